@@ -1,0 +1,76 @@
+/* What instrumented code calls. Programs use <nexus/nexus.h>; this header is for code generators.
+ * Every function here preserves errno, never throws, and may be called on any thread and in signal handlers. */
+#ifndef NEXUS_ABI_H
+#define NEXUS_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A later runtime accepts sites of every earlier version. */
+#define NEXUS_ABI_VERSION 1
+
+/* nexus_site.state. Once it reads DORMANT it stays so, and the caller may skip every call for the site. */
+#define NEXUS_SITE_DORMANT 0
+#define NEXUS_SITE_NEW 1
+
+/* nexus_site.flags */
+#define NEXUS_SITE_COROUTINE 1   /* its calls may suspend and resume */
+#define NEXUS_SITE_PRETTY_NAME 2 /* `name` is a __PRETTY_FUNCTION__, from which the runtime takes the name */
+
+/* One writable static object per attribute of a function. */
+struct nexus_site {
+  uint32_t state;   /* starts as NEXUS_SITE_NEW; only the runtime writes it */
+  uint16_t version; /* NEXUS_ABI_VERSION */
+  uint16_t flags;
+  const char* name;         /* the qualified name */
+  const char* symbol;       /* the linker's name, or null; sites that agree in all strings are one function */
+  const char* default_file; /* profile sites: the file when the arguments name none, such as "parse.pb" */
+  const char* const* arguments; /* the attribute's arguments as written, then a null; or null */
+};
+
+/* One uninitialised local object per attribute and call. In a coroutine it lives in the coroutine's frame. */
+struct nexus_call {
+  uint64_t private0, private1, private2;
+};
+
+#define NEXUS_API __attribute__((visibility("default"), nothrow))
+
+/* `frame` is __builtin_frame_address(0) of the caller. A call is: enter, any number of suspend and resume pairs,
+ * then one exit or throw. A coroutine that is destroyed while suspended resumes and exits. */
+NEXUS_API void nexus_profile_enter(struct nexus_site* site, struct nexus_call* call, void* frame);
+NEXUS_API void nexus_profile_exit(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_profile_suspend(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_profile_resume(struct nexus_site* site, struct nexus_call* call, void* frame);
+
+NEXUS_API void nexus_trace_enter(struct nexus_site* site, struct nexus_call* call, void* frame);
+NEXUS_API void nexus_trace_exit(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_trace_throw(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_trace_suspend(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_trace_resume(struct nexus_site* site, struct nexus_call* call, void* frame);
+
+/* The profiles that were open somewhere, as plain data that may be copied and kept for any time. */
+#define NEXUS_CONTEXT_CAPACITY 8
+struct nexus_context {
+  uint32_t count;
+  uint32_t functions[NEXUS_CONTEXT_CAPACITY];
+  uint64_t calls[NEXUS_CONTEXT_CAPACITY];
+};
+
+NEXUS_API void nexus_context_capture(struct nexus_context* context);
+/* Makes this thread work for `context` and stores what it worked for until now in `previous`, unless null. */
+NEXUS_API void nexus_context_switch(const struct nexus_context* context, struct nexus_context* previous);
+
+/* Writes every file now. Returns 1 if that worked, else 0. */
+NEXUS_API int nexus_flush(void);
+/* Stop and restart sampling in all threads. Calls are still counted and timed. */
+NEXUS_API void nexus_pause(void);
+NEXUS_API void nexus_resume(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

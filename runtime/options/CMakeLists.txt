@@ -1,0 +1,8 @@
+# Part of the probe too, so it may use libc alone and never allocates.
+set(sources arguments.cpp environment.cpp glob.cpp settings.cpp spelling.cpp values.cpp)
+add_library(nexus_options_objects OBJECT ${sources})
+target_compile_options(nexus_options_objects PRIVATE -fno-exceptions -fno-rtti)
+set_target_properties(nexus_options_objects PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+
+add_library(nexus_options STATIC $<TARGET_OBJECTS:nexus_options_objects>)
+target_include_directories(nexus_options PUBLIC ${PROJECT_SOURCE_DIR}/runtime)

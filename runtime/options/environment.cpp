@@ -1,0 +1,92 @@
+#include "options/environment.h"
+
+#include "options/arguments.h"
+#include "options/glob.h"
+
+namespace nexus::options {
+namespace {
+
+constexpr std::string_view kSeparators = " ,\t\r\n";
+
+bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+
+bool skip(std::string_view& text, char c) {
+  if (!text.starts_with(c)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+}  // namespace
+
+std::string_view Environment::scan_word(std::string_view& text, std::string_view stops, Message& error) {
+  const size_t start = unquoted_.view().size();
+  // Only a leading quote quotes, so that a path may hold an apostrophe.
+  if (!text.empty() && is_one_of(text[0], "\"'")) {
+    const size_t close = text.find(text[0], 1);
+    if (close == std::string_view::npos) error << "the quote is not closed";
+    unquoted_ << drop(take(text, close), 1);
+    text = drop(drop(text, close), 1);
+  }
+  while (!text.empty() && !is_one_of(text[0], kSeparators) && !is_one_of(text[0], stops)) {
+    // In a pattern a backslash protects the next character, as in `operator\=`; the glob removes it.
+    const size_t length = stops == "=" && text[0] == '\\' ? 2 : 1;
+    unquoted_ << take(text, length);
+    text = drop(text, length);
+  }
+  return drop(unquoted_.view(), start);
+}
+
+bool Environment::scan(std::string_view& text, Item& item, Message& error) {
+  item.key = scan_word(text, "@=", error);
+  const bool has_pattern = skip(text, '@');
+  if (has_pattern) item.pattern = scan_word(text, "=", error);
+  const bool has_value = skip(text, '=');
+  if (has_value) item.value = scan_word(text, "", error);
+  if (!error.empty()) return false;
+
+  if (!has_value && (item.key == "quiet" || item.key == "help")) item.value = "on";
+  if (!has_value && item.key == "debug") item.value = "log";
+  if (has_pattern && item.pattern.empty()) {
+    error << "the pattern after @ is empty";
+  } else if (unquoted_.was_cut() || count_ == std::size(items_)) {
+    error << "NEXUS_OPTIONS is too long";
+  } else if (Settings trial;
+             trial.set(item.key, item.value, has_pattern ? Reach::Function : Reach::Process, error)) {
+    return item.key != "trace_file" || check_file_pattern(item.value, error);
+  }
+  return false;
+}
+
+void Environment::read(std::string_view text, Warn warn) {
+  while (!(text = drop(text, text.find_first_not_of(kSeparators))).empty()) {
+    const std::string_view from_item = text;
+    Item item;
+    Message error;
+    if (scan(text, item, error)) {
+      items_[count_++] = item;
+      continue;
+    }
+    Message line;
+    line << "NEXUS_OPTIONS: ignoring '"
+         << take(from_item, std::min<size_t>(from_item.size() - text.size(), 80)) << "': " << error.view();
+    warn(line.view());
+  }
+}
+
+void Environment::apply(Settings& settings) const {
+  Message unused;
+  for (const Item& item : std::span(items_, count_)) {
+    if (item.pattern.empty()) settings.set(item.key, item.value, Reach::Process, unused);
+  }
+}
+
+void Environment::apply(Settings& settings, std::string_view function) const {
+  Message unused;
+  for (const Item& item : std::span(items_, count_)) {
+    if (item.pattern.empty() || glob_matches(item.pattern, function)) {
+      settings.set(item.key, item.value, Reach::Process, unused);
+    }
+  }
+}
+
+}  // namespace nexus::options

@@ -1,0 +1,36 @@
+// NEXUS_OPTIONS: key[@PATTERN][=value] items, parted by spaces or commas.
+#pragma once
+
+#include <string_view>
+
+#include "options/settings.h"
+
+namespace nexus::options {
+
+class Environment {
+ public:
+  using Warn = void (*)(std::string_view line);
+
+  // Copies `text`, keeps its valid items, and calls `warn` once for each other one.
+  void read(std::string_view text, Warn warn);
+
+  // Applies the items without a pattern.
+  void apply(Settings& settings) const;
+  // Applies those and, in their order, the items whose pattern matches.
+  void apply(Settings& settings, std::string_view function) const;
+
+ private:
+  struct Item {
+    std::string_view key;
+    std::string_view pattern;
+    std::string_view value;
+  };
+  bool scan(std::string_view& text, Item& item, Message& error);
+  std::string_view scan_word(std::string_view& text, std::string_view stops, Message& error);
+
+  Text<size_t{32} * 1024> unquoted_;
+  Item items_[512];
+  size_t count_ = 0;
+};
+
+}  // namespace nexus::options

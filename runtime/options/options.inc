@@ -1,0 +1,26 @@
+// Every option, once. The settings, their parser and the help text follow from this table.
+// NEXUS_OPTION(key, reach, type, default, values as shown, meaning)
+// Reach: Attribute (an attribute or NEXUS_OPTIONS, per function), Function (NEXUS_OPTIONS, per function), Process.
+// clang-format off
+NEXUS_OPTION(hz, Attribute, Rate, Rate{1000}, "1000; 1 to 20000", "samples per second and thread")
+NEXUS_OPTION(threads, Attribute, Threads, Threads::All, "all, caller", "sample every thread while a call is open, or only those inside it")
+NEXUS_OPTION(clock, Attribute, Clock, Clock::Cpu, "cpu, wall", "wall also counts time blocked, and makes threads=caller the default")
+NEXUS_OPTION(slower_than, Attribute, Duration, Duration{0}, "unset; a duration", "keep only the samples of calls that took at least this long")
+NEXUS_OPTION(timing, Attribute, bool, true, "on, off", "off reads no clock per call: counts and samples only")
+NEXUS_OPTION(profile, Function, bool, true, "on, off", "off: no sampling and no file")
+NEXUS_OPTION(trace, Function, TraceMode, TraceMode::Timestamp, "the attribute's; timestamp, emit, none", "the trace mode")
+NEXUS_OPTION(dir, Function, Path, Path{}, "the current directory", "base of relative output paths")
+NEXUS_OPTION(first_write, Function, FirstWrite, FirstWrite::Wait, "wait, async", "whether a first call waits for its file; async with slower_than")
+NEXUS_OPTION(trace_file, Process, Path, Path{}, "stderr", "where events go: .json, .pftrace or text")
+NEXUS_OPTION(trace_overflow, Process, Overflow, Overflow::Wait, "wait, drop", "wait loses nothing; drop never blocks, and counts what it drops")
+NEXUS_OPTION(delay, Process, Duration, Duration{0}, "0; a duration", "start sampling this long after the first profiled call")
+NEXUS_OPTION(duration, Process, Duration, Duration{0}, "unlimited; a duration", "stop sampling after this long")
+NEXUS_OPTION(max_depth, Process, Depth, Depth{256}, "256; 1 to 4096", "frames kept per stack")
+NEXUS_OPTION(flush_interval, Process, Duration, Duration{1'000'000'000}, "1s; a duration", "how often changed files are replaced")
+NEXUS_OPTION(sampler, Process, Sampler, Sampler::Auto, "auto, timer", "timer never uses perf events")
+NEXUS_OPTION(signal, Process, Signal, Signal{SIGURG}, "URG; a name or number", "the sampling signal")
+NEXUS_OPTION(collector, Process, Path, Path{}, "found; a path", "the nexus program")
+NEXUS_OPTION(quiet, Process, bool, false, "off, on", "no summary at exit")
+NEXUS_OPTION(help, Process, bool, false, "off, on", "list these options")
+NEXUS_OPTION(debug, Process, Debug, Debug{}, "off; log, guards", "log decisions; check guard zones around buffers; repeatable")
+// clang-format on

@@ -1,0 +1,52 @@
+#include "options/spelling.h"
+
+namespace nexus::options {
+namespace {
+
+constexpr size_t kLongestWord = 32;
+
+char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  size_t row[kLongestWord + 1];
+  for (size_t j = 0; j <= b.size(); ++j) row[j] = j;
+  for (size_t i = 1; i <= a.size(); ++i) {
+    size_t diagonal = row[0];
+    row[0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t replaced = diagonal + (lower(a[i - 1]) == lower(b[j - 1]) ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row[b.size()];
+}
+
+}  // namespace
+
+std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
+  std::string_view best;
+  size_t best_distance = SIZE_MAX;
+  for (const std::string_view candidate : candidates) {
+    // An abbreviation is nearer than any misspelling.
+    const size_t distance = word.size() > 1 && candidate.starts_with(word)
+                                ? 0
+                                : edit_distance(take(word, kLongestWord), take(candidate, kLongestWord));
+    if (distance < best_distance) {
+      best = candidate;
+      best_distance = distance;
+    }
+  }
+  return best;
+}
+
+void append_choices(Message& message, std::string_view word, std::span<const std::string_view> candidates) {
+  message << "; expected ";
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    if (i != 0) message << (i + 1 == candidates.size() ? " or " : ", ");
+    message << candidates[i];
+  }
+  message << "; did you mean '" << nearest(word, candidates) << "'?";
+}
+
+}  // namespace nexus::options

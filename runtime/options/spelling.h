@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "options/text.h"
+
+namespace nexus::options {
+
+// The candidate that the fewest edits turn `word` into. `candidates` is not empty.
+std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
+
+// Appends "; expected a, b or c; did you mean 'b'?".
+void append_choices(Message& message, std::string_view word, std::span<const std::string_view> candidates);
+
+}  // namespace nexus::options

@@ -1,0 +1,174 @@
+#include "options/values.h"
+
+#include <csignal>
+#include <span>
+
+#include "options/spelling.h"
+
+namespace nexus::options {
+namespace {
+
+constexpr std::string_view kTraceModes[] = {"timestamp", "emit", "none"};
+
+// `names` is in the order of the enumerators.
+template <class Enum>
+bool parse_choice(std::string_view text, std::span<const std::string_view> names, Enum& value,
+                  Message& error) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (text != names[i]) continue;
+    value = static_cast<Enum>(i);
+    return true;
+  }
+  error << "unknown value '" << take(text, 60) << "'";
+  append_choices(error, text, names);
+  return false;
+}
+
+template <class Enum>
+bool parse_either(std::string_view text, std::string_view first, std::string_view second, Enum& value,
+                  Message& error) {
+  const std::string_view names[] = {first, second};
+  return parse_choice(text, names, value, error);
+}
+
+bool read_number(std::string_view text, uint32_t least, uint32_t most, uint32_t& value) {
+  uint64_t number = 0;
+  for (const char c : text) {
+    if (!is_digit(c) || number > most) return false;
+    number = (number * 10) + static_cast<uint64_t>(c - '0');
+  }
+  if (text.empty() || number < least || number > most) return false;
+  value = static_cast<uint32_t>(number);
+  return true;
+}
+
+bool parse_count(std::string_view text, uint32_t most, uint32_t& value, Message& error) {
+  if (read_number(text, 1, most, value)) return true;
+  error << "'" << take(text, 60) << "' is not a whole number from 1 to " << most;
+  return false;
+}
+
+}  // namespace
+
+bool parse(std::string_view text, bool& value, Message& error) {
+  if (text == "1" || text == "true") text = "on";
+  if (text == "0" || text == "false") text = "off";
+  uint8_t index = 0;
+  if (!parse_either(text, "on", "off", index, error)) return false;
+  value = index == 0;
+  return true;
+}
+
+bool parse(std::string_view text, Threads& value, Message& error) {
+  return parse_either(text, "all", "caller", value, error);
+}
+bool parse(std::string_view text, Clock& value, Message& error) {
+  return parse_either(text, "cpu", "wall", value, error);
+}
+bool parse(std::string_view text, Overflow& value, Message& error) {
+  return parse_either(text, "wait", "drop", value, error);
+}
+bool parse(std::string_view text, FirstWrite& value, Message& error) {
+  return parse_either(text, "wait", "async", value, error);
+}
+bool parse(std::string_view text, Sampler& value, Message& error) {
+  return parse_either(text, "auto", "timer", value, error);
+}
+bool parse(std::string_view text, Rate& value, Message& error) {
+  return parse_count(text, kMaxRate, value.hz, error);
+}
+bool parse(std::string_view text, Depth& value, Message& error) {
+  return parse_count(text, kMaxDepth, value.frames, error);
+}
+
+bool parse(std::string_view text, TraceMode& value, Message& error) {
+  if (text == "EmitWithTimestamp") text = "timestamp";
+  if (text == "Emit") text = "emit";
+  if (text == "NoEmit") text = "none";
+  return parse_choice(text, kTraceModes, value, error);
+}
+
+std::string_view name_of(TraceMode mode) { return kTraceModes[static_cast<size_t>(mode)]; }
+
+bool parse(std::string_view text, Duration& value, Message& error) {
+  constexpr std::string_view kUnits[] = {"ns", "us", "ms", "s", "m", "h"};
+  constexpr double kUnitNs[] = {1, 1e3, 1e6, 1e9, 60e9, 3600e9};
+  constexpr double kLongestNs = 1e18;
+
+  double number = 0;
+  double divisor = 1;
+  bool in_fraction = false;
+  bool has_digit = false;
+  size_t at = 0;
+  for (; at < text.size() && (is_digit(text[at]) || (text[at] == '.' && !in_fraction)); ++at) {
+    if (text[at] == '.') {
+      in_fraction = true;
+    } else if (divisor < kLongestNs) {
+      has_digit = true;
+      number = (number * 10) + (text[at] - '0');
+      if (in_fraction) divisor *= 10;
+    }
+  }
+  const std::string_view unit = drop(text, at);
+  for (size_t i = 0; has_digit && i < std::size(kUnits); ++i) {
+    if (unit != kUnits[i] && !(unit.empty() && number == 0)) continue;
+    const double rounded_ns = (number * kUnitNs[i] / divisor) + 0.5;
+    if (rounded_ns > kLongestNs) {
+      error << "'" << take(text, 60) << "' is too long a duration";
+      return false;
+    }
+    value.ns = static_cast<uint64_t>(rounded_ns);
+    return true;
+  }
+  error << "'" << take(text, 60) << "' is not a duration; expected a number and ns, us, ms, s, m or h";
+  if (has_digit) {
+    error << "; did you mean '" << take(text, std::min<size_t>(at, 30))
+          << (unit.empty() ? "ms" : nearest(unit, kUnits)) << "'?";
+  }
+  return false;
+}
+
+bool parse(std::string_view text, Signal& value, Message& error) {
+  // Signals that mean a fault, stop the process or cannot be caught are left out.
+  constexpr std::string_view kNames[] = {"URG",   "PROF", "VTALRM", "ALRM",   "USR1", "USR2",
+                                         "WINCH", "PWR",  "IO",     "STKFLT", "RTMIN"};
+  const int numbers[] = {SIGURG,   SIGPROF, SIGVTALRM, SIGALRM,   SIGUSR1, SIGUSR2,
+                         SIGWINCH, SIGPWR,  SIGIO,     SIGSTKFLT, SIGRTMIN};
+  const auto first_realtime = static_cast<uint32_t>(SIGRTMIN);
+  const auto last_realtime = static_cast<uint32_t>(SIGRTMAX);
+
+  if (text.starts_with("SIG")) text = drop(text, 3);
+  uint32_t number = 0;
+  if (text.starts_with("RTMIN+") && read_number(drop(text, 6), 0, last_realtime - first_realtime, number)) {
+    value.number = static_cast<int>(first_realtime + number);
+    return true;
+  }
+  if (read_number(text, 1, last_realtime, number) &&
+      (number >= first_realtime || std::ranges::count(numbers, static_cast<int>(number)) != 0)) {
+    value.number = static_cast<int>(number);
+    return true;
+  }
+  size_t index = 0;
+  if (!parse_choice(text, kNames, index, error)) return false;
+  value.number = numbers[index];
+  return true;
+}
+
+bool parse(std::string_view text, Path& value, Message& error) {
+  if (text.empty()) {
+    error << "expected a path";
+    return false;
+  }
+  value.text = text;
+  return true;
+}
+
+bool parse(std::string_view text, Debug& value, Message& error) {
+  constexpr std::string_view kNames[] = {"log", "guards", "off"};
+  size_t index = 0;
+  if (!parse_choice(text, kNames, index, error)) return false;
+  value = index == 2 ? Debug{} : Debug{.log = value.log || index == 0, .guards = value.guards || index == 1};
+  return true;
+}
+
+}  // namespace nexus::options

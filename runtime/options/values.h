@@ -1,0 +1,57 @@
+// The types of option values and their parsers. A parser that fails leaves its value alone and appends the cause.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "options/text.h"
+
+namespace nexus::options {
+
+enum class Threads : uint8_t { All, Caller };
+enum class Clock : uint8_t { Cpu, Wall };
+enum class TraceMode : uint8_t { Timestamp, Emit, None };
+enum class Overflow : uint8_t { Wait, Drop };
+enum class FirstWrite : uint8_t { Wait, Async };
+enum class Sampler : uint8_t { Auto, Timer };
+
+constexpr uint32_t kMaxRate = 20'000;
+constexpr uint32_t kMaxDepth = 4096;
+
+struct Rate {
+  uint32_t hz;
+};
+struct Depth {
+  uint32_t frames;
+};
+struct Duration {
+  uint64_t ns;
+};
+struct Signal {
+  int number;
+};
+struct Path {
+  std::string_view text;  // points into the parsed input
+};
+struct Debug {
+  bool log = false;
+  bool guards = false;
+};
+
+bool parse(std::string_view text, bool& value, Message& error);
+bool parse(std::string_view text, Threads& value, Message& error);
+bool parse(std::string_view text, Clock& value, Message& error);
+bool parse(std::string_view text, TraceMode& value, Message& error);
+bool parse(std::string_view text, Overflow& value, Message& error);
+bool parse(std::string_view text, FirstWrite& value, Message& error);
+bool parse(std::string_view text, Sampler& value, Message& error);
+bool parse(std::string_view text, Rate& value, Message& error);
+bool parse(std::string_view text, Depth& value, Message& error);
+bool parse(std::string_view text, Duration& value, Message& error);
+bool parse(std::string_view text, Signal& value, Message& error);
+bool parse(std::string_view text, Path& value, Message& error);
+bool parse(std::string_view text, Debug& value, Message& error);
+
+std::string_view name_of(TraceMode mode);
+
+}  // namespace nexus::options

@@ -1,0 +1,47 @@
+// How often an annotated function was called and how long that took.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace nexus::profile {
+
+// Durations, each rounded by at most 0.2%, so that merging adds no further error.
+class LatencyHistogram {
+ public:
+  void add(uint64_t ns, uint64_t count);
+  [[nodiscard]] const std::map<uint64_t, uint64_t>& counts() const { return counts_; }
+
+ private:
+  std::map<uint64_t, uint64_t> counts_;
+};
+
+struct SlowCall {
+  int64_t start_ns = 0;  // since the epoch
+  uint64_t duration_ns = 0;
+  uint64_t tid = 0;
+  std::string thread;
+};
+
+struct Timing {
+  uint64_t total_ns = 0;
+  uint64_t min_ns = 0;
+  uint64_t max_ns = 0;
+  LatencyHistogram histogram;
+  std::vector<SlowCall> slowest;  // at most ten, the slowest first
+};
+
+struct CallStats {
+  std::string function;
+  uint64_t calls = 0;
+  std::optional<uint64_t> kept;  // with slower_than
+  std::optional<Timing> timing;  // absent with timing=off
+};
+
+// Adds `more` to the entry for its function, or appends it. A timing with an empty histogram changes no minimum.
+void add_calls(std::vector<CallStats>& all, const CallStats& more);
+
+}  // namespace nexus::profile

@@ -1,0 +1,85 @@
+// The profile model that every reader fills and every writer and report reads.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/call_stats.h"
+
+namespace nexus::profile {
+
+struct ValueType {
+  std::string type;  // "cpu"
+  std::string unit;  // "nanoseconds"
+  bool operator==(const ValueType&) const = default;
+};
+
+struct Mapping {
+  uint64_t start = 0;
+  uint64_t limit = 0;
+  uint64_t offset = 0;
+  std::string file;
+  std::string build_id;
+};
+
+struct Function {
+  std::string name;
+  std::string system_name;
+  std::string file;
+  int64_t start_line = 0;
+};
+
+struct Line {
+  uint32_t function = 0;  // index into Profile::functions
+  int64_t number = 0;
+};
+
+struct Location {
+  std::optional<uint32_t> mapping;  // index into Profile::mappings
+  uint64_t address = 0;
+  std::vector<Line> lines;  // the innermost inlined function first; empty if the address has no name
+};
+
+// Either text or a number.
+struct Label {
+  std::string key;
+  std::string text;
+  std::optional<int64_t> number;
+  std::string unit;
+  bool operator==(const Label&) const = default;
+};
+
+struct Sample {
+  std::vector<uint32_t> locations;  // indices into Profile::locations, leaf first
+  std::vector<int64_t> values;      // one per sample type
+  uint32_t label_set = 0;           // index into Profile::label_sets
+};
+
+struct Sampling {
+  uint64_t rate_hz = 0;  // the rate reached
+  uint64_t lost = 0;
+};
+
+struct Profile {
+  std::vector<ValueType> sample_types;
+  size_t default_type = 0;  // index into sample_types
+  ValueType period_type;
+  int64_t period = 0;
+  int64_t time_ns = 0;  // since the epoch
+  int64_t duration_ns = 0;
+
+  std::vector<Mapping> mappings;  // the main binary first
+  std::vector<Function> functions;
+  std::vector<Location> locations;
+  std::vector<std::vector<Label>> label_sets = {{}};  // the first is empty
+  std::vector<Sample> samples;
+
+  // In pprof these two are comments.
+  std::vector<CallStats> calls;
+  std::optional<Sampling> sampling;
+  std::vector<std::string> other_comments;
+};
+
+}  // namespace nexus::profile

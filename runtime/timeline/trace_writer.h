@@ -1,0 +1,49 @@
+// Streams trace events into a file, in bounded memory.
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace nexus::timeline {
+
+enum class EventKind : uint8_t { Enter, Exit, Throw, Suspend, Resume };
+
+struct Event {
+  uint64_t time_ns;      // since the process's first event; never decreases on a thread
+  uint64_t duration_ns;  // Exit, Throw and Suspend: since the Enter or Resume that they close
+  uint32_t function;
+  uint32_t depth;  // calls that enclose this one
+  EventKind kind;
+  bool timed;  // false in emit mode, which only text files see; the two times then mean nothing
+};
+
+// Each thread's events are well nested. The caller closes the calls left open before it calls finish(), except
+// in a text file, where the missing exits show what was running.
+class TraceWriter {
+ public:
+  virtual ~TraceWriter() = default;
+
+  // Before the function's first event. Ids are small and dense.
+  virtual void define_function(uint32_t id, std::string_view name) = 0;
+  // Before the thread's first event, and again when its name changes.
+  virtual void name_thread(uint32_t tid, std::string_view name) = 0;
+  virtual void write(uint32_t tid, std::span<const Event> events) = 0;
+  // After the thread's last event; the id may come back as another thread.
+  virtual void end_thread(uint32_t tid) = 0;
+  // Leaves a valid file with all that was written. Both return the first error since the file was opened.
+  virtual absl::Status flush() = 0;
+  virtual absl::Status finish() = 0;
+};
+
+// By ending: .json is Chrome trace JSON, .pftrace is Perfetto's protobuf, anything else is text.
+// Takes over `descriptor`, an empty file that is open for writing.
+std::unique_ptr<TraceWriter> make_trace_writer(int descriptor, const std::string& path, uint32_t pid,
+                                               std::string_view process_name);
+
+}  // namespace nexus::timeline

@@ -1,0 +1,35 @@
+"""Tests that compile with the real plugin, run, decode and FileCheck. Each starts in an empty folder of its own."""
+
+import os
+import sys
+
+import lit.formats
+
+config.name = "nexus"
+config.suffixes = [".c", ".cpp", ".test"]
+config.excludes = ["Inputs", "support"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_format = lit.formats.ShTest(
+    execute_external=True, preamble_commands=["rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir"]
+)
+
+build = config.nexus_build
+support = f"{config.test_source_root}/support"
+config.environment["PATH"] = os.pathsep.join([f"{build}/bin", f"{config.llvm_root}/bin", os.environ["PATH"]])
+config.environment["HOME"] = f"{config.test_exec_root}/home"
+os.makedirs(config.environment["HOME"], exist_ok=True)
+
+plugin = f"{build}/lib/libNexusPlugin.so"
+includes = f"-I{build}/include -I{support}"
+link = f"-L{build}/lib -lnexus_rt -Wl,-rpath,{build}/lib -pthread"
+config.substitutions += [
+    ("%{cxx}", f"clang++ -std=c++20 -fplugin={plugin} {includes}"),
+    ("%{cc}", f"clang -std=c2x -fplugin={plugin} {includes}"),
+    ("%{link}", link),
+    ("%{includes}", includes),
+    ("%{plugin}", plugin),
+    ("%{build}", build),
+    ("%{source}", config.nexus_source),
+    ("%{support}", support),
+    ("%{python}", sys.executable),
+]

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+# One test program per folder, made of all its sources.
+function(nexus_unit_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_test ${sources})
+  target_include_directories(${folder}_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+  target_link_libraries(${folder}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME unit.${folder} COMMAND ${folder}_test)
+endfunction()
+
+nexus_unit_test(options nexus_options)
