@@ -1,0 +1,57 @@
+// What the three formats share: the file, and each function's name in the format's own spelling.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "timeline/output.h"
+#include "timeline/trace_writer.h"
+
+namespace nexus::timeline {
+
+struct Destination {
+  int descriptor;
+  std::string path;
+  uint32_t pid;
+  std::string_view process_name;
+};
+
+class FormatWriter : public TraceWriter {
+ public:
+  explicit FormatWriter(const Destination& destination) : output_(destination.descriptor, destination.path) {}
+
+  void define_function(uint32_t id, std::string_view name) final {
+    if (id >= functions_.size()) functions_.resize(size_t{id} + 1);
+    functions_[id] = spell_function(id, name);
+  }
+  absl::Status flush() final { return output_.flush(); }
+  absl::Status finish() final { return output_.finish(); }
+
+ protected:
+  [[nodiscard]] virtual std::string spell_function(uint32_t id, std::string_view name) const = 0;
+
+  std::string_view spelling_of(uint32_t function) {
+    if (function >= functions_.size() || functions_[function].empty()) [[unlikely]] {
+      define_function(function, "[unknown]");
+    }
+    return functions_[function];
+  }
+  Output& output() { return output_; }
+
+ private:
+  Output output_;
+  std::vector<std::string> functions_;
+};
+
+constexpr bool opens_slice(EventKind kind) { return kind == EventKind::Enter || kind == EventKind::Resume; }
+
+std::string printable(std::string_view name);
+
+std::unique_ptr<TraceWriter> make_text_writer(const Destination& destination);
+std::unique_ptr<TraceWriter> make_json_writer(const Destination& destination);
+std::unique_ptr<TraceWriter> make_perfetto_writer(const Destination& destination);
+
+}  // namespace nexus::timeline

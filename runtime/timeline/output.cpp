@@ -1,0 +1,89 @@
+#include "timeline/output.h"
+
+#include <absl/strings/str_cat.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+namespace nexus::timeline {
+namespace {
+
+// Large enough to hide the system call, small enough to stay in a core's cache.
+constexpr size_t kBufferSize = size_t{256} * 1024;
+
+bool is_rewritable(int descriptor) {
+  struct stat status = {};
+  return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+         (fcntl(descriptor, F_GETFL) & O_APPEND) == 0;
+}
+
+}  // namespace
+
+Output::Output(int descriptor, std::string path)
+    : descriptor_(descriptor),
+      path_(std::move(path)),
+      rewritable_(is_rewritable(descriptor)),
+      buffer_(kBufferSize) {}
+
+Output::~Output() { finish().IgnoreError(); }
+
+void Output::append(std::string_view record) { commit(put(reserve(record.size()), record)); }
+
+absl::Status Output::flush() {
+  if (used_ != 0) drain(rewritable_);
+  return status_;
+}
+
+absl::Status Output::finish() {
+  if (descriptor_ < 0) return status_;
+  drain(true);
+  // Network file systems report a full disk only here.
+  if (close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail(errno);
+  return status_;
+}
+
+void Output::make_room(size_t size) {
+  drain(rewritable_);
+  if (buffer_.size() < size) buffer_.resize(size);
+}
+
+void Output::drain(bool with_trailer) {
+  const size_t size = std::exchange(used_, 0);
+  if (!status_.ok()) return;
+  const off_t end = records_end_ + static_cast<off_t>(size);
+  if (write_all({buffer_.data(), size}, records_end_) && (!with_trailer || write_all(trailer_, end))) {
+    records_end_ = end;
+    return;
+  }
+  fail(errno);
+  if (!rewritable_) return;
+  // Back to the last good state. Its trailer's blocks are still allocated, so this works on a full disk.
+  const std::string_view trailer = records_end_ == 0 ? std::string_view() : trailer_;
+  if (ftruncate(descriptor_, records_end_ + static_cast<off_t>(trailer.size())) == 0) {
+    std::ignore = write_all(trailer, records_end_);
+  }
+}
+
+bool Output::write_all(std::string_view bytes, off_t offset) const {
+  while (!bytes.empty()) {
+    const ssize_t count = rewritable_ ? pwrite(descriptor_, bytes.data(), bytes.size(), offset)
+                                      : write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return false;
+    bytes.remove_prefix(static_cast<size_t>(count));
+    offset += count;
+  }
+  return true;
+}
+
+void Output::fail(int error) {
+  status_.Update(absl::DataLossError(
+      absl::StrCat("cannot write ", path_, ": ", std::generic_category().message(error))));
+}
+
+}  // namespace nexus::timeline

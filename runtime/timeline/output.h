@@ -1,0 +1,60 @@
+// A buffered file of whole records. Whatever happens to the disk, it ends after a record and with its trailer.
+#pragma once
+
+#include <absl/status/status.h>
+#include <sys/types.h>
+
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nexus::timeline {
+
+class Output {
+ public:
+  // Takes over `descriptor`.
+  Output(int descriptor, std::string path);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  // What closes the format. It follows the records at all times; a pipe gets it once, from finish().
+  void set_trailer(std::string_view trailer) { trailer_ = trailer; }
+
+  // Room for one record of at most `size` bytes, which commit() ends.
+  char* reserve(size_t size) {
+    if (buffer_.size() - used_ < size) [[unlikely]] {
+      make_room(size);
+    }
+    return buffer_.data() + used_;
+  }
+  void commit(const char* end) { used_ = static_cast<size_t>(end - buffer_.data()); }
+  void append(std::string_view record);
+
+  // Both return the first error, after which nothing more is written.
+  absl::Status flush();
+  absl::Status finish();
+
+ private:
+  void make_room(size_t size);
+  void drain(bool with_trailer);
+  [[nodiscard]] bool write_all(std::string_view bytes, off_t offset) const;
+  void fail(int error);
+
+  int descriptor_;
+  std::string path_;
+  bool rewritable_;
+  std::string trailer_;
+  std::vector<char> buffer_;
+  size_t used_ = 0;
+  off_t records_end_ = 0;
+  absl::Status status_;
+};
+
+inline char* put(char* at, std::string_view text) {
+  std::memcpy(at, text.data(), text.size());
+  return at + text.size();
+}
+
+}  // namespace nexus::timeline

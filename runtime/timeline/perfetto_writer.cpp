@@ -1,0 +1,142 @@
+// Perfetto's protobuf. Each thread is a packet sequence with its own default track, interned names and
+// incremental clock, which brings an event down to about 13 bytes.
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+#include "timeline/format_writer.h"
+#include "timeline/perfetto_fields.h"
+#include "timeline/proto_encoding.h"
+
+namespace nexus::timeline::perfetto {
+namespace {
+
+constexpr size_t kLongestEvent = 127;
+constexpr uint32_t kProcessSequence = 1;
+
+struct Sequence {
+  uint32_t id = 0;
+  uint64_t time_ns = 0;
+  std::vector<bool> interned;  // by function
+};
+
+// Perfetto keeps 0 for "none".
+uint64_t iid_of(uint32_t function) { return uint64_t{function} + 1; }
+
+std::string ended_by(std::string_view cause) {
+  return bytes_field(event::kAnnotations, bytes_field(annotation::kName, "ended_by") +
+                                              bytes_field(annotation::kStringValue, cause));
+}
+
+std::string clock_at_zero(uint64_t id, bool incremental) {
+  return bytes_field(snapshot::kClocks, number_field(clock::kId, id) + number_field(clock::kTimestamp, 0) +
+                                            number_field(clock::kIsIncremental, incremental ? 1 : 0));
+}
+
+class Writer final : public FormatWriter {
+ public:
+  explicit Writer(const Destination& destination) : FormatWriter(destination), pid_(destination.pid) {
+    describe_track(
+        kProcessSequence, track::kProcess,
+        number_field(process::kPid, pid_) + bytes_field(process::kName, printable(destination.process_name)));
+  }
+
+  void name_thread(uint32_t tid, std::string_view name) override {
+    describe_thread(sequence_of(tid).id, tid, bytes_field(thread::kName, printable(name)));
+  }
+  void end_thread(uint32_t tid) override { sequences_.erase(tid); }
+
+  void write(uint32_t tid, std::span<const Event> events) override {
+    Sequence& sequence = sequence_of(tid);
+    for (const Event& next : events) {
+      const bool opens = opens_slice(next.kind);
+      if (opens) intern(sequence, next.function);
+      const uint64_t time_ns = std::max(next.time_ns, sequence.time_ns);
+
+      char* const packet_start = put_header(output().reserve(kLongestEvent), trace::kPacket, 0);
+      char* at = put_number(packet_start, packet::kTimestamp, time_ns - sequence.time_ns);
+      at = put_number(at, packet::kSequenceId, sequence.id);
+      at = put_number(at, packet::kSequenceFlags, packet::kNeedsState);
+      char* const event_start = put_header(at, packet::kTrackEvent, 0);
+      at = put_number(event_start, event::kType, opens ? event::kSliceBegin : event::kSliceEnd);
+      if (opens) at = put_number(at, event::kNameIid, iid_of(next.function));
+      if (next.kind == EventKind::Throw) at = put(at, ended_by_throw_);
+      if (next.kind == EventKind::Suspend) at = put(at, ended_by_suspend_);
+      output().commit(close_short_message(packet_start, close_short_message(event_start, at)));
+      sequence.time_ns = time_ns;
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string spell_function(uint32_t id, std::string_view name) const override {
+    return bytes_field(packet::kInternedData,
+                       bytes_field(interned::kEventNames, number_field(interned::kIid, iid_of(id)) +
+                                                              bytes_field(interned::kName, printable(name))));
+  }
+
+  void intern(Sequence& sequence, uint32_t function) {
+    if (function < sequence.interned.size() && sequence.interned[function]) [[likely]] {
+      return;
+    }
+    intern_new(sequence, function);
+  }
+
+  [[gnu::noinline]] void intern_new(Sequence& sequence, uint32_t function) {
+    sequence.interned.resize(std::max(sequence.interned.size(), size_t{function} + 1));
+    sequence.interned[function] = true;
+    write_packet(sequence.id,
+                 number_field(packet::kSequenceFlags, packet::kNeedsState).append(spelling_of(function)));
+  }
+
+  Sequence& sequence_of(uint32_t tid) {
+    const auto [found, is_new] = sequences_.try_emplace(tid);
+    Sequence& sequence = found->second;
+    if (!is_new) return sequence;
+    sequence.id = ++last_sequence_;
+    const std::string default_track =
+        bytes_field(defaults::kTrackEvent, number_field(event::kTrackUuid, uuid_of(sequence.id)));
+    write_packet(sequence.id,
+                 number_field(packet::kSequenceFlags, packet::kStateCleared) +
+                     bytes_field(packet::kDefaults,
+                                 default_track + number_field(defaults::kClockId, clock::kFirstOfSequence)) +
+                     bytes_field(packet::kClockSnapshot, clock_at_zero(clock::kBootTime, false) +
+                                                             clock_at_zero(clock::kFirstOfSequence, true)));
+    describe_thread(sequence.id, tid, "");
+    return sequence;
+  }
+
+  [[nodiscard]] uint64_t uuid_of(uint32_t sequence) const { return (uint64_t{pid_} << 32) | sequence; }
+
+  void describe_thread(uint32_t sequence, uint32_t tid, const std::string& name_field) {
+    describe_track(sequence, track::kThread,
+                   number_field(thread::kPid, pid_) + number_field(thread::kTid, tid) + name_field);
+  }
+
+  // Descriptors need no clock and no interned data, so all go on the process's sequence.
+  void describe_track(uint32_t sequence, int kind, std::string_view descriptor) {
+    write_packet(kProcessSequence,
+                 bytes_field(packet::kTrackDescriptor,
+                             number_field(track::kUuid, uuid_of(sequence)) + bytes_field(kind, descriptor)));
+  }
+
+  void write_packet(uint32_t sequence, const std::string& fields) {
+    output().append(bytes_field(trace::kPacket, number_field(packet::kSequenceId, sequence) + fields));
+  }
+
+  const std::string ended_by_throw_ = ended_by("throw");
+  const std::string ended_by_suspend_ = ended_by("suspend");
+  uint32_t pid_;
+  uint32_t last_sequence_ = kProcessSequence;
+  absl::flat_hash_map<uint32_t, Sequence> sequences_;
+};
+
+}  // namespace
+}  // namespace nexus::timeline::perfetto
+
+namespace nexus::timeline {
+
+std::unique_ptr<TraceWriter> make_perfetto_writer(const Destination& destination) {
+  return std::make_unique<perfetto::Writer>(destination);
+}
+
+}  // namespace nexus::timeline

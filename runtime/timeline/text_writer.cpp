@@ -1,0 +1,73 @@
+// One line per event, the same as the probe prints on stderr.
+#include <absl/strings/str_cat.h>
+
+#include <cstring>
+
+#include "options/text.h"
+#include "timeline/decimal.h"
+#include "timeline/format_writer.h"
+
+namespace nexus::timeline {
+namespace {
+
+// In the order of EventKind. They are padded because a copy of fixed size is a single move.
+struct Verb {
+  char text[8];
+  size_t size;
+};
+constexpr Verb kVerbs[] = {{"enter", 5}, {"exit", 4}, {"throw", 5}, {"suspend", 7}, {"resume", 6}};
+
+// All of a line but its indentation and name.
+constexpr size_t kLongestFrame = 128;
+
+char* put_duration(char* at, uint64_t ns) {
+  options::Text<kLongestDecimal> text;
+  options::append_duration(text, ns);
+  at = put(at, " (");
+  std::memcpy(at, text.c_str(), kLongestDecimal);
+  return put(at + text.view().size(), ")");
+}
+
+class TextWriter final : public FormatWriter {
+ public:
+  using FormatWriter::FormatWriter;
+
+  void name_thread(uint32_t /*tid*/, std::string_view /*name*/) override {}
+  void end_thread(uint32_t /*tid*/) override {}
+
+  void write(uint32_t tid, std::span<const Event> events) override {
+    constexpr size_t kPrefixSize = 16;
+    options::Text<kPrefixSize> prefix;
+    prefix << '[' << tid << "] ";
+    for (const Event& event : events) {
+      const std::string_view name = spelling_of(event.function);
+      const size_t indentation = size_t{2} * event.depth;
+      const Verb& verb = kVerbs[static_cast<size_t>(event.kind)];
+
+      char* at = output().reserve(kLongestFrame + indentation + name.size());
+      std::memcpy(at, prefix.c_str(), kPrefixSize);
+      at += prefix.view().size();
+      if (event.timed) at = put(put_seconds(put(at, "["), event.time_ns), "] ");
+      std::memset(at, ' ', indentation);
+      std::memcpy(at + indentation, verb.text, sizeof verb.text);
+      at = put(at + indentation + verb.size, name);
+      if (event.timed && (event.kind == EventKind::Exit || event.kind == EventKind::Throw)) {
+        at = put_duration(at, event.duration_ns);
+      }
+      output().commit(put(at, "\n"));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string spell_function(uint32_t /*id*/, std::string_view name) const override {
+    return absl::StrCat(" ", printable(name));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<TraceWriter> make_text_writer(const Destination& destination) {
+  return std::make_unique<TextWriter>(destination);
+}
+
+}  // namespace nexus::timeline
