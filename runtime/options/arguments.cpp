@@ -11,6 +11,17 @@ size_t key_length(std::string_view argument) {
   return is_option ? length : 0;
 }
 
+// "hz = 100" is an option gone wrong, and must not become a file of that name.
+bool refuse_spaced_option(std::string_view argument, Message& error) {
+  const size_t equals = argument.find('=');
+  const std::string_view key = trim(take(argument, equals));
+  if (equals == std::string_view::npos || std::ranges::count(descriptions(), key, &Description::key) == 0)
+    return false;
+  error << "write an option without spaces, as '" << key << '=' << take(trim(drop(argument, equals + 1)), 60)
+        << "'";
+  return true;
+}
+
 }  // namespace
 
 NamePiece next_name_piece(std::string_view& pattern) {
@@ -36,7 +47,8 @@ NamePiece next_name_piece(std::string_view& pattern) {
 }
 
 bool check_file_pattern(std::string_view pattern, Message& error) {
-  if (pattern.empty() || pattern.ends_with('/') || pattern.find('\0') != std::string_view::npos) {
+  const std::string_view last = drop(pattern, pattern.rfind('/') + 1);
+  if (last.empty() || last == "." || last == ".." || pattern.find('\0') != std::string_view::npos) {
     error << "'" << take(pattern, std::min<size_t>(pattern.find('\0'), 100)) << "' is not a file name";
     return false;
   }
@@ -54,6 +66,7 @@ bool read_profile_argument(size_t index, std::string_view argument, std::string_
   if (const size_t length = key_length(argument); length != 0) {
     return settings.set(take(argument, length), drop(argument, length + 1), Reach::Attribute, error);
   }
+  if (refuse_spaced_option(argument, error)) return false;
   if (index != 0) {
     error << "'" << take(argument, 100) << "' is not key=value; only the first argument may be a file name";
     return false;

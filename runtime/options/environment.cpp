@@ -2,6 +2,7 @@
 
 #include "options/arguments.h"
 #include "options/glob.h"
+#include "options/printable.h"
 
 namespace nexus::options {
 namespace {
@@ -22,14 +23,22 @@ std::string_view Environment::scan_word(std::string_view& text, std::string_view
   const size_t start = unquoted_.view().size();
   // Only a leading quote quotes, so that a path may hold an apostrophe.
   if (!text.empty() && is_one_of(text[0], "\"'")) {
-    const size_t close = text.find(text[0], 1);
-    if (close == std::string_view::npos) error << "the quote is not closed";
-    unquoted_ << drop(take(text, close), 1);
-    text = drop(drop(text, close), 1);
+    const char quote = text[0];
+    while (text.starts_with(quote)) {
+      const size_t close = text.find(quote, 1);
+      if (close == std::string_view::npos) error << "the quote is not closed";
+      unquoted_ << drop(take(text, close), 1);
+      text = drop(drop(text, close), 1);
+      if (text.starts_with(quote)) unquoted_ << quote;  // A doubled quote stands for itself.
+    }
   }
-  while (!text.empty() && !is_one_of(text[0], kSeparators) && !is_one_of(text[0], stops)) {
-    // In a pattern a backslash protects the next character, as in `operator\=`; the glob removes it.
-    const size_t length = stops == "=" && text[0] == '\\' ? 2 : 1;
+  const bool is_pattern = stops == "=";
+  while (!text.empty() && !is_one_of(text[0], kSeparators)) {
+    // No value begins with "=" or ">=", so in `operator===5` and `operator<=>=5` the last sign is the item's.
+    const bool is_in_operator = is_pattern && (text.starts_with("==") || text.starts_with("=>="));
+    if (is_one_of(text[0], stops) && !is_in_operator) break;
+    // In a pattern a backslash protects the next character; the glob removes it.
+    const size_t length = is_pattern && text[0] == '\\' ? 2 : 1;
     unquoted_ << take(text, length);
     text = drop(text, length);
   }
@@ -60,15 +69,20 @@ bool Environment::scan(std::string_view& text, Item& item, Message& error) {
 void Environment::read(std::string_view text, Warn warn) {
   while (!(text = drop(text, text.find_first_not_of(kSeparators))).empty()) {
     const std::string_view from_item = text;
+    const size_t kept = unquoted_.view().size();
     Item item;
     Message error;
     if (scan(text, item, error)) {
       items_[count_++] = item;
       continue;
     }
+    unquoted_.shorten_to(kept);
     Message line;
-    line << "NEXUS_OPTIONS: ignoring '"
-         << take(from_item, std::min<size_t>(from_item.size() - text.size(), 80)) << "': " << error.view();
+    const auto append = [&line](std::string_view piece) { line << piece; };
+    line << "NEXUS_OPTIONS: ignoring '";
+    for_each_printable(take(from_item, std::min<size_t>(from_item.size() - text.size(), 80)), append);
+    line << "': ";
+    for_each_printable(error.view(), append);
     warn(line.view());
   }
 }

@@ -1,4 +1,5 @@
 // NEXUS_OPTIONS: key[@PATTERN][=value] items, parted by spaces or commas.
+// A pattern or value may be quoted; inside the quotes, a doubled quote stands for one.
 #pragma once
 
 #include <string_view>

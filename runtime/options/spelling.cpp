@@ -1,9 +1,17 @@
 #include "options/spelling.h"
 
+#include <utility>
+
 namespace nexus::options {
 namespace {
 
 constexpr size_t kLongestWord = 32;
+
+// Words whose nearest spelling would mean something else, by how they begin.
+constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
+    {"no", "off"},   {"false", "off"}, {"disable", "off"}, {"yes", "on"}, {"true", "on"},  {"enable", "on"},
+    {"off", "none"}, {"nano", "ns"},   {"micro", "us"},    {"µ", "us"},   {"milli", "ms"}, {"msec", "ms"},
+    {"sec", "s"},    {"min", "m"},     {"hour", "h"},      {"hr", "h"}};
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
@@ -25,6 +33,10 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
+  for (const auto& [start, meant] : kSynonyms) {
+    if (edit_distance(take(word, start.size()), start) == 0 && std::ranges::count(candidates, meant) != 0)
+      return meant;
+  }
   std::string_view best;
   size_t best_distance = SIZE_MAX;
   for (const std::string_view candidate : candidates) {

@@ -18,6 +18,10 @@ constexpr std::string_view drop(std::string_view text, size_t count) {
   text.remove_prefix(std::min(count, text.size()));
   return text;
 }
+constexpr std::string_view trim(std::string_view text) {
+  text = drop(text, text.find_first_not_of(' '));
+  return take(text, text.find_last_not_of(' ') + 1);
+}
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_identifier_character(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
@@ -38,6 +42,9 @@ class Text {
   Text& operator<<(char c) { return *this << std::string_view(&c, 1); }
   template <std::integral Number>
   Text& operator<<(Number number) {
+    if constexpr (std::signed_integral<Number>) {
+      if (number < 0) return (*this << '-').padded(0 - static_cast<uint64_t>(number), 1);
+    }
     return padded(static_cast<uint64_t>(number), 1);
   }
   Text& padded(uint64_t number, size_t width) {

@@ -117,13 +117,14 @@ bool parse(std::string_view text, Duration& value, Message& error) {
       error << "'" << take(text, 60) << "' is too long a duration";
       return false;
     }
-    value.ns = static_cast<uint64_t>(rounded_ns);
+    // Zero means "unset" to several options.
+    value.ns = std::max<uint64_t>(static_cast<uint64_t>(rounded_ns), number > 0 ? 1 : 0);
     return true;
   }
   error << "'" << take(text, 60) << "' is not a duration; expected a number and ns, us, ms, s, m or h";
   if (has_digit) {
     error << "; did you mean '" << take(text, std::min<size_t>(at, 30))
-          << (unit.empty() ? "ms" : nearest(unit, kUnits)) << "'?";
+          << (unit.empty() ? "ms" : nearest(trim(unit), kUnits)) << "'?";
   }
   return false;
 }
