@@ -1,2 +1,3 @@
+add_subdirectory(trace_check)
 add_subdirectory(unit)
 add_subdirectory(lit)

@@ -28,6 +28,7 @@ config.substitutions += [
     ("%{link}", link),
     ("%{includes}", includes),
     ("%{plugin}", plugin),
+    ("%{check_trace}", f"{build}/test/trace_check/check-trace"),
     ("%{build}", build),
     ("%{source}", config.nexus_source),
     ("%{support}", support),

@@ -14,3 +14,4 @@ function(nexus_unit_test folder)
 endfunction()
 
 nexus_unit_test(options nexus_options)
+nexus_unit_test(timeline nexus_timeline trace_replay)
