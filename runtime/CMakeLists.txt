@@ -1,6 +1,8 @@
 # Headers are included by folder: "profile/profile.h".
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
+include(libraries.cmake)
+
 add_subdirectory(options)
 add_subdirectory(probe)
 add_subdirectory(profile)

@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(
+  nexus
+  console.cpp
+  dispatch.cpp
+  flags.cpp
+  main.cpp
+  toolchain.cpp)
+target_link_libraries(nexus PRIVATE nexus_options nexus_report CLI11::CLI11)
+# Parsing a command line needs no speed, and optimising CLI11 takes most of the time of its build.
+set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS
+                                                    NEXUS_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(
+  toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
+                           "NEXUS_CLANG_MAJOR=${NEXUS_CLANG_MAJOR};NEXUS_LLVM_ROOT=\"${NEXUS_LLVM_ROOT}\"")

@@ -1,0 +1,26 @@
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/pprof.pb.cc ${CMAKE_CURRENT_BINARY_DIR}/pprof.pb.h)
+add_custom_command(
+  OUTPUT ${generated}
+  COMMAND protobuf::protoc --cpp_out=${CMAKE_CURRENT_BINARY_DIR} -I${CMAKE_CURRENT_SOURCE_DIR} pprof.proto
+  DEPENDS pprof.proto
+  VERBATIM)
+set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -w)
+
+add_library(
+  nexus_profile STATIC
+  ${generated}
+  call_stats.cpp
+  comments.cpp
+  folded_syntax.cpp
+  folded_writer.cpp
+  frame_table.cpp
+  gzip.cpp
+  pprof_writer.cpp
+  text.cpp)
+target_include_directories(nexus_profile PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
+target_include_directories(nexus_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/..)
+target_compile_definitions(nexus_profile PRIVATE ZLIB_CONST)
+target_link_libraries(
+  nexus_profile
+  PUBLIC absl::flat_hash_map absl::status absl::statusor absl::str_format absl::strings
+  PRIVATE protobuf::libprotobuf-lite ZLIB::ZLIB)

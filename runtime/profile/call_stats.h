@@ -14,6 +14,7 @@ class LatencyHistogram {
  public:
   void add(uint64_t ns, uint64_t count);
   [[nodiscard]] const std::map<uint64_t, uint64_t>& counts() const { return counts_; }
+  bool operator==(const LatencyHistogram&) const = default;
 
  private:
   std::map<uint64_t, uint64_t> counts_;
@@ -24,7 +25,17 @@ struct SlowCall {
   uint64_t duration_ns = 0;
   uint64_t tid = 0;
   std::string thread;
+  bool operator==(const SlowCall&) const = default;
 };
+
+struct Percentiles {
+  uint64_t p50_ns = 0;
+  uint64_t p90_ns = 0;
+  uint64_t p99_ns = 0;
+  bool operator==(const Percentiles&) const = default;
+};
+
+constexpr size_t kSlowestCalls = 10;
 
 struct Timing {
   uint64_t total_ns = 0;
@@ -32,6 +43,13 @@ struct Timing {
   uint64_t max_ns = 0;
   LatencyHistogram histogram;
   std::vector<SlowCall> slowest;  // at most ten, the slowest first
+
+  // Another tool that rewrites a profile keeps its comments and loses its histogram. The percentiles that the
+  // comment stated then hold until more calls are added.
+  bool histogram_lost = false;
+  std::optional<Percentiles> stated;
+
+  bool operator==(const Timing&) const = default;
 };
 
 struct CallStats {
@@ -39,8 +57,16 @@ struct CallStats {
   uint64_t calls = 0;
   std::optional<uint64_t> kept;  // with slower_than
   std::optional<Timing> timing;  // absent with timing=off
+  bool operator==(const CallStats&) const = default;
 };
 
+// By nearest rank; zero before a call has ended. Absent when they cannot be known.
+std::optional<Percentiles> percentiles_of(const Timing& timing);
+
+// Puts `call` in its place if it is one of the slowest.
+void note_slow_call(std::vector<SlowCall>& slowest, const SlowCall& call);
+
+void add_calls(CallStats& sum, const CallStats& more);
 // Adds `more` to the entry for its function, or appends it. A timing with an empty histogram changes no minimum.
 void add_calls(std::vector<CallStats>& all, const CallStats& more);
 

@@ -22,6 +22,8 @@ struct Mapping {
   uint64_t offset = 0;
   std::string file;
   std::string build_id;
+  bool symbolized = true;  // if not, pprof looks for the file to name its addresses
+  bool operator==(const Mapping&) const = default;
 };
 
 struct Function {
@@ -29,17 +31,20 @@ struct Function {
   std::string system_name;
   std::string file;
   int64_t start_line = 0;
+  bool operator==(const Function&) const = default;
 };
 
 struct Line {
   uint32_t function = 0;  // index into Profile::functions
   int64_t number = 0;
+  bool operator==(const Line&) const = default;
 };
 
 struct Location {
   std::optional<uint32_t> mapping;  // index into Profile::mappings
   uint64_t address = 0;
   std::vector<Line> lines;  // the innermost inlined function first; empty if the address has no name
+  bool operator==(const Location&) const = default;
 };
 
 // Either text or a number.
@@ -55,11 +60,13 @@ struct Sample {
   std::vector<uint32_t> locations;  // indices into Profile::locations, leaf first
   std::vector<int64_t> values;      // one per sample type
   uint32_t label_set = 0;           // index into Profile::label_sets
+  bool operator==(const Sample&) const = default;
 };
 
 struct Sampling {
   uint64_t rate_hz = 0;  // the rate reached
   uint64_t lost = 0;
+  bool operator==(const Sampling&) const = default;
 };
 
 struct Profile {
@@ -80,6 +87,22 @@ struct Profile {
   std::vector<CallStats> calls;
   std::optional<Sampling> sampling;
   std::vector<std::string> other_comments;
+
+  bool operator==(const Profile&) const = default;
 };
+
+// The index of the sample type that counts samples.
+inline std::optional<size_t> sample_count_type(const Profile& profile) {
+  for (size_t type = 0; type < profile.sample_types.size(); ++type) {
+    if (profile.sample_types[type].type == "samples") return type;
+  }
+  return std::nullopt;
+}
+
+inline int64_t total_of(const Profile& profile, size_t type) {
+  int64_t total = 0;
+  for (const Sample& sample : profile.samples) total += sample.values[type];
+  return total;
+}
 
 }  // namespace nexus::profile

@@ -1,0 +1,42 @@
+// A command of `nexus`, described without CLI11, whose header takes long to compile.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace nexus::cli {
+
+constexpr int kExitFailedCheck = 1;
+constexpr int kExitBadInput = 2;
+
+struct Option {
+  std::string names;       // "-o,--output", or "IN" for a positional argument
+  std::string value_name;  // "OUT"
+  std::string help;
+  std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;  // indented lines
+  std::vector<Option> options;
+  // Called once the options are filled in; returns the exit status. It owns what the pointers here point to.
+  std::function<int()> run;
+  std::string alias = {};
+  // If set, these get the arguments that are not the command's own, in order, and those after "--".
+  std::vector<std::string>* other_arguments = nullptr;
+  std::vector<std::string>* after_dashes = nullptr;
+};
+
+// Parses the command line, runs the command that it names, and returns the exit status.
+int dispatch(const std::vector<Command>& commands, int argc, char** argv);
+
+Command flags_command();
+
+}  // namespace nexus::cli

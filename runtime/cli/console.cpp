@@ -1,0 +1,57 @@
+#include "cli/console.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+#include "cli/command.h"
+#include "profile/text.h"
+
+namespace nexus::cli {
+namespace {
+
+bool progress_shown = false;
+
+bool is_capable_terminal(int descriptor) {
+  const char* terminal = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void write_to_stderr(const std::string& text) {
+  std::fputs(((progress_shown ? "\r\x1b[K" : "") + text).c_str(), stderr);
+  progress_shown = false;
+}
+
+}  // namespace
+
+bool use_colour(int descriptor) {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return is_capable_terminal(descriptor) && (no_colour == nullptr || *no_colour == '\0');
+}
+
+int print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return 0;
+  return fail(std::string("standard output: cannot write: ") + std::strerror(errno));
+}
+
+void note(std::string_view message) { write_to_stderr("nexus: " + profile::printable(message) + "\n"); }
+
+int fail(std::string_view message) {
+  const std::string prefix = use_colour(STDERR_FILENO) ? "\x1b[1;31mnexus:\x1b[0m " : "nexus: ";
+  write_to_stderr(prefix + profile::printable(message) + "\n");
+  return kExitBadInput;
+}
+
+int fail_with(const absl::Status& status) { return fail(std::string(status.message())); }
+
+void show_progress(std::string_view message) {
+  if (!is_capable_terminal(STDERR_FILENO)) return;
+  write_to_stderr(profile::printable(message));
+  progress_shown = !message.empty();
+}
+
+}  // namespace nexus::cli

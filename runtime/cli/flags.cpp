@@ -1,0 +1,55 @@
+#include <memory>
+
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/toolchain.h"
+#include "report/escape.h"
+
+namespace nexus::cli {
+namespace {
+
+struct Arguments {
+  bool compile = false;
+  bool link = false;
+  bool compiler = false;
+};
+
+int print_words(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line.append(line.empty() ? "" : " ").append(report::shell_word(word));
+  return print(line + "\n");
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.compiler && (arguments.compile || arguments.link)) {
+    return fail("--compiler cannot be combined with --compile or --link");
+  }
+  if (arguments.link && !arguments.compile) return print_words(link_flags());
+
+  const absl::StatusOr<Compiler> compiler = matching_compiler();
+  if (!compiler.ok()) return fail_with(compiler.status());
+  if (arguments.compiler) return print(compiler->path + "\n");
+  std::vector<std::string> words = compile_flags(compiler->major);
+  if (arguments.compile == arguments.link) {
+    for (std::string& flag : link_flags()) words.push_back(std::move(flag));
+  }
+  return print_words(words);
+}
+
+}  // namespace
+
+Command flags_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {
+      .name = "flags",
+      .summary = "Print the compiler flags that build a program with Nexus",
+      .examples =
+          "  $(nexus flags --compiler) -O2 -g app.cpp $(nexus flags)\n"
+          "  $(nexus flags --compiler) -O2 -g -c app.cpp $(nexus flags --compile)",
+      .options = {{"--compile", "", "Only the flags for compiling", &arguments->compile},
+                  {"--link", "", "Only the flags for linking", &arguments->link},
+                  {"--compiler", "", "The path of the clang++ that the flags are for", &arguments->compiler}},
+      .run = [arguments] { return run(*arguments); }};
+}
+
+}  // namespace nexus::cli

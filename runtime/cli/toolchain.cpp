@@ -1,0 +1,144 @@
+#include "cli/toolchain.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "profile/text.h"
+
+namespace nexus::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string library_folder() { return install_prefix() + "/lib"; }
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// Empty if there is no such program.
+std::string find_program(const std::string& command) {
+  if (command.find('/') != std::string::npos) return access(command.c_str(), X_OK) == 0 ? command : "";
+  const std::vector<std::string> folders = absl::StrSplit(environment("PATH"), ':', absl::SkipEmpty());
+  for (const std::string& folder : folders) {
+    std::string path = absl::StrCat(folder, "/", command);
+    if (!command.empty() && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return "";
+}
+
+std::string version_text(std::string program) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return "";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+  std::string flag = "--version";
+  char* const arguments[] = {program.data(), flag.data(), nullptr};
+  pid_t child = 0;
+  const bool started = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments, environ) == 0;
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  std::string text;
+  char buffer[512];
+  for (ssize_t count = 0; (count = read(ends[0], buffer, sizeof buffer)) > 0;) {
+    text.append(buffer, static_cast<size_t>(count));
+  }
+  close(ends[0]);
+  if (started) waitpid(child, nullptr, 0);
+  return text;
+}
+
+// The number between `before` and the next dot, or 0.
+int major_after(std::string_view text, std::string_view before) {
+  const size_t start = text.find(before);
+  if (start == std::string_view::npos) return 0;
+  text.remove_prefix(start + before.size());
+  return static_cast<int>(profile::parse_unsigned(text.substr(0, text.find('.'))).value_or(0));
+}
+
+absl::Status mismatch(const Compiler& compiler, const std::vector<int>& majors) {
+  return absl::FailedPreconditionError(
+      absl::StrCat(compiler.path, " is Clang ", compiler.major, ", but the plugin is built for Clang ",
+                   absl::StrJoin(majors, " and "), "; use clang++-", majors[0], ", or build Nexus for Clang ",
+                   compiler.major));
+}
+
+}  // namespace
+
+std::string install_prefix() {
+  std::error_code error;
+  return fs::read_symlink("/proc/self/exe", error).parent_path().parent_path();
+}
+
+std::string runtime_library() { return library_folder() + "/libnexus_rt.so"; }
+
+std::string plugin_for(int clang_major) {
+  return absl::StrCat(library_folder(), "/libNexusPlugin-", clang_major, ".so");
+}
+
+std::vector<int> plugin_majors() {
+  std::vector<int> majors;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(library_folder(), error)) {
+    const int major = major_after(entry.path().filename().native(), "libNexusPlugin-");
+    if (major != 0 && entry.path() == plugin_for(major)) majors.push_back(major);
+  }
+  std::sort(majors.begin(), majors.end(), [](int a, int b) {
+    return std::pair(a == NEXUS_CLANG_MAJOR, a) > std::pair(b == NEXUS_CLANG_MAJOR, b);
+  });
+  return majors;
+}
+
+int clang_major_of(const std::string& command) {
+  const std::string program = find_program(command);
+  return program.empty() ? 0 : major_after(version_text(program), "clang version ");
+}
+
+absl::StatusOr<Compiler> matching_compiler() {
+  const std::vector<int> majors = plugin_majors();
+  if (majors.empty()) return absl::NotFoundError(plugin_for(NEXUS_CLANG_MAJOR) + ": the plugin is missing");
+  const auto checked = [&](const Compiler& compiler) -> absl::StatusOr<Compiler> {
+    if (std::find(majors.begin(), majors.end(), compiler.major) != majors.end()) return compiler;
+    return mismatch(compiler, majors);
+  };
+
+  const std::string chosen = find_program(environment("CXX"));
+  if (const int major = clang_major_of(chosen)) return checked({chosen, major});
+  // A versioned name is taken at its word, since asking Clang takes longer than all the rest.
+  for (const int major : majors) {
+    std::string path = find_program(absl::StrCat("clang++-", major));
+    if (path.empty() && major == NEXUS_CLANG_MAJOR) path = find_program(NEXUS_LLVM_ROOT "/bin/clang++");
+    if (!path.empty()) return Compiler{path, major};
+  }
+  const std::string plain = find_program("clang++");
+  if (const int major = clang_major_of(plain)) return checked({plain, major});
+  return absl::NotFoundError(
+      absl::StrCat("clang++-", majors[0], " is not on the PATH; install it, or set CXX"));
+}
+
+std::vector<std::string> compile_flags(int clang_major) {
+  return {"-fplugin=" + plugin_for(clang_major), "-I" + install_prefix() + "/include"};
+}
+
+std::vector<std::string> link_flags() {
+  const std::string folder = library_folder();
+  // -Wl would split the folder at a comma.
+  if (folder.find(',') != std::string::npos) {
+    return {"-L" + folder, "-lnexus_rt", "-Xlinker", "-rpath", "-Xlinker", folder};
+  }
+  return {"-L" + folder, "-lnexus_rt", "-Wl,-rpath," + folder};
+}
+
+}  // namespace nexus::cli

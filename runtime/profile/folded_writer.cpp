@@ -1,0 +1,40 @@
+#include "profile/folded_writer.h"
+
+#include <algorithm>
+
+#include "profile/folded_syntax.h"
+#include "profile/frame_table.h"
+
+namespace nexus::profile {
+
+std::string to_folded(const Profile& profile) {
+  const FrameTable table(profile);
+  std::vector<std::string> names;
+  names.reserve(table.names().size());
+  for (const std::string& name : table.names()) names.push_back(to_folded_name(name));
+
+  const size_t type = sample_count_type(profile).value_or(profile.default_type);
+  std::vector<std::pair<std::string, int64_t>> lines;
+  std::vector<uint32_t> stack;
+  for (const Sample& sample : profile.samples) {
+    if (sample.values[type] == 0) continue;
+    table.names_of(sample, stack);
+    std::string line = stack.empty() ? "[no stack];" : "";
+    for (const uint32_t name : stack) line.append(names[name]).push_back(';');
+    line.pop_back();
+    lines.emplace_back(unlike_prose(std::move(line)), sample.values[type]);
+  }
+  std::sort(lines.begin(), lines.end());
+
+  std::string text;
+  int64_t count = 0;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    count += lines[i].second;
+    if (i + 1 < lines.size() && lines[i + 1].first == lines[i].first) continue;
+    if (count != 0) text.append(lines[i].first).append(" ").append(std::to_string(count)).append("\n");
+    count = 0;
+  }
+  return text;
+}
+
+}  // namespace nexus::profile

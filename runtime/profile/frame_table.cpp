@@ -1,0 +1,62 @@
+#include "profile/frame_table.h"
+
+#include "profile/interner.h"
+
+namespace nexus::profile {
+namespace {
+
+// pprof's spellings, so that the two tools' tables agree.
+std::string name_of_address(const Profile& profile, const Location& location) {
+  if (!location.mapping || profile.mappings[*location.mapping].file.empty()) return "<unknown>";
+  const std::string& path = profile.mappings[*location.mapping].file;
+  const std::string library = path.substr(path.rfind('/') + 1);
+  return library.starts_with('[') ? library : "[" + library + "]";
+}
+
+}  // namespace
+
+FrameTable::FrameTable(const Profile& profile) {
+  Interner names;
+  Interner files;
+  files.intern("");
+  constexpr uint32_t kUnseen = UINT32_MAX;
+  std::vector<Frame> of_function(profile.functions.size(), Frame{.name = kUnseen});
+
+  for (const Location& location : profile.locations) {
+    first_frame_.push_back(static_cast<uint32_t>(frames_.size()));
+    if (location.lines.empty()) frames_.push_back({.name = names.intern(name_of_address(profile, location))});
+    for (size_t i = location.lines.size(); i-- > 0;) {
+      const Line& line = location.lines[i];
+      Frame& frame = of_function[line.function];
+      if (frame.name == kUnseen) {
+        const Function& function = profile.functions[line.function];
+        const std::string& name = function.name.empty() ? function.system_name : function.name;
+        frame.name = name.empty() ? names.intern(name_of_address(profile, location)) : names.intern(name);
+        frame.file = files.intern(function.file);
+      }
+      frame.line = line.number;
+      frame.inlined = i + 1 != location.lines.size();
+      frames_.push_back(frame);
+    }
+  }
+  first_frame_.push_back(static_cast<uint32_t>(frames_.size()));
+  names_.assign(names.strings().begin(), names.strings().end());
+  files_.assign(files.strings().begin(), files.strings().end());
+}
+
+void FrameTable::frames_of(const Sample& sample, std::vector<uint32_t>& stack) const {
+  stack.clear();
+  for (size_t i = sample.locations.size(); i-- > 0;) {
+    const uint32_t location = sample.locations[i];
+    for (uint32_t frame = first_frame_[location]; frame < first_frame_[location + 1]; ++frame) {
+      stack.push_back(frame);
+    }
+  }
+}
+
+void FrameTable::names_of(const Sample& sample, std::vector<uint32_t>& stack) const {
+  frames_of(sample, stack);
+  for (uint32_t& frame : stack) frame = frames_[frame].name;
+}
+
+}  // namespace nexus::profile

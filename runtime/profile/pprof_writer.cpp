@@ -1,0 +1,146 @@
+#include "profile/pprof_writer.h"
+
+#include "profile/comments.h"
+#include "profile/interner.h"
+#include "profile/pprof.pb.h"
+#include "profile/text.h"
+
+namespace nexus::profile {
+namespace {
+
+// pprof's ids are the model's indices plus one, since 0 means none.
+uint64_t id_of(size_t index) { return index + 1; }
+
+class Writer {
+ public:
+  explicit Writer(const Profile& profile) : profile_(profile) { strings_.intern(""); }
+
+  std::string write() {
+    write_header();
+    write_calls();
+    for (const Mapping& mapping : profile_.mappings) write_mapping(mapping);
+    for (const Function& function : profile_.functions) write_function(function);
+    for (const Location& location : profile_.locations) write_location(location);
+    write_samples();
+    // Readers that are generated from pprof's own schema refuse a file with a string that is not UTF-8.
+    for (const std::string& text : strings_.strings()) out_.add_string_table(valid_utf8(text));
+    return out_.SerializeAsString();
+  }
+
+ private:
+  void write_type(const ValueType& type, pprof::ValueType& out) {
+    out.set_type(strings_.intern(type.type));
+    out.set_unit(strings_.intern(type.unit));
+  }
+
+  void write_header() {
+    for (const ValueType& type : profile_.sample_types) write_type(type, *out_.add_sample_type());
+    if (profile_.default_type < profile_.sample_types.size()) {
+      out_.set_default_sample_type(strings_.intern(profile_.sample_types[profile_.default_type].type));
+    }
+    write_type(profile_.period_type, *out_.mutable_period_type());
+    out_.set_period(profile_.period);
+    out_.set_time_nanos(profile_.time_ns);
+    out_.set_duration_nanos(profile_.duration_ns);
+  }
+
+  void write_calls() {
+    for (const CallStats& stats : profile_.calls) {
+      const uint32_t comment = strings_.intern(to_comment(stats));
+      out_.add_comment(comment);
+      if (stats.timing && !stats.timing->histogram_lost) write_latency(*stats.timing, comment);
+    }
+    if (profile_.sampling) out_.add_comment(strings_.intern(to_comment(*profile_.sampling)));
+    for (const std::string& comment : profile_.other_comments) out_.add_comment(strings_.intern(comment));
+  }
+
+  void write_latency(const Timing& timing, uint32_t comment) {
+    pprof::Latency& out = *out_.add_latency();
+    out.set_comment(comment);
+    for (const auto& [ns, count] : timing.histogram.counts()) {
+      out.add_duration_ns(ns);
+      out.add_count(count);
+    }
+    for (const SlowCall& call : timing.slowest) {
+      pprof::SlowCall& slow = *out.add_slowest();
+      slow.set_start_ns(call.start_ns);
+      slow.set_duration_ns(call.duration_ns);
+      slow.set_tid(call.tid);
+      slow.set_thread(strings_.intern(call.thread));
+    }
+  }
+
+  void write_mapping(const Mapping& mapping) {
+    pprof::Mapping& out = *out_.add_mapping();
+    out.set_id(out_.mapping_size());
+    out.set_memory_start(mapping.start);
+    out.set_memory_limit(mapping.limit);
+    out.set_file_offset(mapping.offset);
+    out.set_filename(strings_.intern(mapping.file));
+    out.set_build_id(strings_.intern(mapping.build_id));
+    out.set_has_functions(mapping.symbolized);
+  }
+
+  void write_function(const Function& function) {
+    pprof::Function& out = *out_.add_function();
+    out.set_id(out_.function_size());
+    out.set_name(strings_.intern(function.name));
+    out.set_system_name(strings_.intern(function.system_name));
+    out.set_filename(strings_.intern(function.file));
+    out.set_start_line(function.start_line);
+  }
+
+  void write_location(const Location& location) {
+    pprof::Location& out = *out_.add_location();
+    out.set_id(out_.location_size());
+    out.set_address(location.address);
+    for (const Line& line : location.lines) {
+      pprof::Line& out_line = *out.add_line();
+      out_line.set_function_id(id_of(line.function));
+      out_line.set_line(line.number);
+    }
+    if (!location.mapping) return;
+    out.set_mapping_id(id_of(*location.mapping));
+    if (!location.lines.empty() && location.lines[0].number != 0) {
+      pprof::Mapping& mapping = *out_.mutable_mapping(static_cast<int>(*location.mapping));
+      mapping.set_has_filenames(true);
+      mapping.set_has_line_numbers(true);
+      mapping.set_has_inline_frames(true);
+    }
+  }
+
+  void write_label(const Label& label, pprof::Label& out) {
+    out.set_key(strings_.intern(label.key));
+    if (label.number) {
+      out.set_num(*label.number);
+      out.set_num_unit(strings_.intern(label.unit));
+    } else {
+      out.set_str(strings_.intern(label.text));
+    }
+  }
+
+  void write_samples() {
+    std::vector<pprof::Sample> labelled(profile_.label_sets.size());
+    for (size_t set = 0; set < labelled.size(); ++set) {
+      for (const Label& label : profile_.label_sets[set]) write_label(label, *labelled[set].add_label());
+    }
+    for (const Sample& sample : profile_.samples) {
+      pprof::Sample& out = *out_.add_sample();
+      *out.mutable_label() = labelled[sample.label_set].label();
+      out.mutable_value()->Add(sample.values.begin(), sample.values.end());
+      out.mutable_location_id()->Reserve(static_cast<int>(sample.locations.size()));
+      for (const uint32_t location : sample.locations) out.add_location_id(id_of(location));
+    }
+  }
+
+  const Profile& profile_;
+  Interner strings_;
+  google::protobuf::Arena arena_;
+  pprof::Profile& out_ = *google::protobuf::Arena::CreateMessage<pprof::Profile>(&arena_);
+};
+
+}  // namespace
+
+std::string to_pprof(const Profile& profile) { return Writer(profile).write(); }
+
+}  // namespace nexus::profile

@@ -1,0 +1,51 @@
+#include "report/escape.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+
+#include "profile/text.h"
+
+namespace nexus::report {
+
+std::string json_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : profile::printable(text)) {
+    if (c == '"' || c == '\\') result += '\\';
+    if (c == '<') {
+      result += "\\u003c";
+    } else {
+      result += c;
+    }
+  }
+  return result + '"';
+}
+
+std::string xml_text(std::string_view text) {
+  return absl::StrReplaceAll(
+      profile::printable(text),
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
+}
+
+std::string markdown_code(std::string_view text) {
+  // A backslash of the name would take the place of the one that keeps a bar inside its cell.
+  const std::string code = absl::StrReplaceAll(profile::printable(text), {{"\\|", "\\x5c\\|"}, {"|", "\\|"}});
+  std::string fence = "`";
+  while (code.find(fence) != std::string::npos) fence += '`';
+  const std::string padding = fence.size() > 1 || code.empty() ? " " : "";
+  return fence + padding + code + padding + fence;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    constexpr std::string_view kPlain = "+,-./:=@_%";
+    return absl::ascii_isalnum(c) || static_cast<unsigned char>(c) > 0x7f ||
+           kPlain.find(c) != std::string::npos;
+  };
+  std::string word(text);
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  return "'" + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + "'";
+}
+
+}  // namespace nexus::report

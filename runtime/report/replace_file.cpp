@@ -1,0 +1,144 @@
+#include "report/replace_file.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <optional>
+
+#include "profile/text.h"
+
+// The functions here return 0 or an errno value.
+namespace nexus::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+int result_of(bool succeeded) { return succeeded ? 0 : errno; }
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+int write_all(int descriptor, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(descriptor, std::to_address(content.begin()), content.size());
+    if (written < 0 && errno != EINTR) return errno;
+    if (written > 0) content.remove_prefix(static_cast<size_t>(written));
+  }
+  return 0;
+}
+
+int write_in_place(const fs::path& path, std::string_view content) {
+  // A FIFO that nobody reads must not hold up the writer for ever.
+  constexpr int kAttempts = 100;
+  constexpr int kPauseUs = 20'000;
+  int descriptor = -1;
+  for (int attempt = 1; descriptor < 0; ++attempt) {
+    descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor >= 0) break;
+    if (errno != ENXIO || attempt == kAttempts) return errno;
+    usleep(kPauseUs);
+  }
+  fcntl(descriptor, F_SETFL, O_APPEND);
+  const int error = write_all(descriptor, content);
+  close(descriptor);
+  return error;
+}
+
+// Stops at a link in /proc, such as the one behind /dev/stdout, which stands for an open file and not for a name.
+fs::path follow_links(fs::path path) {
+  constexpr int kMostLinks = 40;
+  for (int links = 0; links < kMostLinks; ++links) {
+    std::error_code error;
+    const fs::path target = fs::read_symlink(path, error);
+    struct statfs system{};
+    if (error || (statfs(folder_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC)) break;
+    path = folder_of(path) / target;
+  }
+  return path;
+}
+
+class Replacement {
+ public:
+  Replacement(fs::path path, std::string_view content, std::optional<mode_t> mode)
+      : path_(std::move(path)),
+        temporary_(folder_of(path_) / (".nexus-" + std::to_string(gettid()) + ".tmp")),
+        content_(content),
+        mode_(mode) {}
+
+  // The file has no name until it is complete, so even a kill leaves nothing behind. Absent where the system
+  // cannot do that.
+  [[nodiscard]] std::optional<int> through_unnamed_file() const {
+    const int descriptor = open(folder_of(path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0) return std::nullopt;
+    const std::string source = "/proc/self/fd/" + std::to_string(descriptor);
+    const auto link_as = [&](const fs::path& name) {
+      return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    std::optional<int> error = fill(descriptor);
+    if (error == 0 && !link_as(path_)) error = link_as(temporary_) ? std::optional(publish(0)) : std::nullopt;
+    close(descriptor);
+    return error;
+  }
+
+  int through_named_file() {
+    int descriptor = -1;
+    // Processes in different containers can share a folder and an id.
+    while ((descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)) < 0) {
+      if (errno != EEXIST) return errno;
+      temporary_ += "~";
+    }
+    const int error = fill(descriptor);
+    const int closed = result_of(close(descriptor) == 0);
+    return publish(error != 0 ? error : closed);
+  }
+
+ private:
+  [[nodiscard]] int fill(int descriptor) const {
+    if (mode_) fchmod(descriptor, *mode_);
+    return write_all(descriptor, content_);
+  }
+
+  [[nodiscard]] int publish(int error) const {
+    if (error == 0) error = result_of(std::rename(temporary_.c_str(), path_.c_str()) == 0);
+    if (error != 0) unlink(temporary_.c_str());
+    return error;
+  }
+
+  fs::path path_;
+  fs::path temporary_;
+  std::string_view content_;
+  std::optional<mode_t> mode_;  // of the file that is replaced
+};
+
+int replace(const fs::path& path, std::string_view content) {
+  std::optional<mode_t> mode;
+  if (struct stat status{}; lstat(path.c_str(), &status) == 0) {
+    if (!S_ISREG(status.st_mode)) return write_in_place(path, content);
+    mode = status.st_mode & ACCESSPERMS;
+  } else {
+    if (!path.has_filename()) return path.empty() ? ENOENT : EISDIR;
+    std::error_code error;
+    fs::create_directories(folder_of(path), error);
+    if (error) return error.value();
+  }
+  Replacement replacement(path, content, mode);
+  const std::optional<int> error = replacement.through_unnamed_file();
+  return error ? *error : replacement.through_named_file();
+}
+
+}  // namespace
+
+absl::Status replace_file(const std::string& path, std::string_view content) {
+  const int error = replace(follow_links(path), content);
+  if (error == 0) return absl::OkStatus();
+  const std::string cause = error == ENXIO ? "nothing reads from it" : std::strerror(error);
+  return absl::UnavailableError(profile::printable(path) + ": cannot write: " + cause);
+}
+
+}  // namespace nexus::report

@@ -1,0 +1,65 @@
+#include "report/table.h"
+
+#include <algorithm>
+
+#include "profile/text.h"
+
+namespace nexus::report {
+namespace {
+
+// One very long name should not stretch every row.
+constexpr size_t kWidestColumn = 60;
+
+std::vector<size_t> column_widths(const Table& table) {
+  std::vector<size_t> widths(table[0].size());
+  for (const auto& row : table) {
+    for (size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::clamp(profile::count_characters(row[column]), widths[column], kWidestColumn);
+    }
+  }
+  return widths;
+}
+
+std::string padding(const std::string& cell, size_t width) {
+  std::string spaces(width - std::min(width, profile::count_characters(cell)), ' ');
+  return spaces;
+}
+
+}  // namespace
+
+std::string to_plain_text(const Table& table, bool colour) {
+  const std::vector<size_t> widths = column_widths(table);
+  std::string text;
+  for (const auto& row : table) {
+    const bool bold = colour && &row == table.data();
+    if (bold) text += "\x1b[1m";
+    for (size_t column = 0; column + 1 < row.size(); ++column) {
+      text.append(padding(row[column], widths[column])).append(row[column]).append("  ");
+    }
+    if (colour && !bold) text += "\x1b[36m";
+    text.append(row.back()).append(colour ? "\x1b[0m\n" : "\n");
+  }
+  return text;
+}
+
+std::string to_markdown(const Table& table, size_t name_columns) {
+  const std::vector<size_t> widths = column_widths(table);
+  std::string text;
+  for (const auto& row : table) {
+    for (size_t column = 0; column < row.size(); ++column) {
+      const std::string spaces = padding(row[column], widths[column]);
+      text.append("| ")
+          .append(column < name_columns ? row[column] + spaces : spaces + row[column])
+          .append(" ");
+    }
+    text += "|\n";
+    if (&row != table.data()) continue;
+    for (size_t column = 0; column < row.size(); ++column) {
+      text.append("|").append(widths[column] + 1, '-').append(column < name_columns ? "-" : ":");
+    }
+    text += "|\n";
+  }
+  return text;
+}
+
+}  // namespace nexus::report

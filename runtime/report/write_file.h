@@ -1,0 +1,21 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "profile/profile.h"
+
+namespace nexus::report {
+
+enum class Format : uint8_t { Pprof, GzipPprof, Folded, Svg, Html };
+
+// By the ending of `path`; one that is not known means pprof.
+Format format_of(std::string_view path);
+
+// Writes the profile in that format, as replace_file does. An error reads "PATH: cannot write: CAUSE".
+absl::Status write_file(const profile::Profile& profile, const std::string& path);
+
+}  // namespace nexus::report
