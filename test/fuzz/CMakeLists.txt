@@ -1,0 +1,25 @@
+# nexus_fuzzer(NAME LIBRARY...) makes NAME_fuzzer.cpp a libFuzzer target of the sanitized build, and a test that
+# replays corpus/NAME/. run.sh searches for new inputs.
+if(NEXUS_SANITIZED)
+  add_custom_target(fuzzers)
+endif()
+
+function(nexus_fuzzer name)
+  if(NOT NEXUS_SANITIZED)
+    file(GLOB corpus CONFIGURE_DEPENDS corpus/${name}/*)
+    if(NOT corpus)
+      message(FATAL_ERROR "The fuzzer ${name} has no inputs in ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name}")
+    endif()
+    add_test(NAME fuzz.${name} COMMAND ${PROJECT_BINARY_DIR}/sanitized/bin/${name}_fuzzer ${corpus})
+    set_tests_properties(fuzz.${name} PROPERTIES FIXTURES_REQUIRED sanitized)
+    return()
+  endif()
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_include_directories(${name}_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name}_fuzzer)
+endfunction()
+
+nexus_fuzzer(glob nexus_options)
+nexus_fuzzer(options nexus_options)
