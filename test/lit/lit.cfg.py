@@ -14,14 +14,16 @@ config.test_format = lit.formats.ShTest(
 )
 
 build = config.nexus_build
+# Another prefix, such as the sanitized one, may supply `nexus` and the runtime.
+prefix = lit_config.params.get("prefix", build)
 support = f"{config.test_source_root}/support"
-config.environment["PATH"] = os.pathsep.join([f"{build}/bin", f"{config.llvm_root}/bin", os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join([f"{prefix}/bin", f"{build}/bin", f"{config.llvm_root}/bin", os.environ["PATH"]])
 config.environment["HOME"] = f"{config.test_exec_root}/home"
 os.makedirs(config.environment["HOME"], exist_ok=True)
 
 plugin = f"{build}/lib/libNexusPlugin.so"
 includes = f"-I{build}/include -I{support}"
-link = f"-L{build}/lib -lnexus_rt -Wl,-rpath,{build}/lib -pthread"
+link = f"-L{prefix}/lib -lnexus_rt -Wl,-rpath,{prefix}/lib -pthread"
 config.substitutions += [
     ("%{cxx}", f"clang++ -std=c++20 -fplugin={plugin} {includes}"),
     ("%{cc}", f"clang -std=c2x -fplugin={plugin} {includes}"),
