@@ -1,0 +1,22 @@
+// The plugin's arguments: -fplugin-arg-nexus-KEY[=VALUE].
+#pragma once
+
+#include <string_view>
+
+#include "debug_options.h"
+#include "options/text.h"
+#include "source/selection.h"
+
+namespace nexus::plugin {
+
+struct Arguments {
+  Globs globs;
+  bool disable = false;
+  bool skip_inlined = false;
+  DebugOptions debug;
+
+  // Reads one KEY[=VALUE]. On failure `error` gets the cause.
+  bool read(std::string_view argument, options::Message& error);
+};
+
+}  // namespace nexus::plugin

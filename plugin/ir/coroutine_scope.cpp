@@ -1,0 +1,129 @@
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "ir/scopes.h"
+
+namespace nexus::plugin {
+namespace {
+
+using BlockSet = llvm::SmallSetVector<llvm::BasicBlock*, 8>;
+
+llvm::SmallVector<llvm::CallBase*> calls_of(llvm::Function& function, llvm::Intrinsic::ID intrinsic) {
+  llvm::SmallVector<llvm::CallBase*> found;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call != nullptr && call->getIntrinsicID() == intrinsic) found.push_back(call);
+  }
+  return found;
+}
+
+// The second argument of llvm.coro.suspend says "final", and that of llvm.coro.end "unwinding".
+bool flag_of(const llvm::CallBase& intrinsic) {
+  return llvm::cast<llvm::Constant>(intrinsic.getArgOperand(1))->isOneValue();
+}
+
+BlockSet reachable_without_exception(llvm::Function& function) {
+  BlockSet blocks;
+  blocks.insert(&function.getEntryBlock());
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    for (llvm::BasicBlock* next : llvm::successors(blocks[i])) {
+      if (!next->isLandingPad()) blocks.insert(next);
+    }
+  }
+  return blocks;
+}
+
+// The edges on which the coroutine runs again after `save`: it is resumed or destroyed, or await_suspend
+// returns false or throws.
+auto edges_back_to_running(llvm::Instruction& save, llvm::Instruction& suspend) {
+  BlockSet suspending;
+  suspending.insert(suspend.getParent());
+  for (size_t i = 0; i < suspending.size(); ++i) {
+    if (suspending[i] == save.getParent()) continue;
+    suspending.insert(llvm::pred_begin(suspending[i]), llvm::pred_end(suspending[i]));
+  }
+  const llvm::BasicBlock* suspended = llvm::cast<llvm::SwitchInst>(suspend.user_back())->getDefaultDest();
+  llvm::SmallSetVector<std::pair<llvm::BasicBlock*, llvm::BasicBlock*>, 4> edges;
+  for (llvm::BasicBlock* from : suspending) {
+    for (llvm::BasicBlock* to : llvm::successors(from)) {
+      if (to != suspended && !suspending.contains(to)) edges.insert({from, to});
+    }
+  }
+  return edges;
+}
+
+class CoroutineScope {
+ public:
+  CoroutineScope(llvm::Function& function, RuntimeCalls& calls) : calls_(calls) {
+    llvm::IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
+    is_open_ = builder.CreateAlloca(builder.getInt1Ty(), nullptr, "nexus.open");
+    is_open_->setMetadata(kOpenFlagMetadata, llvm::MDNode::get(function.getContext(), {}));
+  }
+
+  void open_before(llvm::Instruction& position, Event event) {
+    note_open(position, true);
+    calls_.insert_before(position, event);
+  }
+
+  void close_if_open_before(llvm::Instruction& position, Event event) {
+    llvm::IRBuilder<> builder(&position);
+    llvm::Instruction& closing = *llvm::SplitBlockAndInsertIfThen(
+        builder.CreateLoad(builder.getInt1Ty(), is_open_), position.getIterator(), false);
+    note_open(closing, false);
+    calls_.insert_before(closing, event);
+  }
+
+  // After llvm.coro.save another thread may resume or free the frame, so the scope is left before it.
+  void leave_during(llvm::CallBase& suspend) {
+    auto* save = llvm::dyn_cast<llvm::Instruction>(suspend.getArgOperand(0));
+    if (save == nullptr) save = &suspend;
+    const bool is_final = flag_of(suspend);
+    calls_.insert_before(*save, is_final ? Event::Exit : Event::Suspend);
+    for (const auto& [from, to] : edges_back_to_running(*save, suspend)) {
+      llvm::Instruction& on_edge = llvm::SplitBlockPredecessors(to, {from}, ".nexus")->back();
+      if (is_final) {
+        note_open(on_edge, false);
+      } else {
+        open_before(on_edge, Event::Resume);
+      }
+    }
+  }
+
+ private:
+  void note_open(llvm::Instruction& position, bool is_open) {
+    llvm::IRBuilder<> builder(&position);
+    builder.CreateStore(builder.getInt1(is_open), is_open_);
+  }
+
+  RuntimeCalls& calls_;
+  // The code that frees the frame is shared by a finished coroutine and one that is destroyed half way.
+  llvm::AllocaInst* is_open_;
+};
+
+}  // namespace
+
+void add_coroutine_scope(llvm::Function& function, RuntimeCalls& calls) {
+  CoroutineScope scope(function, calls);
+
+  llvm::SmallVector<std::pair<llvm::CallBase*, Event>> ends;
+  const BlockSet normal = reachable_without_exception(function);
+  for (llvm::CallBase* release : calls_of(function, llvm::Intrinsic::coro_free)) {
+    ends.emplace_back(release, normal.contains(release->getParent()) ? Event::Exit : Event::Throw);
+  }
+  for (llvm::CallBase* end : calls_of(function, llvm::Intrinsic::coro_end)) {
+    if (flag_of(*end)) ends.emplace_back(end, Event::Throw);
+  }
+  for (const auto& [position, event] : ends) scope.close_if_open_before(*position, event);
+
+  for (llvm::CallBase* suspend : calls_of(function, llvm::Intrinsic::coro_suspend))
+    scope.leave_during(*suspend);
+  // The call's state lives in the frame, which exists from here on.
+  for (llvm::CallBase* begin : calls_of(function, llvm::Intrinsic::coro_begin)) {
+    scope.open_before(*begin->getNextNode(), Event::Enter);
+  }
+}
+
+}  // namespace nexus::plugin

@@ -1,0 +1,135 @@
+#include "ir/runtime_calls.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <nexus/abi.h>
+
+#include "compat.h"
+#include "ir/site.h"
+
+namespace nexus::plugin {
+namespace {
+
+constexpr const char* kEventNames[] = {"enter", "exit", "throw", "suspend", "resume"};
+constexpr llvm::StringLiteral kThunkSuffix = "_cold";
+
+bool takes_frame(Event event) { return event == Event::Enter || event == Event::Resume; }
+
+std::string runtime_name(Kind kind, Event event) {
+  if (kind == Kind::Profile && event == Event::Throw) event = Event::Exit;
+  return std::string("nexus_") + name_of(kind) + "_" + kEventNames[static_cast<size_t>(event)];
+}
+
+llvm::FunctionType* runtime_type(llvm::LLVMContext& context, Event event) {
+  const llvm::SmallVector<llvm::Type*> pointers(takes_frame(event) ? 3 : 2,
+                                                llvm::PointerType::getUnqual(context));
+  return llvm::FunctionType::get(llvm::Type::getVoidTy(context), pointers, /*isVarArg=*/false);
+}
+
+// Saves the general registers itself, so that a caller needs no spill or push for a call that it seldom makes.
+llvm::Function& thunk_for(llvm::Function& target) {
+  llvm::Module& module = *target.getParent();
+  const std::string name = (target.getName() + kThunkSuffix).str();
+  if (llvm::Function* existing = module.getFunction(name)) return *existing;
+
+  llvm::Function* thunk = llvm::Function::createWithDefaultAttr(
+      target.getFunctionType(), llvm::GlobalValue::LinkOnceODRLinkage, 0, name, &module);
+  thunk->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  thunk->setComdat(module.getOrInsertComdat(name));
+  thunk->setCallingConv(llvm::CallingConv::PreserveMost);
+  thunk->addFnAttr(llvm::Attribute::NoInline);
+  thunk->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
+  thunk->setDoesNotThrow();
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", thunk));
+  builder.CreateCall(&target, llvm::SmallVector<llvm::Value*>(llvm::make_pointer_range(thunk->args())));
+  builder.CreateRetVoid();
+  return *thunk;
+}
+
+bool can_store(const llvm::Type& type) { return type.isSized() && !type.isScalableTy(); }
+
+// A nexus_call, then room for the function's result.
+llvm::AllocaInst* allocate_call(llvm::Function& function) {
+  llvm::IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
+  llvm::SmallVector<llvm::Type*> fields = {
+      llvm::ArrayType::get(builder.getInt64Ty(), sizeof(nexus_call) / sizeof(uint64_t))};
+  if (can_store(*function.getReturnType())) fields.push_back(function.getReturnType());
+  auto* type = llvm::StructType::get(function.getContext(), fields, /*isPacked=*/true);
+  llvm::AllocaInst* call = builder.CreateAlloca(type, nullptr, "nexus.call");
+  call->setAlignment(llvm::Align(alignof(nexus_call)));
+  return call;
+}
+
+}  // namespace
+
+std::optional<Event> event_of(const llvm::CallBase& call) {
+  const llvm::Function* callee = call.getCalledFunction();
+  llvm::StringRef name = callee != nullptr ? callee->getName() : "";
+  if (!name.consume_front("nexus_profile_") && !name.consume_front("nexus_trace_")) return std::nullopt;
+  name.consume_back(kThunkSuffix);
+  const auto* found = llvm::find(kEventNames, name);
+  if (found == std::end(kEventNames)) return std::nullopt;
+  return static_cast<Event>(found - std::begin(kEventNames));
+}
+
+RuntimeCalls::RuntimeCalls(llvm::Function& function, const Point& point)
+    : function_(function),
+      kind_(point.kind),
+      expect_dormant_(point.kind == Kind::Trace &&
+                      (point.from_glob || trace_mode_of(point.arguments) == options::TraceMode::None)),
+      site_(define_site(function, point)),
+      call_(allocate_call(function)) {}
+
+llvm::Function& RuntimeCalls::callee_for(Event event) {
+  llvm::Module& module = *function_.getParent();
+  llvm::FunctionCallee declared =
+      module.getOrInsertFunction(runtime_name(kind_, event), runtime_type(module.getContext(), event));
+  auto& callee = *llvm::cast<llvm::Function>(declared.getCallee());
+  callee.setDoesNotThrow();
+  callee.addFnAttr(llvm::Attribute::NonLazyBind);
+  const llvm::Triple target = compat::triple_of(module);
+  const bool has_preserve_most = target.getArch() == llvm::Triple::x86_64 || target.isAArch64();
+  return expect_dormant_ && has_preserve_most ? thunk_for(callee) : callee;
+}
+
+llvm::DebugLoc RuntimeCalls::location_for(const llvm::Instruction& position, Event event) const {
+  llvm::DISubprogram* scope = function_.getSubprogram();
+  if (scope == nullptr) return {};
+  if (event != Event::Enter && position.getDebugLoc()) return position.getDebugLoc();
+  return llvm::DILocation::get(function_.getContext(), scope->getScopeLine(), 0, scope);
+}
+
+void RuntimeCalls::insert_before(llvm::Instruction& position, Event event, llvm::Value* result) {
+  const llvm::DebugLoc location = location_for(position, event);
+  llvm::IRBuilder<> builder(&position);
+  builder.SetCurrentDebugLocation(location);
+  llvm::LoadInst* state = builder.CreateAlignedLoad(builder.getInt32Ty(), &site_, llvm::Align(4));
+  state->setAtomic(llvm::AtomicOrdering::Monotonic);
+  llvm::Value* awake = builder.CreateICmpNE(state, builder.getInt32(NEXUS_SITE_DORMANT), "nexus.awake");
+  llvm::MDBuilder metadata(builder.getContext());
+  llvm::MDNode* weights =
+      expect_dormant_ ? metadata.createUnlikelyBranchWeights() : metadata.createLikelyBranchWeights();
+  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(awake, position.getIterator(), false, weights));
+  builder.SetCurrentDebugLocation(location);
+
+  // Without a use here, the optimizer sinks a pure call that computes the result past the end of the scope.
+  if (result != nullptr && can_store(*result->getType())) {
+    builder.CreateAlignedStore(result, builder.CreateStructGEP(call_->getAllocatedType(), call_, 1),
+                               call_->getAlign());
+  }
+  llvm::SmallVector<llvm::Value*> arguments = {&site_, call_};
+  if (takes_frame(event)) {
+    arguments.push_back(
+        builder.CreateIntrinsic(llvm::Intrinsic::frameaddress, {builder.getPtrTy()}, {builder.getInt32(0)}));
+  }
+  llvm::Function& callee = callee_for(event);
+  llvm::CallInst* call = builder.CreateCall(&callee, arguments);
+  call->setCallingConv(callee.getCallingConv());
+  call->setDoesNotThrow();
+  // Refunds the test as well, so that a traced function is inlined about where it would be untraced.
+  call->addFnAttr(llvm::Attribute::get(builder.getContext(), "call-inline-cost", "-15"));
+}
+
+}  // namespace nexus::plugin

@@ -1,0 +1,13 @@
+set(NEXUS_SUPPORTED_CLANGS 19 22 CACHE INTERNAL "")
+
+function(nexus_require_supported_clang major)
+  if(major IN_LIST NEXUS_SUPPORTED_CLANGS)
+    return()
+  elseif(major LESS_EQUAL 16)
+    set(reason "it drops the arguments of a plugin's attributes")
+  else()
+    set(reason "the interface for plugins changes with each major, and this one is not tested")
+  endif()
+  list(JOIN NEXUS_SUPPORTED_CLANGS " or " supported)
+  message(FATAL_ERROR "Nexus does not support Clang ${major}: ${reason}. Use Clang ${supported}.")
+endfunction()

@@ -1,0 +1,138 @@
+#include "passes.h"
+
+#include <llvm/IR/PassManager.h>
+#include <llvm/Passes/PassBuilder.h>
+
+#include <functional>
+#include <memory>
+
+#include "determinism.h"
+#include "ir/verify.h"
+#include "plan.h"
+#include "source/diagnostics.h"
+
+namespace nexus::plugin {
+namespace {
+
+// Holds the qualified name of a function that is traced only if it survives inlining.
+constexpr llvm::StringLiteral kPostponed = "nexus-trace";
+
+class Instrumenter {
+ public:
+  Instrumenter(Arguments arguments, clang::DiagnosticsEngine& diagnostics)
+      : arguments_(std::move(arguments)), diagnostics_(diagnostics) {}
+
+  bool run_before_optimizer(llvm::Module& module, bool optimizer_follows) {
+    std::vector<Target> targets = plan(module, arguments_);
+    const bool changes = !targets.empty();
+    if (arguments_.skip_inlined && optimizer_follows) {
+      std::erase_if(targets, [&](const Target& target) { return postpone(target); });
+    }
+    run(module, targets);
+    return changes;
+  }
+
+  bool run_after_optimizer(llvm::Module& module) {
+    std::vector<Target> targets;
+    for (llvm::Function& function : module) {
+      if (!function.hasFnAttribute(kPostponed)) continue;
+      const Point point{
+          Kind::Trace, function.getFnAttribute(kPostponed).getValueAsString().str(), "", {}, true};
+      function.removeFnAttr(kPostponed);
+      if (!function.isDeclaration()) targets.push_back({&function, {point}, is_cxx_});
+    }
+    run(module, targets);
+    return !targets.empty();
+  }
+
+ private:
+  bool postpone(const Target& target) {
+    const Point& outermost = target.points.front();
+    // The optimizer splits a coroutine into several functions.
+    if (outermost.kind != Kind::Trace || !outermost.from_glob || target.function->isPresplitCoroutine()) {
+      return false;
+    }
+    target.function->addFnAttr(kPostponed, outermost.name);
+    is_cxx_ = target.is_cxx;
+    return true;
+  }
+
+  void run(llvm::Module& module, const std::vector<Target>& targets) {
+    const DebugOptions& debug = arguments_.debug;
+    if (debug.deterministic && !targets.empty()) {
+      if (const std::string name = find_order_dependence(module, targets); !name.empty()) {
+        fail(name, "the result depends on the order of the functions");
+      }
+    }
+    for (const Target& target : targets) {
+      if (debug.print_before) print(target, "before");
+      const auto sites = instrument(target);
+      if (debug.print_after) print(target, "after");
+      if (!debug.verify) continue;
+      if (const std::string fault = find_fault(*target.function, sites); !fault.empty()) {
+        fail(target.points.front().name, fault);
+        target.function->deleteBody();  // later passes could crash on it
+      }
+    }
+  }
+
+  void print(const Target& target, const char* when) const {
+    const std::string& name = target.points.front().name;
+    if (arguments_.debug.shows(name))
+      llvm::errs() << "; nexus: " << name << ", " << when << "\n" << *target.function;
+  }
+
+  void fail(const std::string& name, const std::string& fault) {
+    report_error(diagnostics_, {}, "the Nexus plugin instrumented '" + name + "' wrongly: " + fault);
+  }
+
+  Arguments arguments_;
+  clang::DiagnosticsEngine& diagnostics_;
+  bool is_cxx_ = true;
+};
+
+struct NexusPass : llvm::PassInfoMixin<NexusPass> {
+  explicit NexusPass(std::function<bool(llvm::Module&)> change) : change(std::move(change)) {}
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) const {
+    return change(module) ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming): LLVM's name
+
+  std::function<bool(llvm::Module&)> change;
+};
+
+void join_pipeline(llvm::PassBuilder& builder, const std::shared_ptr<Instrumenter>& instrumenter) {
+  builder.registerPipelineStartEPCallback([=](llvm::ModulePassManager& passes, auto...) {
+    passes.addPass(
+        NexusPass([=](llvm::Module& module) { return instrumenter->run_before_optimizer(module, true); }));
+  });
+  builder.registerOptimizerLastEPCallback([=](llvm::ModulePassManager& passes, auto...) {
+    passes.addPass(
+        NexusPass([=](llvm::Module& module) { return instrumenter->run_after_optimizer(module); }));
+  });
+}
+
+// -save-temps writes the IR with no pipeline, and optimizes it in a process that has no AST. The pass that writes
+// it still runs, so step in before that. A second run finds nothing to do.
+void precede_any_pass(llvm::PassBuilder& builder, const std::shared_ptr<Instrumenter>& instrumenter) {
+  builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
+      [=](llvm::StringRef /*pass*/, const llvm::Any& unit) {
+        if (const auto* module = llvm::any_cast<const llvm::Module*>(&unit)) {
+          instrumenter->run_before_optimizer(const_cast<llvm::Module&>(**module), false);
+        }
+      });
+}
+
+}  // namespace
+
+void add_passes(clang::CodeGenOptions& codegen, const Arguments& arguments,
+                clang::DiagnosticsEngine& diagnostics) {
+  codegen.PassBuilderCallbacks.emplace_back(
+      [instrumenter = std::make_shared<Instrumenter>(arguments, diagnostics),
+       attach = codegen.DisableLLVMPasses ? precede_any_pass : join_pipeline](llvm::PassBuilder& builder) {
+        attach(builder, instrumenter);
+      });
+}
+
+}  // namespace nexus::plugin

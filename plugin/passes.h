@@ -1,0 +1,14 @@
+#pragma once
+
+#include <clang/Basic/CodeGenOptions.h>
+#include <clang/Basic/Diagnostic.h>
+
+#include "arguments.h"
+
+namespace nexus::plugin {
+
+// Makes the compiler instrument the module that it generates, before it optimizes it.
+void add_passes(clang::CodeGenOptions& codegen, const Arguments& arguments,
+                clang::DiagnosticsEngine& diagnostics);
+
+}  // namespace nexus::plugin

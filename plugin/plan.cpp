@@ -1,0 +1,104 @@
+#include "plan.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include <bit>
+
+#include "source/diagnostics.h"
+#include "source/names.h"
+
+namespace nexus::plugin {
+namespace {
+
+using Declarations = llvm::DenseMap<const llvm::Value*, const clang::FunctionDecl*>;
+
+// The metadata holds addresses in this process, which must not reach the output.
+Declarations take_declarations(llvm::Module& module) {
+  Declarations declarations;
+  llvm::NamedMDNode* pairs = module.getNamedMetadata("clang.global.decl.ptrs");
+  if (pairs == nullptr) return declarations;
+  for (const llvm::MDNode* pair : pairs->operands()) {
+    const auto* global = llvm::mdconst::dyn_extract_or_null<llvm::GlobalValue>(pair->getOperand(0));
+    const uint64_t address = llvm::mdconst::extract<llvm::ConstantInt>(pair->getOperand(1))->getZExtValue();
+    const auto* function = llvm::dyn_cast<clang::FunctionDecl>(std::bit_cast<const clang::Decl*>(address));
+    if (global != nullptr && function != nullptr) declarations[global] = function;
+  }
+  module.eraseNamedMetadata(pairs);
+  const unsigned on_locals = module.getMDKindID("clang.decl.ptr");
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (llvm::isa<llvm::AllocaInst>(instruction)) instruction.setMetadata(on_locals, nullptr);
+    }
+  }
+  return declarations;
+}
+
+// The variants of a constructor or destructor differ in one digit of their names: D0 deletes, C1 and D1 handle
+// a complete object, C2 and D2 a base. One that calls a higher variant leaves the body to it.
+bool forwards_to_other_variant(const llvm::Function& function, const Declarations& declarations) {
+  const clang::FunctionDecl* declaration = declarations.lookup(&function);
+  if (!llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(declaration)) return false;
+  if (llvm::isa<clang::CXXDestructorDecl>(declaration) && function.getName().ends_with("D0Ev")) return true;
+  return llvm::any_of(llvm::instructions(function), [&](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr && declarations.lookup(call->getCalledOperand()) == declaration &&
+           call->getCalledOperand()->getName() > function.getName();
+  });
+}
+
+bool resolves_ifunc(const llvm::Function& function) {
+  return llvm::any_of(function.users(), llvm::IsaPred<llvm::GlobalIFunc>);
+}
+
+Decision decide_for(const llvm::Function& function, Kind kind, const Declarations& declarations,
+                    const Globs& globs) {
+  Decision decision = decide(*declarations.lookup(&function), kind, globs);
+  if (!decision.point) return decision;
+  if (forwards_to_other_variant(function, declarations)) {
+    return {std::nullopt, "another variant of it holds the body"};
+  }
+  if (resolves_ifunc(function)) {
+    return {std::nullopt, "it resolves an ifunc, so it runs before the runtime is loaded",
+            !decision.point->from_glob};
+  }
+  return decision;
+}
+
+void explain(const Decision& decision, Kind kind, const llvm::Function& function,
+             const clang::FunctionDecl& declaration, const DebugOptions& debug) {
+  if (decision.refused_by_name) {
+    report_warning(declaration.getASTContext().getDiagnostics(), declaration.getLocation(),
+                   llvm::Twine("cannot ") + name_of(kind) + " '" + qualified_name(declaration) +
+                       "': " + decision.reason);
+  }
+  if (!debug.log || decision.reason.empty()) return;
+  if (const std::string name = qualified_name(declaration); debug.shows(name)) {
+    llvm::errs() << "nexus: " << (decision.point ? "" : "no ") << name_of(kind) << " for " << name << " ("
+                 << function.getName() << "): " << decision.reason << "\n";
+  }
+}
+
+}  // namespace
+
+std::vector<Target> plan(llvm::Module& module, const Arguments& arguments) {
+  const Declarations declarations = take_declarations(module);
+  std::vector<Target> targets;
+  for (llvm::Function& function : module) {
+    const clang::FunctionDecl* declaration = declarations.lookup(&function);
+    if (declaration == nullptr || function.isDeclaration()) continue;
+    Target target{&function, {}, declaration->getASTContext().getLangOpts().CPlusPlus != 0};
+    for (const Kind kind : kKinds) {
+      Decision decision = decide_for(function, kind, declarations, arguments.globs);
+      explain(decision, kind, function, *declaration, arguments.debug);
+      if (decision.point) target.points.push_back(std::move(*decision.point));
+    }
+    if (!target.points.empty()) targets.push_back(std::move(target));
+  }
+  return targets;
+}
+
+}  // namespace nexus::plugin

@@ -1,0 +1,16 @@
+// Joins the functions of a module to their declarations, and decides which of them get scopes.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <vector>
+
+#include "arguments.h"
+#include "ir/instrument.h"
+
+namespace nexus::plugin {
+
+// Needs the AST, and the metadata of CodeGenOptions::EmitDeclMetadata, which it removes.
+std::vector<Target> plan(llvm::Module& module, const Arguments& arguments);
+
+}  // namespace nexus::plugin

@@ -1,0 +1,76 @@
+#include "source/annotation.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+namespace nexus::plugin {
+namespace {
+
+// Plugins cannot add attribute classes. This one holds free text and, unlike `annotate`, has no effect on the
+// generated code. The text is the tag, then each argument after a separator.
+using Carrier = clang::SwiftAttrAttr;
+constexpr char kSeparator = '\0';
+
+std::string tag_of(Kind kind) { return std::string("nexus::") + name_of(kind); }
+
+// Several at once while Clang builds a module in the middle of a file.
+auto& collectors() {
+  static std::map<const clang::ASTContext*, std::vector<const clang::FunctionDecl*>*> by_context;
+  return by_context;
+}
+
+// Clang gives an explicit specialization a first declaration that it makes from the template's.
+bool is_made_from_template(const clang::FunctionDecl& declaration) {
+  return declaration.getTemplateSpecializationKind() == clang::TSK_ExplicitSpecialization &&
+         declaration.getNumTemplateParameterLists() == 0;
+}
+
+std::vector<Annotation> written_annotations(const clang::FunctionDecl& function, Kind kind) {
+  std::vector<Annotation> found;
+  for (const auto* declaration = function.getMostRecentDecl(); declaration != nullptr;
+       declaration = declaration->getPreviousDecl()) {
+    if (!declaration->hasAttrs() || is_made_from_template(*declaration)) continue;
+    auto position = found.begin();
+    for (const Carrier* carrier : declaration->specific_attrs<Carrier>()) {
+      const auto parts = llvm::to_vector(llvm::split(carrier->getAttribute(), kSeparator));
+      if (carrier->isInherited() || parts.front() != tag_of(kind)) continue;
+      position = found.insert(position, {{parts.begin() + 1, parts.end()}, carrier->getRange()}) + 1;
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+void annotate(clang::FunctionDecl& function, Kind kind, const Annotation& annotation) {
+  std::string text = tag_of(kind);
+  for (const std::string& argument : annotation.arguments) text += kSeparator + argument;
+  function.addAttr(Carrier::CreateImplicit(function.getASTContext(), text, annotation.range));
+  if (const auto collector = collectors().find(&function.getASTContext()); collector != collectors().end()) {
+    collector->second->push_back(&function);
+  }
+}
+
+const clang::FunctionDecl& written_form(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  if (pattern == nullptr) pattern = &function;
+  const clang::FunctionDecl* definition = pattern->getDefinition();
+  return definition != nullptr ? *definition : *pattern;
+}
+
+std::vector<Annotation> annotations_of(const clang::FunctionDecl& function, Kind kind) {
+  // An instantiation lacks the attributes that its template got in a later declaration.
+  std::vector<Annotation> found = written_annotations(written_form(function), kind);
+  return found.empty() ? written_annotations(function, kind) : found;
+}
+
+AnnotatedFunctions::AnnotatedFunctions(const clang::ASTContext& context) : context_(context) {
+  collectors()[&context_] = &list_;
+}
+
+AnnotatedFunctions::~AnnotatedFunctions() { collectors().erase(&context_); }
+
+}  // namespace nexus::plugin

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <clang/AST/Decl.h>
+
+#include <string>
+
+namespace nexus::plugin {
+
+// The source name without parameters, template arguments, ABI tags, and inline or unnamed namespaces.
+// A lambda is "outer::lambda@LINE".
+std::string qualified_name(const clang::FunctionDecl& function);
+
+// "parse.pb": the unqualified name, with words in place of what a shell or a file pattern would interpret.
+std::string default_file(const clang::FunctionDecl& function);
+
+}  // namespace nexus::plugin

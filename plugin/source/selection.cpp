@@ -1,0 +1,71 @@
+#include "source/selection.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+
+#include "options/glob.h"
+#include "source/annotation.h"
+#include "source/checks.h"
+#include "source/names.h"
+
+namespace nexus::plugin {
+namespace {
+
+// An exact name wins over a wildcard.
+const std::string* best_match(const std::vector<std::string>& globs, std::string_view name) {
+  const std::string* best = nullptr;
+  for (const std::string& glob : globs) {
+    if (options::glob_matches(glob, name) && (best == nullptr || !options::has_wildcard(glob))) best = &glob;
+  }
+  return best;
+}
+
+// Why globs pass over `function` although it could be instrumented, or null.
+const char* reason_to_leave_out(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl& written = written_form(function);
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  const clang::SourceLocation where = sources.getExpansionLoc(written.getLocation());
+  if (sources.isInSystemHeader(where)) return "it is in a system header";
+  if (llvm::StringRef(sources.getPresumedLoc(where).getFilename()).ends_with("nexus/nexus.h")) {
+    return "it is part of Nexus";
+  }
+  if (written.isImplicit() || written.isDefaulted()) return "the compiler wrote it";
+  if (written.hasAttr<clang::NoInstrumentFunctionAttr>()) return "it is marked no_instrument_function";
+  return nullptr;
+}
+
+Point point_for(const clang::FunctionDecl& function, Kind kind) {
+  return {kind, qualified_name(function), kind == Kind::Profile ? default_file(function) : "", {}};
+}
+
+Decision decide_by_glob(const clang::FunctionDecl& function, Kind kind, const Globs& globs) {
+  const std::vector<std::string>& wanted = kind == Kind::Profile ? globs.profile : globs.trace;
+  if (wanted.empty()) return {};
+  const std::string name = qualified_name(function);
+  const std::string* glob = best_match(wanted, name);
+  if (glob == nullptr) return {std::nullopt, "no glob matches"};
+  if (const std::string* excluded = best_match(globs.exclude, name)) {
+    return {std::nullopt, "it matches exclude=" + *excluded};
+  }
+  const bool is_exact = !options::has_wildcard(*glob);
+  if (const char* reason = reason_to_leave_out(function)) return {std::nullopt, reason};
+  if (const char* reason = obstacle(function, kind)) return {std::nullopt, reason, is_exact};
+
+  Point point = point_for(function, kind);
+  point.from_glob = true;
+  if (kind == Kind::Profile && !is_exact) point.default_file = "nexus.pb";
+  return {std::move(point), std::string("it matches ") + name_of(kind) + "=" + *glob};
+}
+
+}  // namespace
+
+Decision decide(const clang::FunctionDecl& function, Kind kind, const Globs& globs) {
+  std::vector<Annotation> annotations = annotations_of(function, kind);
+  if (annotations.empty()) return decide_by_glob(function, kind, globs);
+  Point point = point_for(function, kind);
+  point.arguments = std::move(annotations.front().arguments);
+  return {std::move(point), "it has the attribute"};
+}
+
+}  // namespace nexus::plugin

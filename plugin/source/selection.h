@@ -1,0 +1,30 @@
+// Decides from attributes and globs which scopes a function gets.
+#pragma once
+
+#include <clang/AST/Decl.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "point.h"
+
+namespace nexus::plugin {
+
+struct Globs {
+  std::vector<std::string> profile;
+  std::vector<std::string> trace;
+  std::vector<std::string> exclude;
+
+  [[nodiscard]] bool can_select() const { return !profile.empty() || !trace.empty(); }
+};
+
+struct Decision {
+  std::optional<Point> point;
+  std::string reason;            // empty if nothing asked for the function
+  bool refused_by_name = false;  // a glob without a wildcard asked for what cannot be done
+};
+
+Decision decide(const clang::FunctionDecl& function, Kind kind, const Globs& globs);
+
+}  // namespace nexus::plugin
