@@ -14,14 +14,19 @@ DATABASE = BUILD / "lint"
 BROKEN = re.compile(r"expected-error|-error ?(@[-+]?\d+ ?)?\{\{|[Dd]eliberately broken")
 
 
-def write_database() -> set[Path]:
-    """Keeps a file's first command, since some are built twice. Returns the files that have one."""
+def write_database() -> dict[Path, Path]:
+    """Keeps a file's first command, since some are built twice. Returns the unit that each source is built in."""
     commands: dict[Path, object] = {}
+    units: dict[Path, Path] = {}
     for command in json.loads((BUILD / "compile_commands.json").read_text()):
-        commands.setdefault(Path(command["file"]).resolve(), command)
+        unit = Path(command["file"]).resolve()
+        commands.setdefault(unit, command)
+        sources = re.findall(r'#include "(.*)"', unit.read_text()) if unit.parent.name == "Unity" else [unit]
+        for source in sources:
+            units.setdefault(Path(source).resolve(), unit)
     DATABASE.mkdir(exist_ok=True)
     (DATABASE / "compile_commands.json").write_text(json.dumps(list(commands.values())))
-    return set(commands)
+    return units
 
 
 def stand_alone_flags(file: Path) -> list[str]:
@@ -40,10 +45,12 @@ def stand_alone_flags(file: Path) -> list[str]:
 
 
 def main(tidy: str, files: list[Path]) -> int:
-    built = write_database()
+    units = write_database()
+    built = set(units.values())
+    files = sorted({units.get(file.resolve(), file) for file in files})
 
     def passes(file: Path) -> bool:
-        if file.resolve() in built:
+        if file in built:
             # The build has checked its own compiler's warnings.
             arguments = ["-p", str(DATABASE), "--extra-arg=-w"]
         elif BROKEN.search(file.read_text(errors="replace")):
