@@ -3,10 +3,17 @@ find_package(CLI11 REQUIRED)
 add_executable(
   nexus
   console.cpp
+  convert.cpp
+  diff.cpp
   dispatch.cpp
+  doctor.cpp
   flags.cpp
+  flame.cpp
+  inputs.cpp
   main.cpp
-  toolchain.cpp)
+  programs.cpp
+  toolchain.cpp
+  top.cpp)
 target_link_libraries(nexus PRIVATE nexus_options nexus_report CLI11::CLI11)
 # Parsing a command line needs no speed, and optimising CLI11 takes most of the time of its build.
 set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS

@@ -37,6 +37,11 @@ struct Command {
 // Parses the command line, runs the command that it names, and returns the exit status.
 int dispatch(const std::vector<Command>& commands, int argc, char** argv);
 
+Command convert_command();
+Command diff_command();
+Command doctor_command();
 Command flags_command();
+Command flame_command();
+Command top_command();
 
 }  // namespace nexus::cli

@@ -2,5 +2,7 @@
 
 int main(int argc, char** argv) {
   using namespace nexus::cli;
-  return dispatch({flags_command()}, argc, argv);
+  return dispatch(
+      {flame_command(), top_command(), diff_command(), convert_command(), flags_command(), doctor_command()},
+      argc, argv);
 }

@@ -2,16 +2,12 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
+#include "cli/programs.h"
 #include "profile/text.h"
 
 namespace nexus::cli {
@@ -20,45 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string library_folder() { return install_prefix() + "/lib"; }
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-// Empty if there is no such program.
-std::string find_program(const std::string& command) {
-  if (command.find('/') != std::string::npos) return access(command.c_str(), X_OK) == 0 ? command : "";
-  const std::vector<std::string> folders = absl::StrSplit(environment("PATH"), ':', absl::SkipEmpty());
-  for (const std::string& folder : folders) {
-    std::string path = absl::StrCat(folder, "/", command);
-    if (!command.empty() && access(path.c_str(), X_OK) == 0) return path;
-  }
-  return "";
-}
-
-std::string version_text(std::string program) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return "";
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-  std::string flag = "--version";
-  char* const arguments[] = {program.data(), flag.data(), nullptr};
-  pid_t child = 0;
-  const bool started = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments, environ) == 0;
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  std::string text;
-  char buffer[512];
-  for (ssize_t count = 0; (count = read(ends[0], buffer, sizeof buffer)) > 0;) {
-    text.append(buffer, static_cast<size_t>(count));
-  }
-  close(ends[0]);
-  if (started) waitpid(child, nullptr, 0);
-  return text;
-}
 
 // The number between `before` and the next dot, or 0.
 int major_after(std::string_view text, std::string_view before) {
@@ -103,7 +60,7 @@ std::vector<int> plugin_majors() {
 
 int clang_major_of(const std::string& command) {
   const std::string program = find_program(command);
-  return program.empty() ? 0 : major_after(version_text(program), "clang version ");
+  return program.empty() ? 0 : major_after(capture({program, "--version"}).text, "clang version ");
 }
 
 absl::StatusOr<Compiler> matching_compiler() {
@@ -114,7 +71,8 @@ absl::StatusOr<Compiler> matching_compiler() {
     return mismatch(compiler, majors);
   };
 
-  const std::string chosen = find_program(environment("CXX"));
+  const char* cxx = std::getenv("CXX");
+  const std::string chosen = find_program(cxx == nullptr ? "" : cxx);
   if (const int major = clang_major_of(chosen)) return checked({chosen, major});
   // A versioned name is taken at its word, since asking Clang takes longer than all the rest.
   for (const int major : majors) {

@@ -11,16 +11,25 @@ add_library(
   ${generated}
   call_stats.cpp
   comments.cpp
+  folded_reader.cpp
   folded_syntax.cpp
   folded_writer.cpp
   frame_table.cpp
   gzip.cpp
+  input_stream.cpp
+  merger.cpp
+  pprof_reader.cpp
   pprof_writer.cpp
-  text.cpp)
+  proto_fields.cpp
+  read_file.cpp
+  text.cpp
+  text_reader.cpp
+  trace_line.cpp
+  trace_log_reader.cpp)
 target_include_directories(nexus_profile PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_include_directories(nexus_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/..)
 target_compile_definitions(nexus_profile PRIVATE ZLIB_CONST)
 target_link_libraries(
   nexus_profile
-  PUBLIC absl::flat_hash_map absl::status absl::statusor absl::str_format absl::strings
+  PUBLIC absl::flat_hash_map absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings
   PRIVATE protobuf::libprotobuf-lite ZLIB::ZLIB)

@@ -100,4 +100,13 @@ void add_calls(std::vector<CallStats>& all, const CallStats& more) {
   all.push_back(more);
 }
 
+void CallsByFunction::add(const CallStats& more) {
+  const auto [entry, is_new] = index_.try_emplace(more.function, all_.size());
+  if (is_new) {
+    all_.push_back(more);
+  } else {
+    add_calls(all_[entry->second], more);
+  }
+}
+
 }  // namespace nexus::profile

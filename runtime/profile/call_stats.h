@@ -70,4 +70,15 @@ void add_calls(CallStats& sum, const CallStats& more);
 // Adds `more` to the entry for its function, or appends it. A timing with an empty histogram changes no minimum.
 void add_calls(std::vector<CallStats>& all, const CallStats& more);
 
+// The same for many functions.
+class CallsByFunction {
+ public:
+  void add(const CallStats& more);
+  std::vector<CallStats> take() && { return std::move(all_); }
+
+ private:
+  std::vector<CallStats> all_;
+  std::map<std::string, size_t> index_;
+};
+
 }  // namespace nexus::profile

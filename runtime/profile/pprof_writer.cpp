@@ -22,9 +22,13 @@ class Writer {
     for (const Function& function : profile_.functions) write_function(function);
     for (const Location& location : profile_.locations) write_location(location);
     write_samples();
+    std::string bytes = out_.SerializeAsString();
+    // The strings go last, so a file that is cut anywhere lacks one that it needs and cannot pass for whole.
+    out_.Clear();
     // Readers that are generated from pprof's own schema refuse a file with a string that is not UTF-8.
     for (const std::string& text : strings_.strings()) out_.add_string_table(valid_utf8(text));
-    return out_.SerializeAsString();
+    out_.AppendToString(&bytes);
+    return bytes;
   }
 
  private:

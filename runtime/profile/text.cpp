@@ -1,35 +1,22 @@
 #include "profile/text.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <memory>
+
+#include "options/printable.h"
 
 namespace nexus::profile {
 namespace {
 
 bool is_continuation(char c) { return (static_cast<uint8_t>(c) & 0xc0) == 0x80; }
 
-// The length of the character that `text` starts with, or 0 if it is malformed.
-size_t decode(std::string_view text, char32_t& character) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  character = lead & (0x7fU >> length);
-  if (length == 0) return 1;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  for (size_t i = 1; i < length; ++i) {
-    if (!is_continuation(text[i])) return 0;
-    character = character << 6 | (static_cast<uint8_t>(text[i]) & 0x3fU);
-  }
-  constexpr char32_t kSmallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = character >= 0xd800 && character <= 0xdfff;
-  return character < kSmallest[length] || character > 0x10ffff || surrogate ? 0 : length;
-}
-
-bool is_control(char32_t c) {
-  const bool line_or_direction = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-  return c < 0x20 || (c >= 0x7f && c <= 0x9f) || line_or_direction || c == 0xfeff || c == 0xfffe ||
-         c == 0xffff;
+// Well-formed characters that end a line, turn the text around or are refused in XML.
+bool is_disruptive(std::string_view character) {
+  if (character.size() != 3) return false;
+  const int code = (character[0] & 0x0f) << 12 | (character[1] & 0x3f) << 6 | (character[2] & 0x3f);
+  return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) || code == 0xfeff ||
+         code >= 0xfffe;
 }
 
 std::string escape(std::string_view text, bool controls) {
@@ -38,9 +25,9 @@ std::string escape(std::string_view text, bool controls) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string result;
   while (!text.empty()) {
-    char32_t character = 0;
-    const size_t length = decode(text, character);
-    if (length != 0 && !(controls && is_control(character))) {
+    const bool kept_control = !controls && static_cast<uint8_t>(text[0]) < 0x80;
+    const size_t length = kept_control ? 1 : options::printable_length(text);
+    if (length != 0 && !(controls && is_disruptive(text.substr(0, length)))) {
       result += text.substr(0, length);
       text.remove_prefix(length);
     } else {

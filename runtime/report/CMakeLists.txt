@@ -1,7 +1,25 @@
+# The scripts share one scope, in this order.
+set(scripts data.js format.js tree.js palette.js flame.js tooltip.js functions.js calls.js filters.js main.js)
+list(TRANSFORM scripts PREPEND viewer/)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/viewer_files.cpp)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -DPAGE=viewer/page.html -DSTYLE=viewer/style.css
+          "-DSCRIPT=${scripts}" -P embed_viewer.cmake
+  DEPENDS embed_viewer.cmake viewer/page.html viewer/style.css ${scripts}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  VERBATIM)
+
 add_library(
   nexus_report STATIC
+  ${embedded}
   calls_json.cpp
+  diff.cpp
+  diff_table.cpp
   escape.cpp
+  flame_boxes.cpp
+  flame_page.cpp
+  flame_svg.cpp
   function_totals.cpp
   replace_file.cpp
   short_name.cpp

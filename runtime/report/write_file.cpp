@@ -4,20 +4,32 @@
 #include "profile/gzip.h"
 #include "profile/pprof_writer.h"
 #include "profile/text.h"
+#include "report/flame_page.h"
+#include "report/flame_svg.h"
 #include "report/replace_file.h"
+#include "report/short_name.h"
 
 namespace nexus::report {
 namespace {
 
-absl::StatusOr<std::string> render(const profile::Profile& profile, Format format) {
+std::string title_of(const profile::Profile& profile, const std::string& path) {
+  const auto file_name = [](const std::string& file) { return file.substr(file.rfind('/') + 1); };
+  const bool has_program = !profile.mappings.empty() && !profile.mappings[0].file.empty();
+  const std::string program = has_program ? file_name(profile.mappings[0].file) : "";
+  if (profile.calls.size() != 1) return has_program ? program : file_name(path);
+  return short_name(profile.calls[0].function) + (has_program ? " in " + program : "");
+}
+
+absl::StatusOr<std::string> render(const profile::Profile& profile, Format format, std::string_view title) {
   switch (format) {
     case Format::GzipPprof:
       return profile::gzip(profile::to_pprof(profile));
     case Format::Folded:
       return profile::to_folded(profile);
     case Format::Svg:
+      return flame_svg(profile, title);
     case Format::Html:
-      return absl::UnimplementedError("this build draws no flame graphs");
+      return flame_page(profile, title);
     case Format::Pprof:
       break;
   }
@@ -34,8 +46,9 @@ Format format_of(std::string_view path) {
   return Format::Pprof;
 }
 
-absl::Status write_file(const profile::Profile& profile, const std::string& path) {
-  const absl::StatusOr<std::string> content = render(profile, format_of(path));
+absl::Status write_file(const profile::Profile& profile, const std::string& path, std::string_view title) {
+  const absl::StatusOr<std::string> content =
+      render(profile, format_of(path), title.empty() ? title_of(profile, path) : std::string(title));
   if (content.ok()) return replace_file(path, *content);
   return {content.status().code(),
           profile::printable(path) + ": cannot write: " + std::string(content.status().message())};

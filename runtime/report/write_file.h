@@ -16,6 +16,8 @@ enum class Format : uint8_t { Pprof, GzipPprof, Folded, Svg, Html };
 Format format_of(std::string_view path);
 
 // Writes the profile in that format, as replace_file does. An error reads "PATH: cannot write: CAUSE".
-absl::Status write_file(const profile::Profile& profile, const std::string& path);
+// A flame graph is headed by `title`, or else by the names of the function and the program.
+absl::Status write_file(const profile::Profile& profile, const std::string& path,
+                        std::string_view title = {});
 
 }  // namespace nexus::report

@@ -1,0 +1,49 @@
+#include <memory>
+
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "report/write_file.h"
+
+namespace nexus::cli {
+namespace {
+
+struct Arguments {
+  std::vector<std::string> inputs;
+  std::string output = "flamegraph.html";
+  std::optional<std::string> title;
+  std::string type;
+};
+
+int run(const Arguments& arguments) {
+  const report::Format format = report::format_of(arguments.output);
+  if (format != report::Format::Html && format != report::Format::Svg) {
+    return fail(arguments.output +
+                ": a flame graph ends in .html or .svg; 'nexus convert' writes other formats");
+  }
+  const absl::StatusOr<profile::Profile> profile = read_inputs(arguments.inputs, arguments.type);
+  if (!profile.ok()) return fail_with(profile.status());
+  const std::string title = arguments.title.value_or(describe_inputs(arguments.inputs));
+  const absl::Status written = report::write_file(*profile, arguments.output, title);
+  if (!written.ok()) return fail_with(written);
+  note("wrote " + arguments.output);
+  return 0;
+}
+
+}  // namespace
+
+Command flame_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {.name = "flame",
+          .summary = "Draw a flame graph, as an offline page or a picture",
+          .examples =
+              "  nexus flame parse.pb\n"
+              "  nexus flame stacks.folded -o stacks.svg --title 'Before the cache'",
+          .options = {inputs_option(arguments->inputs),
+                      {"-o,--output", "OUT", "A .html or .svg file (default flamegraph.html)",
+                       &arguments->output},
+                      {"--title", "TEXT", "The heading (default: the input's name)", &arguments->title},
+                      type_option(arguments->type)},
+          .run = [arguments] { return run(*arguments); }};
+}
+
+}  // namespace nexus::cli

@@ -1,0 +1,94 @@
+#include "cli/inputs.h"
+
+#include <absl/strings/str_cat.h>
+#include <unistd.h>
+
+#include "cli/console.h"
+#include "profile/merger.h"
+#include "profile/read_file.h"
+#include "profile/text.h"
+
+namespace nexus::cli {
+namespace {
+
+constexpr size_t kMostInputsWithThreadIds = 32;
+
+std::string name_of(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+absl::StatusOr<profile::Profile> read_one(const std::string& path, std::vector<std::string>& notes) {
+  absl::StatusOr<profile::Reading> reading =
+      path == "-" ? profile::read_descriptor(STDIN_FILENO) : profile::read_file(path);
+  if (!reading.ok())
+    return path == "-" ? profile::about_file(name_of(path), reading.status()) : reading.status();
+  if (const profile::SkippedLines skipped = reading->skipped; skipped.count != 0) {
+    notes.push_back(absl::StrCat(name_of(path), ": skipped ", skipped.count,
+                                 skipped.count == 1 ? " line (line " : " lines (the first is line ",
+                                 skipped.first, ")"));
+  }
+  return std::move(reading->profile);
+}
+
+absl::StatusOr<profile::Profile> read_sum(const std::vector<std::string>& paths,
+                                          std::vector<std::string>& notes) {
+  if (paths.size() == 1) return read_one(paths[0], notes);
+  profile::Merger merger(paths.size() <= kMostInputsWithThreadIds);
+  for (size_t i = 0; i < paths.size(); ++i) {
+    show_progress(absl::StrCat("reading ", i + 1, " of ", paths.size()));
+    const absl::StatusOr<profile::Profile> profile = read_one(paths[i], notes);
+    if (!profile.ok()) return profile.status();
+    if (const absl::Status added = merger.add(*profile); !added.ok())
+      return profile::about_file(name_of(paths[i]), added);
+  }
+  show_progress("");
+  return std::move(merger).finish();
+}
+
+absl::Status choose_type(profile::Profile& profile, const std::string& type) {
+  for (size_t index = 0; index < profile.sample_types.size(); ++index) {
+    if (profile.sample_types[index].type != type) continue;
+    profile.default_type = index;
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError("no sample type '" + type + "' among " +
+                                    profile::describe_types(profile.sample_types));
+}
+
+}  // namespace
+
+absl::StatusOr<profile::Profile> read_inputs(const std::vector<std::string>& paths, const std::string& type) {
+  // An error stands alone, so the notes wait until all is read.
+  std::vector<std::string> notes;
+  absl::StatusOr<profile::Profile> profile = read_sum(paths, notes);
+  if (!profile.ok()) return profile;
+  if (const absl::Status chosen = type.empty() ? absl::OkStatus() : choose_type(*profile, type);
+      !chosen.ok()) {
+    return profile::about_file(name_of(paths[0]), chosen);
+  }
+  for (const std::string& line : notes) note(line);
+  return profile;
+}
+
+std::string describe_inputs(const std::vector<std::string>& paths) {
+  const std::string first = name_of(paths[0].substr(paths[0].rfind('/') + 1));
+  return paths.size() == 1 ? first : absl::StrCat(first, " and ", paths.size() - 1, " more");
+}
+
+Option inputs_option(std::vector<std::string>& paths) {
+  return {"IN", "FILE", "pprof, folded stacks or a trace log; - is stdin; several are summed", &paths, true};
+}
+
+Option type_option(std::string& type) {
+  return {"--type", "NAME", "Use this sample type instead of the profile's default", &type};
+}
+
+Option rows_option(std::optional<std::string>& rows) {
+  return {"-n,--rows", "N", "Show N functions (default 20; 0 shows all)", &rows};
+}
+
+absl::StatusOr<size_t> parse_rows(const std::optional<std::string>& rows, size_t otherwise) {
+  if (!rows) return otherwise;
+  if (const std::optional<uint64_t> number = profile::parse_unsigned(*rows)) return *number;
+  return absl::InvalidArgumentError("--rows: expected a whole number, not '" + *rows + "'");
+}
+
+}  // namespace nexus::cli

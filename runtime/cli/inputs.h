@@ -1,0 +1,27 @@
+// The profiles that a command is given.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "profile/profile.h"
+
+namespace nexus::cli {
+
+// Reads and sums the files, "-" being stdin, and says on stderr which had lines that were skipped. If `type` is
+// not empty, the sample type of that name becomes the default.
+absl::StatusOr<profile::Profile> read_inputs(const std::vector<std::string>& paths,
+                                             const std::string& type = "");
+
+// The name of the first file, and how many more there are.
+std::string describe_inputs(const std::vector<std::string>& paths);
+
+Option inputs_option(std::vector<std::string>& paths);
+Option type_option(std::string& type);
+Option rows_option(std::optional<std::string>& rows);
+absl::StatusOr<size_t> parse_rows(const std::optional<std::string>& rows, size_t otherwise);
+
+}  // namespace nexus::cli

@@ -1,0 +1,20 @@
+// Reads pprof, folded stacks or a timestamped trace log, compressed or not. The content says which it is.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string>
+
+#include "profile/reading.h"
+
+namespace nexus::profile {
+
+// An error reads "PATH: CAUSE".
+absl::StatusOr<Reading> read_file(const std::string& path);
+// An error gives the cause alone.
+absl::StatusOr<Reading> read_descriptor(int descriptor);
+
+// `status` with "PATH: " before its message.
+absl::Status about_file(const std::string& path, const absl::Status& status);
+
+}  // namespace nexus::profile

@@ -1,0 +1,135 @@
+#include "profile/trace_log_reader.h"
+
+#include <algorithm>
+
+namespace nexus::profile {
+namespace {
+
+constexpr uint32_t kNoParent = UINT32_MAX;
+constexpr size_t kBytesPerNode = 256;
+constexpr size_t kBytesPerBucket = 64;
+
+void add_capped(int64_t& sum, int64_t more) { sum = std::min(sum, INT64_MAX - more) + more; }
+
+}  // namespace
+
+TraceLogReader::Thread& TraceLogReader::thread_of(uint32_t tid) {
+  const auto [entry, is_new] = threads_.try_emplace(tid);
+  if (is_new) {
+    entry->second.tid = tid;
+    entry->second.root = child_of(kNoParent, tid);
+    budget_.charge(2 * kBytesPerNode);
+  }
+  return entry->second;
+}
+
+uint32_t TraceLogReader::child_of(uint32_t parent, uint32_t location) {
+  const auto [entry, is_new] = children_.try_emplace(uint64_t{parent} << 32 | location, nodes_.size());
+  if (is_new) {
+    nodes_.push_back({.parent = parent, .location = location});
+    budget_.charge(kBytesPerNode);
+  }
+  return entry->second;
+}
+
+void TraceLogReader::advance(Thread& thread, int64_t time_ns) {
+  // Time goes back only where another run's log follows, with the same thread id.
+  while (time_ns < thread.time_ns && !thread.calls.empty()) leave(thread);
+  if (!thread.calls.empty()) add_capped(nodes_[thread.calls.back().node].self_ns, time_ns - thread.time_ns);
+  thread.time_ns = time_ns;
+  earliest_ns_ = std::min(earliest_ns_, time_ns);
+  latest_ns_ = std::max(latest_ns_, time_ns);
+}
+
+uint32_t TraceLogReader::leave(Thread& thread) {
+  const uint32_t location = nodes_[thread.calls.back().node].location;
+  thread.calls.pop_back();
+  --thread.open[location];
+  return location;
+}
+
+void TraceLogReader::record_duration(const Thread& thread, uint32_t location, int64_t start_ns) {
+  const auto ns = static_cast<uint64_t>(thread.time_ns - start_ns);
+  Timing& timing = functions_[location].timing;
+  const size_t buckets = timing.histogram.counts().size();
+  timing.min_ns = buckets == 0 ? ns : std::min(timing.min_ns, ns);
+  timing.max_ns = std::max(timing.max_ns, ns);
+  // A recursive call's time is part of its caller's already.
+  if (thread.open.at(location) == 0) timing.total_ns += ns;
+  timing.histogram.add(ns, 1);
+  budget_.charge((timing.histogram.counts().size() - buckets) * kBytesPerBucket);
+  note_slow_call(timing.slowest, {.start_ns = start_ns, .duration_ns = ns, .tid = thread.tid, .thread = ""});
+}
+
+bool TraceLogReader::read_event(const TraceLine& event, int64_t time_ns) {
+  using Kind = TraceLine::Kind;
+  const bool opens = event.kind == Kind::Enter || event.kind == Kind::Resume;
+  if (!opens && !locations_.names().contains(event.name)) return false;
+  const uint32_t location = locations_.location_of(event.name, budget_);
+  if (location == functions_.size()) {
+    functions_.emplace_back();
+    budget_.charge(kSlowestCalls * sizeof(SlowCall));
+  }
+  functions_[location].suspends |= event.kind == Kind::Suspend || event.kind == Kind::Resume;
+  Thread& thread = thread_of(event.tid);
+
+  if (opens) {
+    advance(thread, time_ns);
+    const uint32_t parent = thread.calls.empty() ? thread.root : thread.calls.back().node;
+    thread.calls.push_back({.node = child_of(parent, location), .start_ns = time_ns});
+    ++thread.open[location];
+    functions_[location].calls += event.kind == Kind::Enter ? 1 : 0;
+    return true;
+  }
+  const auto open = thread.open.find(location);
+  if (open == thread.open.end() || open->second == 0 || time_ns < thread.time_ns) return false;
+  advance(thread, time_ns);
+  // Calls whose exit line was lost end with their caller.
+  while (nodes_[thread.calls.back().node].location != location) leave(thread);
+  const int64_t start_ns = thread.calls.back().start_ns;
+  record_duration(thread, leave(thread), start_ns);
+  return true;
+}
+
+absl::Status TraceLogReader::add_samples(Profile& profile) {
+  MagnitudeSum sum;
+  std::map<uint32_t, uint32_t> label_sets;
+  for (const Node& leaf : nodes_) {
+    if (leaf.self_ns == 0) continue;
+    if (!sum.add(leaf.self_ns)) return MagnitudeSum::error();
+    Sample& sample = profile.samples.emplace_back();
+    sample.values = {leaf.self_ns};
+    const Node* node = &leaf;
+    for (; node->parent != kNoParent; node = &nodes_[node->parent])
+      sample.locations.push_back(node->location);
+    sample.locations.shrink_to_fit();
+    budget_.charge(sample.locations.size() * sizeof(uint32_t));
+    if (budget_.exceeded()) return MemoryBudget::error();
+
+    const auto [entry, is_new] = label_sets.try_emplace(node->location, profile.label_sets.size());
+    if (is_new)
+      profile.label_sets.push_back({{.key = "tid", .text = "", .number = node->location, .unit = ""}});
+    sample.label_set = entry->second;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Profile> TraceLogReader::finish() {
+  for (auto& [tid, thread] : threads_) advance(thread, latest_ns_);
+  Profile profile;
+  profile.sample_types = {{.type = "wall", .unit = "nanoseconds"}};
+  profile.duration_ns = latest_ns_ - std::min(earliest_ns_, latest_ns_);
+  locations_.add_to(profile);
+  if (const absl::Status status = add_samples(profile); !status.ok()) return status;
+  for (size_t location = 0; location < functions_.size(); ++location) {
+    FunctionCalls& function = functions_[location];
+    CallStats& stats = profile.calls.emplace_back();
+    stats.function = profile.functions[location].name;
+    stats.calls = function.calls;
+    // The log does not say which stretches of a coroutine belong to one call.
+    if (!function.suspends && !function.timing.slowest.empty()) stats.timing = std::move(function.timing);
+  }
+  return profile;
+}
+
+}  // namespace nexus::profile

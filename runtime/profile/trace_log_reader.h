@@ -1,0 +1,66 @@
+// Turns timestamped trace events into the self time of each stack, and the calls of each function.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/status/statusor.h>
+
+#include <map>
+#include <vector>
+
+#include "profile/named_locations.h"
+#include "profile/reading.h"
+#include "profile/trace_line.h"
+
+namespace nexus::profile {
+
+class TraceLogReader {
+ public:
+  // Whether the event could be used: an exit needs its enter.
+  bool read_event(const TraceLine& event, int64_t time_ns);
+  [[nodiscard]] bool is_too_large() const { return budget_.exceeded(); }
+  // Calls that are still open last until the log's latest time.
+  absl::StatusOr<Profile> finish();
+
+ private:
+  // A stack. A thread's root has no parent, and the thread's id in place of a location.
+  struct Node {
+    uint32_t parent = 0;
+    uint32_t location = 0;
+    int64_t self_ns = 0;
+  };
+  struct OpenCall {
+    uint32_t node = 0;
+    int64_t start_ns = 0;
+  };
+  struct Thread {
+    uint32_t tid = 0;
+    uint32_t root = 0;
+    int64_t time_ns = 0;
+    std::vector<OpenCall> calls;
+    absl::flat_hash_map<uint32_t, uint32_t> open;  // how often each location is among the calls
+  };
+  struct FunctionCalls {
+    uint64_t calls = 0;
+    bool suspends = false;
+    Timing timing;
+  };
+
+  Thread& thread_of(uint32_t tid);
+  uint32_t child_of(uint32_t parent, uint32_t location);
+  void advance(Thread& thread, int64_t time_ns);
+  // Takes the innermost call off the thread and gives its location.
+  uint32_t leave(Thread& thread);
+  void record_duration(const Thread& thread, uint32_t location, int64_t start_ns);
+  absl::Status add_samples(Profile& profile);
+
+  MemoryBudget budget_;
+  NamedLocations locations_;
+  std::vector<Node> nodes_;
+  absl::flat_hash_map<uint64_t, uint32_t> children_;  // by parent and location
+  std::map<uint32_t, Thread> threads_;
+  std::vector<FunctionCalls> functions_;  // by location
+  int64_t earliest_ns_ = INT64_MAX;
+  int64_t latest_ns_ = 0;
+};
+
+}  // namespace nexus::profile

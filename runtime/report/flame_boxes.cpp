@@ -1,0 +1,91 @@
+#include "report/flame_boxes.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace nexus::report {
+namespace {
+
+struct Stack {
+  std::vector<uint32_t> frames;
+  int64_t value = 0;
+  bool blocked = false;
+};
+
+bool is_blocked(const std::vector<profile::Label>& labels) {
+  return std::any_of(labels.begin(), labels.end(), [](const profile::Label& label) {
+    return label.key == "state" && label.text == "blocked";
+  });
+}
+
+// For each frame, the place of its name in the alphabet.
+std::vector<uint32_t> name_ranks(const profile::FrameTable& table) {
+  std::vector<uint32_t> names(table.names().size());
+  std::iota(names.begin(), names.end(), 0);
+  std::sort(names.begin(), names.end(),
+            [&](uint32_t a, uint32_t b) { return table.names()[a] < table.names()[b]; });
+  std::vector<uint32_t> of_name(names.size());
+  for (uint32_t rank = 0; rank < names.size(); ++rank) of_name[names[rank]] = rank;
+  std::vector<uint32_t> ranks;
+  ranks.reserve(table.frames().size());
+  for (const profile::Frame& frame : table.frames()) ranks.push_back(of_name[frame.name]);
+  return ranks;
+}
+
+std::vector<Stack> sorted_stacks(const profile::Profile& profile, const profile::FrameTable& table) {
+  std::vector<Stack> stacks;
+  for (const profile::Sample& sample : profile.samples) {
+    if (sample.values[profile.default_type] <= 0) continue;
+    Stack& stack = stacks.emplace_back();
+    table.frames_of(sample, stack.frames);
+    stack.value = sample.values[profile.default_type];
+    stack.blocked = is_blocked(profile.label_sets[sample.label_set]);
+  }
+  const std::vector<uint32_t> ranks = name_ranks(table);
+  // A stack goes after the longer ones that it starts, which leaves a function's own time at its right end.
+  std::sort(stacks.begin(), stacks.end(), [&](const Stack& a, const Stack& b) {
+    const auto [in_a, in_b] =
+        std::mismatch(a.frames.begin(), a.frames.end(), b.frames.begin(), b.frames.end(),
+                      [&](uint32_t x, uint32_t y) { return ranks[x] == ranks[y]; });
+    return in_a != a.frames.end() && (in_b == b.frames.end() || ranks[*in_a] < ranks[*in_b]);
+  });
+  return stacks;
+}
+
+}  // namespace
+
+std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile::FrameTable& table,
+                                  double smallest_share) {
+  const std::vector<Stack> stacks = sorted_stacks(profile, table);
+  double total = 0;
+  for (const Stack& stack : stacks) total += static_cast<double>(stack.value);
+
+  std::vector<FlameBox> boxes(1);
+  std::vector<FlameBox> open(1);
+  const auto close_beyond = [&](size_t depth) {
+    for (; open.size() > depth + 1; open.pop_back()) {
+      if (static_cast<double>(open.back().value) >= smallest_share * total) boxes.push_back(open.back());
+    }
+  };
+  for (const Stack& stack : stacks) {
+    for (uint32_t depth = 1; depth <= stack.frames.size(); ++depth) {
+      const profile::Frame& frame = table.frames()[stack.frames[depth - 1]];
+      if (depth == open.size() || open[depth].frame->name != frame.name) {
+        close_beyond(depth - 1);
+        open.push_back({.frame = &frame, .depth = depth, .start = open[0].value});
+      }
+      open[depth].inlined &= frame.inlined;
+    }
+    close_beyond(stack.frames.size());
+    for (FlameBox& box : open) {
+      box.value += stack.value;
+      box.blocked += stack.blocked ? stack.value : 0;
+    }
+  }
+  close_beyond(0);
+  boxes[0] = open[0];
+  boxes[0].inlined = false;
+  return boxes;
+}
+
+}  // namespace nexus::report

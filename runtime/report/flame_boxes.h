@@ -1,0 +1,25 @@
+// The boxes of a flame graph that are wide enough to see.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "profile/frame_table.h"
+#include "profile/profile.h"
+
+namespace nexus::report {
+
+struct FlameBox {
+  const profile::Frame* frame = nullptr;  // null for the root
+  uint32_t depth = 0;
+  int64_t start = 0;  // in the unit of the values, like `value`
+  int64_t value = 0;
+  int64_t blocked = 0;
+  bool inlined = true;  // in every sample
+};
+
+// The root comes first, and callees are in the order of their names. Negative values are left out.
+std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile::FrameTable& table,
+                                  double smallest_share);
+
+}  // namespace nexus::report

@@ -1,0 +1,127 @@
+#include "report/flame_svg.h"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+
+#include "profile/text.h"
+#include "report/escape.h"
+#include "report/flame_boxes.h"
+#include "report/short_name.h"
+#include "report/top.h"
+#include "report/units.h"
+
+namespace nexus::report {
+namespace {
+
+constexpr double kWidth = 1200;
+constexpr double kMargin = 10;
+constexpr double kGraphWidth = kWidth - (2 * kMargin);
+constexpr double kHeading = 54;
+constexpr double kRow = 18;
+constexpr double kNarrowest = 0.3;
+constexpr double kCharacterWidth = 6.7;  // of a monospace font at 11px
+constexpr size_t kLongestTooltip = 1000;
+constexpr char kBlocked[] = "#8dbdf0";
+
+constexpr char kOpening[] = R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="%1$.0f" height="%2$.0f" viewBox="0 0 %1$.0f %2$.0f"
+ font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="11" fill="#241c14">
+<rect width="100%%" height="100%%" fill="#fcfbf9"/>
+<text x="10" y="23" font-size="15" font-weight="bold">%3$s</text>
+<text x="10" y="41" fill="#6b655d">%4$s</text>
+)";
+
+const char* colour_of(const std::string& name) {
+  constexpr const char* kOwn[] = {"#f9a875", "#fbb574", "#f79d7c", "#fcc070", "#f8ad88", "#faa465"};
+  constexpr const char* kLibrary[] = {"#eedc9a", "#e9d48c", "#f2e0a6", "#e6d79d"};
+  if (name.starts_with('[') || name == "<unknown>") return "#d5d1ca";
+  uint32_t hash = 0;
+  for (const char c : name) hash = (hash * 31) + static_cast<uint8_t>(c);
+  return name.starts_with("std::") || name.starts_with('_') ? kLibrary[hash % std::size(kLibrary)]
+                                                            : kOwn[hash % std::size(kOwn)];
+}
+
+// Scopes go before the function's own name is cut.
+std::string label_for(const std::string& name, double width) {
+  const auto room = static_cast<size_t>(std::max(0.0, (width - 6) / kCharacterWidth));
+  if (room < 3) return "";
+  const std::string label = short_name(name);
+  size_t start = 0;
+  int depth = 0;
+  for (size_t at = 0; at + 2 < label.size() && profile::count_characters(label.substr(start)) > room; ++at) {
+    if (label[at] == '<' || label[at] == '(') ++depth;
+    if (label[at] == '>' || label[at] == ')') --depth;
+    if (depth == 0 && label[at] == ':' && label[at + 1] == ':') start = at + 2;
+  }
+  return profile::cut_to(label.substr(start), room);
+}
+
+class Drawing {
+ public:
+  explicit Drawing(const profile::Profile& profile)
+      : profile_(profile), table_(profile), boxes_(flame_boxes(profile, table_, kNarrowest / kGraphWidth)) {
+    for (const FlameBox& box : boxes_) rows_ = std::max(rows_, box.depth + 1);
+  }
+
+  std::string draw(std::string_view title) {
+    std::string summary = describe_total(profile_);
+    const auto inlined = [](const FlameBox& box) { return box.inlined; };
+    if (std::any_of(boxes_.begin(), boxes_.end(), inlined)) summary += " · italic: inlined";
+    if (boxes_[0].blocked != 0) summary += " · blue: blocked";
+    svg_ = absl::StrFormat(kOpening, kWidth, kHeading + (rows_ * kRow) + kMargin,
+                           xml_text(profile::cut_to(title, 120)), xml_text(summary));
+    if (boxes_[0].value > 0) {
+      for (const FlameBox& box : boxes_) draw_box(box);
+    }
+    return svg_ + "</svg>\n";
+  }
+
+ private:
+  [[nodiscard]] double scaled(int64_t value) const {
+    return kGraphWidth * static_cast<double>(value) / static_cast<double>(boxes_[0].value);
+  }
+
+  [[nodiscard]] std::string tooltip(const FlameBox& box, const std::string& name) const {
+    const std::string& unit = profile_.sample_types[profile_.default_type].unit;
+    std::string text = profile::cut_to(name, kLongestTooltip) + " (" + format_value(box.value, unit) + ", " +
+                       format_share(box.value, boxes_[0].value);
+    if (box.blocked != 0) text += ", " + format_value(box.blocked, unit) + " blocked";
+    return text + (box.inlined ? ", inlined)" : ")");
+  }
+
+  void draw_box(const FlameBox& box) {
+    const std::string name = box.frame == nullptr ? "all" : table_.names()[box.frame->name];
+    const double x = kMargin + scaled(box.start);
+    const double y = kHeading + ((rows_ - 1 - box.depth) * kRow);
+    const double width = scaled(box.value) - (scaled(box.value) > 3 ? 0.7 : 0);
+    const bool all_blocked = box.blocked == box.value;
+    const char* colour = colour_of(box.frame == nullptr ? "[all]" : name);
+    absl::StrAppendFormat(
+        &svg_, R"(<g><title>%s</title><rect x="%.2f" y="%.0f" width="%.2f" height="17" rx="2" fill="%s"/>)",
+        xml_text(tooltip(box, name)), x, y, width, all_blocked ? kBlocked : colour);
+    if (box.blocked != 0 && !all_blocked) {
+      absl::StrAppendFormat(&svg_, R"(<rect x="%.2f" y="%.0f" width="%.2f" height="3" fill="#4a90dc"/>)", x,
+                            y + 14, std::min(width, scaled(box.blocked)));
+    }
+    if (const std::string label = label_for(name, width); !label.empty()) {
+      absl::StrAppendFormat(&svg_, R"(<text x="%.2f" y="%.0f"%s>%s</text>)", x + 3, y + 12,
+                            box.inlined ? R"( font-style="italic")" : "", xml_text(label));
+    }
+    svg_ += "</g>\n";
+  }
+
+  const profile::Profile& profile_;
+  profile::FrameTable table_;
+  std::vector<FlameBox> boxes_;
+  uint32_t rows_ = 0;
+  std::string svg_;
+};
+
+}  // namespace
+
+std::string flame_svg(const profile::Profile& profile, std::string_view title) {
+  return Drawing(profile).draw(title);
+}
+
+}  // namespace nexus::report

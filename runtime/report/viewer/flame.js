@@ -1,0 +1,163 @@
+// Draws a tree on the canvas, and zooms by mouse and keyboard. The canvas is as high as the window, not the graph.
+
+const ROW = 20;
+const NARROWEST = 0.5;
+
+/** Scopes go before the function's own name is cut. @param {string} name @param {number} room in characters */
+function fitLabel(name, room) {
+  let start = 0;
+  for (let at = 0, depth = 0; at + 2 < name.length && name.length - start > room; at++) {
+    if (name[at] === "<" || name[at] === "(") depth++;
+    if (name[at] === ">" || name[at] === ")") depth--;
+    if (depth === 0 && name.startsWith("::", at)) start = at + 2;
+  }
+  return cutTo(name.slice(start), room);
+}
+
+class Flame {
+  /** @typedef {{box: Box, x: number, width: number}} Placed */
+
+  /** @param {Tree} tree @param {() => void} onChange called when the zoom or the current box has changed */
+  constructor(tree, onChange) {
+    this.graph = byId("graph");
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.onChange = onChange;
+    this.tree = tree;
+    this.zoomed = tree.root;
+    /** @type {Box | null} under the mouse, or picked with the arrow keys */
+    this.current = null;
+    /** @type {boolean[] | null} by name */
+    this.matches = null;
+    /** @type {Placed[][]} by depth */
+    this.rows = [];
+
+    this.canvas.addEventListener("mousemove", (event) => this.pointAt(this.boxAt(event), event.clientX, event.clientY));
+    this.canvas.addEventListener("mouseleave", () => this.pointAt(null, 0, 0));
+    this.canvas.addEventListener("click", (event) => this.zoomTo(this.boxAt(event) ?? this.zoomed));
+    this.graph.addEventListener("scroll", () => this.draw());
+    new ResizeObserver(() => this.layOut()).observe(this.graph);
+  }
+
+  /** @param {Tree} tree @param {boolean} keepZoom */
+  show(tree, keepZoom) {
+    this.tree = tree;
+    this.current = null;
+    if (!keepZoom) this.graph.scrollTop = 0;
+    this.zoomTo(keepZoom ? tree.counterpartOf(this.zoomed) : tree.root);
+  }
+
+  /** @param {Box} box */
+  zoomTo(box) {
+    this.zoomed = box;
+    hideTooltip();
+    this.layOut();
+    this.onChange();
+  }
+
+  layOut() {
+    const width = byId("rows").clientWidth;
+    const { zoomed } = this;
+    const scale = width / zoomed.value;
+    this.rows = zoomed.value > 0 && width > 0 ? pathTo(zoomed).map((box) => [{ box, x: 0, width }]) : [];
+    for (let above = this.rows.at(-1) ?? []; above.length > 0; ) {
+      above = above
+        .flatMap(({ box }) => this.tree.childrenOf(box).filter((child) => child.value * scale >= NARROWEST))
+        .map((box) => ({ box, x: (box.start - zoomed.start) * scale, width: box.value * scale }));
+      this.rows.push(above);
+    }
+    byId("rows").style.height = `${Math.max(this.rows.length * ROW, this.graph.clientHeight)}px`;
+    this.canvas.style.width = `${width}px`;
+    this.canvas.style.height = `${this.graph.clientHeight}px`;
+    this.canvas.width = Math.round(width * devicePixelRatio);
+    this.canvas.height = Math.round(this.graph.clientHeight * devicePixelRatio);
+    this.draw();
+  }
+
+  draw() {
+    const { context } = this;
+    const top = this.graph.scrollTop;
+    context.resetTransform();
+    context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.font = `11.5px ${getComputedStyle(this.graph).getPropertyValue("--code")}`;
+    const characterWidth = context.measureText("m").width;
+    const visible = this.rows.slice(Math.floor(top / ROW), Math.ceil((top + this.graph.clientHeight) / ROW));
+    for (const placed of visible.flat()) this.drawBox(placed, placed.box.depth * ROW - top, characterWidth);
+  }
+
+  /** @param {Placed} placed @param {number} y @param {number} characterWidth */
+  drawBox({ box, x, width }, y, characterWidth) {
+    const { context } = this;
+    const colours = palette();
+    const matched = this.matches?.[box.name];
+    // Whole device pixels keep the edges sharp.
+    const snap = (/** @type {number} */ at) => Math.round(at * devicePixelRatio) / devicePixelRatio;
+    const left = snap(x);
+    const inner = Math.max(snap(x + width) - left - (width > 3 ? 1 : 0), 1 / devicePixelRatio);
+    const faded = box.depth < this.zoomed.depth || (this.matches && !matched);
+    context.globalAlpha = faded ? 0.45 : 1;
+    context.fillStyle = matched ? colours.match : colourOf(box);
+    context.fillRect(left, y, inner, ROW - 1);
+    if (!data.diff && box.blocked > 0 && box.blocked < box.value) {
+      context.fillStyle = colours.blockedPart;
+      context.fillRect(left, y + ROW - 4, (inner * box.blocked) / box.value, 3);
+    }
+
+    context.fillStyle = context.strokeStyle = colours.text;
+    if (box.inlined && inner > 6) {
+      context.globalAlpha = faded ? 0.25 : 0.5;
+      context.fill(new Path2D(`M${left} ${y}h5l-5 5z`));
+    }
+    context.globalAlpha = faded ? 0.7 : 1;
+    const room = Math.floor((inner - 8) / characterWidth);
+    if (room >= 3) context.fillText(fitLabel(labelOf(box), room), left + 5, y + 13.5, inner - 7);
+    if (box === this.current) context.strokeRect(left + 0.5, y + 0.5, inner - 1, ROW - 2);
+  }
+
+  /** @param {MouseEvent} event */
+  boxAt(event) {
+    const row = this.rows[Math.floor((event.offsetY + this.graph.scrollTop) / ROW)] ?? [];
+    return row.find(({ x, width }) => event.offsetX >= x && event.offsetX < x + width)?.box ?? null;
+  }
+
+  /** @param {Box | null} box @param {number} x @param {number} y where its tooltip goes */
+  pointAt(box, x, y) {
+    if (box) showTooltip(this.tree, box, x, y);
+    else hideTooltip();
+    if (box === this.current) return;
+    this.current = box;
+    this.canvas.style.cursor = box ? "pointer" : "";
+    this.draw();
+    this.onChange();
+  }
+
+  /** @param {Placed | undefined} placed */
+  moveTo(placed) {
+    if (!placed) return;
+    const { graph } = this;
+    const top = placed.box.depth * ROW;
+    graph.scrollTop = Math.min(top, Math.max(graph.scrollTop, top + ROW - graph.clientHeight));
+    const corner = this.canvas.getBoundingClientRect();
+    this.pointAt(placed.box, corner.left + placed.x, corner.top + top - graph.scrollTop + ROW / 2);
+  }
+
+  /** Whether the key means something here. @param {string} key */
+  press(key) {
+    const box = this.current ?? this.zoomed;
+    const row = this.rows[box.depth] ?? [];
+    const index = row.findIndex((placed) => placed.box === box);
+    if (key === "ArrowLeft") this.moveTo(row[index - 1]);
+    else if (key === "ArrowRight") this.moveTo(row[index + 1]);
+    else if (key === "ArrowUp") this.moveTo(this.rows[box.depth - 1]?.find((placed) => placed.box === box.parent));
+    else if (key === "ArrowDown") {
+      const children = this.rows[box.depth + 1]?.filter((placed) => placed.box.parent === box) ?? [];
+      this.moveTo(children.sort((a, b) => b.width - a.width)[0]);
+    } else if (key === "Enter") this.zoomTo(box);
+    else if (key === "Backspace") {
+      this.current = null;
+      this.zoomTo(this.zoomed.parent ?? this.zoomed);
+    } else return false;
+    return true;
+  }
+}

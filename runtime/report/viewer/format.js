@@ -1,0 +1,84 @@
+// Numbers as text, spelled as `nexus top` spells them, and text as elements. Nothing here parses markup.
+
+/** @type {[string, string, number][][]} name, symbol and size of each unit */
+const UNIT_FAMILIES = [
+  [["nanoseconds", "ns", 1], ["microseconds", "us", 1e3], ["milliseconds", "ms", 1e6], ["seconds", "s", 1e9]],
+  [["bytes", "B", 1], ["kilobytes", "KiB", 2 ** 10], ["megabytes", "MiB", 2 ** 20], ["gigabytes", "GiB", 2 ** 30]],
+];
+
+/** @param {number} value @param {string} unit */
+function formatValue(value, unit) {
+  for (const family of UNIT_FAMILIES) {
+    const given = family.find(([name]) => name === unit);
+    if (!given || value === 0) continue;
+    const amount = value * given[2];
+    const [, symbol, size] = family.filter((known) => known[2] <= Math.abs(amount)).pop() ?? family[0];
+    return (amount / size).toFixed(size === 1 ? 0 : 2) + symbol;
+  }
+  return value.toLocaleString("en-US");
+}
+
+/** @param {number | undefined} ns */
+function formatDuration(ns) {
+  return ns === undefined ? "–" : formatValue(ns, "nanoseconds");
+}
+
+/** @param {number | undefined} count */
+function formatCount(count) {
+  return count === undefined ? "–" : formatValue(count, "count");
+}
+
+/** @param {number} part @param {number} whole */
+function formatShare(part, whole) {
+  return `${(whole === 0 ? 0 : (100 * part) / whole).toFixed(1)}%`;
+}
+
+/** "1.25s (12.5%)" @param {number} value @param {Chosen} chosen */
+function formatPart(value, chosen) {
+  return `${formatValue(value, data.types[chosen.type].unit)} (${formatShare(value, chosen.sums[chosen.type])})`;
+}
+
+/** @param {number} base @param {number} changed */
+function formatChange(base, changed) {
+  if (base === 0 && changed !== 0) return "new";
+  return (changed > base ? "+" : "") + formatShare(changed - base, Math.abs(base));
+}
+
+/** @param {string} text @param {number} length */
+function cutTo(text, length) {
+  if (text.length <= length) return text;
+  return text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "") + "…";
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {string} className @param {(Node | string)[]} children
+ */
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** @param {string} text @param {() => void} onClick */
+function button(text, onClick) {
+  const made = element("button", "", text);
+  made.addEventListener("click", onClick);
+  return made;
+}
+
+/** @param {HTMLElement[]} headings @param {HTMLElement[][]} rows */
+function table(headings, rows) {
+  const body = element("tbody", "");
+  for (const cells of rows) body.append(element("tr", "", ...cells));
+  return element("table", "", element("thead", "", element("tr", "", ...headings)), body);
+}
+
+/** The change of a comparison, coloured unless it is noise. @param {number[]} sums by type */
+function changeElement(sums) {
+  const text = formatChange(sums[BASE], sums[NEW]);
+  if (sums[BASE] === sums[NEW]) return element("span", "faint", text);
+  if (isWithinNoise(sums)) return element("span", "faint", `${text} ≈`);
+  return element("span", sums[NEW] > sums[BASE] ? "worse" : "better", text);
+}

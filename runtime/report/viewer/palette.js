@@ -1,0 +1,76 @@
+// The colours of the boxes, and the legend that explains them.
+
+const PALETTES = {
+  light: {
+    own: ["#f9a875", "#fbb574", "#f79d7c", "#fcc070", "#f8ad88", "#faa465"],
+    library: ["#eedc9a", "#e9d48c", "#f2e0a6", "#e6d79d"],
+    plain: "#dedad3",
+    blocked: "#8dbdf0",
+    blockedPart: "#3f88d8",
+    match: "#dc9bf2",
+    worse: ["#f8d3ca", "#f5b2a3", "#f0907d", "#ea705c"],
+    better: ["#cfe1f5", "#b0cff1", "#8dbaec", "#6ba5e6"],
+    text: "#241c14",
+  },
+  dark: {
+    own: ["#a4552c", "#a85f28", "#a04c33", "#9f6624", "#9a5636", "#ab5824"],
+    library: ["#6f6333", "#68602f", "#756737", "#655d36"],
+    plain: "#3b3e46",
+    blocked: "#2f65a3",
+    blockedPart: "#6fb0fa",
+    match: "#8f45b0",
+    worse: ["#5e3c3b", "#7d413b", "#9c4338", "#b94433"],
+    better: ["#35465d", "#33527a", "#2f5e99", "#2a69b8"],
+    text: "#fbf7f2",
+  },
+};
+
+function palette() {
+  return document.documentElement.dataset.theme === "dark" ? PALETTES.dark : PALETTES.light;
+}
+
+/** @type {number[]} */
+const nameHashes = [];
+
+/** The same function has the same shade wherever it is. @param {number} name */
+function colourOfName(name) {
+  const text = data.names[name];
+  if (text.startsWith("[") || text === "<unknown>") return palette().plain;
+  nameHashes[name] ??= [...shortName(name)].reduce((hash, c) => (hash * 31 + c.charCodeAt(0)) >>> 0, 0);
+  const shades = text.startsWith("std::") || text.startsWith("_") ? palette().library : palette().own;
+  return shades[nameHashes[name] % shades.length];
+}
+
+/** @param {number[]} sums by type */
+function colourOfChange(sums) {
+  if (isWithinNoise(sums)) return palette().plain;
+  const size = Math.abs(sums[NEW] - sums[BASE]) / Math.max(sums[NEW], sums[BASE]);
+  const shades = sums[NEW] > sums[BASE] ? palette().worse : palette().better;
+  return shades[[0.1, 0.25, 0.5].filter((step) => size >= step).length];
+}
+
+/** @param {Box} box */
+function colourOf(box) {
+  if (data.diff) return colourOfChange(box.sums);
+  if (box.blocked === box.value) return palette().blocked;
+  return box.name < 0 ? palette().plain : colourOfName(box.name);
+}
+
+function renderLegend() {
+  const colours = palette();
+  /** @param {string} text @param {string} background */
+  const entry = (text, background) => {
+    const swatch = element("i", "");
+    swatch.style.background = background;
+    return element("span", "", swatch, text);
+  };
+  const unchanged = data.diff?.varianceUnit ? "within noise (≈)" : "unchanged";
+  const entries = data.diff
+    ? [entry("more", colours.worse[2]), entry("less", colours.better[2]), entry(unchanged, colours.plain)]
+    : [entry("program", colours.own[0]), entry("standard library", colours.library[0])];
+  if (!data.diff && blockedSets.includes(true)) entries.push(entry("blocked", colours.blocked));
+  if (frameNames.some((_, frame) => isInlined(frame))) {
+    entries.push(entry("inlined", `linear-gradient(135deg, ${colours.text} 28%, ${colours.plain} 28%)`));
+  }
+  byId("legend").replaceChildren(...entries);
+}

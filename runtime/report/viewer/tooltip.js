@@ -1,0 +1,60 @@
+// What is said about one box.
+
+const LONGEST_SHOWN_NAME = 1200;
+const MOST_PLACES = 3;
+
+/** @type {Box | null} */
+let describedBox = null;
+
+/** @param {Box} box */
+function labelOf(box) {
+  return box.name < 0 ? "all" : shortName(box.name);
+}
+
+/** @param {Tree} tree @param {Box} box @returns {[string, Node | string][]} */
+function factsOf(tree, box) {
+  const { chosen } = tree;
+  const { unit } = data.types[chosen.type];
+  /** @type {[string, Node | string][]} */
+  const facts = [];
+  if (data.diff) {
+    facts.push(["base", formatValue(box.sums[BASE], unit)], ["new", formatValue(box.sums[NEW], unit)]);
+    facts.push(["change", changeElement(box.sums)]);
+  } else {
+    facts.push(["total", formatPart(box.value, chosen)]);
+    if (!tree.inverted) facts.push(["self", formatPart(tree.selfOf(box), chosen)]);
+    const counts = data.types.findIndex(({ type }) => type === "samples");
+    if (counts >= 0 && counts !== chosen.type) facts.push(["samples", formatCount(box.sums[counts])]);
+  }
+  if (box.blocked > 0) facts.push(["blocked", formatPart(box.blocked, chosen)]);
+  const places = tree.placesOf(box);
+  for (const [index, [place, value]] of places.slice(0, MOST_PLACES).entries()) {
+    const share = element("span", "faint", places.length > 1 ? ` ${formatShare(value, box.value)}` : "");
+    facts.push([index === 0 ? "at" : "", element("span", "", cutTo(place, 300), share)]);
+  }
+  return facts;
+}
+
+/** @param {Tree} tree @param {Box} box */
+function describeBox(tree, box) {
+  const facts = factsOf(tree, box).flatMap(([term, text]) => [element("dt", "", term), element("dd", "", text)]);
+  const inlined = element("span", "faint", box.inlined ? " (inlined)" : "");
+  const parts = [element("div", "name", labelOf(box), inlined), element("dl", "", ...facts)];
+  if (data.shortNames[box.name]) parts.push(element("div", "full faint", cutTo(data.names[box.name], LONGEST_SHOWN_NAME)));
+  return parts;
+}
+
+/** @param {Tree} tree @param {Box} box @param {number} x @param {number} y */
+function showTooltip(tree, box, x, y) {
+  const tooltip = byId("tooltip");
+  if (box !== describedBox) tooltip.replaceChildren(...describeBox(tree, box));
+  describedBox = box;
+  tooltip.hidden = false;
+  const { offsetWidth: width, offsetHeight: height } = tooltip;
+  tooltip.style.left = `${Math.max(4, Math.min(x + 14, innerWidth - width - 8))}px`;
+  tooltip.style.top = `${Math.max(4, y + 18 + height < innerHeight ? y + 18 : y - 14 - height)}px`;
+}
+
+function hideTooltip() {
+  byId("tooltip").hidden = true;
+}

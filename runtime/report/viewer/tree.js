@@ -1,0 +1,146 @@
+// The boxes of the graph. A box learns its children only when it is wide enough to be drawn, so the cost of a view
+// follows what is on the screen and not the size of the profile.
+
+/**
+ * @typedef {object} Box
+ * @property {number} name -1 for the root
+ * @property {Box | null} parent
+ * @property {number} depth
+ * @property {number} from its samples are order[from] up to order[to]
+ * @property {number} to
+ * @property {number} start its left edge, in the unit of the values
+ * @property {number} value
+ * @property {number} blocked
+ * @property {number[]} sums by type
+ * @property {boolean} inlined in every sample
+ * @property {Box[] | null} children
+ */
+
+const nameRanks = new Int32Array(data.names.length);
+data.names
+  .map((_, name) => name)
+  .sort((a, b) => (data.names[a] < data.names[b] ? -1 : 1))
+  .forEach((name, rank) => (nameRanks[name] = rank));
+
+class Tree {
+  /**
+   * @param {Chosen} chosen
+   * @param {boolean} inverted
+   * @param {number} focus in an inverted tree, the name whose callers it shows; -1 starts from every leaf
+   */
+  constructor(chosen, inverted, focus) {
+    this.chosen = chosen;
+    this.inverted = inverted;
+    this.step = inverted ? -1 : 1;
+    /** Where in the stacks each sample's frame of depth 1 is. */
+    this.first = new Int32Array(samples.count);
+    this.order = chosen.samples.filter((sample) => {
+      const start = samples.offsets[sample];
+      let at = inverted ? samples.offsets[sample + 1] - 1 : start;
+      while (focus >= 0 && at >= start && frameNames[samples.stacks[at]] !== focus) at--;
+      this.first[sample] = at;
+      return focus < 0 || at >= start;
+    });
+    this.scratch = new Int32Array(this.order.length);
+    this.root = this.makeBox(-1, null, 0, this.order.length, 0);
+  }
+
+  /** -1 if the stack is not that deep. @param {number} sample @param {number} depth */
+  frameAt(sample, depth) {
+    const at = this.first[sample] + this.step * (depth - 1);
+    return depth > 0 && at >= samples.offsets[sample] && at < samples.offsets[sample + 1] ? samples.stacks[at] : -1;
+  }
+
+  /**
+   * @param {number} name @param {Box | null} parent @param {number} from @param {number} to @param {number} start
+   * @returns {Box}
+   */
+  makeBox(name, parent, from, to, start) {
+    const depth = parent ? parent.depth + 1 : 0;
+    const sums = data.types.map(() => 0);
+    let blocked = 0;
+    let inlined = depth > 0;
+    for (let i = from; i < to; i++) {
+      const sample = this.order[i];
+      for (let type = 0; type < sums.length; type++) sums[type] += samples.values[type][sample];
+      if (blockedSets[samples.labelSets[sample]]) blocked += samples.values[this.chosen.type][sample];
+      inlined &&= isInlined(this.frameAt(sample, depth));
+    }
+    return { name, parent, depth, from, to, start, value: sums[this.chosen.type], blocked, sums, inlined, children: null };
+  }
+
+  /** Groups the samples of `box` by their next frame, in the order of the names. @param {Box} box */
+  childrenOf(box) {
+    if (box.children) return box.children;
+    const { order, scratch } = this;
+    /** @type {Map<number, number[]>} */
+    const groups = new Map();
+    let ended = 0;
+    for (let i = box.from; i < box.to; i++) {
+      const frame = this.frameAt(order[i], box.depth + 1);
+      const group = frame < 0 ? undefined : groups.get(frameNames[frame]);
+      if (frame < 0) scratch[ended++] = order[i];
+      else if (group) group.push(order[i]);
+      else groups.set(frameNames[frame], [order[i]]);
+    }
+    let from = box.from;
+    let start = box.start;
+    box.children = [];
+    for (const [name, group] of [...groups].sort((a, b) => nameRanks[a[0]] - nameRanks[b[0]])) {
+      order.set(group, from);
+      const child = this.makeBox(name, box, from, from + group.length, start);
+      if (child.value > 0) box.children.push(child);
+      from = child.to;
+      start += child.value;
+    }
+    order.set(scratch.subarray(0, ended), from);
+    // Among callers the question is which matters most.
+    if (this.inverted) putWidestFirst(box.children, box.start);
+    return box.children;
+  }
+
+  /** @param {Box} box */
+  selfOf(box) {
+    return this.childrenOf(box).reduce((rest, child) => rest - child.value, box.value);
+  }
+
+  /** The lines that the samples of `box` are on, the heaviest first. @param {Box} box */
+  placesOf(box) {
+    /** @type {Map<number, number>} */
+    const byFrame = new Map();
+    for (const sample of this.order.subarray(box.from, box.depth > 0 ? box.to : box.from)) {
+      const frame = this.frameAt(sample, box.depth);
+      byFrame.set(frame, (byFrame.get(frame) ?? 0) + samples.values[this.chosen.type][sample]);
+    }
+    /** @type {Map<string, number>} */
+    const byPlace = new Map();
+    for (const [frame, value] of byFrame) byPlace.set(placeOf(frame), (byPlace.get(placeOf(frame)) ?? 0) + value);
+    return [...byPlace].filter(([place, value]) => place && value > 0).sort((a, b) => b[1] - a[1]);
+  }
+
+  /** The box of this tree that is nearest to one of another. @param {Box} other */
+  counterpartOf(other) {
+    let box = this.root;
+    for (const { name } of pathTo(other).slice(1)) {
+      const child = this.childrenOf(box).find((candidate) => candidate.name === name);
+      if (!child) break;
+      box = child;
+    }
+    return box;
+  }
+}
+
+/** @param {Box[]} boxes @param {number} start */
+function putWidestFirst(boxes, start) {
+  for (const box of boxes.sort((a, b) => b.value - a.value)) {
+    box.start = start;
+    start += box.value;
+  }
+}
+
+/** From the root down to `box`. @param {Box} box */
+function pathTo(box) {
+  const path = [box];
+  for (let above = box.parent; above; above = above.parent) path.push(above);
+  return path.reverse();
+}
