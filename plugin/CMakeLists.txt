@@ -1,6 +1,11 @@
+# A project that includes Nexus builds the plugin or the rewriter, whichever its compiler needs.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(only_on_demand EXCLUDE_FROM_ALL)
+endif()
+
 # Clang's headers take far longer to compile than this code, so each library is one translation unit.
 function(nexus_clang_library name major)
-  add_library(${name} OBJECT ${ARGN})
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/plugin ${PROJECT_SOURCE_DIR}/runtime)
   target_include_directories(${name} SYSTEM PUBLIC ${NEXUS_LLVM_ROOT_${major}}/include)
   # Released Clangs have no assertions, and their inline functions must be the same here.
@@ -13,7 +18,7 @@ endfunction()
 
 # Clang's and LLVM's symbols come from the compiler that loads the plugin.
 function(nexus_plugin_module name major)
-  add_library(${name} MODULE)
+  add_library(${name} MODULE ${only_on_demand})
   target_link_libraries(${name} PRIVATE nexus_source_${major} nexus_ir_${major} nexus_driver_${major} nexus_options)
   target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
 endfunction()
@@ -32,3 +37,5 @@ endforeach()
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 file(CREATE_LINK libNexusPlugin-${NEXUS_CLANG_MAJOR}.so ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libNexusPlugin.so SYMBOLIC)
 add_custom_target(nexus_plugin DEPENDS nexus_plugin_${NEXUS_CLANG_MAJOR})
+
+add_subdirectory(rewrite)

@@ -6,7 +6,26 @@
 #include <llvm/TargetParser/Triple.h>
 #include <clang/Basic/Version.inc>
 
+#if CLANG_VERSION_MAJOR >= 22
+#include <clang/Options/Options.h>
+#else
+#include <clang/Driver/Options.h>
+#endif
+
 namespace nexus::plugin::compat {
+
+// The options of Clang's command line.
+namespace driver {
+#if CLANG_VERSION_MAJOR >= 22
+using clang::getDriverOptTable;
+using clang::options::ClangOption;
+using clang::options::Unsupported;
+#else
+using clang::driver::getDriverOptTable;
+using clang::driver::options::ClangOption;
+using clang::driver::options::Unsupported;
+#endif
+}  // namespace driver
 
 inline llvm::Triple triple_of(const llvm::Module& module) {
 #if CLANG_VERSION_MAJOR >= 21

@@ -1,4 +1,5 @@
-/* Nexus for programs: C++11 and later, and C with GNU attributes. Define NEXUS_DISABLE to compile it all away. */
+/* Nexus for programs: C++11 and later, and C with GNU attributes. Define NEXUS_DISABLE to compile it all away.
+ * It includes no standard header, so it may come before a file's feature macros such as _GNU_SOURCE. */
 #ifndef NEXUS_NEXUS_H
 #define NEXUS_NEXUS_H
 
@@ -7,6 +8,8 @@
 #if __has_attribute(nexus_profile)
 #define NEXUS_PROFILE(...) __attribute__((nexus_profile(__VA_ARGS__)))
 #define NEXUS_TRACE(...) __attribute__((nexus_trace(__VA_ARGS__)))
+#else
+#define NEXUS_DETAIL_WITHOUT_PLUGIN /* the plugin warns if it finds this in a precompiled header */
 #endif
 #endif
 #ifndef NEXUS_PROFILE
@@ -18,70 +21,120 @@
 
 #define NEXUS_PROFILE_SCOPE(...) ((void)0)
 #define NEXUS_TRACE_SCOPE(...) ((void)0)
-#define NEXUS_DETAIL_SCOPE(...) ((void)0)
+#define NEXUS_PROFILE_SCOPE_AS(...) ((void)0)
+#define NEXUS_TRACE_SCOPE_AS(...) ((void)0)
 
-static inline int nexus_flush(void) { return 1; }
-static inline void nexus_pause(void) {}
-static inline void nexus_resume(void) {}
+static __inline__ __attribute__((unused)) int nexus_flush(void) { return 1; }
+static __inline__ __attribute__((unused)) void nexus_pause(void) {}
+static __inline__ __attribute__((unused)) void nexus_resume(void) {}
 
 #else
 
-#include <nexus/abi.h>
+#include "abi.h"
 
 /* NEXUS_PROFILE_SCOPE("file.pb", "key=value"...) profiles the rest of the block. */
-#define NEXUS_PROFILE_SCOPE(...)                                                                            \
-  NEXUS_DETAIL_SCOPE(profile, NEXUS_SITE_PRETTY_NAME, __extension__ __PRETTY_FUNCTION__, NEXUS_DETAIL_NULL, \
-                     NEXUS_DETAIL_NULL, __VA_ARGS__, NEXUS_DETAIL_NULL)
+#define NEXUS_PROFILE_SCOPE(...)                                                                      \
+  NEXUS_DETAIL_SCOPE(profile, __COUNTER__, NEXUS_SITE_PRETTY_NAME, __extension__ __PRETTY_FUNCTION__, \
+                     "nexus.pb", sizeof(#__VA_ARGS__) == 1, "" __VA_ARGS__, NEXUS_DETAIL_NULL)
 
 /* NEXUS_TRACE_SCOPE("name", "mode"?) traces the rest of the block. */
-#define NEXUS_TRACE_SCOPE(...) NEXUS_DETAIL_TRACE_SCOPE(__VA_ARGS__, NEXUS_DETAIL_NULL)
-#define NEXUS_DETAIL_TRACE_SCOPE(name, ...) \
-  NEXUS_DETAIL_SCOPE(trace, 0, name, NEXUS_DETAIL_NULL, NEXUS_DETAIL_NULL, __VA_ARGS__)
+#define NEXUS_TRACE_SCOPE(...) NEXUS_TRACE_SCOPE_AS(__COUNTER__, __VA_ARGS__)
 
-/* `kind` is profile or trace; then come the fields of a nexus_site, with the arguments and their null last. */
-#define NEXUS_DETAIL_SCOPE(...) NEXUS_DETAIL_EXPAND_ID(__COUNTER__, __VA_ARGS__)
-#define NEXUS_DETAIL_EXPAND_ID(id, ...) NEXUS_DETAIL_DECLARE(id, __VA_ARGS__)
-#define NEXUS_DETAIL_DECLARE(id, kind, flags, name, symbol, default_file, ...)                          \
-  static const char* const nexus_arguments_##id[] = {__VA_ARGS__};                                      \
-  static struct nexus_site nexus_site_##id = {NEXUS_SITE_NEW, NEXUS_ABI_VERSION,   flags, name, symbol, \
-                                              default_file,   nexus_arguments_##id};                    \
-  NEXUS_DETAIL_OPEN(kind, nexus_site_##id, nexus_scope_##id)
+/* What nexus-rewrite writes. `id` is unique in the block; then come the function's qualified name, for a
+ * profile its default file, and the attribute's arguments. */
+#define NEXUS_PROFILE_SCOPE_AS(id, name, ...) \
+  NEXUS_DETAIL_PROFILE_AS(id, name, __VA_ARGS__, NEXUS_DETAIL_NULL)
+#define NEXUS_TRACE_SCOPE_AS(id, ...) NEXUS_DETAIL_TRACE_AS(id, __VA_ARGS__, NEXUS_DETAIL_NULL)
+#define NEXUS_DETAIL_PROFILE_AS(id, name, file, ...) \
+  NEXUS_DETAIL_SCOPE(profile, id, 0, name, file, 0, __VA_ARGS__)
+#define NEXUS_DETAIL_TRACE_AS(id, name, ...) \
+  NEXUS_DETAIL_SCOPE(trace, id, 0, name, NEXUS_DETAIL_NULL, 0, __VA_ARGS__)
 
-#define NEXUS_DETAIL_INLINE inline __attribute__((always_inline))
-#define NEXUS_DETAIL_AWAKE(site) (__atomic_load_n(&(site)->state, __ATOMIC_RELAXED) != NEXUS_SITE_DORMANT)
+/* The first `skip` arguments are padding, and the last is a null. */
+#define NEXUS_DETAIL_SCOPE(kind, id, ...) NEXUS_DETAIL_DECLARE(_##kind, id, __VA_ARGS__)
+#define NEXUS_DETAIL_DECLARE(kind, id, flags, name, file, skip, ...)                  \
+  static const char* const nexus_arguments##kind##id[] = {__VA_ARGS__};               \
+  static struct nexus_site nexus_site##kind##id = {NEXUS_SITE_NEW,                    \
+                                                   NEXUS_ABI_VERSION,                 \
+                                                   flags,                             \
+                                                   name,                              \
+                                                   NEXUS_DETAIL_NULL,                 \
+                                                   file,                              \
+                                                   &nexus_arguments##kind##id[skip]}; \
+  struct nexus_call nexus_call##kind##id;                                             \
+  struct nexus_detail_scope nexus_scope##kind##id                                     \
+      __attribute__((cleanup(nexus_detail_close##kind), unused)) =                    \
+          nexus_detail_open##kind(&nexus_site##kind##id, &nexus_call##kind##id,       \
+                                  nexus_arguments##kind##id[0], __builtin_frame_address(0))
 
 #ifdef __cplusplus
 #define NEXUS_DETAIL_NULL nullptr
-#define NEXUS_DETAIL_OPEN(kind, site, scope) \
-  ::nexus::detail::kind##_scope scope(&(site), __builtin_frame_address(0))
+#define NEXUS_DETAIL_INLINE inline __attribute__((always_inline))
 #else
 #define NEXUS_DETAIL_NULL ((const char*)0)
-#define NEXUS_DETAIL_OPEN(kind, site, scope)                                                              \
-  struct nexus_detail_scope scope                                                                         \
-      __attribute__((cleanup(nexus_detail_close_##kind))) = {&(site), {0, 0, 0}};                         \
-  (NEXUS_DETAIL_AWAKE(&(site)) ? nexus_##kind##_enter(&(site), &(scope).call, __builtin_frame_address(0)) \
-                               : (void)0)
+#define NEXUS_DETAIL_INLINE static __inline__ __attribute__((always_inline, unused))
+#endif
+
+#if defined(__cplusplus) && defined(__cpp_exceptions)
+/* The Itanium C++ ABI's state of a thread. std::uncaught_exceptions needs C++17 and a header. */
+struct nexus_detail_exceptions {
+  void* caught;
+  unsigned in_flight;
+};
+extern "C" nexus_detail_exceptions* nexus_detail_exceptions_of_thread() noexcept __asm__("__cxa_get_globals");
+#define NEXUS_DETAIL_EXCEPTIONS() nexus_detail_exceptions_of_thread()->in_flight
+#else
+#define NEXUS_DETAIL_EXCEPTIONS() 0u
+#endif
 
 struct nexus_detail_scope {
   struct nexus_site* site;
-  struct nexus_call call;
+  struct nexus_call* call;
+  const char* first_argument;
+  unsigned long exceptions;
 };
-static NEXUS_DETAIL_INLINE void nexus_detail_close_profile(struct nexus_detail_scope* scope) {
-  if (NEXUS_DETAIL_AWAKE(scope->site)) nexus_profile_exit(scope->site, &scope->call);
+
+/* Only a scope that is written as dormant ("none", "NoEmit") tests its site, which the compiler settles. A branch
+ * at the end of the others would let it move pure work out of the scope. */
+#define NEXUS_DETAIL_DORMANT(site, mode)               \
+  ((mode) && ((mode)[0] == 'n' || (mode)[0] == 'N') && \
+   __builtin_expect(__atomic_load_n(&(site)->state, __ATOMIC_RELAXED) == NEXUS_SITE_DORMANT, 1))
+
+NEXUS_DETAIL_INLINE struct nexus_detail_scope nexus_detail_open_profile(struct nexus_site* site,
+                                                                        struct nexus_call* call,
+                                                                        const char* first_argument,
+                                                                        void* frame) {
+  const struct nexus_detail_scope scope = {site, call, first_argument, 0};
+  nexus_profile_enter(site, call, frame);
+  return scope;
 }
-static NEXUS_DETAIL_INLINE void nexus_detail_close_trace(struct nexus_detail_scope* scope) {
-  if (NEXUS_DETAIL_AWAKE(scope->site)) nexus_trace_exit(scope->site, &scope->call);
+
+NEXUS_DETAIL_INLINE void nexus_detail_close_profile(struct nexus_detail_scope* scope) {
+  nexus_profile_exit(scope->site, scope->call);
 }
-#endif
+
+NEXUS_DETAIL_INLINE struct nexus_detail_scope nexus_detail_open_trace(struct nexus_site* site,
+                                                                      struct nexus_call* call,
+                                                                      const char* first_argument,
+                                                                      void* frame) {
+  struct nexus_detail_scope scope = {site, call, first_argument, 0};
+  if (NEXUS_DETAIL_DORMANT(site, first_argument)) return scope;
+  scope.exceptions = NEXUS_DETAIL_EXCEPTIONS();
+  nexus_trace_enter(site, call, frame);
+  return scope;
+}
+
+NEXUS_DETAIL_INLINE void nexus_detail_close_trace(struct nexus_detail_scope* scope) {
+  if (NEXUS_DETAIL_DORMANT(scope->site, scope->first_argument)) return;
+  (NEXUS_DETAIL_EXCEPTIONS() > scope->exceptions ? nexus_trace_throw : nexus_trace_exit)(scope->site,
+                                                                                         scope->call);
+}
 
 #endif /* NEXUS_DISABLE */
 
 #ifdef __cplusplus
 
-#include <exception>
-#include <type_traits>
-#include <utility>
-
+extern "C++" {
 namespace nexus {
 
 #ifdef NEXUS_DISABLE
@@ -92,8 +145,8 @@ inline bool flush() noexcept { return true; }
 inline void pause() noexcept {}
 inline void resume() noexcept {}
 template <class Callable>
-typename std::decay<Callable>::type carry(Callable&& callable) {
-  return std::forward<Callable>(callable);
+Callable carry(Callable callable) {
+  return callable;
 }
 }  // namespace disabled
 
@@ -101,64 +154,20 @@ typename std::decay<Callable>::type carry(Callable&& callable) {
 
 namespace detail {
 
-class pinned {
- public:
-  pinned() = default;
-  pinned(const pinned&) = delete;
-  pinned& operator=(const pinned&) = delete;
-};
+template <class T>
+T&& declval() noexcept;
 
-class profile_scope : pinned {
- public:
-  NEXUS_DETAIL_INLINE profile_scope(nexus_site* site, void* frame) noexcept : site_(site) {
-    if (NEXUS_DETAIL_AWAKE(site)) nexus_profile_enter(site, &call_, frame);
-  }
-  NEXUS_DETAIL_INLINE ~profile_scope() {
-    if (NEXUS_DETAIL_AWAKE(site_)) nexus_profile_exit(site_, &call_);
-  }
-
- private:
-  nexus_site* site_;
-  nexus_call call_;
-};
-
-class trace_scope : pinned {
- public:
-  NEXUS_DETAIL_INLINE trace_scope(nexus_site* site, void* frame) noexcept : site_(site) {
-    if (!NEXUS_DETAIL_AWAKE(site)) return;
-    exceptions_ = exceptions_in_flight();
-    nexus_trace_enter(site, &call_, frame);
-  }
-  NEXUS_DETAIL_INLINE ~trace_scope() {
-    if (!NEXUS_DETAIL_AWAKE(site_)) return;
-    (exceptions_in_flight() > exceptions_ ? nexus_trace_throw : nexus_trace_exit)(site_, &call_);
-  }
-
- private:
-  static int exceptions_in_flight() noexcept {
-#if !defined(__cpp_exceptions)
-    return 0;
-#elif defined(__cpp_lib_uncaught_exceptions)
-    return std::uncaught_exceptions();
-#else
-    return std::uncaught_exception() ? 1 : 0;
-#endif
-  }
-
-  nexus_site* site_;
-  int exceptions_ = 0;
-  nexus_call call_;
-};
-
-class context_scope : pinned {
+class context_scope {
  public:
   explicit context_scope(const nexus_context& context) noexcept {
     nexus_context_switch(&context, &previous_);
   }
+  context_scope(const context_scope&) = delete;
+  context_scope& operator=(const context_scope&) = delete;
   ~context_scope() { nexus_context_switch(&previous_, nullptr); }
 
  private:
-  nexus_context previous_;
+  nexus_context previous_{};
 };
 
 }  // namespace detail
@@ -167,24 +176,26 @@ class context_scope : pinned {
 template <class Callable>
 class carried {
  public:
-  explicit carried(Callable callable) : callable_(std::move(callable)) { nexus_context_capture(&context_); }
+  explicit carried(Callable callable) : callable_(static_cast<Callable&&>(callable)) {
+    nexus_context_capture(&context_);
+  }
 
   template <class... Arguments>
   auto operator()(Arguments&&... arguments)
-      -> decltype(std::declval<Callable&>()(std::forward<Arguments>(arguments)...)) {
+      -> decltype(detail::declval<Callable&>()(static_cast<Arguments&&>(arguments)...)) {
     const detail::context_scope scope(context_);
-    return callable_(std::forward<Arguments>(arguments)...);
+    return callable_(static_cast<Arguments&&>(arguments)...);
   }
   template <class... Arguments, class Constant = const Callable>
   auto operator()(Arguments&&... arguments) const
-      -> decltype(std::declval<Constant&>()(std::forward<Arguments>(arguments)...)) {
+      -> decltype(detail::declval<Constant&>()(static_cast<Arguments&&>(arguments)...)) {
     const detail::context_scope scope(context_);
-    return callable_(std::forward<Arguments>(arguments)...);
+    return callable_(static_cast<Arguments&&>(arguments)...);
   }
 
  private:
   Callable callable_;
-  nexus_context context_;
+  nexus_context context_{};
 };
 
 // Writes every file now, and says whether that worked.
@@ -195,13 +206,14 @@ inline void resume() noexcept { nexus_resume(); }
 
 // A callable that counts, on whichever thread runs it, toward the profiles that are open here.
 template <class Callable>
-carried<typename std::decay<Callable>::type> carry(Callable&& callable) {
-  return carried<typename std::decay<Callable>::type>(std::forward<Callable>(callable));
+carried<Callable> carry(Callable callable) {
+  return carried<Callable>(static_cast<Callable&&>(callable));
 }
 
 #endif /* NEXUS_DISABLE */
 
 }  // namespace nexus
+}
 
 #endif /* __cplusplus */
 

@@ -27,9 +27,7 @@ const char* reason_to_leave_out(const clang::FunctionDecl& function) {
   const clang::SourceManager& sources = function.getASTContext().getSourceManager();
   const clang::SourceLocation where = sources.getExpansionLoc(written.getLocation());
   if (sources.isInSystemHeader(where)) return "it is in a system header";
-  if (llvm::StringRef(sources.getPresumedLoc(where).getFilename()).ends_with("nexus/nexus.h")) {
-    return "it is part of Nexus";
-  }
+  if (is_nexus_header(sources.getFilename(where))) return "it is part of Nexus";
   if (written.isImplicit() || written.isDefaulted()) return "the compiler wrote it";
   if (written.hasAttr<clang::NoInstrumentFunctionAttr>()) return "it is marked no_instrument_function";
   return nullptr;
@@ -59,6 +57,10 @@ Decision decide_by_glob(const clang::FunctionDecl& function, Kind kind, const Gl
 }
 
 }  // namespace
+
+bool is_nexus_header(llvm::StringRef path) {
+  return path.ends_with("nexus/nexus.h") || path.ends_with("nexus/abi.h");
+}
 
 Decision decide(const clang::FunctionDecl& function, Kind kind, const Globs& globs) {
   std::vector<Annotation> annotations = annotations_of(function, kind);

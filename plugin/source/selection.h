@@ -25,6 +25,8 @@ struct Decision {
   bool refused_by_name = false;  // a glob without a wildcard asked for what cannot be done
 };
 
+bool is_nexus_header(llvm::StringRef path);
+
 Decision decide(const clang::FunctionDecl& function, Kind kind, const Globs& globs);
 
 }  // namespace nexus::plugin

@@ -1,0 +1,139 @@
+#include "rewrite/compile.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "rewrite/parse.h"
+
+namespace nexus::rewrite {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool is_source(const Words& command, size_t index) {
+  constexpr llvm::StringLiteral kTakeFile[] = {"-o", "-MF", "-MT", "-MQ", "-include", "-imacros"};
+  return index > 0 && !command[index].starts_with('-') &&
+         !llvm::is_contained(kTakeFile, command[index - 1]) && has_source_ending(command[index]);
+}
+
+// Of "-o FILE" or "-oFILE"; empty if there is none.
+std::string value_of(const Words& command, llvm::StringRef option) {
+  for (size_t i = 1; i < command.size(); ++i) {
+    if (command[i - 1] == option) return command[i];
+    if (command[i] != option && llvm::StringRef(command[i]).starts_with(option))
+      return command[i].substr(option.size());
+  }
+  return "";
+}
+
+// Beside the output if possible: with the same paths each time, a compiler cache still works.
+llvm::Expected<fs::path> make_folder(const std::string& output) {
+  std::error_code error;
+  if (!output.empty() && !output.starts_with("/dev/")) {
+    fs::path beside = real_path(output + ".nexus-rewrite");
+    if (fs::create_directory(beside, error)) return beside;
+  }
+  llvm::SmallString<128> temporary;
+  error = llvm::sys::fs::createUniqueDirectory("nexus-rewrite", temporary);
+  if (error) return llvm::createFileError(temporary, error);
+  return real_path(temporary.c_str());
+}
+
+std::string escaped_for_make(const std::string& path) {
+  std::string escaped;
+  for (const char c : path) {
+    if (c == ' ' || c == '#') escaped += '\\';
+    escaped.append(c == '$' ? 2 : 1, c);
+  }
+  return escaped;
+}
+
+// A copy's path is the folder and then the original's.
+llvm::Error name_originals_in(const fs::path& dependency_file, const fs::path& folder) {
+  const auto content = llvm::MemoryBuffer::getFile(dependency_file.native());
+  if (!content) return llvm::Error::success();
+  return replace_file(dependency_file,
+                      llvm::join(llvm::split((*content)->getBuffer(), escaped_for_make(folder)), ""));
+}
+
+std::vector<fs::path> dependency_files(const Words& command, const Words& sources) {
+  if (const std::string named = value_of(command, "-MF"); !named.empty()) return {named};
+  if (!llvm::is_contained(command, "-MD") && !llvm::is_contained(command, "-MMD")) return {};
+  if (fs::path output = value_of(command, "-o"); !output.empty()) return {output.replace_extension(".d")};
+  std::vector<fs::path> files;
+  for (const fs::path source : sources) files.push_back(source.filename().replace_extension(".d"));
+  return files;
+}
+
+llvm::Expected<int> execute(const Words& command) {
+  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.front());
+  if (!program) return llvm::createFileError(command.front(), program.getError());
+  std::string problem;
+  const std::vector<llvm::StringRef> words(command.begin(), command.end());
+  const int status = llvm::sys::ExecuteAndWait(*program, words, std::nullopt, {}, 0, 0, &problem);
+  if (status < 0) return llvm::createStringError(command.front() + ": " + problem);
+  return status;
+}
+
+// Clang's view of the command: one source at a time, and no launcher such as ccache before the compiler.
+class SingleCommand : public clang::tooling::CompilationDatabase {
+ public:
+  explicit SingleCommand(const Words& command) {
+    for (size_t i = 0; i < command.size(); ++i) {
+      const bool is_launcher = words_.empty() && fs::path(command[i]).filename().native().ends_with("cache");
+      if (!is_launcher && !is_source(command, i)) words_.push_back(command[i]);
+    }
+  }
+
+  [[nodiscard]] std::vector<clang::tooling::CompileCommand> getCompileCommands(
+      llvm::StringRef file) const override {
+    Words words = words_;
+    words.push_back(file.str());
+    return {{real_path(".").native(), file, std::move(words), ""}};
+  }
+
+ private:
+  Words words_;
+};
+
+}  // namespace
+
+llvm::Expected<int> compile_copies(Words command, const plugin::Globs& globs) {
+  Words sources;
+  for (size_t i = 0; i < command.size(); ++i) {
+    if (is_source(command, i)) sources.push_back(command[i]);
+  }
+  if (sources.empty()) return execute(command);
+
+  llvm::Expected<fs::path> folder = make_folder(value_of(command, "-o"));
+  if (!folder) return folder.takeError();
+  const auto remove = [](const fs::path* made) {
+    std::error_code ignored;
+    fs::remove_all(*made, ignored);
+  };
+  const std::unique_ptr<const fs::path, decltype(remove)> remove_at_end(&*folder);
+
+  Copies copies("/", *folder);
+  Listing listing;
+  const auto commands = clang::tooling::expandResponseFiles(std::make_unique<SingleCommand>(command),
+                                                            llvm::vfs::getRealFileSystem());
+  if (!parse_sources(*commands, sources, globs, copies, listing)) return 1;
+  if (llvm::Error error = copies.write()) return error;
+
+  for (size_t i = 0; i < command.size(); ++i) {
+    if (is_source(command, i)) command[i] = copies.path_of_copy(real_path(command[i]));
+  }
+  command.insert(command.end(), {"-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer", "-idirafter",
+                                 include_folder(), "-ffile-prefix-map=" + folder->native() + "="});
+  llvm::Expected<int> status = execute(command);
+  if (!status) return status;
+  for (const fs::path& file : dependency_files(command, sources)) {
+    if (llvm::Error error = name_originals_in(file, *folder)) return error;
+  }
+  return status;
+}
+
+}  // namespace nexus::rewrite

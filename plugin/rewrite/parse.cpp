@@ -1,0 +1,116 @@
+#include "rewrite/parse.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Tooling/Tooling.h>
+#include <llvm/Option/ArgList.h>
+
+#include "compat.h"
+#include "source/checks.h"
+
+namespace nexus::rewrite {
+namespace {
+
+namespace driver = plugin::compat::driver;
+
+struct Job {
+  const plugin::Globs& globs;
+  Copies& copies;
+  Listing& listing;
+};
+
+class Consumer : public clang::ASTConsumer {
+ public:
+  Consumer(clang::CompilerInstance& compiler, const Job& job)
+      : job_(job), annotated_(compiler.getASTContext()) {
+    auto follower = std::make_unique<IncludeFollower>(compiler.getPreprocessor(), job.copies);
+    files_ = follower.get();
+    compiler.getPreprocessor().addPPCallbacks(std::move(follower));
+  }
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    plugin::check_annotations(annotated_);
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    open_scopes(context, job_.globs, *files_, job_.listing);
+    remove_attributes(annotated_, *files_);
+  }
+
+ private:
+  Job job_;
+  plugin::AnnotatedFunctions annotated_;
+  const IncludeFollower* files_;
+};
+
+class Action : public clang::ASTFrontendAction {
+ public:
+  explicit Action(const Job& job) : job_(job) {}
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef /*file*/) override {
+    return std::make_unique<Consumer>(compiler, job_);
+  }
+
+ private:
+  Job job_;
+};
+
+class ActionFactory : public clang::tooling::FrontendActionFactory {
+ public:
+  explicit ActionFactory(const Job& job) : job_(job) {}
+  std::unique_ptr<clang::FrontendAction> create() override { return std::make_unique<Action>(job_); }
+
+ private:
+  Job job_;
+};
+
+// The commands are meant for GCC, which has options that Clang refuses.
+clang::tooling::CommandLineArguments adapt_to_clang(const clang::tooling::CommandLineArguments& command,
+                                                    llvm::StringRef /*file*/) {
+  unsigned missing_index = 0;
+  unsigned missing_count = 0;
+  std::vector<const char*> words;
+  for (const std::string& word : llvm::drop_begin(command)) words.push_back(word.c_str());
+  const llvm::opt::InputArgList options = driver::getDriverOptTable().ParseArgs(
+      words, missing_index, missing_count, llvm::opt::Visibility(driver::ClangOption));
+
+  clang::tooling::CommandLineArguments adapted = {command.front(), "-resource-dir=" NEXUS_CLANG_RESOURCES,
+                                                  "-Wno-everything"};
+  for (const llvm::opt::Arg* option : options) {
+    const llvm::opt::Option& kind = option->getOption();
+    const llvm::StringRef spelling = option->getSpelling();
+    const bool is_warning =
+        (spelling.starts_with("-W") && spelling != "-Wp,") || spelling.contains("-pedantic");
+    const bool is_for_code = spelling.starts_with("-flto") || spelling.starts_with("-fplugin") ||
+                             spelling.starts_with("-fprofile") || spelling == "-mtune=";
+    if (kind.getKind() == llvm::opt::Option::UnknownClass || kind.hasFlag(driver::Unsupported) ||
+        is_warning || is_for_code)
+      continue;
+    llvm::opt::ArgStringList rendered;
+    option->render(options, rendered);
+    adapted.insert(adapted.end(), rendered.begin(), rendered.end());
+  }
+  adapted.insert(adapted.end(), {"-idirafter", include_folder()});
+  return adapted;
+}
+
+}  // namespace
+
+bool has_source_ending(const std::string& path) {
+  constexpr llvm::StringLiteral kEndings[] = {".c", ".C", ".cc", ".cp", ".cpp", ".CPP", ".cxx", ".c++"};
+  return llvm::is_contained(kEndings, fs::path(path).extension().native());
+}
+
+std::string include_folder() { return real_path("/proc/self/exe").parent_path().parent_path() / "include"; }
+
+bool parse_sources(const clang::tooling::CompilationDatabase& commands,
+                   const std::vector<std::string>& sources, const plugin::Globs& globs, Copies& copies,
+                   Listing& listing) {
+  clang::tooling::ClangTool tool(commands, sources);
+  tool.appendArgumentsAdjuster(adapt_to_clang);
+  tool.setPrintErrorMessage(false);
+  ActionFactory factory({globs, copies, listing});
+  return tool.run(&factory) == 0;
+}
+
+}  // namespace nexus::rewrite

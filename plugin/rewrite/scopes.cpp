@@ -1,0 +1,170 @@
+#include "rewrite/scopes.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/AST/TypeLoc.h>
+#include <clang/Lex/Lexer.h>
+
+#include "rewrite/shortfalls.h"
+#include "source/diagnostics.h"
+#include "source/names.h"
+
+namespace nexus::rewrite {
+namespace {
+
+using plugin::Kind;
+using plugin::Point;
+
+// `id` keeps the names of a lambda's scope from shadowing those of the function around it.
+std::string scope_statement(const Point& point, size_t id) {
+  std::string text = point.kind == Kind::Profile ? " NEXUS_PROFILE_SCOPE_AS(" : " NEXUS_TRACE_SCOPE_AS(";
+  text += std::to_string(id) + ", " + string_literal(point.name);
+  if (point.kind == Kind::Profile) text += ", " + string_literal(point.default_file);
+  for (const std::string& argument : point.arguments) text += ", " + string_literal(argument);
+  return text + ");";
+}
+
+class ScopeWriter {
+ public:
+  ScopeWriter(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
+              Listing& listing)
+      : context_(context), globs_(globs), files_(files), listing_(listing) {}
+
+  // Local classes and lambdas are among the declarations of their function, so no statement needs a visit.
+  void visit(const clang::Decl* declaration) {
+    if (const auto* befriended = llvm::dyn_cast<clang::FriendDecl>(declaration))
+      declaration = befriended->getFriendDecl();
+    if (const auto* pattern = llvm::dyn_cast_or_null<clang::TemplateDecl>(declaration)) {
+      declaration = pattern->getTemplatedDecl();
+    }
+    if (const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration)) {
+      if (function->isTemplateInstantiation()) return;
+      if (function->doesThisDeclarationHaveABody() || function->isExplicitlyDefaulted()) rewrite(*function);
+    }
+    if (const auto* inner = llvm::dyn_cast_or_null<clang::DeclContext>(declaration)) {
+      for (const clang::Decl* member : inner->decls()) visit(member);
+    }
+  }
+
+ private:
+  void rewrite(const clang::FunctionDecl& function) {
+    std::vector<Point> points;
+    for (const Kind kind : plugin::kKinds) {
+      plugin::Decision decision = plugin::decide(function, kind, globs_);
+      if (decision.refused_by_name) refuse(function, kind, decision.reason, /*is_error=*/false);
+      if (decision.point && accept(function, *decision.point)) points.push_back(std::move(*decision.point));
+    }
+    if (points.empty()) return;
+    bool agrees = write_scopes(function, points);
+    if (points.front().kind == Kind::Profile) agrees &= forbid_inlining(function);
+    if (!agrees)
+      refuse(function, points.front().kind, "its text means different functions at different times", true);
+  }
+
+  bool accept(const clang::FunctionDecl& function, const Point& point) {
+    const char* reason = why_no_scope(function);
+    if (reason == nullptr && !files_.place_of(function.getBody()->getBeginLoc())) {
+      reason = "it is in a system header or one from -include, which is not copied";
+    }
+    if (reason != nullptr) {
+      refuse(function, point.kind, reason, /*is_error=*/!point.from_glob);
+      return false;
+    }
+    if (const char* part = point.from_glob ? nullptr : part_outside_scope(function)) {
+      plugin::report_warning(context_.getDiagnostics(), function.getLocation(),
+                             llvm::Twine("the ") + part + " of '" + point.name + "' run outside its scope");
+    }
+    const clang::PresumedLoc where = context_.getSourceManager().getPresumedLoc(function.getLocation());
+    std::string description = std::string(name_of(point.kind)) + " " + point.name;
+    for (const std::string& argument : point.arguments) description += " " + string_literal(argument);
+    listing_.emplace(fs::path(where.getFilename()).lexically_normal(), where.getLine(), description);
+    return true;
+  }
+
+  void refuse(const clang::FunctionDecl& function, Kind kind, const std::string& reason, bool is_error) {
+    (is_error ? plugin::report_error : plugin::report_warning)(
+        context_.getDiagnostics(), function.getLocation(),
+        llvm::Twine("nexus-rewrite cannot ") + name_of(kind) + " '" + plugin::qualified_name(function) +
+            "': " + reason);
+  }
+
+  bool write_scopes(const clang::FunctionDecl& function, const std::vector<Point>& points) {
+    const clang::Stmt* body = function.getBody();
+    const auto* try_block = llvm::dyn_cast<clang::CXXTryStmt>(body);
+    if (try_block != nullptr && llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function)) {
+      body = try_block->getTryBlock();  // their handlers mean something else inside a body
+    }
+    const Place start = files_.place_of(body->getBeginLoc());
+    const Place end = files_.place_of(body->getEndLoc());
+    if (!start || !end) return false;
+    std::string opening = "{";
+    for (const Point& point : points) opening += scope_statement(point, start.offset);
+    if (body != try_block)
+      return start.copy->replace(start.offset, token_length(body->getBeginLoc()), opening);
+    return start.copy->replace(start.offset, 0, opening + " ") &&
+           end.copy->replace(end.offset, token_length(body->getEndLoc()), "} }");
+  }
+
+  bool forbid_inlining(const clang::FunctionDecl& function) {
+    // GCC warns about noinline on an inline function in C.
+    if (!context_.getLangOpts().CPlusPlus && function.isInlined()) return true;
+    Place place = files_.place_of(function.getInnerLocStart());
+    if (clang::isLambdaCallOperator(&function)) {
+      // After the parameters. A lambda that has none gets an empty list after its captures.
+      const clang::SourceLocation parameters = function.getFunctionTypeLoc().getRParenLoc();
+      place = files_.place_of(
+          parameters.isValid() ? parameters : function.getNameInfo().getCXXOperatorNameRange().getEnd());
+      const std::string closer = parameters.isValid() ? ")" : "]()";
+      if (!place || place.copy->text()[place.offset] != closer.front()) return true;
+      if (parameters.isInvalid() && function.getDescribedFunctionTemplate() != nullptr) return true;
+      return place.copy->replace(place.offset, 1, closer + " __attribute__((noinline))");
+    }
+    return !place || place.copy->replace(place.offset, 0, "__attribute__((noinline)) ");
+  }
+
+  [[nodiscard]] size_t token_length(clang::SourceLocation location) const {
+    return clang::Lexer::MeasureTokenLength(location, context_.getSourceManager(), context_.getLangOpts());
+  }
+
+  clang::ASTContext& context_;
+  const plugin::Globs& globs_;
+  const IncludeFollower& files_;
+  Listing& listing_;
+};
+
+// Leaves [[ ]] or __attribute__(( )), which are valid. In a macro, this changes its definition.
+void blank_attribute(clang::SourceRange range, const clang::ASTContext& context,
+                     const IncludeFollower& files) {
+  const clang::SourceManager& sources = context.getSourceManager();
+  const clang::SourceLocation last = sources.getSpellingLoc(range.getEnd());
+  Place start = files.place_of(sources.getSpellingLoc(range.getBegin()));
+  const Place end =
+      files.place_of(clang::Lexer::getLocForEndOfToken(last, 0, sources, context.getLangOpts()));
+  if (!start || start.copy != end.copy || start.offset > end.offset) return;
+  // In [[using nexus: trace]] the range starts at the namespace, which must stay.
+  const llvm::StringRef text = start.copy->text();
+  if (text.take_front(start.offset).rtrim().ends_with("using"))
+    start.offset = text.find(':', start.offset) + 1;
+  start.copy->blank(start.offset, end.offset - start.offset);
+}
+
+}  // namespace
+
+void open_scopes(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
+                 Listing& listing) {
+  ScopeWriter(context, globs, files, listing).visit(context.getTranslationUnitDecl());
+}
+
+void remove_attributes(const plugin::AnnotatedFunctions& functions, const IncludeFollower& files) {
+  for (const clang::FunctionDecl* function : functions.list()) {
+    for (const Kind kind : plugin::kKinds) {
+      for (const plugin::Annotation& annotation : plugin::annotations_of(*function, kind)) {
+        blank_attribute(annotation.range, function->getASTContext(), files);
+      }
+    }
+  }
+}
+
+}  // namespace nexus::rewrite

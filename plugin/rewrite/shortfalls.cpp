@@ -1,0 +1,66 @@
+#include "rewrite/shortfalls.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
+
+namespace nexus::rewrite {
+namespace {
+
+bool has_must_tail(const clang::Stmt* statement) {
+  if (statement == nullptr || llvm::isa<clang::Expr>(statement)) return false;
+  const auto* attributed = llvm::dyn_cast<clang::AttributedStmt>(statement);
+  if (attributed != nullptr && llvm::any_of(attributed->getAttrs(), llvm::IsaPred<clang::MustTailAttr>))
+    return true;
+  return llvm::any_of(statement->children(), has_must_tail);
+}
+
+bool is_constant_declaration(const clang::Decl* declaration) {
+  if (const auto* pattern = llvm::dyn_cast<clang::VarTemplateDecl>(declaration)) {
+    declaration = pattern->getTemplatedDecl();
+  }
+  const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+  return llvm::isa<clang::StaticAssertDecl>(declaration) ||
+         (variable != nullptr && (variable->isConstexpr() || variable->hasAttr<clang::ConstInitAttr>()));
+}
+
+// Every lambda is constexpr if it can be, so go by where it stands.
+bool is_meant_for_compile_time(const clang::FunctionDecl& function) {
+  if (!clang::isLambdaCallOperator(&function)) return function.isConstexpr();
+  const clang::DeclContext& around = *function.getParent()->getParent();
+  const auto* outer = llvm::dyn_cast<clang::FunctionDecl>(&around);
+  if (outer != nullptr && is_meant_for_compile_time(*outer)) return true;
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  return llvm::any_of(around.decls(), [&](const clang::Decl* other) {
+    return is_constant_declaration(other) && other->getSourceRange().isValid() &&
+           sources.isPointWithin(function.getLocation(), other->getBeginLoc(), other->getEndLoc());
+  });
+}
+
+}  // namespace
+
+const char* why_no_scope(const clang::FunctionDecl& function) {
+  if (function.isDefaulted()) return "it is defaulted, so it has no body to rewrite";
+  if (is_meant_for_compile_time(function)) return "it is constexpr, and a scope in its body is not";
+  const clang::Stmt* body = function.getBody();
+  if (llvm::isa<clang::CoroutineBodyStmt>(body))
+    return "it is a coroutine, and a scope would stay open while it is suspended";
+  if (has_must_tail(body)) return "it has a musttail call, after which no scope can close";
+  if (body->getBeginLoc().isMacroID() || body->getEndLoc().isMacroID()) return "its body comes from a macro";
+  return nullptr;
+}
+
+const char* part_outside_scope(const clang::FunctionDecl& function) {
+  const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function);
+  if (constructor != nullptr &&
+      llvm::any_of(constructor->inits(), [](const auto* init) { return init->isWritten(); })) {
+    return "member initializers";
+  }
+  const bool is_special = constructor != nullptr || llvm::isa<clang::CXXDestructorDecl>(function);
+  return is_special && llvm::isa<clang::CXXTryStmt>(function.getBody()) ? "handlers" : nullptr;
+}
+
+}  // namespace nexus::rewrite
