@@ -41,8 +41,9 @@ class JsonWriter final : public FormatWriter {
       char* at = output().reserve(kLongestFrame + name.size() + ids.size());
       at = put_microseconds(put(put(at, name), ids), event.time_ns - duration_ns);
       at = put_microseconds(put(at, R"(,"dur":)"), duration_ns);
-      if (event.kind == EventKind::Throw) at = put(at, R"(,"args":{"ended_by":"throw"})");
-      if (event.kind == EventKind::Suspend) at = put(at, R"(,"args":{"ended_by":"suspend"})");
+      // Not in "args", by which speedscope would split one function into two.
+      if (event.kind == EventKind::Throw) at = put(at, R"(,"cat":"throw")");
+      if (event.kind == EventKind::Suspend) at = put(at, R"(,"cat":"suspend")");
       output().commit(put(at, "}"));
     }
   }

@@ -54,9 +54,8 @@ void read_json(const std::string& path, Replay& replay) {
     const uint64_t start_ns = nanoseconds(event.at("ts"));
     require(event.at("pid").get<uint32_t>() != 0, "an event has no process");
     if (phase == "X") {
-      slices[tid].push_back(
-          {slices[tid].size(), start_ns, start_ns + nanoseconds(event.at("dur")), name,
-           event.contains("args") ? event["args"].at("ended_by").get<std::string>() : "exit"});
+      slices[tid].push_back({slices[tid].size(), start_ns, start_ns + nanoseconds(event.at("dur")), name,
+                             event.value("cat", "exit")});
     } else {
       require(phase == "M" && (name == "thread_name" || name == "process_name"),
               "an event is of no known kind");
