@@ -1,0 +1,40 @@
+// The request handler of a small search service.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace server {
+
+using Clock = std::chrono::steady_clock;
+
+struct Request {
+  int user;
+  std::string query;
+  std::vector<std::string> blocked_words;  // most users have none
+  bool backend_is_busy;
+};
+
+// What the server measures for itself, to hold the profile against.
+struct Timings {
+  Clock::duration filter{};
+  Clock::duration backoff{};
+  Clock::duration session{};
+};
+
+struct Reply {
+  std::string body;
+  Timings timings;
+};
+
+struct Sessions {
+  std::mutex mutex;
+  std::unordered_map<int, int> requests_by_user;
+};
+
+[[nexus::profile("slow.pb", "slower_than=25ms")]] Reply handle(const Request& request, Sessions& sessions);
+
+}  // namespace server
