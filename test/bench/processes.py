@@ -1,0 +1,26 @@
+"""What /proc says about a profiled program and its collector."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+
+def collector_of(program: int, nexus: Path) -> int:
+    """It is not the program's child, but it shares the program's stderr."""
+    stderr = os.readlink(f"/proc/{program}/fd/2")
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if os.readlink(process / "exe") == str(nexus.resolve()) and os.readlink(process / "fd/2") == stderr:
+                return int(process.name)
+        except OSError:
+            continue  # It has ended, or is another user's.
+    sys.exit("bench: the program has no collector")
+
+
+def cpu_seconds(process: int) -> float:
+    return sum(int(stat.read_text().split()[0]) for stat in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9
+
+
+def resident_megabytes(process: int) -> float:
+    return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) / 1000

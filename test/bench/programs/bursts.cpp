@@ -1,0 +1,27 @@
+// The cost of a traced call in bursts that fit the tracer's buffer, which is emptied between them.
+#include "floor.h"
+#include "point.h"
+
+namespace {
+
+void in_bursts(benchmark::internal::Benchmark* runs) { runs->Iterations(4'000)->Repetitions(100); }
+
+void burst(benchmark::State& state) {
+  settle();
+  // The thread has just slept, and a cold core is no part of the figure.
+  for (int i = 0; i < 500; ++i) point();
+  call<point>(state);
+}
+
+// A dormant point is too cheap to time in so few calls.
+void in_long_runs(benchmark::internal::Benchmark* runs) { runs->Iterations(2'000'000)->Repetitions(9); }
+
+BENCHMARK(two_counter_reads)->Name("floor")->Apply(in_bursts);
+BENCHMARK(call<plain>)->Name("plain")->Apply(in_bursts);
+BENCHMARK(burst)->Name("burst")->Apply(in_bursts);
+BENCHMARK(call<plain>)->Name("long_plain")->Apply(in_long_runs);
+BENCHMARK(call<point>)->Name("long_point")->Apply(in_long_runs);
+
+}  // namespace
+
+BENCHMARK_MAIN();

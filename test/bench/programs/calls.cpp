@@ -1,0 +1,18 @@
+// The cost of a profiled call, with sampling running as it does by default.
+#include "floor.h"
+
+namespace {
+
+[[nexus::profile]] void profiled() { benchmark::ClobberMemory(); }
+[[nexus::profile("timing=off")]] void untimed() { benchmark::ClobberMemory(); }
+
+void in_runs(benchmark::internal::Benchmark* runs) { runs->Iterations(500'000)->Repetitions(5); }
+
+BENCHMARK(two_counter_reads)->Name("floor")->Apply(in_runs)->ThreadRange(1, 2);
+BENCHMARK(call<profiled>)->Name("profiled")->Apply(in_runs)->ThreadRange(1, 2);
+BENCHMARK(call<plain>)->Name("plain")->Apply(in_runs);
+BENCHMARK(call<untimed>)->Name("untimed")->Apply(in_runs);
+
+}  // namespace
+
+BENCHMARK_MAIN();

@@ -1,0 +1,56 @@
+"""What sampling takes from a CPU-bound thread, beside an empty signal handler, gperftools and perf."""
+
+import subprocess
+
+from figures import Figure, Line, Results, Trial, listing
+from tree import PROGRAMS, Tree, Word, options
+
+ROUNDS = 11
+RATES = [1000, 10000]
+
+
+def perf_record(hz: int) -> list[Word]:
+    return ["perf", "record", "--quiet", "--no-buildid", "--no-bpf-event", "-g", "-e", "task-clock:u", "-F", str(hz)]
+
+
+def perf_works(tree: Tree) -> bool:
+    if not tree.has_peer("perf"):
+        return False
+    return subprocess.run([*perf_record(RATES[0]), "true"], cwd=tree.work, capture_output=True).returncode == 0
+
+
+def trials(tree: Tree) -> list[Trial]:
+    # One program serves all, so that its code is the same to the byte.
+    program = tree.compile("slowdown", PROGRAMS / "slowdown.cpp", "-g", "-lbenchmark", *tree.flags)
+    off = options("profile=off")
+    found = [tree.benchmark("base", [program], env=off)]
+    for hz in RATES:
+        cases = "own" if hz == RATES[0] else "."
+        found.append(tree.benchmark(f"Nexus {hz}", [program], cases, options(f"hz={hz}")))
+        found.append(tree.benchmark(f"empty handler {hz}", [program], cases, {**off, "EMPTY_HANDLER_HZ": str(hz)}))
+        if perf_works(tree):
+            found.append(tree.benchmark(f"perf {hz}", [*perf_record(hz), program], "own", off))
+    if tree.peers:
+        gperftools = {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.prof", "CPUPROFILE_FREQUENCY": "1000"}
+        found.append(tree.benchmark("gperftools 1000", [program], "own", {**off, **gperftools}))
+    return found
+
+
+def lines(results: Results) -> list[Line]:
+    def slowdown(tool: str, hz: int, case: str) -> Figure:
+        return results[f"{tool} {hz}:{case}"].percent_above(results[f"base:{case}"])
+
+    def at_ten_kilohertz(measure: str, case: str, peers: list[str], most: float) -> Line:
+        ours = slowdown("Nexus", 10000, case)
+        ratio = ours.median / slowdown("empty handler", 10000, case).median
+        beside = listing({tool: slowdown(tool, 10000, case) for tool in ["empty handler", *peers]}, "%")
+        return Line(measure, ours, "%", f"{ratio:.2f}× the {beside}", f"{most}×", 0 < ratio <= most)
+
+    ours = slowdown("Nexus", 1000, "own")
+    peers = {tool: slowdown(tool, 1000, "own") for tool in ["empty handler", "perf"]}
+    peers["gperftools (held to the kernel's tick rate)"] = slowdown("gperftools", 1000, "own")
+    return [
+        Line("slowdown of a CPU-bound program at 1 kHz", ours, "%", listing(peers, "%"), "1%", ours.median <= 1),
+        at_ten_kilohertz("the same at 10 kHz", "own", ["perf"], 1.25),
+        at_ten_kilohertz("the same at 10 kHz, with the time in libc", "libc", [], 1.5),
+    ]

@@ -1,0 +1,60 @@
+"""A traced call in each mode, beside Tracy, XRay and uftrace."""
+
+from figures import Line, Results, Trial, is_below_all, listing
+from rows.calls import above_plain
+from tree import PROGRAMS, Tree, Word, options
+
+ROUNDS = 7
+POINT = PROGRAMS / "point.cpp"
+PEERS = ["Tracy", "XRay", "uftrace"]
+
+
+def nexus_point(tree: Tree, mode: str) -> list[Word]:
+    return [POINT, f'-DWITH_NEXUS="{mode}"', *tree.flags]
+
+
+def uftrace_point(tree: Tree) -> list[Word]:
+    return [tree.compile("uftrace_point.o", "-c", "-pg", POINT)]
+
+
+def uftrace_record(program: str) -> list[Word]:
+    return ["uftrace", "record", "--no-libcall", "--no-event", "--data=uftrace.data", program]
+
+
+def trials(tree: Tree) -> list[Trial]:
+    points = {mode: nexus_point(tree, mode) for mode in ("timestamp", "emit", "none")}
+    tracy = tree.work.parent / "tracy"
+    if tree.peers and (tracy / "include").exists():
+        points["Tracy"] = [POINT, "-DWITH_TRACY", "-DTRACY_ENABLE", f"-I{tracy}/include/tracy", f"-L{tracy}/lib",
+                           "-lTracyClient", f"-Wl,-rpath,{tracy}/lib"]
+    if tree.peers:
+        points["XRay"] = [POINT, "-DWITH_XRAY", "-fxray-instrument"]
+    if tree.has_peer("uftrace"):
+        points["uftrace"] = uftrace_point(tree)
+    driver = tree.compile("bursts.o", "-c", PROGRAMS / "bursts.cpp")
+    tree.compile_all({name: [driver, *words, "-lbenchmark"] for name, words in points.items()})
+
+    # Left to itself, Tracy would also trace the whole system.
+    environments = {"timestamp": options("trace_file=burst.pftrace"), "emit": options("trace_file=burst.log"),
+                    "Tracy": {"TRACY_NO_SYS_TRACE": "1", "TRACY_ONLY_LOCALHOST": "1", "TRACY_NO_INVARIANT_CHECK": "1"}}
+    return [
+        tree.benchmark(name, uftrace_record("./uftrace") if name == "uftrace" else [f"./{name}"],
+                       "^(floor|long)" if name == "none" else "^(floor|plain|burst)", environments.get(name))
+        for name in points
+    ]
+
+
+def lines(results: Results) -> list[Line]:
+    timed = results["timestamp:burst"]
+    ratio = timed / results["timestamp:floor"]
+    peers = {name: results[f"{name}:burst"] for name in PEERS}
+    return [
+        Line("timestamped trace call, in a burst", timed, "ns", f"{ratio.show('×')} two `rdtsc`", "1.1×",
+             ratio.median <= 1.1),
+        Line("the same, beside other tracers", timed, "ns", listing(peers, "ns"), "ahead of all",
+             is_below_all(timed, peers.values())),
+        above_plain("`emit` call into a text file", results["emit:burst"] - results["emit:plain"],
+                    results["emit:floor"], 0.25),
+        above_plain("dormant point", results["none:long_point"] - results["none:long_plain"],
+                    results["none:floor"], 0.03),
+    ]

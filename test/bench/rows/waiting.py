@@ -1,0 +1,38 @@
+"""What the wall clock costs: the example server's handler under slower_than, and watching blocked threads."""
+
+import time
+
+from figures import Line, Results, Trial
+from processes import collector_of, cpu_seconds
+from tree import PROGRAMS, ROOT, Tree, options
+
+ROUNDS = 9
+WATCHED_SECONDS = 1
+
+
+def trials(tree: Tree) -> list[Trial]:
+    def watch_blocked_threads() -> dict[str, float]:
+        with tree.started("./blocked", "blocked", "200", env=options("")) as program:
+            time.sleep(0.3)  # Their first samples are a cost of starting, not of watching.
+            processes = {"program": program.pid, "collector": collector_of(program.pid, tree.nexus)}
+            before = {name: cpu_seconds(pid) for name, pid in processes.items()}
+            time.sleep(WATCHED_SECONDS)
+            used = {name: (cpu_seconds(pid) - before[name]) / WATCHED_SECONDS * 100 for name, pid in processes.items()}
+        return {**used, "both": sum(used.values())}
+
+    handler = [PROGRAMS / "handler.cpp", ROOT / "examples/server/handler.cpp", "-lbenchmark"]
+    flags = ["-g", *tree.flags]
+    tree.compile_all({"handler": [*handler, *flags], "blocked": [PROGRAMS / "threads.cpp", *flags]})
+    return [tree.benchmark("base", ["./handler"], env=options("profile=off")),
+            tree.benchmark("profiled", ["./handler"], env=options("")), watch_blocked_threads]
+
+
+def lines(results: Results) -> list[Line]:
+    base = results["base:handle"]
+    slowdown = results["profiled:handle"].percent_above(base)
+    return [
+        Line("the example server's handler under `slower_than`", slowdown, "%",
+             f"{(base / 1e3).show('µs')} a request unprofiled", "2%", slowdown.median <= 2),
+        Line("watching 200 blocked threads", results["both"], "% of a core",
+             f"program {results['program'].show('%')}, collector {results['collector'].show('%')}"),
+    ]

@@ -1,0 +1,43 @@
+"""Real workloads built without Nexus, with a dormant point in every function that is not inlined, and profiled."""
+
+from figures import Figure, Line, Results, Trial, markdown_table
+from tree import PROGRAMS, Tree, Word, options
+
+ROUNDS = 11
+CASES = ["regex", "JSON", "sort", "map", "zlib"]
+VARIANTS = {"dormant": "dormant points everywhere", "profiled": "`profile` on the top function"}
+
+
+def trials(tree: Tree) -> list[Trial]:
+    flags: dict[str, list[Word]] = {
+        "base": [],
+        "dormant": [*tree.flags, "-fplugin-arg-nexus-trace=*", "-fplugin-arg-nexus-skip-inlined"],
+        "profiled": [*tree.flags, "-fplugin-arg-nexus-profile=workload::*"],
+    }
+    driver = tree.compile("workloads_main.o", "-c", PROGRAMS / "workloads_main.cpp")
+    # The plugin leaves system headers out, and nearly all of this code is in them.
+    words: list[Word] = [driver, PROGRAMS / "workloads.cpp", "--no-system-header-prefix=", "-w", "-lz", "-lbenchmark"]
+    tree.compile_all({name: [*words, *flags[name]] for name in flags})
+    return [tree.benchmark(name, [f"./{name}"], env=options("trace=none")) for name in flags]
+
+
+def change(results: Results, variant: str, case: str) -> Figure:
+    return results[f"{variant}:{case}"].percent_above(results[f"base:{case}"])
+
+
+def lines(results: Results) -> list[Line]:
+    found = []
+    for variant, measure in VARIANTS.items():
+        worst = max(CASES, key=lambda case: change(results, variant, case).median)
+        figure = change(results, variant, worst)
+        found.append(Line(f"worst workload with {measure}", figure, "%", worst, "2%", figure.median <= 2))
+    return found
+
+
+def appendix(results: Results) -> str:
+    rows = []
+    for case in CASES:
+        rows.append([case, (results[f"base:{case}"] / 1e6).show("ms")])
+        for variant in VARIANTS:
+            rows[-1] += [(results[f"{variant}:{case}"] / 1e6).show("ms"), change(results, variant, case).show("%")]
+    return markdown_table(["workload", "base", "dormant points", "change", "profiled", "change"], rows)
