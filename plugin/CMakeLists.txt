@@ -28,8 +28,8 @@ foreach(major IN LISTS NEXUS_CLANG_MAJORS)
                       source/names.cpp source/selection.cpp)
   nexus_clang_library(nexus_ir_${major} ${major} ir/coroutine_scope.cpp ir/function_scope.cpp ir/instrument.cpp
                       ir/runtime_calls.cpp ir/site.cpp ir/verify.cpp)
-  nexus_clang_library(nexus_driver_${major} ${major} action.cpp arguments.cpp determinism.cpp passes.cpp plan.cpp
-                      version_check.cpp)
+  nexus_clang_library(nexus_driver_${major} ${major} action.cpp arguments.cpp determinism.cpp
+                      empty_destructors.cpp passes.cpp plan.cpp version_check.cpp)
   nexus_plugin_module(nexus_plugin_${major} ${major})
   set_target_properties(nexus_plugin_${major} PROPERTIES OUTPUT_NAME NexusPlugin-${major})
 endforeach()

@@ -1,14 +1,12 @@
 // What Clang runs when it loads the plugin.
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/DeclCXX.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
 
-#include <optional>
-
 #include "arguments.h"
+#include "empty_destructors.h"
 #include "passes.h"
 #include "source/checks.h"
 #include "source/diagnostics.h"
@@ -16,35 +14,41 @@
 namespace nexus::plugin {
 namespace {
 
-// Sees each declaration before the code generator does.
-class Consumer : public clang::ASTConsumer {
+// Checks the attributes, and leaves the code alone.
+class Checker : public clang::ASTConsumer {
  public:
-  Consumer(clang::CompilerInstance& compiler, Arguments arguments)
-      : compiler_(compiler), arguments_(std::move(arguments)) {
-    const clang::LangOptions& language = compiler.getLangOpts();
-    if (language.CUDAIsDevice || language.OpenMPIsTargetDevice || language.SYCLIsDevice)
-      arguments_.disable = true;
-    if (!arguments_.disable)
-      compiler.getCodeGenOpts().setFramePointer(clang::CodeGenOptions::FramePointerKind::All);
+  explicit Checker(clang::CompilerInstance& compiler) : annotated_(compiler.getASTContext()) {}
+
+  void HandleTranslationUnit(clang::ASTContext& /*context*/) override { check_annotations(annotated_); }
+
+ protected:
+  AnnotatedFunctions annotated_;
+};
+
+// Sees each declaration before the code generator does, and prepares that for the passes.
+class Preparer : public Checker {
+ public:
+  Preparer(clang::CompilerInstance& compiler, Arguments arguments)
+      : Checker(compiler),
+        compiler_(compiler),
+        arguments_(std::move(arguments)),
+        destructors_(arguments_.globs) {
+    compiler.getCodeGenOpts().setFramePointer(clang::CodeGenOptions::FramePointerKind::All);
   }
 
-  void Initialize(clang::ASTContext& context) override { annotated_.emplace(context); }
-
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (clang::Decl* declaration : group) keep_destructors_apart(*declaration);
+    for (const clang::Decl* declaration : group) destructors_.keep(*declaration);
     return true;
   }
   void HandleInlineFunctionDefinition(clang::FunctionDecl* function) override {
-    keep_destructors_apart(*function);
+    destructors_.keep(*function);
   }
+  clang::ASTMutationListener* GetASTMutationListener() override { return &destructors_; }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
-    if (!annotated_) return;
-    check_annotations(*annotated_);
+    Checker::HandleTranslationUnit(context);
     const bool has_precompiled_parts = context.getExternalSource() != nullptr;
-    const bool may_have_work =
-        !annotated_->list().empty() || arguments_.globs.can_select() || has_precompiled_parts;
-    if (arguments_.disable || !may_have_work) return;
+    if (annotated_.list().empty() && !arguments_.globs.can_select() && !has_precompiled_parts) return;
 
     if (has_precompiled_parts && compiler_.getPreprocessor().isMacroDefined("NEXUS_DETAIL_WITHOUT_PLUGIN")) {
       report_warning(compiler_.getDiagnostics(), {},
@@ -59,29 +63,9 @@ class Consumer : public clang::ASTConsumer {
   }
 
  private:
-  // Clang replaces a destructor that has an empty body by its base's. One empty statement prevents that.
-  void keep_destructors_apart(clang::Decl& declaration) const {
-    if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::ExportDecl>(declaration)) {
-      for (clang::Decl* inner : llvm::cast<clang::DeclContext>(declaration).noload_decls()) {
-        keep_destructors_apart(*inner);
-      }
-    }
-    auto* destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&declaration);
-    if (destructor == nullptr || arguments_.disable || !destructor->doesThisDeclarationHaveABody() ||
-        !destructor->hasTrivialBody() || llvm::none_of(kKinds, [&](Kind kind) {
-          return decide(*destructor, kind, arguments_.globs).point.has_value();
-        })) {
-      return;
-    }
-    const clang::ASTContext& context = destructor->getASTContext();
-    const clang::SourceRange braces = destructor->getBody()->getSourceRange();
-    destructor->setBody(clang::CompoundStmt::Create(context, {new (context) clang::NullStmt(braces.getEnd())},
-                                                    {}, braces.getBegin(), braces.getEnd()));
-  }
-
   clang::CompilerInstance& compiler_;
   Arguments arguments_;
-  std::optional<AnnotatedFunctions> annotated_;
+  EmptyDestructors destructors_;
 };
 
 class Action : public clang::PluginASTAction {
@@ -100,7 +84,11 @@ class Action : public clang::PluginASTAction {
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
-    return std::make_unique<Consumer>(compiler, arguments_);
+    const clang::LangOptions& language = compiler.getLangOpts();
+    const bool is_for_accelerator =
+        language.CUDAIsDevice || language.OpenMPIsTargetDevice || language.SYCLIsDevice;
+    if (arguments_.disable || is_for_accelerator) return std::make_unique<Checker>(compiler);
+    return std::make_unique<Preparer>(compiler, arguments_);
   }
 
  private:

@@ -1,7 +1,8 @@
 #include "determinism.h"
 
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/raw_ostream.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <map>
 #include <random>
@@ -22,17 +23,23 @@ void sort_by_name(Range symbols, Append append) {
   }
 }
 
-std::unique_ptr<llvm::Module> instrumented_copy(const llvm::Module& module, std::vector<Target> targets) {
-  llvm::ValueToValueMapTy copies;
-  std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module, copies);
-  for (Target& target : targets) {
-    target.function = llvm::cast<llvm::Function>(copies[target.function]);
-    instrument(target);
+// With a context of its own, so that the numbering of one copy cannot reach the next.
+struct InstrumentedCopy {
+  InstrumentedCopy(llvm::StringRef bitcode, std::vector<Target> targets)
+      : module(llvm::cantFail(llvm::parseBitcodeFile({bitcode, ""}, context))) {
+    for (Target& target : targets) {
+      target.function = module->getFunction(target.function->getName());
+      instrument(target);
+    }
+    sort_by_name(module->functions(),
+                 [&](llvm::Function* symbol) { module->getFunctionList().push_back(symbol); });
+    sort_by_name(module->globals(),
+                 [&](llvm::GlobalVariable* symbol) { module->insertGlobalVariable(symbol); });
   }
-  sort_by_name(copy->functions(), [&](llvm::Function* symbol) { copy->getFunctionList().push_back(symbol); });
-  sort_by_name(copy->globals(), [&](llvm::GlobalVariable* symbol) { copy->insertGlobalVariable(symbol); });
-  return copy;
-}
+
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+};
 
 template <class Printable>
 std::string text_of(const Printable& printable) {
@@ -61,13 +68,16 @@ std::string print_difference(const llvm::Module& old_module, const llvm::Module&
 
 std::string find_order_dependence(const llvm::Module& module, std::span<const Target> targets) {
   std::vector<Target> order(targets.begin(), targets.end());
-  const std::unique_ptr<llvm::Module> reference = instrumented_copy(module, order);
-  const std::string expected = text_of(*reference);
+  std::string bitcode;
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(module, stream);
+  const InstrumentedCopy reference(bitcode, order);
+  const std::string expected = text_of(*reference.module);
   std::mt19937 random(targets.size());  // a failure can be repeated
   for (int round = 0; round < kShuffledRounds; ++round) {
     std::ranges::shuffle(order, random);
-    const std::unique_ptr<llvm::Module> copy = instrumented_copy(module, order);
-    if (text_of(*copy) != expected) return print_difference(*reference, *copy, targets);
+    const InstrumentedCopy copy(bitcode, order);
+    if (text_of(*copy.module) != expected) return print_difference(*reference.module, *copy.module, targets);
   }
   return "";
 }

@@ -63,43 +63,43 @@ class CoroutineScope {
     is_open_->setMetadata(kOpenFlagMetadata, llvm::MDNode::get(function.getContext(), {}));
   }
 
-  void open_before(llvm::Instruction& position, Event event) {
+  void open_before(llvm::Instruction& position) {
     note_open(position, true);
-    calls_.insert_before(position, event);
+    calls_.insert_before(position, Event::Enter);
   }
 
-  void close_if_open_before(llvm::Instruction& position, Event event) {
+  void report_if_open_before(llvm::Instruction& position, Event event) {
     llvm::IRBuilder<> builder(&position);
-    llvm::Instruction& closing = *llvm::SplitBlockAndInsertIfThen(
-        builder.CreateLoad(builder.getInt1Ty(), is_open_), position.getIterator(), false);
-    note_open(closing, false);
-    calls_.insert_before(closing, event);
+    llvm::Value* is_open = builder.CreateLoad(builder.getInt1Ty(), is_open_, /*isVolatile=*/true);
+    llvm::Instruction& inside = *llvm::SplitBlockAndInsertIfThen(is_open, position.getIterator(), false);
+    if (event != Event::Resume) note_open(inside, false);
+    calls_.insert_before(inside, event);
   }
 
   // After llvm.coro.save another thread may resume or free the frame, so the scope is left before it.
   void leave_during(llvm::CallBase& suspend) {
     auto* save = llvm::dyn_cast<llvm::Instruction>(suspend.getArgOperand(0));
     if (save == nullptr) save = &suspend;
-    const bool is_final = flag_of(suspend);
-    calls_.insert_before(*save, is_final ? Event::Exit : Event::Suspend);
+    if (flag_of(suspend)) {
+      report_if_open_before(*save, Event::Exit);
+      return;
+    }
+    calls_.insert_before(*save, Event::Suspend);
     for (const auto& [from, to] : edges_back_to_running(*save, suspend)) {
-      llvm::Instruction& on_edge = llvm::SplitBlockPredecessors(to, {from}, ".nexus")->back();
-      if (is_final) {
-        note_open(on_edge, false);
-      } else {
-        open_before(on_edge, Event::Resume);
-      }
+      report_if_open_before(llvm::SplitBlockPredecessors(to, {from}, ".nexus")->back(), Event::Resume);
     }
   }
 
  private:
   void note_open(llvm::Instruction& position, bool is_open) {
     llvm::IRBuilder<> builder(&position);
-    builder.CreateStore(builder.getInt1(is_open), is_open_);
+    builder.CreateStore(builder.getInt1(is_open), is_open_, /*isVolatile=*/true);
   }
 
   RuntimeCalls& calls_;
-  // The code that frees the frame is shared by a finished coroutine and one that is destroyed half way.
+  // Whether the call has begun and not ended: a finished coroutine and one that is destroyed half way share the
+  // code that frees them. Volatile, because one that an exception has ended may be destroyed from any suspension
+  // point, on a path that the optimizer does not see.
   llvm::AllocaInst* is_open_;
 };
 
@@ -116,13 +116,13 @@ void add_coroutine_scope(llvm::Function& function, RuntimeCalls& calls) {
   for (llvm::CallBase* end : calls_of(function, llvm::Intrinsic::coro_end)) {
     if (flag_of(*end)) ends.emplace_back(end, Event::Throw);
   }
-  for (const auto& [position, event] : ends) scope.close_if_open_before(*position, event);
+  for (const auto& [position, event] : ends) scope.report_if_open_before(*position, event);
 
   for (llvm::CallBase* suspend : calls_of(function, llvm::Intrinsic::coro_suspend))
     scope.leave_during(*suspend);
   // The call's state lives in the frame, which exists from here on.
   for (llvm::CallBase* begin : calls_of(function, llvm::Intrinsic::coro_begin)) {
-    scope.open_before(*begin->getNextNode(), Event::Enter);
+    scope.open_before(*begin->getNextNode());
   }
 }
 
