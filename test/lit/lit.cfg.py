@@ -17,11 +17,14 @@ build = config.nexus_build
 # Another prefix, such as the sanitized one, may supply `nexus` and the runtime.
 prefix = lit_config.params.get("prefix", build)
 support = f"{config.test_source_root}/support"
-config.environment["PATH"] = os.pathsep.join([f"{prefix}/bin", f"{build}/bin", f"{config.llvm_root}/bin", os.environ["PATH"]])
+# --param clang=22 compiles with another Clang that has a plugin.
+clang_major = lit_config.params.get("clang", config.clang_major)
+folders = [prefix, build, config.llvm_roots[clang_major], config.llvm_root]
+config.environment["PATH"] = os.pathsep.join([*(f"{folder}/bin" for folder in folders), os.environ["PATH"]])
 config.environment["HOME"] = f"{config.test_exec_root}/home"
 os.makedirs(config.environment["HOME"], exist_ok=True)
 
-plugin = f"{build}/lib/libNexusPlugin.so"
+plugin = f"{build}/lib/libNexusPlugin-{clang_major}.so"
 includes = f"-I{build}/include -I{support}"
 link = f"-L{prefix}/lib -lnexus_rt -Wl,-rpath,{prefix}/lib -pthread"
 config.substitutions += [
@@ -31,8 +34,16 @@ config.substitutions += [
     ("%{includes}", includes),
     ("%{plugin}", plugin),
     ("%{check_trace}", f"{build}/test/trace_check/check-trace"),
+    ("%{calls}", f"{sys.executable} {support}/calls.py"),
+    ("%{check_calls}", f"bash {support}/check_calls.sh {build}/test/trace_check/check-trace {sys.executable}"),
+    ("%{clang_major}", clang_major),
     ("%{build}", build),
     ("%{source}", config.nexus_source),
     ("%{support}", support),
     ("%{python}", sys.executable),
 ]
+
+for major, root in config.llvm_roots.items():
+    if major != clang_major:
+        config.available_features.add("other-clang")
+        config.substitutions += [("%{other_clang}", f"{root}/bin/clang++"), ("%{other_major}", major)]

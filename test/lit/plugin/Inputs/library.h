@@ -1,0 +1,5 @@
+#pragma once
+
+namespace db {
+inline int from_library() { return 1; }
+}  // namespace db

@@ -1,0 +1,9 @@
+"""calls.py PROFILE...: prints "COUNT NAME" for each annotated function, sorted by name."""
+
+import json
+import subprocess
+import sys
+
+report = json.loads(subprocess.run(["nexus", "top", "--json", *sys.argv[1:]], stdout=subprocess.PIPE, check=True).stdout)
+for entry in sorted(report["calls"], key=lambda entry: entry["function"]):
+    print(entry["calls"], entry["function"])
