@@ -126,8 +126,8 @@ NEXUS_DETAIL_INLINE struct nexus_detail_scope nexus_detail_open_trace(struct nex
 
 NEXUS_DETAIL_INLINE void nexus_detail_close_trace(struct nexus_detail_scope* scope) {
   if (NEXUS_DETAIL_DORMANT(scope->site, scope->first_argument)) return;
-  (NEXUS_DETAIL_EXCEPTIONS() > scope->exceptions ? nexus_trace_throw : nexus_trace_exit)(scope->site,
-                                                                                         scope->call);
+  (NEXUS_DETAIL_EXCEPTIONS() != scope->exceptions ? nexus_trace_throw : nexus_trace_exit)(scope->site,
+                                                                                          scope->call);
 }
 
 #endif /* NEXUS_DISABLE */

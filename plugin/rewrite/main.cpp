@@ -76,6 +76,15 @@ llvm::Error check_source(const std::string& source, const tooling::CompilationDa
   return llvm::Error::success();
 }
 
+void print(const Listing& listing) {
+  const std::string here = real_path(".") / "";
+  for (const auto& [file, line, description] : listing) {
+    llvm::StringRef path = file.native();
+    if (here != "/") path.consume_front(here);
+    llvm::outs() << path << ':' << line << ": " << description << '\n';
+  }
+}
+
 llvm::Expected<int> run(const CommandLine& line) {
   if (line.compile) {
     if (line.rest.empty() || !line.sources.empty() || line.list || !line.folder.empty() ||
@@ -92,6 +101,7 @@ llvm::Expected<int> run(const CommandLine& line) {
   if (sources.empty())
     llvm::copy_if((*commands)->getAllFiles(), std::back_inserter(sources), has_source_ending);
   if (sources.empty()) return llvm::createStringError("no C or C++ source to read; see --help");
+  llvm::sort(sources);
   for (const std::string& source : sources) {
     if (llvm::Error error = check_source(source, **commands)) return error;
   }
@@ -100,8 +110,7 @@ llvm::Expected<int> run(const CommandLine& line) {
   Listing listing;
   if (!parse_sources(**commands, sources, line.globs(), copies, listing)) return kSourceErrors;
   if (line.list) {
-    for (const auto& [file, number, description] : listing)
-      llvm::outs() << file << ':' << number << ": " << description << '\n';
+    print(listing);
   } else if (llvm::Error error = copies.write()) {
     return error;
   }

@@ -106,11 +106,16 @@ std::string include_folder() { return real_path("/proc/self/exe").parent_path().
 bool parse_sources(const clang::tooling::CompilationDatabase& commands,
                    const std::vector<std::string>& sources, const plugin::Globs& globs, Copies& copies,
                    Listing& listing) {
-  clang::tooling::ClangTool tool(commands, sources);
-  tool.appendArgumentsAdjuster(adapt_to_clang);
-  tool.setPrintErrorMessage(false);
   ActionFactory factory({globs, copies, listing});
-  return tool.run(&factory) == 0;
+  bool succeeded = true;
+  // A tool for each: one for all would print its progress, and mix up the relative paths of different folders.
+  for (const std::string& source : sources) {
+    clang::tooling::ClangTool tool(commands, source);
+    tool.appendArgumentsAdjuster(adapt_to_clang);
+    tool.setPrintErrorMessage(false);
+    succeeded &= tool.run(&factory) == 0;
+  }
+  return succeeded;
 }
 
 }  // namespace nexus::rewrite

@@ -79,7 +79,7 @@ class ScopeWriter {
     const clang::PresumedLoc where = context_.getSourceManager().getPresumedLoc(function.getLocation());
     std::string description = std::string(name_of(point.kind)) + " " + point.name;
     for (const std::string& argument : point.arguments) description += " " + string_literal(argument);
-    listing_.emplace(fs::path(where.getFilename()).lexically_normal(), where.getLine(), description);
+    listing_.emplace(real_path(where.getFilename()), where.getLine(), description);
     return true;
   }
 

@@ -14,7 +14,7 @@
 namespace nexus::rewrite {
 
 // What gets a scope: the file, the line, and a description.
-using Listing = std::set<std::tuple<std::string, unsigned, std::string>>;
+using Listing = std::set<std::tuple<fs::path, unsigned, std::string>>;
 
 void open_scopes(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
                  Listing& listing);
