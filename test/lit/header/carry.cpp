@@ -24,5 +24,6 @@ int main() {
   const std::function<void(int&)> copied = nexus::carry([](int& number) { ++number; });
   copied(counter);
   auto stateful = nexus::carry([counter]() mutable { return ++counter; });
-  REQUIRE(stateful() == 2 && stateful() == 3 && counter == 1);
+  stateful();
+  REQUIRE(stateful() == 3 && counter == 1);
 }

@@ -1,10 +1,10 @@
-// DEFINE: %{flags} = -std=c++20 -I%S/Inputs/include %{includes} -Wall -Wextra -Wshadow -Wpedantic -Werror
+// DEFINE: %{flags} = -std=c++20 -I%S/Inputs %{includes} -Wall -Wextra -Wshadow -Wpedantic -Werror
 // RUN: %{check_calls} %s %{cxx} %{flags} %{link} -fplugin-arg-nexus-trace='*by_glob*' -fplugin-arg-nexus-profile='*by_glob*'
 
 // The copy builds with the flags of the original, which stays as it is.
-// RUN: cat %s %S/Inputs/include/shop/*.h > before.txt
+// RUN: cat %s %S/Inputs/shop/*.h > before.txt
 // RUN: nexus-rewrite --root %S -o copy --trace '*by_glob*' --profile '*by_glob*' %s -- %{flags}
-// RUN: cat %s %S/Inputs/include/shop/*.h | cmp - before.txt
+// RUN: cat %s %S/Inputs/shop/*.h | cmp - before.txt
 // RUN: g++ -O0 %{flags} copy/same_counts_as_plugin.cpp %{link} && %{check_calls} %s
 
 // RUN: nexus-rewrite --trace '*by_glob*' --profile '*by_glob*' --compile g++ -O2 %{flags} %s %{link} && %{check_calls} %s

@@ -1,12 +1,12 @@
-// DEFINE: %{flags} = -- -std=c++20 -isystem %S/Inputs/include -I%S/../plugin/Inputs
+// DEFINE: %{flags} = -- -std=c++20 -isystem %S/Inputs
 // RUN: not nexus-rewrite -o copy %s %{flags} 2>&1 | FileCheck %s --implicit-check-not=error: --implicit-check-not=warning:
 // RUN: not test -e copy
 
 // What only a glob asks for is passed over with a warning, and the copy builds.
-// RUN: nexus-rewrite --trace '*' --compile g++ -std=c++20 -I%S/../plugin/Inputs -DPLAIN -c %s 2>&1 | FileCheck %s --check-prefix=GLOB
+// RUN: nexus-rewrite --trace '*' --compile g++ -std=c++20 -DPLAIN -c %s 2>&1 | FileCheck %s --check-prefix=GLOB
 // GLOB: warning: nexus-rewrite cannot trace 'constant': it is constexpr
 // GLOB: warning: nexus-rewrite cannot trace 'lambda@{{[0-9]+}}': it is constexpr
-#include "task.h"
+#include "../plugin/Inputs/task.h"
 
 #ifdef PLAIN
 #define TRACED

@@ -4,6 +4,6 @@ import json
 import subprocess
 import sys
 
-report = json.loads(subprocess.run(["nexus", "top", "--json", *sys.argv[1:]], stdout=subprocess.PIPE, check=True).stdout)
+report = json.loads(subprocess.check_output(["nexus", "top", "--json", *sys.argv[1:]]))
 for entry in sorted(report["calls"], key=lambda entry: entry["function"]):
     print(entry["calls"], entry["function"])

@@ -40,8 +40,11 @@ BOTH Eager never_waits() {  // calls: 1 never_waits
   co_await Transfers();
 }
 
-struct Poisoned : Eager {
-  struct promise_type : Eager::promise_type {
+struct Poisoned {
+  struct promise_type {
+    std::suspend_never initial_suspend() noexcept { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() {}
     Poisoned get_return_object() { return {}; }
     void unhandled_exception() { throw; }
     static void operator delete(void* frame, std::size_t size) {

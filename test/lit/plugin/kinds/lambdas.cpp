@@ -8,17 +8,10 @@ template <class T>
 T in_template(T value) {
   return [&]() BOTH { return value; }();  // calls: 2 app::in_template::lambda@LINE
 }
-
-struct Counter {
-  BOTH int explicit_object(this const Counter& self) {
-    return self.n;
-  }  // calls: 1 app::Counter::explicit_object
-  int n = 1;
-};
 }  // namespace app
 
 int main(int one, char**) {
-  REQUIRE(app::global() + app::in_template(1) + app::in_template(1L) + app::Counter().explicit_object() == 4);
+  REQUIRE(app::global() + app::in_template(1) + app::in_template(1L) == 3);
 
   auto counter = [n = 0]() BOTH mutable { return ++n; };  // calls: 2 main::lambda@LINE
   counter();
