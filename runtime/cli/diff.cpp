@@ -35,12 +35,14 @@ std::optional<double> parse_percent(std::string text) {
 }
 
 absl::StatusOr<Comparison> read_both(const Arguments& arguments) {
-  absl::StatusOr<profile::Profile> base = read_inputs({arguments.base}, arguments.type);
+  std::vector<std::string> notes;
+  absl::StatusOr<profile::Profile> base = read_input(arguments.base, arguments.type, notes);
   if (!base.ok()) return base.status();
-  absl::StatusOr<profile::Profile> changed = read_inputs({arguments.changed}, arguments.type);
+  absl::StatusOr<profile::Profile> changed = read_input(arguments.changed, arguments.type, notes);
   if (!changed.ok()) return changed.status();
   absl::StatusOr<Comparison> comparison = report::compare(*std::move(base), *std::move(changed));
   if (!comparison.ok()) return profile::about_file(arguments.changed, comparison.status());
+  for (const std::string& line : notes) note(line);
   return comparison;
 }
 

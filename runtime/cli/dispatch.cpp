@@ -2,6 +2,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <csignal>
 
 #include "cli/command.h"
 #include "cli/console.h"
@@ -99,6 +100,8 @@ int run_command(const Command& command, std::vector<std::string> arguments) {
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
+  // A file size limit should give an error like a full disk, not a signal that leaves a temporary file behind.
+  std::signal(SIGXFSZ, [](int) {});
   if (argc < 2) return fail("a command is required; see 'nexus --help'");
   const std::string first = argv[1];
   if (const Command* command = find_command(commands, first))

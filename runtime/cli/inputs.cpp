@@ -3,6 +3,8 @@
 #include <absl/strings/str_cat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/console.h"
 #include "profile/merger.h"
 #include "profile/read_file.h"
@@ -15,34 +17,6 @@ constexpr size_t kMostInputsWithThreadIds = 32;
 
 std::string name_of(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-absl::StatusOr<profile::Profile> read_one(const std::string& path, std::vector<std::string>& notes) {
-  absl::StatusOr<profile::Reading> reading =
-      path == "-" ? profile::read_descriptor(STDIN_FILENO) : profile::read_file(path);
-  if (!reading.ok())
-    return path == "-" ? profile::about_file(name_of(path), reading.status()) : reading.status();
-  if (const profile::SkippedLines skipped = reading->skipped; skipped.count != 0) {
-    notes.push_back(absl::StrCat(name_of(path), ": skipped ", skipped.count,
-                                 skipped.count == 1 ? " line (line " : " lines (the first is line ",
-                                 skipped.first, ")"));
-  }
-  return std::move(reading->profile);
-}
-
-absl::StatusOr<profile::Profile> read_sum(const std::vector<std::string>& paths,
-                                          std::vector<std::string>& notes) {
-  if (paths.size() == 1) return read_one(paths[0], notes);
-  profile::Merger merger(paths.size() <= kMostInputsWithThreadIds);
-  for (size_t i = 0; i < paths.size(); ++i) {
-    show_progress(absl::StrCat("reading ", i + 1, " of ", paths.size()));
-    const absl::StatusOr<profile::Profile> profile = read_one(paths[i], notes);
-    if (!profile.ok()) return profile.status();
-    if (const absl::Status added = merger.add(*profile); !added.ok())
-      return profile::about_file(name_of(paths[i]), added);
-  }
-  show_progress("");
-  return std::move(merger).finish();
-}
-
 absl::Status choose_type(profile::Profile& profile, const std::string& type) {
   for (size_t index = 0; index < profile.sample_types.size(); ++index) {
     if (profile.sample_types[index].type != type) continue;
@@ -53,18 +27,44 @@ absl::Status choose_type(profile::Profile& profile, const std::string& type) {
                                     profile::describe_types(profile.sample_types));
 }
 
+absl::StatusOr<profile::Profile> read_sum(const std::vector<std::string>& paths, const std::string& type,
+                                          std::vector<std::string>& notes) {
+  if (paths.size() == 1) return read_input(paths[0], type, notes);
+  profile::Merger merger(paths.size() <= kMostInputsWithThreadIds);
+  for (size_t i = 0; i < paths.size(); ++i) {
+    show_progress(absl::StrCat("reading ", i + 1, " of ", paths.size()));
+    const absl::StatusOr<profile::Profile> profile = read_input(paths[i], type, notes);
+    if (!profile.ok()) return profile.status();
+    if (const absl::Status added = merger.add(*profile); !added.ok())
+      return profile::about_file(name_of(paths[i]), added);
+  }
+  show_progress("");
+  return std::move(merger).finish();
+}
+
 }  // namespace
+
+absl::StatusOr<profile::Profile> read_input(const std::string& path, const std::string& type,
+                                            std::vector<std::string>& notes) {
+  absl::StatusOr<profile::Reading> reading =
+      path == "-" ? profile::read_descriptor(STDIN_FILENO) : profile::read_file(path);
+  if (!reading.ok())
+    return path == "-" ? profile::about_file(name_of(path), reading.status()) : reading.status();
+  const absl::Status chosen = type.empty() ? absl::OkStatus() : choose_type(reading->profile, type);
+  if (!chosen.ok()) return profile::about_file(name_of(path), chosen);
+  if (const profile::SkippedLines skipped = reading->skipped; skipped.count != 0) {
+    notes.push_back(absl::StrCat(name_of(path), ": skipped ", skipped.count,
+                                 skipped.count == 1 ? " line (line " : " lines (the first is line ",
+                                 skipped.first, ")"));
+  }
+  return std::move(reading->profile);
+}
 
 absl::StatusOr<profile::Profile> read_inputs(const std::vector<std::string>& paths, const std::string& type) {
   // An error stands alone, so the notes wait until all is read.
   std::vector<std::string> notes;
-  absl::StatusOr<profile::Profile> profile = read_sum(paths, notes);
-  if (!profile.ok()) return profile;
-  if (const absl::Status chosen = type.empty() ? absl::OkStatus() : choose_type(*profile, type);
-      !chosen.ok()) {
-    return profile::about_file(name_of(paths[0]), chosen);
-  }
-  for (const std::string& line : notes) note(line);
+  absl::StatusOr<profile::Profile> profile = read_sum(paths, type, notes);
+  if (profile.ok()) std::for_each(notes.begin(), notes.end(), note);
   return profile;
 }
 

@@ -16,6 +16,10 @@ namespace nexus::cli {
 absl::StatusOr<profile::Profile> read_inputs(const std::vector<std::string>& paths,
                                              const std::string& type = "");
 
+// The same for one file, with what it would say added to `notes`.
+absl::StatusOr<profile::Profile> read_input(const std::string& path, const std::string& type,
+                                            std::vector<std::string>& notes);
+
 // The name of the first file, and how many more there are.
 std::string describe_inputs(const std::vector<std::string>& paths);
 

@@ -21,5 +21,8 @@ function(nexus_fuzzer name)
   add_dependencies(fuzzers ${name}_fuzzer)
 endfunction()
 
+nexus_fuzzer(folded nexus_report)
 nexus_fuzzer(glob nexus_options)
 nexus_fuzzer(options nexus_options)
+nexus_fuzzer(pprof nexus_report)
+nexus_fuzzer(trace_log nexus_report)

@@ -1,0 +1,70 @@
+// What must hold for any profile that a reader accepts.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "profile/folded_writer.h"
+#include "profile/merger.h"
+#include "profile/pprof_reader.h"
+#include "profile/pprof_writer.h"
+#include "profile/text.h"
+#include "profile/text_reader.h"
+#include "report/diff_table.h"
+#include "report/flame_page.h"
+#include "report/flame_svg.h"
+#include "report/top.h"
+#include "require.h"
+
+inline absl::StatusOr<nexus::profile::Reading> read_text(std::string_view text, size_t split) {
+  nexus::profile::TextReader reader;
+  absl::Status status = reader.feed(text.substr(0, split));
+  status.Update(reader.feed(text.substr(split)));
+  if (!status.ok()) return status;
+  return reader.finish();
+}
+
+inline void require_plain_lines(std::string text) {
+  std::erase(text, '\n');
+  require(nexus::profile::printable(text) == text, "a report is UTF-8 without control characters");
+}
+
+inline void check_every_report(const nexus::profile::Profile& profile) {
+  using namespace nexus::profile;
+  using namespace nexus::report;
+  const int64_t total = total_of(profile, profile.default_type);
+  const absl::StatusOr<Profile> again = parse_pprof(to_pprof(profile));
+  require(again.ok(), "what is written can be read");
+  require(again->locations == profile.locations && again->samples.size() == profile.samples.size() &&
+              total_of(*again, profile.default_type) == total,
+          "writing keeps the stacks and the total");
+
+  Merger merger;
+  require(merger.add(profile).ok(), "a profile can be merged");
+  const int copies = merger.add(profile).ok() ? 2 : 1;
+  require(total_of(std::move(merger).finish(), profile.default_type) == copies * total,
+          "merging keeps totals");
+
+  require_plain_lines(to_folded(profile));
+  require_plain_lines(top_table(profile, {}));
+  require_plain_lines(top_json(profile, {}));
+  require_plain_lines(flame_svg(profile, "title"));
+  const std::string page = flame_page(profile, "title");
+  const size_t data = page.find("{\"title\"");
+  require(page.find('<', data) == page.find("</script>\n<script>", data), "the page's data has no markup");
+  if (const absl::StatusOr<Comparison> comparison = compare(profile, profile); comparison.ok()) {
+    require_plain_lines(diff_table(*comparison, 0));
+  }
+}
+
+// Gives the profile, if there is one.
+inline std::optional<nexus::profile::Profile> check_text(std::string_view text) {
+  const auto whole = read_text(text, 0);
+  const auto parted = read_text(text, text.size() / 2);
+  require(whole.status() == parted.status(), "where the text is parted does not change the verdict");
+  if (!whole.ok()) return std::nullopt;
+  require(whole->profile == parted->profile && whole->skipped.count == parted->skipped.count,
+          "where the text is parted does not change the profile");
+  check_every_report(whole->profile);
+  return whole->profile;
+}

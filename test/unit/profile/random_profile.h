@@ -1,0 +1,95 @@
+// Profiles that use every part of the model. The same seed gives the same profile.
+#pragma once
+
+#include <random>
+#include <string>
+
+#include "profile/profile.h"
+
+namespace nexus::profile {
+
+class RandomProfile {
+ public:
+  explicit RandomProfile(uint64_t seed) : random_(seed) {}
+
+  Profile make() {
+    Profile profile;
+    profile.sample_types = {{"samples", "count"}, {"cpu", "nanoseconds"}};
+    profile.default_type = below(2);
+    profile.period_type = profile.sample_types[1];
+    profile.period = number();
+    profile.time_ns = number();
+    profile.duration_ns = number();
+    profile.sampling = Sampling{.rate_hz = below(20'000), .lost = below(9)};
+    profile.other_comments = {"built with\n" + name()};
+    add_code(profile);
+    add_samples(profile);
+    for (const char* function : {"A::run", "has function=in it", "outer::lambda@7"}) {
+      if (below(3) != 0) profile.calls.push_back(calls(function));
+    }
+    return profile;
+  }
+
+ private:
+  uint32_t below(size_t limit) { return static_cast<uint32_t>(random_() % limit); }
+  int64_t number() { return static_cast<int64_t>(random_() >> (24 + below(40))); }
+
+  std::string name() {
+    constexpr const char* kParts[] = {"f", "ns::g", "<int, 3>", ";", " ", "operator()",
+                                      "é", "#",     ":",        "=", "7", "\""};
+    std::string text;
+    for (uint32_t parts = 1 + below(3); parts > 0; --parts) text += kParts[below(std::size(kParts))];
+    return text;
+  }
+
+  void add_code(Profile& profile) {
+    for (const char* file : {"/bin/app", "/lib/libz.so"}) {
+      const auto start = static_cast<uint64_t>(number());
+      profile.mappings.push_back({start, start + 4096, 0, file, name(), below(2) == 0});
+    }
+    profile.functions.resize(1 + below(12));
+    for (Function& function : profile.functions) function = {name(), name(), name(), number()};
+    profile.locations.resize(1 + below(20));
+    for (Location& location : profile.locations) {
+      if (below(4) != 0) location.mapping = below(2);
+      location.address = random_();
+      location.lines.resize(below(4));
+      for (Line& line : location.lines) line = {below(profile.functions.size()), below(3)};
+    }
+  }
+
+  // A reader numbers label sets in the order of their first use.
+  void add_samples(Profile& profile) {
+    profile.samples.resize(1 + below(40));
+    for (Sample& sample : profile.samples) {
+      sample.values = {below(50), number()};
+      sample.locations.resize(below(6));
+      for (uint32_t& location : sample.locations) location = below(profile.locations.size());
+      sample.label_set = below(profile.label_sets.size() + 1);
+      if (sample.label_set < profile.label_sets.size()) continue;
+      profile.label_sets.push_back({{"thread", name(), std::nullopt, ""}, {"tid", "", sample.label_set, ""}});
+    }
+  }
+
+  CallStats calls(const char* function) {
+    CallStats stats{.function = function, .calls = 1 + below(30), .kept = {}, .timing = {}};
+    if (below(3) == 0) stats.kept = below(stats.calls);
+    if (below(4) == 0) return stats;
+    Timing timing;
+    timing.min_ns = UINT64_MAX;
+    for (uint64_t call = 0; call < stats.calls; ++call) {
+      const auto ns = static_cast<uint64_t>(number());
+      timing.total_ns += ns;
+      timing.min_ns = std::min(timing.min_ns, ns);
+      timing.max_ns = std::max(timing.max_ns, ns);
+      timing.histogram.add(ns, 1);
+      note_slow_call(timing.slowest, {number(), ns, below(99), name()});
+    }
+    stats.timing = timing;
+    return stats;
+  }
+
+  std::mt19937_64 random_;
+};
+
+}  // namespace nexus::profile
