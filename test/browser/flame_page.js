@@ -10,16 +10,20 @@ export class FlamePage {
   }
 
   /** Runs `use` on the file, and fails if the page logs an error or asks for anything else. */
-  static async visit(context, file, use) {
-    const page = await context.newPage();
+  static async visit(page, file, use) {
     const url = pathToFileURL(file).href;
     const complaints = [];
     page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
     page.on("pageerror", (error) => complaints.push(error.message));
     page.on("request", (request) => request.url() !== url && complaints.push(`requested ${request.url()}`));
-    await page.goto(url);
-    await use(new FlamePage(page), page);
-    await page.close();
+    try {
+      await page.emulateMedia({ colorScheme: "light" });
+      await page.mouse.move(0, 0);
+      await page.goto(url);
+      await use(new FlamePage(page), page);
+    } finally {
+      for (const event of ["console", "pageerror", "request"]) page.removeAllListeners(event);
+    }
     assert.deepEqual(complaints, []);
   }
 

@@ -5,9 +5,9 @@ import { launchChromium } from "./chromium.js";
 import { FlamePage } from "./flame_page.js";
 
 const browser = await launchChromium();
-const context = await browser.newContext({ viewport: { width: 1280, height: 720 } });
-context.setDefaultTimeout(120_000);
-const check = (name, file, use) => test(name, () => FlamePage.visit(context, file, use));
+const tab = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+tab.setDefaultTimeout(120_000);
+const check = (name, file, use) => test(name, () => FlamePage.visit(tab, file, use));
 
 await check("the top has the total, calls and percentiles", "server.html", async (flame) => {
   assert.equal(await flame.text("#summary"), "1.00s wall · 1,000 samples · 999 Hz · 2 lost · 2023-11-14 22:13 UTC");

@@ -45,7 +45,7 @@ class RandomProfile {
   void add_code(Profile& profile) {
     for (const char* file : {"/bin/app", "/lib/libz.so"}) {
       const auto start = static_cast<uint64_t>(number());
-      profile.mappings.push_back({start, start + 4096, 0, file, name(), below(2) == 0});
+      profile.mappings.push_back({start, start + 4096, 0, file, file + name(), below(2) == 0});
     }
     profile.functions.resize(1 + below(12));
     for (Function& function : profile.functions) function = {name(), name(), name(), number()};
