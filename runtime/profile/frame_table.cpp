@@ -13,6 +13,12 @@ std::string name_of_address(const Profile& profile, const Location& location) {
   return library.starts_with('[') ? library : "[" + library + "]";
 }
 
+bool in_system_library(const Profile& profile, const Location& location) {
+  if (!location.mapping) return false;
+  const std::string& path = profile.mappings[*location.mapping].file;
+  return (path.starts_with("/lib") || path.starts_with("/usr/lib")) && path.find(".so") != std::string::npos;
+}
+
 }  // namespace
 
 FrameTable::FrameTable(const Profile& profile) {
@@ -33,6 +39,8 @@ FrameTable::FrameTable(const Profile& profile) {
         const std::string& name = function.name.empty() ? function.system_name : function.name;
         frame.name = name.empty() ? names.intern(name_of_address(profile, location)) : names.intern(name);
         frame.file = files.intern(function.file);
+        frame.system =
+            name.starts_with("std::") || name.starts_with('_') || in_system_library(profile, location);
       }
       frame.line = line.number;
       frame.inlined = i + 1 != location.lines.size();

@@ -14,6 +14,7 @@ struct Frame {
   uint32_t file = 0;  // index into FrameTable::files
   int64_t line = 0;
   bool inlined = false;
+  bool system = false;  // in the C++ standard library, or in a shared library of the system
 };
 
 class FrameTable {

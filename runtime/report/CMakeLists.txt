@@ -28,3 +28,5 @@ add_library(
   units.cpp
   write_file.cpp)
 target_link_libraries(nexus_report PUBLIC nexus_profile)
+# The files are small and their headers are not.
+set_target_properties(nexus_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)

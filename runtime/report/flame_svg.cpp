@@ -32,14 +32,13 @@ constexpr char kOpening[] = R"(<?xml version="1.0" encoding="UTF-8"?>
 <text x="10" y="41" fill="#6b655d">%4$s</text>
 )";
 
-const char* colour_of(const std::string& name) {
+const char* colour_of(const std::string& name, const profile::Frame* frame) {
   constexpr const char* kOwn[] = {"#f9a875", "#fbb574", "#f79d7c", "#fcc070", "#f8ad88", "#faa465"};
   constexpr const char* kLibrary[] = {"#eedc9a", "#e9d48c", "#f2e0a6", "#e6d79d"};
-  if (name.starts_with('[') || name == "<unknown>") return "#d5d1ca";
+  if (frame == nullptr || name.starts_with('[') || name == "<unknown>") return "#d5d1ca";
   uint32_t hash = 0;
   for (const char c : name) hash = (hash * 31) + static_cast<uint8_t>(c);
-  return name.starts_with("std::") || name.starts_with('_') ? kLibrary[hash % std::size(kLibrary)]
-                                                            : kOwn[hash % std::size(kOwn)];
+  return frame->system ? kLibrary[hash % std::size(kLibrary)] : kOwn[hash % std::size(kOwn)];
 }
 
 // Scopes go before the function's own name is cut.
@@ -96,7 +95,7 @@ class Drawing {
     const double y = kHeading + ((rows_ - 1 - box.depth) * kRow);
     const double width = scaled(box.value) - (scaled(box.value) > 3 ? 0.7 : 0);
     const bool all_blocked = box.blocked == box.value;
-    const char* colour = colour_of(box.frame == nullptr ? "[all]" : name);
+    const char* colour = colour_of(name, box.frame);
     absl::StrAppendFormat(
         &svg_, R"(<g><title>%s</title><rect x="%.2f" y="%.0f" width="%.2f" height="17" rx="2" fill="%s"/>)",
         xml_text(tooltip(box, name)), x, y, width, all_blocked ? kBlocked : colour);

@@ -50,7 +50,7 @@ std::optional<std::string> without_arguments(std::string_view name, int kept) {
 }  // namespace
 
 std::string short_name(std::string_view name) {
-  std::string text(name);
+  std::string text = absl::StrReplaceAll(std::string(name), {{"[abi:cxx11]", ""}});
   if (text.size() > kComfortable) {
     const std::string plain = absl::StrReplaceAll(
         text,

@@ -47,6 +47,11 @@ await check("search gives the matched share, counting a sample once", "server.ht
   assert.equal(await flame.search("/(/"), "Not a regular expression");
 });
 
+await check("search prefers what is shown to hidden template arguments", "server.html", async (flame) => {
+  await flame.search("alloc");
+  assert.deepEqual([await flame.colourAt(5, 0.05), await flame.colourAt(4, 0.05)], ["purple", "warm"]);
+});
+
 await check("the callers view starts from the leaves, or from one function", "server.html", async (flame, page) => {
   await page.click("#show-callers");
   assert.equal(await flame.pointAt(1, 0.1), "300.00ms (30.0%) parse");

@@ -35,6 +35,14 @@ function histogramBars(calls, count) {
   return element("div", "bars", ...bars);
 }
 
+/** The roundest durations of which a few lie in the range. @param {number} low @param {number} high */
+function roundDurations(low, high) {
+  const decades = Array.from({ length: 20 }, (_, power) => 10 ** power);
+  const candidates = [[1], [1, 2, 5], [1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9]].map((steps) =>
+    decades.flatMap((decade) => steps.map((step) => step * decade)).filter((ns) => ns >= low && ns <= high));
+  return candidates.find((durations) => durations.length >= 3) ?? [low, high];
+}
+
 /** @param {Calls} calls */
 function histogramPlot(calls) {
   const axis = axisOf(calls);
@@ -44,7 +52,8 @@ function histogramPlot(calls) {
     made.style.left = `${100 * position}%`;
     return made;
   };
-  const ticks = [0, 0.2, 0.4, 0.6, 0.8, 1].map((at) => mark("tick", formatDuration(axis.durationAt(at)), at));
+  const ticks = roundDurations(axis.durationAt(0), axis.durationAt(1)).map((ns) =>
+    mark("tick", formatDuration(ns).replace(".00", ""), axis.positionOf(ns)));
   const ranks = Object.entries({ p50: calls.p50_ns ?? 0, p99: calls.p99_ns ?? 0 }).map(([name, ns], row) => {
     const position = axis.positionOf(ns);
     const made = mark(position > 0.8 ? "rank flipped" : "rank", `${name} ${formatDuration(ns)}`, position);

@@ -27,7 +27,7 @@
  * @property {string[]} shortNames empty where the name is short already
  * @property {string[]} files
  * @property {[string, string][][]} labelSets
- * @property {number[]} frames four numbers each: name, file, line, inlined
+ * @property {number[]} frames four numbers each: name, file, line, and 1 if inlined plus 2 if of the system
  * @property {number[]} samples each: how many frames it shares with the one before, how many more it has, those,
  *     its label set, and a value per type
  * @property {Calls[]} calls
@@ -75,12 +75,27 @@ const blockedSets = data.labelSets.map((set) => set.some(([key, value]) => key =
 
 /** @param {number} frame */
 function isInlined(frame) {
-  return data.frames[4 * frame + 3] === 1;
+  return (data.frames[4 * frame + 3] & 1) !== 0;
 }
+
+const systemNames = new Set(frameNames.filter((_, frame) => data.frames[4 * frame + 3] & 2));
+
+/** Compilers reach their own headers by way of "..". @param {string} path */
+function tidyPath(path) {
+  /** @type {string[]} */
+  const parts = [];
+  for (const part of path.split("/")) {
+    if (part === ".." && /[^.]/.test(parts.at(-1) ?? "")) parts.pop();
+    else parts.push(part);
+  }
+  return parts.join("/");
+}
+
+const files = data.files.map(tidyPath);
 
 /** @param {number} frame */
 function fileOf(frame) {
-  return data.files[data.frames[4 * frame + 1]];
+  return files[data.frames[4 * frame + 1]];
 }
 
 /** "file:line", or as much of it as is known. @param {number} frame */

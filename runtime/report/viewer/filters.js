@@ -60,12 +60,14 @@ function labelWeights(type) {
 }
 
 /**
- * Which names match, in full or as shortened. C++ names are full of brackets and stars, so text is taken literally
- * unless it is between slashes. Throws if that is not a regular expression.
+ * Which names match. C++ names are full of brackets and stars, so text is taken literally unless it is between
+ * slashes. Throws if that is not a regular expression.
  * @param {string} query
  */
 function matchNames(query) {
   const source = /^\/(.+)\/$/.exec(query)?.[1];
   const pattern = source ? new RegExp(source) : new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
-  return data.names.map((name, index) => pattern.test(name) || pattern.test(shortName(index)));
+  const shown = data.names.map((_, name) => pattern.test(shortName(name)));
+  // Hidden template arguments come second, or "alloc" would match every method of every container.
+  return shown.includes(true) ? shown : data.names.map((name) => pattern.test(name));
 }

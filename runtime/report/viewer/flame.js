@@ -105,8 +105,8 @@ class Flame {
     }
 
     context.fillStyle = context.strokeStyle = colours.text;
-    if (box.inlined && inner > 6) {
-      context.globalAlpha = faded ? 0.25 : 0.5;
+    if (box.inlined && inner > 16) {
+      context.globalAlpha = faded ? 0.2 : 0.4;
       context.fill(new Path2D(`M${left} ${y}h5l-5 5z`));
     }
     context.globalAlpha = faded ? 0.7 : 1;

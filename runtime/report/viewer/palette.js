@@ -37,7 +37,7 @@ function colourOfName(name) {
   const text = data.names[name];
   if (text.startsWith("[") || text === "<unknown>") return palette().plain;
   nameHashes[name] ??= [...shortName(name)].reduce((hash, c) => (hash * 31 + c.charCodeAt(0)) >>> 0, 0);
-  const shades = text.startsWith("std::") || text.startsWith("_") ? palette().library : palette().own;
+  const shades = systemNames.has(name) ? palette().library : palette().own;
   return shades[nameHashes[name] % shades.length];
 }
 
@@ -67,7 +67,7 @@ function renderLegend() {
   const unchanged = data.diff?.varianceUnit ? "within noise (≈)" : "unchanged";
   const entries = data.diff
     ? [entry("more", colours.worse[2]), entry("less", colours.better[2]), entry(unchanged, colours.plain)]
-    : [entry("program", colours.own[0]), entry("standard library", colours.library[0])];
+    : [entry("program", colours.own[0]), entry("system and standard library", colours.library[0])];
   if (!data.diff && blockedSets.includes(true)) entries.push(entry("blocked", colours.blocked));
   if (frameNames.some((_, frame) => isInlined(frame))) {
     entries.push(entry("inlined", `linear-gradient(135deg, ${colours.text} 28%, ${colours.plain} 28%)`));
