@@ -19,7 +19,10 @@ class Checker : public clang::ASTConsumer {
  public:
   explicit Checker(clang::CompilerInstance& compiler) : annotated_(compiler.getASTContext()) {}
 
-  void HandleTranslationUnit(clang::ASTContext& /*context*/) override { check_annotations(annotated_); }
+  void HandleTranslationUnit(clang::ASTContext& /*context*/) override {
+    annotated_.finish();
+    check_annotations(annotated_);
+  }
 
  protected:
   AnnotatedFunctions annotated_;

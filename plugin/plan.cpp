@@ -37,6 +37,21 @@ Declarations take_declarations(llvm::Module& module) {
   return declarations;
 }
 
+// A thunk that cannot jump to a variadic method, since it must adjust the result, is a copy of that method.
+void add_copying_thunks(const llvm::Module& module, Declarations& declarations) {
+  const auto jumps = [](const llvm::BasicBlock& block) {
+    return block.getTerminatingMustTailCall() != nullptr;
+  };
+  for (const llvm::Function& thunk : module) {
+    if (!thunk.isVarArg() || !thunk.getName().starts_with("_ZT") || llvm::any_of(thunk, jumps)) continue;
+    // Its name is the method's, with the adjustments after the _Z.
+    const llvm::StringRef method = thunk.getName().substr(thunk.getName().find_first_of("NZ", 2));
+    if (const auto* declaration = declarations.lookup(module.getFunction(("_Z" + method).str()))) {
+      declarations[&thunk] = declaration;
+    }
+  }
+}
+
 // The variants of a constructor or destructor differ in one digit of their names: D0 deletes, C1 and D1 handle
 // a complete object, C2 and D2 a base. One that calls a higher variant leaves the body to it.
 bool forwards_to_other_variant(const llvm::Function& function, const Declarations& declarations) {
@@ -85,7 +100,8 @@ void explain(const Decision& decision, Kind kind, const llvm::Function& function
 }  // namespace
 
 std::vector<Target> plan(llvm::Module& module, const Arguments& arguments) {
-  const Declarations declarations = take_declarations(module);
+  Declarations declarations = take_declarations(module);
+  add_copying_thunks(module, declarations);
   std::vector<Target> targets;
   for (llvm::Function& function : module) {
     const clang::FunctionDecl* declaration = declarations.lookup(&function);

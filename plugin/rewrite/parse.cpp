@@ -30,6 +30,7 @@ class Consumer : public clang::ASTConsumer {
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
+    annotated_.finish();
     plugin::check_annotations(annotated_);
     if (context.getDiagnostics().hasErrorOccurred()) return;
     open_scopes(context, job_.globs, *files_, job_.listing);

@@ -1,10 +1,12 @@
 #include "source/annotation.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
+#include <utility>
 
 namespace nexus::plugin {
 namespace {
@@ -18,7 +20,7 @@ std::string tag_of(Kind kind) { return std::string("nexus::") + name_of(kind); }
 
 // Several at once while Clang builds a module in the middle of a file.
 auto& collectors() {
-  static std::map<const clang::ASTContext*, std::vector<const clang::FunctionDecl*>*> by_context;
+  static std::map<const clang::ASTContext*, AnnotatedFunctions*> by_context;
   return by_context;
 }
 
@@ -48,10 +50,9 @@ std::vector<Annotation> written_annotations(const clang::FunctionDecl& function,
 void annotate(clang::FunctionDecl& function, Kind kind, const Annotation& annotation) {
   std::string text = tag_of(kind);
   for (const std::string& argument : annotation.arguments) text += kSeparator + argument;
-  function.addAttr(Carrier::CreateImplicit(function.getASTContext(), text, annotation.range));
-  if (const auto collector = collectors().find(&function.getASTContext()); collector != collectors().end()) {
-    collector->second->push_back(&function);
-  }
+  Carrier* carrier = Carrier::CreateImplicit(function.getASTContext(), text, annotation.range);
+  const auto collector = collectors().find(&function.getASTContext());
+  if (collector != collectors().end()) collector->second->add(function, *carrier);
 }
 
 const clang::FunctionDecl& written_form(const clang::FunctionDecl& function) {
@@ -68,9 +69,25 @@ std::vector<Annotation> annotations_of(const clang::FunctionDecl& function, Kind
 }
 
 AnnotatedFunctions::AnnotatedFunctions(const clang::ASTContext& context) : context_(context) {
-  collectors()[&context_] = &list_;
+  collectors()[&context_] = this;
 }
 
 AnnotatedFunctions::~AnnotatedFunctions() { collectors().erase(&context_); }
+
+void AnnotatedFunctions::add(clang::FunctionDecl& function, clang::Attr& carrier) {
+  list_.push_back(&function);
+  // Clang refuses other attributes beside target_clones and the like, so the carrier waits if it can. Those of
+  // templates are copied during parsing, and those of destructors are read then.
+  if (function.isTemplated() || clang::isLambdaCallOperator(&function) ||
+      llvm::isa<clang::CXXDestructorDecl>(function)) {
+    function.addAttr(&carrier);
+  } else {
+    waiting_.emplace_back(&function, &carrier);
+  }
+}
+
+void AnnotatedFunctions::finish() {
+  for (const auto& [function, carrier] : std::exchange(waiting_, {})) function->addAttr(carrier);
+}
 
 }  // namespace nexus::plugin

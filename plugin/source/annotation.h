@@ -15,6 +15,7 @@ struct Annotation {
   clang::SourceRange range;  // of the attribute's name and arguments
 };
 
+// Has no effect unless an AnnotatedFunctions watches the function's context.
 void annotate(clang::FunctionDecl& function, Kind kind, const Annotation& annotation);
 
 // The attributes of one kind on all declarations of `function`, or of the template that it comes from, in
@@ -32,11 +33,16 @@ class AnnotatedFunctions {
   AnnotatedFunctions& operator=(const AnnotatedFunctions&) = delete;
   ~AnnotatedFunctions();
 
+  void add(clang::FunctionDecl& function, clang::Attr& carrier);
+  // Once the file is parsed. Until then annotations_of() is right only for destructors.
+  void finish();
+
   [[nodiscard]] const std::vector<const clang::FunctionDecl*>& list() const { return list_; }
 
  private:
   const clang::ASTContext& context_;
   std::vector<const clang::FunctionDecl*> list_;
+  std::vector<std::pair<clang::FunctionDecl*, clang::Attr*>> waiting_;
 };
 
 }  // namespace nexus::plugin

@@ -1,12 +1,14 @@
 """Tests that compile with the real plugin, run, decode and FileCheck. Each starts in an empty folder of its own."""
 
 import os
+import platform
 import sys
 
 import lit.formats
 
 config.name = "nexus"
 config.suffixes = [".c", ".cpp", ".test"]
+config.available_features.add(platform.machine())
 config.excludes = ["Inputs", "support"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_format = lit.formats.ShTest(

@@ -45,7 +45,9 @@ template <class T>
 template <>
 [[nexus::trace("none")]] void general<int>() {}
 
-void defined() {}                 // expected-note {{previous definition}}
+template <class T>
+void defined() {}  // expected-note {{previous definition}}
+template <class T>
 [[nexus::trace]] void defined();  // expected-warning {{must precede definition}}
 
 // expected-note@+2 {{did you mean 'nexus::profile'?}}

@@ -13,13 +13,18 @@ int Base::area() const { return 1; }  // calls: 1 shapes::Base::area
 struct Named {
   virtual ~Named() = default;
   virtual Named* self() = 0;
+  virtual Named* variadic(int, ...) = 0;
+  virtual void variadic_void(int, ...) = 0;
 };
 
 struct [[gnu::abi_tag("tag")]] Square : Base, Named {
   BOTH int area() const override { return side * side * Base::area(); }  // calls: 1 shapes::Square::area
   // Reached through a thunk that adjusts `this` and the result.
   BOTH Square* self() override { return this; }  // calls: 1 shapes::Square::self
-  BOTH static int corners() { return 4; }        // calls: 3 shapes::Square::corners
+  // This thunk is a copy of the body; the next one jumps.
+  BOTH Square* variadic(int, ...) override { return this; }  // calls: 1 shapes::Square::variadic
+  BOTH void variadic_void(int, ...) override {}              // calls: 1 shapes::Square::variadic_void
+  BOTH static int corners() { return 4; }                    // calls: 3 shapes::Square::corners
   BOTH int declared_only_here();
   int defined_only_there();
 
@@ -56,7 +61,8 @@ int main() {
   shapes::Square square;
   shapes::Base* volatile base = &square;
   shapes::Named* volatile named = &square;
-  REQUIRE(base->area() == 4 && named->self() == named);
+  REQUIRE(base->area() == 4 && named->self() == named && named->variadic(1, 2) == named);
+  named->variadic_void(1, 2);
   for (int i = 0; i < 3; ++i) REQUIRE(shapes::Square::corners() == 4 && promised(1) == 2);
   REQUIRE(square.declared_only_here() + square.defined_only_there() == 11);
   (square += 1) += 2;
