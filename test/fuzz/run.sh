@@ -10,6 +10,7 @@ if [[ ! -f test/fuzz/${name}_fuzzer.cpp ]]; then
   exit 2
 fi
 [[ -x build/test/sanitized/build.sh ]] || ./bootstrap.sh --tests
+cmake -B build > /dev/null # Brings that script up to date.
 build/test/sanitized/build.sh -O2 "${name}_fuzzer"
 mkdir -p "build/fuzz/$name/corpus"
 exec "build/sanitized-O2/bin/${name}_fuzzer" -max_total_time="${2:-300}" -timeout=10 \
