@@ -94,7 +94,11 @@ int run_command(const Command& command, std::vector<std::string> arguments) {
   }
   if (const auto status = parse(app, std::move(arguments))) return *status;
   if (command.other_arguments != nullptr) *command.other_arguments = as_typed(app.remaining());
-  return command.run();
+  try {
+    return command.run();
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory");
+  }
 }
 
 }  // namespace

@@ -279,7 +279,7 @@ bool looks_like_pprof(std::string_view head) {
   constexpr int kFieldsToTry = 3;
   ProtoFields fields(head);
   for (int seen = 0; seen < kFieldsToTry && fields.next(); ++seen) {
-    if (is_record(fields.number()) && !fields.is_delimited()) return false;
+    if (fields.is_fixed() || (is_record(fields.number()) && !fields.is_delimited())) return false;
   }
   return fields.end() != ProtoFields::End::Malformed && fields.number() != 0;
 }

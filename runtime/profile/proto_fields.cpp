@@ -23,11 +23,11 @@ bool ProtoFields::next() {
   number_ = static_cast<int>(tag >> 3);
   const uint32_t type = tag & 7;
   delimited_ = type == kDelimited;
-  const bool fixed = type == kFixed64 || type == kFixed32;
-  if (number_ == 0 || !(type == kVarint || delimited_ || fixed)) return stop(End::Malformed);
+  fixed_ = type == kFixed64 || type == kFixed32;
+  if (number_ == 0 || !(type == kVarint || delimited_ || fixed_)) return stop(End::Malformed);
 
   uint64_t size = type == kFixed64 ? 8 : 4;
-  if (!fixed && !in.ReadVarint64(&size)) return stop(bad_varint);
+  if (!fixed_ && !in.ReadVarint64(&size)) return stop(bad_varint);
   if (type == kVarint) size = 0;
   const auto start = static_cast<size_t>(in.CurrentPosition());
   if (size > rest_.size() - start) return stop(End::Cut);

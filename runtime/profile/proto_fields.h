@@ -18,6 +18,7 @@ class ProtoFields {
 
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] bool is_delimited() const { return delimited_; }
+  [[nodiscard]] bool is_fixed() const { return fixed_; }
   // The content of a length-delimited field.
   [[nodiscard]] std::string_view payload() const { return payload_; }
   // The field with its tag.
@@ -34,6 +35,7 @@ class ProtoFields {
   std::string_view encoded_;
   int number_ = 0;
   bool delimited_ = false;
+  bool fixed_ = false;
   End end_ = End::Whole;
 };
 

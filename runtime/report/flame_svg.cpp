@@ -21,6 +21,7 @@ constexpr double kHeading = 54;
 constexpr double kRow = 18;
 constexpr double kNarrowest = 0.3;
 constexpr double kCharacterWidth = 6.7;  // of a monospace font at 11px
+constexpr uint32_t kRowsAlwaysDrawn = 32;
 constexpr size_t kLongestTooltip = 1000;
 constexpr char kBlocked[] = "#8dbdf0";
 
@@ -60,7 +61,12 @@ class Drawing {
  public:
   explicit Drawing(const profile::Profile& profile)
       : profile_(profile), table_(profile), boxes_(flame_boxes(profile, table_, kNarrowest / kGraphWidth)) {
-    for (const FlameBox& box : boxes_) rows_ = std::max(rows_, box.depth + 1);
+    // One deep sliver should not make the whole picture tall.
+    for (const FlameBox& box : boxes_) {
+      const bool wide = box.value > boxes_[0].value / 50;
+      if (wide || box.depth < kRowsAlwaysDrawn) rows_ = std::max(rows_, box.depth + 1);
+    }
+    cut_ = std::erase_if(boxes_, [&](const FlameBox& box) { return box.depth >= rows_; }) != 0;
   }
 
   std::string draw(std::string_view title) {
@@ -68,6 +74,7 @@ class Drawing {
     const auto inlined = [](const FlameBox& box) { return box.inlined; };
     if (std::any_of(boxes_.begin(), boxes_.end(), inlined)) summary += " · italic: inlined";
     if (boxes_[0].blocked != 0) summary += " · blue: blocked";
+    if (cut_) summary += " · deeper rows have nothing above 2% and are left out";
     svg_ = absl::StrFormat(kOpening, kWidth, kHeading + (rows_ * kRow) + kMargin,
                            xml_text(profile::cut_to(title, 120)), xml_text(summary));
     if (boxes_[0].value > 0) {
@@ -92,7 +99,7 @@ class Drawing {
   void draw_box(const FlameBox& box) {
     const std::string name = box.frame == nullptr ? "all" : table_.names()[box.frame->name];
     const double x = kMargin + scaled(box.start);
-    const double y = kHeading + ((rows_ - 1 - box.depth) * kRow);
+    const double y = kHeading + (box.depth * kRow);
     const double width = scaled(box.value) - (scaled(box.value) > 3 ? 0.7 : 0);
     const bool all_blocked = box.blocked == box.value;
     const char* colour = colour_of(name, box.frame);
@@ -114,6 +121,7 @@ class Drawing {
   profile::FrameTable table_;
   std::vector<FlameBox> boxes_;
   uint32_t rows_ = 0;
+  bool cut_ = false;
   std::string svg_;
 };
 

@@ -61,10 +61,13 @@ class Flame {
     const scale = width / zoomed.value;
     this.rows = zoomed.value > 0 && width > 0 ? pathTo(zoomed).map((box) => [{ box, x: 0, width }]) : [];
     for (let above = this.rows.at(-1) ?? []; above.length > 0; ) {
-      above = above
-        .flatMap(({ box }) => this.tree.childrenOf(box).filter((child) => child.value * scale >= NARROWEST))
-        .map((box) => ({ box, x: (box.start - zoomed.start) * scale, width: box.value * scale }));
-      this.rows.push(above);
+      const row = [];
+      for (const parent of above) {
+        for (const box of this.tree.childrenOf(parent.box)) {
+          if (box.value * scale >= NARROWEST) row.push({ box, x: (box.start - zoomed.start) * scale, width: box.value * scale });
+        }
+      }
+      this.rows.push((above = row));
     }
     byId("rows").style.height = `${Math.max(this.rows.length * ROW, this.graph.clientHeight)}px`;
     this.canvas.style.width = `${width}px`;
@@ -72,6 +75,7 @@ class Flame {
     this.canvas.width = Math.round(width * devicePixelRatio);
     this.canvas.height = Math.round(this.graph.clientHeight * devicePixelRatio);
     this.draw();
+    this.outlineCurrent();
   }
 
   draw() {
@@ -82,37 +86,68 @@ class Flame {
     context.scale(devicePixelRatio, devicePixelRatio);
     context.font = `11.5px ${getComputedStyle(this.graph).getPropertyValue("--code")}`;
     const characterWidth = context.measureText("m").width;
-    const visible = this.rows.slice(Math.floor(top / ROW), Math.ceil((top + this.graph.clientHeight) / ROW));
-    for (const placed of visible.flat()) this.drawBox(placed, placed.box.depth * ROW - top, characterWidth);
+    const ratio = devicePixelRatio;
+    // Changing the colour costs more than filling a box, and there can be 100,000 of those.
+    /** @type {Map<string, number[]>[]} left, top and width of the boxes of each colour: the plain and the faded */
+    const fills = [new Map(), new Map()];
+    /** @type {Parameters<Flame["decorate"]>[]} */
+    const wide = [];
+    for (const row of this.rows.slice(Math.floor(top / ROW), Math.ceil((top + this.graph.clientHeight) / ROW))) {
+      for (const { box, x, width } of row) {
+        // Whole device pixels keep the edges sharp.
+        const left = Math.round(x * ratio) / ratio;
+        const inner = Math.max(Math.round((x + width) * ratio) / ratio - left - (width > 3 ? 1 : 0), 1 / ratio);
+        const y = box.depth * ROW - top;
+        const matched = this.matches?.[box.name];
+        const faded = box.depth < this.zoomed.depth || (this.matches !== null && !matched);
+        const colour = matched ? palette.match : colourOf(box);
+        const group = fills[Number(faded)];
+        if (!group.get(colour)?.push(left, y, inner)) group.set(colour, [left, y, inner]);
+        if (inner > 4) wide.push([box, left, y, inner, faded, characterWidth]);
+      }
+    }
+    for (const [faded, group] of fills.entries()) {
+      context.globalAlpha = faded ? 0.45 : 1;
+      for (const [colour, boxes] of group) {
+        context.fillStyle = colour;
+        for (let at = 0; at < boxes.length; at += 3) context.fillRect(boxes[at], boxes[at + 1], boxes[at + 2], ROW - 1);
+      }
+    }
+    for (const parameters of wide) this.decorate(...parameters);
   }
 
-  /** @param {Placed} placed @param {number} y @param {number} characterWidth */
-  drawBox({ box, x, width }, y, characterWidth) {
+  /**
+   * Adds the blocked share, the mark of inlining and the name.
+   * @param {Box} box @param {number} left @param {number} y @param {number} width @param {boolean} faded
+   * @param {number} characterWidth
+   */
+  decorate(box, left, y, width, faded, characterWidth) {
     const { context } = this;
-    const colours = palette();
-    const matched = this.matches?.[box.name];
-    // Whole device pixels keep the edges sharp.
-    const snap = (/** @type {number} */ at) => Math.round(at * devicePixelRatio) / devicePixelRatio;
-    const left = snap(x);
-    const inner = Math.max(snap(x + width) - left - (width > 3 ? 1 : 0), 1 / devicePixelRatio);
-    const faded = box.depth < this.zoomed.depth || (this.matches && !matched);
-    context.globalAlpha = faded ? 0.45 : 1;
-    context.fillStyle = matched ? colours.match : colourOf(box);
-    context.fillRect(left, y, inner, ROW - 1);
     if (!data.diff && box.blocked > 0 && box.blocked < box.value) {
-      context.fillStyle = colours.blockedPart;
-      context.fillRect(left, y + ROW - 4, (inner * box.blocked) / box.value, 3);
+      context.globalAlpha = faded ? 0.45 : 1;
+      context.fillStyle = palette.blockedPart;
+      context.fillRect(left, y + ROW - 4, (width * box.blocked) / box.value, 3);
     }
-
-    context.fillStyle = context.strokeStyle = colours.text;
-    if (box.inlined && inner > 16) {
+    if (width <= 16) return;
+    context.fillStyle = palette.text;
+    if (box.inlined) {
       context.globalAlpha = faded ? 0.2 : 0.4;
       context.fill(new Path2D(`M${left} ${y}h5l-5 5z`));
     }
     context.globalAlpha = faded ? 0.7 : 1;
-    const room = Math.floor((inner - 8) / characterWidth);
-    if (room >= 3) context.fillText(fitLabel(labelOf(box), room), left + 5, y + 13.5, inner - 7);
-    if (box === this.current) context.strokeRect(left + 0.5, y + 0.5, inner - 1, ROW - 2);
+    const room = Math.floor((width - 8) / characterWidth);
+    if (room >= 3) context.fillText(fitLabel(labelOf(box), room), left + 5, y + 13.5, width - 7);
+  }
+
+  /** An element of its own, so that moving the mouse does not draw the graph again. */
+  outlineCurrent() {
+    const placed = this.current && this.rows[this.current.depth]?.find(({ box }) => box === this.current);
+    const outline = byId("outline");
+    outline.hidden = !placed;
+    if (!placed) return;
+    outline.style.top = `${placed.box.depth * ROW}px`;
+    outline.style.left = `${Math.round(placed.x)}px`;
+    outline.style.width = `${Math.max(2, Math.round(placed.x + placed.width) - Math.round(placed.x) - 1)}px`;
   }
 
   /** @param {MouseEvent} event */
@@ -128,7 +163,7 @@ class Flame {
     if (box === this.current) return;
     this.current = box;
     this.canvas.style.cursor = box ? "pointer" : "";
-    this.draw();
+    this.outlineCurrent();
     this.onChange();
   }
 

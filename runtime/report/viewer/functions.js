@@ -11,23 +11,30 @@ const ROWS_AT_ONCE = 300;
  * @property {(row: FunctionRow) => HTMLElement} cell
  */
 
-/** A recursive function counts once per sample. @param {Chosen} chosen @returns {FunctionRow[]} */
-function functionRows(chosen) {
-  const rows = data.names.map((_, name) => ({ name, self: data.types.map(() => 0), total: data.types.map(() => 0) }));
-  const countedIn = new Int32Array(rows.length).fill(-1);
+/** A recursive function counts once per sample. @param {Chosen} chosen @param {Float64Array} values */
+function functionSums(chosen, values) {
+  const { stacks, offsets } = samples;
+  const self = new Float64Array(data.names.length);
+  const total = new Float64Array(data.names.length);
+  const countedIn = new Int32Array(data.names.length).fill(-1);
   for (const sample of chosen.samples) {
-    const values = samples.values.map((column) => column[sample]);
-    const end = samples.offsets[sample + 1];
-    for (let at = samples.offsets[sample]; at < end; at++) {
-      const { name, self, total } = rows[frameNames[samples.stacks[at]]];
-      for (let type = 0; type < values.length; type++) {
-        if (countedIn[name] !== sample) total[type] += values[type];
-        if (at === end - 1) self[type] += values[type];
-      }
+    const end = offsets[sample + 1];
+    if (end > offsets[sample]) self[frameNames[stacks[end - 1]]] += values[sample];
+    for (let at = offsets[sample]; at < end; at++) {
+      const name = frameNames[stacks[at]];
+      if (countedIn[name] !== sample) total[name] += values[sample];
       countedIn[name] = sample;
     }
   }
-  return rows.filter(({ total }) => (data.diff ? total[BASE] + total[NEW] : total[chosen.type]) > 0);
+  return { self, total };
+}
+
+/** @param {Chosen} chosen @returns {FunctionRow[]} */
+function functionRows(chosen) {
+  const sums = samples.values.map((values) => functionSums(chosen, values));
+  return data.names
+    .map((_, name) => ({ name, self: sums.map(({ self }) => self[name]), total: sums.map(({ total }) => total[name]) }))
+    .filter(({ total }) => (data.diff ? total[BASE] + total[NEW] : total[chosen.type]) > 0);
 }
 
 /** @param {string} heading @param {"self" | "total"} part @param {number} type @returns {Column} */

@@ -117,7 +117,7 @@ class Page {
   /** @param {boolean} dark */
   setTheme(dark) {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
-    renderLegend();
+    choosePalette(dark);
     this.flame.draw();
   }
 

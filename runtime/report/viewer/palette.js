@@ -25,39 +25,42 @@ const PALETTES = {
   },
 };
 
-function palette() {
-  return document.documentElement.dataset.theme === "dark" ? PALETTES.dark : PALETTES.light;
-}
+let palette = PALETTES.light;
+/** @type {(string | null)[]} */
+let nameColours = [];
 
-/** @type {number[]} */
-const nameHashes = [];
+/** @param {boolean} dark */
+function choosePalette(dark) {
+  palette = dark ? PALETTES.dark : PALETTES.light;
+  nameColours = data.names.map(() => null);
+  renderLegend();
+}
 
 /** The same function has the same shade wherever it is. @param {number} name */
 function colourOfName(name) {
   const text = data.names[name];
-  if (text.startsWith("[") || text === "<unknown>") return palette().plain;
-  nameHashes[name] ??= [...shortName(name)].reduce((hash, c) => (hash * 31 + c.charCodeAt(0)) >>> 0, 0);
-  const shades = systemNames.has(name) ? palette().library : palette().own;
-  return shades[nameHashes[name] % shades.length];
+  if (text.startsWith("[") || text === "<unknown>") return palette.plain;
+  const hash = [...shortName(name)].reduce((sum, c) => (sum * 31 + c.charCodeAt(0)) >>> 0, 0);
+  const shades = systemNames.has(name) ? palette.library : palette.own;
+  return shades[hash % shades.length];
 }
 
 /** @param {number[]} sums by type */
 function colourOfChange(sums) {
-  if (isWithinNoise(sums)) return palette().plain;
+  if (isWithinNoise(sums)) return palette.plain;
   const size = Math.abs(sums[NEW] - sums[BASE]) / Math.max(sums[NEW], sums[BASE]);
-  const shades = sums[NEW] > sums[BASE] ? palette().worse : palette().better;
+  const shades = sums[NEW] > sums[BASE] ? palette.worse : palette.better;
   return shades[[0.1, 0.25, 0.5].filter((step) => size >= step).length];
 }
 
 /** @param {Box} box */
 function colourOf(box) {
   if (data.diff) return colourOfChange(box.sums);
-  if (box.blocked === box.value) return palette().blocked;
-  return box.name < 0 ? palette().plain : colourOfName(box.name);
+  if (box.blocked === box.value) return palette.blocked;
+  return box.name < 0 ? palette.plain : (nameColours[box.name] ??= colourOfName(box.name));
 }
 
 function renderLegend() {
-  const colours = palette();
   /** @param {string} text @param {string} background */
   const entry = (text, background) => {
     const swatch = element("i", "");
@@ -66,11 +69,11 @@ function renderLegend() {
   };
   const unchanged = data.diff?.varianceUnit ? "within noise (≈)" : "unchanged";
   const entries = data.diff
-    ? [entry("more", colours.worse[2]), entry("less", colours.better[2]), entry(unchanged, colours.plain)]
-    : [entry("program", colours.own[0]), entry("system and standard library", colours.library[0])];
-  if (!data.diff && blockedSets.includes(true)) entries.push(entry("blocked", colours.blocked));
+    ? [entry("more", palette.worse[2]), entry("less", palette.better[2]), entry(unchanged, palette.plain)]
+    : [entry("program", palette.own[0]), entry("system and standard library", palette.library[0])];
+  if (!data.diff && blockedSets.includes(true)) entries.push(entry("blocked", palette.blocked));
   if (frameNames.some((_, frame) => isInlined(frame))) {
-    entries.push(entry("inlined", `linear-gradient(135deg, ${colours.text} 28%, ${colours.plain} 28%)`));
+    entries.push(entry("inlined", `linear-gradient(135deg, ${palette.text} 28%, ${palette.plain} 28%)`));
   }
   byId("legend").replaceChildren(...entries);
 }

@@ -73,6 +73,12 @@ class Tree {
   childrenOf(box) {
     if (box.children) return box.children;
     const { order, scratch } = this;
+    // Most boxes of a large profile are deep in a stack that no other sample shares.
+    if (box.to - box.from === 1) {
+      const frame = this.frameAt(order[box.from], box.depth + 1);
+      box.children = frame < 0 ? [] : [this.makeBox(frameNames[frame], box, box.from, box.to, box.start)];
+      return box.children;
+    }
     /** @type {Map<number, number[]>} */
     const groups = new Map();
     let ended = 0;

@@ -43,6 +43,10 @@ TEST(FoldedStacks, OtherTextIsNotTakenForThem) {
   EXPECT_TRUE(error_of("Chapter 1\nIt was a dark night.\nThe end.\n").starts_with("not a pprof profile"));
 }
 
+TEST(FoldedStacks, AControlCharacterDoesNotMakeThemPprof) {
+  EXPECT_EQ(stacks_in("main;main;main;bell\a 1\n"), "main;main;main;bell\\x07 1\n");
+}
+
 TEST(FoldedStacks, MayBeUtf16) {
   using std::operator""sv;
   EXPECT_EQ(stacks_in("\xff\xfem\0;\0\xe9\0 \0002\0\r\0\n\0"sv), "m;é 2\n");

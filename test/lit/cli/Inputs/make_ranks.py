@@ -6,7 +6,7 @@ from pprof import MS, Profile
 
 for rank in range(int(sys.argv[1])):
     profile = Profile(load_address=0x5500_0000_0000 + (rank << 28)).calls("solve", [(rank + 1) * MS])
-    for step in range(25):
-        profile.sample(["main", f"step{step}"], 4, thread="worker", tid=1000 + rank)
-        profile.sample(["main", f"step{step}", 0x9000], 4, thread="worker", tid=1000 + rank)
+    for step in range(100):
+        profile.sample(["main", f"step{step}"], 1, thread="worker", tid=1000 + rank)
+        profile.sample(["main", f"step{step}", 0x9000], 1, thread="worker", tid=1000 + rank)
     profile.write(f"rank-{rank}.pb")

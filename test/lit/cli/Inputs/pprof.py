@@ -1,6 +1,7 @@
 """A second pprof writer, made from the format's field numbers, for inputs whose right answers are known."""
 
 import collections
+import functools
 
 MS = 1_000_000
 CPU = (("samples", "count"), ("cpu", "nanoseconds"))
@@ -19,6 +20,7 @@ def varint(number):
     return bytes(encoded) + bytes([number])
 
 
+@functools.lru_cache(4096)
 def field(number, value):
     if isinstance(value, int):
         return varint(number << 3) + varint(value)
