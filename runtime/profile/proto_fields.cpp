@@ -24,7 +24,7 @@ bool ProtoFields::next() {
   const uint32_t type = tag & 7;
   delimited_ = type == kDelimited;
   fixed_ = type == kFixed64 || type == kFixed32;
-  if (number_ == 0 || !(type == kVarint || delimited_ || fixed_)) return stop(End::Malformed);
+  if (number_ == 0 || (type != kVarint && !delimited_ && !fixed_)) return stop(End::Malformed);
 
   uint64_t size = type == kFixed64 ? 8 : 4;
   if (!fixed_ && !in.ReadVarint64(&size)) return stop(bad_varint);

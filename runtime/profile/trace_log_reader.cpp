@@ -120,7 +120,7 @@ absl::StatusOr<Profile> TraceLogReader::finish() {
   profile.sample_types = {{.type = "wall", .unit = "nanoseconds"}};
   profile.duration_ns = latest_ns_ - std::min(earliest_ns_, latest_ns_);
   locations_.add_to(profile);
-  if (const absl::Status status = add_samples(profile); !status.ok()) return status;
+  if (absl::Status status = add_samples(profile); !status.ok()) return status;
   for (size_t location = 0; location < functions_.size(); ++location) {
     FunctionCalls& function = functions_[location];
     CallStats& stats = profile.calls.emplace_back();

@@ -66,7 +66,7 @@ absl::StatusOr<Comparison> compare(Profile base, Profile changed) {
   // Thread ids of two runs have nothing in common.
   profile::Merger merger(/*keep_thread_ids=*/false);
   for (const Profile* side : {&changed, &base}) {
-    if (const absl::Status status = merger.add(*side); !status.ok()) return status;
+    if (absl::Status status = merger.add(*side); !status.ok()) return status;
   }
   comparison.stacks = std::move(merger).finish();
   return comparison;

@@ -10,7 +10,10 @@ tab.setDefaultTimeout(120_000);
 const check = (name, file, use) => test(name, () => FlamePage.visit(tab, file, use));
 
 await check("the top has the total, calls and percentiles", "server.html", async (flame) => {
-  assert.equal(await flame.text("#summary"), "1.00s wall · 1,000 samples · 999 Hz · 2 lost · 2023-11-14 22:13 UTC");
+  assert.equal(
+    await flame.text("#summary"),
+    "1.00s wall · 1,000 samples · 999 Hz · 2 lost · 2023-11-14 22:13 UTC",
+  );
   assert.deepEqual(await flame.rows("#calls"), ["handle 100 635.00ms 2.00ms 2.00ms 2.00ms 48.96ms 50.00ms"]);
 });
 
@@ -21,7 +24,10 @@ await check("hovering gives times, lines and the whole name", "server.html", asy
     "parse total 400.00ms (40.0%) self 300.00ms (30.0%) samples 400 at src/parse.cpp:41 75.0% src/parse.cpp:44 25.0%",
   );
   await flame.pointAt(4, 0.05);
-  assert.match(await flame.text("#tooltip"), /^std::vector<…>::push_back \(inlined\) .* std::vector<std::__cxx11::basic_string<char,/);
+  assert.match(
+    await flame.text("#tooltip"),
+    /^std::vector<…>::push_back \(inlined\) .* std::vector<std::__cxx11::basic_string<char,/,
+  );
 });
 
 await check("a click zooms, and a click above zooms out", "server.html", async (flame, page) => {
@@ -52,16 +58,20 @@ await check("search prefers what is shown to hidden template arguments", "server
   assert.deepEqual([await flame.colourAt(5, 0.05), await flame.colourAt(4, 0.05)], ["purple", "warm"]);
 });
 
-await check("the callers view starts from the leaves, or from one function", "server.html", async (flame, page) => {
-  await page.click("#show-callers");
-  assert.equal(await flame.pointAt(1, 0.1), "300.00ms (30.0%) parse");
-  assert.equal(await flame.pointAt(1, 0.4), "250.00ms (25.0%) malloc");
-  assert.equal(await flame.pointAt(2, 0.4), "150.00ms (15.0%) render");
-  assert.equal(await flame.pointAt(2, 0.5), "100.00ms (10.0%) std::vector<…>::push_back");
-  await page.click("#show-functions");
-  await page.click("#functions >> text='parse'");
-  assert.equal(await flame.pointAt(2, 0.99), "400.00ms (40.0%) handle");
-});
+await check(
+  "the callers view starts from the leaves, or from one function",
+  "server.html",
+  async (flame, page) => {
+    await page.click("#show-callers");
+    assert.equal(await flame.pointAt(1, 0.1), "300.00ms (30.0%) parse");
+    assert.equal(await flame.pointAt(1, 0.4), "250.00ms (25.0%) malloc");
+    assert.equal(await flame.pointAt(2, 0.4), "150.00ms (15.0%) render");
+    assert.equal(await flame.pointAt(2, 0.5), "100.00ms (10.0%) std::vector<…>::push_back");
+    await page.click("#show-functions");
+    await page.click("#functions >> text='parse'");
+    assert.equal(await flame.pointAt(2, 0.99), "400.00ms (40.0%) handle");
+  },
+);
 
 await check("filters combine, and keep the zoom and the search", "server.html", async (flame, page) => {
   const menus = await page.$$eval("select", (all) => all.map((menu) => menu.ariaLabel));
@@ -103,7 +113,8 @@ await check("the keyboard does it all", "server.html", async (flame, page) => {
 });
 
 await check("the theme follows the system, and t turns it", "server.html", async (flame, page) => {
-  const brightness = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+  const brightness = () =>
+    page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
   assert.ok((await brightness()) > 200);
   await page.emulateMedia({ colorScheme: "dark" });
   await page.waitForSelector("html[data-theme=dark]");
@@ -121,9 +132,14 @@ await check("blocked time has its own colour", "server.html", async (flame) => {
 
 await check("a function has a histogram and its ten slowest calls", "server.html", async (flame, page) => {
   await page.click("#calls >> text=handle");
-  const bars = await page.$$eval("#histogram .bars div", (all) => all.filter((bar) => bar.offsetHeight).map((bar) => bar.title));
+  const bars = await page.$$eval("#histogram .bars div", (all) =>
+    all.filter((bar) => bar.offsetHeight).map((bar) => bar.title),
+  );
   assert.match(bars[0], /^90 between 1\.9\dms and 2\.0\dms$/);
-  assert.equal(bars.reduce((sum, title) => sum + parseInt(title), 0), 100);
+  assert.equal(
+    bars.reduce((sum, title) => sum + parseInt(title), 0),
+    100,
+  );
   const slowest = await flame.rows("#slowest");
   assert.equal(slowest.length, 10);
   assert.equal(slowest[1], "49.00ms 0.100s 22:13:20.100 worker-2 (12)");
@@ -131,7 +147,11 @@ await check("a function has a histogram and its ten slowest calls", "server.html
 
 await check("a comparison shows growth, shrinkage and noise", "diff.html", async (flame, page) => {
   assert.equal(await flame.text("#summary"), "2.50s → 2.75s cpu · +10.0%");
-  assert.deepEqual(await Promise.all([0.05, 0.3, 0.9].map((at) => flame.colourAt(2, at))), ["blue", "warm", "grey"]);
+  assert.deepEqual(await Promise.all([0.05, 0.3, 0.9].map((at) => flame.colourAt(2, at))), [
+    "blue",
+    "warm",
+    "grey",
+  ]);
   await flame.pointAt(2, 0.9);
   assert.equal(await flame.text("#tooltip"), "render base 1.00s new 1.03s change +3.0% ≈");
   await page.getByLabel("sample type").selectOption("width: base");
@@ -156,7 +176,10 @@ await check("names that look like markup are text", "odd.html", async (flame, pa
   assert.equal(await flame.search(script), "Matched 10.00ms (100.0%)");
   await page.click("#calls >> text=<img");
   assert.match(await flame.text("#latency"), /^Calls of <img src=x onerror=window.injected=1> by/);
-  assert.deepEqual(await page.evaluate(() => [window.injected, document.querySelector("img, b")]), [undefined, null]);
+  assert.deepEqual(await page.evaluate(() => [window.injected, document.querySelector("img, b")]), [
+    undefined,
+    null,
+  ]);
 });
 
 await check("a profile without samples says so", "none.html", async (flame) => {

@@ -1,7 +1,9 @@
 // Calls and percentiles at the top of the page, and one function's histogram and slowest calls.
 
 const MOST_CALL_ROWS = 500;
-const rankedCalls = [...data.calls].sort((a, b) => (b.total_ns ?? 0) - (a.total_ns ?? 0) || b.calls - a.calls);
+const rankedCalls = [...data.calls].sort(
+  (a, b) => (b.total_ns ?? 0) - (a.total_ns ?? 0) || b.calls - a.calls,
+);
 
 /** @param {Calls} calls */
 function hasHistogram(calls) {
@@ -22,7 +24,8 @@ function axisOf(calls) {
 function histogramBars(calls, count) {
   const axis = axisOf(calls);
   const bins = Array.from({ length: count }, () => 0);
-  for (const [ns, times] of calls.histogram ?? []) bins[Math.min(count - 1, Math.floor(axis.positionOf(ns) * count))] += times;
+  for (const [ns, times] of calls.histogram ?? [])
+    bins[Math.min(count - 1, Math.floor(axis.positionOf(ns) * count))] += times;
   const highest = Math.max(...bins);
   const bars = bins.map((times, bin) => {
     const bar = element("div", "");
@@ -39,7 +42,8 @@ function histogramBars(calls, count) {
 function roundDurations(low, high) {
   const decades = Array.from({ length: 20 }, (_, power) => 10 ** power);
   const candidates = [[1], [1, 2, 5], [1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9]].map((steps) =>
-    decades.flatMap((decade) => steps.map((step) => step * decade)).filter((ns) => ns >= low && ns <= high));
+    decades.flatMap((decade) => steps.map((step) => step * decade)).filter((ns) => ns >= low && ns <= high),
+  );
   return candidates.find((durations) => durations.length >= 3) ?? [low, high];
 }
 
@@ -53,7 +57,8 @@ function histogramPlot(calls) {
     return made;
   };
   const ticks = roundDurations(axis.durationAt(0), axis.durationAt(1)).map((ns) =>
-    mark("tick", formatDuration(ns).replace(".00", ""), axis.positionOf(ns)));
+    mark("tick", formatDuration(ns).replace(".00", ""), axis.positionOf(ns)),
+  );
   const ranks = Object.entries({ p50: calls.p50_ns ?? 0, p99: calls.p99_ns ?? 0 }).map(([name, ns], row) => {
     const position = axis.positionOf(ns);
     const made = mark(position > 0.8 ? "rank flipped" : "rank", `${name} ${formatDuration(ns)}`, position);
@@ -74,14 +79,26 @@ function slowestTable(slowest) {
       element("td", "name", thread ? `${cutTo(thread, 40)} (${tid})` : `${tid}`),
     ];
   });
-  const headings = ["Duration", "Start", ...(data.timeNs ? ["UTC"] : [])].map((text) => element("th", "", text));
+  const headings = ["Duration", "Start", ...(data.timeNs ? ["UTC"] : [])].map((text) =>
+    element("th", "", text),
+  );
   return table([...headings, element("th", "name", "Thread")], rows);
 }
 
 /** @param {Calls} calls */
 function renderLatency(calls) {
-  const histogram = element("section", "", element("h2", "", `Calls of ${cutTo(calls.function, 200)} by duration`), histogramPlot(calls));
-  const slowest = element("section", "", element("h2", "", "Slowest calls"), slowestTable(calls.slowest ?? []));
+  const histogram = element(
+    "section",
+    "",
+    element("h2", "", `Calls of ${cutTo(calls.function, 200)} by duration`),
+    histogramPlot(calls),
+  );
+  const slowest = element(
+    "section",
+    "",
+    element("h2", "", "Slowest calls"),
+    slowestTable(calls.slowest ?? []),
+  );
   histogram.id = "histogram";
   slowest.id = "slowest";
   slowest.hidden = !calls.slowest?.length;
@@ -91,8 +108,16 @@ function renderLatency(calls) {
 /** @param {(calls: Calls) => void} showLatency */
 function renderCalls(showLatency) {
   /** @type {[string, "calls" | "kept" | `${"total" | "min" | "p50" | "p90" | "p99" | "max"}_ns`][]} */
-  const measures = [["Calls", "calls"], ["Kept", "kept"], ["Time", "total_ns"], ["Min", "min_ns"],
-                    ["p50", "p50_ns"], ["p90", "p90_ns"], ["p99", "p99_ns"], ["Max", "max_ns"]];
+  const measures = [
+    ["Calls", "calls"],
+    ["Kept", "kept"],
+    ["Time", "total_ns"],
+    ["Min", "min_ns"],
+    ["p50", "p50_ns"],
+    ["p90", "p90_ns"],
+    ["p99", "p99_ns"],
+    ["Max", "max_ns"],
+  ];
   const columns = measures.filter(([, key]) => rankedCalls.some((calls) => calls[key] !== undefined));
   const baseCalls = new Map(data.diff?.baseCalls.map((calls) => [calls.function, calls]));
   const rows = rankedCalls.slice(0, MOST_CALL_ROWS).map((calls) => {
@@ -100,14 +125,31 @@ function renderCalls(showLatency) {
     const numbers = columns.map(([, key]) => {
       const [value, base] = [calls[key], baseCalls.get(calls.function)?.[key]];
       const change = value === undefined || base === undefined ? "" : ` ${formatChange(base, value)}`;
-      return element("td", "", (key.endsWith("_ns") ? formatDuration : formatCount)(value), element("span", "faint", change));
+      return element(
+        "td",
+        "",
+        (key.endsWith("_ns") ? formatDuration : formatCount)(value),
+        element("span", "faint", change),
+      );
     });
     if (!hasHistogram(calls)) return [element("td", "name", name), ...numbers];
     const bars = histogramBars(calls, 24);
     bars.addEventListener("click", () => showLatency(calls));
-    return [element("td", "name", button(name, () => showLatency(calls))), ...numbers, element("td", "", bars)];
+    return [
+      element(
+        "td",
+        "name",
+        button(name, () => showLatency(calls)),
+      ),
+      ...numbers,
+      element("td", "", bars),
+    ];
   });
-  const headings = [element("th", "name", "Function"), ...columns.map(([text]) => element("th", "", text)), element("th", "")];
+  const headings = [
+    element("th", "name", "Function"),
+    ...columns.map(([text]) => element("th", "", text)),
+    element("th", ""),
+  ];
   byId("calls").replaceChildren(table(headings, rows));
   byId("calls").hidden = rows.length === 0;
 }

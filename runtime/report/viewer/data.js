@@ -71,7 +71,9 @@ function unpackSamples() {
 
 const samples = unpackSamples();
 const frameNames = Int32Array.from({ length: data.frames.length / 4 }, (_, frame) => data.frames[4 * frame]);
-const blockedSets = data.labelSets.map((set) => set.some(([key, value]) => key === "state" && value === "blocked"));
+const blockedSets = data.labelSets.map((set) =>
+  set.some(([key, value]) => key === "state" && value === "blocked"),
+);
 
 /** @param {number} frame */
 function isInlined(frame) {

@@ -13,13 +13,22 @@ class Filters {
     const types = data.diff ? ["width: base", "width: new"] : data.types.map(({ type }) => type);
     if (types.length > 1) this.addMenu("sample type", types, this.type, (index) => (this.type = index));
     for (const [key, weights] of labelWeights(this.type)) {
-      const everywhere = weights.size === 1 && samples.labelSets.every((set) => data.labelSets[set].some(([k]) => k === key));
+      const everywhere =
+        weights.size === 1 && samples.labelSets.every((set) => data.labelSets[set].some(([k]) => k === key));
       if (everywhere) continue;
-      const values = [...weights].sort((a, b) => b[1] - a[1]).slice(0, MOST_LABEL_VALUES).map(([value]) => value);
-      this.addMenu(key, ["all", ...values].map((value) => `${key}: ${value}`), 0, (index) => {
-        if (index === 0) this.wanted.delete(key);
-        else this.wanted.set(key, values[index - 1]);
-      });
+      const values = [...weights]
+        .sort((a, b) => b[1] - a[1])
+        .slice(0, MOST_LABEL_VALUES)
+        .map(([value]) => value);
+      this.addMenu(
+        key,
+        ["all", ...values].map((value) => `${key}: ${value}`),
+        0,
+        (index) => {
+          if (index === 0) this.wanted.delete(key);
+          else this.wanted.set(key, values[index - 1]);
+        },
+      );
     }
   }
 
@@ -38,7 +47,9 @@ class Filters {
 
   choose() {
     const wanted = [...this.wanted];
-    const allowed = data.labelSets.map((set) => wanted.every(([key, value]) => set.some(([k, v]) => k === key && v === value)));
+    const allowed = data.labelSets.map((set) =>
+      wanted.every(([key, value]) => set.some(([k, v]) => k === key && v === value)),
+    );
     return chooseSamples(this.type, allowed);
   }
 }

@@ -32,7 +32,9 @@ class Flame {
     /** @type {Placed[][]} by depth */
     this.rows = [];
 
-    this.canvas.addEventListener("mousemove", (event) => this.pointAt(this.boxAt(event), event.clientX, event.clientY));
+    this.canvas.addEventListener("mousemove", (event) =>
+      this.pointAt(this.boxAt(event), event.clientX, event.clientY),
+    );
     this.canvas.addEventListener("mouseleave", () => this.pointAt(null, 0, 0));
     this.canvas.addEventListener("click", (event) => this.zoomTo(this.boxAt(event) ?? this.zoomed));
     this.graph.addEventListener("scroll", () => this.draw());
@@ -60,11 +62,12 @@ class Flame {
     const { zoomed } = this;
     const scale = width / zoomed.value;
     this.rows = zoomed.value > 0 && width > 0 ? pathTo(zoomed).map((box) => [{ box, x: 0, width }]) : [];
-    for (let above = this.rows.at(-1) ?? []; above.length > 0; ) {
+    for (let above = this.rows.at(-1) ?? []; above.length > 0;) {
       const row = [];
       for (const parent of above) {
         for (const box of this.tree.childrenOf(parent.box)) {
-          if (box.value * scale >= NARROWEST) row.push({ box, x: (box.start - zoomed.start) * scale, width: box.value * scale });
+          if (box.value * scale >= NARROWEST)
+            row.push({ box, x: (box.start - zoomed.start) * scale, width: box.value * scale });
         }
       }
       this.rows.push((above = row));
@@ -92,11 +95,17 @@ class Flame {
     const fills = [new Map(), new Map()];
     /** @type {Parameters<Flame["decorate"]>[]} */
     const wide = [];
-    for (const row of this.rows.slice(Math.floor(top / ROW), Math.ceil((top + this.graph.clientHeight) / ROW))) {
+    for (const row of this.rows.slice(
+      Math.floor(top / ROW),
+      Math.ceil((top + this.graph.clientHeight) / ROW),
+    )) {
       for (const { box, x, width } of row) {
         // Whole device pixels keep the edges sharp.
         const left = Math.round(x * ratio) / ratio;
-        const inner = Math.max(Math.round((x + width) * ratio) / ratio - left - (width > 3 ? 1 : 0), 1 / ratio);
+        const inner = Math.max(
+          Math.round((x + width) * ratio) / ratio - left - (width > 3 ? 1 : 0),
+          1 / ratio,
+        );
         const y = box.depth * ROW - top;
         const matched = this.matches?.[box.name];
         const faded = box.depth < this.zoomed.depth || (this.matches !== null && !matched);
@@ -110,7 +119,8 @@ class Flame {
       context.globalAlpha = faded ? 0.45 : 1;
       for (const [colour, boxes] of group) {
         context.fillStyle = colour;
-        for (let at = 0; at < boxes.length; at += 3) context.fillRect(boxes[at], boxes[at + 1], boxes[at + 2], ROW - 1);
+        for (let at = 0; at < boxes.length; at += 3)
+          context.fillRect(boxes[at], boxes[at + 1], boxes[at + 2], ROW - 1);
       }
     }
     for (const parameters of wide) this.decorate(...parameters);
@@ -184,7 +194,8 @@ class Flame {
     const index = row.findIndex((placed) => placed.box === box);
     if (key === "ArrowLeft") this.moveTo(row[index - 1]);
     else if (key === "ArrowRight") this.moveTo(row[index + 1]);
-    else if (key === "ArrowUp") this.moveTo(this.rows[box.depth - 1]?.find((placed) => placed.box === box.parent));
+    else if (key === "ArrowUp")
+      this.moveTo(this.rows[box.depth - 1]?.find((placed) => placed.box === box.parent));
     else if (key === "ArrowDown") {
       const children = this.rows[box.depth + 1]?.filter((placed) => placed.box.parent === box) ?? [];
       this.moveTo(children.sort((a, b) => b.width - a.width)[0]);

@@ -2,8 +2,18 @@
 
 /** @type {[string, string, number][][]} name, symbol and size of each unit */
 const UNIT_FAMILIES = [
-  [["nanoseconds", "ns", 1], ["microseconds", "us", 1e3], ["milliseconds", "ms", 1e6], ["seconds", "s", 1e9]],
-  [["bytes", "B", 1], ["kilobytes", "KiB", 2 ** 10], ["megabytes", "MiB", 2 ** 20], ["gigabytes", "GiB", 2 ** 30]],
+  [
+    ["nanoseconds", "ns", 1],
+    ["microseconds", "us", 1e3],
+    ["milliseconds", "ms", 1e6],
+    ["seconds", "s", 1e9],
+  ],
+  [
+    ["bytes", "B", 1],
+    ["kilobytes", "KiB", 2 ** 10],
+    ["megabytes", "MiB", 2 ** 20],
+    ["gigabytes", "GiB", 2 ** 30],
+  ],
 ];
 
 /** @param {number} value @param {string} unit */

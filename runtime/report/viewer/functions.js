@@ -33,7 +33,11 @@ function functionSums(chosen, values) {
 function functionRows(chosen) {
   const sums = samples.values.map((values) => functionSums(chosen, values));
   return data.names
-    .map((_, name) => ({ name, self: sums.map(({ self }) => self[name]), total: sums.map(({ total }) => total[name]) }))
+    .map((_, name) => ({
+      name,
+      self: sums.map(({ self }) => self[name]),
+      total: sums.map(({ total }) => total[name]),
+    }))
     .filter(({ total }) => (data.diff ? total[BASE] + total[NEW] : total[chosen.type]) > 0);
 }
 
@@ -81,16 +85,33 @@ class FunctionTable {
   /** @param {Chosen} chosen @returns {Column[]} */
   columns(chosen) {
     const numbers = data.diff
-      ? [valueColumn("Base", "total", BASE), valueColumn("New", "total", NEW), changeColumn("Change", "total"),
-         valueColumn("Base self", "self", BASE), valueColumn("New self", "self", NEW), changeColumn("Change self", "self")]
-      : [valueColumn("Self", "self", chosen.type), shareColumn("Self %", "self", chosen),
-         valueColumn("Total", "total", chosen.type), shareColumn("Total %", "total", chosen)];
+      ? [
+          valueColumn("Base", "total", BASE),
+          valueColumn("New", "total", NEW),
+          changeColumn("Change", "total"),
+          valueColumn("Base self", "self", BASE),
+          valueColumn("New self", "self", NEW),
+          changeColumn("Change self", "self"),
+        ]
+      : [
+          valueColumn("Self", "self", chosen.type),
+          shareColumn("Self %", "self", chosen),
+          valueColumn("Total", "total", chosen.type),
+          shareColumn("Total %", "total", chosen),
+        ];
     const nameCell = (/** @type {FunctionRow} */ { name }) => {
-      const cell = element("td", "name", button(shortName(name), () => this.showCallers(name)));
+      const cell = element(
+        "td",
+        "name",
+        button(shortName(name), () => this.showCallers(name)),
+      );
       cell.title = cutTo(data.names[name], LONGEST_SHOWN_NAME);
       return cell;
     };
-    return [...numbers, { heading: "Function", className: "name", rank: (row) => -nameRanks[row.name], cell: nameCell }];
+    return [
+      ...numbers,
+      { heading: "Function", className: "name", rank: (row) => -nameRanks[row.name], cell: nameCell },
+    ];
   }
 
   /** @param {number} name */
@@ -120,12 +141,21 @@ class FunctionTable {
     const columns = this.columns(chosen);
     const { rank } = columns.find(({ heading }) => heading === this.sortedBy) ?? columns[0];
     const rows = this.cache.rows.filter(({ name }) => matches?.[name] ?? true);
-    rows.sort((a, b) => rank(b) - rank(a) || b.total[chosen.type] - a.total[chosen.type] || nameRanks[a.name] - nameRanks[b.name]);
+    rows.sort(
+      (a, b) =>
+        rank(b) - rank(a) ||
+        b.total[chosen.type] - a.total[chosen.type] ||
+        nameRanks[a.name] - nameRanks[b.name],
+    );
     if (this.reversed) rows.reverse();
 
     const headings = columns.map((column) => this.heading(column, () => this.render(chosen, matches)));
-    const cells = rows.slice(0, shown).map((row) => [...columns.map(({ cell }) => cell(row)), this.fileCell(row.name)]);
-    const more = button(`${formatCount(rows.length - shown)} more…`, () => this.render(chosen, matches, 4 * shown));
+    const cells = rows
+      .slice(0, shown)
+      .map((row) => [...columns.map(({ cell }) => cell(row)), this.fileCell(row.name)]);
+    const more = button(`${formatCount(rows.length - shown)} more…`, () =>
+      this.render(chosen, matches, 4 * shown),
+    );
     more.id = "more";
     more.hidden = rows.length <= shown;
     byId("functions").replaceChildren(table([...headings, element("th", "place", "File")], cells), more);

@@ -1,7 +1,8 @@
 // Joins the parts: which view is shown, of which samples, and what the keys do.
 
 const VIEWS = ["flame", "callers", "functions", "latency"];
-const GRAPH_HINT = "Click to zoom · arrows move · Enter zooms · Backspace goes up · Esc resets · / searches · i inverts";
+const GRAPH_HINT =
+  "Click to zoom · arrows move · Enter zooms · Backspace goes up · Esc resets · / searches · i inverts";
 
 class Page {
   constructor() {
@@ -52,13 +53,16 @@ class Page {
   /** @param {boolean} keepZoom */
   renderView(keepZoom) {
     const empty = this.showsGraph() && this.chosen.sums[this.chosen.type] === 0;
-    byId("empty").textContent = this.filters.wanted.size ? "No samples pass these filters." : "There are no samples to draw.";
+    byId("empty").textContent = this.filters.wanted.size
+      ? "No samples pass these filters."
+      : "There are no samples to draw.";
     byId("empty").hidden = !empty;
     byId("graph").hidden = byId("legend").hidden = !this.showsGraph() || empty;
     byId("functions").hidden = this.view !== "functions";
     byId("latency").hidden = this.view !== "latency";
     hideTooltip();
-    if (this.showsGraph()) this.flame.show(new Tree(this.chosen, this.view === "callers", this.focus), keepZoom);
+    if (this.showsGraph())
+      this.flame.show(new Tree(this.chosen, this.view === "callers", this.focus), keepZoom);
     if (this.view === "functions") this.functions.render(this.chosen, this.flame.matches);
     this.renderStatus();
   }
@@ -74,7 +78,8 @@ class Page {
     const query = this.search.value.trim();
     try {
       const matches = query ? matchNames(query) : null;
-      byId("matched").textContent = matches && `Matched ${formatPart(matchedValue(this.chosen, matches), this.chosen)}`;
+      byId("matched").textContent =
+        matches && `Matched ${formatPart(matchedValue(this.chosen, matches), this.chosen)}`;
       this.flame.matches = matches;
     } catch {
       byId("matched").textContent = "Not a regular expression";
@@ -108,9 +113,13 @@ class Page {
     const { current, zoomed } = this.flame;
     const narrowed = zoomed.depth > 0 || this.focus >= 0;
     const box = current ?? (narrowed ? zoomed : null);
-    const hints = { functions: "Click a heading to sort, or a function to see its callers", latency: "All calls count here, whatever the filters" };
+    const hints = {
+      functions: "Click a heading to sort, or a function to see its callers",
+      latency: "All calls count here, whatever the filters",
+    };
     const ofGraph = box ? `${formatPart(box.value, this.chosen)} ${labelOf(box)}` : GRAPH_HINT;
-    byId("status").textContent = this.view === "functions" || this.view === "latency" ? hints[this.view] : ofGraph;
+    byId("status").textContent =
+      this.view === "functions" || this.view === "latency" ? hints[this.view] : ofGraph;
     byId("reset").hidden = !this.showsGraph() || !narrowed;
   }
 

@@ -37,10 +37,14 @@ function factsOf(tree, box) {
 
 /** @param {Tree} tree @param {Box} box */
 function describeBox(tree, box) {
-  const facts = factsOf(tree, box).flatMap(([term, text]) => [element("dt", "", term), element("dd", "", text)]);
+  const facts = factsOf(tree, box).flatMap(([term, text]) => [
+    element("dt", "", term),
+    element("dd", "", text),
+  ]);
   const inlined = element("span", "faint", box.inlined ? " (inlined)" : "");
   const parts = [element("div", "name", labelOf(box), inlined), element("dl", "", ...facts)];
-  if (data.shortNames[box.name]) parts.push(element("div", "full faint", cutTo(data.names[box.name], LONGEST_SHOWN_NAME)));
+  if (data.shortNames[box.name])
+    parts.push(element("div", "full faint", cutTo(data.names[box.name], LONGEST_SHOWN_NAME)));
   return parts;
 }
 

@@ -48,7 +48,9 @@ class Tree {
   /** -1 if the stack is not that deep. @param {number} sample @param {number} depth */
   frameAt(sample, depth) {
     const at = this.first[sample] + this.step * (depth - 1);
-    return depth > 0 && at >= samples.offsets[sample] && at < samples.offsets[sample + 1] ? samples.stacks[at] : -1;
+    return depth > 0 && at >= samples.offsets[sample] && at < samples.offsets[sample + 1]
+      ? samples.stacks[at]
+      : -1;
   }
 
   /**
@@ -66,7 +68,19 @@ class Tree {
       if (blockedSets[samples.labelSets[sample]]) blocked += samples.values[this.chosen.type][sample];
       inlined &&= isInlined(this.frameAt(sample, depth));
     }
-    return { name, parent, depth, from, to, start, value: sums[this.chosen.type], blocked, sums, inlined, children: null };
+    return {
+      name,
+      parent,
+      depth,
+      from,
+      to,
+      start,
+      value: sums[this.chosen.type],
+      blocked,
+      sums,
+      inlined,
+      children: null,
+    };
   }
 
   /** Groups the samples of `box` by their next frame, in the order of the names. @param {Box} box */
@@ -120,7 +134,8 @@ class Tree {
     }
     /** @type {Map<string, number>} */
     const byPlace = new Map();
-    for (const [frame, value] of byFrame) byPlace.set(placeOf(frame), (byPlace.get(placeOf(frame)) ?? 0) + value);
+    for (const [frame, value] of byFrame)
+      byPlace.set(placeOf(frame), (byPlace.get(placeOf(frame)) ?? 0) + value);
     return [...byPlace].filter(([place, value]) => place && value > 0).sort((a, b) => b[1] - a[1]);
   }
 

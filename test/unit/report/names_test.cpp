@@ -21,8 +21,9 @@ TEST(ShortName, DropsTheDeepestArgumentsFirst) {
 }
 
 TEST(ShortName, KnowsOperatorsFromBrackets) {
+  const std::string name = kString + "::operator";
   for (const std::string symbol : {"<", "<<", "<=", "<=>", ">", ">>", ">>=", "->", "()"}) {
-    EXPECT_EQ(short_name(kString + "::operator" + symbol), "std::basic_string<…>::operator" + symbol);
+    EXPECT_EQ(short_name(name + symbol), "std::basic_string<…>::operator" + symbol);
   }
   EXPECT_EQ(short_name("std::operator<<<" + kString + ", " + kString + " >"), "std::operator<<<…>");
   EXPECT_EQ(short_name("std::operator<<" + kString + ", " + kString + " >"), "std::operator<<…>");

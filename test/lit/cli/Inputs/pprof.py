@@ -72,7 +72,8 @@ class Profile:
             message(self.text(key), *((0, value) if isinstance(value, int) else (self.text(value),)))
             for key, value in labels.items()
         ]
-        return self.raw(field(2, message(locations, [values, values * MS] if isinstance(values, int) else values, encoded)))
+        values = [values, values * MS] if isinstance(values, int) else values
+        return self.raw(field(2, message(locations, values, encoded)))
 
     def comment(self, line):
         return self.raw(field(13, self.text(line)))
@@ -81,8 +82,8 @@ class Profile:
         """The slowest calls are (start_ns, duration_ns, tid, thread)."""
         ordered = sorted(durations)
         ranks = " ".join(f"p{rank}_ns={ordered[(len(ordered) * rank - 1) // 100]}" for rank in (50, 90, 99))
-        line = f"calls={len(ordered)} total_ns={sum(ordered)} min_ns={ordered[0]} {ranks} max_ns={ordered[-1]} function="
-        line = line.encode() + (function if isinstance(function, bytes) else function.encode())
+        line = f"calls={len(ordered)} total_ns={sum(ordered)} min_ns={ordered[0]} {ranks} max_ns={ordered[-1]}"
+        line = line.encode() + b" function=" + (function if isinstance(function, bytes) else function.encode())
         counts = collections.Counter(ordered)
         slow = [message(start, duration, tid, self.text(thread)) for start, duration, tid, thread in slowest]
         return self.comment(line).raw(field(20056, message(self.text(line), list(counts), list(counts.values()), slow)))
