@@ -1,11 +1,9 @@
 // speedscope.mjs TRACE SCREENSHOT: opens a trace in speedscope, and prints what speedscope made of it.
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../../../browser/chromium.js";
 
 const [trace, screenshot] = process.argv.slice(2);
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-quic", "--enable-unsafe-swiftshader"] });
+const browser = await launchChromium();
 try {
   const page = await browser.newPage({ viewport: { width: 1200, height: 400 } });
   page.setDefaultTimeout(120_000);
