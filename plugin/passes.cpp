@@ -39,7 +39,7 @@ class Instrumenter {
       const Point point{
           Kind::Trace, function.getFnAttribute(kPostponed).getValueAsString().str(), "", {}, true};
       function.removeFnAttr(kPostponed);
-      if (!function.isDeclaration()) targets.push_back({&function, {point}, is_cxx_});
+      if (!function.isDeclaration()) targets.push_back({&function, {point}, is_cxx_, /*is_optimized=*/true});
     }
     run(module, targets);
     return !targets.empty();
@@ -65,21 +65,27 @@ class Instrumenter {
       }
     }
     for (const Target& target : targets) {
-      if (debug.print_before) print(target, "before");
-      const auto sites = instrument(target);
-      if (debug.print_after) print(target, "after");
-      if (!debug.verify) continue;
-      if (const std::string fault = find_fault(*target.function, sites); !fault.empty()) {
-        fail(target.points.front().name, fault);
-        target.function->deleteBody();  // later passes could crash on it
-      }
+      const std::string& name = target.points.front().name;
+      if (debug.print_before) print(name, "before", *target.function);
+      const Scopes scopes = instrument(target);
+      const bool is_copy = scopes.function != target.function;
+      if (debug.print_after) print(name, "after", *target.function);
+      if (debug.print_after && is_copy) print(name, "its copy", *scopes.function);
+      if (debug.verify && is_copy) verify(name, {target.function, {}});
+      if (debug.verify) verify(name, scopes);
     }
   }
 
-  void print(const Target& target, const char* when) const {
-    const std::string& name = target.points.front().name;
+  void print(const std::string& name, const char* which, const llvm::Function& function) const {
     if (arguments_.debug.shows(name))
-      llvm::errs() << "; nexus: " << name << ", " << when << "\n" << *target.function;
+      llvm::errs() << "; nexus: " << name << ", " << which << "\n" << function;
+  }
+
+  void verify(const std::string& name, const Scopes& scopes) {
+    const std::string fault = find_fault(*scopes.function, scopes.sites);
+    if (fault.empty()) return;
+    fail(name, fault);
+    scopes.function->deleteBody();  // later passes could crash on it
   }
 
   void fail(const std::string& name, const std::string& fault) {

@@ -18,16 +18,6 @@ bool is_prologue(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::CastInst>(instruction) || instruction.isDebugOrPseudoInst();
 }
 
-// The entry block is split here, and a fixed stack slot must stay in it.
-llvm::Instruction& start_of_body(llvm::Function& function) {
-  llvm::BasicBlock& entry = function.getEntryBlock();
-  const auto start = llvm::find_if_not(entry, is_prologue);
-  for (llvm::Instruction& later : llvm::make_early_inc_range(llvm::make_range(start, entry.end()))) {
-    if (llvm::isa<llvm::AllocaInst>(later) && is_prologue(later)) later.moveBefore(entry, start);
-  }
-  return *start;
-}
-
 llvm::BasicBlock& add_cleanup_pad(llvm::Function& function, llvm::StringRef personality) {
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(function.getContext(), "nexus.unwind", &function));
   if (!function.hasPersonalityFn()) {
@@ -57,6 +47,15 @@ void route_exceptions_through_pads(llvm::Function& function, llvm::StringRef per
 }
 
 }  // namespace
+
+llvm::Instruction& start_of_body(llvm::Function& function) {
+  llvm::BasicBlock& entry = function.getEntryBlock();
+  const auto start = llvm::find_if_not(entry, is_prologue);
+  for (llvm::Instruction& later : llvm::make_early_inc_range(llvm::make_range(start, entry.end()))) {
+    if (llvm::isa<llvm::AllocaInst>(later) && is_prologue(later)) later.moveBefore(entry, start);
+  }
+  return *start;
+}
 
 bool unwinds_to_caller(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);

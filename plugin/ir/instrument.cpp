@@ -1,5 +1,6 @@
 #include "ir/instrument.h"
 
+#include "ir/awake_copy.h"
 #include "ir/runtime_calls.h"
 #include "ir/scopes.h"
 
@@ -14,31 +15,39 @@ void remove_here_and_at_calls(llvm::Function& function, llvm::Attribute::AttrKin
   }
 }
 
+bool is_mostly_dormant(const Point& point) {
+  return point.kind == Kind::Trace &&
+         (point.from_glob || trace_mode_of(point.arguments) == options::TraceMode::None);
+}
+
 }  // namespace
 
-std::vector<const llvm::GlobalVariable*> instrument(const Target& target) {
+Scopes instrument(const Target& target) {
   llvm::Function& function = *target.function;
   // These promises, such as [[gnu::const]], no longer hold.
   for (const auto promise :
        {llvm::Attribute::Memory, llvm::Attribute::Speculatable, llvm::Attribute::NoSync}) {
     remove_here_and_at_calls(function, promise);
   }
-  std::vector<const llvm::GlobalVariable*> sites;
+  llvm::Function* copy = target.is_optimized ? make_awake_copy(function) : nullptr;
+  Scopes scopes{copy != nullptr ? copy : &function, {}};
   for (const Point& point : llvm::reverse(target.points)) {
     if (point.kind == Kind::Profile) {
       remove_here_and_at_calls(function, llvm::Attribute::AlwaysInline);  // from [[gnu::flatten]]
       function.addFnAttr(llvm::Attribute::NoInline);
     }
-    RuntimeCalls calls(function, point);
-    sites.push_back(&calls.site());
+    RuntimeCalls calls(*scopes.function, point, copy == nullptr && is_mostly_dormant(point));
+    scopes.sites.push_back(&calls.site());
     if (function.isPresplitCoroutine()) {
       add_coroutine_scope(function, calls);
     } else {
       // Functions with different personalities are not inlined into each other.
-      add_function_scope(function, calls, target.is_cxx ? "__gxx_personality_v0" : "__gcc_personality_v0");
+      add_function_scope(*scopes.function, calls,
+                         target.is_cxx ? "__gxx_personality_v0" : "__gcc_personality_v0");
     }
+    if (copy != nullptr) jump_to_copy_if_awake(function, *copy, calls.site());
   }
-  return sites;
+  return scopes;
 }
 
 }  // namespace nexus::plugin

@@ -12,9 +12,14 @@ struct Target {
   llvm::Function* function = nullptr;
   std::vector<Point> points;  // the outermost first; never empty
   bool is_cxx = true;
+  bool is_optimized = false;  // then it has one point
 };
 
-// Returns the sites of the new scopes.
-std::vector<const llvm::GlobalVariable*> instrument(const Target& target);
+struct Scopes {
+  llvm::Function* function = nullptr;  // the target, or a copy of it
+  std::vector<const llvm::GlobalVariable*> sites;
+};
+
+Scopes instrument(const Target& target);
 
 }  // namespace nexus::plugin

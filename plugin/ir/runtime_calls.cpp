@@ -74,11 +74,28 @@ std::optional<Event> event_of(const llvm::CallBase& call) {
   return static_cast<Event>(found - std::begin(kEventNames));
 }
 
-RuntimeCalls::RuntimeCalls(llvm::Function& function, const Point& point)
+llvm::DebugLoc opening_location(const llvm::Function& function) {
+  llvm::DISubprogram* scope = function.getSubprogram();
+  if (scope == nullptr) return {};
+  return llvm::DILocation::get(function.getContext(), scope->getScopeLine(), 0, scope);
+}
+
+llvm::Instruction& branch_if_awake(llvm::Instruction& position, llvm::GlobalVariable& site,
+                                   bool expect_dormant) {
+  llvm::IRBuilder<> builder(&position);
+  llvm::LoadInst* state = builder.CreateAlignedLoad(builder.getInt32Ty(), &site, llvm::Align(4));
+  state->setAtomic(llvm::AtomicOrdering::Monotonic);
+  llvm::Value* awake = builder.CreateICmpNE(state, builder.getInt32(NEXUS_SITE_DORMANT), "nexus.awake");
+  llvm::MDBuilder metadata(builder.getContext());
+  llvm::MDNode* weights =
+      expect_dormant ? metadata.createUnlikelyBranchWeights() : metadata.createLikelyBranchWeights();
+  return *llvm::SplitBlockAndInsertIfThen(awake, position.getIterator(), false, weights);
+}
+
+RuntimeCalls::RuntimeCalls(llvm::Function& function, const Point& point, bool expect_dormant)
     : function_(function),
       kind_(point.kind),
-      expect_dormant_(point.kind == Kind::Trace &&
-                      (point.from_glob || trace_mode_of(point.arguments) == options::TraceMode::None)),
+      expect_dormant_(expect_dormant),
       site_(define_site(function, point)),
       call_(allocate_call(function)) {}
 
@@ -94,25 +111,10 @@ llvm::Function& RuntimeCalls::callee_for(Event event) {
   return expect_dormant_ && has_preserve_most ? thunk_for(callee) : callee;
 }
 
-llvm::DebugLoc RuntimeCalls::location_for(const llvm::Instruction& position, Event event) const {
-  llvm::DISubprogram* scope = function_.getSubprogram();
-  if (scope == nullptr) return {};
-  if (event != Event::Enter && position.getDebugLoc()) return position.getDebugLoc();
-  return llvm::DILocation::get(function_.getContext(), scope->getScopeLine(), 0, scope);
-}
-
 void RuntimeCalls::insert_before(llvm::Instruction& position, Event event, llvm::Value* result) {
-  const llvm::DebugLoc location = location_for(position, event);
-  llvm::IRBuilder<> builder(&position);
-  builder.SetCurrentDebugLocation(location);
-  llvm::LoadInst* state = builder.CreateAlignedLoad(builder.getInt32Ty(), &site_, llvm::Align(4));
-  state->setAtomic(llvm::AtomicOrdering::Monotonic);
-  llvm::Value* awake = builder.CreateICmpNE(state, builder.getInt32(NEXUS_SITE_DORMANT), "nexus.awake");
-  llvm::MDBuilder metadata(builder.getContext());
-  llvm::MDNode* weights =
-      expect_dormant_ ? metadata.createUnlikelyBranchWeights() : metadata.createLikelyBranchWeights();
-  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(awake, position.getIterator(), false, weights));
-  builder.SetCurrentDebugLocation(location);
+  llvm::IRBuilder<> builder(&branch_if_awake(position, site_, expect_dormant_));
+  const bool has_own_line = event != Event::Enter && position.getDebugLoc();
+  builder.SetCurrentDebugLocation(has_own_line ? position.getDebugLoc() : opening_location(function_));
 
   // Without a use here, the optimizer sinks a pure call that computes the result past the end of the scope.
   if (result != nullptr && can_store(*result->getType())) {

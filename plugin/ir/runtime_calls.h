@@ -15,18 +15,24 @@ enum class Event : uint8_t { Enter, Exit, Throw, Suspend, Resume };
 // The event that `call` reports for the site in its first argument, if it is one of these calls.
 std::optional<Event> event_of(const llvm::CallBase& call);
 
+llvm::DebugLoc opening_location(const llvm::Function& function);
+
+// Splits the block at `position`, and returns the end of a new block that runs only if `site` is not dormant.
+llvm::Instruction& branch_if_awake(llvm::Instruction& position, llvm::GlobalVariable& site,
+                                   bool expect_dormant);
+
 class RuntimeCalls {
  public:
-  RuntimeCalls(llvm::Function& function, const Point& point);
+  // With `expect_dormant` the calls are kept out of the way, and cost a little more.
+  RuntimeCalls(llvm::Function& function, const Point& point, bool expect_dormant);
 
   // Splits the block at `position`. `result`, if given, is certain to be computed before the call.
   void insert_before(llvm::Instruction& position, Event event, llvm::Value* result = nullptr);
 
-  [[nodiscard]] const llvm::GlobalVariable& site() const { return site_; }
+  [[nodiscard]] llvm::GlobalVariable& site() const { return site_; }
 
  private:
   llvm::Function& callee_for(Event event);
-  [[nodiscard]] llvm::DebugLoc location_for(const llvm::Instruction& position, Event event) const;
 
   llvm::Function& function_;
   Kind kind_;

@@ -13,6 +13,9 @@ void add_function_scope(llvm::Function& function, RuntimeCalls& calls, llvm::Str
 // For a coroutine that is not yet split: only its running stretches are inside the scope.
 void add_coroutine_scope(llvm::Function& function, RuntimeCalls& calls);
 
+// Where the entry block may be split. Moves the fixed stack slots before that, since they must stay in it.
+llvm::Instruction& start_of_body(llvm::Function& function);
+
 // Marks the slot in which a coroutine notes whether its scope is open.
 inline constexpr llvm::StringLiteral kOpenFlagMetadata = "nexus.open";
 

@@ -41,14 +41,31 @@ llvm::Constant* list_or_null(llvm::Module& module, const std::vector<std::string
 
 }  // namespace
 
+llvm::StringRef linker_name(const llvm::Function& function) {
+  // An @ starts a symbol version.
+  return llvm::GlobalValue::dropLLVMManglingEscape(function.getName()).split('@').first;
+}
+
+void link_like(llvm::GlobalObject& companion, const llvm::Function& function) {
+  companion.setLinkage(llvm::GlobalValue::InternalLinkage);
+  companion.setComdat(nullptr);
+  if (!function.hasLinkOnceODRLinkage() && !function.hasWeakODRLinkage() &&
+      !function.hasAvailableExternallyLinkage())
+    return;
+  // A group of its own: inlined copies of the function need it even if the linker drops this file's function.
+  companion.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+  companion.setVisibility(llvm::GlobalValue::HiddenVisibility);
+  companion.setComdat(companion.getParent()->getOrInsertComdat(companion.getName()));
+}
+
 llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) {
   llvm::Module& module = *function.getParent();
   llvm::LLVMContext& context = module.getContext();
-  const llvm::StringRef symbol = llvm::GlobalValue::dropLLVMManglingEscape(function.getName());
-  // Files that disagree about an inline function must not share a site. An @ would start a symbol version.
+  const llvm::StringRef symbol = linker_name(function);
+  // Files that disagree about an inline function must not share a site.
   const uint64_t settings = llvm::xxh3_64bits(point.default_file + "\n" + llvm::join(point.arguments, "\n"));
-  const std::string name = std::string("nexus.") + name_of(point.kind) + "." + symbol.split('@').first.str() +
-                           "." + llvm::utohexstr(static_cast<uint32_t>(settings));
+  const std::string name = std::string("nexus.") + name_of(point.kind) + "." + symbol.str() + "." +
+                           llvm::utohexstr(static_cast<uint32_t>(settings));
 
   const int flags = function.isPresplitCoroutine() ? NEXUS_SITE_COROUTINE : 0;
   llvm::Constant* fields = llvm::ConstantStruct::getAnon({
@@ -63,13 +80,7 @@ llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) 
   auto* site = new llvm::GlobalVariable(module, fields->getType(), /*isConstant=*/false,
                                         llvm::GlobalValue::InternalLinkage, fields, name);
   site->setAlignment(llvm::Align(alignof(nexus_site)));
-  if (function.hasLinkOnceODRLinkage() || function.hasWeakODRLinkage() ||
-      function.hasAvailableExternallyLinkage()) {
-    // A group of its own: inlined copies need the site even if the linker drops this file's function.
-    site->setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
-    site->setVisibility(llvm::GlobalValue::HiddenVisibility);
-    site->setComdat(module.getOrInsertComdat(site->getName()));
-  }
+  link_like(*site, function);
   return *site;
 }
 

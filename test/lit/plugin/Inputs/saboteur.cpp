@@ -8,11 +8,11 @@
 #include "ir/runtime_calls.h"
 
 using nexus::plugin::Event;
+using nexus::plugin::Scopes;
 using nexus::plugin::Target;
-using Sites = std::vector<const llvm::GlobalVariable*>;
 
-Sites instrument_rightly(const Target& target) asm("__real__ZN5nexus6plugin10instrumentERKNS0_6TargetE");
-Sites instrument_wrongly(const Target& target) asm("__wrap__ZN5nexus6plugin10instrumentERKNS0_6TargetE");
+Scopes instrument_rightly(const Target& target) asm("__real__ZN5nexus6plugin10instrumentERKNS0_6TargetE");
+Scopes instrument_wrongly(const Target& target) asm("__wrap__ZN5nexus6plugin10instrumentERKNS0_6TargetE");
 
 namespace {
 
@@ -27,8 +27,8 @@ llvm::CallBase* last_call(llvm::Function& function, Event event) {
 
 }  // namespace
 
-Sites instrument_wrongly(const Target& target) {
-  Sites sites = instrument_rightly(target);
+Scopes instrument_wrongly(const Target& target) {
+  Scopes scopes = instrument_rightly(target);
   const auto [verb, object] = llvm::StringRef(std::getenv("SABOTAGE")).split('-');
   const std::pair<llvm::StringRef, Event> events[] = {{"enter", Event::Enter},
                                                       {"exit", Event::Exit},
@@ -45,5 +45,5 @@ Sites instrument_wrongly(const Target& target) {
   // The text now tells which function came first.
   if (verb == "number")
     target.function->setSection(std::to_string(target.function->getParent()->global_size()));
-  return sites;
+  return scopes;
 }
