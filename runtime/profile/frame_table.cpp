@@ -9,8 +9,7 @@ namespace {
 std::string name_of_address(const Profile& profile, const Location& location) {
   if (!location.mapping || profile.mappings[*location.mapping].file.empty()) return "<unknown>";
   const std::string& path = profile.mappings[*location.mapping].file;
-  const std::string library = path.substr(path.rfind('/') + 1);
-  return library.starts_with('[') ? library : "[" + library + "]";
+  return std::string("[").append(path, path.rfind('/') + 1).append("]");
 }
 
 bool in_system_library(const Profile& profile, const Location& location) {

@@ -34,6 +34,12 @@ int write_all(int descriptor, std::string_view content) {
 }
 
 int write_in_place(const fs::path& path, std::string_view content) {
+  // Opening /dev/stdout anew fails for a socket, and gives a file a second offset.
+  std::error_code unreadable;
+  const std::optional<uint64_t> own = profile::parse_unsigned(path.filename().native());
+  if (own && fs::equivalent(folder_of(path), "/proc/self/fd", unreadable))
+    return write_all(static_cast<int>(*own), content);
+
   // A FIFO that nobody reads must not hold up the writer for ever.
   constexpr int kAttempts = 100;
   constexpr int kPauseUs = 20'000;
@@ -80,10 +86,14 @@ class Replacement {
     const auto link_as = [&](const fs::path& name) {
       return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
     };
-    std::optional<int> error = fill(descriptor);
-    if (error == 0 && !link_as(path_)) error = link_as(temporary_) ? std::optional(publish(0)) : std::nullopt;
+    const int error = fill(descriptor);
+    // A link cannot replace a file, so then it takes a second step.
+    const bool settled = error != 0 || link_as(path_);
+    const bool staged = !settled && link_as(temporary_);
     close(descriptor);
-    return error;
+    if (settled) return error;
+    if (staged) return publish(0);
+    return std::nullopt;
   }
 
   int through_named_file() {
