@@ -40,7 +40,7 @@ std::string format_value(int64_t value, std::string_view unit) {
     }
   }
   const auto bits = static_cast<uint64_t>(value);
-  return value < 0 ? std::string("-").append(format_count(-bits)) : format_count(bits);
+  return value < 0 ? "-" + format_count(-bits) : format_count(bits);
 }
 
 std::string format_duration(uint64_t ns) { return in_largest_unit(static_cast<double>(ns), kTimes); }
