@@ -3,7 +3,7 @@
 #ifndef NEXUS_ABI_H
 #define NEXUS_ABI_H
 
-#include <stdint.h>
+/* No libc header is included: it could come before a feature macro of the file that includes this one. */
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,9 +22,9 @@ extern "C" {
 
 /* One writable static object per attribute of a function. */
 struct nexus_site {
-  uint32_t state;   /* starts as NEXUS_SITE_NEW; only the runtime writes it */
-  uint16_t version; /* NEXUS_ABI_VERSION */
-  uint16_t flags;
+  __UINT32_TYPE__ state;   /* starts as NEXUS_SITE_NEW; only the runtime writes it */
+  __UINT16_TYPE__ version; /* NEXUS_ABI_VERSION */
+  __UINT16_TYPE__ flags;
   const char* name;         /* the qualified name */
   const char* symbol;       /* the linker's name, or null; sites that agree in all strings are one function */
   const char* default_file; /* profile sites: the file when the arguments name none, such as "parse.pb" */
@@ -33,7 +33,7 @@ struct nexus_site {
 
 /* One uninitialised local object per attribute and call. In a coroutine it lives in the coroutine's frame. */
 struct nexus_call {
-  uint64_t private0, private1, private2;
+  __UINT64_TYPE__ private0, private1, private2;
 };
 
 #define NEXUS_API __attribute__((visibility("default"), nothrow))
@@ -54,9 +54,9 @@ NEXUS_API void nexus_trace_resume(struct nexus_site* site, struct nexus_call* ca
 /* The profiles that were open somewhere, as plain data that may be copied and kept for any time. */
 #define NEXUS_CONTEXT_CAPACITY 8
 struct nexus_context {
-  uint32_t count;
-  uint32_t functions[NEXUS_CONTEXT_CAPACITY];
-  uint64_t calls[NEXUS_CONTEXT_CAPACITY];
+  __UINT32_TYPE__ count;
+  __UINT32_TYPE__ functions[NEXUS_CONTEXT_CAPACITY];
+  __UINT64_TYPE__ calls[NEXUS_CONTEXT_CAPACITY];
 };
 
 NEXUS_API void nexus_context_capture(struct nexus_context* context);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "probe/signal_safe/system.h"
+
+namespace nexus::probe {
+
+// For a thread or process with a descriptor table of its own.
+inline void close_from(unsigned first) {
+  constexpr long kCloseRange = 436;
+  if (sys::call(kCloseRange, first, ~0U, 0) == 0) return;
+  rlimit limit{};
+  sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &limit);
+  for (uint64_t descriptor = first; descriptor < std::min<uint64_t>(limit.rlim_cur, 1 << 20); ++descriptor) {
+    sys::call(SYS_close, descriptor);
+  }
+}
+
+}  // namespace nexus::probe

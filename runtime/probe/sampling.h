@@ -1,0 +1,22 @@
+// Starting to sample. All of it runs inside a SettingUp.
+#pragma once
+
+#include "probe/signal_safe/thread.h"
+
+namespace nexus::probe {
+
+// In Tally::attention, where it stays: the function is timed by CLOCK_MONOTONIC.
+constexpr uint64_t kSlowClock = 2;
+
+// Makes everything ready for the thread's calls of the function, and returns their tally, or null.
+wire::Tally* prepare_calls(Thread& thread, Function& function);
+
+// Makes sure that the thread is sampled from here on. Sampling has started before.
+void sample_thread(Thread& thread, bool wall);
+
+// In a child of fork: starts recording the calls that were open in the parent.
+void take_over_inherited(Thread& thread);
+
+void install_handler();
+
+}  // namespace nexus::probe

@@ -1,0 +1,173 @@
+#include "probe/session.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <ucontext.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "probe/clock.h"
+#include "probe/file_name.h"
+#include "probe/signal_safe/messages.h"
+#include "probe/spawn.h"
+#include "probe/startup.h"
+
+namespace nexus::probe {
+namespace {
+
+constexpr uint64_t kPatience = 5 * sys::kSecond;
+// Address space only: a page costs memory once it is used.
+constexpr uint64_t kReserve = uint64_t{16} << 30;
+constexpr uint64_t kSmallestReserve = uint64_t{2} << 20;
+
+uint64_t find_fiber_root() {
+  static ucontext_t context;
+  static uint64_t stack[64];
+  context.uc_stack = {stack, 0, sizeof stack};
+  makecontext(&context, [] {}, 0);
+  return cpu::return_address_of(context);
+}
+
+// A child of fork keeps its parent's clock and paths.
+void complete_setup(wire::Setup& setup) {
+  setup.pid = process().pid;
+  setup.forked = static_cast<uint8_t>(setup.pid != program.loaded_by_pid);
+  if (setup.ns_per_count != 0) return;
+  calibrate_clock(setup);
+  setup.fiber_root = find_fiber_root();
+  static constinit PathText path;
+  const options::Settings& settings = process_settings();
+  if (!settings.trace_file.text.empty() && resolve_file(settings.dir.text, settings.trace_file.text, path)) {
+    std::memcpy(setup.trace_file, path.c_str(), path.view().size());
+  }
+  if (const char* folder = secure_getenv(wire::kRunFolderVariable)) {
+    std::memcpy(setup.run_folder, folder, strnlen(folder, wire::kPathSize - 1));
+  }
+}
+
+uint64_t largest_reserve() {
+  rlimit file_size{};
+  rlimit address_space{};
+  sys::call(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &file_size);
+  sys::call(SYS_prlimit64, 0, RLIMIT_AS, 0, &address_space);
+  return std::min<uint64_t>({kReserve, file_size.rlim_cur, address_space.rlim_cur / 16}) &
+         ~(program.page_size - 1);
+}
+
+// The mapping keeps the lock after the descriptor is closed, until exec or death. That is what the collector
+// waits for. Returns a negative errno or 0.
+long map_memory(int memory, Process& self, wire::Header*& header) {
+  long result = -ENOMEM;
+  size_t size = largest_reserve();
+  for (; size >= kSmallestReserve; size = (size / 4) & ~(program.page_size - 1)) {
+    result = sys::call(SYS_mmap, 0, size, PROT_NONE, MAP_SHARED | MAP_NORESERVE, memory, 0);
+    if (result >= 0) break;
+  }
+  if (result < 0) return result;
+  header = reinterpret_cast<wire::Header*>(result);
+  sys::call(SYS_madvise, header, size, MADV_DONTFORK);
+  sys::call(SYS_madvise, header, size, MADV_DONTDUMP);
+  result = sys::call(SYS_ftruncate, memory, size);
+  if (result == 0) result = sys::call(SYS_mprotect, header, sizeof *header, PROT_READ | PROT_WRITE);
+  if (result == 0) result = sys::call(SYS_flock, memory, LOCK_EX);
+  if (result != 0) {
+    sys::call(SYS_munmap, header, size);
+    return result;
+  }
+  sys::call(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
+  self.shared_size = size;
+  self.shared_used.store(sizeof *header);
+  return 0;
+}
+
+bool open_session(Process& self) {
+  const char* collector = find_collector();
+  if (collector == nullptr) return false;
+  complete_setup(program.setup);
+  const auto memory = static_cast<int>(sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  wire::Header* header = nullptr;
+  long result = memory < 0 ? memory : map_memory(memory, self, header);
+  if (result == 0) {
+    header->magic = wire::kMagic;
+    header->version = wire::kVersion;
+    header->setup = program.setup;
+    header->paused.store(static_cast<uint32_t>(program.paused.load()));
+    header->end_magic = wire::kMagic;
+    result = spawn_collector(collector, memory);
+    if (result != 0) sys::call(SYS_munmap, header, self.shared_size);
+  }
+  if (memory >= 0) sys::call(SYS_close, memory);
+  if (result != 0) {
+    say({"cannot start the collector ", collector, ": ", strerrordesc_np(static_cast<int>(-result)),
+         "; nothing is recorded"});
+    return false;
+  }
+  if (program.setup.log != 0) say({"started the collector ", collector});
+  self.shared.store(header, std::memory_order_release);
+  return request(&wire::Header::catch_up);
+}
+
+bool give_up(std::string_view why, std::string_view detail = {}) {
+  process().lost_at_progress.store(shared().progress.load());
+  process().collector_lost.store(true);
+  if (is_first(Warning::Collector) && !why.empty()) say({why, detail});
+  return false;
+}
+
+}  // namespace
+
+bool start_session() {
+  Process& self = process();
+  if (self.shared.load() == nullptr && !self.start_failed) self.start_failed = !open_session(self);
+  return !self.start_failed;
+}
+
+void unmap_session(Process& parent) {
+  if (wire::Header* header = parent.shared.load()) sys::call(SYS_munmap, header, parent.shared_size);
+}
+
+bool Patience::lasts() {
+  Process& self = process();
+  const wire::Header& header = shared();
+  const uint32_t progress = header.progress.load();
+  if (header.refused.load() == wire::kRefused) return give_up({});
+  if (header.magic != wire::kMagic)
+    return give_up("the program has overwritten Nexus's memory; recording has stopped");
+  // A collector that was only stopped may come back.
+  if (self.collector_lost.load() && progress == self.lost_at_progress.load()) return false;
+  self.collector_lost.store(false);
+
+  if (const uint32_t error = header.start_error.load(); error != 0 && progress == 0) {
+    const char* cause = strerrordesc_np(static_cast<int>(error));
+    return give_up("nothing is recorded, as the collector cannot be started: ",
+                   cause != nullptr ? cause : "");
+  }
+  const uint64_t now = sys::read_clock(CLOCK_MONOTONIC);
+  if (progress_at_ns_ == 0 || progress != progress_) {
+    progress_ = progress;
+    progress_at_ns_ = now;
+    return true;
+  }
+  const auto pid = static_cast<int>(header.collector_pid.load());
+  if (pid > 0 && sys::call(SYS_kill, pid, 0) == -ESRCH) {
+    return give_up("the collector has died; the files stay as last written");
+  }
+  return now - progress_at_ns_ < kPatience ||
+         give_up("the collector has not answered for 5 seconds; going on without it");
+}
+
+bool request(wire::Request wire::Header::* what) {
+  wire::Request& counts = shared().*what;
+  const uint32_t ticket = counts.asked.fetch_add(1) + 1;
+  ring_doorbell();
+  for (Patience patience;;) {
+    const uint32_t done = counts.done.load(std::memory_order_acquire);
+    if (static_cast<int32_t>(done - ticket) >= 0) return true;
+    if (!patience.lasts()) return false;
+    sys::wait(counts.done, done, Patience::kSlice);
+  }
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,33 @@
+// The shared memory and the collector at its other end.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "probe/signal_safe/process.h"
+
+namespace nexus::probe {
+
+// Starts this process's collector, if it has none yet. False, after one warning, if that cannot be done.
+// Under Process::lock.
+bool start_session();
+// In a child of fork, for kernels and emulators that ignore the advice to leave the mapping out.
+void unmap_session(Process& parent);
+
+// Follows one wait for the collector.
+class Patience {
+ public:
+  static constexpr uint64_t kSlice = 20 * sys::kMillisecond;
+
+  // Ask before each slice of waiting. False, after one warning, once the collector is dead or stuck.
+  bool lasts();
+
+ private:
+  uint32_t progress_ = 0;
+  uint64_t progress_at_ns_ = 0;
+};
+
+// Returns whether the collector did it.
+bool request(wire::Request wire::Header::* what);
+
+}  // namespace nexus::probe

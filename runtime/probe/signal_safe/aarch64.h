@@ -1,0 +1,41 @@
+// All that the probe knows of aarch64.
+#pragma once
+
+#include <ucontext.h>
+
+#include <cstdint>
+
+#include "wire/sample.h"
+
+namespace nexus::probe::cpu {
+
+inline long system_call(long number, long a, long b, long c, long d, long e, long f) {
+  register long x8 asm("x8") = number;
+  register long x0 asm("x0") = a;
+  register long x1 asm("x1") = b;
+  register long x2 asm("x2") = c;
+  register long x3 asm("x3") = d;
+  register long x4 asm("x4") = e;
+  register long x5 asm("x5") = f;
+  asm volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
+  return x0;
+}
+
+// Signatures sit above the 48 bits that addresses use unless a program asks for more.
+inline uint64_t strip_signature(uint64_t return_address) { return return_address & 0xffff'ffff'ffff; }
+
+inline wire::Registers interrupted(const ucontext_t& context) {
+  const mcontext_t& state = context.uc_mcontext;
+  return {state.pc + 1, state.sp, state.regs[29], strip_signature(state.regs[30])};
+}
+
+constexpr uint64_t kRedZone = 0;
+
+// Of a context fresh from makecontext.
+inline uint64_t return_address_of(const ucontext_t& context) { return context.uc_mcontext.regs[30]; }
+
+// The architecture promises a steady counter, so the kernel need not be asked.
+constexpr const char* kClockSource = nullptr;
+inline bool counter_is_steady() { return true; }
+
+}  // namespace nexus::probe::cpu

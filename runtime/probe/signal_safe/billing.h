@@ -1,0 +1,91 @@
+// Turns a thread's signals into weights that add up to its CPU clock.
+//
+// A perf event fires in user code only, and bills one period. What the clock shows beyond that was spent in the
+// kernel, and goes to the next scheduler tick that lands there. Without a perf event, ticks bill everything.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace nexus::probe {
+
+class Billing {
+ public:
+  // All in nanoseconds. `user` and `system` advance by whole ticks.
+  struct Clocks {
+    uint64_t exact;
+    uint64_t user;
+    uint64_t system;
+  };
+
+  void start(const Clocks& now) {
+    billed_ = now.exact;
+    last_tick_ = now;
+    last_signal_ = now.exact;
+    advance_ = 0;
+    fresh_ = true;
+  }
+  [[nodiscard]] uint64_t last_signal() const { return last_signal_; }
+
+  [[nodiscard]] bool misses_ticks(uint64_t interval) const {
+    return last_signal_ - last_tick_.exact > kPatience * interval;
+  }
+
+  uint64_t on_perf(uint64_t exact, uint64_t period) {
+    billed_ += advance_;
+    advance_ = 0;
+    // Half a period of slack keeps jitter from shaving the weights.
+    const auto most = static_cast<int64_t>(fresh_ ? 2 * period : period);
+    return bill(exact, std::clamp<int64_t>(owed(exact) + static_cast<int64_t>(period / 2), 0, most));
+  }
+
+  // For a thread that could not get a timer: kernel time goes to the next stack in user code.
+  uint64_t on_perf_alone(uint64_t exact, uint64_t interval) {
+    if (exact - last_signal_ > kPatience * interval) billed_ = exact - interval;
+    return bill(exact, owed(exact));
+  }
+
+  // `interval` is the CPU time between ticks; `perf_period` is 0 without a perf event.
+  uint64_t on_tick(const Clocks& now, uint64_t interval, uint64_t perf_period) {
+    const bool in_kernel = now.system > last_tick_.system;
+    // User time without signals means that they were blocked. It is not this stack's, and the collector reports it.
+    if (now.user - last_tick_.user > kPatience * interval &&
+        now.exact - last_signal_ > kPatience * interval) {
+      billed_ = now.exact - interval;
+    }
+    last_tick_ = now;
+    int64_t weight = owed(now.exact);
+    if (perf_period != 0) {
+      const bool overdue = weight > static_cast<int64_t>(kPatience * interval);
+      return bill(now.exact, in_kernel || overdue ? weight - static_cast<int64_t>(perf_period / 2) : 0);
+    }
+    // A thread that lives for less than a tick meets one by chance, and then stands for those that did not.
+    if (fresh_ && weight < static_cast<int64_t>(interval)) {
+      advance_ = interval - static_cast<uint64_t>(weight);
+      billed_ -= advance_;
+      weight = static_cast<int64_t>(interval);
+    }
+    return bill(now.exact, weight);
+  }
+
+ private:
+  static constexpr uint64_t kPatience = 8;
+
+  [[nodiscard]] int64_t owed(uint64_t exact) const { return static_cast<int64_t>(exact - billed_); }
+
+  uint64_t bill(uint64_t exact, int64_t weight) {
+    last_signal_ = exact;
+    if (weight <= 0) return 0;
+    fresh_ = false;
+    billed_ += static_cast<uint64_t>(weight);
+    return static_cast<uint64_t>(weight);
+  }
+
+  uint64_t billed_ = 0;
+  uint64_t last_signal_ = 0;
+  uint64_t advance_ = 0;
+  Clocks last_tick_{};
+  bool fresh_ = false;
+};
+
+}  // namespace nexus::probe

@@ -1,0 +1,30 @@
+// Writing to the program's stderr. Safe anywhere.
+#pragma once
+
+#include <sys/uio.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "wire/blocks.h"
+
+namespace nexus::probe {
+
+// Writes all pieces, with one system call if it can. A closed pipe raises no signal.
+void write_stderr(std::span<iovec> pieces);
+
+// One line that starts with "nexus: ". At most 14 pieces.
+void say(std::initializer_list<std::string_view> pieces);
+
+enum class Warning : uint8_t { Memory, Timers, Collector, Functions, Threads, Watcher, Guard, Version };
+bool is_first(Warning warning);
+inline void warn_once(Warning warning, std::string_view text) {
+  if (is_first(warning)) say({text});
+}
+
+// For debug=guards: dumps the block's guard zones if they are damaged.
+void check_guards(const void* payload, size_t size, std::string_view what);
+
+}  // namespace nexus::probe

@@ -1,0 +1,34 @@
+// Closing scopes and listing them for a sample.
+#pragma once
+
+#include <cstdint>
+
+#include "probe/signal_safe/thread.h"
+#include "wire/sample.h"
+
+namespace nexus::probe {
+
+// For a duration below Tally::notable.
+inline void add_ordinary_call(wire::Tally& tally, uint64_t duration) {
+  tally.total += duration;
+  if (duration < tally.min) tally.min = duration;
+  ++tally.histogram[wire::bucket_of(duration & wire::kLongestDuration)];
+}
+// The caller keeps this thread's signal handlers away from the tally.
+void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration);
+
+// Takes the scope out of the open ones, and leaves its entry for the thread to remove.
+void mark_closed(Thread& thread, Scope& scope);
+// The same for a call that was left without an exit; it ends now.
+void abandon(Thread& thread, Scope& scope);
+// Whether a scope on the thread's own stack is gone, seen from code on that stack whose frame is at `here`.
+bool was_left(Thread& thread, const Scope& scope, uint64_t here);
+void close_departed(Thread& thread);
+
+// Whether the thread works for a function with clock=wall.
+bool is_in_wall_scope(const Thread& thread);
+
+// The profiles that a sample of `thread`, which may be null, belongs to. Any thread may ask.
+size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes]);
+
+}  // namespace nexus::probe

@@ -1,0 +1,83 @@
+// Which stack memory may be read without a fault. Safe anywhere, on the thread that the bounds belong to.
+#pragma once
+
+#include <cstdint>
+
+#include "probe/signal_safe/system.h"
+
+namespace nexus::probe {
+
+// The smallest page of any supported machine.
+constexpr uint64_t kPage = 4096;
+
+// The stack that a thread was born with, as opposed to fibers and alternate signal stacks.
+class OwnStack {
+ public:
+  // All from `low` to `top` is known to be the stack, and nothing below `floor` is.
+  void reset(uint64_t top, uint64_t low, uint64_t floor) {
+    top_ = top;
+    low_ = low;
+    floor_ = floor;
+  }
+  [[nodiscard]] uint64_t top() const { return top_; }
+
+  // libc cannot tell a signal handler where a stack ends, so this feels its way down to the guard page, once.
+  bool contains(uint64_t address) {
+    if (address >= top_ || address < floor_) return false;
+    while (address < low_) {
+      const uint64_t page = (low_ - 1) & ~(kPage - 1);
+      if (!sys::is_readable(page)) {
+        floor_ = low_;
+        return false;
+      }
+      low_ = page;
+    }
+    return true;
+  }
+
+ private:
+  uint64_t top_ = 0;
+  uint64_t low_ = 0;
+  uint64_t floor_ = 0;
+};
+
+// Reads upward through one stack. Short steps on the thread's own stack are free; anything else asks the kernel.
+class StackReader {
+ public:
+  StackReader(OwnStack& stack, uint64_t sp)
+      : own_top_(stack.contains(sp) ? stack.top() : 0), low_(sp - cpu::kRedZone), near_(sp) {}
+
+  // Where the stack ends, or 0 if that is not known.
+  [[nodiscard]] uint64_t top() const { return own_top_; }
+
+  // Whether the aligned word at `address` can be read.
+  bool reach(uint64_t address) {
+    if (address % 8 != 0 || address < low_) return false;
+    if (own_top_ != 0) {
+      if (address >= own_top_) return false;
+      if (address <= near_ + kPage) return advance(address);
+    } else if (address / kPage == checked_page_) {
+      return true;
+    }
+    if (!sys::is_readable(address)) return false;
+    checked_page_ = address / kPage;
+    return advance(address);
+  }
+  bool reach_record(uint64_t address) { return reach(address) && reach(address + 8); }
+
+  // For a caller that has itself kept to steps below kPage and to top().
+  bool advance(uint64_t address) {
+    if (address > near_) near_ = address;
+    return true;
+  }
+
+  static uint64_t word(uint64_t address) { return *reinterpret_cast<const volatile uint64_t*>(address); }
+
+ private:
+  uint64_t own_top_;
+  uint64_t low_;
+  uint64_t near_;
+  uint64_t checked_page_ = ~uint64_t{0};
+};
+
+}  // namespace nexus::probe

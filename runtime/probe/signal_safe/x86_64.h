@@ -1,0 +1,49 @@
+// All that the probe knows of x86-64.
+#pragma once
+
+#include <cpuid.h>
+#include <ucontext.h>
+
+#include <cstdint>
+
+#include "wire/sample.h"
+
+namespace nexus::probe::cpu {
+
+inline long system_call(long number, long a, long b, long c, long d, long e, long f) {
+  register long r10 asm("r10") = d;
+  register long r8 asm("r8") = e;
+  register long r9 asm("r9") = f;
+  asm volatile("syscall"
+               : "+a"(number)
+               : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+               : "rcx", "r11", "memory");
+  return number;
+}
+
+inline wire::Registers interrupted(const ucontext_t& context) {
+  const auto value = [&](int name) { return static_cast<uint64_t>(context.uc_mcontext.gregs[name]); };
+  return {value(REG_RIP) + 1, value(REG_RSP), value(REG_RBP), 0};
+}
+
+inline uint64_t strip_signature(uint64_t return_address) { return return_address; }
+
+// Below the stack pointer, where an epilogue has popped what its unwind table still points to.
+constexpr uint64_t kRedZone = 128;
+
+// Of a context fresh from makecontext.
+inline uint64_t return_address_of(const ucontext_t& context) {
+  return *reinterpret_cast<const uint64_t*>(context.uc_mcontext.gregs[REG_RSP]);
+}
+
+// The kernel's name for the counter, which it offers as a clock only while all CPUs agree on it.
+constexpr const char* kClockSource = "tsc";
+inline bool counter_is_steady() {
+  unsigned a = 0;
+  unsigned b = 0;
+  unsigned c = 0;
+  unsigned d = 0;
+  return __get_cpuid(0x8000'0007, &a, &b, &c, &d) != 0 && (d & 1U << 8) != 0;
+}
+
+}  // namespace nexus::probe::cpu

@@ -1,0 +1,16 @@
+// Finding and starting the collector. Under Process::lock, with all signals blocked.
+#pragma once
+
+namespace nexus::probe {
+
+// Learns where this library is. Once per program, since it needs the loader's lock.
+void locate_runtime();
+
+// The path of `nexus`, or null with a warning.
+const char* find_collector();
+
+// Starts it so that the program sees no child: no SIGCHLD, and nothing for wait(). Returns 0 or a negative errno.
+// A failure that comes later is left in Header::start_error.
+long spawn_collector(const char* path, int memory);
+
+}  // namespace nexus::probe

@@ -1,0 +1,22 @@
+// What happens once per program, process and thread. All of it runs inside a SettingUp.
+#pragma once
+
+#include "options/environment.h"
+#include "options/settings.h"
+#include "probe/signal_safe/thread.h"
+
+namespace nexus::probe {
+
+// Remembers which process and thread were the first, so that their children can tell that they are not.
+void note_loading();
+
+// Reads the options and prepares process(). False if there is no memory for that.
+bool start_process();
+
+// The calling thread's state, or null. After start_process().
+Thread* start_thread();
+
+const options::Environment& environment();
+const options::Settings& process_settings();
+
+}  // namespace nexus::probe

@@ -1,0 +1,26 @@
+// The slow paths of traced calls.
+#pragma once
+
+#include <nexus/abi.h>
+
+#include <cstdint>
+
+#include "probe/signal_safe/thread.h"
+#include "wire/trace_event.h"
+
+namespace nexus::probe {
+
+// What a traced nexus_call holds, if it took the slow path.
+struct __attribute__((may_alias)) TracedCall {
+  enum class Fate : uint64_t { Listed, Dropped };
+  Fate fate;
+};
+
+// `kind` is Enter or Resume for the first, and Exit, Throw or Suspend for the second.
+void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
+void close_slowly(nexus_site* site, nexus_call* call, wire::EventKind kind);
+
+// Ends the calls that are open, as the thread or the process ends.
+void close_traced_calls(Thread& thread);
+
+}  // namespace nexus::probe

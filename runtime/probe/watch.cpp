@@ -1,0 +1,180 @@
+#include "probe/watch.h"
+
+#include <fcntl.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "options/text.h"
+#include "probe/signal_safe/sample_record.h"
+#include "probe/signal_safe/scopes.h"
+
+namespace nexus::probe {
+namespace {
+
+constexpr size_t kRingWords = size_t{1} << 19;
+constexpr size_t kStackWords = size_t{1} << 15;
+constexpr uint32_t kMaxOpenFiles = 128;
+constexpr uint64_t kLongestGap = 50 * sys::kMillisecond;
+
+uint64_t cpu_time_of(uint32_t tid) { return sys::read_clock(sys::cpu_clock(tid, sys::CpuTime::Exact)); }
+
+// Changes when the thread moves on to another call, or other threads' calls come and go.
+uint64_t hash_scopes(const Thread* thread) {
+  wire::SampleScope scopes[wire::kMaxSampleScopes];
+  uint64_t hash = 0;
+  for (const wire::SampleScope& scope : std::span(scopes, list_scopes(thread, scopes))) {
+    hash = ((hash ^ scope.call ^ scope.function) * 0x9e37'79b9'7f4a'7c15) + 1;
+  }
+  return hash;
+}
+
+const Scope* innermost_scope(const Thread* thread) {
+  if (thread == nullptr) return nullptr;
+  for (const Scope* scope = __atomic_load_n(&thread->top, __ATOMIC_RELAXED); scope > thread->scopes;
+       --scope) {
+    if (scope->is_open()) return scope;
+  }
+  return nullptr;
+}
+
+// A late round must not bill a call for time before it began.
+uint64_t longest_fair_weight(const Thread* thread, const Round& round) {
+  const Scope* scope = innermost_scope(thread);
+  if (scope == nullptr || scope != thread->scopes + 1 || scope->start <= 1) return UINT64_MAX;
+  const auto age = static_cast<double>(count_in_handler() - scope->start) * program.setup.ns_per_count;
+  return static_cast<uint64_t>(std::min(age, 1e18)) + (round.period_ns * 3 / 2);
+}
+
+}  // namespace
+
+bool Observer::open() { return open_outlet(outlet_, wire::kMaxThreads, kRingWords, kStackWords); }
+
+void Observer::begin(bool has_descriptors) {
+  has_descriptors_ = has_descriptors;
+  open_files_ = 0;
+  memory_file_ = open_task_file(sys::thread_id(), "mem");
+}
+
+long Observer::open_task_file(uint32_t tid, const char* name) const {
+  if (!has_descriptors_) return -EBADF;
+  options::Text<64> path;
+  path << "/proc/self/task/" << tid << '/' << name;
+  return sys::call(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+// The file reads "running", or ends with the stack pointer and the pc.
+Observer::State Observer::read_state(Watch& watch, wire::Registers& registers) {
+  const long file = watch.state_file != 0 ? watch.state_file - 1 : open_task_file(watch.tid, "syscall");
+  if (file < 0) return State::Unknown;
+  char text[256] = {};
+  const long size = sys::call(SYS_pread64, file, text, sizeof text - 1, 0);
+  if (watch.state_file == 0 && open_files_ < kMaxOpenFiles) {
+    watch.state_file = static_cast<int>(file) + 1;
+    ++open_files_;
+  }
+  if (watch.state_file == 0) sys::call(SYS_close, file);
+  if (size <= 0) return State::Unknown;
+  char* last = std::strrchr(text, ' ');
+  if (last == nullptr) return State::Running;
+  *last = '\0';
+  const char* before_last = std::strrchr(text, ' ');
+  if (before_last == nullptr) return State::Unknown;
+  // In a system call the pc is already past the instruction; in a page fault it is not.
+  registers.key = std::strtoull(last + 1, nullptr, 16) + (text[0] == '-' ? 1 : 0);
+  registers.sp = std::strtoull(before_last + 1, nullptr, 16);
+  return State::Blocked;
+}
+
+bool Observer::send_stack(Watch& watch, Thread* thread, const wire::Registers& registers,
+                          uint64_t weight_ns) {
+  SampleRecord record(outlet_, wire::SampleKind::Blocked, watch.tid, weight_ns);
+  if (thread != nullptr) thread->last_sampled.store(count_in_handler());
+  if (!record.add_scopes(thread)) return false;
+  wire::SampleHeader& header = record.header();
+  header.watch = watch.number;
+  header.registers = registers;
+  header.stack_start = registers.sp & ~uint64_t{7};
+  if (const Scope* scope = innermost_scope(thread)) header.anchor = scope->frame;
+  record.add_frames(0, registers.sp != 0 ? wire::Ending::NoRule : wire::Ending::Incomplete);
+
+  // The kernel does the copying, since the thread may end meanwhile and take its stack along.
+  const uint64_t top = thread != nullptr ? thread->stack.top() : 0;
+  const uint64_t size = top - header.stack_start < (uint64_t{1} << 30)
+                            ? std::min(top - header.stack_start, kStackWords * 8)
+                            : kStackWords * 2;
+  const long copied =
+      registers.sp != 0 ? sys::call(SYS_pread64, memory_file_, record.end(), size, header.stack_start) : 0;
+  record.add_stack(copied > 0 ? static_cast<size_t>(copied) / 8 : 0);
+  if (cpu_time_of(watch.tid) != watch.cpu_ns) {
+    // It woke during the copy. It was blocked at the look, so the time counts, but the copy cannot be trusted.
+    record.drop_stack();
+  }
+  record.add_stamps();
+
+  if (thread != nullptr) header.thread = thread->name;
+  if (const long file = open_task_file(watch.tid, "comm"); file >= 0) {
+    wire::ThreadName name{};
+    const long length = sys::call(SYS_read, file, &name, sizeof name);
+    sys::call(SYS_close, file);
+    if (length > 0) reinterpret_cast<char*>(&name)[length - 1] = '\0', header.thread = name;
+  }
+  return record.send();
+}
+
+void Observer::send_more(const Watch& watch, uint64_t weight_ns) {
+  if (weight_ns == 0) return;
+  SampleRecord record(outlet_, wire::SampleKind::StillBlocked, watch.tid, weight_ns);
+  record.header().watch = watch.number;
+  record.send();
+}
+
+void Observer::look_away(Watch& watch, const Round& round) {
+  if (watch.is_blocked) send_more(watch, (round.now_ns - round.elapsed_ns - watch.looked_at_ns) / 2);
+  watch.is_blocked = false;
+  watch.was_seen = false;
+}
+
+void Observer::restart(Watch& watch, uint32_t tid) {
+  if (watch.state_file != 0) {
+    sys::call(SYS_close, watch.state_file - 1);
+    --open_files_;
+  }
+  watch = {};
+  watch.tid = tid;
+}
+
+void Observer::look(Watch& watch, uint32_t number, Thread* thread, const Round& round) {
+  watch.number = number;
+  const uint64_t scopes_hash = hash_scopes(thread);
+  const bool same_scopes = watch.is_blocked && scopes_hash == watch.scopes_hash;
+  // The longer a thread has been blocked, the less a late look matters.
+  const uint64_t gap = watch.was_seen ? round.now_ns - watch.looked_at_ns : round.elapsed_ns;
+  if (same_scopes && gap < std::min(round.now_ns - watch.blocked_at_ns, 32 * kLongestGap) / 32) return;
+  const uint64_t ran = cpu_time_of(watch.tid) - watch.cpu_ns;
+  watch.cpu_ns += ran;
+  watch.looked_at_ns = round.now_ns;
+  if (watch.cpu_ns == 0) return restart(watch, watch.tid);
+  if (same_scopes && ran == 0) return send_more(watch, gap);
+
+  // Of a gap of several rounds, half goes to the wait that ended in it, and half to what follows.
+  const uint64_t skipped = gap > round.elapsed_ns + ran ? gap - round.elapsed_ns - ran : 0;
+  if (watch.is_blocked) send_more(watch, skipped / 2);
+  uint64_t weight = std::min(round.elapsed_ns + (skipped / 2), longest_fair_weight(thread, round));
+  if (watch.was_seen) weight = std::min(weight, gap - std::min(gap, ran) + (round.period_ns * 3 / 2));
+  watch.was_seen = true;
+  watch.is_blocked = false;
+
+  wire::Registers registers{};
+  const State state = read_state(watch, registers);
+  const bool is_off_cpu = state == State::Blocked || cpu_time_of(watch.tid) == watch.cpu_ns;
+  if (state == State::Running) {
+    if (is_off_cpu && thread != nullptr) thread->seen_waiting_ns.fetch_add(weight, std::memory_order_relaxed);
+  } else if (is_off_cpu && weight != 0) {
+    watch.is_blocked = send_stack(watch, thread, registers, weight);
+    watch.blocked_at_ns = round.now_ns;
+    watch.scopes_hash = scopes_hash;
+  }
+}
+
+}  // namespace nexus::probe

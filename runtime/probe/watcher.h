@@ -1,0 +1,14 @@
+// For clock=wall: a thread that looks at blocked threads from outside, since a signal would cut their waits short.
+// It lives while a thread that has entered such a function does. All of it runs inside a SettingUp.
+#pragma once
+
+#include "probe/signal_safe/thread.h"
+
+namespace nexus::probe {
+
+void watch_thread(Thread& thread);
+void unwatch_thread(Thread& thread);
+// After the collector had put sampling to rest.
+void wake_watcher();
+
+}  // namespace nexus::probe

@@ -1,0 +1,101 @@
+// What follows the header: blocks, each between two guard zones and linked to the one published before it.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "wire/histogram.h"
+
+namespace nexus::wire {
+
+constexpr uint64_t kGuardWord = 0xa5a5'6472'6175'67a5;
+
+struct Guard {
+  uint64_t words[4];
+
+  void fill() {
+    for (uint64_t& word : words) __atomic_store_n(&word, kGuardWord, __ATOMIC_RELAXED);
+  }
+  [[nodiscard]] bool intact() const {
+    uint64_t difference = 0;
+    for (const uint64_t& word : words) difference |= __atomic_load_n(&word, __ATOMIC_RELAXED) ^ kGuardWord;
+    return difference == 0;
+  }
+};
+
+enum class BlockKind : uint32_t {
+  ProfiledFunction = 1,
+  TracedFunction,
+  Thread,
+  Tally,
+  SampleRing,
+  VerdictRing,  // ids of the sampled calls that reached slower_than
+  TraceRing,
+  Scratch,  // where the unwinder builds a sample; the collector ignores it
+};
+
+// The payload follows, and then another Guard.
+struct alignas(64) Block {
+  uint64_t previous;  // offset; 0 for the first
+  uint64_t size;      // of the payload, a multiple of 8
+  BlockKind kind;
+  uint32_t thread;
+  uint32_t function;
+  uint32_t unused;
+  Guard front;
+
+  template <class Payload>
+  Payload* payload() {
+    return reinterpret_cast<Payload*>(this + 1);
+  }
+  Guard& back(size_t payload_size) { return *reinterpret_cast<Guard*>(payload<char>() + payload_size); }
+};
+
+// Its three strings follow: name, symbol and file pattern.
+struct FunctionInfo {
+  uint32_t name_size;
+  uint32_t symbol_size;
+  uint32_t file_size;
+  uint32_t hz;
+  uint64_t slower_than_ns;
+  uint8_t all_threads, wall, timed, coroutine;
+};
+
+struct ThreadName {
+  uint64_t words[2];
+};
+
+// Belongs to one thread after another.
+struct ThreadSlot {
+  std::atomic<uint32_t> tid;  // 0 while free
+  std::atomic<uint32_t> armed;
+  std::atomic<uint64_t> billed_ns;    // all CPU time accounted for in this slot, inside scopes or not
+  std::atomic<uint64_t> cpu_seen_ns;  // the thread's CPU clock at its last signal
+  std::atomic<uint64_t> carries;      // changes whenever carried work starts or ends; odd while it lasts
+  alignas(64) std::atomic<uint64_t> perf_period_ns;  // from the collector; 0 without a perf event
+};
+
+struct SlowCall {
+  uint64_t start;
+  uint64_t duration;
+  uint64_t tid;
+  ThreadName thread;
+};
+constexpr size_t kSlowCalls = 10;
+
+// The calls of one function in one slot. Times are counts. Only the slot's thread writes, but for `attention`.
+struct Tally {
+  std::atomic<uint64_t> open_since;  // 0 if no call is open; 1 for an open call that is not timed
+  std::atomic<uint64_t> attention;   // nonzero sends the next call down the slow path
+  uint64_t timed;
+  uint64_t calls;
+  uint64_t total;
+  uint64_t min;
+  uint64_t notable;  // a call this long may be one of the slowest, or kept
+  uint64_t kept;
+  SlowCall slowest[kSlowCalls];  // in no order
+  uint64_t histogram[kBuckets];
+};
+
+}  // namespace nexus::wire

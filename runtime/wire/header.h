@@ -1,0 +1,117 @@
+// The start of the memory that a probe shares with its collector.
+//
+// The program can overwrite any of it, so neither side trusts it: the probe keeps its pointers and indices in
+// private memory, and the collector checks what it reads.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "wire/unwind_rule.h"
+
+namespace nexus::wire {
+
+constexpr uint64_t kMagic = 0x3165'7269'7773'786e;
+// A probe and a collector work together only if they agree on this.
+constexpr uint32_t kVersion = 1;
+
+// The descriptors that the collector is started with.
+constexpr int kMemoryDescriptor = 3;
+constexpr int kMapsDescriptor = 4;
+
+// `nexus run` sets these: the folder where each collector leaves a profile of all functions, and, if the second
+// is present, that the whole program is one profiled call.
+constexpr const char* kRunFolderVariable = "NEXUS_RUN_FOLDER";
+constexpr const char* kRunWholeVariable = "NEXUS_RUN_WHOLE";
+// Appears in that folder once the profile of a window with a duration is complete.
+constexpr const char* kWindowEndedFile = "window-ended";
+
+// In Header::refused: the collector has said why it cannot go on.
+constexpr uint32_t kRefused = 0x6e6f'7065;
+
+constexpr size_t kPathSize = 4096;
+constexpr size_t kMaxThreads = 32768;
+constexpr size_t kMaxProfiledFunctions = 65536;
+constexpr size_t kMaxLastingModules = 256;
+constexpr size_t kInvitations = 1024;
+
+// Written once, before the collector starts.
+struct Setup {
+  uint32_t pid;
+  uint32_t machine;  // ELF's e_machine; under emulation it is not the collector's
+  uint32_t signal;
+  uint32_t max_depth;
+  uint64_t flush_interval_ns;
+  uint64_t tick_ns;  // of the kernel's scheduler
+
+  // Calls are timed in counts: of the CPU's counter if `counter` is set, else of CLOCK_MONOTONIC.
+  double ns_per_count;
+  uint64_t origin_count;
+  uint64_t origin_ns;
+
+  uint64_t fiber_root;  // the return address that makecontext plants
+  // Where the modules start that can never be unloaded. Samples stamp all others, if `stamps` is set.
+  uint64_t lasting_modules[kMaxLastingModules];
+
+  // Flags are bytes, since not every byte is a valid bool.
+  uint8_t counter, stamps, use_perf, forked, quiet, log;
+
+  char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty
+  char run_folder[kPathSize];
+};
+
+// The probe adds one to `asked` and waits until `done` has reached that.
+struct Request {
+  std::atomic<uint32_t> asked;
+  std::atomic<uint32_t> done;
+};
+
+struct Header {
+  // These five keep their places in every version.
+  uint64_t magic;
+  uint32_t version;
+  std::atomic<uint32_t> refused;
+  std::atomic<uint32_t> collector_pid;
+  std::atomic<uint32_t> start_error;  // an errno
+
+  Setup setup;
+
+  // From the probe.
+  alignas(64) std::atomic<uint32_t> doorbell;
+  std::atomic<uint32_t> paused;
+  std::atomic<uint32_t> signal_restarts;  // whether the handler has SA_RESTART
+  std::atomic<uint32_t> watcher_tid;
+  std::atomic<uint32_t> invitations_taken;
+  std::atomic<uint64_t> watcher_cpu_ns;
+  std::atomic<uint64_t> newest_block;
+  std::atomic<uint64_t> window_start_ns;  // CLOCK_MONOTONIC; 0 until the first profiled call
+  std::atomic<uint64_t> window_end_ns;
+  Request catch_up;  // read the new blocks and start sampling
+  Request flush;
+  Request finish;
+
+  // From the collector.
+  alignas(64) std::atomic<uint32_t> progress;
+  std::atomic<uint32_t> flush_failed;
+  alignas(64) std::atomic<uint32_t> idle;  // the next call clears it
+  // Threads that no perf event reaches. Any thread of the program can give them a timer.
+  std::atomic<uint32_t> invited;
+  std::atomic<uint32_t> invitations[kInvitations];
+
+  alignas(64) RuleTable rules;
+  uint64_t end_magic;
+};
+
+// Marks the signals that are Nexus's own, in si_value.
+enum class SignalValue : uint64_t {
+  Tick = kMagic,  // a thread's CPU-time timer
+  Knock,          // the timer of an invited thread
+  Bell,           // from the collector: there are invitations
+  Forked,         // a child has worked for a while inside a scope of its parent
+};
+
+// Slower rates need no perf event: the scheduler's tick is fine enough.
+constexpr bool needs_perf(uint64_t period_ns, uint64_t tick_ns) { return period_ns < 2 * tick_ns; }
+
+}  // namespace nexus::wire
