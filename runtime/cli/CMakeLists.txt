@@ -14,7 +14,7 @@ add_executable(
   programs.cpp
   toolchain.cpp
   top.cpp)
-target_link_libraries(nexus PRIVATE nexus_options nexus_report CLI11::CLI11)
+target_link_libraries(nexus PRIVATE nexus_collector nexus_options nexus_report CLI11::CLI11)
 # Parsing a command line needs no speed, and optimising CLI11 takes most of the time of its build.
 set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS
                                                     NEXUS_VERSION="${PROJECT_VERSION}")

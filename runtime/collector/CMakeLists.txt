@@ -1,0 +1,35 @@
+# LLVM's symbolizer is linked statically: the collector then starts several times faster, and needs no LLVM where
+# it runs. libdw and libelf are under the LGPL, and stay shared.
+execute_process(COMMAND ${NEXUS_LLVM_ROOT}/bin/llvm-config --link-static --libfiles symbolize demangle
+                OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE llvm_has_no_archives ERROR_QUIET)
+if(llvm_has_no_archives)
+  execute_process(COMMAND ${NEXUS_LLVM_ROOT}/bin/llvm-config --libfiles symbolize demangle
+                  OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endif()
+separate_arguments(llvm_libraries)
+find_library(NEXUS_LIBDW dw REQUIRED)
+find_library(NEXUS_LIBELF elf REQUIRED)
+find_library(NEXUS_LIBZSTD zstd REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(nexus_symbolizer OBJECT symbols/symbolizer.cpp)
+# Searched last, since that folder may also hold libc++abi's cxxabi.h.
+target_compile_options(nexus_symbolizer PRIVATE -idirafter${NEXUS_LLVM_ROOT}/include)
+target_link_libraries(nexus_symbolizer PRIVATE absl::flat_hash_map)
+
+add_library(
+  nexus_collector STATIC
+  collect.cpp collector.cpp host.cpp log.cpp sample_drain.cpp system.cpp trace_drain.cpp
+  output/call_totals.cpp output/file_claim.cpp output/ledger.cpp output/output.cpp output/pending_calls.cpp
+  output/profile_builder.cpp output/summary.cpp output/writer.cpp
+  sampling/conductor.cpp sampling/deaf_threads.cpp sampling/invitations.cpp sampling/perf_event.cpp
+  sampling/task_status.cpp sampling/unseen_time.cpp
+  stacks/address_space.cpp stacks/instructions.cpp stacks/raw_sample.cpp stacks/stack_finisher.cpp stacks/unwind_tables.cpp
+  symbols/binary.cpp symbols/perf_map.cpp symbols/symbol_table.cpp
+  $<TARGET_OBJECTS:nexus_symbolizer>)
+target_link_libraries(
+  nexus_collector
+  PUBLIC nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
+  PRIVATE ${llvm_libraries} ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+# Most of a file's compile time goes into abseil's headers.
+set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)

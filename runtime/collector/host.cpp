@@ -1,0 +1,152 @@
+#include "collector/host.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <bit>
+#include <cstring>
+
+#include "collector/system.h"
+#include "options/values.h"
+#include "wire/counter.h"
+#include "wire/trace_event.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr size_t kLargestBlock = size_t{64} << 20;
+
+bool add_ring(std::deque<Ring>& rings, wire::Block& shared, size_t size) {
+  if (size <= sizeof(wire::Ring)) return false;
+  const size_t capacity = (size - sizeof(wire::Ring)) / 8;
+  if (!std::has_single_bit(capacity)) return false;
+  rings.push_back({{&shared, size}, wire::RingReader(shared.payload<wire::Ring>(), capacity)});
+  return true;
+}
+
+}  // namespace
+
+Host::Host(std::span<std::byte> memory) : memory_(memory), setup_(header().setup) {
+  setup_.trace_file[wire::kPathSize - 1] = '\0';
+  setup_.run_folder[wire::kPathSize - 1] = '\0';
+  damaged_ = !(setup_.ns_per_count > 1e-3 && setup_.ns_per_count < 1e4) || setup_.max_depth == 0 ||
+             setup_.max_depth > options::kMaxDepth || setup_.tick_ns == 0 || setup_.tick_ns > kSecond ||
+             setup_.signal == 0 || setup_.signal > 64;
+  if (damaged_) setup_ = {};
+}
+
+bool Host::is_emulated() const { return setup_.machine != wire::kMachine; }
+
+std::string Host::proc_path(std::string_view name) const {
+  return absl::StrCat("/proc/", setup_.pid, "/", std::string(name));
+}
+
+std::string Host::task_path(uint32_t tid, std::string_view name) const {
+  return proc_path(absl::StrCat("task/", tid, "/", std::string(name)));
+}
+
+std::string Host::thread_name(uint32_t tid) const {
+  std::string name = final_count_ == 0 ? read_whole(task_path(tid, "comm")).value_or("") : "";
+  if (name.ends_with('\n')) name.pop_back();
+  return name;
+}
+
+const Function* Host::find_profiled(uint32_t index) const {
+  const auto found = profiled_by_index_.find(index);
+  return found != profiled_by_index_.end() ? found->second : nullptr;
+}
+
+bool Host::is_intact() {
+  if (header().magic != wire::kMagic || header().end_magic != wire::kMagic) note_damage();
+  return !damaged_;
+}
+
+void Host::read_new_blocks() {
+  const uint64_t newest = header().newest_block.load(std::memory_order_acquire);
+  std::vector<std::pair<wire::Block*, wire::Block>> found;
+  for (uint64_t offset = newest; is_intact() && offset != newest_block_;) {
+    constexpr size_t kOverhead = sizeof(wire::Block) + sizeof(wire::Guard);
+    if (offset < sizeof(wire::Header) || offset % alignof(wire::Block) != 0 ||
+        offset > memory_.size() - kOverhead || !seen_blocks_.insert(offset).second) {
+      return note_damage();
+    }
+    auto* shared = reinterpret_cast<wire::Block*>(memory_.data() + offset);
+    const wire::Block copy = *shared;
+    if (copy.size % 8 != 0 || copy.size > std::min(kLargestBlock, memory_.size() - kOverhead - offset) ||
+        !check(Guarded<char>{shared, copy.size})) {
+      return note_damage();
+    }
+    found.emplace_back(shared, copy);
+    offset = copy.previous;
+  }
+  newest_block_ = newest;
+  for (auto block = found.rbegin(); block != found.rend() && !damaged_; ++block) {
+    if (!add_block(*block->first, block->second)) note_damage();
+  }
+}
+
+bool Host::add_block(wire::Block& shared, const wire::Block& copy) {
+  switch (copy.kind) {
+    case wire::BlockKind::ProfiledFunction:
+    case wire::BlockKind::TracedFunction:
+      return add_function(shared, copy);
+    case wire::BlockKind::Thread:
+      if (copy.size != sizeof(wire::ThreadSlot)) return false;
+      slots.push_back({{&shared, copy.size}, copy.thread});
+      return true;
+    case wire::BlockKind::Tally:
+      if (copy.size != sizeof(wire::Tally) || find_profiled(copy.function) == nullptr) return false;
+      tallies.push_back({{&shared, copy.size}, copy.thread, find_profiled(copy.function)});
+      return true;
+    case wire::BlockKind::SampleRing:
+      return add_ring(sample_rings, shared, copy.size);
+    case wire::BlockKind::VerdictRing:
+      return add_ring(verdict_rings, shared, copy.size);
+    case wire::BlockKind::TraceRing:
+      return add_ring(trace_rings, shared, copy.size);
+    case wire::BlockKind::Scratch:
+      break;
+  }
+  return false;
+}
+
+bool Host::add_function(wire::Block& shared, const wire::Block& copy) {
+  if (copy.size < sizeof(wire::FunctionInfo)) return false;
+  Function function{copy.function, *shared.payload<wire::FunctionInfo>(), {}, {}, {}};
+  const wire::FunctionInfo& info = function.info;
+  if (uint64_t{info.name_size} + info.symbol_size + info.file_size > copy.size - sizeof info) return false;
+  const char* text = shared.payload<char>() + sizeof info;
+  function.name.assign(text, info.name_size);
+  function.symbol.assign(text + info.name_size, info.symbol_size);
+  function.file.assign(text + info.name_size + info.symbol_size, info.file_size);
+  // A file name must not come from garbage that arrived while it was being copied.
+  if (!check(Guarded<char>{&shared, copy.size})) return false;
+  if (copy.kind == wire::BlockKind::TracedFunction) {
+    if (function.index >= wire::kMaxTracedFunctions) return false;
+    traced.push_back(std::move(function));
+    return true;
+  }
+  if (info.hz == 0 || info.hz > options::kMaxRate || find_profiled(function.index) != nullptr) return false;
+  profiled_by_index_[copy.function] = &profiled.emplace_back(std::move(function));
+  return true;
+}
+
+uint64_t Host::count_now() const {
+  if (final_count_ != 0) return final_count_;
+  if (setup_.counter == 0) return now_ns();
+  if (!is_emulated()) return wire::read_counter();
+  const double counts = static_cast<double>(now_ns() - setup_.origin_ns) / setup_.ns_per_count;
+  return setup_.origin_count + static_cast<uint64_t>(std::min(counts, 1e18));
+}
+
+uint64_t Host::to_ns(uint64_t counts) const {
+  return static_cast<uint64_t>(std::min(static_cast<double>(counts) * setup_.ns_per_count, 4e18));
+}
+
+void Host::stop_clock() { final_count_ = count_now(); }
+
+std::string name_of(const wire::ThreadName& name) {
+  const auto* text = reinterpret_cast<const char*>(&name);
+  return {text, strnlen(text, sizeof name)};
+}
+
+}  // namespace nexus::collector

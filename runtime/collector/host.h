@@ -1,0 +1,107 @@
+// The profiled process as its shared memory shows it. Nothing read from there is trusted.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wire/blocks.h"
+#include "wire/header.h"
+#include "wire/ring.h"
+
+namespace nexus::collector {
+
+// A block's payload, with the size that it had when it was found.
+template <class Payload>
+struct Guarded {
+  wire::Block* block;
+  size_t size;
+
+  Payload* operator->() const { return block->payload<Payload>(); }
+  Payload& operator*() const { return *block->payload<Payload>(); }
+  [[nodiscard]] bool intact() const { return block->front.intact() && block->back(size).intact(); }
+};
+
+struct Function {
+  uint32_t index;
+  wire::FunctionInfo info;
+  std::string name;
+  std::string symbol;
+  std::string file;
+};
+
+struct Tally {
+  Guarded<wire::Tally> shared;
+  uint32_t slot;
+  const Function* function;
+};
+
+struct Slot {
+  Guarded<wire::ThreadSlot> shared;
+  uint32_t number;
+};
+
+struct Ring {
+  Guarded<wire::Ring> shared;
+  wire::RingReader reader;
+};
+
+class Host {
+ public:
+  // `memory` starts with a header of this version.
+  explicit Host(std::span<std::byte> memory);
+
+  [[nodiscard]] wire::Header& header() const { return *reinterpret_cast<wire::Header*>(memory_.data()); }
+  [[nodiscard]] const wire::Setup& setup() const { return setup_; }
+  [[nodiscard]] bool is_emulated() const;
+  [[nodiscard]] std::string proc_path(std::string_view name) const;
+  [[nodiscard]] std::string task_path(uint32_t tid, std::string_view name) const;
+  // Empty if the thread is gone.
+  [[nodiscard]] std::string thread_name(uint32_t tid) const;
+
+  // Learns of the blocks published since the last call. The lists below only grow.
+  void read_new_blocks();
+  std::deque<Function> profiled;
+  std::deque<Function> traced;
+  std::vector<Tally> tallies;
+  std::vector<Slot> slots;
+  std::deque<Ring> sample_rings;
+  std::deque<Ring> verdict_rings;
+  std::deque<Ring> trace_rings;
+  [[nodiscard]] const Function* find_profiled(uint32_t index) const;
+
+  // Once the program has overwritten anything, nothing more is read.
+  bool is_intact();
+  void note_damage() { damaged_ = true; }
+  template <class Payload>
+  bool check(const Guarded<Payload>& block) {
+    if (!block.intact()) note_damage();
+    return !damaged_;
+  }
+
+  // The clock that times calls. It stands still once the process has ended.
+  [[nodiscard]] uint64_t count_now() const;
+  [[nodiscard]] uint64_t to_ns(uint64_t counts) const;
+  void stop_clock();
+
+ private:
+  bool add_block(wire::Block& shared, const wire::Block& copy);
+  bool add_function(wire::Block& shared, const wire::Block& copy);
+
+  std::span<std::byte> memory_;
+  wire::Setup setup_;
+  uint64_t newest_block_ = 0;
+  absl::flat_hash_set<uint64_t> seen_blocks_;
+  absl::flat_hash_map<uint32_t, const Function*> profiled_by_index_;
+  bool damaged_ = false;
+  uint64_t final_count_ = 0;
+};
+
+std::string name_of(const wire::ThreadName& name);
+
+}  // namespace nexus::collector

@@ -1,0 +1,28 @@
+#include "collector/log.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <string>
+
+#include "options/printable.h"
+
+namespace nexus::collector {
+namespace {
+std::atomic<bool> logs = false;
+}
+
+void say(std::string_view text) {
+  std::string line = "nexus: ";
+  options::for_each_printable(text, [&](std::string_view piece) { line += piece; });
+  line += '\n';
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
+}
+
+void log(std::string_view text) {
+  if (logs) say("collector: " + std::string(text));
+}
+
+void enable_log() { logs = true; }
+
+}  // namespace nexus::collector

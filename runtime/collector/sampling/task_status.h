@@ -1,0 +1,25 @@
+// What /proc tells of the program's threads.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "collector/host.h"
+
+namespace nexus::collector {
+
+struct TaskStatus {
+  bool is_running;  // or waiting for a CPU
+  bool blocks_signal;
+  uint64_t sleeps;
+};
+
+std::vector<uint32_t> list_tasks(const Host& host);
+std::optional<TaskStatus> read_status(const Host& host, uint32_t tid);
+std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid);
+std::optional<uint64_t> read_user_ns(const Host& host, uint32_t tid);
+// Such a wait goes on unnoticed after a signal whose handler has SA_RESTART.
+bool waits_without_timeout(const Host& host, uint32_t tid);
+
+}  // namespace nexus::collector

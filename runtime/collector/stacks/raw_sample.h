@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "collector/host.h"
+#include "wire/sample.h"
+
+namespace nexus::collector {
+
+// A record of a sample ring, copied out and checked.
+struct RawSample {
+  wire::SampleHeader header;
+  std::vector<wire::SampleScope> scopes;
+  std::vector<uint64_t> frames;
+  std::vector<uint64_t> tail;
+  std::vector<uint64_t> stack;
+  std::vector<wire::Stamp> stamps;
+};
+
+// Takes the next record, which must lie within the next `words`, and subtracts its size from them. A record that
+// is not well formed counts as damage.
+bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample);
+
+}  // namespace nexus::collector

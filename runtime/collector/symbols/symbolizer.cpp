@@ -1,0 +1,143 @@
+#include "collector/symbols/symbolizer.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+#include <llvm/DebugInfo/Symbolize/Symbolize.h>
+#include <llvm/Demangle/Demangle.h>
+
+#include <cstdlib>
+#include <tuple>
+
+#include "collector/symbols/perf_map.h"
+#include "collector/symbols/symbol_table.h"
+
+namespace nexus::collector {
+namespace {
+
+llvm::symbolize::LLVMSymbolizer::Options symbolizer_options() {
+  llvm::symbolize::LLVMSymbolizer::Options options;
+  options.Demangle = false;
+  options.UseSymbolTable = false;
+  return options;
+}
+
+// Their debug files are compressed: unpacking libc's alone would triple the cost of a program's first call.
+bool is_system_library(const std::string& path) {
+  return (path.starts_with("/usr/lib") || path.starts_with("/lib") || path == "[vdso]") &&
+         path.find(".so") != std::string::npos;
+}
+
+std::string known(const std::string& text) {
+  return text == llvm::DILineInfo::BadString ? std::string() : text;
+}
+
+}  // namespace
+
+struct Symbolizer::State {
+  struct Module {
+    SymbolTable symbols;
+    std::string dwarf_path;  // empty if DWARF is not to be read
+  };
+
+  explicit State(uint32_t pid) : generated("/tmp/perf-" + std::to_string(pid) + ".map") {}
+
+  const profile::Function* function(const std::string& symbol, const std::string& file, int64_t start_line) {
+    const auto [entry, is_new] = functions.try_emplace(std::tuple(symbol, file, start_line));
+    if (is_new) entry->second = {readable_name(symbol), symbol, file, start_line};
+    return &entry->second;
+  }
+
+  Module& module_of(const Binary& binary) {
+    std::unique_ptr<Module>& module = modules[&binary];
+    if (module != nullptr) return *module;
+    module = std::make_unique<Module>(Module{SymbolTable(binary), {}});
+    if (!module->symbols.has_debug_info() || is_system_library(binary.path)) return *module;
+    // A debug link and split DWARF are found from the real path. LLVM caches by path, so each is used once.
+    const bool by_path = binary.is_still_at_path() && used_paths.emplace(binary.path, true).second;
+    module->dwarf_path = by_path ? binary.path : path_of_descriptor(binary.file.get());
+    return *module;
+  }
+
+  std::vector<SourceLine> look_up(const Binary& binary, uint64_t address) {
+    // Symbols that were copied earlier still hold, but LLVM maps the file.
+    const bool is_readable = binary.is_unchanged();
+    if (!is_readable && !modules.contains(&binary)) return {};
+    const Module& module = module_of(binary);
+    const std::string symbol(module.symbols.find(address));
+    std::vector<SourceLine> lines;
+    if (is_readable && !module.dwarf_path.empty()) lines = read_dwarf(module.dwarf_path, address, symbol);
+    if (lines.empty() && !symbol.empty()) lines.push_back({function(symbol, {}, 0), 0});
+    return lines;
+  }
+
+  std::vector<SourceLine> read_dwarf(const std::string& path, uint64_t address, const std::string& symbol) {
+    std::vector<SourceLine> lines;
+    auto inlined = dwarf.symbolizeInlinedCode(path, {address, llvm::object::SectionedAddress::UndefSection});
+    if (!inlined) {
+      llvm::consumeError(inlined.takeError());
+      return lines;
+    }
+    for (uint32_t i = 0; i < inlined->getNumberOfFrames(); ++i) {
+      const llvm::DILineInfo& info = inlined->getFrame(i);
+      std::string name = known(info.FunctionName);
+      // With -gline-tables-only, DWARF has the bare name, or none.
+      const bool is_outermost = i + 1 == inlined->getNumberOfFrames();
+      if (is_outermost && (name.empty() || (symbol.starts_with("_Z") && !name.starts_with("_Z"))))
+        name = symbol;
+      if (!name.empty()) lines.push_back({function(name, known(info.FileName), info.StartLine), info.Line});
+    }
+    return lines;
+  }
+
+  llvm::symbolize::LLVMSymbolizer dwarf{symbolizer_options()};
+  PerfMap generated;
+  absl::flat_hash_map<const Binary*, std::unique_ptr<Module>> modules;
+  absl::flat_hash_map<std::string, bool> used_paths;
+  absl::node_hash_map<std::tuple<std::string, std::string, int64_t>, profile::Function> functions;
+  absl::node_hash_map<Frame, std::vector<SourceLine>> lines;
+  std::vector<SourceLine> generated_lines;
+};
+
+Symbolizer::Symbolizer(uint32_t pid) : state_(std::make_unique<State>(pid)) {}
+Symbolizer::~Symbolizer() = default;
+
+const std::vector<SourceLine>& Symbolizer::lines_at(const Frame& frame) {
+  if (frame.binary == nullptr) {
+    const std::string name(state_->generated.find(frame.address));
+    state_->generated_lines.clear();
+    if (!name.empty()) state_->generated_lines.push_back({state_->function(name, {}, 0), 0});
+    return state_->generated_lines;
+  }
+  const auto [entry, is_new] = state_->lines.try_emplace(frame);
+  if (is_new) entry->second = state_->look_up(*frame.binary, frame.address);
+  return entry->second;
+}
+
+void Symbolizer::refresh_generated_names() { state_->generated.refresh(); }
+
+const profile::Function* Symbolizer::named(const std::string& name, const std::string& symbol) {
+  return state_->function(symbol.empty() ? name : symbol, {}, 0);
+}
+
+size_t Symbolizer::lookups() const { return state_->lines.size(); }
+
+std::string readable_name(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) {
+    // What compilers append to the parts and copies of a C function. Generated code may have any name.
+    for (const char* suffix : {".cold", ".part.", ".isra.", ".constprop.", ".llvm.", ".lto_priv."}) {
+      const size_t at = symbol.find(suffix);
+      if (at != std::string::npos && at == symbol.find_first_of(". ")) return symbol.substr(0, at);
+    }
+    return symbol;
+  }
+  const std::string whole = symbol.substr(0, symbol.find('.'));
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(whole.c_str())) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> name(demangler.isFunction()
+                                                             ? demangler.getFunctionName(nullptr, nullptr)
+                                                             : demangler.finishDemangle(nullptr, nullptr),
+                                                         &std::free);
+  return name != nullptr ? name.get() : symbol;
+}
+
+}  // namespace nexus::collector
