@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_executable(
   nexus
+  child.cpp
   console.cpp
   convert.cpp
   diff.cpp
@@ -12,9 +13,11 @@ add_executable(
   inputs.cpp
   main.cpp
   programs.cpp
+  run.cpp
+  run_target.cpp
   toolchain.cpp
   top.cpp)
-target_link_libraries(nexus PRIVATE nexus_collector nexus_options nexus_report CLI11::CLI11)
+target_link_libraries(nexus PRIVATE nexus_collector nexus_options nexus_report CLI11::CLI11 ${NEXUS_LIBELF})
 # Parsing a command line needs no speed, and optimising CLI11 takes most of the time of its build.
 set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS
                                                     NEXUS_VERSION="${PROJECT_VERSION}")

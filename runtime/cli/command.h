@@ -42,6 +42,7 @@ Command diff_command();
 Command doctor_command();
 Command flags_command();
 Command flame_command();
+Command run_command();
 Command top_command();
 
 }  // namespace nexus::cli

@@ -82,7 +82,7 @@ std::optional<int> parse(CLI::App& app, std::vector<std::string> arguments) {
   }
 }
 
-int run_command(const Command& command, std::vector<std::string> arguments) {
+int execute(const Command& command, std::vector<std::string> arguments) {
   CLI::App app(command.summary, "nexus " + command.name);
   app.footer("Examples:\n" + command.examples);
   app.allow_extras(command.other_arguments != nullptr);
@@ -109,10 +109,10 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   if (argc < 2) return fail("a command is required; see 'nexus --help'");
   const std::string first = argv[1];
   if (const Command* command = find_command(commands, first))
-    return run_command(*command, {argv + 2, argv + argc});
+    return execute(*command, {argv + 2, argv + argc});
   if (!first.starts_with('-') && first != "help") return fail_unknown_command(commands, first);
   if (const Command* command = first == "help" && argc > 2 ? find_command(commands, argv[2]) : nullptr) {
-    return run_command(*command, {"--help"});
+    return execute(*command, {"--help"});
   }
 
   CLI::App app("Nexus, a C++ profiler that is one attribute.", "nexus");

@@ -98,7 +98,7 @@ std::vector<std::string> Output::notes() const {
     notes.push_back(
         absl::StrCat(percent(unsampled_ns_, total_ns_), "% is [unsampled]: ", circumstances_.why_unsampled));
   }
-  if (percent(other_ns_, total_ns_) >= 25) {
+  if (percent(other_ns_, total_ns_) >= 25 && !spec_.is_internal) {
     notes.push_back(absl::StrCat(percent(other_ns_, total_ns_),
                                  "% is on other threads, which threads=caller leaves out"));
   }

@@ -82,6 +82,8 @@ bool Writer::write(WriteJob& job) {
     all_written &= file.is_current;
     if (job.summarises && file.is_current && !update.spec.is_internal) {
       say(summarise(file.path, file.builder.profile(), update.notes));
+    } else if (job.summarises && job.updates.size() == 1 && update.spec.is_internal) {
+      for (const std::string& note : update.notes) say(note);
     }
   }
   if (job.is_last) claims_.release_all();

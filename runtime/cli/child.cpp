@@ -1,0 +1,73 @@
+#include "cli/child.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace nexus::cli {
+namespace {
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) environment.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : variables)
+    environment.push_back(std::string(name).append("=").append(value));
+  return environment;
+}
+
+}  // namespace
+
+Foreground::Foreground() {
+  // If it were ignored, there would be no exit status to wait for.
+  std::signal(SIGCHLD, SIG_DFL);
+  sigemptyset(&awaited_);
+  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP}) sigaddset(&awaited_, signal);
+  sigprocmask(SIG_BLOCK, &awaited_, &before_);
+}
+
+Foreground::~Foreground() {
+  const timespec now{};
+  while (sigtimedwait(&awaited_, nullptr, &now) > 0) {
+  }
+  sigprocmask(SIG_SETMASK, &before_, nullptr);
+}
+
+absl::StatusOr<int> Foreground::run(const std::string& path, std::vector<std::string> arguments,
+                                    const std::map<std::string, std::string>& variables,
+                                    const std::function<void()>& meanwhile) {
+  std::vector<std::string> environment = environment_with(variables);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &before_);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, path.c_str(), nullptr, &attributes, pointers_to(arguments).data(),
+                                pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) return absl::InvalidArgumentError(path + ": cannot run: " + std::strerror(error));
+
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    const timespec moment{0, 20'000'000};
+    siginfo_t info{};
+    const int signal = sigtimedwait(&awaited_, &info, &moment);
+    // The terminal signals the child by itself.
+    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
+    if (meanwhile) meanwhile();
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+}  // namespace nexus::cli

@@ -1,0 +1,33 @@
+// Runs a program in the foreground. No shell is involved.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <csignal>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace nexus::cli {
+
+// While one exists, Ctrl-C and its like end the child and leave this process to finish its work.
+class Foreground {
+ public:
+  Foreground();
+  ~Foreground();
+  Foreground(const Foreground&) = delete;
+  Foreground& operator=(const Foreground&) = delete;
+
+  // Returns the exit status as a shell gives it. `variables` are added to the environment, and `meanwhile` is
+  // called many times a second.
+  absl::StatusOr<int> run(const std::string& path, std::vector<std::string> arguments,
+                          const std::map<std::string, std::string>& variables = {},
+                          const std::function<void()>& meanwhile = {});
+
+ private:
+  sigset_t awaited_{};
+  sigset_t before_{};
+};
+
+}  // namespace nexus::cli
