@@ -39,3 +39,4 @@ file(CREATE_LINK libNexusPlugin-${NEXUS_CLANG_MAJOR}.so ${CMAKE_LIBRARY_OUTPUT_D
 add_custom_target(nexus_plugin DEPENDS nexus_plugin_${NEXUS_CLANG_MAJOR})
 
 add_subdirectory(rewrite)
+add_subdirectory(package)

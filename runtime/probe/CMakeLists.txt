@@ -22,19 +22,28 @@ target_compile_options(nexus_signal_safe PRIVATE -fno-builtin)
 
 nexus_probe_part(
   nexus_probe
-  clock.cpp control.cpp file_name.cpp find_collector.cpp lifecycle.cpp pretty_name.cpp profile_calls.cpp
+  clock.cpp control.cpp file_name.cpp lifecycle.cpp pretty_name.cpp profile_calls.cpp
   profile_fast_path.cpp registry.cpp sampling.cpp session.cpp spawn.cpp startup.cpp trace_calls.cpp
   trace_fast_path.cpp trace_lines.cpp trace_ring.cpp watch.cpp watcher.cpp)
-set_source_files_properties(find_collector.cpp PROPERTIES COMPILE_DEFINITIONS
-                                                          "NEXUS_BUILT_PREFIX=\"${PROJECT_BINARY_DIR}\"")
 
-set(objects $<TARGET_OBJECTS:nexus_signal_safe> $<TARGET_OBJECTS:nexus_probe> $<TARGET_OBJECTS:nexus_options_objects>)
-add_library(nexus_rt SHARED ${objects})
-add_library(nexus_rt_static STATIC ${objects})
-# nodelete: signals may still arrive after the last library that uses the runtime is closed.
-target_link_options(nexus_rt PRIVATE -fno-sanitize=all
-                    "LINKER:-z,now,-z,nodelete,--as-needed,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-set_target_properties(nexus_rt PROPERTIES LINKER_LANGUAGE C LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(nexus_rt_static PROPERTIES OUTPUT_NAME nexus_rt ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-target_link_libraries(nexus_rt INTERFACE nexus_headers)
-target_link_libraries(nexus_rt_static INTERFACE nexus_headers)
+# NAME and NAME_static in `folder`, which fall back on the collector in `prefix`.
+function(nexus_runtime_libraries name prefix folder)
+  nexus_probe_part(${name}_finder find_collector.cpp)
+  target_compile_definitions(${name}_finder PRIVATE "NEXUS_BUILT_PREFIX=\"${prefix}\"")
+  set(objects $<TARGET_OBJECTS:nexus_signal_safe> $<TARGET_OBJECTS:nexus_probe> $<TARGET_OBJECTS:${name}_finder>
+              $<TARGET_OBJECTS:nexus_options_objects>)
+  add_library(${name} SHARED ${objects})
+  add_library(${name}_static STATIC ${objects})
+  # nodelete: signals may still arrive after the last library that uses the runtime is closed.
+  target_link_options(${name} PRIVATE -fno-sanitize=all
+                      "LINKER:-z,now,-z,nodelete,--as-needed,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${name} ${name}_static PROPERTIES OUTPUT_NAME nexus_rt LIBRARY_OUTPUT_DIRECTORY ${folder}
+                                                          ARCHIVE_OUTPUT_DIRECTORY ${folder})
+  target_link_libraries(${name} INTERFACE nexus_headers)
+  target_link_libraries(${name}_static INTERFACE nexus_headers)
+endfunction()
+
+nexus_runtime_libraries(nexus_rt ${PROJECT_BINARY_DIR} ${PROJECT_BINARY_DIR}/lib)
+# An installed runtime must never start a program from where the build tree once was.
+nexus_runtime_libraries(nexus_rt_installed "${CMAKE_INSTALL_PREFIX}" ${CMAKE_CURRENT_BINARY_DIR}/installed)

@@ -7,12 +7,13 @@
 // Dormant, a function keeps its tail calls: this recursion would overflow any stack.
 // RUN: env NEXUS_OPTIONS=trace=none ./a.out deep
 
-// The test of the point comes before everything else.
+// It tests its point once, and calls nothing.
 // RUN: %{cxx} -O2 -S %s -o - -fplugin-arg-nexus-trace='*' -fplugin-arg-nexus-skip-inlined \
 // RUN:   | FileCheck %s --check-prefix=CODE
 // CODE-LABEL: _Z7is_evenl:
-// CODE-NOT: {{push|stp}}
 // CODE: nexus.trace._Z7is_evenl.traced
+// CODE-NOT: {{nexus_trace|nexus.trace.*rip|adrp}}
+// CODE: End function
 #include "both.h"
 
 struct Large {

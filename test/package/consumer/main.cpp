@@ -1,0 +1,3 @@
+#include "shop.h"
+
+int main() { return shop::run(shop::kOrders) ? 0 : 1; }
