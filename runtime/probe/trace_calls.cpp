@@ -1,5 +1,8 @@
 #include "probe/trace_calls.h"
 
+#include <csignal>
+#include <optional>
+
 #include "probe/lock.h"
 #include "probe/registry.h"
 #include "probe/startup.h"
@@ -43,10 +46,22 @@ bool grow(TraceState& trace) {
   return thread->trace.ready;
 }
 
+// A traced signal handler must not come between a change of depth and its line on stderr. The signals that end or
+// stop a program stay open, since stderr may block for any time.
+std::optional<sys::BlockedSignals> keep_line_in_order() {
+  if (traces_to_file()) return std::nullopt;
+  uint64_t signals = ~uint64_t{0};
+  for (const int open : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTOU, SIGSEGV, SIGBUS}) {
+    signals &= ~sys::signal_bit(open);
+  }
+  return std::optional<sys::BlockedSignals>(std::in_place, signals);
+}
+
 bool push(Thread& thread, const TraceScope& scope, EventKind kind) {
   TraceState& trace = thread.trace;
   if (trace.depth == trace.capacity && !grow(trace)) return false;
   if (traces_to_file() && !make_room(thread)) return false;
+  const std::optional<sys::BlockedSignals> blocked = keep_line_in_order();
   const uint64_t depth = ++trace.depth;
   sys::signal_fence();
   trace.scopes[depth] = scope;
@@ -61,7 +76,9 @@ bool push(Thread& thread, const TraceScope& scope, EventKind kind) {
 }
 
 void pop(Thread& thread, EventKind kind) {
+  const std::optional<sys::BlockedSignals> blocked = keep_line_in_order();
   TraceState& trace = thread.trace;
+  if (trace.depth == 0) return;  // A signal handler has taken the call for one that longjmp left.
   TraceScope& scope = trace.scopes[trace.depth];
   scope.call = nullptr;
   sys::signal_fence();
@@ -78,7 +95,7 @@ void pop(Thread& thread, EventKind kind) {
 void release_if_stale(Thread& thread, uint64_t frame) {
   TraceState& trace = thread.trace;
   if (trace.busy != 0 && frame >= trace.busy && thread.stack.contains(frame) &&
-      thread.stack.contains(trace.busy)) {
+      thread.stack.contains(trace.busy) && !sys::is_on_alternate_stack()) {
     end_event(trace);
   }
 }
@@ -87,7 +104,8 @@ bool was_left(Thread& thread, const TraceScope& scope, const nexus_call* call, u
   if (scope.call == call) return true;
   if (scope.call == nullptr || !thread.stack.contains(frame) || !thread.stack.contains(scope.frame))
     return false;
-  return scope.frame < frame || StackReader::word(scope.frame + 8) != scope.return_address;
+  return (scope.frame < frame && !sys::is_on_alternate_stack()) ||
+         StackReader::word(scope.frame + 8) != scope.return_address;
 }
 
 // Ends the call at `depth`. Above it are calls that longjmp has left, which end too, and those of other fibers,

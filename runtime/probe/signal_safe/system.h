@@ -90,6 +90,12 @@ inline void wake(std::atomic<uint32_t>& word) { call(SYS_futex, &word, FUTEX_WAK
 
 constexpr uint64_t signal_bit(int signal) { return uint64_t{1} << (signal - 1); }
 
+// Such a stack may be a local array of `main`, above the frames that its handlers interrupt.
+inline bool is_on_alternate_stack() {
+  stack_t stack{};
+  return call(SYS_sigaltstack, 0, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
+}
+
 class BlockedSignals {
  public:
   // glibc needs signals 32 and 33 for cancellation and setuid; delaying them is as harmless as any other.
