@@ -22,10 +22,10 @@ int look_up_session(int user, Sessions& sessions) {
 }
 
 bool passes_filter(const Request& request) {
-  if (request.blocked_words.empty()) return true;
-  std::string pattern = "spam";
-  for (const std::string& word : request.blocked_words) pattern += "|" + word;
-  return !std::regex_search(request.query, std::regex(pattern, std::regex::icase));
+  if (request.blocked_tags.empty()) return true;
+  std::string pattern = "#(spam";
+  for (const std::string& tag : request.blocked_tags) pattern += "|" + tag;
+  return !std::regex_search(request.query, std::regex(pattern + ")", std::regex::icase));
 }
 
 int connect_with_retry(const Request& request) {

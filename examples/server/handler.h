@@ -14,7 +14,7 @@ using Clock = std::chrono::steady_clock;
 struct Request {
   int user;
   std::string query;
-  std::vector<std::string> blocked_words;  // most users have none
+  std::vector<std::string> blocked_tags;  // most users have none
   bool backend_is_busy;
 };
 

@@ -29,7 +29,7 @@ Request receive(int number) {
                   {},
                   number % 2'500 == 700};
   if (number % 2'500 == 1'900) {
-    for (int i = 0; i < 2'000; ++i) request.blocked_words.push_back("w" + std::to_string(i));
+    for (int i = 0; i < 2'000; ++i) request.blocked_tags.push_back("tag" + std::to_string(i));
   }
   return request;
 }

@@ -16,7 +16,7 @@ def read_stacks(text: str) -> list[tuple[float, str]]:
 
 def main(output: str, stacks: list[tuple[float, str]]) -> int:
     def time_in(*frames: str) -> float:
-        return sum(ms for ms, stack in stacks if re.search(".*".join(frames), stack, re.DOTALL))
+        return sum(ms for ms, stack in stacks if re.search(".*?".join(frames), stack, re.DOTALL))
 
     verdicts = []
     for caller, callee in CAUSES.items():
