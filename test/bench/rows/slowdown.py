@@ -10,7 +10,8 @@ RATES = [1000, 10000]
 
 
 def perf_record(hz: int) -> list[Word]:
-    return ["perf", "record", "--quiet", "--no-buildid", "--no-bpf-event", "-g", "-e", "task-clock:u", "-F", str(hz)]
+    return ["perf", "record", "--quiet", "--no-buildid", "--no-bpf-event", "--output=perf.data", "-g",
+            "--event=task-clock:u", f"--freq={hz}"]
 
 
 def perf_works(tree: Tree) -> bool:
