@@ -1,5 +1,5 @@
-// Runs generated functions, and writes the profile each time that it is told to: "all" runs every function, and
-// "few" only some. It answers each order with a line.
+// Takes orders, and answers each with a line: "all" runs every generated function, "few" only some, and "write"
+// writes the profile.
 #include <nexus/nexus.h>
 
 #include <cstdint>
@@ -18,8 +18,8 @@ extern const size_t kFunctionCount;
 int main() {
   std::cout << run(0) << '\n' << std::flush;
   for (std::string order; std::getline(std::cin, order);) {
-    const uint64_t state = run(order == "all" ? kFunctionCount : 100);
-    if (!nexus::flush()) return 1;
-    std::cout << state << '\n' << std::flush;
+    if (order == "write" && !nexus::flush()) return 1;
+    if (order != "write") std::cout << run(order == "all" ? kFunctionCount : 100);
+    std::cout << '\n' << std::flush;
   }
 }

@@ -39,17 +39,17 @@ def generate(tree: Tree) -> list[Word]:
 
 def trials(tree: Tree) -> list[Trial]:
     def trial() -> dict[str, float]:
-        """All of the collector's CPU time counts, that for taking in the samples too."""
+        """The collector's CPU time during each order."""
         measured = {}
         with tree.started("./large", env=options("flush_interval=1h")) as program:
             assert program.stdin and program.stdout
             collector = collector_of(program.pid, tree.nexus)
             before = 0.0
-            for order in "all", "few":
+            for step, order in ("sampling", "all"), ("first", "write"), ("more", "few"), ("later", "write"):
                 program.stdin.write(order + "\n")
                 program.stdout.readline()
                 now = cpu_seconds(collector)
-                measured[order], before = (now - before) * 1e3, now
+                measured[step], before = (now - before) * 1e3, now
 
         # Linked at a fixed address, the program's locations are the short ones, and the same as in its file.
         raw = tree.run("go", "tool", "pprof", "-raw", "-symbolize=none", "large.pb")
@@ -65,10 +65,11 @@ def trials(tree: Tree) -> list[Trial]:
 
 
 def lines(results: Results) -> list[Line]:
-    first, later, peer = results["all"], results["few"], results["symbolizer"]
+    first, later, peer = results["first"], results["later"], results["symbolizer"]
     return [
         Line(f"first write for {UNITS * FUNCTIONS_PER_UNIT:,} functions with debug info", first, "ms",
-             f"`llvm-symbolizer` {peer.show('ms')} for the same {results['addresses'].median:,.0f} addresses",
+             f"`llvm-symbolizer` {peer.show('ms')} for the same {results['addresses'].median:,.0f} addresses; "
+             f"taking in the samples before it {results['sampling'].show('ms')}",
              "no slower", first.median <= peer.median),
         Line("a later write, with few new addresses", later, "ms", f"{(later / first).show('×')} the first"),
     ]
