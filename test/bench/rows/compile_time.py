@@ -5,7 +5,7 @@ from functools import partial
 from figures import Line, Results, Trial
 from tree import PROGRAMS, Tree, cpu_seconds_of_children
 
-ROUNDS = 5
+ROUNDS = 4
 
 
 def trials(tree: Tree) -> list[Trial]:

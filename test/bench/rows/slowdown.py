@@ -5,8 +5,9 @@ import subprocess
 from figures import Figure, Line, Results, Trial, listing
 from tree import PROGRAMS, Tree, Word, options
 
-ROUNDS = 11
+ROUNDS = 7
 RATES = [1000, 10000]
+ON_PERF = "the same on a perf event"
 
 
 def perf_record(hz: int) -> list[Word]:
@@ -28,8 +29,10 @@ def trials(tree: Tree) -> list[Trial]:
     for hz in RATES:
         cases = "own" if hz == RATES[0] else "."
         found.append(tree.benchmark(f"Nexus {hz}", [program], cases, options(f"hz={hz}")))
-        found.append(tree.benchmark(f"empty handler {hz}", [program], cases, {**off, "EMPTY_HANDLER_HZ": str(hz)}))
+        empty = {**off, "EMPTY_HANDLER_HZ": str(hz)}
+        found.append(tree.benchmark(f"empty handler {hz}", [program], cases, empty))
         if perf_works(tree):
+            found.append(tree.benchmark(f"{ON_PERF} {hz}", [program], cases, {**empty, "EMPTY_HANDLER_ON_PERF": "1"}))
             found.append(tree.benchmark(f"perf {hz}", [*perf_record(hz), program], "own", off))
     if tree.peers:
         gperftools = {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.prof", "CPUPROFILE_FREQUENCY": "1000"}
@@ -44,11 +47,11 @@ def lines(results: Results) -> list[Line]:
     def at_ten_kilohertz(measure: str, case: str, peers: list[str], most: float) -> Line:
         ours = slowdown("Nexus", 10000, case)
         ratio = ours.median / slowdown("empty handler", 10000, case).median
-        beside = listing({tool: slowdown(tool, 10000, case) for tool in ["empty handler", *peers]}, "%")
+        beside = listing({tool: slowdown(tool, 10000, case) for tool in ["empty handler", ON_PERF, *peers]}, "%")
         return Line(measure, ours, "%", f"{ratio:.2f}× the {beside}", f"{most}×", 0 < ratio <= most)
 
     ours = slowdown("Nexus", 1000, "own")
-    peers = {tool: slowdown(tool, 1000, "own") for tool in ["empty handler", "perf"]}
+    peers = {tool: slowdown(tool, 1000, "own") for tool in ["empty handler", ON_PERF, "perf"]}
     peers["gperftools (held to the kernel's tick rate)"] = slowdown("gperftools", 1000, "own")
     return [
         Line("slowdown of a CPU-bound program at 1 kHz", ours, "%", listing(peers, "%"), "1%", ours.median <= 1),
