@@ -14,6 +14,7 @@ function(nexus_unit_test folder)
 endfunction()
 
 nexus_unit_test(options nexus_options)
+nexus_unit_test(probe nexus_options)
 nexus_unit_test(profile nexus_profile)
 nexus_unit_test(report nexus_report)
 nexus_unit_test(timeline nexus_timeline trace_replay)
