@@ -5,9 +5,15 @@ cmake_policy(VERSION 3.21)
 
 # In a build that includes Nexus's sources, the tool has to be made first.
 function(nexus_depend_on_tool target tool)
-  if(TARGET ${tool})
-    add_dependencies(${target} ${tool})
+  if(NOT TARGET ${tool})
+    return()
   endif()
+  # With Ninja, a library or program holds up only the link of what depends on it; a custom target holds up all.
+  if(NOT TARGET ${tool}_made)
+    add_custom_target(${tool}_made)
+    add_dependencies(${tool}_made ${tool})
+  endif()
+  add_dependencies(${target} ${tool}_made)
 endfunction()
 
 function(nexus_use_plugin target language selection)
