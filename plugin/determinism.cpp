@@ -1,5 +1,6 @@
 #include "determinism.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/raw_ostream.h>
@@ -45,7 +46,11 @@ template <class Printable>
 std::string text_of(const Printable& printable) {
   std::string text;
   llvm::raw_string_ostream(text) << printable;
-  return text;
+  // A copied function gets the next free numbers for its groups of source locations; they never reach the output.
+  std::string stable;
+  for (const llvm::StringRef piece : llvm::split(text, "atomGroup: "))
+    stable += piece.drop_while(llvm::isDigit);
+  return stable;
 }
 
 std::string print_difference(const llvm::Module& old_module, const llvm::Module& new_module,
