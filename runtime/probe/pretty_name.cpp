@@ -12,7 +12,12 @@ constexpr std::string_view kClosing = ")>]}";
 // The length of the bracketed group that `text` starts with.
 size_t group_length(std::string_view text) {
   size_t depth = 0;
+  size_t parentheses = 0;
   for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '(') ++parentheses;
+    if (text[i] == ')') --parentheses;
+    // There they may be comparisons or arrows, which have no partner.
+    if (parentheses != 0 && (text[i] == '<' || text[i] == '>')) continue;
     if (kOpening.find(text[i]) != std::string_view::npos) ++depth;
     if (kClosing.find(text[i]) != std::string_view::npos && --depth == 0) return i + 1;
   }
@@ -37,6 +42,13 @@ bool is_lambda(std::string_view text) {
   return text.starts_with("<lambda") || text.starts_with("(lambda") || text.starts_with("(anonymous class)");
 }
 
+// Whether `text` starts with the bracket around a function that returns a pointer to a function or an array.
+bool opens_declarator(std::string_view text) {
+  const size_t pointer = text.find("::*");
+  return text.starts_with("(*") || text.starts_with("(&") ||
+         (text.starts_with('(') && pointer < text.find_first_of("()", 1));
+}
+
 }  // namespace
 
 void append_qualified_name(NameText& name, std::string_view pretty) {
@@ -57,10 +69,12 @@ void append_qualified_name(NameText& name, std::string_view pretty) {
       length = group_length(rest);
       add("lambda");
       in_lambda = true;
-    } else if (rest.starts_with("(anonymous namespace)") || rest.starts_with("(*") ||
-               rest.starts_with("(&")) {
-      // The last two open a function that returns a pointer to a function.
-      length = rest[1] == 'a' ? group_length(rest) : 1;
+      // GCC may go on with `mutable`.
+      after_parameters = true;
+    } else if (name.view().size() == start && opens_declarator(rest)) {
+      length = 1;
+    } else if (rest.starts_with("(anonymous namespace)")) {
+      length = group_length(rest);
     } else if (kOpening.find(rest[0]) != std::string_view::npos) {
       length = group_length(rest);
       after_parameters |= rest[0] == '(' && name.view().size() != start && !name.view().ends_with("decltype");
