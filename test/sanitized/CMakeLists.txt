@@ -5,3 +5,13 @@ set_tests_properties(sanitized.build PROPERTIES FIXTURES_SETUP sanitized RUN_SER
 
 add_test(NAME sanitized.lit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lit.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(sanitized.lit PROPERTIES FIXTURES_REQUIRED sanitized RUN_SERIAL ON)
+
+# Clang builds this whatever the project's compiler is, since its sanitizers are the ones that the tests install.
+add_custom_command(
+  OUTPUT rings
+  COMMAND ${NEXUS_LLVM_ROOT}/bin/clang++ -std=c++20 -O1 -g -fsanitize=thread -I${PROJECT_SOURCE_DIR}/runtime
+          ${CMAKE_CURRENT_SOURCE_DIR}/rings.cpp -o rings
+  DEPENDS rings.cpp ${PROJECT_SOURCE_DIR}/runtime/wire/ring.h
+  VERBATIM)
+add_custom_target(rings_under_tsan ALL DEPENDS rings)
+add_test(NAME sanitized.rings COMMAND ${CMAKE_CURRENT_BINARY_DIR}/rings)
