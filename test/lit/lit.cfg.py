@@ -2,6 +2,7 @@
 
 import os
 import platform
+import subprocess
 import sys
 
 import lit.formats
@@ -9,6 +10,10 @@ import lit.formats
 config.name = "nexus"
 config.suffixes = [".c", ".cpp", ".test"]
 config.available_features.add(platform.machine())
+if subprocess.run(["unshare", "-rmpf", "--mount-proc", "true"], capture_output=True).returncode == 0:
+    config.available_features.add("namespaces")
+if os.geteuid() == 0:
+    config.available_features.add("root")
 config.excludes = ["Inputs", "support"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_format = lit.formats.ShTest(
@@ -27,7 +32,7 @@ config.environment["HOME"] = f"{config.test_exec_root}/home"
 os.makedirs(config.environment["HOME"], exist_ok=True)
 
 plugin = f"{build}/lib/libNexusPlugin-{clang_major}.so"
-includes = f"-I{build}/include -I{support}"
+includes = f"-I{build}/include -I{support} -iquote {config.nexus_source}/runtime"
 link = f"-L{prefix}/lib -lnexus_rt -Wl,-rpath,{prefix}/lib -pthread"
 config.substitutions += [
     ("%{cxx}", f"clang++ -std=c++20 -fplugin={plugin} {includes}"),
@@ -38,6 +43,9 @@ config.substitutions += [
     ("%{check_trace}", f"{build}/test/trace_check/check-trace"),
     ("%{calls}", f"{sys.executable} {support}/calls.py"),
     ("%{check_calls}", f"bash {support}/check_calls.sh {build}/test/trace_check/check-trace {sys.executable}"),
+    ("%{judge}", f"{sys.executable} {support}/judge.py %s"),
+    ("%{unprivileged}", f"bash {support}/unprivileged.sh {prefix}"),
+    ("%{await}", f"{sys.executable} {support}/await_collectors.py"),
     ("%{clang_major}", clang_major),
     ("%{build}", build),
     ("%{source}", config.nexus_source),

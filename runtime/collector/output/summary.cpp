@@ -16,10 +16,10 @@ std::string duration(uint64_t ns) {
 std::string why_no_samples(const profile::Profile& profile, uint64_t total_ns, bool is_timed, uint64_t kept,
                            bool filters) {
   if (filters && kept == 0) return "no call reached slower_than";
-  if (is_timed && total_ns < 10 * static_cast<uint64_t>(profile.period)) {
-    return "the calls were too short to meet a sample; repeat them or raise hz";
+  constexpr uint64_t kNoticeable = 10'000'000;
+  if (profile.period_type.type == "cpu" && (!is_timed || total_ns >= kNoticeable)) {
+    return "the calls used too little CPU time to meet a sample; clock=wall shows waiting";
   }
-  if (profile.period_type.type == "cpu") return "the calls used almost no CPU time; clock=wall shows waiting";
   return "the calls were too short to meet a sample; repeat them or raise hz";
 }
 

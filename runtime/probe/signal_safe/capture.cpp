@@ -60,7 +60,7 @@ void hand_over(Thread& thread, SampleRecord& record, StackReader& stack, wire::R
   }
 
   size_t words = 0;
-  for (uint64_t address = start; address < end && stack.reach(address); address += 8) {
+  for (uint64_t address = start; address < end && stack.reach_surely(address); address += 8) {
     record.end()[words++] = StackReader::word(address);
   }
   record.add_stack(words);

@@ -53,23 +53,19 @@ class StackReader {
   // Whether the aligned word at `address` can be read.
   bool reach(uint64_t address) {
     if (address % 8 != 0 || address < low_) return false;
-    if (own_top_ != 0) {
-      if (address >= own_top_) return false;
-      if (address <= near_ + kPage) return advance(address);
-    } else if (address / kPage == checked_page_) {
-      return true;
-    }
-    if (!sys::is_readable(address)) return false;
+    return (address < own_top_ && address <= near_ + kPage) || reach_surely(address);
+  }
+  // For reading on and on: a fiber's stack, with a guard page, may have been cut out of the thread's own.
+  bool reach_surely(uint64_t address) {
+    if (own_top_ != 0 && address >= own_top_) return false;
+    if (address / kPage != checked_page_ && !sys::is_readable(address)) return false;
     checked_page_ = address / kPage;
-    return advance(address);
+    return true;
   }
   bool reach_record(uint64_t address) { return reach(address) && reach(address + 8); }
 
   // For a caller that has itself kept to steps below kPage and to top().
-  bool advance(uint64_t address) {
-    if (address > near_) near_ = address;
-    return true;
-  }
+  void advance(uint64_t address) { near_ = address; }
 
   static uint64_t word(uint64_t address) { return *reinterpret_cast<const volatile uint64_t*>(address); }
 

@@ -22,7 +22,7 @@ class Unwinder {
 
   // Stores the keys of up to `capacity` frames. After NoRule, position() is the first frame not stored.
   template <Unknown OnUnknown = Unknown::Stop>
-  wire::Ending walk(uint64_t* frames, size_t capacity) {
+  [[gnu::always_inline]] wire::Ending walk(uint64_t* frames, size_t capacity) {
     next_ = frames;
     first_ = frames;
     end_ = frames + capacity;
@@ -62,7 +62,7 @@ class Unwinder {
 
  private:
   // Takes one checked step, then as many as stay on the thread's own stack, are short, and are plain.
-  bool follow_frame_pointers() {
+  [[gnu::always_inline]] bool follow_frame_pointers() {
     uint64_t record = at_.fp;
     if (record < at_.sp || !stack_.reach_record(record)) return false;
     run_start_ = record;
@@ -88,7 +88,7 @@ class Unwinder {
     return true;
   }
 
-  bool apply(const wire::Rule& rule) {
+  [[gnu::always_inline]] bool apply(const wire::Rule& rule) {
     using Return = wire::Rule::Return;
     const uint64_t base = (rule.from_fp ? at_.fp : at_.sp) + (uint64_t{rule.base_words} * 8);
     const uint64_t saved_fp = base - (uint64_t{rule.saved_fp_words} * 8);
@@ -100,6 +100,7 @@ class Unwinder {
       key = cpu::strip_signature(StackReader::word(slot));
     }
     if (rule.saved_fp_words != 0 && !stack_.reach(saved_fp)) return false;
+    stack_.advance(base);
     at_ = {key, base, rule.saved_fp_words != 0 ? StackReader::word(saved_fp) : at_.fp, 0};
     return true;
   }

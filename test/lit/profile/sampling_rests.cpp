@@ -1,0 +1,38 @@
+// Between calls that lie far apart the signals stop, and the next call is sampled in full, on all threads.
+// RUN: %{cxx} -O2 %s %{link} && ./a.out > truth && %{judge} rare.pb
+// EXPECT: near(ms("own"), 300, 0.1) and near(ms("helper"), 300, 0.15)
+// RUN: NEXUS_OPTIONS=sampler=timer ./a.out > truth && %{judge} rare.pb
+#include <csignal>
+#include <thread>
+
+#include "truth.h"
+
+OWN_FRAME void own() { burn(150); }
+OWN_FRAME void helper() { burn(150); }
+
+[[nexus::profile]] void rare() {
+  const std::jthread thread(helper);
+  own();
+}
+
+bool gets_signals() {
+  sigset_t urgent;
+  sigemptyset(&urgent);
+  sigaddset(&urgent, SIGURG);
+  pthread_sigmask(SIG_BLOCK, &urgent, nullptr);
+  burn(20);
+  sigset_t pending;
+  sigpending(&pending);
+  pthread_sigmask(SIG_UNBLOCK, &urgent, nullptr);
+  return sigismember(&pending, SIGURG) == 1;
+}
+
+int main() {
+  rare();
+  REQUIRE(gets_signals());
+  for (int i = 0; gets_signals(); ++i) {
+    REQUIRE(i < 100);
+    usleep(200'000);
+  }
+  rare();
+}

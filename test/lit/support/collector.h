@@ -1,0 +1,34 @@
+// How a test program finds its collector and the memory that it shares with it.
+#pragma once
+
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+
+#include "wire/header.h"
+#include "truth.h"
+
+// The part that is in use.
+struct SharedMemory {
+  char* start;
+  char* end;
+};
+
+inline SharedMemory shared_memory() {
+  FILE* maps = fopen("/proc/self/maps", "r");
+  REQUIRE(maps != nullptr);
+  char line[512];
+  while (fgets(line, sizeof line, maps) != nullptr && strstr(line, "memfd:nexus") == nullptr) {
+  }
+  fclose(maps);
+  REQUIRE(strstr(line, "memfd:nexus") != nullptr);
+  char* rest = nullptr;
+  auto* start = reinterpret_cast<char*>(strtoull(line, &rest, 16));
+  return {start, reinterpret_cast<char*>(strtoull(rest + 1, nullptr, 16))};
+}
+
+inline pid_t collector_pid() {
+  const auto pid = static_cast<pid_t>(reinterpret_cast<nexus::wire::Header*>(shared_memory().start)->collector_pid);
+  REQUIRE(pid > 1);
+  return pid;
+}

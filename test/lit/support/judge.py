@@ -1,0 +1,124 @@
+"""judge.py TEST PROFILE [PREFIX]: checks the test's `EXPECT:` lines, or those with PREFIX, against the profile.
+
+Each line is a Python expression over the functions below and over the NAME=NUMBER lines of the file `truth`, in
+which the program has written what it measured for itself. The profile is decoded by `go tool pprof`.
+"""
+
+import dataclasses
+import fnmatch
+import functools
+import os
+import re
+import subprocess
+import sys
+
+
+@dataclasses.dataclass
+class Sample:
+    count: int
+    ms: float
+    stack: list  # of names, leaf first
+    labels: dict
+    lines: list = None  # of "file:line"
+
+
+def decode(path):
+    text = subprocess.check_output(["go", "tool", "pprof", "-raw", "-symbolize=none", path], text=True)
+    head, rest = text.split("\nLocations\n")
+    locations = {}
+    for line in rest.split("Mappings\n")[0].splitlines():
+        if start := re.match(r" *(\d+): 0x\w+ (?:M=\d+ )?(?:\[F\] )?", line):
+            frames = locations[start[1]] = []
+            line = line[start.end():]
+        frame = re.match(r" *(.*?) (\S*:\d+)(?::\d+)? s=\d+", line)
+        frames.append((frame[1], os.path.basename(frame[2])) if frame else ("?", "?"))
+    samples = []
+    for line in head.splitlines():
+        if values := re.match(r" +(\d+) +(\d+): (.*)", line):
+            frames = [frame for number in values[3].split() for frame in locations[number]]
+            samples.append(Sample(int(values[1]), int(values[2]) / 1e6, [f[0] for f in frames], {},
+                                  [f[1] for f in frames]))
+        elif samples:
+            samples[-1].labels.update(re.findall(r"(\w+):\[(.*?)\](?= |$)", line))
+    return samples, re.findall(r"^Comment: (.*)", head, re.MULTILINE)
+
+
+test, profile = sys.argv[1:3]
+samples, comments = decode(profile)
+shown = []
+
+
+def shows_result(function):
+    @functools.wraps(function)
+    def wrapper(*arguments, **keywords):
+        result = function(*arguments, **keywords)
+        shown.append(f"{function.__name__}{arguments}{keywords or ''} = {result}")
+        return result
+
+    return wrapper
+
+
+def has(sample, pattern):
+    """A pattern is a glob for one name, or several parted by " < " for a callee and its direct callers."""
+    globs = [glob.replace("[", "[[]") for glob in pattern.split(" < ")]
+    return any(
+        all(fnmatch.fnmatchcase(name, glob) for name, glob in zip(sample.stack[start:], globs))
+        for start in range(len(sample.stack) - len(globs) + 1)
+    )
+
+
+def select(*patterns, **labels):
+    return [
+        sample
+        for sample in samples
+        if all(has(sample, pattern) for pattern in patterns)
+        and all(sample.labels.get(key) == str(value) for key, value in labels.items())
+    ]
+
+
+@shows_result
+def ms(*patterns, **labels):
+    return sum(sample.ms for sample in select(*patterns, **labels))
+
+
+@shows_result
+def count(*patterns, **labels):
+    return sum(sample.count for sample in select(*patterns, **labels))
+
+
+@shows_result
+def share(*patterns, **labels):
+    return sum(sample.ms for sample in select(*patterns, **labels)) / sum(sample.ms for sample in samples)
+
+
+@shows_result
+def stat(key, function=None):
+    ending = f" function={function}" if function else ""
+    found = [re.search(rf"\b{key}=(\d+)", line) for line in comments if line.endswith(ending)]
+    return next((int(match[1]) for match in found if match), None)
+
+
+@shows_result
+def near(value, truth, fraction):
+    return truth > 0 and abs(value - truth) <= fraction * truth
+
+
+truth = {}
+if os.path.exists("truth"):
+    with open("truth") as lines:
+        truth = {name: float(value) for name, value in re.findall(r"^(\w+)=([-\d.]+)$", lines.read(), re.MULTILINE)}
+with open(test) as source:
+    expectations = re.findall(rf"(?://|#) {(sys.argv[3:] or ['EXPECT'])[0]}: (.*)", source.read())
+assert expectations, "the test expects nothing"
+
+failed = False
+for expectation in expectations:
+    shown.clear()
+    if not eval(expectation, {**globals(), **truth}):
+        failed = True
+        print(f"{profile}: does not hold: {expectation}", *shown[:20], sep="\n    ")
+if failed:
+    print("truth:", truth, *comments, sep="\n    ")
+    for sample in sorted(samples, key=lambda sample: -sample.ms)[:12]:
+        print(f"{sample.ms:9.1f} ms", " < ".join(sample.stack[:14]), sample.labels)
+sys.exit(failed)
