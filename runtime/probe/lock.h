@@ -7,6 +7,10 @@
 #include "probe/signal_safe/system.h"
 #include "probe/signal_safe/thread.h"
 
+// ThreadSanitizer sees the probe's string functions, and so must be told of its lock.
+extern "C" [[gnu::weak]] void __tsan_acquire(void* address);
+extern "C" [[gnu::weak]] void __tsan_release(void* address);
+
 namespace nexus::probe {
 
 // A futex: 0 is free, 1 is held, 2 is held and wanted. Returns false after `timeout_ns` without a change.
@@ -29,8 +33,12 @@ class Locked {
   explicit Locked(std::atomic<uint32_t>& lock) : lock_(lock) {
     while (!acquire(lock, sys::kSecond)) {
     }
+    if (__tsan_acquire != nullptr) __tsan_acquire(&lock);
   }
-  ~Locked() { release(lock_); }
+  ~Locked() {
+    if (__tsan_release != nullptr) __tsan_release(&lock_);
+    release(lock_);
+  }
   Locked(const Locked&) = delete;
   Locked& operator=(const Locked&) = delete;
 

@@ -84,7 +84,7 @@ void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
     if (!scope->is_open()) continue;
     if ((scope->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call) ||
-        was_left(thread, *scope, frame)) {
+        was_left(thread, scope->frame, scope->return_address, frame)) {
       abandon(thread, *scope);
     }
   }
@@ -93,18 +93,18 @@ void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
 
 // Whether the code at `frame` was called from within `scope`, rather than running in another fiber.
 bool runs_within(Thread& thread, const Scope& scope, uint64_t frame) {
-  const bool scope_is_on_own_stack = thread.stack.contains(scope.frame);
-  if (scope_is_on_own_stack || thread.stack.contains(frame))
-    return scope_is_on_own_stack && thread.stack.contains(frame);
-  if (thread.fiber_frame != scope.frame) thread.fiber_frame = thread.fiber_low = scope.frame;
+  if (frame > scope.frame) return false;
+  KnownDescent& known = thread.descent;
+  if (known.frame != scope.frame) known = {scope.frame, scope.frame, is_on_main_line(thread, scope.frame)};
+  if (known.is_on_main_line) return thread.stack.contains(frame);
   StackReader stack(thread.stack, frame);
   uint64_t record = frame;
-  while (record < thread.fiber_low) {
+  while (record < known.low) {
     if (!stack.reach_record(record) || StackReader::word(record) <= record) return false;
     record = StackReader::word(record);
   }
   if (record > scope.frame) return false;
-  thread.fiber_low = std::min(thread.fiber_low, frame);
+  known.low = std::min(known.low, frame);
   return true;
 }
 
@@ -184,14 +184,14 @@ bool close(Thread& thread, ProfiledCall* call, bool only_from_top) {
   }
   call->start = scope->start;
   call->id = scope->call_id();
-  if (thread.stack.contains(scope->frame)) {
+  if (scope != thread.top && is_on_main_line(thread, scope->frame)) {
     // What was opened after it on the same stack has been left by longjmp.
     for (Scope* inner = thread.top; inner > scope; --inner) {
-      if (inner->is_open() && thread.stack.contains(inner->frame) && inner->frame <= scope->frame)
+      if (inner->is_open() && inner->frame <= scope->frame && is_on_main_line(thread, inner->frame))
         abandon(thread, *inner);
     }
   }
-  if (thread.fiber_frame == scope->frame) thread.fiber_frame = 0;
+  if (thread.descent.frame == scope->frame) thread.descent.frame = 0;
   mark_closed(thread, *scope);
   remove_closed(thread, only_from_top);
   return true;

@@ -136,7 +136,7 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
   function->info.timed = static_cast<uint8_t>(settings.timing);
   if (settings.slower_than.ns != 0) {
     const double counts = static_cast<double>(settings.slower_than.ns) / program.setup.ns_per_count;
-    function->slower_than = static_cast<uint64_t>(std::clamp(counts, 1.0, double{uint64_t{1} << 55}));
+    function->slower_than = static_cast<uint64_t>(std::clamp(counts, 1.0, double{wire::kLongestDuration}));
   }
   function->waits_for_file = settings.first_write == options::FirstWrite::Wait;
   if (function->index >= wire::kMaxProfiledFunctions || !program.profiled.set(function->index, function)) {

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <ucontext.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -22,21 +21,12 @@ constexpr uint64_t kPatience = 5 * sys::kSecond;
 constexpr uint64_t kReserve = uint64_t{16} << 30;
 constexpr uint64_t kSmallestReserve = uint64_t{2} << 20;
 
-uint64_t find_fiber_root() {
-  static ucontext_t context;
-  static uint64_t stack[64];
-  context.uc_stack = {stack, 0, sizeof stack};
-  makecontext(&context, [] {}, 0);
-  return cpu::return_address_of(context);
-}
-
 // A child of fork keeps its parent's clock and paths.
 void complete_setup(wire::Setup& setup) {
   setup.pid = process().pid;
   setup.forked = static_cast<uint8_t>(setup.pid != program.loaded_by_pid);
   if (setup.ns_per_count != 0) return;
   calibrate_clock(setup);
-  setup.fiber_root = find_fiber_root();
   static constinit PathText path;
   const options::Settings& settings = process_settings();
   if (!settings.trace_file.text.empty() && resolve_file(settings.dir.text, settings.trace_file.text, path)) {

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
+#include <ucontext.h>
 
 #include <cstdlib>
 
@@ -53,9 +54,18 @@ uint64_t limit_of(int resource) {
   return limit.rlim_cur;
 }
 
+uint64_t find_fiber_root() {
+  static ucontext_t context;
+  static uint64_t stack[64];
+  context.uc_stack = {stack, 0, sizeof stack};
+  makecontext(&context, [] {}, 0);
+  return cpu::return_address_of(context);
+}
+
 void learn_machine() {
   program.page_size = getauxval(AT_PAGESZ);
   note_loading();
+  program.setup.fiber_root = find_fiber_root();
   // The kernel puts these bytes above the main thread's first frame, and maps nothing within the stack's limit.
   program.main_stack_top = getauxval(AT_RANDOM) & ~uint64_t{7};
   program.main_stack_size = std::min({limit_of(RLIMIT_STACK), uint64_t{1} << 30, program.main_stack_top});

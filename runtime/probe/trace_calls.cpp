@@ -5,6 +5,7 @@
 
 #include "probe/lock.h"
 #include "probe/registry.h"
+#include "probe/signal_safe/scopes.h"
 #include "probe/startup.h"
 #include "probe/trace_lines.h"
 #include "probe/trace_ring.h"
@@ -100,12 +101,9 @@ void release_if_stale(Thread& thread, uint64_t frame) {
   }
 }
 
-bool was_left(Thread& thread, const TraceScope& scope, const nexus_call* call, uint64_t frame) {
-  if (scope.call == call) return true;
-  if (scope.call == nullptr || !thread.stack.contains(frame) || !thread.stack.contains(scope.frame))
-    return false;
-  return (scope.frame < frame && !sys::is_on_alternate_stack()) ||
-         StackReader::word(scope.frame + 8) != scope.return_address;
+bool is_stale(Thread& thread, const TraceScope& scope, const nexus_call* call, uint64_t frame) {
+  return scope.call == call ||
+         (scope.call != nullptr && was_left(thread, scope.frame, scope.return_address, frame));
 }
 
 // Ends the call at `depth`. Above it are calls that longjmp has left, which end too, and those of other fibers,
@@ -116,12 +114,12 @@ void close_at(Thread& thread, uint64_t depth, EventKind kind) {
   if (top == depth) return pop(thread, kind);
   const sys::BlockedSignals blocked;
   const uint64_t frame = trace.scopes[depth].frame;
-  const bool on_own_stack = thread.stack.contains(frame);
+  const bool on_main_line = is_on_main_line(thread, frame);
   for (uint64_t inner = top; inner > depth; --inner) {
     TraceScope& scope = trace.scopes[inner];
     const nexus_call* call = scope.call;
     const bool is_gone =
-        call == nullptr || (on_own_stack && thread.stack.contains(scope.frame) && scope.frame <= frame);
+        call == nullptr || (on_main_line && scope.frame <= frame && is_on_main_line(thread, scope.frame));
     pop(thread, is_gone ? EventKind::Exit : EventKind::Suspend);
     if (!is_gone) scope.call = call;
   }
@@ -153,7 +151,7 @@ void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind k
   Thread& thread = *current_thread;
   TraceState& trace = thread.trace;
   release_if_stale(thread, frame);
-  while (trace.depth != 0 && was_left(thread, trace.scopes[trace.depth], call, frame))
+  while (trace.depth != 0 && is_stale(thread, trace.scopes[trace.depth], call, frame))
     pop(thread, EventKind::Exit);
   if (!push(thread, {call, frame, StackReader::word(frame + 8), state, 0}, kind)) {
     fate = TracedCall::Fate::Dropped;

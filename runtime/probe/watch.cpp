@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "options/text.h"
 #include "probe/signal_safe/sample_record.h"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr size_t kRingWords = size_t{1} << 19;
 constexpr size_t kStackWords = size_t{1} << 15;
+constexpr uint64_t kMostOwedPeriods = 16;
 constexpr uint32_t kMaxOpenFiles = 128;
 constexpr uint64_t kLongestGap = 50 * sys::kMillisecond;
 
@@ -43,7 +45,7 @@ uint64_t longest_fair_weight(const Thread* thread, const Round& round) {
   const Scope* scope = innermost_scope(thread);
   if (scope == nullptr || scope != thread->scopes + 1 || scope->start <= 1) return UINT64_MAX;
   const auto age = static_cast<double>(count_in_handler() - scope->start) * program.setup.ns_per_count;
-  return static_cast<uint64_t>(std::min(age, 1e18)) + (round.period_ns * 3 / 2);
+  return static_cast<uint64_t>(std::min(age, 1e18)) + round.period_ns;
 }
 
 }  // namespace
@@ -130,7 +132,8 @@ void Observer::send_more(const Watch& watch, uint64_t weight_ns) {
 }
 
 void Observer::look_away(Watch& watch, const Round& round) {
-  if (watch.is_blocked) send_more(watch, (round.now_ns - round.elapsed_ns - watch.looked_at_ns) / 2);
+  if (watch.is_blocked) send_more(watch, (round.now_ns - watch.looked_at_ns) / 2);
+  watch.owed_ns = 0;
   watch.is_blocked = false;
   watch.was_seen = false;
 }
@@ -144,36 +147,45 @@ void Observer::restart(Watch& watch, uint32_t tid) {
   watch.tid = tid;
 }
 
+// A look tells where a thread waits. How long it has waited comes from its clocks, since the watcher gets the
+// CPU more readily when other threads leave it.
 void Observer::look(Watch& watch, uint32_t number, Thread* thread, const Round& round) {
   watch.number = number;
   const uint64_t scopes_hash = hash_scopes(thread);
-  const bool same_scopes = watch.is_blocked && scopes_hash == watch.scopes_hash;
+  if (std::exchange(watch.scopes_hash, scopes_hash) != scopes_hash) look_away(watch, round);
   // The longer a thread has been blocked, the less a late look matters.
-  const uint64_t gap = watch.was_seen ? round.now_ns - watch.looked_at_ns : round.elapsed_ns;
-  if (same_scopes && gap < std::min(round.now_ns - watch.blocked_at_ns, 32 * kLongestGap) / 32) return;
+  const uint64_t gap = round.now_ns - watch.looked_at_ns;
+  if (watch.is_blocked && gap < std::min(round.now_ns - watch.blocked_at_ns, 32 * kLongestGap) / 32) return;
   const uint64_t ran = cpu_time_of(watch.tid) - watch.cpu_ns;
   watch.cpu_ns += ran;
   watch.looked_at_ns = round.now_ns;
   if (watch.cpu_ns == 0) return restart(watch, watch.tid);
-  if (same_scopes && ran == 0) return send_more(watch, gap);
-
-  // Of a gap of several rounds, half goes to the wait that ended in it, and half to what follows.
-  const uint64_t skipped = gap > round.elapsed_ns + ran ? gap - round.elapsed_ns - ran : 0;
-  if (watch.is_blocked) send_more(watch, skipped / 2);
-  uint64_t weight = std::min(round.elapsed_ns + (skipped / 2), longest_fair_weight(thread, round));
-  if (watch.was_seen) weight = std::min(weight, gap - std::min(gap, ran) + (round.period_ns * 3 / 2));
-  watch.was_seen = true;
-  watch.is_blocked = false;
+  if (watch.is_blocked && ran == 0) return send_more(watch, gap);
 
   wire::Registers registers{};
-  const State state = read_state(watch, registers);
+  State state = read_state(watch, registers);
   const bool is_off_cpu = state == State::Blocked || cpu_time_of(watch.tid) == watch.cpu_ns;
-  if (state == State::Running) {
-    if (is_off_cpu && thread != nullptr) thread->seen_waiting_ns.fetch_add(weight, std::memory_order_relaxed);
-  } else if (is_off_cpu && weight != 0) {
-    watch.is_blocked = send_stack(watch, thread, registers, weight);
+  if (state == State::Unknown) state = is_off_cpu ? State::Blocked : State::Running;
+  const bool is_first = !std::exchange(watch.was_seen, true);
+  uint64_t off_cpu = gap - std::min(gap, ran);
+  if (is_first) off_cpu = is_off_cpu ? std::min(round.elapsed_ns / 2, longest_fair_weight(thread, round)) : 0;
+  if (std::exchange(watch.is_blocked, false)) {
+    const uint64_t tail = state == State::Blocked ? off_cpu / 2 : off_cpu;
+    send_more(watch, tail);
+    off_cpu -= tail;
+  }
+
+  // Waits that began and ended between two looks go to the next one that is seen.
+  const uint64_t billed =
+      thread != nullptr ? thread->extra_waiting_ns.exchange(0, std::memory_order_relaxed) : 0;
+  watch.owed_ns = std::min(watch.owed_ns, kMostOwedPeriods * round.period_ns) + off_cpu;
+  if (!is_first) watch.owed_ns -= std::min(watch.owed_ns, billed);
+  if (state == State::Blocked) {
+    watch.is_blocked = send_stack(watch, thread, registers, std::exchange(watch.owed_ns, 0));
     watch.blocked_at_ns = round.now_ns;
-    watch.scopes_hash = scopes_hash;
+  } else if (is_off_cpu && thread != nullptr && (is_first || ran < gap / 2)) {
+    // Otherwise it is most likely the watcher that it waits for.
+    thread->seen_waiting_ns.fetch_add(std::exchange(watch.owed_ns, 0), std::memory_order_relaxed);
   }
 }
 

@@ -7,20 +7,22 @@
 
 namespace nexus::wire {
 
-constexpr int kBucketBits = 5;
-constexpr uint64_t kLongestDuration = (uint64_t{1} << 56) - 1;
+constexpr uint64_t kLongestDuration = (uint64_t{1} << 53) - 1;
+
+// A bucket is the exponent and the first five bits of the duration as a double. The conversion is exact, and
+// cheaper than counting leading zeros on some CPUs. 0 shares the bucket of 1.
+constexpr int kDroppedBits = 52 - 5;
+constexpr uint64_t kFirstBucket = std::bit_cast<uint64_t>(1.0) >> kDroppedBits;
 
 constexpr size_t bucket_of(uint64_t duration) {
-  const auto shift =
-      static_cast<unsigned>(std::bit_width(duration | uint64_t{1} << kBucketBits)) - kBucketBits - 1;
-  return (size_t{shift} << kBucketBits) + (duration >> shift);
+  const auto exact = static_cast<double>(static_cast<int64_t>(duration + (duration == 0 ? 1 : 0)));
+  return (std::bit_cast<uint64_t>(exact) >> kDroppedBits) - kFirstBucket;
 }
 constexpr size_t kBuckets = bucket_of(kLongestDuration) + 1;
 
 constexpr uint64_t middle_of(size_t bucket) {
-  if (bucket < size_t{2} << kBucketBits) return bucket;
-  const size_t shift = (bucket >> kBucketBits) - 1;
-  return ((bucket - (shift << kBucketBits)) << shift) + (uint64_t{1} << (shift - 1));
+  return static_cast<uint64_t>(
+      std::bit_cast<double>((((bucket + kFirstBucket) * 2) + 1) << (kDroppedBits - 1)));
 }
 
 }  // namespace nexus::wire

@@ -5,6 +5,8 @@
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Demangle/Demangle.h>
 
+#include <cxxabi.h>
+
 #include <cstdlib>
 #include <tuple>
 
@@ -25,6 +27,21 @@ llvm::symbolize::LLVMSymbolizer::Options symbolizer_options() {
 bool is_system_library(const std::string& path) {
   return (path.starts_with("/usr/lib") || path.starts_with("/lib") || path == "[vdso]") &&
          path.find(".so") != std::string::npos;
+}
+
+// LLVM 19 fails on generic lambdas.
+std::string demangle_with_libstdcxx(const std::string& symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  if (text == nullptr) return symbol;
+  std::string name = text.get();
+  size_t parameters = name.rfind(')');
+  for (int depth = 0; parameters != std::string::npos; --parameters) {
+    depth += static_cast<int>(name[parameters] == ')') - static_cast<int>(name[parameters] == '(');
+    if (depth == 0) break;
+  }
+  name = name.substr(0, parameters);
+  return name.starts_with("auto ") ? name.substr(5) : name;
 }
 
 std::string known(const std::string& text) {
@@ -132,7 +149,7 @@ std::string readable_name(const std::string& symbol) {
   }
   const std::string whole = symbol.substr(0, symbol.find('.'));
   llvm::ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(whole.c_str())) return symbol;
+  if (demangler.partialDemangle(whole.c_str())) return demangle_with_libstdcxx(whole);
   const std::unique_ptr<char, decltype(&std::free)> name(demangler.isFunction()
                                                              ? demangler.getFunctionName(nullptr, nullptr)
                                                              : demangler.finishDemangle(nullptr, nullptr),

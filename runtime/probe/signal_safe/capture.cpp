@@ -72,8 +72,9 @@ bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& regi
   StackReader stack(thread.stack, registers.sp);
   Unwinder unwinder(shared().rules, stack, registers);
   const wire::Ending ending = unwinder.walk(record.end(), max_depth);
-  if (ending == wire::Ending::Complete &&
-      close_scopes(thread, [&](const Scope& scope) { return unwinder.skipped(scope.frame); })) {
+  if (ending == wire::Ending::Complete && close_scopes(thread, [&](const Scope& scope) {
+        return unwinder.skipped(scope.frame) && is_on_main_line(thread, scope.frame);
+      })) {
     return false;
   }
   record.add_frames(unwinder.count(), ending);
@@ -89,7 +90,12 @@ bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& regi
 void capture(Thread& thread, const wire::Registers& registers, wire::SampleKind kind, uint64_t weight_ns,
              uint64_t waited_ns) {
   if (!open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords)) return;
-  close_scopes(thread, [&](const Scope& scope) { return was_left(thread, scope, registers.sp); });
+  // The frame pointer may hold anything, so only scopes below the stack pointer are judged by it.
+  const bool has_frame = registers.fp >= registers.sp && registers.fp % 8 == 0;
+  close_scopes(thread, [&](const Scope& scope) {
+    const uint64_t here = has_frame && scope.frame < registers.sp ? registers.fp : 0;
+    return was_left(thread, scope.frame, scope.return_address, here);
+  });
   for (;;) {
     SampleRecord record(thread.outlet, kind, thread.tid, weight_ns);
     if (sampling_is_on() && record.add_scopes(&thread)) {

@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include <utility>
+
 #include "probe/signal_safe/capture.h"
 #include "probe/signal_safe/thread.h"
 #include "probe/signal_safe/timers.h"
@@ -65,7 +67,8 @@ uint64_t take_waiting_time(Thread& thread, uint64_t cpu_ns) {
   if (thread.last_wall_ns != 0 && usage.ru_nvcsw == thread.last_sleeps) {
     const uint64_t elapsed = wall_ns - thread.last_wall_ns;
     const uint64_t ran = cpu_ns - thread.last_wall_cpu_ns;
-    waited = elapsed > ran ? elapsed - ran : 0;
+    const uint64_t seen = std::exchange(waited, elapsed > ran ? elapsed - ran : 0);
+    if (waited > seen) thread.extra_waiting_ns.fetch_add(waited - seen, std::memory_order_relaxed);
   }
   thread.last_wall_ns = wall_ns;
   thread.last_wall_cpu_ns = cpu_ns;

@@ -1,5 +1,7 @@
 #include "probe/signal_safe/scopes.h"
 
+#include <utility>
+
 #include "probe/signal_safe/messages.h"
 
 namespace nexus::probe {
@@ -108,9 +110,22 @@ void abandon(Thread& thread, Scope& scope) {
   mark_closed(thread, scope);
 }
 
-bool was_left(Thread& thread, const Scope& scope, uint64_t here) {
-  if (!thread.stack.contains(here) || !thread.stack.contains(scope.frame)) return false;
-  return scope.frame < here || StackReader::word(scope.frame + 8) != scope.return_address;
+bool is_on_main_line(Thread& thread, uint64_t frame) {
+  if (!thread.stack.contains(frame)) return false;
+  StackReader stack(thread.stack, frame);
+  for (uint64_t record = frame, below = 0; record > below && stack.reach_record(record);) {
+    if (cpu::strip_signature(StackReader::word(record + 8)) == program.setup.fiber_root) return false;
+    stack.advance(record);
+    below = std::exchange(record, StackReader::word(record));
+  }
+  return true;
+}
+
+bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, uint64_t here) {
+  if (!thread.stack.contains(frame)) return false;
+  if (StackReader::word(frame + 8) != return_address) return true;
+  return frame < here && is_on_main_line(thread, here) && is_on_main_line(thread, frame) &&
+         !sys::is_on_alternate_stack();
 }
 
 void close_departed(Thread& thread) {

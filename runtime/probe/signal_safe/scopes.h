@@ -21,8 +21,10 @@ void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint
 void mark_closed(Thread& thread, Scope& scope);
 // The same for a call that was left without an exit; it ends now.
 void abandon(Thread& thread, Scope& scope);
-// Whether a scope on the thread's own stack is gone, seen from code on that stack whose frame is at `here`.
-bool was_left(Thread& thread, const Scope& scope, uint64_t here);
+// Whether a frame is on the thread's own stack, and not in a fiber whose stack is a local array there.
+bool is_on_main_line(Thread& thread, uint64_t frame);
+// Whether the call that had `frame` is gone, as seen from running code whose frame record is at `here`.
+bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, uint64_t here);
 void close_departed(Thread& thread);
 
 // Whether the thread works for a function with clock=wall.

@@ -58,6 +58,13 @@ struct TraceState {
   uint64_t* deferred;  // the events of signal handlers that found the ring busy
 };
 
+// Spares recursive calls from walking all the way up to the scope at `frame`.
+struct KnownDescent {
+  uint64_t frame;
+  uint64_t low;  // the lowest frame known to share its stack
+  bool is_on_main_line;
+};
+
 // Where samples are built and sent.
 struct SampleOutlet {
   wire::RingWriter ring;
@@ -85,9 +92,7 @@ struct Thread {
   // Calls that began here and ended on another thread, as fibers do. Any thread adds to them.
   std::atomic<uint64_t> departed[64];
   std::atomic<bool> has_departed;
-  // The lowest frame known to share a fiber's stack with the scope at `fiber_frame`.
-  uint64_t fiber_frame;
-  uint64_t fiber_low;
+  KnownDescent descent;
 
   wire::ThreadSlot* shared;
   SampleOutlet outlet;
@@ -103,7 +108,8 @@ struct Thread {
   uint64_t last_wall_ns;
   uint64_t last_wall_cpu_ns;
   long last_sleeps;
-  std::atomic<uint64_t> seen_waiting_ns;  // the watcher adds to it
+  std::atomic<uint64_t> seen_waiting_ns;   // the watcher adds to it
+  std::atomic<uint64_t> extra_waiting_ns;  // billed beyond that; the watcher takes it
 };
 static_assert(sizeof(Thread) <= kPage, "one page of it is wiped in a child of fork");
 

@@ -65,7 +65,7 @@ class Unwinder {
   [[gnu::always_inline]] bool follow_frame_pointers() {
     uint64_t record = at_.fp;
     if (record < at_.sp || !stack_.reach_record(record)) return false;
-    run_start_ = record;
+    if (at_.sp != run_end_ + 16) run_start_ = record;
     const uint64_t last_record = stack_.top() == 0 ? 0 : stack_.top() - 16;
     const wire::RuleTable& rules = rules_;
     uint64_t* next = next_;

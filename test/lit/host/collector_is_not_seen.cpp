@@ -34,5 +34,6 @@ int main(int /*argc*/, char** argv) {
   char byte = 0;
   REQUIRE(close(ends[1]) == 0 && read(ends[0], &byte, 1) == 0);
   if (how == "pipe") close(STDOUT_FILENO);
-  for (int i = 0; how == "pipe" && access("pipe_ended", F_OK) != 0; ++i) REQUIRE(i < 3000 && usleep(10'000) == 0);
+  for (int i = 0; how == "pipe" && access("pipe_ended", F_OK) != 0; ++i)
+    REQUIRE(i < 3000 && usleep(10'000) == 0);
 }

@@ -47,6 +47,6 @@ int main() {
   long calls = 0;
   for (; signals < 500; ++calls) interrupted();
   signal(SIGALRM, SIG_IGN);
-  printf("1 after_main\n3 after_thread\n1 before_main\n%ld interrupted\n%ld on_signal\n%ld operator new\n", calls,
-         signals.load(), news.load());
+  printf("1 after_main\n3 after_thread\n1 before_main\n%ld interrupted\n%ld on_signal\n%ld operator new\n",
+         calls, signals.load(), news.load());
 }

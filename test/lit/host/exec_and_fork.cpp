@@ -42,7 +42,8 @@ void await(pid_t child) {
     if (child == 0) execl("/bin/true", "true", nullptr);
     await(child);
   } else if (how == "large") {
-    REQUIRE(mmap(nullptr, size_t{2} << 30, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED);
+    REQUIRE(mmap(nullptr, size_t{2} << 30, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) !=
+            MAP_FAILED);
     const pid_t child = fork();
     if (child == 0) _exit(0);
     await(child);

@@ -34,7 +34,8 @@ OWN_FRAME void afterwards_deeper() {
   if (how == "cancel" && pthread_cancel(pthread_self()) == 0) pthread_testcancel();
   if (how == "throw") throw 1;
   if (how == "exit" && ++calls == 3) exit(0);
-  if (how == "musttail") [[clang::musttail]] return afterwards();
+  if (how == "musttail") [[clang::musttail]]
+    return afterwards();
 }
 
 OWN_FRAME void descend(int depth) { depth == 0 ? leave() : descend(depth - 1); }

@@ -21,7 +21,8 @@ int main(int /*argc*/, char** argv) {
   const SharedMemory memory = shared_memory();
   const bool is_random = std::string_view(argv[2]) == "random";
   const long fixed = strtol(argv[2], nullptr, 10);
-  for (char* byte = memory.start + (std::string_view(argv[1]) == "all" ? 0 : sizeof(nexus::wire::Header)); byte < memory.end; ++byte) {
+  for (char* byte = memory.start + (std::string_view(argv[1]) == "all" ? 0 : sizeof(nexus::wire::Header));
+       byte < memory.end; ++byte) {
     *byte = static_cast<char>(is_random ? random() : fixed);
   }
   for (int i = 0; i < 5; ++i) work(after);

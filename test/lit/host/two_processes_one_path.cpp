@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   if (argc == 1) return printf("%d", getpid()) < 0 ? 1 : 0;
   char* arguments[] = {argv[0], nullptr};
   pid_t second = 0;
-  REQUIRE(posix_spawn(&second, argv[0], nullptr, nullptr, arguments, environ) == 0 && wait(nullptr) == second);
+  REQUIRE(posix_spawn(&second, argv[0], nullptr, nullptr, arguments, environ) == 0 &&
+          wait(nullptr) == second);
   work();
 }

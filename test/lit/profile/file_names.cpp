@@ -39,7 +39,9 @@ struct B {
 
 int main() {
   printf("%d", getpid());
-  for (const auto function : {placeholders, like_an_option, packed, packed_too, plain, folded, picture, page, B::run}) function();
+  for (const auto function :
+       {placeholders, like_an_option, packed, packed_too, plain, folded, picture, page, B::run})
+    function();
   REQUIRE(chdir("later") == 0);
   moved();
 }

@@ -3,8 +3,8 @@
 // RUN: ./a.out scratch 2>&1 | FileCheck %s -DWHAT="the unwinder's buffer"
 // RUN: ./a.out ring 2>&1 | FileCheck %s -DWHAT="a sample ring"
 // CHECK: the guard zone after [[WHAT]] is damaged: ee 67 75 61
-#include "wire/blocks.h"
 #include "collector.h"
+#include "wire/blocks.h"
 
 using nexus::wire::Block;
 using nexus::wire::BlockKind;

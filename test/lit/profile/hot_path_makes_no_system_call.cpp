@@ -28,7 +28,8 @@ void call_in_silence() {
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
   sock_filter kill_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
   const sock_fprog filter{1, &kill_all};
-  REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+  REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+          prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
   for (int i = 0; i < 10'000; ++i) outer();
   for (;;) done = true;
 }

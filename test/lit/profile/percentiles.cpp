@@ -25,7 +25,8 @@
 
 void tell_ranks(std::vector<double> times, const std::string& ending) {
   std::ranges::sort(times);
-  for (const auto& [name, rank] : {std::pair("min", 1), {"p50", 500}, {"p90", 900}, {"p99", 990}, {"max", 1000}}) {
+  for (const auto& [name, rank] :
+       {std::pair("min", 1), {"p50", 500}, {"p90", 900}, {"p99", 990}, {"max", 1000}}) {
     tell((name + ending).c_str(), times[rank - 1] * 1e6);
   }
 }

@@ -21,7 +21,7 @@
 }
 
 off_t size_of_profile() {
-  struct stat status {};
+  struct stat status{};
   REQUIRE(stat("work.pb", &status) == 0);
   return status.st_size;
 }

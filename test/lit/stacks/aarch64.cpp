@@ -67,7 +67,8 @@ double wall = 0;
 
 // A signature is all zero once in 128 times, so one of several must show.
 OWN_FRAME bool signs_return_addresses(int depth) {
-  return static_cast<const uint64_t*>(__builtin_frame_address(0))[1] >> 48 != 0 || (depth > 0 && signs_return_addresses(depth - 1));
+  return static_cast<const uint64_t*>(__builtin_frame_address(0))[1] >> 48 != 0 ||
+         (depth > 0 && signs_return_addresses(depth - 1));
 }
 
 int main() {

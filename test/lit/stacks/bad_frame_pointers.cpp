@@ -35,14 +35,16 @@ spin_with:
 
 [[nexus::profile]] void work() {
   signal(SIGSEGV, [](int) { _exit(91); });
-  const auto guard = reinterpret_cast<uintptr_t>(mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  const auto guard =
+      reinterpret_cast<uintptr_t>(mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   alignas(4096) volatile uintptr_t local[3 * 512] = {};
   const auto at = [&](size_t index) { return reinterpret_cast<uintptr_t>(&local[index]); };
   local[0] = at(0);
   local[1] = reinterpret_cast<uintptr_t>(&spin_with) + 5;
   // A guard page within the thread's own stack.
   REQUIRE(mprotect(reinterpret_cast<void*>(at(1024)), 4096, PROT_NONE) == 0);
-  for (const uintptr_t bad : {uintptr_t{0}, at(2) + 1, UINTPTR_MAX - 7, UINTPTR_MAX - 15, at(0), guard, at(1024), at(1023)}) {
+  for (const uintptr_t bad :
+       {uintptr_t{0}, at(2) + 1, UINTPTR_MAX - 7, UINTPTR_MAX - 15, at(0), guard, at(1024), at(1023)}) {
     repeat_for(40, [&] { spin_with(bad, 2'000'000); });
   }
   mprotect(reinterpret_cast<void*>(at(1024)), 4096, PROT_READ | PROT_WRITE);

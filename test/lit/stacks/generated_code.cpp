@@ -19,7 +19,8 @@ constexpr unsigned char kLoop[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0xff, 0xcf, 0x7
 OWN_FRAME void* run() {
   void* code = mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   memcpy(code, kLoop, sizeof kLoop);
-  for (const double end = thread_ms() + 100; thread_ms() < end;) reinterpret_cast<void (*)(long)>(code)(1'000'000);
+  for (const double end = thread_ms() + 100; thread_ms() < end;)
+    reinterpret_cast<void (*)(long)>(code)(1'000'000);
   return code;
 }
 

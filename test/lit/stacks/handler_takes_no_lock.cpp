@@ -13,7 +13,8 @@
 
 OWN_FRAME void allocates() {
   repeat_for(250, [] {
-    for (size_t size = 1; size < 300'000; size *= 2) asm volatile("" : : "r"(std::string(size, 'x').data()) : "memory");
+    for (size_t size = 1; size < 300'000; size *= 2)
+      asm volatile("" : : "r"(std::string(size, 'x').data()) : "memory");
   });
 }
 
@@ -40,6 +41,9 @@ OWN_FRAME void loads() {
   });
 }
 
-[[nexus::profile]] void work() { const std::jthread threads[] = {std::jthread(allocates), std::jthread(throws), std::jthread(walks), std::jthread(loads)}; }
+[[nexus::profile]] void work() {
+  const std::jthread threads[] = {std::jthread(allocates), std::jthread(throws), std::jthread(walks),
+                                  std::jthread(loads)};
+}
 
 int main() { work(); }

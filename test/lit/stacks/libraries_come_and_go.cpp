@@ -16,7 +16,8 @@ OWN_FRAME void* use(const char* path, double ms) {
   void* library = dlopen(path, RTLD_NOW);
   REQUIRE(library != nullptr);
   void* run = dlsym(library, "run");
-  for (const double end = thread_ms() + ms; thread_ms() < end;) reinterpret_cast<void (*)(long)>(run)(100'000);
+  for (const double end = thread_ms() + ms; thread_ms() < end;)
+    reinterpret_cast<void (*)(long)>(run)(100'000);
   dlclose(library);
   return run;
 }

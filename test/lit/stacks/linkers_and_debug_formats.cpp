@@ -1,7 +1,8 @@
 // RUN: %{cxx} -O2 -g -fPIC -c %s -o main.o
 // DEFINE: %{check} = ./a.out > truth && %{judge} work.pb
-// EXPECT: share("inlined < ns::hot<int> < work < main") > 0.9 and ms("[incomplete]") < 5
+// EXPECT: near(ms("inlined < ns::hot<int> < work < main"), 60, 0.15) and ms("[incomplete]") < 5
 // EXPECT: all(s.lines[s.stack.index("work")].endswith(f".cpp:{line:.0f}") for s in select("ns::hot<int>"))
+// EXPECT: ms("ns::with_lambda(*)::*operator()<*>") > 5 and ms("_Z*") == 0
 // RUN: clang++ main.o %{link} -fuse-ld=bfd -pie && %{check}
 // RUN: clang++ main.o %{link} -fuse-ld=gold -no-pie && %{check}
 // RUN: clang++ main.o %{link} -fuse-ld=lld -pie && %{check}
@@ -15,18 +16,26 @@
 // With no names at all, the annotated function is still there.
 // RUN: clang++ main.o %{link} -s && ./a.out && %{judge} work.pb STRIPPED
 // STRIPPED: share("work") == 1 and ms("ns::*") == 0
+#include <vector>
+
 #include "truth.h"
 
 [[gnu::always_inline]] inline void inlined() { burn(60); }
 
 namespace ns {
+struct Item {};
+
 template <class T>
 OWN_FRAME void hot(T /*value*/) {
   inlined();
 }
+
+OWN_FRAME void with_lambda(const std::vector<Item>& items) {
+  [](auto& /*item*/) { burn(20); }(items[0]);
+}
 }  // namespace ns
 
-[[nexus::profile]] OWN_FRAME void work() { ns::hot(1); }
+[[nexus::profile]] OWN_FRAME void work() { ns::hot(1), ns::with_lambda(std::vector<ns::Item>(1)); }
 constexpr int kLineOfCall = __LINE__ - 1;
 
 int main() {

@@ -16,9 +16,7 @@ unsigned char to[1 << 19];
 
 #define FOR_200_MS for (const double end = thread_ms() + 200; thread_ms() < end;)
 
-OWN_FRAME void copies() {
-  FOR_200_MS for (int i = 0; i < 20; ++i) memcpy(to, from, sizeof from);
-}
+OWN_FRAME void copies() { FOR_200_MS for (int i = 0; i < 20; ++i) memcpy(to, from, sizeof from); }
 
 OWN_FRAME void allocates() {
   void* blocks[1000];
@@ -28,10 +26,10 @@ OWN_FRAME void allocates() {
   }
 }
 
-OWN_FRAME int compare(const void* a, const void* b) { return *static_cast<const char*>(a) - *static_cast<const char*>(b); }
-OWN_FRAME void sorts() {
-  FOR_200_MS qsort(memcpy(to, from, 40'000), 10'000, 4, compare);
+OWN_FRAME int compare(const void* a, const void* b) {
+  return *static_cast<const char*>(a) - *static_cast<const char*>(b);
 }
+OWN_FRAME void sorts() { FOR_200_MS qsort(memcpy(to, from, 40'000), 10'000, 4, compare); }
 
 OWN_FRAME void packs() {
   FOR_200_MS {
@@ -40,9 +38,7 @@ OWN_FRAME void packs() {
   }
 }
 
-OWN_FRAME void reads_clock() {
-  FOR_200_MS for (int i = 0; i < 10'000; ++i) wall_ms();
-}
+OWN_FRAME void reads_clock() { FOR_200_MS for (int i = 0; i < 10'000; ++i) wall_ms(); }
 
 [[nexus::profile]] OWN_FRAME void work() {
   copies();

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "wire/header.h"
 #include "truth.h"
+#include "wire/header.h"
 
 // The part that is in use.
 struct SharedMemory {
@@ -28,7 +28,8 @@ inline SharedMemory shared_memory() {
 }
 
 inline pid_t collector_pid() {
-  const auto pid = static_cast<pid_t>(reinterpret_cast<nexus::wire::Header*>(shared_memory().start)->collector_pid);
+  const auto pid =
+      static_cast<pid_t>(reinterpret_cast<nexus::wire::Header*>(shared_memory().start)->collector_pid);
   REQUIRE(pid > 1);
   return pid;
 }

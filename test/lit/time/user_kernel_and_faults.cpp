@@ -24,7 +24,8 @@ OWN_FRAME double system_calls() {
 OWN_FRAME double page_faults() {
   return repeat_for(125, [] {
     constexpr size_t kSize = 1 << 20;
-    auto* memory = static_cast<volatile char*>(mmap(nullptr, kSize, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    auto* memory =
+        static_cast<volatile char*>(mmap(nullptr, kSize, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     for (size_t i = 0; i < kSize; i += 4096) memory[i] = 1;
     munmap(const_cast<char*>(memory), kSize);
   });

@@ -19,7 +19,9 @@
 #ifdef ANNOTATE
 [[nexus::profile]]
 #endif
-OWN_FRAME void hot() { burn(200); }
+OWN_FRAME void hot() {
+  burn(200);
+}
 OWN_FRAME void cold() { burn(50); }
 
 int main(int argc, char** argv) {
