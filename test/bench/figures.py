@@ -85,6 +85,9 @@ class Line:
         # A percentage of a percentage would mislead.
         in_points = self.unit.startswith("%")
         change = self.figure - base.figure if in_points else self.figure.percent_above(base.figure)
+        # The paired rounds give the spread; the change itself must follow from the two columns beside it.
+        new, old = self.figure.median, base.figure.median
+        change -= change.median - (new - old if in_points else (new / old - 1) * 100 if old else 0)
         sign = "+" if change.median > 0 else ""
         return [self.measure, base.figure.show(self.unit), self.figure.show(self.unit),
                 sign + change.show("points" if in_points else "%")]

@@ -54,8 +54,13 @@ size_t sort() {
 
 size_t map() {
   std::map<std::string, size_t> uses;
-  for (const std::string& one : addresses()) ++uses[one];
-  return uses.size();
+  size_t total = 0;
+  for (const std::string& one : addresses()) {
+    total += ++uses[one];
+    // A larger map would measure where in the heap its nodes happen to lie.
+    if (uses.size() == 500) uses.clear();
+  }
+  return total;
 }
 
 size_t zlib() {

@@ -15,8 +15,9 @@ def trials(tree: Tree) -> list[Trial]:
         "profiled": [*tree.flags, "-fplugin-arg-nexus-profile=workload::*"],
     }
     driver = tree.compile("workloads_main.o", "-c", PROGRAMS / "workloads_main.cpp")
-    # The plugin leaves system headers out, and nearly all of this code is in them.
-    words: list[Word] = [driver, PROGRAMS / "workloads.cpp", "--no-system-header-prefix=", "-w", "-lz", "-lbenchmark"]
+    # The plugin leaves system headers out, and nearly all of this code is in them. Preprocessed, none of it is.
+    source = tree.compile("workloads.ii", "-E", "-P", PROGRAMS / "workloads.cpp")
+    words: list[Word] = [driver, source, "-Wno-everything", "-lz", "-lbenchmark"]
     tree.compile_all({name: [*words, *flags[name]] for name in flags})
     return [tree.benchmark(name, [f"./{name}"], env=options("trace=none")) for name in flags]
 
