@@ -70,6 +70,7 @@ void watch_host(Host& host, int memory, std::atomic<bool>& is_gone) {
 }  // namespace
 
 int collect() {
+  Descriptor maps(fcntl(wire::kMapsDescriptor, F_GETFD) >= 0 ? wire::kMapsDescriptor : -1);
   // The inherited descriptor holds the program's lock, which must not outlive the program.
   const Descriptor file(open(path_of_descriptor(wire::kMemoryDescriptor).c_str(), O_RDWR | O_CLOEXEC));
   const std::span<std::byte> memory = map_memory(file ? file.get() : wire::kMemoryDescriptor);
@@ -98,7 +99,7 @@ int collect() {
   if (run_folder) flock(run_folder.get(), LOCK_SH);
   std::atomic<bool> host_is_gone = false;
   watch_host(host, file.get(), host_is_gone);
-  Collector collector(host, Descriptor(wire::kMapsDescriptor));
+  Collector collector(host, std::move(maps));
   collector.run(host_is_gone);
   // The watching threads cannot be joined, and nothing is left to save.
   _exit(0);

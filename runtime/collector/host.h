@@ -88,6 +88,7 @@ class Host {
   [[nodiscard]] uint64_t count_now() const;
   [[nodiscard]] uint64_t to_ns(uint64_t counts) const;
   void stop_clock();
+  [[nodiscard]] bool is_gone() const { return final_count_ != 0; }
 
  private:
   bool add_block(wire::Block& shared, const wire::Block& copy);

@@ -12,9 +12,8 @@ namespace nexus::probe {
 inline void close_from(unsigned first) {
   constexpr long kCloseRange = 436;
   if (sys::call(kCloseRange, first, ~0U, 0) == 0) return;
-  rlimit limit{};
-  sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &limit);
-  for (uint64_t descriptor = first; descriptor < std::min<uint64_t>(limit.rlim_cur, 1 << 20); ++descriptor) {
+  const uint64_t limit = std::min<uint64_t>(sys::limit_of(RLIMIT_NOFILE), 1 << 20);
+  for (uint64_t descriptor = first; descriptor < limit; ++descriptor) {
     sys::call(SYS_close, descriptor);
   }
 }

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -12,8 +13,13 @@
 #include "probe/spawn.h"
 #include "probe/startup.h"
 
+// Weak, so that a static program does not link the loader for it.
+extern "C" [[gnu::weak]] void* open_library(const char*, int) __asm__("dlopen");
+
 namespace nexus::probe {
 namespace {
+
+constexpr const char* kProgram = "/proc/thread-self/exe";
 
 constinit PathText found;
 constinit char own_folder[wire::kPathSize];
@@ -39,7 +45,7 @@ int find_own_module(dl_phdr_info* module, size_t /*size*/, void* path) {
   for (const ElfW(Phdr) & segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
     if (segment.p_type != PT_LOAD || here - (module->dlpi_addr + segment.p_vaddr) >= segment.p_memsz)
       continue;
-    *static_cast<const char**>(path) = module->dlpi_name[0] != '\0' ? module->dlpi_name : "/proc/self/exe";
+    *static_cast<const char**>(path) = module->dlpi_name[0] != '\0' ? module->dlpi_name : kProgram;
     return 1;
   }
   return 0;
@@ -50,6 +56,11 @@ int find_own_module(dl_phdr_info* module, size_t /*size*/, void* path) {
 void locate_runtime() {
   const char* module = nullptr;
   if (own_folder[0] != '\0' || dl_iterate_phdr(find_own_module, static_cast<void*>(&module)) == 0) return;
+  // Signals may arrive after a library that holds libnexus_rt.a is closed. libnexus_rt.so is marked for that.
+  const std::string_view name = module;
+  if (open_library != nullptr && name != kProgram && !name.ends_with("/libnexus_rt.so")) {
+    open_library(module, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  }
   // The kernel resolves links and relative paths.
   const long file = sys::call(SYS_openat, AT_FDCWD, module, O_PATH | O_CLOEXEC);
   if (file < 0) return;

@@ -14,8 +14,11 @@ namespace {
 // Keeps this thread's signal handlers from the scopes. Their own profiled calls still take the fast path.
 class Editing {
  public:
-  explicit Editing(Thread& thread) : thread_(thread), was_editing_(thread.editing) {
-    thread.editing = true;
+  // `frame` is the caller's.
+  Editing(Thread& thread, uint64_t frame) : thread_(thread), was_editing_(thread.editing) {
+    // A handler that interrupted an edit may have left by siglongjmp.
+    if (was_editing_ != 0 && has_risen_above(thread, was_editing_, {frame, frame})) was_editing_ = 0;
+    thread.editing = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
     sys::signal_fence();
   }
   ~Editing() {
@@ -26,12 +29,16 @@ class Editing {
   Editing& operator=(const Editing&) = delete;
 
   // If so, this is a handler that has interrupted another edit, and may only push and pop.
-  [[nodiscard]] bool is_nested() const { return was_editing_; }
+  [[nodiscard]] bool is_nested() const { return was_editing_ != 0; }
 
  private:
   Thread& thread_;
-  bool was_editing_;
+  uint64_t was_editing_;
 };
+
+[[gnu::always_inline]] inline uint64_t own_frame() {
+  return reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+}
 
 uint32_t state_of(const nexus_site* site) { return __atomic_load_n(&site->state, __ATOMIC_ACQUIRE); }
 
@@ -82,9 +89,12 @@ void remove_closed(Thread& thread, bool only_from_top) {
 void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
   close_departed(thread);
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
+    // A handler has left by siglongjmp in the middle of this entry's enter or exit.
+    if (scope->call == 0 && has_risen_above(thread, scope->frame - 16, {frame, frame}))
+      mark_closed(thread, *scope);
     if (!scope->is_open()) continue;
     if ((scope->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call) ||
-        was_left(thread, scope->frame, scope->return_address, frame)) {
+        was_left(thread, scope->frame, scope->return_address, {frame, frame})) {
       abandon(thread, *scope);
     }
   }
@@ -109,9 +119,10 @@ bool runs_within(Thread& thread, const Scope& scope, uint64_t frame) {
 }
 
 // Returns false for a recursive call. Calls that are open side by side must all take the slow exit.
-bool join_open_calls(Thread& thread, const Function& function, uint64_t frame) {
+bool join_open_calls(Thread& thread, const Function& function, uint64_t frame, bool interrupts) {
   bool found = false;
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
+    interrupts |= scope->call == 0;
     if (!scope->is_open() || scope->function != function.index) continue;
     if (function.info.coroutine == 0 && runs_within(thread, *scope, frame)) return false;
     scope->id = scope->call_id();
@@ -119,8 +130,9 @@ bool join_open_calls(Thread& thread, const Function& function, uint64_t frame) {
     scope->call |= Scope::kSlowExit;
     found = true;
   }
-  // With no scope to show for the open call, a signal handler has interrupted its enter or exit.
-  return found;
+  // With no scope to show for the open call, this is a signal handler that has interrupted its enter or exit,
+  // unless one has jumped out of there.
+  return found || !interrupts;
 }
 
 // Opens a scope for a new call, or for a resumed one that has run for `elapsed`.
@@ -128,10 +140,10 @@ void open(Thread& thread, wire::Tally& tally, const Function& function, Profiled
           bool resumes) {
   const uint64_t elapsed = resumes ? call->start : 0;
   call->owner = ProfiledCall::kIgnored;
-  const Editing editing(thread);
+  const Editing editing(thread, frame);
   if (!editing.is_nested()) close_stale(thread, call, frame);
   const bool is_sole = tally.open_since.load(std::memory_order_relaxed) == 0;
-  if (!is_sole && !join_open_calls(thread, function, frame)) return;
+  if (!is_sole && !join_open_calls(thread, function, frame, editing.is_nested())) return;
 
   call->start = function.info.timed != 0 ? read_count() - elapsed : 1;
   if (!resumes) {
@@ -143,6 +155,8 @@ void open(Thread& thread, wire::Tally& tally, const Function& function, Profiled
     return;
   }
   call->owner = reinterpret_cast<uint64_t>(&thread);
+  thread.top[1].frame = frame;
+  sys::signal_fence();
   Scope& scope = *++thread.top;
   sys::signal_fence();
   fill_scope(scope, function.index, frame);
@@ -189,6 +203,7 @@ bool close(Thread& thread, ProfiledCall* call, bool only_from_top) {
     for (Scope* inner = thread.top; inner > scope; --inner) {
       if (inner->is_open() && inner->frame <= scope->frame && is_on_main_line(thread, inner->frame))
         abandon(thread, *inner);
+      if (inner->call == 0) mark_closed(thread, *inner);
     }
   }
   if (thread.descent.frame == scope->frame) thread.descent.frame = 0;
@@ -229,7 +244,7 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
   if (thread.tid == 0) return;
   {
     const uint64_t end = function.info.timed != 0 ? read_count() : 0;
-    const Editing editing(thread);
+    const Editing editing(thread, own_frame());
     if (!close(thread, call, editing.is_nested()) || tally == nullptr) return;
     if (function.info.timed != 0) add_call(thread, function, *tally, call->id, end - call->start);
   }
@@ -260,7 +275,7 @@ NEXUS_API void nexus_profile_suspend(nexus_site* site, nexus_call* opaque) {
   const uint64_t now = program.profiled.at(state_of(site))->info.timed != 0 ? read_count() : 1;
   bool goes_on = false;
   if (Thread& thread = *current_thread; thread.tid != 0) {
-    const Editing editing(thread);
+    const Editing editing(thread, own_frame());
     goes_on = close(thread, call, editing.is_nested());
   }
   call->start = now - call->start;

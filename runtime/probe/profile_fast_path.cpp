@@ -28,11 +28,15 @@ NEXUS_API void nexus_profile_enter(nexus_site* site, nexus_call* opaque, void* f
 
   // In this order, a signal handler that interrupts finds the entry either unused or whole.
   Scope* const scope = outer + 1;
+  scope->frame = frame;
+  signal_fence();
   thread->top = scope;
   signal_fence();
   nexus::probe::fill_scope(*scope, function, frame);
   call->owner = reinterpret_cast<uint64_t>(thread);
-  const uint64_t start = tally->timed != 0 ? read_counter() : 1;
+  uint64_t start = 1;
+  if (tally->timed != 0) [[unlikely]]
+    start = read_counter();
   scope->start = start;
   call->start = start;
   tally->open_since.store(start, std::memory_order_relaxed);

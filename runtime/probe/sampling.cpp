@@ -85,7 +85,9 @@ void install_handler() {
   program.handler_restarts = !has_host || (program.host_action.sa_flags & SA_RESTART) != 0;
   struct sigaction action{};
   action.sa_sigaction = handle_signal;
-  action.sa_flags = SA_SIGINFO | (program.handler_restarts ? SA_RESTART : 0);
+  // Go's runtime, for one, insists on its alternate stack.
+  action.sa_flags = SA_SIGINFO | (program.handler_restarts ? SA_RESTART : 0) |
+                    (has_host ? program.host_action.sa_flags & SA_ONSTACK : 0);
   // sigfillset would leave out the signal for cancellation, whose handler never returns.
   __builtin_memset(&action.sa_mask, 0xff, 8);
   plain_sigaction(signal, &action, nullptr);

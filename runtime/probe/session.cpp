@@ -17,9 +17,7 @@ namespace nexus::probe {
 namespace {
 
 constexpr uint64_t kPatience = 5 * sys::kSecond;
-// Address space only: a page costs memory once it is used.
-constexpr uint64_t kReserve = uint64_t{16} << 30;
-constexpr uint64_t kSmallestReserve = uint64_t{2} << 20;
+constexpr uint64_t kSmallestSize = uint64_t{2} << 20;
 
 // A child of fork keeps its parent's clock and paths.
 void complete_setup(wire::Setup& setup) {
@@ -37,44 +35,33 @@ void complete_setup(wire::Setup& setup) {
   }
 }
 
-uint64_t largest_reserve() {
-  rlimit file_size{};
-  rlimit address_space{};
-  sys::call(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &file_size);
-  sys::call(SYS_prlimit64, 0, RLIMIT_AS, 0, &address_space);
-  return std::min<uint64_t>({kReserve, file_size.rlim_cur, address_space.rlim_cur / 16}) &
+// The collector maps all of it, under the same limits.
+uint64_t shared_size() {
+  return std::min({kSharedSize, sys::limit_of(RLIMIT_FSIZE), sys::limit_of(RLIMIT_AS) / 8}) &
          ~(program.page_size - 1);
 }
 
 // The mapping keeps the lock after the descriptor is closed, until exec or death. That is what the collector
 // waits for. Returns a negative errno or 0.
 long map_memory(int memory, Process& self, wire::Header*& header) {
-  long result = -ENOMEM;
-  size_t size = largest_reserve();
-  for (; size >= kSmallestReserve; size = (size / 4) & ~(program.page_size - 1)) {
-    result = sys::call(SYS_mmap, 0, size, PROT_NONE, MAP_SHARED | MAP_NORESERVE, memory, 0);
-    if (result >= 0) break;
-  }
+  self.shared_size = shared_size();
+  if (self.shared_size < kSmallestSize) return -ENOMEM;
+  long result = sys::call(SYS_mmap, 0, kChunkSize, PROT_NONE, MAP_SHARED | MAP_NORESERVE, memory, 0);
   if (result < 0) return result;
   header = reinterpret_cast<wire::Header*>(result);
-  sys::call(SYS_madvise, header, size, MADV_DONTFORK);
-  sys::call(SYS_madvise, header, size, MADV_DONTDUMP);
-  result = sys::call(SYS_ftruncate, memory, size);
-  if (result == 0) result = sys::call(SYS_mprotect, header, sizeof *header, PROT_READ | PROT_WRITE);
-  if (result == 0) result = sys::call(SYS_flock, memory, LOCK_EX);
-  if (result != 0) {
-    sys::call(SYS_munmap, header, size);
-    return result;
-  }
-  sys::call(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
-  self.shared_size = size;
+  self.chunks[0].store(reinterpret_cast<char*>(header));
   self.shared_used.store(sizeof *header);
-  return 0;
+  sys::call(SYS_madvise, header, kChunkSize, MADV_DONTFORK);
+  sys::call(SYS_madvise, header, kChunkSize, MADV_DONTDUMP);
+  result = sys::call(SYS_ftruncate, memory, self.shared_size);
+  if (result == 0) result = sys::call(SYS_mprotect, header, sizeof *header, PROT_READ | PROT_WRITE);
+  sys::call(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
+  return result == 0 ? sys::call(SYS_flock, memory, LOCK_EX) : result;
 }
 
 bool open_session(Process& self) {
   const char* collector = find_collector();
-  if (collector == nullptr) return false;
+  if (collector == nullptr || !can_spawn()) return false;
   complete_setup(program.setup);
   const auto memory = static_cast<int>(sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   wire::Header* header = nullptr;
@@ -86,10 +73,10 @@ bool open_session(Process& self) {
     header->paused.store(static_cast<uint32_t>(program.paused.load()));
     header->end_magic = wire::kMagic;
     result = spawn_collector(collector, memory);
-    if (result != 0) sys::call(SYS_munmap, header, self.shared_size);
   }
   if (memory >= 0) sys::call(SYS_close, memory);
   if (result != 0) {
+    unmap_session(self);
     say({"cannot start the collector ", collector, ": ", strerrordesc_np(static_cast<int>(-result)),
          "; nothing is recorded"});
     return false;
@@ -115,7 +102,9 @@ bool start_session() {
 }
 
 void unmap_session(Process& parent) {
-  if (wire::Header* header = parent.shared.load()) sys::call(SYS_munmap, header, parent.shared_size);
+  for (std::atomic<char*>& chunk : parent.chunks) {
+    if (char* start = chunk.exchange(nullptr)) sys::call(SYS_munmap, start, kChunkSize);
+  }
 }
 
 bool Patience::lasts() {

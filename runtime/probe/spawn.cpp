@@ -6,10 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
 #include "probe/descriptors.h"
+#include "probe/signal_safe/messages.h"
 #include "probe/signal_safe/system.h"
 #include "wire/header.h"
 
@@ -21,7 +23,7 @@ namespace {
 
 constexpr size_t kMaxVariables = 1024;
 
-// The children share the program's memory, so they use only this and raw system calls.
+// The children may share the program's memory, so they use only this and raw system calls.
 struct Launch {
   const char* path;
   int memory;
@@ -85,7 +87,12 @@ int become_parent(void* data) {
     sys::call(SYS_prctl, PR_SET_NAME, "nexus-parent");
     sys::call(SYS_chdir, "/");
     close_from(0);
+    // It needs only its stack from here on, and must not keep a second copy of the program's memory.
+    const auto after = (reinterpret_cast<uint64_t>(&launch + 1) + 0xffff) & ~uint64_t{0xffff};
+    sys::call(SYS_madvise, 0, &launch, MADV_DONTNEED);
+    sys::call(SYS_madvise, after, (uint64_t{1} << 48) - after, MADV_DONTNEED);
     sys::call(SYS_wait4, collector, 0, __WALL, 0);
+    sys::call(SYS_exit, 0);
   }
   return 0;
 }
@@ -111,20 +118,35 @@ bool adopts_orphans() {
 
 }  // namespace
 
+bool can_spawn() {
+  const auto name_of = [](const char* link, char(&name)[32]) {
+    return std::string_view(name, std::max(sys::call(SYS_readlinkat, AT_FDCWD, link, name, sizeof name), 0L));
+  };
+  char own[32];
+  char next[32];
+  if (name_of("/proc/thread-self/ns/pid", own) == name_of("/proc/thread-self/ns/pid_for_children", next))
+    return true;
+  // The first child there is the namespace's init, and its end would be that of the namespace.
+  say({"nothing is recorded, as the program's children go into another PID namespace"});
+  return false;
+}
+
 long spawn_collector(const char* path, int memory) {
   auto* launch = static_cast<Launch*>(sys::map(sizeof(Launch)));
   if (launch == nullptr) return -ENOMEM;
   launch->path = path;
   launch->memory = memory;
   // Opened here, since the collector may not open that of a program that is not dumpable.
-  launch->maps = static_cast<int>(sys::call(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC));
+  launch->maps =
+      static_cast<int>(sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC));
   launch->parent_stays = adopts_orphans();
   choose_variables(*launch);
 
   const auto start = [&](int flags) {
     return plain_clone(become_parent, std::end(launch->parent_stack), flags, launch);
   };
-  int parent = start(launch->parent_stays ? CLONE_VM : CLONE_VM | CLONE_VFORK);
+  // A parent that stayed in the program's memory would hide an exec from the collector.
+  int parent = start(launch->parent_stays ? 0 : CLONE_VM | CLONE_VFORK);
   if (parent < 0 && errno == EINVAL) {
     // qemu-user knows no other kind of child.
     launch->parent_stays = false;
@@ -132,8 +154,7 @@ long spawn_collector(const char* path, int memory) {
   }
   const long result = parent < 0 ? -errno : 0;
   if (launch->maps >= 0) sys::call(SYS_close, launch->maps);
-  if (parent > 0 && launch->parent_stays) return 0;
-  if (parent > 0) sys::call(SYS_wait4, parent, 0, __WALL, 0);
+  if (parent > 0 && !launch->parent_stays) sys::call(SYS_wait4, parent, 0, __WALL, 0);
   sys::call(SYS_munmap, launch, sizeof(Launch));
   return result;
 }

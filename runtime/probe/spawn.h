@@ -9,6 +9,9 @@ void locate_runtime();
 // The path of `nexus`, or null with a warning.
 const char* find_collector();
 
+// False, with a warning, if a child would harm the program.
+bool can_spawn();
+
 // Starts it so that the program sees no child: no SIGCHLD, and nothing for wait(). Returns 0 or a negative errno.
 // A failure that comes later is left in Header::start_error.
 long spawn_collector(const char* path, int memory);

@@ -43,15 +43,10 @@ void read_options() {
   setup.max_depth = settings.max_depth.frames;
   setup.flush_interval_ns = settings.flush_interval.ns;
   setup.use_perf = static_cast<uint8_t>(settings.sampler == options::Sampler::Auto);
+  setup.address_mask = cpu::strip_signature(~(uint64_t{1} << 55));
   setup.quiet = static_cast<uint8_t>(settings.quiet);
   setup.log = static_cast<uint8_t>(settings.debug.log);
   program.guards = settings.debug.guards;
-}
-
-uint64_t limit_of(int resource) {
-  rlimit limit{};
-  sys::call(SYS_prlimit64, 0, resource, 0, &limit);
-  return limit.rlim_cur;
 }
 
 uint64_t find_fiber_root() {
@@ -63,14 +58,13 @@ uint64_t find_fiber_root() {
 }
 
 void learn_machine() {
-  program.page_size = getauxval(AT_PAGESZ);
-  note_loading();
   program.setup.fiber_root = find_fiber_root();
   // The kernel puts these bytes above the main thread's first frame, and maps nothing within the stack's limit.
   program.main_stack_top = getauxval(AT_RANDOM) & ~uint64_t{7};
-  program.main_stack_size = std::min({limit_of(RLIMIT_STACK), uint64_t{1} << 30, program.main_stack_top});
+  program.main_stack_size =
+      std::min({sys::limit_of(RLIMIT_STACK), uint64_t{1} << 30, program.main_stack_top});
   program.timer_budget =
-      static_cast<uint32_t>(std::min<uint64_t>(limit_of(RLIMIT_SIGPENDING) / 4, UINT32_MAX));
+      static_cast<uint32_t>(std::min<uint64_t>(sys::limit_of(RLIMIT_SIGPENDING) / 4, UINT32_MAX));
   timespec tick{};
   sys::call(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
   program.setup.tick_ns = std::clamp(sys::to_ns(tick), sys::kMillisecond, 10 * sys::kMillisecond);
@@ -120,12 +114,16 @@ const options::Settings& process_settings() { return settings; }
 void note_loading() {
   if (program.loaded_by_pid != 0) return;
   program.loaded_by_pid = sys::process_id();
+  program.page_size = getauxval(AT_PAGESZ);
+  find_lasting_modules();
+  locate_runtime();
   if (sys::thread_id() == program.loaded_by_pid) {
     program.main_thread_pointer = reinterpret_cast<uint64_t>(__builtin_thread_pointer());
   }
 }
 
 bool start_process() {
+  note_loading();
   Process* self = make_process();
   if (self == nullptr) return false;
   const Locked locked(self->lock);
@@ -133,8 +131,6 @@ bool start_process() {
   if (program.generation == 0) {
     read_options();
     learn_machine();
-    find_lasting_modules();
-    locate_runtime();
     watch_lifecycle();
   }
   ++program.generation;

@@ -7,7 +7,8 @@
 
 namespace nexus::probe {
 
-// Remembers which process and thread were the first, so that their children can tell that they are not.
+// Learns what needs the loader's lock, which must not be taken under Process::lock, and which process and thread
+// were the first. It runs as the library is loaded, or at a call that comes even earlier.
 void note_loading();
 
 // Reads the options and prepares process(). False if there is no memory for that.

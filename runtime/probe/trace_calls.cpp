@@ -103,7 +103,7 @@ void release_if_stale(Thread& thread, uint64_t frame) {
 
 bool is_stale(Thread& thread, const TraceScope& scope, const nexus_call* call, uint64_t frame) {
   return scope.call == call ||
-         (scope.call != nullptr && was_left(thread, scope.frame, scope.return_address, frame));
+         (scope.call != nullptr && was_left(thread, scope.frame, scope.return_address, {frame, frame}));
 }
 
 // Ends the call at `depth`. Above it are calls that longjmp has left, which end too, and those of other fibers,

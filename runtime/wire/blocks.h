@@ -74,6 +74,7 @@ struct ThreadSlot {
   std::atomic<uint64_t> cpu_seen_ns;  // the thread's CPU clock at its last signal
   std::atomic<uint64_t> carries;      // changes whenever carried work starts or ends; odd while it lasts
   alignas(64) std::atomic<uint64_t> perf_period_ns;  // from the collector; 0 without a perf event
+  std::atomic<uint64_t> reported_ns;  // likewise: the thread's CPU clock, up to which time is [unsampled]
 };
 
 struct SlowCall {

@@ -50,7 +50,8 @@ struct Setup {
   uint64_t origin_count;
   uint64_t origin_ns;
 
-  uint64_t fiber_root;  // the return address that makecontext plants
+  uint64_t address_mask;  // what is left of a return address without its signature
+  uint64_t fiber_root;    // the return address that makecontext plants
   // Where the modules start that can never be unloaded. Samples stamp all others, if `stamps` is set.
   uint64_t lasting_modules[kMaxLastingModules];
 

@@ -50,6 +50,8 @@ Conductor::Conductor(Host& host, Ledger& ledger, UnseenTime& unseen)
 void Conductor::try_perf() {
   has_tried_perf_ = true;
   if (host_.setup().use_perf == 0) return refuse_perf("sampler=timer follows the kernel's tick");
+  // A thread that blocks it would fill the queue, and the kernel would then send SIGIO, which kills.
+  if (host_.setup().signal >= 32) return refuse_perf("a real-time signal follows the kernel's tick");
   if (host_.is_emulated()) return refuse_perf("an emulated program is sampled at the kernel's tick");
   idle_event_ = open_idle_perf_event();
   has_perf_ = static_cast<bool>(idle_event_);
@@ -133,6 +135,7 @@ void Conductor::match_slots(uint64_t now_ns) {
     const auto [entry, is_new] = tasks_.try_emplace(tid);
     if (is_new) entry->second.found_ns = now_ns;
     entry->second.slot = &slot;
+    entry->second.hearing.has_had_slot = true;
   }
   if (!wants_all_threads_)
     absl::erase_if(tasks_, [](const auto& entry) { return entry.second.slot == nullptr; });
@@ -194,6 +197,7 @@ void Conductor::check_hearing() {
   if (!handler_is_gone_) return;
   // The signals go to a handler of the program's, which does not expect them.
   for (auto& [tid, task] : tasks_) task.event = Descriptor();
+  for (const Slot& slot : host_.slots) slot.shared->perf_period_ns.store(0);
 }
 
 uint64_t Conductor::update(uint64_t now_ns, bool is_urgent) {

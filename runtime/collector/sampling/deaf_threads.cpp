@@ -26,6 +26,10 @@ std::vector<wire::SampleScope> DeafThreads::scopes_of(const Slot* slot) const {
 
 DeafThreads::Finding DeafThreads::check(uint32_t tid, const Slot* slot, Hearing& hearing) {
   const auto cpu_seen = [&] { return slot != nullptr ? slot->shared->cpu_seen_ns.load() : 0; };
+  if (slot == nullptr && std::exchange(hearing.has_had_slot, false)) {
+    hearing.has_left_slot = true;
+    hearing.reported_ns = read_cpu_ns(host_, tid).value_or(UINT64_MAX / 2);
+  }
   if (std::exchange(hearing.cpu_seen_ns, cpu_seen()) != hearing.cpu_seen_ns) {
     hearing.silent_from_user_ns.reset();
     return Finding::Nothing;
@@ -44,9 +48,11 @@ DeafThreads::Finding DeafThreads::check(uint32_t tid, const Slot* slot, Hearing&
     return Finding::Nothing;
   if (!host_.is_intact()) return Finding::Nothing;
   hearing.reported_ns = cpu_ns;
+  if (slot != nullptr) slot->shared->reported_ns.store(cpu_ns);
   unseen_.write_off(cpu_ns - accounted);
   ledger_.add({{{}, Stack::Root::Unsampled}, scopes_of(slot), tid, host_.thread_name(tid), false},
               cpu_ns - accounted, 0);
+  if (hearing.has_left_slot) return Finding::Nothing;
   return status->blocks_signal ? Finding::BlocksSignal : Finding::GetsNoSignal;
 }
 

@@ -13,6 +13,8 @@ namespace nexus::collector {
 struct Hearing {
   uint64_t reported_ns = 0;  // its CPU clock, up to which nothing more is to be reported
   uint64_t cpu_seen_ns = 0;
+  bool has_had_slot = false;
+  bool has_left_slot = false;  // it is in its last destructors
   std::optional<uint64_t> silent_from_user_ns;
 };
 

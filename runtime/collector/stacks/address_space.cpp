@@ -12,6 +12,7 @@
 #include <cstdio>
 
 #include "collector/log.h"
+#include "collector/sampling/task_status.h"
 
 namespace nexus::collector {
 namespace {
@@ -50,7 +51,17 @@ AddressSpace::AddressSpace(Host& host, Descriptor maps) : host_(host), maps_(std
 bool AddressSpace::refresh() {
   if (now_ns() < next_refresh_ns_) return false;
   const uint64_t start_cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  const std::string text = read_whole(maps_.get());
+  std::string text = read_whole(maps_.get());
+  // The thread that the file belongs to has ended.
+  for (const uint32_t tid : text.empty() && !host_.is_gone() ? list_tasks(host_) : std::vector<uint32_t>{}) {
+    Descriptor other = open_file(host_.task_path(tid, "maps"));
+    text = read_whole(other.get());
+    if (text.find("memfd:nexus") != std::string::npos) {
+      maps_ = std::move(other);
+      break;
+    }
+    text.clear();
+  }
   if (!text.empty()) {
     loaded_.clear();
     generated_.clear();

@@ -39,7 +39,7 @@ bool has_record_at(const Step& rule, const wire::Registers& at, uint64_t address
 }  // namespace
 
 uint64_t StackFinisher::strip(uint64_t return_address) const {
-  return host_.setup().machine == EM_AARCH64 ? return_address & 0xffff'ffff'ffff : return_address;
+  return host_.setup().machine == EM_AARCH64 ? return_address & host_.setup().address_mask : return_address;
 }
 
 Place StackFinisher::place_of(const RawSample& sample, uint64_t key) {

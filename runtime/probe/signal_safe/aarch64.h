@@ -21,8 +21,12 @@ inline long system_call(long number, long a, long b, long c, long d, long e, lon
   return x0;
 }
 
-// Signatures sit above the 48 bits that addresses use unless a program asks for more.
-inline uint64_t strip_signature(uint64_t return_address) { return return_address & 0xffff'ffff'ffff; }
+// xpaclri, in the encoding that does nothing on older CPUs.
+inline uint64_t strip_signature(uint64_t return_address) {
+  register uint64_t link asm("x30") = return_address;
+  asm("hint 7" : "+r"(link));
+  return link & 0x00ff'ffff'ffff'ffff;
+}
 
 inline wire::Registers interrupted(const ucontext_t& context) {
   const mcontext_t& state = context.uc_mcontext;

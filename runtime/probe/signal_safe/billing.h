@@ -31,7 +31,13 @@ class Billing {
     return last_signal_ - last_tick_.exact > kPatience * interval;
   }
 
+  // The collector has reported the time up to there.
+  void skip_to(uint64_t exact) {
+    if (exact != 0 && owed(exact) > 0) billed_ = exact;
+  }
+
   uint64_t on_perf(uint64_t exact, uint64_t period) {
+    longest_gap_ = std::max(longest_gap_, exact - last_signal_);
     billed_ += advance_;
     advance_ = 0;
     // Half a period of slack keeps jitter from shaving the weights.
@@ -50,10 +56,11 @@ class Billing {
     const bool in_kernel = now.system > last_tick_.system;
     // User time without signals means that they were blocked. It is not this stack's, and the collector reports it.
     if (now.user - last_tick_.user > kPatience * interval &&
-        now.exact - last_signal_ > kPatience * interval) {
-      billed_ = now.exact - interval;
+        std::max(longest_gap_, now.exact - last_signal_) > kPatience * interval) {
+      skip_to(now.exact - interval);
     }
     last_tick_ = now;
+    longest_gap_ = 0;
     int64_t weight = owed(now.exact);
     if (perf_period != 0) {
       const bool overdue = weight > static_cast<int64_t>(kPatience * interval);
@@ -83,6 +90,7 @@ class Billing {
 
   uint64_t billed_ = 0;
   uint64_t last_signal_ = 0;
+  uint64_t longest_gap_ = 0;  // between two signals, since the last tick
   uint64_t advance_ = 0;
   Clocks last_tick_{};
   bool fresh_ = false;

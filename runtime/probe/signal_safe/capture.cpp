@@ -13,7 +13,7 @@ constexpr size_t kStackWords = 4096;
 // Closes the scopes that longjmp has left, and those that went to another thread.
 template <class IsGone>
 bool close_scopes(Thread& thread, IsGone is_gone) {
-  if (thread.editing) return false;
+  if (thread.editing != 0) return false;
   close_departed(thread);
   bool closed = false;
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
@@ -59,6 +59,9 @@ void hand_over(Thread& thread, SampleRecord& record, StackReader& stack, wire::R
     record.add_tail(tail.count(), ending);
   }
 
+  // Beyond a fiber's stack lies memory that another thread may be unmapping.
+  const long copied = stack.top() == 0 ? sys::copy_memory(record.end(), start, end - start) : -1;
+  if (copied >= 0) return record.add_stack(static_cast<size_t>(copied) / 8);
   size_t words = 0;
   for (uint64_t address = start; address < end && stack.reach_surely(address); address += 8) {
     record.end()[words++] = StackReader::word(address);
@@ -90,11 +93,9 @@ bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& regi
 void capture(Thread& thread, const wire::Registers& registers, wire::SampleKind kind, uint64_t weight_ns,
              uint64_t waited_ns) {
   if (!open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords)) return;
-  // The frame pointer may hold anything, so only scopes below the stack pointer are judged by it.
-  const bool has_frame = registers.fp >= registers.sp && registers.fp % 8 == 0;
+
   close_scopes(thread, [&](const Scope& scope) {
-    const uint64_t here = has_frame && scope.frame < registers.sp ? registers.fp : 0;
-    return was_left(thread, scope.frame, scope.return_address, here);
+    return was_left(thread, scope.frame, scope.return_address, {registers.sp, registers.fp});
   });
   for (;;) {
     SampleRecord record(thread.outlet, kind, thread.tid, weight_ns);

@@ -95,6 +95,10 @@ void sample(Thread& thread, Source source, const wire::Registers& registers) {
   const uint64_t perf_period =
       std::min(thread.shared->perf_period_ns.load(std::memory_order_relaxed), sys::kSecond);
   uint64_t weight = 0;
+  if (thread.shared->reported_ns.load(std::memory_order_relaxed) != 0) {
+    thread.billing.skip_to(
+        std::min(thread.shared->reported_ns.exchange(0), sys::read_clock(CLOCK_THREAD_CPUTIME_ID)));
+  }
   if (source == Source::Tick) {
     weight = thread.billing.on_tick(read_cpu_clocks(), tick_interval(), perf_period);
     if (should_rest(thread)) {

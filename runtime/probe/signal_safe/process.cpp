@@ -7,25 +7,52 @@ namespace nexus::probe {
 constinit Program program{};
 constinit std::atomic<Process*> current_process{nullptr};
 
+namespace {
+
+// With a size of 0, mremap maps the same file again from that place on, and needs no descriptor.
+char* map_chunk(Process& self, size_t index) {
+  size_t mapped = index;
+  while (self.chunks[mapped].load() == nullptr) --mapped;
+  const size_t page = program.page_size;
+  for (; mapped < index; ++mapped) {
+    char* const last_page = self.chunks[mapped].load() + kChunkSize - page;
+    const long start = sys::call(SYS_mremap, last_page, 0, page + kChunkSize, MREMAP_MAYMOVE);
+    if (start < 0) return nullptr;
+    char* none = nullptr;
+    const bool is_used =
+        self.chunks[mapped + 1].compare_exchange_strong(none, reinterpret_cast<char*>(start) + page);
+    sys::call(SYS_munmap, start, is_used ? page : page + kChunkSize);
+  }
+  return self.chunks[index].load();
+}
+
+// Returns the offset, or 0 if there is no room. No block lies in two chunks.
+size_t reserve(Process& self, size_t size) {
+  for (size_t used = self.shared_used.load();;) {
+    const size_t offset =
+        (used % kChunkSize) + size > kChunkSize ? used + kChunkSize - (used % kChunkSize) : used;
+    if (offset + size > self.shared_size) return 0;
+    if (self.shared_used.compare_exchange_weak(used, offset + size)) return offset;
+  }
+}
+
+}  // namespace
+
 wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function) {
-  Process& self = process();
   size = (size + 7) & ~size_t{7};
   const size_t whole = (sizeof(wire::Block) + size + sizeof(wire::Guard) + 63) & ~size_t{63};
-  size_t offset = self.shared_used.load(std::memory_order_relaxed);
-  bool fits = false;
-  do {
-    fits = whole <= self.shared_size - offset;
-  } while (fits && !self.shared_used.compare_exchange_weak(offset, offset + whole));
-
+  const size_t offset = reserve(process(), whole);
+  char* const chunk = offset != 0 ? map_chunk(process(), offset / kChunkSize) : nullptr;
   // The rest stays inaccessible, so that mlockall does not fill it.
-  char* const base = reinterpret_cast<char*>(&shared());
-  const size_t first_page = offset & ~(program.page_size - 1);
-  if (!fits ||
-      sys::call(SYS_mprotect, base + first_page, offset + whole - first_page, PROT_READ | PROT_WRITE) != 0) {
+  const size_t start = offset % kChunkSize;
+  const size_t first_page = start & ~(program.page_size - 1);
+  if (chunk == nullptr ||
+      sys::call(SYS_mprotect, chunk + first_page, start + whole - first_page, PROT_READ | PROT_WRITE) != 0) {
     warn_once(Warning::Memory, "out of shared memory; some threads or functions are not recorded");
     return nullptr;
   }
-  auto* block = reinterpret_cast<wire::Block*>(base + offset);
+  auto* block = reinterpret_cast<wire::Block*>(chunk + start);
+  block->previous = offset;  // its own, until it is published
   block->size = size;
   block->kind = kind;
   block->thread = thread;
@@ -37,8 +64,7 @@ wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, 
 
 void publish_block(wire::Block& block) {
   wire::Header& header = shared();
-  const auto offset =
-      static_cast<uint64_t>(reinterpret_cast<char*>(&block) - reinterpret_cast<char*>(&header));
+  const uint64_t offset = block.previous;
   uint64_t previous = header.newest_block.load(std::memory_order_relaxed);
   do {
     block.previous = previous;

@@ -14,6 +14,10 @@ namespace nexus::probe {
 
 struct Thread;
 
+// The shared memory is a sparse file, mapped a chunk at a time: the program may limit its address space.
+constexpr uint64_t kSharedSize = uint64_t{16} << 30;
+constexpr uint64_t kChunkSize = uint64_t{32} << 20;
+
 struct Process {
   uint32_t pid;
   std::atomic<uint32_t> lock;  // see lock.h; never taken by the sampling handler
@@ -23,6 +27,7 @@ struct Process {
   // Null until the collector has been started.
   std::atomic<wire::Header*> shared;
   size_t shared_size;
+  std::atomic<char*> chunks[kSharedSize / kChunkSize];
   std::atomic<size_t> shared_used;
   std::atomic<bool> start_failed;
   bool traces_published;

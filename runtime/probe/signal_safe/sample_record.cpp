@@ -1,7 +1,6 @@
 #include "probe/signal_safe/sample_record.h"
 
 #include <dlfcn.h>
-#include <sys/uio.h>
 
 #include "probe/signal_safe/messages.h"
 #include "probe/signal_safe/scopes.h"
@@ -31,10 +30,7 @@ bool is_lasting(uint64_t module_start) {
 // Another thread may be unloading the module, so the kernel does the copying where it is willing to.
 bool copy_module_start(uint64_t start, uint64_t* words) {
   constexpr size_t kSize = wire::kStampedWords * 8;
-  const iovec to{words, kSize};
-  const iovec from{reinterpret_cast<void*>(start), kSize};
-  const long copied = sys::call(SYS_process_vm_readv, sys::thread_id(), &to, 1, &from, 1, 0);
-  if (copied != -ENOSYS && copied != -EPERM) return copied == kSize;
+  if (const long copied = sys::copy_memory(words, start, kSize); copied >= 0) return copied == kSize;
   if (!sys::is_readable(start)) return false;
   for (size_t i = 0; i < wire::kStampedWords; ++i) words[i] = StackReader::word(start + (i * 8));
   return true;

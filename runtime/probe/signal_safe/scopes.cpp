@@ -113,6 +113,7 @@ void abandon(Thread& thread, Scope& scope) {
 bool is_on_main_line(Thread& thread, uint64_t frame) {
   if (!thread.stack.contains(frame)) return false;
   StackReader stack(thread.stack, frame);
+  if (!stack.reach_surely(frame)) return false;
   for (uint64_t record = frame, below = 0; record > below && stack.reach_record(record);) {
     if (cpu::strip_signature(StackReader::word(record + 8)) == program.setup.fiber_root) return false;
     stack.advance(record);
@@ -121,11 +122,17 @@ bool is_on_main_line(Thread& thread, uint64_t frame) {
   return true;
 }
 
-bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, uint64_t here) {
-  if (!thread.stack.contains(frame)) return false;
-  if (StackReader::word(frame + 8) != return_address) return true;
-  return frame < here && is_on_main_line(thread, here) && is_on_main_line(thread, frame) &&
-         !sys::is_on_alternate_stack();
+bool has_risen_above(Thread& thread, uint64_t frame, Position here) {
+  return frame < here.sp && here.fp >= here.sp && here.fp % 8 == 0 && is_on_main_line(thread, here.fp) &&
+         is_on_main_line(thread, frame) && !sys::is_on_alternate_stack();
+}
+
+bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position here) {
+  // Below a stack without a guard page, a freed fiber stack can pass for the thread's own.
+  constexpr uint64_t kNear = 1 << 20;
+  if (!thread.stack.contains(frame) || (frame - here.sp >= kNear && !sys::is_readable(frame + 8)))
+    return false;
+  return StackReader::word(frame + 8) != return_address || has_risen_above(thread, frame, here);
 }
 
 void close_departed(Thread& thread) {

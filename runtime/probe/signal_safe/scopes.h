@@ -23,8 +23,15 @@ void mark_closed(Thread& thread, Scope& scope);
 void abandon(Thread& thread, Scope& scope);
 // Whether a frame is on the thread's own stack, and not in a fiber whose stack is a local array there.
 bool is_on_main_line(Thread& thread, uint64_t frame);
-// Whether the call that had `frame` is gone, as seen from running code whose frame record is at `here`.
-bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, uint64_t here);
+// Where running code is. A sample's frame pointer may hold anything.
+struct Position {
+  uint64_t sp;
+  uint64_t fp;
+};
+// Whether code at `here` has risen above `frame`, as after longjmp and unlike in a signal handler or a fiber.
+bool has_risen_above(Thread& thread, uint64_t frame, Position here);
+// Whether the call that had `frame` is gone.
+bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position here);
 void close_departed(Thread& thread);
 
 // Whether the thread works for a function with clock=wall.

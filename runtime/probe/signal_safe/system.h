@@ -5,7 +5,9 @@
 #include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 
 #include <atomic>
 #include <cerrno>
@@ -70,6 +72,12 @@ constexpr clockid_t cpu_clock(uint32_t tid, CpuTime kind) {
   return static_cast<clockid_t>(~tid << 3 | 4 | static_cast<uint32_t>(kind));
 }
 
+inline uint64_t limit_of(int resource) {
+  rlimit limit{};
+  call(SYS_prlimit64, 0, resource, 0, &limit);
+  return limit.rlim_cur;
+}
+
 // Zeroed private memory, or null.
 inline void* map(size_t size) {
   const long address =
@@ -80,6 +88,14 @@ inline void* map(size_t size) {
 // The kernel reads the mask before it rejects the unknown operation, so nothing changes.
 inline bool is_readable(uint64_t address) {
   return address >= 4096 && call(SYS_rt_sigprocmask, -1, address & ~uint64_t{7}, 0, 8) == -EINVAL;
+}
+
+// Copies as much as is readable, even while another thread unmaps it. Negative where the kernel is not willing.
+inline long copy_memory(void* to, uint64_t from, size_t size) {
+  const iovec local{to, size};
+  const iovec remote{reinterpret_cast<void*>(from), size};
+  const long copied = call(SYS_process_vm_readv, thread_id(), &local, 1, &remote, 1, 0);
+  return copied == -EFAULT ? 0 : copied;
 }
 
 inline void wait(std::atomic<uint32_t>& word, uint32_t while_equal, uint64_t timeout_ns) {
@@ -98,8 +114,8 @@ inline bool is_on_alternate_stack() {
 
 class BlockedSignals {
  public:
-  // glibc needs signals 32 and 33 for cancellation and setuid; delaying them is as harmless as any other.
-  explicit BlockedSignals(uint64_t signals = ~uint64_t{0}) {
+  // setuid waits until every thread has handled glibc's signal 33, which runs no code of the program's.
+  explicit BlockedSignals(uint64_t signals = ~signal_bit(33)) {
     call(SYS_rt_sigprocmask, SIG_BLOCK, &signals, &before_, 8);
   }
   ~BlockedSignals() { call(SYS_rt_sigprocmask, SIG_SETMASK, &before_, 0, 8); }

@@ -32,7 +32,7 @@ void clear(Thread& thread) {
     scope->call = 0;
   }
   thread.top = thread.scopes;
-  thread.editing = false;
+  thread.editing = 0;
   thread.inherited = false;
   thread.watched = false;
   thread.carried.count = 0;
@@ -50,6 +50,7 @@ void clear(Thread& thread) {
   if (thread.shared != nullptr) {
     thread.shared->tid.store(0);
     thread.shared->perf_period_ns.store(0);
+    thread.shared->reported_ns.store(0);
     thread.shared->carries.store((thread.shared->carries.load() + 1) & ~uint64_t{1});
   }
 }

@@ -79,9 +79,9 @@ struct Thread {
   Scope* last;
   TraceState trace;
 
-  Scope* scopes;   // scopes[0] is a sentinel
-  bool editing;    // a slow path is rearranging the scopes
-  bool inherited;  // the scopes are the parent's, and not yet counted here
+  Scope* scopes;     // scopes[0] is a sentinel
+  uint64_t editing;  // the frame of a slow path that is rearranging the scopes, or 0
+  bool inherited;    // the scopes are the parent's, and not yet counted here
   bool watched;
   uint32_t tid;
   uint32_t slot;

@@ -1,6 +1,7 @@
 // RUN: %{cxx} -O2 %s %{link} -lprofiler
 // A handler from before the first call gets the program's own signals, and only those.
 // RUN: ./a.out before && %{judge} work.pb
+// RUN: ./a.out alternate && %{judge} work.pb
 // RUN: ./a.out prof && %{judge} work.pb
 // RUN: ./a.out gperftools 2>&1 | grep -E 'PROFILE: interrupts/evictions/bytes = [1-9]' && %{judge} work.pb
 // EXPECT: near(ms("spins"), 500, 0.1)
@@ -23,6 +24,19 @@
 volatile sig_atomic_t received = 0;
 void count(int /*signal*/) { received = received + 1; }
 
+void handle_on_alternate_stack() {
+  static char memory[1 << 16];
+  const stack_t stack{memory, 0, sizeof memory};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int signal) {
+    const auto* here = static_cast<char*>(__builtin_frame_address(0));
+    if (here > memory && here < std::end(memory)) count(signal);
+  };
+  sigaction(SIGURG, &action, nullptr);
+}
+
 OWN_FRAME void spins() { burn(500); }
 
 void with_signals_blocked() {
@@ -39,7 +53,7 @@ void with_signals_blocked() {
   if (how == "blocked") return with_signals_blocked();
   if (how == "after") signal(SIGURG, count);
   spins();
-  if (how != "before" && how != "after") return;
+  if (how != "before" && how != "after" && how != "alternate") return;
   const int earlier = how == "after" ? received : 0;
   raise(SIGURG);
   kill(getpid(), SIGURG);
@@ -49,6 +63,7 @@ void with_signals_blocked() {
 int main(int /*argc*/, char** argv) {
   const std::string_view how = argv[1];
   if (how == "before") signal(SIGURG, count);
+  if (how == "alternate") handle_on_alternate_stack();
   if (how == "gperftools") REQUIRE(ProfilerStart("theirs.prof"));
   if (how == "prof") {
     signal(SIGPROF, count);

@@ -1,0 +1,43 @@
+// Time in which no signal gets through is in the total once, and sampling goes on afterwards.
+// RUN: %{cxx} -O2 %s %{link}
+// RUN: ./a.out user > truth && %{judge} work.pb && ./a.out kernel > truth && %{judge} work.pb
+// RUN: ./a.out destructor > truth && %{judge} work.pb
+// A real-time signal that is blocked must not pile up.
+// RUN: (ulimit -i 300 && NEXUS_OPTIONS=signal=RTMIN ./a.out user > truth)
+// EXPECT: near(ms(), total, 0.1) and near(ms("afterwards"), 300, 0.1) and ms("[unsampled]") > 200
+#include <fcntl.h>
+
+#include <csignal>
+#include <string_view>
+#include <thread>
+
+#include "truth.h"
+
+OWN_FRAME void afterwards() { burn(300); }
+
+void with_signals_blocked(bool in_kernel) {
+  static char buffer[1 << 20];
+  const int zeros = open("/dev/zero", O_RDONLY);
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  in_kernel ? repeat_for(400, [&] { REQUIRE(read(zeros, buffer, sizeof buffer) > 0); }) : burn(400);
+  pthread_sigmask(SIG_UNBLOCK, &all, nullptr);
+}
+
+// This destructor runs after Nexus's own has let go of the thread.
+void end_slowly() {
+  pthread_key_t key{};
+  pthread_key_create(&key, [](void*) { burn(400); });
+  pthread_setspecific(key, &key);
+  burn(300);
+}
+
+[[nexus::profile]] void work(std::string_view how) {
+  const double start = process_ms();
+  how == "destructor" ? std::thread(end_slowly).join() : with_signals_blocked(how == "kernel");
+  afterwards();
+  tell("total", process_ms() - start);
+}
+
+int main(int /*argc*/, char** argv) { work(argv[1]); }
