@@ -1,0 +1,3 @@
+#include "work.h"
+
+extern "C" [[nexus::profile]] void in_library() { work(); }
