@@ -10,10 +10,9 @@ namespace nexus::probe {
 
 class GuardedMemory {
  public:
-  // The largest page of any supported machine.
-  static constexpr uint64_t kGuard = 65536;
+  static constexpr uint64_t kLargestPage = 65536;
 
-  // `size` is a multiple of the page size.
+  // `size` is a multiple of that.
   explicit GuardedMemory(uint64_t size)
       : size_(size),
         start_(mmap(nullptr, size + (2 * kGuard), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
@@ -32,6 +31,9 @@ class GuardedMemory {
   }
 
  private:
+  // Wider than any step of an unwind rule, so that none lands in a neighbour's memory.
+  static constexpr uint64_t kGuard = 4 << 20;
+
   uint64_t size_;
   void* start_;
 };

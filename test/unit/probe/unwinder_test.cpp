@@ -226,7 +226,7 @@ TEST_P(Unwinding, EndsAtAGuardPageInsideTheStack) {
   const uint64_t low = stack.bottom() + 64;
   const uint64_t hole = stack.bottom() + kMegabyte;
   ASSERT_EQ(own.contains(low), GetParam());
-  GuardedMemory::protect(hole, GuardedMemory::kGuard, PROT_NONE);
+  GuardedMemory::protect(hole, GuardedMemory::kLargestPage, PROT_NONE);
   store_record(low, hole + 64, kMiddle);
   EXPECT_EQ(walk({kLeaf, low, low, 0}), Ending::Incomplete);
   EXPECT_EQ(frames, (Frames{kLeaf, kMiddle}));
