@@ -6,6 +6,9 @@ namespace {
 // Less than this is the noise of reading two clocks.
 constexpr uint64_t kShortestWait = 20'000;
 
+// A loss only grows, and has to fit into a profile's signed values.
+bool is_credible(uint64_t loss, uint64_t before) { return loss >= before && loss < uint64_t{1} << 61; }
+
 }  // namespace
 
 void SampleDrain::drain() {
@@ -26,6 +29,7 @@ void SampleDrain::drain() {
     lost_ns += ring.shared->lost_ns.load();
     if (lost != lost_) host_.check(ring.shared);
   }
+  if (!is_credible(lost, lost_) || !is_credible(lost_ns, lost_ns_)) host_.note_damage();
   if (!host_.is_intact()) return;
   if (lost != lost_) ledger_.add_lost(lost - lost_, lost_ns - lost_ns_);
   lost_ns_ = lost != lost_ ? lost_ns : lost_ns_;
