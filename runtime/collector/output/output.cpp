@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "collector/output/summary.h"
 #include "collector/system.h"
@@ -15,9 +16,7 @@ constexpr size_t kLabelledThreads = 1024;
 constexpr uint64_t kWorthALabel = kSecond;
 
 uint64_t percent(uint64_t part, uint64_t whole) {
-  return whole == 0
-             ? 0
-             : static_cast<uint64_t>((100.0 * static_cast<double>(part) / static_cast<double>(whole)) + 0.5);
+  return whole == 0 ? 0 : std::llround(100.0 * static_cast<double>(part) / static_cast<double>(whole));
 }
 
 }  // namespace
@@ -52,7 +51,8 @@ void Output::limit_threads(SampleKey& key, uint64_t ns) {
   if (threads_.contains({key.tid, key.thread})) return;
   if (threads_.size() >= kLabelledThreads) {
     if (newcomers_ns_.size() >= 8 * kLabelledThreads) newcomers_ns_.clear();
-    if ((newcomers_ns_[key.tid] += ns) < kWorthALabel) {
+    newcomers_ns_[key.tid] += ns;
+    if (newcomers_ns_[key.tid] < kWorthALabel) {
       key.tid = 0;
       if (!thread_names_.contains(key.thread)) key.thread.clear();
       return;
@@ -79,8 +79,7 @@ void Output::add_lost(uint64_t count) {
 
 uint64_t Output::rate_hz() const {
   if (looked_at_ns_ == 0) return 0;
-  return static_cast<uint64_t>((static_cast<double>(looks_) * kSecond / static_cast<double>(looked_at_ns_)) +
-                               0.5);
+  return std::llround(static_cast<double>(looks_) * kSecond / static_cast<double>(looked_at_ns_));
 }
 
 std::vector<std::string> Output::notes() const {

@@ -43,6 +43,7 @@ const profile::Profile& ProfileBuilder::apply(Update& update) {
 void ProfileBuilder::add(const SampleKey& key, const Weight& weight) {
   const Stack::Root root = key.stack.root;
   std::vector<uint32_t> locations;
+  locations.reserve(key.stack.frames.size());
   for (const Frame& frame : key.stack.frames) locations.push_back(location_of(frame));
   const auto add_marker = [&] {
     locations.push_back(location_of(symbolizer_.named(kRootNames[static_cast<size_t>(root)])));

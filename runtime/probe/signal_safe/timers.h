@@ -1,5 +1,6 @@
-// CPU-time timers. They fire only while their thread runs, so they cut no wait short. Each fires once and the
-// handler sets it again, so a program that takes the signal over is not flooded. Signals must be blocked.
+// CPU-time timers. Current kernels signal them as the thread returns to user code, so they cut no wait short.
+// Each fires once and the handler sets it again, so a program that takes the signal over is not flooded.
+// Signals must be blocked.
 #pragma once
 
 #include <cstdint>

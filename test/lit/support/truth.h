@@ -45,7 +45,9 @@ template <class Step>
 [[gnu::always_inline]] inline double burn(double ms) {
   const double start = thread_ms();
   double spent = 0;
-  for (double rounds = 0, more = 100'000; spent < ms; more = 10'000 + (rounds / spent * (ms - spent) / 2)) {
+  double rounds = 0;
+  while (spent < ms) {
+    const double more = rounds == 0 ? 100'000 : 10'000 + (rounds / spent * (ms - spent) / 2);
     spin(static_cast<long>(more));
     rounds += more;
     spent = thread_ms() - start;
