@@ -34,6 +34,7 @@ NEXUS_API void nexus_profile_enter(nexus_site* site, nexus_call* opaque, void* f
   signal_fence();
   nexus::probe::fill_scope(*scope, function, frame);
   call->owner = reinterpret_cast<uint64_t>(thread);
+  // The jump is free beside the counter, but not in a call that reads none.
   uint64_t start = 1;
   if (tally->timed != 0) [[unlikely]]
     start = read_counter();
@@ -55,7 +56,7 @@ NEXUS_API void nexus_profile_exit(nexus_site* site, nexus_call* opaque) {
   Tally* const tally = thread->tallies.at(scope->function);
   scope->call = 0;
   signal_fence();
-  if (tally->timed != 0) {
+  if (tally->timed != 0) [[unlikely]] {
     const uint64_t duration = read_counter() - scope->start;
     if (duration >= tally->notable) [[unlikely]] {
       return nexus::probe::exit_notably(duration);

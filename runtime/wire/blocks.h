@@ -92,7 +92,8 @@ struct Tally {
   uint64_t timed;
   uint64_t calls;
   uint64_t total;
-  uint64_t min;
+  uint64_t min;      // UINT64_MAX until a call has ended
+  uint64_t latest;   // the duration of that call, which enters the histogram when the next one ends
   uint64_t notable;  // a call this long may be one of the slowest, or kept
   uint64_t kept;
   SlowCall slowest[kSlowCalls];  // in no order

@@ -72,6 +72,7 @@ void CallTotals::add_timing(const Function& function, const Tally& tally, profil
   const uint64_t shortest = load(shared.min);
   if (shortest <= longest && longest <= wire::kLongestDuration) {
     timing.min_ns = std::min(timing.min_ns, host_.to_ns(shortest));
+    timing.histogram.add(host_.to_ns(std::clamp(load(shared.latest), shortest, longest)), 1);
     // Reading the other buckets would make their pages take memory.
     for (size_t bucket = wire::bucket_of(shortest); bucket <= wire::bucket_of(longest); ++bucket) {
       const uint64_t count = load(shared.histogram[bucket]);

@@ -79,7 +79,11 @@ void keep(Thread& thread, const Function& function, wire::Tally& tally, uint64_t
 void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration) {
   // The counters of two CPUs may differ by a little.
   if (duration > wire::kLongestDuration) duration = 0;
-  add_ordinary_call(tally, duration);
+  if (tally.min == UINT64_MAX) {
+    tally.total = tally.latest = tally.min = duration;
+  } else {
+    add_ordinary_call(tally, duration);
+  }
   remember_if_slowest(thread, tally, id, duration);
   if (function.slower_than != 0 && duration >= function.slower_than) keep(thread, function, tally, id);
 

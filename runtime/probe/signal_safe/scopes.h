@@ -8,11 +8,13 @@
 
 namespace nexus::probe {
 
-// For a duration below Tally::notable.
+// For a duration below Tally::notable, which the first is not. The histogram is one call behind, since the CPU
+// would otherwise have to wait for the counter to know which bucket to write: that costs as much as reading it.
 inline void add_ordinary_call(wire::Tally& tally, uint64_t duration) {
   tally.total += duration;
   if (duration < tally.min) tally.min = duration;
-  ++tally.histogram[wire::bucket_of(duration & wire::kLongestDuration)];
+  ++tally.histogram[wire::bucket_of(tally.latest & wire::kLongestDuration)];
+  tally.latest = duration;
 }
 // The caller keeps this thread's signal handlers away from the tally.
 void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration);

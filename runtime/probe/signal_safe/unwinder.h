@@ -2,6 +2,7 @@
 // hold. Safe in signal handlers.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -61,27 +62,30 @@ class Unwinder {
   }
 
  private:
-  // Takes one checked step, then as many as stay on the thread's own stack, are short, and are plain.
+  // Takes one checked step, then as many as are plain and stay nearby on the thread's own stack.
   [[gnu::always_inline]] bool follow_frame_pointers() {
     uint64_t record = at_.fp;
     if (record < at_.sp || !stack_.reach_record(record)) return false;
     if (at_.sp != run_end_ + 16) run_start_ = record;
-    const uint64_t last_record = stack_.top() == 0 ? 0 : stack_.top() - 16;
+    // Records up to here need no question to the kernel. On another stack there are none.
+    const uint64_t last_record = std::min(record + kPage - 16, std::max(stack_.top(), record + 16) - 16);
     const wire::RuleTable& rules = rules_;
-    uint64_t* next = next_;
     uint64_t* const end = end_;
-    uint64_t caller = 0;
-    uint64_t key = 0;
-    for (;;) {
+    ptrdiff_t next = next_ - end;
+    uint64_t caller = StackReader::word(record);
+    uint64_t key = cpu::strip_signature(StackReader::word(record + 8));
+#pragma GCC unroll 2
+    for (; next != 0; ++next) {
+      // The rotation makes a misaligned record a distant one.
+      if (caller <= record || std::rotr(last_record - caller, 3) >= kPage / 8 || rules.entry(key) != key ||
+          key == 0)
+        break;
+      end[next] = key;
+      record = caller;
       caller = StackReader::word(record);
       key = cpu::strip_signature(StackReader::word(record + 8));
-      // The rotation makes a misaligned step a long one.
-      const bool short_step = std::rotr(caller - record - 16, 3) < (kPage - 16) / 8;
-      if (!short_step || caller > last_record || rules.entry(key) != key || key == 0 || next == end) break;
-      *next++ = key;
-      record = caller;
     }
-    next_ = next;
+    next_ = end + next;
     run_end_ = record;
     stack_.advance(record);
     at_ = {key, record + 16, caller, 0};
