@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <latch>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -21,13 +22,21 @@ constexpr int kThreads = 3;
 constexpr long kRoundsPerChild = 50;
 
 [[nexus::trace]] void traced() { work(); }
-[[nexus::profile]] void in_thread() { traced(); }
+[[nexus::profile]] void in_thread(std::latch& all_alive) {
+  traced();
+  all_alive.arrive_and_wait();
+}
 
 void churn_threads() {
+  // Memory follows the most threads that have been alive at once, so every round reaches that number.
+  std::latch all_alive(kThreads + 1);
   std::jthread threads[kThreads];
-  for (std::jthread& thread : threads) thread = std::jthread(in_thread);
+  for (std::jthread& thread : threads) thread = std::jthread(in_thread, std::ref(all_alive));
   // Only the collector can find this one.
-  const std::jthread unannotated(work);
+  const std::jthread unannotated([&] {
+    work();
+    all_alive.arrive_and_wait();
+  });
 }
 
 [[nexus::profile]] void throwing() {

@@ -1,6 +1,7 @@
 """Profiles one program for a long time at 10 kHz, then kills many at random moments."""
 
 import argparse
+import math
 import random
 import re
 import shutil
@@ -13,14 +14,22 @@ from program import PATIENCE_SECONDS, ROOT, Program, Run, children_of, require
 
 Usage = dict[str, float]
 # What a resource may grow by between the second quarter of the run and the last: threads come and go.
-SLACK = {"resident kB": 1024, "mappings": 4, "descriptors": 2, "timers": 2}
+# A ring's pages become resident as it is first filled, which can take hours, so the limit is on the rings' size:
+# that of one more thread's.
+SLACK = {"private kB": 1024, "shared kB, allotted": 3072, "shared kB, resident": math.inf, "mappings": 4,
+         "descriptors": 2, "timers": 2}
 
 
 def usage_of(pid: int) -> Usage:
     process = Path(f"/proc/{pid}")
+    resident = dict(re.findall(r"Rss(\w+):\s*(\d+)", (process / "status").read_text()))
+    maps = (process / "maps").read_text()
+    shared = re.findall(r"(\w+)-(\w+) rw-s .*memfd:nexus", maps)
     return {
-        "resident kB": int(re.findall(r"VmRSS:\s*(\d+)", (process / "status").read_text())[0]),
-        "mappings": (process / "maps").read_text().count("\n"),
+        "private kB": int(resident["Anon"]),
+        "shared kB, allotted": sum(int(end, 16) - int(start, 16) for start, end in shared) / 1024,
+        "shared kB, resident": int(resident["Shmem"]),
+        "mappings": maps.count("\n"),
         "descriptors": len(list((process / "fd").iterdir())),
         "timers": (process / "timers").read_text().count("ClockID:"),
     }
