@@ -6,7 +6,6 @@ import re
 import shlex
 import subprocess
 import sys
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,7 +33,7 @@ class Program:
         self.nexus = prefix / "bin/nexus"
         self.binary, self.library = work / "soak", work / "library.so"
         compiler = [self.ask("flags", "--compiler").strip(), "-std=c++20", "-O2", "-g", "-pthread"]
-        flags = shlex.split(self.ask("flags"))
+        flags = [f"-I{ROOT}/runtime", *shlex.split(self.ask("flags"))]
         subprocess.run([*compiler, SOURCES / "soak.cpp", *flags, "-o", self.binary], check=True)
         subprocess.run([*compiler, "-shared", "-fPIC", SOURCES / "library.cpp", *flags, "-o", self.library], check=True)
 
@@ -59,12 +58,8 @@ class Run:
 
     @cached_property
     def collector(self) -> int:
-        """Of all the collectors that share the program's stderr, only its own was handed its map."""
-        for process in Path("/proc").glob("[0-9]*"):
-            with suppress(OSError):
-                if os.readlink(process / "fd/4") == f"/proc/{self.process.pid}/maps":
-                    return int(process.name)
-        sys.exit("soak: the program has no collector")
+        """Known once a round has ended."""
+        return int(self.progress.read_text().split()[0])
 
     def wait(self, status: int) -> None:
         """Every child and collector holds the program's stderr, so its end means that all of them are gone."""

@@ -1,5 +1,5 @@
 // soak SECONDS LIBRARY: rounds of all that is hard on a profiler, with a rest after each.
-// It prints a dot after every round.
+// It prints its collector's pid after the first round, and a dot after every round.
 #include <dlfcn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "../fuzz/require.h"
+#include "../lit/support/collector.h"
 #include "work.h"
 
 namespace {
@@ -122,6 +123,7 @@ int main(int argc, char** argv) {
   for (long round = 0; std::chrono::steady_clock::now() < end; ++round) {
     whole_round(round, argv[2]);
     resting();
+    if (round == 0) dprintf(STDOUT_FILENO, "%d\n", collector_pid());
     dprintf(STDOUT_FILENO, ".");
   }
 }
