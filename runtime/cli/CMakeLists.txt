@@ -24,3 +24,5 @@ set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_
 set_source_files_properties(
   toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
                            "NEXUS_CLANG_MAJOR=${NEXUS_CLANG_MAJOR};NEXUS_LLVM_ROOT=\"${NEXUS_LLVM_ROOT}\"")
+# The files are small and their headers are not. Those with flags of their own stay apart.
+set_target_properties(nexus PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

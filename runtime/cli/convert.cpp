@@ -7,12 +7,12 @@
 namespace nexus::cli {
 namespace {
 
-struct Arguments {
+struct ConvertArguments {
   std::vector<std::string> inputs;
   std::string output;
 };
 
-int run(const Arguments& arguments) {
+int run_convert(const ConvertArguments& arguments) {
   const absl::StatusOr<profile::Profile> sum = read_inputs(arguments.inputs);
   if (!sum.ok()) return fail_with(sum.status());
   const std::string path = arguments.output == "-" ? "/dev/stdout" : arguments.output;
@@ -23,7 +23,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command convert_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ConvertArguments>();
   return {.name = "convert",
           .summary = "Sum profiles into one file of any format (also: merge)",
           .examples =
@@ -32,7 +32,7 @@ Command convert_command() {
           .options = {inputs_option(arguments->inputs),
                       {"-o,--output", "OUT", "By ending: .pb, .pb.gz, .pprof, .folded, .svg or .html",
                        &arguments->output, true}},
-          .run = [arguments] { return run(*arguments); },
+          .run = [arguments] { return run_convert(*arguments); },
           .alias = "merge"};
 }
 

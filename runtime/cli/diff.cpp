@@ -15,7 +15,7 @@ namespace {
 
 using report::Comparison;
 
-struct Arguments {
+struct DiffArguments {
   std::string base;
   std::string changed;
   std::optional<std::string> output;
@@ -34,7 +34,7 @@ std::optional<double> parse_percent(std::string text) {
   return percent;
 }
 
-absl::StatusOr<Comparison> read_both(const Arguments& arguments) {
+absl::StatusOr<Comparison> read_both(const DiffArguments& arguments) {
   std::vector<std::string> notes;
   absl::StatusOr<profile::Profile> base = read_input(arguments.base, arguments.type, notes);
   if (!base.ok()) return base.status();
@@ -58,7 +58,7 @@ int check_growth(const Comparison& comparison, double percent, const std::string
   return kExitFailedCheck;
 }
 
-int run(const Arguments& arguments) {
+int run_diff(const DiffArguments& arguments) {
   const std::string threshold = arguments.fail_above.value_or("0");
   const std::optional<double> percent = parse_percent(threshold);
   if (!percent) return fail("--fail-above: expected a percentage such as 5%, not '" + threshold + "'");
@@ -82,7 +82,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command diff_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DiffArguments>();
   return {
       .name = "diff",
       .summary = "Compare two profiles in a Markdown table",
@@ -96,7 +96,7 @@ Command diff_command() {
                    &arguments->fail_above},
                   rows_option(arguments->rows),
                   type_option(arguments->type)},
-      .run = [arguments] { return run(*arguments); }};
+      .run = [arguments] { return run_diff(*arguments); }};
 }
 
 }  // namespace nexus::cli

@@ -123,7 +123,7 @@ std::string describe(const Finding& finding, bool colour) {
   return text;
 }
 
-int run() {
+int run_doctor() {
   std::vector<Finding> findings = {check_compiler(), check_runtime(), check_perf_events(), check_tick_rate(),
                                    check_clock()};
   if (const std::optional<Finding> plain = check_plain_clang()) findings.insert(findings.begin() + 1, *plain);
@@ -146,7 +146,7 @@ Command doctor_command() {
               "  nexus doctor\n"
               "  CXX=clang++ nexus doctor",
           .options = {},
-          .run = run};
+          .run = run_doctor};
 }
 
 }  // namespace nexus::cli

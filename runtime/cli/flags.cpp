@@ -8,7 +8,7 @@
 namespace nexus::cli {
 namespace {
 
-struct Arguments {
+struct FlagsArguments {
   bool compile = false;
   bool link = false;
   bool compiler = false;
@@ -20,7 +20,7 @@ int print_words(const std::vector<std::string>& words) {
   return print(line + "\n");
 }
 
-int run(const Arguments& arguments) {
+int run_flags(const FlagsArguments& arguments) {
   if (arguments.compiler && (arguments.compile || arguments.link)) {
     return fail("--compiler cannot be combined with --compile or --link");
   }
@@ -39,7 +39,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command flags_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FlagsArguments>();
   return {
       .name = "flags",
       .summary = "Print the compiler flags that build a program with Nexus",
@@ -49,7 +49,7 @@ Command flags_command() {
       .options = {{"--compile", "", "Only the flags for compiling", &arguments->compile},
                   {"--link", "", "Only the flags for linking", &arguments->link},
                   {"--compiler", "", "The path of the clang++ that the flags are for", &arguments->compiler}},
-      .run = [arguments] { return run(*arguments); }};
+      .run = [arguments] { return run_flags(*arguments); }};
 }
 
 }  // namespace nexus::cli

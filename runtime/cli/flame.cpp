@@ -7,14 +7,14 @@
 namespace nexus::cli {
 namespace {
 
-struct Arguments {
+struct FlameArguments {
   std::vector<std::string> inputs;
   std::string output = "flamegraph.html";
   std::optional<std::string> title;
   std::string type;
 };
 
-int run(const Arguments& arguments) {
+int run_flame(const FlameArguments& arguments) {
   const report::Format format = report::format_of(arguments.output);
   if (format != report::Format::Html && format != report::Format::Svg) {
     return fail(arguments.output +
@@ -32,7 +32,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command flame_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FlameArguments>();
   return {.name = "flame",
           .summary = "Draw a flame graph, as an offline page or a picture",
           .examples =
@@ -43,7 +43,7 @@ Command flame_command() {
                        &arguments->output},
                       {"--title", "TEXT", "The heading (default: the input's name)", &arguments->title},
                       type_option(arguments->type)},
-          .run = [arguments] { return run(*arguments); }};
+          .run = [arguments] { return run_flame(*arguments); }};
 }
 
 }  // namespace nexus::cli

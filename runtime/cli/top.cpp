@@ -10,7 +10,7 @@
 namespace nexus::cli {
 namespace {
 
-struct Arguments {
+struct TopArguments {
   std::vector<std::string> inputs;
   std::string type;
   std::optional<std::string> rows;
@@ -18,7 +18,7 @@ struct Arguments {
   report::TopOptions options;
 };
 
-int run(const Arguments& arguments) {
+int run_top(const TopArguments& arguments) {
   report::TopOptions options = arguments.options;
   const absl::StatusOr<size_t> rows = parse_rows(arguments.rows, arguments.json ? 0 : options.rows);
   if (!rows.ok()) return fail_with(rows.status());
@@ -33,7 +33,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command top_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TopArguments>();
   return {
       .name = "top",
       .summary = "Show the hottest functions, with calls and percentiles",
@@ -47,7 +47,7 @@ Command top_command() {
                   {"--full-names", "", "Keep all template arguments", &arguments->options.full_names},
                   {"--json", "", "Print JSON: every function, whole names, exact values", &arguments->json},
                   type_option(arguments->type)},
-      .run = [arguments] { return run(*arguments); }};
+      .run = [arguments] { return run_top(*arguments); }};
 }
 
 }  // namespace nexus::cli

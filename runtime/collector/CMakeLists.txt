@@ -32,4 +32,4 @@ target_link_libraries(
   PUBLIC nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
   PRIVATE ${llvm_libraries} ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # Most of a file's compile time goes into abseil's headers.
-set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)

@@ -9,7 +9,7 @@ function(nexus_probe_part name)
   target_link_libraries(${name} PRIVATE nexus_headers)
   target_compile_options(${name} PRIVATE ${probe_flags})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
-                                           VISIBILITY_INLINES_HIDDEN ON)
+                                           VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # What the sampling handler runs. A test holds its undefined symbols to a list.
@@ -26,6 +26,9 @@ nexus_probe_part(
   clock.cpp control.cpp file_name.cpp lifecycle.cpp pretty_name.cpp profile_calls.cpp
   profile_fast_path.cpp registry.cpp sampling.cpp session.cpp spawn.cpp startup.cpp trace_calls.cpp
   trace_fast_path.cpp trace_lines.cpp trace_ring.cpp watch.cpp watcher.cpp)
+
+# On their own, these cannot have their slow paths inlined into them.
+set_source_files_properties(profile_fast_path.cpp trace_fast_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # NAME and NAME_static in `folder`, which fall back on the collector in `prefix`.
 function(nexus_runtime_libraries name prefix folder)

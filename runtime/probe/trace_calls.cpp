@@ -34,7 +34,7 @@ bool grow(TraceState& trace) {
   return true;
 }
 
-[[gnu::noinline]] bool set_up(nexus_site* site) {
+[[gnu::noinline]] bool set_up_tracing(nexus_site* site) {
   const SettingUp setting_up;
   if (!start_process()) return false;
   {
@@ -145,7 +145,7 @@ void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind k
   if (is_setting_up) return;
   if (state == NEXUS_SITE_NEW || !current_thread->trace.ready) {
     if (state != NEXUS_SITE_NEW && current_thread->tid != 0 && process().start_failed) return;
-    if (!set_up(site)) return;
+    if (!set_up_tracing(site)) return;
     state = site->state;
   }
   Thread& thread = *current_thread;

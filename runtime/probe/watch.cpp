@@ -13,7 +13,7 @@
 namespace nexus::probe {
 namespace {
 
-constexpr size_t kRingWords = size_t{1} << 19;
+constexpr size_t kWatcherRingWords = size_t{1} << 19;
 constexpr size_t kStackWords = size_t{1} << 15;
 constexpr uint64_t kMostOwedPeriods = 16;
 constexpr uint32_t kMaxOpenFiles = 128;
@@ -50,7 +50,7 @@ uint64_t longest_fair_weight(const Thread* thread, const Round& round) {
 
 }  // namespace
 
-bool Observer::open() { return open_outlet(outlet_, wire::kMaxThreads, kRingWords, kStackWords); }
+bool Observer::open() { return open_outlet(outlet_, wire::kMaxThreads, kWatcherRingWords, kStackWords); }
 
 void Observer::begin(bool has_descriptors) {
   has_descriptors_ = has_descriptors;

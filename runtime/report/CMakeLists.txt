@@ -29,4 +29,4 @@ add_library(
   write_file.cpp)
 target_link_libraries(nexus_report PUBLIC nexus_profile)
 # The files are small and their headers are not.
-set_target_properties(nexus_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
+set_target_properties(nexus_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

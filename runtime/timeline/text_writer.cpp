@@ -18,7 +18,7 @@ struct Verb {
 constexpr Verb kVerbs[] = {{"enter", 5}, {"exit", 4}, {"throw", 5}, {"suspend", 7}, {"resume", 6}};
 
 // All of a line but its indentation and name.
-constexpr size_t kLongestFrame = 128;
+constexpr size_t kLongestLineFrame = 128;
 
 char* put_duration(char* at, uint64_t ns) {
   options::Text<kLongestDecimal> text;
@@ -44,7 +44,7 @@ class TextWriter final : public FormatWriter {
       const size_t indentation = size_t{2} * event.depth;
       const Verb& verb = kVerbs[static_cast<size_t>(event.kind)];
 
-      char* at = output().reserve(kLongestFrame + indentation + name.size());
+      char* at = output().reserve(kLongestLineFrame + indentation + name.size());
       std::memcpy(at, prefix.c_str(), kPrefixSize);
       at += prefix.view().size();
       if (event.timed) at = put(put_seconds(put(at, "["), event.time_ns), "] ");

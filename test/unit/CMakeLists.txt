@@ -10,6 +10,8 @@ function(nexus_unit_test folder)
   target_include_directories(${folder}_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
   target_link_libraries(${folder}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # Optimising GoogleTest's macros takes far longer than running them.
+  target_compile_options(${folder}_test PRIVATE -O0)
   add_test(NAME unit.${folder} COMMAND ${folder}_test)
 endfunction()
 

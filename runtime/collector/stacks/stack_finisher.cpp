@@ -9,7 +9,7 @@ using Root = Stack::Root;
 
 // What a caller may push beyond its fixed frame, as arguments.
 constexpr uint64_t kArgumentRoom = 256;
-constexpr int kMostCandidates = 16;
+constexpr int kMostTrials = 16;
 
 Root root_of(wire::Ending ending) {
   return ending == wire::Ending::Complete    ? Root::None
@@ -147,7 +147,7 @@ Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule,
   const size_t depth = stack.frames.size();
 
   int candidates = 0;
-  for (uint64_t fp = lowest; candidates < kMostCandidates && (!must_meet_anchor || fp <= anchor); fp += 8) {
+  for (uint64_t fp = lowest; candidates < kMostTrials && (!must_meet_anchor || fp <= anchor); fp += 8) {
     const std::optional<uint64_t> return_address = read_word(sample, fp + 8);
     if (!return_address) break;
     const bool is_expected = size && fp == lowest;

@@ -3,9 +3,11 @@
 // DEFINE: %{arm} = --target=aarch64-linux-gnu -march=armv8.3-a -mbranch-protection=pac-ret -fuse-ld=lld \
 // DEFINE:   -Wno-unused-command-line-argument
 // DEFINE: %{qemu} = qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu
+// RUN: for part in options probe probe/signal_safe; do \
+// RUN:   printf '#include "%%s"\n' %{source}/runtime/$part/*.cpp > ${part##*/}.cc; done
 // RUN: clang++ %{arm} -std=c++20 -O2 -fPIC -shared -nostdlib++ -fno-exceptions -fno-threadsafe-statics -Wall -Wextra \
 // RUN:   -Werror -Wl,-z,now,--no-undefined -I%{source}/runtime %{includes} -DNEXUS_BUILT_PREFIX='"%{build}"' \
-// RUN:   %{source}/runtime/{options,probe,probe/signal_safe}/*.cpp -o libnexus_rt.so
+// RUN:   *.cc -o libnexus_rt.so
 // RUN: %{cxx} %{arm} -O2 -g %s -momit-leaf-frame-pointer -L. -lnexus_rt -Wl,-rpath,$PWD
 // RUN: NEXUS_OPTIONS=trace_file=trace.txt %{qemu} ./a.out > truth && %{judge} work.pb
 // EXPECT: signed == 1 and stat("calls") == 2 and near(ms(), cpu, 0.1) and near(stat("total_ns") / 1e6, wall, 0.05)
