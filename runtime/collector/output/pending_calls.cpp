@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t kMostHeld = 16384;
 // Work that is carried from a call may come long after it.
-constexpr size_t kMostKept = 65536;
+constexpr size_t kMostKept = 4096;
 
 }  // namespace
 

@@ -53,7 +53,9 @@ class StackReader {
   // Whether the aligned word at `address` can be read.
   bool reach(uint64_t address) {
     if (address % 8 != 0 || address < low_) return false;
-    return (address < own_top_ && address <= near_ + kPage) || reach_surely(address);
+    // The red zone of a stack that is all but full lies in the guard page.
+    const bool is_above_sp = address >= low_ + cpu::kRedZone;
+    return (is_above_sp && address < own_top_ && address <= near_ + kPage) || reach_surely(address);
   }
   // For reading on and on: a fiber's stack, with a guard page, may have been cut out of the thread's own.
   bool reach_surely(uint64_t address) {

@@ -239,6 +239,11 @@ TEST_P(Unwinding, SurvivesAStackPointerInTheGuard) {
   EXPECT_EQ(walk({kLeaf, overflowed, stack.bottom(), 0}), Ending::Complete);
 }
 
+TEST_P(Unwinding, SurvivesARedZoneInTheGuard) {
+  rules->publish(kRuled, {false, 1, 2, Return::BelowBase});
+  EXPECT_EQ(walk({kRuled, stack.bottom(), 0, 0}), Ending::Incomplete);
+}
+
 TEST_P(Unwinding, CrossesAFrameOfOneMegabyte) {
   const uint64_t low = sp - kMegabyte;
   chain(sp, {kRoot});
