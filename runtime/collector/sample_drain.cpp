@@ -44,8 +44,8 @@ void SampleDrain::add(const RawSample& raw) {
     if (found != last_blocked_.end()) ledger_.add(found->second, header.weight_ns, 1);
     return;
   }
-  Sample sample{raw.scopes.empty() ? Stack{} : finisher_.finish(raw), raw.scopes, header.tid,
-                name_of(header.thread), header.kind == wire::SampleKind::Blocked};
+  Sample sample{finisher_.finish(raw), raw.scopes, header.tid, name_of(header.thread),
+                header.kind == wire::SampleKind::Blocked};
   if (header.kind == wire::SampleKind::Witness)
     return unseen_.add_witness(std::move(sample), header.weight_ns);
   ledger_.add(sample, header.weight_ns, 1);

@@ -105,7 +105,8 @@ void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
 bool runs_within(Thread& thread, const Scope& scope, uint64_t frame) {
   if (frame > scope.frame) return false;
   KnownDescent& known = thread.descent;
-  if (known.frame != scope.frame) known = {scope.frame, scope.frame, is_on_main_line(thread, scope.frame)};
+  if (known.frame != scope.frame)
+    known = {scope.frame, scope.frame, live_frame_is_on_main_line(thread, scope.frame)};
   if (known.is_on_main_line) return thread.stack.contains(frame);
   StackReader stack(thread.stack, frame);
   uint64_t record = frame;
@@ -206,7 +207,7 @@ bool close(Thread& thread, ProfiledCall* call, bool only_from_top) {
       if (inner->call == 0) mark_closed(thread, *inner);
     }
   }
-  if (thread.descent.frame == scope->frame) thread.descent.frame = 0;
+  if (thread.descent.frame == scope->frame && !thread.descent.is_on_main_line) thread.descent.frame = 0;
   mark_closed(thread, *scope);
   remove_closed(thread, only_from_top);
   return true;

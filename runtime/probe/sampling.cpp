@@ -4,6 +4,7 @@
 #include "probe/lock.h"
 #include "probe/registry.h"
 #include "probe/session.h"
+#include "probe/signal_safe/capture.h"
 #include "probe/signal_safe/handler.h"
 #include "probe/signal_safe/timers.h"
 #include "probe/startup.h"
@@ -111,6 +112,7 @@ wire::Tally* prepare_calls(Thread& thread, Function& function) {
   if (tally == nullptr) return nullptr;
   // Only the CPU's counter is read on the fast path.
   tally->attention.store(function.info.timed != 0 && program.setup.counter == 0 ? kSlowClock : 0);
+  introduce_stack(thread);
   sample_thread(thread, function.info.wall != 0);
   if (collector_must_catch_up) {
     request(&wire::Header::catch_up);

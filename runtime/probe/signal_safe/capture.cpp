@@ -90,6 +90,17 @@ bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& regi
 
 }  // namespace
 
+[[gnu::noinline]] void introduce_stack(Thread& thread) {
+  if (thread.outlet.scratch != nullptr || !open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords))
+    return;
+  const auto frame = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+  const auto caller_sp = reinterpret_cast<uint64_t>(__builtin_dwarf_cfa());
+  SampleRecord record(thread.outlet, wire::SampleKind::Running, thread.tid, 0);
+  if (add_stack(thread, record,
+                {cpu::strip_signature(StackReader::word(frame + 8)), caller_sp, StackReader::word(frame), 0}))
+    record.send();
+}
+
 void capture(Thread& thread, const wire::Registers& registers, wire::SampleKind kind, uint64_t weight_ns,
              uint64_t waited_ns) {
   if (!open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords)) return;

@@ -115,9 +115,13 @@ void abandon(Thread& thread, Scope& scope) {
 }
 
 bool is_on_main_line(Thread& thread, uint64_t frame) {
+  return thread.stack.contains(frame) && sys::is_readable(frame) && live_frame_is_on_main_line(thread, frame);
+}
+
+bool live_frame_is_on_main_line(Thread& thread, uint64_t frame) {
   if (!thread.stack.contains(frame)) return false;
   StackReader stack(thread.stack, frame);
-  if (!stack.reach_surely(frame)) return false;
+
   for (uint64_t record = frame, below = 0; record > below && stack.reach_record(record);) {
     if (cpu::strip_signature(StackReader::word(record + 8)) == program.setup.fiber_root) return false;
     stack.advance(record);

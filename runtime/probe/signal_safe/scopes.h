@@ -25,6 +25,8 @@ void mark_closed(Thread& thread, Scope& scope);
 void abandon(Thread& thread, Scope& scope);
 // Whether a frame is on the thread's own stack, and not in a fiber whose stack is a local array there.
 bool is_on_main_line(Thread& thread, uint64_t frame);
+// The same for a frame that is known to be there, which needs no system call.
+bool live_frame_is_on_main_line(Thread& thread, uint64_t frame);
 // Where running code is. A sample's frame pointer may hold anything.
 struct Position {
   uint64_t sp;

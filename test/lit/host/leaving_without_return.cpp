@@ -3,7 +3,7 @@
 // RUN: for how in longjmp deep_longjmp pthread_exit cancel throw musttail exit; do \
 // RUN:   rm -f leave.pb && ./a.out $how && %{judge} leave.pb || exit; done
 // EXPECT: stat("calls") == 3 and near(ms("inside"), 90, 0.2)
-// Only a whole stack shows that a covered frame is gone, and the first few stacks are finished by the collector.
+// Only a whole stack shows that a covered frame is gone, and the collector finishes the first few.
 // EXPECT: ms("afterwards") == ms("afterwards_deeper") < 30
 // A main thread that leaves first must not keep the process alive through the watcher.
 // RUN: NEXUS_OPTIONS=clock=wall timeout 60 ./a.out main_exits && %{judge} leave.pb MAIN

@@ -6,7 +6,7 @@
 // RUN: %{cxx} -O1 -fsanitize=address,undefined %s %{link} && %{check}
 // RUN: %{cxx} -O1 -fsanitize=thread %s %{link} && %{check} && NEXUS_OPTIONS=clock=wall ./a.out 2>&1 | not grep ThreadSanitizer
 // With its own protobuf, abseil and profile.proto.
-// RUN: cp $(find %{source}/runtime -name '*profile*.proto') profile.proto && protoc --cpp_out=. profile.proto
+// RUN: cp %{source}/runtime/profile/pprof.proto profile.proto && protoc --cpp_out=. profile.proto
 // RUN: %{cxx} %s profile.pb.cc %{link} -Wl,--no-as-needed -lprotobuf -labsl_strings && %{check}
 #include <pthread.h>
 
