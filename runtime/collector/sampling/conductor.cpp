@@ -16,6 +16,8 @@ namespace nexus::collector {
 namespace {
 
 constexpr uint64_t kRollCall = 10 * kMillisecond;
+// Waking up is most of the collector's cost, so it does so less often once no threads are being made.
+constexpr uint64_t kRollCallInCalm = 25 * kMillisecond;
 constexpr uint64_t kRollCallInChurn = 4 * kMillisecond;
 // A thread counts as brief until it is this old.
 constexpr uint64_t kBrief = 8 * kMillisecond;
@@ -117,6 +119,7 @@ void Conductor::find_threads(uint64_t now_ns, bool is_first) {
     task.round = round_;
     if (is_new && is_first) task.hearing.reported_ns = read_cpu_ns(host_, tid).value_or(0);
     if (is_new && !is_first) task.found_ns = now_ns;
+    if (is_new) calm_from_ns_ = now_ns + kSecond;
   }
   if (absl::erase_if(tasks_, [&](const auto& entry) { return entry.second.round != round_; }) != 0) {
     unseen_.note_ended_thread(now_ns);
@@ -228,7 +231,10 @@ uint64_t Conductor::update(uint64_t now_ns, bool is_urgent) {
     if (host_.profiled[known_functions_].info.all_threads != 0)
       is_first |= !std::exchange(wants_all_threads_, true);
   }
-  const uint64_t interval = unseen_.has_churn(now_ns) ? kRollCallInChurn : kRollCall;
+  if (is_first) calm_from_ns_ = now_ns + kSecond;
+  const uint64_t interval = unseen_.has_churn(now_ns) ? kRollCallInChurn
+                            : now_ns < calm_from_ns_  ? kRollCall
+                                                      : kRollCallInCalm;
   if (wants_all_threads_ && (is_first || is_urgent || now_ns >= next_roll_call_ns_)) {
     if (is_first) unseen_.start();
     const uint64_t pause = pause_after(50, [&] { find_threads(now_ns, is_first); });

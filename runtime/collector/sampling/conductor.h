@@ -70,6 +70,7 @@ class Conductor {
   uint64_t next_activity_check_ns_ = 0;
   uint64_t last_use_ns_ = 0;
   uint64_t next_roll_call_ns_ = 0;
+  uint64_t calm_from_ns_ = 0;
   uint64_t next_hearing_check_ns_ = 0;
 };
 

@@ -4,14 +4,14 @@
 // RUN:   %{await} ./plain $how > truth; expected=$?; \
 // RUN:   NEXUS_OPTIONS=flush_interval=1h %{await} ./a.out $how > truth; \
 // RUN:   test $? = $expected && %{judge} work.pb || exit; done
-// EXPECT: stat("calls") == 2 and near(ms("last_words < work < main"), 100, 0.15) and stat("max_ns") > 100e6
+// EXPECT: stat("calls") == 2 and near(ms("last_words < work < main"), cpu, 0.15) and stat("max_ns") > 100e6
 // RUN: test "$(ls -A | tr '\n' ' ')" = 'a.out plain truth work.pb '
 #include <csignal>
 #include <string_view>
 
 #include "truth.h"
 
-OWN_FRAME void last_words() { burn(100); }
+OWN_FRAME void last_words() { tell("cpu", burn(100)); }
 
 OWN_FRAME void overflow(long depth) {
   if (depth >= 0) overflow(depth + 1);

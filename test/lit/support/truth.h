@@ -47,7 +47,9 @@ template <class Step>
   double spent = 0;
   double rounds = 0;
   while (spent < ms) {
-    const double more = rounds == 0 ? 100'000 : 10'000 + (rounds / spent * (ms - spent) / 2);
+    // Short of what is left, since the loop's speed varies severalfold on a shared core.
+    const double step_ms = (ms - spent) / 4 < 6 ? (ms - spent) / 4 : 6;
+    const double more = rounds == 0 ? 100'000 : 10'000 + (rounds / spent * step_ms);
     spin(static_cast<long>(more));
     rounds += more;
     spent = thread_ms() - start;
