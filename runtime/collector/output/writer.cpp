@@ -1,6 +1,7 @@
 #include "collector/output/writer.h"
 
 #include <absl/strings/str_cat.h>
+#include <malloc.h>
 #include <pthread.h>
 
 #include "collector/log.h"
@@ -52,6 +53,11 @@ void Writer::run() {
     busy_ = false;
     if (job.on_done) job.on_done(all_written);
     changed_.notify_all();
+    lock.unlock();
+    // A write needs several times the memory of the profile, which the allocator would keep.
+    job = {};
+    malloc_trim(0);
+    lock.lock();
   }
 }
 
