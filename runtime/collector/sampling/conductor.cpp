@@ -174,6 +174,14 @@ void Conductor::rest() {
   log("sampling rests");
 }
 
+void Conductor::set_idle(bool is_idle) {
+  if (std::exchange(is_idle_, is_idle) == is_idle) return;
+  host_.header().idle.store(static_cast<uint32_t>(is_idle));
+  if (!is_idle) return;
+  for (const Tally& tally : host_.tallies) tally.shared->attention.store(1);
+  rest();
+}
+
 void Conductor::stop() {
   rest();
   is_stopped_ = true;
@@ -215,14 +223,7 @@ uint64_t Conductor::update(uint64_t now_ns, bool is_urgent) {
   }
   ledger_.set_reason_for_silence(host_.header().paused.load() != 0 ? "sampling was paused" : "");
 
-  if (const bool is_idle = !is_in_use(now_ns); is_idle != is_idle_) {
-    is_idle_ = is_idle;
-    host_.header().idle.store(static_cast<uint32_t>(is_idle));
-    if (is_idle) {
-      for (const Tally& tally : host_.tallies) tally.shared->attention.store(1);
-      rest();
-    }
-  }
+  set_idle(!is_in_use(now_ns));
   if (is_idle_) return kSlowCheck;
   if (!has_tried_perf_) try_perf();
 

@@ -37,6 +37,7 @@ class Conductor {
   };
 
   void rest();
+  void set_idle(bool is_idle);
   bool is_in_use(uint64_t now_ns);
   void find_threads(uint64_t now_ns, bool is_first);
   void match_slots(uint64_t now_ns);

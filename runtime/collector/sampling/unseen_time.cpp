@@ -84,11 +84,11 @@ void UnseenTime::report_unsampled(uint64_t ns) {
 void UnseenTime::settle(uint64_t now_ns, bool is_forced) {
   if (!witnesses_.empty()) share_among_witnesses(now_ns);
   if (!is_on_ || (!is_forced && now_ns < next_report_ns_)) return;
-  // Each sampled thread may owe a little that it will bill itself.
+  // Each sampled thread may owe a little that it will bill itself, and a few as much as eight ticks.
   const auto armed =
       std::ranges::count_if(host_.slots, [](const Slot& slot) { return slot.shared->armed.load() != 0; });
   const auto interval = static_cast<int64_t>(std::max(host_.setup().tick_ns, ledger_.period_ns()));
-  const int64_t unseen = balance().value_or(0) - (armed * interval);
+  const int64_t unseen = balance().value_or(0) - ((armed + (8 * std::min<int64_t>(armed, 4))) * interval);
   if (unseen > 4 * interval && host_.is_intact()) {
     settled_ns_ += static_cast<uint64_t>(unseen);
     if (last_witness_ && has_churn(now_ns) && now_ns < next_report_ns_) {
