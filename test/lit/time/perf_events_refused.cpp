@@ -1,7 +1,7 @@
 // As in a container: the total is still right, threads made in the call are found, and the real rate is told.
 // RUN: %{cxx} -O2 %s %{link} && ./a.out > truth 2> summary && %{judge} work.pb
 // EXPECT: near(ms(), total, 0.05) and near(ms("own"), 500, 0.05) and near(ms("helper"), 1000, 0.15)
-// EXPECT: near(stat("rate_hz"), tick_hz, 0.2)
+// EXPECT: near(stat("rate_hz"), tick_hz * ticked / total, 0.1)
 // RUN: grep -q tick_hz=1000 truth || FileCheck %s < summary
 // CHECK: reached {{[0-9]+}} of 1000 Hz: perf events are refused (Operation not permitted)
 #include <linux/filter.h>
@@ -16,14 +16,22 @@
 OWN_FRAME void own() { burn(500); }
 OWN_FRAME void helper() { burn(500); }
 
+// A tick's length for each tick that met the process. On a busy machine that can be far from its CPU time.
+double ticked_ms() {
+  constexpr clockid_t kOwnProfilingClock = -8;
+  return clock_ms(kOwnProfilingClock);
+}
+
 [[nexus::profile]] void work() {
   const double start = process_ms();
+  const double ticked_before = ticked_ms();
   {
     const std::jthread beside(helper);
     own();
   }
   // No thread that Nexus knows is running while this one does.
   std::thread(helper).join();
+  tell("ticked", ticked_ms() - ticked_before);
   tell("total", process_ms() - start);
 }
 
