@@ -52,7 +52,8 @@ Reply handle(const Request& request, Sessions& sessions) {
   const int visits = timed(reply.timings.session, [&] { return look_up_session(request.user, sessions); });
   if (!timed(reply.timings.filter, [&] { return passes_filter(request); })) return reply;
   const int attempts = timed(reply.timings.backoff, [&] { return connect_with_retry(request); });
-  reply.body = rank_results(request.query, request.user + visits + attempts);
+  const int seed = request.user + visits + attempts;
+  reply.body = timed(reply.timings.ranking, [&] { return rank_results(request.query, seed); });
   return reply;
 }
 

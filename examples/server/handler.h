@@ -23,6 +23,7 @@ struct Timings {
   Clock::duration filter{};
   Clock::duration backoff{};
   Clock::duration session{};
+  Clock::duration ranking{};
 };
 
 struct Reply {

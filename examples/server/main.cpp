@@ -29,7 +29,7 @@ Request receive(int number) {
                   {},
                   number % 2'500 == 700};
   if (number % 2'500 == 1'900) {
-    for (int i = 0; i < 2'000; ++i) request.blocked_tags.push_back("tag" + std::to_string(i));
+    for (int i = 0; i < 3'500; ++i) request.blocked_tags.push_back("tag" + std::to_string(i));
   }
   return request;
 }
@@ -75,14 +75,16 @@ void report(std::vector<Served>& served) {
     total.filter += request.timings.filter;
     total.backoff += request.timings.backoff;
     total.session += request.timings.session;
+    total.ranking += request.timings.ranking;
   }
   std::printf("%zu requests: median %.2f ms, slowest %.0f ms, %d over %.0f ms\n", served.size(),
               milliseconds(served[served.size() / 2].latency), milliseconds(served.back().latency), slow,
               milliseconds(kSlow));
   std::printf(
       "by the server's own clock, those spent: passes_filter %.0f ms, connect_with_retry %.0f ms, "
-      "look_up_session %.0f ms\n",
-      milliseconds(total.filter), milliseconds(total.backoff), milliseconds(total.session));
+      "look_up_session %.0f ms, rank_results %.0f ms\n",
+      milliseconds(total.filter), milliseconds(total.backoff), milliseconds(total.session),
+      milliseconds(total.ranking));
 }
 
 }  // namespace

@@ -18,15 +18,19 @@ def main(output: str, stacks: list[tuple[float, str]]) -> int:
     def time_in(*frames: str) -> float:
         return sum(ms for ms, stack in stacks if re.search(".*?".join(frames), stack, re.DOTALL))
 
+    def measured_in(step: str) -> float:
+        return float(re.findall(step + r" (\d+) ms", output)[0])
+
     verdicts = []
     for caller, callee in CAUSES.items():
-        measured = float(re.findall(caller + r" (\d+) ms", output)[0])
+        measured = measured_in(caller)
         shown = time_in(caller, "server::handle", "serve\\b")
         blamed = time_in(callee, caller)
         holds = measured > 0 and abs(shown - measured) <= 0.1 * measured and blamed >= 0.9 * shown
         verdicts.append((holds, f"{caller} {shown:.0f} ms, {blamed:.0f} in {callee}; measured {measured:.0f} ms"))
-    ordinary = time_in("rank_results") / time_in("")
-    verdicts.append((ordinary < 0.1, f"{ordinary:.1%} in rank_results"))
+    # On a busy machine a request can be slow only because it waited for a core, and then belongs in the profile.
+    shown, measured = time_in("rank_results") / time_in(""), measured_in("rank_results") / time_in("")
+    verdicts.append((abs(shown - measured) < 0.05, f"{shown:.1%} in rank_results; measured {measured:.1%}"))
     unrelated = time_in("rotate_logs|save_sessions")
     verdicts.append((unrelated == 0, f"{unrelated:.0f} ms on background threads"))
 
