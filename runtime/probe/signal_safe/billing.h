@@ -43,6 +43,7 @@ class Billing {
 
   uint64_t on_perf(uint64_t exact, uint64_t period, uint64_t interval) {
     longest_gap_ = std::max(longest_gap_, since(last_signal_, exact));
+    last_signal_ = exact;
     billed_ += advance_;
     advance_ = 0;
     // Half a period of slack keeps jitter from shaving the weights.
@@ -51,7 +52,7 @@ class Billing {
     // On a busy machine a thread can run between ticks for good. Its kernel time then goes to the user code
     // that follows it, instead of piling up for one stack or for none.
     const uint64_t patience = kPatience * interval;
-    if (since(last_tick_.exact, exact) > patience && longest_gap_ <= patience)
+    if (misses_ticks(interval) && longest_gap_ <= patience)
       weight = std::max(weight, owed(exact) - static_cast<int64_t>(patience));
     return bill(exact, weight);
   }
