@@ -45,7 +45,7 @@ void SampleDrain::add(const RawSample& raw) {
                 header.kind == wire::SampleKind::Blocked};
   if (header.kind == wire::SampleKind::Witness)
     return unseen_.add_witness(std::move(sample), header.weight_ns);
-  ledger_.add(sample, header.weight_ns, 1);
+  if (header.weight_ns != 0) ledger_.add(sample, header.weight_ns, 1);
   if (sample.blocked) {
     last_blocked_[header.watch] = std::move(sample);
   } else if (header.waited_ns >= wire::kShortestWait) {

@@ -16,7 +16,8 @@ endfunction()
 nexus_probe_part(
   nexus_signal_safe
   signal_safe/capture.cpp signal_safe/handler.cpp signal_safe/messages.cpp signal_safe/process.cpp
-  signal_safe/sample_record.cpp signal_safe/scopes.cpp signal_safe/thread.cpp signal_safe/timers.cpp)
+  signal_safe/sample_record.cpp signal_safe/scopes.cpp signal_safe/thread.cpp signal_safe/timers.cpp
+  signal_safe/waiting.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
 target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)

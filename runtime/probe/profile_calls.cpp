@@ -6,7 +6,9 @@
 #include "probe/sampling.h"
 #include "probe/scope_edits.h"
 #include "probe/session.h"
+#include "probe/signal_safe/capture.h"
 #include "probe/signal_safe/scopes.h"
+#include "probe/signal_safe/waiting.h"
 #include "probe/startup.h"
 
 namespace nexus::probe {
@@ -38,6 +40,10 @@ wire::Tally* tally_for(nexus_site* site) {
   wire::Tally* tally = current_thread->tallies.find(state);
   if (tally != nullptr && (tally->attention.load(std::memory_order_relaxed) & ~kSlowClock) == 0) return tally;
   return current_thread->tid != 0 && process().start_failed ? nullptr : set_up(site);
+}
+
+bool may_hide_a_wait(const Thread& thread, const Function& function, uint64_t duration) {
+  return function.long_call != 0 && duration >= function.long_call && thread.armed;
 }
 
 void after_first_return(const Thread& thread, Function& function) {
@@ -73,6 +79,11 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
   {
     const uint64_t end = function.info.timed != 0 ? read_count() : 0;
     const Editing editing(thread, own_frame());
+    if ((thread.top->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call) &&
+        may_hide_a_wait(thread, function, since(thread.top->start, end))) {
+      const sys::BlockedSignals blocked;
+      capture_last_waiting(thread, callers_registers(), end);
+    }
     if (!close_scope(thread, call, editing.is_nested()) || tally == nullptr) return;
     if (function.info.timed != 0) add_call(thread, function, *tally, call->id, end - call->start);
   }
@@ -81,9 +92,18 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
 
 void exit_notably(uint64_t duration) {
   Thread& thread = *current_thread;
-  const Scope& scope = *thread.top;
+  Scope& scope = *thread.top;
   wire::Tally& tally = *thread.tallies.at(scope.function);
-  add_call(thread, *program.profiled.at(scope.function), tally, scope.start, duration);
+  const Function& function = *program.profiled.at(scope.function);
+  if (may_hide_a_wait(thread, function, duration)) {
+    const sys::BlockedSignals blocked;
+    const Editing editing(thread, own_frame());
+    // The fast path has unlisted the call. Any address lists it again.
+    scope.call = own_frame();
+    capture_last_waiting(thread, callers_registers(), scope.start + duration);
+    scope.call = 0;
+  }
+  add_call(thread, function, tally, scope.start, duration);
   tally.open_since.store(0, std::memory_order_release);
   sys::signal_fence();
   --thread.top;

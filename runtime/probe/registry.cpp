@@ -11,6 +11,7 @@
 #include "probe/pretty_name.h"
 #include "probe/session.h"
 #include "probe/signal_safe/messages.h"
+#include "probe/signal_safe/waiting.h"
 #include "probe/startup.h"
 #include "wire/trace_event.h"
 
@@ -138,6 +139,10 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
   if (settings.slower_than.ns != 0) {
     const double counts = static_cast<double>(settings.slower_than.ns) / program.setup.ns_per_count;
     function->slower_than = static_cast<uint64_t>(std::clamp(counts, 1.0, double{wire::kLongestDuration}));
+  }
+  if (function->info.wall != 0) {
+    const double counts = double{kLongWait} / program.setup.ns_per_count;
+    function->long_call = std::max(function->slower_than, static_cast<uint64_t>(counts));
   }
   function->waits_for_file = settings.first_write == options::FirstWrite::Wait;
   if (function->index >= wire::kMaxProfiledFunctions || !program.profiled.set(function->index, function)) {

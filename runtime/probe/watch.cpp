@@ -31,21 +31,16 @@ uint64_t hash_scopes(const Thread* thread) {
   return hash;
 }
 
-const Scope* innermost_scope(const Thread* thread) {
-  if (thread == nullptr) return nullptr;
-  for (const Scope* scope = __atomic_load_n(&thread->top, __ATOMIC_RELAXED); scope > thread->scopes;
-       --scope) {
-    if (scope->is_open()) return scope;
-  }
-  return nullptr;
+uint64_t age_of_call(const Thread* thread) {
+  const Scope* scope = innermost_scope(thread);
+  return scope != nullptr ? scope->age_ns(count_in_handler()) : UINT64_MAX;
 }
 
 // A late round must not bill a call for time before it began.
 uint64_t longest_fair_weight(const Thread* thread, const Round& round) {
   const Scope* scope = innermost_scope(thread);
   if (scope == nullptr || scope != thread->scopes + 1 || scope->start <= 1) return UINT64_MAX;
-  const auto age = static_cast<double>(count_in_handler() - scope->start) * program.setup.ns_per_count;
-  return static_cast<uint64_t>(std::min(age, 1e18)) + round.period_ns;
+  return scope->age_ns(count_in_handler()) + round.period_ns;
 }
 
 }  // namespace
@@ -170,8 +165,14 @@ void Observer::look(Watch& watch, uint32_t number, Thread* thread, const Round& 
       state == State::Blocked || (!never_stopped && cpu_time_of(watch.tid) == watch.cpu_ns);
   if (state == State::Unknown) state = is_off_cpu ? State::Blocked : State::Running;
   const bool is_first = !std::exchange(watch.was_seen, true);
-  uint64_t off_cpu = gap - std::min(gap, ran);
-  if (is_first) off_cpu = is_off_cpu ? std::min(round.elapsed_ns / 2, longest_fair_weight(thread, round)) : 0;
+  uint64_t off_cpu = since(ran + std::exchange(watch.advance_ns, 0), gap);
+  if (is_first && !is_off_cpu) {
+    off_cpu = 0;
+  } else if (is_first && state == State::Running) {
+    off_cpu = std::min({off_cpu, round.elapsed_ns, age_of_call(thread)});
+  } else if (is_first) {
+    off_cpu = std::min(round.elapsed_ns / 2, longest_fair_weight(thread, round));
+  }
   if (std::exchange(watch.is_blocked, false)) {
     const uint64_t tail = state == State::Blocked ? off_cpu / 2 : off_cpu;
     send_more(watch, tail);
@@ -183,12 +184,16 @@ void Observer::look(Watch& watch, uint32_t number, Thread* thread, const Round& 
       thread != nullptr ? thread->extra_waiting_ns.exchange(0, std::memory_order_relaxed) : 0;
   watch.owed_ns = std::min(watch.owed_ns, kMostOwedPeriods * round.period_ns) + off_cpu;
   if (!is_first) watch.owed_ns -= std::min(watch.owed_ns, billed);
+  // One that has run for most of the round is most likely waiting for the watcher.
+  const bool waits_for_cpu = is_off_cpu && thread != nullptr && (is_first || ran < gap / 2);
   if (state == State::Blocked) {
     watch.is_blocked = send_stack(watch, thread, registers, std::exchange(watch.owed_ns, 0));
     watch.blocked_at_ns = round.now_ns;
-  } else if (is_off_cpu && thread != nullptr && (is_first || ran < gap / 2)) {
-    // Otherwise it is most likely the watcher that it waits for.
-    thread->seen_waiting_ns.fetch_add(std::exchange(watch.owed_ns, 0), std::memory_order_relaxed);
+  } else if (waits_for_cpu) {
+    // The wait goes on for half a round on average, and the call may be over by the next look.
+    watch.advance_ns = ran < gap / 2 ? round.period_ns / 2 : 0;
+    thread->seen_waiting_ns.fetch_add(std::exchange(watch.owed_ns, 0) + watch.advance_ns,
+                                      std::memory_order_relaxed);
   }
 }
 

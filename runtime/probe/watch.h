@@ -22,7 +22,8 @@ struct Watch {
   uint64_t cpu_ns;  // at the last look
   uint64_t looked_at_ns;
   uint64_t blocked_at_ns;
-  uint64_t owed_ns;  // time off the CPU that no stack has been given yet
+  uint64_t owed_ns;     // time off the CPU that no stack has been given yet
+  uint64_t advance_ns;  // of the time after the last look, given out already
   uint64_t scopes_hash;
   int state_file;  // the descriptor plus one
 };

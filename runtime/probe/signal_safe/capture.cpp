@@ -93,30 +93,25 @@ bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& regi
 [[gnu::noinline]] void introduce_stack(Thread& thread) {
   if (thread.outlet.scratch != nullptr || !open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords))
     return;
-  const auto frame = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
-  const auto caller_sp = reinterpret_cast<uint64_t>(__builtin_dwarf_cfa());
   SampleRecord record(thread.outlet, wire::SampleKind::Running, thread.tid, 0);
-  if (add_stack(thread, record,
-                {cpu::strip_signature(StackReader::word(frame + 8)), caller_sp, StackReader::word(frame), 0}))
-    record.send();
+  if (add_stack(thread, record, callers_registers())) record.send();
 }
 
-void capture(Thread& thread, const wire::Registers& registers, wire::SampleKind kind, uint64_t weight_ns,
-             uint64_t waited_ns) {
+void capture(Thread& thread, const wire::Registers& registers, const Bill& bill) {
   if (!open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords)) return;
 
   close_scopes(thread, [&](const Scope& scope) {
     return was_left(thread, scope.frame, scope.return_address, {registers.sp, registers.fp});
   });
   for (;;) {
-    SampleRecord record(thread.outlet, kind, thread.tid, weight_ns);
-    if (sampling_is_on() && record.add_scopes(&thread)) {
+    SampleRecord record(thread.outlet, bill.kind, thread.tid, bill.weight_ns);
+    if (sampling_is_on() && record.add_scopes(&thread, bill.least_age_ns)) {
       if (!add_stack(thread, record, registers)) continue;
       thread.name = sys::thread_name();
       thread.last_sampled.store(count_in_handler(), std::memory_order_relaxed);
       record.header().thread = thread.name;
-      record.header().waited_ns = waited_ns;
-    } else if (kind != wire::SampleKind::Witness) {
+      record.header().waited_ns = bill.waited_ns;
+    } else if (bill.kind != wire::SampleKind::Witness) {
       return;
     }
     // A witness outside every scope still counts: it shows that the time it stands for belongs to no profile.

@@ -1,12 +1,9 @@
 #include "probe/signal_safe/handler.h"
 
-#include <sys/resource.h>
-
-#include <utility>
-
 #include "probe/signal_safe/capture.h"
 #include "probe/signal_safe/thread.h"
 #include "probe/signal_safe/timers.h"
+#include "probe/signal_safe/waiting.h"
 
 namespace nexus::probe {
 namespace {
@@ -58,33 +55,7 @@ void pass_to_host(int signal, siginfo_t* info, ucontext_t& context) {
 
 uint64_t read_cpu_clock() { return sys::read_clock(CLOCK_THREAD_CPUTIME_ID); }
 
-uint64_t wall_ns() {
-  return static_cast<uint64_t>(static_cast<double>(count_in_handler()) * program.setup.ns_per_count);
-}
-
-bool has_slept_since_last_asked(Thread& thread) {
-  rusage usage;
-  sys::call(SYS_getrusage, RUSAGE_THREAD, &usage);
-  return std::exchange(thread.last_sleeps, usage.ru_nvcsw) != usage.ru_nvcsw;
-}
-
-// For clock=wall: how long the thread has waited for a CPU since its last sample.
-uint64_t take_waiting_time(Thread& thread, uint64_t cpu_ns) {
-  if (process().wall_period_ns.load(std::memory_order_relaxed) == 0) return 0;
-  const uint64_t count = count_in_handler();
-  const uint64_t last_count = std::exchange(thread.last_wall_count, count);
-  const uint64_t ran = since(std::exchange(thread.last_wall_cpu_ns, cpu_ns), cpu_ns);
-  const uint64_t seen = thread.seen_waiting_ns.exchange(0, std::memory_order_relaxed);
-  const bool is_known = last_count != 0 && count >= last_count;
-  const auto elapsed = static_cast<uint64_t>(
-      is_known ? static_cast<double>(count - last_count) * program.setup.ns_per_count : 0);
-  const uint64_t off_cpu = elapsed - std::min(elapsed, ran);
-  if (is_known && off_cpu < wire::kShortestWait) return 0;
-  // If it never slept, that is all of its time off the CPU. Otherwise only the watcher can tell.
-  if (has_slept_since_last_asked(thread) || !is_known) return seen;
-  if (off_cpu > seen) thread.extra_waiting_ns.fetch_add(off_cpu - seen, std::memory_order_relaxed);
-  return off_cpu;
-}
+uint64_t wall_ns() { return counts_to_ns(count_in_handler()); }
 
 bool should_rest(const Thread& thread) {
   const bool in_scope = thread.top != thread.scopes || thread.carried.count != 0;
@@ -95,7 +66,8 @@ bool should_rest(const Thread& thread) {
 void witness(Thread& thread, Source source, const wire::Registers& registers) {
   if (source == Source::Tick || should_rest(thread)) return;
   const uint64_t cpu_ns = read_cpu_clock();
-  capture(thread, registers, wire::SampleKind::Witness, since(thread.witnessed_cpu_ns, cpu_ns), 0);
+  capture(thread, registers,
+          {.kind = wire::SampleKind::Witness, .weight_ns = since(thread.witnessed_cpu_ns, cpu_ns)});
   thread.witnessed_cpu_ns = cpu_ns;
   // A brief thread gets no more than that, or its last moments would weigh more than its first.
   if (source != Source::PerfOnce || tick_interval() != program.setup.tick_ns) arm(thread);
@@ -145,8 +117,7 @@ void sample(Thread& thread, Source source, const wire::Registers& registers) {
   std::atomic<uint64_t>& billed = thread.shared->billed_ns;
   billed.store(billed.load(std::memory_order_relaxed) + weight, std::memory_order_relaxed);
   thread.shared->cpu_seen_ns.store(cpu_ns, std::memory_order_release);
-  if (weight != 0)
-    capture(thread, registers, wire::SampleKind::Running, weight, take_waiting_time(thread, cpu_ns));
+  capture_with_waiting(thread, registers, weight, cpu_ns);
 }
 
 Thread* meet_thread() {

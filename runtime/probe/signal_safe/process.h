@@ -77,6 +77,10 @@ inline uint64_t count_in_handler() {
   return program.setup.counter != 0 ? wire::read_counter() : sys::read_clock(CLOCK_MONOTONIC);
 }
 
+inline uint64_t counts_to_ns(uint64_t counts) {
+  return static_cast<uint64_t>(static_cast<double>(counts) * program.setup.ns_per_count);
+}
+
 // Whether samples taken now are wanted.
 bool sampling_is_on();
 // Whether they never will be again.

@@ -27,6 +27,7 @@ struct Function {
   uint32_t index;
   uint32_t first_of_file;  // the index of the first function with the same file
   uint64_t slower_than;    // in counts
+  uint64_t long_call;      // in counts: one that may hide a wait that a wall profile wants; 0 for never
   bool waits_for_file;
   uint32_t published_in;              // a Program::generation
   std::atomic<uint32_t> returned_in;  // likewise

@@ -88,6 +88,7 @@ void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint
   if (function.slower_than != 0 && duration >= function.slower_than) keep(thread, function, tally, id);
 
   uint64_t notable = function.slower_than != 0 ? function.slower_than : wire::kLongestDuration;
+  if (function.long_call != 0) notable = std::min(notable, function.long_call);
   for (const wire::SlowCall& call : tally.slowest) notable = std::min(notable, call.duration + 1);
   tally.notable = notable;
 }
@@ -155,6 +156,15 @@ void close_departed(Thread& thread) {
   }
 }
 
+const Scope* innermost_scope(const Thread* thread) {
+  if (thread == nullptr) return nullptr;
+  for (const Scope* scope = __atomic_load_n(&thread->top, __ATOMIC_RELAXED); scope > thread->scopes;
+       --scope) {
+    if (scope->is_open()) return scope;
+  }
+  return nullptr;
+}
+
 bool is_in_wall_scope(const Thread& thread) {
   bool wall = false;
   const auto visit = [&](const auto&, const Function& function) { wall |= function.info.wall != 0; };
@@ -163,10 +173,12 @@ bool is_in_wall_scope(const Thread& thread) {
   return wall;
 }
 
-size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes]) {
+size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes],
+                   uint64_t least_age_ns) {
   ScopeList list(scopes);
   if (thread != nullptr) {
     for_each_open(*thread, [&](const Scope& scope, const Function& function) {
+      if (least_age_ns != 0 && scope.age_ns(count_in_handler()) < least_age_ns) return;
       const bool slow = function.slower_than != 0 &&
                         static_cast<int64_t>(count_in_handler() - scope.start - function.slower_than) >= 0;
       list.add(function, wire::Relation::Inside, scope.call_id(), slow);

@@ -39,10 +39,14 @@ bool has_risen_above(Thread& thread, uint64_t frame, Position here);
 bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position here);
 void close_departed(Thread& thread);
 
+// Null if there is none, or no thread.
+const Scope* innermost_scope(const Thread* thread);
 // Whether the thread works for a function with clock=wall.
 bool is_in_wall_scope(const Thread& thread);
 
 // The profiles that a sample of `thread`, which may be null, belongs to. Any thread may ask.
-size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes]);
+// The thread's own calls are left out if they are younger than `least_age_ns`.
+size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes],
+                   uint64_t least_age_ns = 0);
 
 }  // namespace nexus::probe

@@ -30,6 +30,8 @@ struct Scope {
 
   [[nodiscard]] bool is_open() const { return __atomic_load_n(&call, __ATOMIC_RELAXED) > kClosed; }
   [[nodiscard]] uint64_t call_id() const { return (call & kSlowExit) != 0 ? id : start; }
+  // A call that is not timed seems very old.
+  [[nodiscard]] uint64_t age_ns(uint64_t count) const { return counts_to_ns(since(start, count)); }
 };
 constexpr size_t kMaxScopes = 1024;
 

@@ -29,8 +29,11 @@ def main(output: str, stacks: list[tuple[float, str]]) -> int:
         holds = measured > 0 and abs(shown - measured) <= 0.1 * measured and blamed >= 0.9 * shown
         verdicts.append((holds, f"{caller} {shown:.0f} ms, {blamed:.0f} in {callee}; measured {measured:.0f} ms"))
     # On a busy machine a request can be slow only because it waited for a core, and then belongs in the profile.
-    shown, measured = time_in("rank_results") / time_in(""), measured_in("rank_results") / time_in("")
-    verdicts.append((abs(shown - measured) < 0.05, f"{shown:.1%} in rank_results; measured {measured:.1%}"))
+    # Such a wait can show in the handler itself.
+    shown = 1 - time_in("|".join(CAUSES)) / time_in("")
+    measured = measured_in("rank_results") / time_in("")
+    finding = f"{shown:.1%} in rank_results and the handler itself; measured {measured:.1%}"
+    verdicts.append((abs(shown - measured) < 0.05, finding))
     unrelated = time_in("rotate_logs|save_sessions")
     verdicts.append((unrelated == 0, f"{unrelated:.0f} ms on background threads"))
 
