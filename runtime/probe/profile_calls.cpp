@@ -42,8 +42,9 @@ wire::Tally* tally_for(nexus_site* site) {
   return current_thread->tid != 0 && process().start_failed ? nullptr : set_up(site);
 }
 
-bool may_hide_a_wait(const Thread& thread, const Function& function, uint64_t duration) {
-  return function.long_call != 0 && duration >= function.long_call && thread.armed;
+bool may_hide_a_wait(const Thread& thread, const Function& function, uint64_t end) {
+  return function.long_call != 0 && since(thread.top->start, end) >= function.long_call && thread.armed &&
+         may_have_waited_long(thread, end);
 }
 
 void after_first_return(const Thread& thread, Function& function) {
@@ -80,7 +81,7 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
     const uint64_t end = function.info.timed != 0 ? read_count() : 0;
     const Editing editing(thread, own_frame());
     if ((thread.top->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call) &&
-        may_hide_a_wait(thread, function, since(thread.top->start, end))) {
+        may_hide_a_wait(thread, function, end)) {
       const sys::BlockedSignals blocked;
       capture_last_waiting(thread, callers_registers(), end);
     }
@@ -95,12 +96,12 @@ void exit_notably(uint64_t duration) {
   Scope& scope = *thread.top;
   wire::Tally& tally = *thread.tallies.at(scope.function);
   const Function& function = *program.profiled.at(scope.function);
-  if (may_hide_a_wait(thread, function, duration)) {
+  if (const uint64_t end = scope.start + duration; may_hide_a_wait(thread, function, end)) {
     const sys::BlockedSignals blocked;
     const Editing editing(thread, own_frame());
     // The fast path has unlisted the call. Any address lists it again.
     scope.call = own_frame();
-    capture_last_waiting(thread, callers_registers(), scope.start + duration);
+    capture_last_waiting(thread, callers_registers(), end);
     scope.call = 0;
   }
   add_call(thread, function, tally, scope.start, duration);

@@ -140,10 +140,8 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
     const double counts = static_cast<double>(settings.slower_than.ns) / program.setup.ns_per_count;
     function->slower_than = static_cast<uint64_t>(std::clamp(counts, 1.0, double{wire::kLongestDuration}));
   }
-  if (function->info.wall != 0) {
-    const double counts = double{kLongWait} / program.setup.ns_per_count;
-    function->long_call = std::max(function->slower_than, static_cast<uint64_t>(counts));
-  }
+  if (function->info.wall != 0)
+    function->long_call = std::max(function->slower_than, ns_to_counts(kLongWait));
   function->waits_for_file = settings.first_write == options::FirstWrite::Wait;
   if (function->index >= wire::kMaxProfiledFunctions || !program.profiled.set(function->index, function)) {
     warn_once(Warning::Functions, "too many profiled functions; the rest are not recorded");

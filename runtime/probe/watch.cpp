@@ -9,6 +9,7 @@
 #include "options/text.h"
 #include "probe/signal_safe/sample_record.h"
 #include "probe/signal_safe/scopes.h"
+#include "probe/signal_safe/waiting.h"
 
 namespace nexus::probe {
 namespace {
@@ -31,16 +32,27 @@ uint64_t hash_scopes(const Thread* thread) {
   return hash;
 }
 
-uint64_t age_of_call(const Thread* thread) {
-  const Scope* scope = innermost_scope(thread);
-  return scope != nullptr ? scope->age_ns(count_in_handler()) : UINT64_MAX;
-}
-
 // A late round must not bill a call for time before it began.
 uint64_t longest_fair_weight(const Thread* thread, const Round& round) {
   const Scope* scope = innermost_scope(thread);
   if (scope == nullptr || scope != thread->scopes + 1 || scope->start <= 1) return UINT64_MAX;
   return scope->age_ns(count_in_handler()) + round.period_ns;
+}
+
+// What a first look may count of the time off the CPU since the look before, which can be many idle rounds ago.
+uint64_t off_cpu_in_call(const Thread* thread, bool is_blocked, uint64_t off_cpu, uint64_t ran,
+                         const Round& round) {
+  if (is_blocked) return std::min(round.elapsed_ns / 2, longest_fair_weight(thread, round));
+  const uint64_t age = age_of_innermost_call(thread, count_in_handler());
+  return std::min({off_cpu, round.elapsed_ns, off_cpu + ran > round.elapsed_ns ? since(ran, age) : age});
+}
+
+// Leaves a wait for a CPU with the thread, which will have a stack for it.
+void hand_over_wait(Watch& watch, Thread& thread, bool is_lasting, const Round& round) {
+  // It goes on for half a round on average, and the call may be over by the next look.
+  watch.advance_ns = is_lasting ? round.period_ns / 2 : 0;
+  thread.seen_waiting_ns.fetch_add(std::exchange(watch.owed_ns, 0) + watch.advance_ns,
+                                   std::memory_order_relaxed);
 }
 
 }  // namespace
@@ -166,13 +178,8 @@ void Observer::look(Watch& watch, uint32_t number, Thread* thread, const Round& 
   if (state == State::Unknown) state = is_off_cpu ? State::Blocked : State::Running;
   const bool is_first = !std::exchange(watch.was_seen, true);
   uint64_t off_cpu = since(ran + std::exchange(watch.advance_ns, 0), gap);
-  if (is_first && !is_off_cpu) {
-    off_cpu = 0;
-  } else if (is_first && state == State::Running) {
-    off_cpu = std::min({off_cpu, round.elapsed_ns, age_of_call(thread)});
-  } else if (is_first) {
-    off_cpu = std::min(round.elapsed_ns / 2, longest_fair_weight(thread, round));
-  }
+  if (is_first)
+    off_cpu = is_off_cpu ? off_cpu_in_call(thread, state == State::Blocked, off_cpu, ran, round) : 0;
   if (std::exchange(watch.is_blocked, false)) {
     const uint64_t tail = state == State::Blocked ? off_cpu / 2 : off_cpu;
     send_more(watch, tail);
@@ -190,10 +197,7 @@ void Observer::look(Watch& watch, uint32_t number, Thread* thread, const Round& 
     watch.is_blocked = send_stack(watch, thread, registers, std::exchange(watch.owed_ns, 0));
     watch.blocked_at_ns = round.now_ns;
   } else if (waits_for_cpu) {
-    // The wait goes on for half a round on average, and the call may be over by the next look.
-    watch.advance_ns = ran < gap / 2 ? round.period_ns / 2 : 0;
-    thread->seen_waiting_ns.fetch_add(std::exchange(watch.owed_ns, 0) + watch.advance_ns,
-                                      std::memory_order_relaxed);
+    hand_over_wait(watch, *thread, ran < gap / 2 && (!is_first || off_cpu >= kLongWait), round);
   }
 }
 

@@ -105,7 +105,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Bill& bill)
   });
   for (;;) {
     SampleRecord record(thread.outlet, bill.kind, thread.tid, bill.weight_ns);
-    if (sampling_is_on() && record.add_scopes(&thread, bill.least_age_ns)) {
+    if (sampling_is_on() && record.add_scopes(&thread, bill.begun_by)) {
       if (!add_stack(thread, record, registers)) continue;
       thread.name = sys::thread_name();
       thread.last_sampled.store(count_in_handler(), std::memory_order_relaxed);

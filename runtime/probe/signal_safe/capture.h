@@ -11,7 +11,7 @@ struct Bill {
   wire::SampleKind kind = wire::SampleKind::Running;
   uint64_t weight_ns = 0;
   uint64_t waited_ns = 0;
-  uint64_t least_age_ns = 0;  // of the calls that it goes to
+  uint64_t begun_by = UINT64_MAX;  // a count; later calls get none of it
 };
 
 // Records a sample of the code at `registers`, if any profile wants it. Signals must be blocked.

@@ -117,7 +117,9 @@ void sample(Thread& thread, Source source, const wire::Registers& registers) {
   std::atomic<uint64_t>& billed = thread.shared->billed_ns;
   billed.store(billed.load(std::memory_order_relaxed) + weight, std::memory_order_relaxed);
   thread.shared->cpu_seen_ns.store(cpu_ns, std::memory_order_release);
-  capture_with_waiting(thread, registers, weight, cpu_ns);
+  // Other signals leave `cpu_ns` behind the clock.
+  if (source == Source::Tick || source == Source::Perf)
+    capture_with_waiting(thread, registers, weight, cpu_ns);
 }
 
 Thread* meet_thread() {

@@ -81,6 +81,10 @@ inline uint64_t counts_to_ns(uint64_t counts) {
   return static_cast<uint64_t>(static_cast<double>(counts) * program.setup.ns_per_count);
 }
 
+inline uint64_t ns_to_counts(uint64_t ns) {
+  return static_cast<uint64_t>(static_cast<double>(ns) / program.setup.ns_per_count);
+}
+
 // Whether samples taken now are wanted.
 bool sampling_is_on();
 // Whether they never will be again.

@@ -57,9 +57,9 @@ SampleRecord::SampleRecord(SampleOutlet& outlet, wire::SampleKind kind, uint32_t
   header_.weight_ns = weight_ns;
 }
 
-bool SampleRecord::add_scopes(const Thread* thread, uint64_t least_age_ns) {
-  const size_t count = list_scopes(
-      thread, *reinterpret_cast<wire::SampleScope(*)[wire::kMaxSampleScopes]>(end_), least_age_ns);
+bool SampleRecord::add_scopes(const Thread* thread, uint64_t begun_by) {
+  const size_t count =
+      list_scopes(thread, *reinterpret_cast<wire::SampleScope(*)[wire::kMaxSampleScopes]>(end_), begun_by);
   header_.scopes = static_cast<uint8_t>(count);
   end_ += count * kScopeWords;
   code_ = end_;

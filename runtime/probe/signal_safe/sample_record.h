@@ -21,7 +21,7 @@ class SampleRecord {
   wire::SampleHeader& header() { return header_; }
 
   // Returns whether there are any.
-  bool add_scopes(const Thread* thread, uint64_t least_age_ns = 0);
+  bool add_scopes(const Thread* thread, uint64_t begun_by = UINT64_MAX);
 
   // Where the next part goes. The caller fills it and then says how much it used.
   [[nodiscard]] uint64_t* end() const { return end_; }

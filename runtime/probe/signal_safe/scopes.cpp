@@ -165,6 +165,11 @@ const Scope* innermost_scope(const Thread* thread) {
   return nullptr;
 }
 
+uint64_t age_of_innermost_call(const Thread* thread, uint64_t count) {
+  const Scope* scope = innermost_scope(thread);
+  return scope != nullptr ? scope->age_ns(count) : UINT64_MAX;
+}
+
 bool is_in_wall_scope(const Thread& thread) {
   bool wall = false;
   const auto visit = [&](const auto&, const Function& function) { wall |= function.info.wall != 0; };
@@ -174,11 +179,11 @@ bool is_in_wall_scope(const Thread& thread) {
 }
 
 size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes],
-                   uint64_t least_age_ns) {
+                   uint64_t begun_by) {
   ScopeList list(scopes);
   if (thread != nullptr) {
     for_each_open(*thread, [&](const Scope& scope, const Function& function) {
-      if (least_age_ns != 0 && scope.age_ns(count_in_handler()) < least_age_ns) return;
+      if (scope.start > begun_by) return;
       const bool slow = function.slower_than != 0 &&
                         static_cast<int64_t>(count_in_handler() - scope.start - function.slower_than) >= 0;
       list.add(function, wire::Relation::Inside, scope.call_id(), slow);

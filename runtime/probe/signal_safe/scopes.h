@@ -41,12 +41,14 @@ void close_departed(Thread& thread);
 
 // Null if there is none, or no thread.
 const Scope* innermost_scope(const Thread* thread);
+// In nanoseconds; very old if there is none.
+uint64_t age_of_innermost_call(const Thread* thread, uint64_t count);
 // Whether the thread works for a function with clock=wall.
 bool is_in_wall_scope(const Thread& thread);
 
 // The profiles that a sample of `thread`, which may be null, belongs to. Any thread may ask.
-// The thread's own calls are left out if they are younger than `least_age_ns`.
+// The thread's own calls are left out if they began after the count `begun_by`.
 size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes],
-                   uint64_t least_age_ns = 0);
+                   uint64_t begun_by = UINT64_MAX);
 
 }  // namespace nexus::probe

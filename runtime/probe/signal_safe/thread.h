@@ -75,6 +75,12 @@ struct SampleOutlet {
   size_t scratch_words;
 };
 
+// How often a thread has left its CPU.
+struct Switches {
+  uint64_t sleeps;
+  uint64_t waits;  // while it could have run on
+};
+
 // All zero is a thread that Nexus has not met: every fast path then fails over to a slow one.
 struct Thread {
   Table<wire::Tally> tallies;
@@ -112,7 +118,7 @@ struct Thread {
   // For clock=wall.
   uint64_t last_wall_count;
   uint64_t last_wall_cpu_ns;
-  long last_sleeps;
+  Switches last_switches;
   std::atomic<uint64_t> seen_waiting_ns;   // the watcher adds to it
   std::atomic<uint64_t> extra_waiting_ns;  // billed beyond that; the watcher takes it
 };

@@ -16,42 +16,54 @@ struct Moment {
 };
 
 struct Waiting {
-  uint64_t ns;
-  uint64_t seen_ns;  // by the watcher, and so inside a call
+  uint64_t ns = 0;
+  uint64_t seen_ns = 0;  // by the watcher, and so inside a call
+  uint64_t times = 1;
 };
 
-bool has_slept_since_last_asked(Thread& thread) {
+Switches take_switches(Thread& thread) {
   rusage usage;
   sys::call(SYS_getrusage, RUSAGE_THREAD, &usage);
-  return std::exchange(thread.last_sleeps, usage.ru_nvcsw) != usage.ru_nvcsw;
+  const Switches now{static_cast<uint64_t>(usage.ru_nvcsw), static_cast<uint64_t>(usage.ru_nivcsw)};
+  const Switches before = std::exchange(thread.last_switches, now);
+  return {now.sleeps - before.sleeps, now.waits - before.waits};
 }
+
+uint64_t off_cpu_since_last_taken(const Thread& thread, Moment now) {
+  const uint64_t elapsed = counts_to_ns(since(thread.last_wall_count, now.count));
+  return since(since(thread.last_wall_cpu_ns, now.cpu_ns), elapsed);
+}
+
+// Reading the CPU clock can cost the thread its turn, but that wait comes after `end`.
+Moment end_of_call(uint64_t end) { return {end, sys::read_clock(CLOCK_THREAD_CPUTIME_ID)}; }
 
 // Leaves everything for later if the thread was off the CPU for less than `at_least_ns`.
 Waiting take_waiting(Thread& thread, Moment now, uint64_t at_least_ns) {
   const bool is_known = thread.last_wall_count != 0;
-  const uint64_t elapsed = is_known ? counts_to_ns(since(thread.last_wall_count, now.count)) : 0;
-  const uint64_t off_cpu = since(since(thread.last_wall_cpu_ns, now.cpu_ns), elapsed);
+  const uint64_t off_cpu = off_cpu_since_last_taken(thread, now);
   if (is_known && off_cpu < at_least_ns) return {};
   thread.last_wall_count = now.count;
   thread.last_wall_cpu_ns = now.cpu_ns;
   const uint64_t seen = thread.seen_waiting_ns.exchange(0, std::memory_order_relaxed);
   if (is_known && off_cpu < wire::kShortestWait) return {};
   // If it never slept, that is all of its time off the CPU. Otherwise only the watcher can tell.
-  if (has_slept_since_last_asked(thread) || !is_known) return {seen, seen};
+  const Switches switches = take_switches(thread);
+  if (switches.sleeps != 0 || !is_known) return {seen, seen};
   if (off_cpu > seen) thread.extra_waiting_ns.fetch_add(off_cpu - seen, std::memory_order_relaxed);
-  return {off_cpu, seen};
+  return {off_cpu, seen, std::max<uint64_t>(switches.waits, 1)};
 }
 
 void capture_at(Thread& thread, const wire::Registers& registers, uint64_t weight_ns, Moment now) {
   const Waiting waiting = take_waiting(thread, now, weight_ns != 0 ? 0 : kLongWait);
-  const Scope* scope = innermost_scope(&thread);
-  const uint64_t age = scope != nullptr ? scope->age_ns(now.count) : UINT64_MAX;
   // A call that is old enough for a long wait may have short ones from before its time on top.
-  const bool began_earlier = since(age < kLongWait ? 0 : age, waiting.ns) >= kLongWait;
-  const uint64_t own = began_earlier ? std::min({waiting.ns, waiting.seen_ns, age}) : waiting.ns;
+  const uint64_t least_age =
+      waiting.ns / waiting.times < kLongWait ? 0 : std::max(kLongWait, waiting.ns - kLongWait);
+  const uint64_t age = age_of_innermost_call(&thread, now.count);
+  const uint64_t own = age >= least_age ? waiting.ns : std::min({waiting.ns, waiting.seen_ns, age});
   if (weight_ns + own != 0) capture(thread, registers, {.weight_ns = weight_ns, .waited_ns = own});
   if (own != waiting.ns)
-    capture(thread, registers, {.waited_ns = waiting.ns - own, .least_age_ns = waiting.ns});
+    capture(thread, registers,
+            {.waited_ns = waiting.ns - own, .begun_by = since(ns_to_counts(least_age), now.count)});
 }
 
 }  // namespace
@@ -65,9 +77,12 @@ void capture_with_waiting(Thread& thread, const wire::Registers& registers, uint
   }
 }
 
+bool may_have_waited_long(const Thread& thread, uint64_t end) {
+  return thread.last_wall_count == 0 || off_cpu_since_last_taken(thread, end_of_call(end)) >= kLongWait;
+}
+
 void capture_last_waiting(Thread& thread, const wire::Registers& registers, uint64_t end) {
-  // Reading the CPU clock can cost the thread its turn, but that wait comes after `end`.
-  capture_at(thread, registers, 0, {end, sys::read_clock(CLOCK_THREAD_CPUTIME_ID)});
+  capture_at(thread, registers, 0, end_of_call(end));
 }
 
 }  // namespace nexus::probe
