@@ -66,16 +66,16 @@ class Billing {
   // `interval` is the CPU time between ticks; `perf_period` is 0 without a perf event.
   uint64_t on_tick(const Clocks& now, uint64_t interval, uint64_t perf_period) {
     const bool in_kernel = now.system > last_tick_.system;
-    // User time without signals means that they were blocked. It is not this stack's, and the collector reports it.
-    if (now.user - last_tick_.user > kPatience * interval &&
-        std::max(longest_gap_, since(last_signal_, now.exact)) > kPatience * interval) {
-      skip_to(now.exact - interval);
-    }
+    // User time without signals means that they were blocked. A little of it goes to the stack that unblocks them,
+    // and the collector reports more.
+    const uint64_t blocked_for =
+        std::min(now.user - last_tick_.user, std::max(longest_gap_, since(last_signal_, now.exact)));
+    if (blocked_for > kPatience * interval) skip_to(now.exact - interval);
     last_tick_ = now;
     longest_gap_ = 0;
     int64_t weight = owed(now.exact);
     if (perf_period != 0) {
-      const bool overdue = weight > static_cast<int64_t>(kPatience * interval);
+      const bool overdue = blocked_for > interval || weight > static_cast<int64_t>(kPatience * interval);
       return bill(now.exact, in_kernel || overdue ? weight - static_cast<int64_t>(perf_period / 2) : 0);
     }
     // A thread that lives for less than a tick meets one by chance, and then stands for those that did not.

@@ -117,6 +117,19 @@ TEST(Billing, TimeWithSignalsBlockedIsNotBilledToTheNextStack) {
   }
 }
 
+TEST(Billing, BriefTimeWithSignalsBlockedIsBilledWhereTheyAreUnblocked) {
+  Thread thread(true, true);
+  for (int round = 0; round < 10; ++round) {
+    thread.run(Mode::User, 15'000'000);
+    thread.blocks_signals = true;
+    thread.run(Mode::User, 15'000'000);
+    thread.blocks_signals = false;
+    thread.billed_user += thread.billing.on_perf(thread.clocks.exact, kPeriod, kTick);
+    thread.billed_user += thread.billing.on_tick(thread.clocks, kTick, kPeriod);
+    EXPECT_NEAR(thread.billed(), thread.spent(), kPeriod) << "round " << round;
+  }
+}
+
 TEST(Billing, ThreadsBrieferThanATickAddUp) {
   for (const bool perf : {true, false}) {
     double billed = 0;
