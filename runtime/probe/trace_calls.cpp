@@ -15,6 +15,9 @@ namespace {
 
 using wire::EventKind;
 
+// The list cannot grow in the middle of an event, so it grows early enough for a handler that interrupts one.
+constexpr uint64_t kHandlerDepth = 256;
+
 // The ring keeps room for the exits of all open calls, so their number has a limit.
 uint64_t deepest(const TraceState& trace) {
   return traces_to_file() ? trace.ring.capacity() / 2 : uint64_t{1} << 24;
@@ -30,7 +33,7 @@ bool grow(TraceState& trace) {
   for (uint64_t depth = 1; depth <= trace.depth; ++depth) scopes[depth] = trace.scopes[depth];
   trace.scopes = scopes;
   trace.capacity = capacity;
-  trace.fast_depth = traces_to_file() && program.setup.counter != 0 ? capacity : 0;
+  trace.fast_depth = traces_to_file() && program.setup.counter != 0 ? capacity - kHandlerDepth : 0;
   return true;
 }
 
@@ -60,7 +63,8 @@ std::optional<sys::BlockedSignals> keep_line_in_order() {
 
 bool push(Thread& thread, const TraceScope& scope, EventKind kind) {
   TraceState& trace = thread.trace;
-  if (trace.depth == trace.capacity && !grow(trace)) return false;
+  if (trace.depth + kHandlerDepth >= trace.capacity && !grow(trace) && trace.depth == trace.capacity)
+    return false;
   if (traces_to_file() && !make_room(thread)) return false;
   const std::optional<sys::BlockedSignals> blocked = keep_line_in_order();
   const uint64_t depth = ++trace.depth;

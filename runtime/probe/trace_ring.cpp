@@ -80,7 +80,7 @@ void end_trace_ring(Thread& thread) {
 bool make_room(Thread& thread) {
   TraceState& trace = thread.trace;
   if (trace.busy != 0) {
-    return trace.deferred_count + trace.depth + 2 < kDeferredWords && trace.started && has_room(trace);
+    return trace.deferred_count + trace.depth + 2 < kDeferredWords && trace.started && await_room(trace);
   }
   if (trace.ring.position() + trace.depth < trace.limit) return true;
   if (!await_room(trace)) return false;

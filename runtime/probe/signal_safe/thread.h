@@ -55,7 +55,7 @@ struct TraceState {
   uint32_t deferred_count;
   bool ready;
   bool started;         // the ring knows this thread
-  uint64_t fast_depth;  // the capacity, or 0 if every event must take the slow path
+  uint64_t fast_depth;  // deeper events take the slow path; 0 if all must
   bool holds_stderr;
   uint64_t rang_at;
   uint64_t* deferred;  // the events of signal handlers that found the ring busy
