@@ -1,5 +1,7 @@
 #include "probe/profile_calls.h"
 
+#include <utility>
+
 #include "probe/clock.h"
 #include "probe/lock.h"
 #include "probe/registry.h"
@@ -38,13 +40,30 @@ wire::Tally* tally_for(nexus_site* site) {
   const uint32_t state = state_of(site);
   if (state == NEXUS_SITE_DORMANT || is_setting_up) return nullptr;
   wire::Tally* tally = current_thread->tallies.find(state);
-  if (tally != nullptr && (tally->attention.load(std::memory_order_relaxed) & ~kSlowClock) == 0) return tally;
+  if (tally != nullptr &&
+      (tally->attention.load(std::memory_order_relaxed) & ~(kSlowClock | kAfterSleep)) == 0)
+    return tally;
   return current_thread->tid != 0 && process().start_failed ? nullptr : set_up(site);
 }
 
-bool may_hide_a_wait(const Thread& thread, const Function& function, uint64_t end) {
-  return function.long_call != 0 && since(thread.top->start, end) >= function.long_call && thread.armed &&
-         may_have_waited_long(thread, end);
+bool is_long_wall_call(const Thread& thread, const Function& function, uint64_t end) {
+  return function.long_call != 0 && since(thread.top->start, end) >= function.long_call && thread.armed;
+}
+
+// A thread that has slept will likely do so again. Only a long call asks, so the cost is a small part of its time.
+void expect_sleep(Thread& thread, wire::Tally& tally) {
+  if (std::exchange(thread.has_slept, false)) tally.attention.fetch_or(kAfterSleep);
+}
+
+// Returns whether there is no earlier waiting left over for the call that is about to begin.
+[[gnu::always_inline]] inline bool settle_after_sleep(Thread& thread, wire::Tally& tally) {
+  if ((tally.attention.load(std::memory_order_relaxed) & kAfterSleep) == 0) return false;
+  tally.attention.fetch_and(~kAfterSleep);
+  if (!thread.armed) return false;
+  const sys::BlockedSignals blocked;
+  const Editing editing(thread, own_frame());
+  capture_earlier_waiting(thread, callers_registers());
+  return true;
 }
 
 void after_first_return(const Thread& thread, Function& function) {
@@ -61,9 +80,12 @@ void after_first_return(const Thread& thread, Function& function) {
 
 void enter_slowly(nexus_site* site, ProfiledCall* call, uint64_t frame) {
   call->owner = ProfiledCall::kIgnored;
-  if (wire::Tally* tally = tally_for(site)) {
-    open_scope(*current_thread, *tally, *program.profiled.at(state_of(site)), call, frame, false);
-  }
+  wire::Tally* tally = tally_for(site);
+  if (tally == nullptr) return;
+  Thread& thread = *current_thread;
+  const bool is_settled = settle_after_sleep(thread, *tally);
+  open_scope(thread, *tally, *program.profiled.at(state_of(site)), call, frame, false);
+  if (is_settled) thread.settled_call = call->start;
 }
 
 void exit_slowly(nexus_site* site, ProfiledCall* call) {
@@ -81,9 +103,12 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
     const uint64_t end = function.info.timed != 0 ? read_count() : 0;
     const Editing editing(thread, own_frame());
     if ((thread.top->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call) &&
-        may_hide_a_wait(thread, function, end)) {
-      const sys::BlockedSignals blocked;
-      capture_last_waiting(thread, callers_registers(), end);
+        is_long_wall_call(thread, function, end)) {
+      if (may_have_waited(thread, end)) {
+        const sys::BlockedSignals blocked;
+        capture_last_waiting(thread, callers_registers(), end);
+      }
+      if (tally != nullptr) expect_sleep(thread, *tally);
     }
     if (!close_scope(thread, call, editing.is_nested()) || tally == nullptr) return;
     if (function.info.timed != 0) add_call(thread, function, *tally, call->id, end - call->start);
@@ -96,13 +121,16 @@ void exit_notably(uint64_t duration) {
   Scope& scope = *thread.top;
   wire::Tally& tally = *thread.tallies.at(scope.function);
   const Function& function = *program.profiled.at(scope.function);
-  if (const uint64_t end = scope.start + duration; may_hide_a_wait(thread, function, end)) {
-    const sys::BlockedSignals blocked;
-    const Editing editing(thread, own_frame());
-    // The fast path has unlisted the call. Any address lists it again.
-    scope.call = own_frame();
-    capture_last_waiting(thread, callers_registers(), end);
-    scope.call = 0;
+  if (const uint64_t end = scope.start + duration; is_long_wall_call(thread, function, end)) {
+    if (may_have_waited(thread, end)) {
+      const sys::BlockedSignals blocked;
+      const Editing editing(thread, own_frame());
+      // The fast path has unlisted the call. Any address lists it again.
+      scope.call = own_frame();
+      capture_last_waiting(thread, callers_registers(), end);
+      scope.call = 0;
+    }
+    expect_sleep(thread, tally);
   }
   add_call(thread, function, tally, scope.start, duration);
   tally.open_since.store(0, std::memory_order_release);

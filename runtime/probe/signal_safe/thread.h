@@ -119,6 +119,8 @@ struct Thread {
   uint64_t last_wall_count;
   uint64_t last_wall_cpu_ns;
   Switches last_switches;
+  bool has_slept;         // since the last long call
+  uint64_t settled_call;  // the start of the last call that began with no earlier waiting left over
   std::atomic<uint64_t> seen_waiting_ns;   // the watcher adds to it
   std::atomic<uint64_t> extra_waiting_ns;  // billed beyond that; the watcher takes it
 };

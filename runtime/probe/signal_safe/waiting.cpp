@@ -48,13 +48,20 @@ Waiting take_waiting(Thread& thread, Moment now, uint64_t at_least_ns) {
   if (is_known && off_cpu < wire::kShortestWait) return {};
   // If it never slept, that is all of its time off the CPU. Otherwise only the watcher can tell.
   const Switches switches = take_switches(thread);
+  thread.has_slept |= switches.sleeps != 0;
   if (switches.sleeps != 0 || !is_known) return {seen, seen};
   if (off_cpu > seen) thread.extra_waiting_ns.fetch_add(off_cpu - seen, std::memory_order_relaxed);
   return {off_cpu, seen, std::max<uint64_t>(switches.waits, 1)};
 }
 
-void capture_at(Thread& thread, const wire::Registers& registers, uint64_t weight_ns, Moment now) {
-  const Waiting waiting = take_waiting(thread, now, weight_ns != 0 ? 0 : kLongWait);
+// Short waits may be from before the call, unless it began with none left over.
+uint64_t least_wait_at_exit(const Thread& thread) {
+  return thread.settled_call == thread.top->start ? wire::kShortestWait : kLongWait;
+}
+
+void capture_at(Thread& thread, const wire::Registers& registers, uint64_t weight_ns, Moment now,
+                uint64_t at_least_ns) {
+  const Waiting waiting = take_waiting(thread, now, at_least_ns);
   // A call that is old enough for a long wait may have short ones from before its time on top.
   const uint64_t least_age =
       waiting.ns / waiting.times < kLongWait ? 0 : std::max(kLongWait, waiting.ns - kLongWait);
@@ -71,18 +78,25 @@ void capture_at(Thread& thread, const wire::Registers& registers, uint64_t weigh
 void capture_with_waiting(Thread& thread, const wire::Registers& registers, uint64_t weight_ns,
                           uint64_t cpu_ns) {
   if (process().wall_period_ns.load(std::memory_order_relaxed) != 0) {
-    capture_at(thread, registers, weight_ns, {count_in_handler(), cpu_ns});
+    capture_at(thread, registers, weight_ns, {count_in_handler(), cpu_ns}, weight_ns != 0 ? 0 : kLongWait);
   } else if (weight_ns != 0) {
     capture(thread, registers, {.weight_ns = weight_ns});
   }
 }
 
-bool may_have_waited_long(const Thread& thread, uint64_t end) {
-  return thread.last_wall_count == 0 || off_cpu_since_last_taken(thread, end_of_call(end)) >= kLongWait;
+void capture_earlier_waiting(Thread& thread, const wire::Registers& registers) {
+  // In this order, a wait that reading the clock brings about comes before the call too.
+  const uint64_t cpu_ns = sys::read_clock(CLOCK_THREAD_CPUTIME_ID);
+  capture_at(thread, registers, 0, {count_in_handler(), cpu_ns}, 0);
+}
+
+bool may_have_waited(const Thread& thread, uint64_t end) {
+  return thread.last_wall_count == 0 ||
+         off_cpu_since_last_taken(thread, end_of_call(end)) >= least_wait_at_exit(thread);
 }
 
 void capture_last_waiting(Thread& thread, const wire::Registers& registers, uint64_t end) {
-  capture_at(thread, registers, 0, end_of_call(end));
+  capture_at(thread, registers, 0, end_of_call(end), least_wait_at_exit(thread));
 }
 
 }  // namespace nexus::probe

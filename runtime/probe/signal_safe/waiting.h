@@ -16,8 +16,11 @@ constexpr uint64_t kLongWait = 250'000;
 void capture_with_waiting(Thread& thread, const wire::Registers& registers, uint64_t weight_ns,
                           uint64_t cpu_ns);
 
+// For a call that is about to begin, so that its own waits can be told from the clocks. Signals must be blocked.
+void capture_earlier_waiting(Thread& thread, const wire::Registers& registers);
+
 // Whether the next is worth blocking signals for.
-bool may_have_waited_long(const Thread& thread, uint64_t end);
+bool may_have_waited(const Thread& thread, uint64_t end);
 // For the thread's innermost call, which has ended at the count `end` and is still listed. Signals must be blocked.
 void capture_last_waiting(Thread& thread, const wire::Registers& registers, uint64_t end);
 

@@ -1,6 +1,9 @@
 // On a single core the watcher finds every running thread off the CPU, since it has just taken its place.
 // RUN: %{cxx} -O2 %s %{link} && ./a.out again > truth && %{judge} serve.pb
 // EXPECT: near(ms(), elapsed, 0.15)
+// A call that follows a brief one does not know its waits from the clocks, and gets what the watcher has seen.
+// RUN: %{judge} uneven.pb UNEVEN
+// UNEVEN: 0 < ms() <= 1.15 * uneven
 #include <sched.h>
 
 #include <cstdint>
@@ -8,12 +11,16 @@
 #include "truth.h"
 
 double elapsed_ms = 0;
+double uneven_ms = 0;
 
-[[nexus::profile("clock=wall")]] void serve() {
+double work(double ms) {
   const double start = wall_ms();
-  while (wall_ms() - start < 0.7) spin(500);
-  elapsed_ms += wall_ms() - start;
+  while (wall_ms() - start < ms) spin(500);
+  return wall_ms() - start;
 }
+
+[[nexus::profile("clock=wall")]] void serve() { elapsed_ms += work(0.7); }
+[[nexus::profile("clock=wall")]] void uneven(double ms) { uneven_ms += work(ms); }
 
 // Newer kernels let a waking thread take the core at once only if its own slices are shorter.
 void ask_for_long_slices() {
@@ -41,4 +48,10 @@ int main(int argc, char** argv) {
     usleep(3000);
   }
   tell("elapsed", elapsed_ms);
+  for (int i = 0; i < 1000; ++i) {
+    uneven(0.7);
+    uneven(0);
+    usleep(3000);
+  }
+  tell("uneven", uneven_ms);
 }
