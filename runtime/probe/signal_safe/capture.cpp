@@ -91,10 +91,11 @@ bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& regi
 }  // namespace
 
 [[gnu::noinline]] void introduce_stack(Thread& thread) {
-  if (thread.outlet.scratch != nullptr || !open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords))
-    return;
+  if (thread.introduced || !open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords)) return;
+  thread.introduced = true;
   SampleRecord record(thread.outlet, wire::SampleKind::Running, thread.tid, 0);
-  if (add_stack(thread, record, callers_registers())) record.send();
+  if (add_stack(thread, record, callers_registers()) && record.header().ending == wire::Ending::NoRule)
+    record.send();
 }
 
 void capture(Thread& thread, const wire::Registers& registers, const Bill& bill) {

@@ -24,7 +24,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Bill& bill)
           reinterpret_cast<uint64_t>(__builtin_dwarf_cfa()), StackReader::word(frame), 0};
 }
 
-// Shows the collector the caller's stack once per slot, so that the rules for its outermost frames are known before
+// Shows the collector the caller's stack once per thread, so that the rules for its outermost frames are known before
 // a sample is too deep for a copy to reach them. Signals must be blocked.
 void introduce_stack(Thread& thread);
 

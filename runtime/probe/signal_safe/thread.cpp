@@ -35,6 +35,8 @@ void clear(Thread& thread) {
   thread.editing = 0;
   thread.inherited = false;
   thread.watched = false;
+  thread.introduced = false;
+  thread.descent = {};
   thread.carried.count = 0;
   thread.witnessed_cpu_ns = 0;
   thread.trace.limit = 0;

@@ -92,6 +92,7 @@ struct Thread {
   uint64_t editing;  // the frame of a slow path that is rearranging the scopes, or 0
   bool inherited;    // the scopes are the parent's, and not yet counted here
   bool watched;
+  bool introduced;
   uint32_t tid;
   uint32_t slot;
   wire::ThreadName name;

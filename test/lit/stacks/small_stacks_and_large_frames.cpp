@@ -2,7 +2,7 @@
 // RUN: %{judge} on_smallest_stack.pb SMALL && %{judge} large.pb LARGE
 // SMALL: near(ms("on_smallest_stack"), 100, 0.15) and ms("[incomplete]") == 0
 // LARGE: near(ms("leaf < with_large_frame < large < main"), 100, 0.1)
-// LARGE: near(ms("with_large_frame < large < main"), 200, 0.1) and share("[incomplete]") < 0.02
+// LARGE: near(ms("with_large_frame < large < main"), 200, 0.1) and ms("[incomplete]") == 0
 #include <pthread.h>
 
 #include <algorithm>
@@ -36,6 +36,7 @@ int main() {
   const auto start = [](void*) -> void* { return on_smallest_stack(), nullptr; };
   REQUIRE(pthread_create(&thread, &attributes, start, nullptr) == 0 && pthread_join(thread, nullptr) == 0);
 
+  // This thread takes over the slot of the one that has ended, but has other outermost frames.
   large();
   REQUIRE(std::ranges::count(alternate, 'x') == sizeof alternate);
 }
