@@ -7,7 +7,8 @@
 // Functions that arrive at one name share the file, and a sample counts once, for the innermost.
 // RUN: %{judge} run.pb
 // EXPECT: stat("calls", "A::run") == 1 and stat("calls", "B::run") == 1 and near(ms(), 200, 0.1)
-// EXPECT: near(ms(function="A::run"), 100, 0.15) and ms("A::run", function="B::run") == 0
+// EXPECT: near(ms(function="A::run"), 100, 0.15) and near(ms("body_of_a < A::run"), 100, 0.15)
+// EXPECT: ms("body_of_a", function="B::run") == 0
 // RUN: FileCheck %s < errors
 // CHECK: A::run shares a file with B::run but not its clock or hz; those of B::run hold
 //
@@ -27,8 +28,10 @@
 [[nexus::profile("page.html")]] void page() { burn(10); }
 [[nexus::profile]] void moved() {}
 
+// The time that it takes to open A's call is still B's.
+OWN_FRAME void body_of_a() { burn(100); }
 struct A {
-  [[nexus::profile("hz=500")]] static void run() { burn(100); }
+  [[nexus::profile("hz=500")]] static void run() { body_of_a(); }
 };
 struct B {
   [[nexus::profile]] static void run() {

@@ -3,7 +3,9 @@
 // On an alternate stack that lies above the scope's frame, the scope is not taken for one that longjmp has left.
 // RUN: ./a.out alternate && %{judge} work.pb ALTERNATE
 // ALTERNATE: near(ms("on_signal", "work"), 100, 0.15)
-// EXPECT: share("on_signal", "raise < work < main") > 0.9 and ms("nexus::*") == 0
+// EXPECT: share("on_signal", "raise < work < main") > 0.9 and ms("nexus::*", "raise") == 0
+// A sample may well fall into the code that opens or closes the call.
+// EXPECT: ms("nexus::*") == ms("nexus::probe::*_slowly < work")
 #include <csignal>
 
 #include "truth.h"
