@@ -49,7 +49,7 @@ class OwnStack {
 class StackReader {
  public:
   StackReader(OwnStack& stack, uint64_t sp)
-      : own_top_(stack.contains(sp) ? stack.top() : 0), low_(sp - cpu::kRedZone), near_(sp) {}
+      : own_top_(stack.contains(sp) ? stack.top() : 0), low_(sp - cpu::kRedZone), near_(sp & ~uint64_t{7}) {}
 
   // Where the stack ends, or 0 if that is not known.
   [[nodiscard]] uint64_t top() const { return own_top_; }
@@ -59,7 +59,8 @@ class StackReader {
     if (address % 8 != 0 || address < low_) return false;
     // The red zone of a stack that is all but full lies in the guard page.
     const bool is_above_sp = address >= low_ + cpu::kRedZone;
-    return (is_above_sp && address < own_top_ && address <= near_ + kPage) || reach_surely(address);
+    const bool is_short_step = address <= near_ + kPage && address + kPage >= near_;
+    return (is_above_sp && address < own_top_ && is_short_step) || reach_surely(address);
   }
   // For reading on and on: a fiber's stack, with a guard page, may have been cut out of the thread's own.
   bool reach_surely(uint64_t address) {
@@ -74,7 +75,7 @@ class StackReader {
     return std::rotr(address - near_, 3) < kPage / 8 && address + 8 < own_top_;
   }
 
-  // For a caller that has itself kept to steps below kPage and to top().
+  // Steps count as short from here on. `address` must be an aligned word that the caller has read.
   void advance(uint64_t address) { near_ = address; }
 
   static uint64_t word(uint64_t address) { return *reinterpret_cast<const volatile uint64_t*>(address); }

@@ -96,15 +96,14 @@ class Unwinder {
     using Return = wire::Rule::Return;
     const uint64_t base = (rule.from_fp ? at_.fp : at_.sp) + (uint64_t{rule.base_words} * 8);
     const uint64_t saved_fp = base - (uint64_t{rule.saved_fp_words} * 8);
-    if (base < at_.sp) return false;
+    if (base < at_.sp || (rule.saved_fp_words != 0 && !stack_.reach(saved_fp))) return false;
     uint64_t key = at_.link;
     if (rule.return_address != Return::InLinkRegister) {
       const uint64_t slot = rule.return_address == Return::BelowBase ? base - 8 : saved_fp + 8;
       if (base == at_.sp || !stack_.reach(slot)) return false;
       key = cpu::strip_signature(StackReader::word(slot));
+      stack_.advance(slot);
     }
-    if (rule.saved_fp_words != 0 && !stack_.reach(saved_fp)) return false;
-    stack_.advance(base);
     at_ = {key, base, rule.saved_fp_words != 0 ? StackReader::word(saved_fp) : at_.fp, 0};
     return true;
   }

@@ -244,6 +244,44 @@ TEST_P(Unwinding, SurvivesARedZoneInTheGuard) {
   EXPECT_EQ(walk({kRuled, stack.bottom(), 0, 0}), Ending::Incomplete);
 }
 
+TEST_P(Unwinding, ReadsNoMisalignedRecordAtAMisalignedStackPointer) {
+  for (uint64_t address = stack.top() - 15; address < stack.top(); ++address) {
+    EXPECT_EQ(walk({kLeaf, address, address, 0}), Ending::Incomplete);
+    EXPECT_EQ(frames, Frames{kLeaf});
+  }
+}
+
+TEST_P(Unwinding, DoesNotTrustABaseAtWhichItReadNothing) {
+  const uint64_t low = stack.bottom() + 64;
+  const uint64_t hole = stack.bottom() + kMegabyte;
+  ASSERT_EQ(own.contains(low), GetParam());
+  GuardedMemory::protect(hole, GuardedMemory::kLargestPage, PROT_NONE);
+  rules->publish(kRuled, {true, 0, 0, Return::InLinkRegister});
+  for (const uint64_t pointer : {hole, stack.top() - 15, ~uint64_t{7}}) {
+    EXPECT_EQ(walk({kRuled, low, pointer, kMiddle}), Ending::Incomplete) << std::hex << pointer;
+    EXPECT_EQ(frames, (Frames{kRuled, kMiddle}));
+  }
+
+  // The record is readable, and the rest of its supposed frame is not.
+  rules->publish(kRuled, {true, 1000, 1000, Return::AboveSavedFp});
+  store_record(hole - 16, hole - 16 + 8000, kMiddle);
+  EXPECT_EQ(walk({kRuled, low, hole - 16, 0}), Ending::Incomplete);
+  EXPECT_EQ(frames, (Frames{kRuled, kMiddle}));
+}
+
+TEST_P(Unwinding, DoesNotStepBackIntoAGuardPageThatItCrossed) {
+  const uint64_t low = stack.bottom() + 64;
+  const uint64_t beyond = stack.bottom() + kMegabyte + GuardedMemory::kLargestPage;
+  ASSERT_EQ(own.contains(low), GetParam());
+  GuardedMemory::protect(stack.bottom() + kMegabyte, GuardedMemory::kLargestPage, PROT_NONE);
+  rules->publish(kRuled, {true, 2, 1000, Return::BelowBase});
+  store_record(beyond, beyond + 32, kRuled);
+  EXPECT_EQ(walk({kRuled, low, beyond, 0}), Ending::Incomplete);
+  EXPECT_EQ(frames, Frames{kRuled});
+  EXPECT_EQ(walk({kLeaf, low, beyond, 0}), Ending::Incomplete);
+  EXPECT_EQ(frames, (Frames{kLeaf, kRuled}));
+}
+
 TEST_P(Unwinding, CrossesAFrameOfOneMegabyte) {
   const uint64_t low = sp - kMegabyte;
   chain(sp, {kRoot});
