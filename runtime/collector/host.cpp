@@ -140,6 +140,11 @@ bool Host::add_function(wire::Block& shared, const wire::Block& copy) {
     return true;
   }
   if (info.hz == 0 || info.hz > options::kMaxRate || find_profiled(function.index) != nullptr) return false;
+  if (profiled.empty()) {
+    setup_.signal = header().setup.signal;
+    setup_.programs_signal = header().setup.programs_signal;
+    if (setup_.signal == 0 || setup_.signal > 64) return false;
+  }
   profiled_by_index_[copy.function] = &profiled.emplace_back(std::move(function));
   return true;
 }

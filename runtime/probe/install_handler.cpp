@@ -1,5 +1,6 @@
 #include "probe/install_handler.h"
 
+#include "probe/lock.h"
 #include "probe/signal_safe/handler.h"
 #include "probe/signal_safe/program.h"
 #include "probe/signal_safe/system.h"
@@ -43,14 +44,44 @@ void keep_off_small_alternate_stack(int sampling_signal) {
   }
 }
 
+struct sigaction action_of(int signal) {
+  struct sigaction action{};
+  plain_sigaction(signal, nullptr, &action);
+  return action;
+}
+
+bool has_handler(const struct sigaction& action) {
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
+// A signal that is blocked on its own is one that the program takes with sigwait or a signalfd.
+bool is_in_use(int signal) {
+  return has_handler(action_of(signal)) || (callers_signal_mask & sys::signal_bit(signal)) != 0;
+}
+
+// The kernel drops an ordinary signal while another of its number is pending, so Nexus cannot share one with the
+// program. Real-time signals queue, and can be shared if need be.
+int choose_signal(int wanted) {
+  // Valgrind, qemu and the JVM keep the highest ones for themselves.
+  constexpr int kFirstSpare = 60;
+  if (wire::is_real_time(wanted) || !is_in_use(wanted)) return wanted;
+  for (int spare = kFirstSpare; spare >= SIGRTMIN; --spare) {
+    if (!is_in_use(spare)) return spare;
+  }
+  // Without a handler, this is a thread that blocks everything for now.
+  return has_handler(action_of(wanted)) ? kFirstSpare : wanted;
+}
+
 }  // namespace
 
 void install_handler() {
   if (program.handler_installed) return;
-  const auto signal = static_cast<int>(program.setup.signal);
-  plain_sigaction(signal, nullptr, &program.host_action);
-  const bool has_host =
-      program.host_action.sa_handler != SIG_DFL && program.host_action.sa_handler != SIG_IGN;
+  const auto wanted = static_cast<int>(program.setup.signal);
+  const int signal = choose_signal(wanted);
+  program.setup.signal = static_cast<uint32_t>(signal);
+  program.setup.programs_signal = static_cast<uint8_t>(signal != wanted ? wanted : 0);
+  program.host_action = action_of(signal);
+  const bool has_host = has_handler(program.host_action);
   // Nexus's own signals never interrupt a wait, so the program's choice can stand.
   program.handler_restarts = !has_host || (program.host_action.sa_flags & SA_RESTART) != 0;
   keep_off_small_alternate_stack(signal);
@@ -58,7 +89,7 @@ void install_handler() {
   action.sa_sigaction = handle_signal;
   // Go's runtime, for one, insists on its alternate stack.
   action.sa_flags = SA_SIGINFO | (program.handler_restarts ? SA_RESTART : 0) |
-                    (has_host ? program.host_action.sa_flags & SA_ONSTACK : 0);
+                    ((program.host_action.sa_flags | action_of(wanted).sa_flags) & SA_ONSTACK);
   // sigfillset would leave out the signal for cancellation, whose handler never returns.
   __builtin_memset(&action.sa_mask, 0xff, 8);
   plain_sigaction(signal, &action, nullptr);

@@ -2,7 +2,7 @@
 
 namespace nexus::probe {
 
-// Takes the sampling signal, once, and remembers what the program did with it. Under Process::lock.
+// Chooses the sampling signal and takes it, once. Call it under Process::lock, inside a SettingUp.
 void install_handler();
 
 }  // namespace nexus::probe

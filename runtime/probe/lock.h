@@ -47,12 +47,17 @@ class Locked {
 };
 
 extern NEXUS_THREAD_LOCAL bool is_setting_up;
+// The signals that the thread had blocked before its outermost SettingUp.
+extern NEXUS_THREAD_LOCAL uint64_t callers_signal_mask;
 
 // Surrounds all work that takes Process::lock or calls libc. No signal handler runs meanwhile, errno is kept,
 // and annotated functions that libc calls back, such as a replaced malloc, are not recorded.
 class SettingUp {
  public:
-  SettingUp() : was_setting_up_(is_setting_up), errno_(errno) { is_setting_up = true; }
+  SettingUp() : was_setting_up_(is_setting_up), errno_(errno) {
+    if (!was_setting_up_) callers_signal_mask = blocked_.before();
+    is_setting_up = true;
+  }
   ~SettingUp() {
     errno = errno_;
     is_setting_up = was_setting_up_;

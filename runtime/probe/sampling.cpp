@@ -34,6 +34,8 @@ bool lower(std::atomic<uint64_t>& period, uint64_t wanted) {
 bool widen_sampling(Process& self, const Function& function) {
   if (self.period_ns.load() == 0) {
     install_handler();
+    shared().setup.signal = program.setup.signal;
+    shared().setup.programs_signal = program.setup.programs_signal;
     shared().signal_restarts.store(static_cast<uint32_t>(program.handler_restarts));
     open_window(self);
   }

@@ -107,6 +107,7 @@ Process* make_process() {
 }  // namespace
 
 NEXUS_THREAD_LOCAL bool is_setting_up = false;
+NEXUS_THREAD_LOCAL uint64_t callers_signal_mask = 0;
 
 const options::Environment& environment() { return options_from_environment; }
 const options::Settings& process_settings() { return settings; }

@@ -37,7 +37,7 @@ constexpr size_t kMaxProfiledFunctions = 65536;
 constexpr size_t kMaxLastingModules = 256;
 constexpr size_t kInvitations = 1024;
 
-// Written once, before the collector starts.
+// Written before the collector starts. The signals are final once the first profiled function is published.
 struct Setup {
   uint32_t pid;
   uint32_t machine;  // ELF's e_machine; under emulation it is not the collector's
@@ -58,6 +58,7 @@ struct Setup {
 
   // Flags are bytes, since not every byte is a valid bool.
   uint8_t counter, stamps, use_perf, forked, quiet, log;
+  uint8_t programs_signal;  // the one that was asked for, if the program uses it; else 0
 
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty
   char run_folder[kPathSize];
@@ -116,6 +117,8 @@ enum class SignalValue : uint64_t {
   Bell,           // from the collector: there are invitations
   Forked,         // a child has worked for a while inside a scope of its parent
 };
+
+constexpr bool is_real_time(uint64_t signal) { return signal >= 32; }
 
 // A thread bills a silence of up to this many ticks itself, at its next signal.
 constexpr uint64_t kPatientTicks = 8;

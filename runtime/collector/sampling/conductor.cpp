@@ -52,8 +52,14 @@ Conductor::Conductor(Host& host, Ledger& ledger, UnseenTime& unseen)
 void Conductor::try_perf() {
   has_tried_perf_ = true;
   if (host_.setup().use_perf == 0) return refuse_perf("sampler=timer follows the kernel's tick");
+  if (const int taken = host_.setup().programs_signal; taken != 0) {
+    return refuse_perf(absl::StrCat("the program uses signal ", taken,
+                                    ", and a real-time signal follows the kernel's tick; choose a free one "
+                                    "with signal="));
+  }
   // A thread that blocks it would fill the queue, and the kernel would then send SIGIO, which kills.
-  if (host_.setup().signal >= 32) return refuse_perf("a real-time signal follows the kernel's tick");
+  if (wire::is_real_time(host_.setup().signal))
+    return refuse_perf("a real-time signal follows the kernel's tick");
   if (host_.is_emulated()) return refuse_perf("an emulated program is sampled at the kernel's tick");
   idle_event_ = open_idle_perf_event();
   has_perf_ = static_cast<bool>(idle_event_);

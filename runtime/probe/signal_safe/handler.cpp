@@ -11,8 +11,11 @@ namespace {
 enum class Source : uint8_t { Tick, Knock, Bell, Forked, Perf, PerfOnce, Host };
 
 Source source_of(const siginfo_t& info) {
-  if (info.si_code == POLL_IN) return Source::Perf;
-  if (info.si_code == POLL_HUP) return Source::PerfOnce;
+  // Only a real-time signal can be shared with the program, whose own descriptors may send these codes.
+  if (!wire::is_real_time(program.setup.signal)) {
+    if (info.si_code == POLL_IN) return Source::Perf;
+    if (info.si_code == POLL_HUP) return Source::PerfOnce;
+  }
   if (info.si_code != SI_TIMER && info.si_code != SI_QUEUE) return Source::Host;
   switch (static_cast<wire::SignalValue>(reinterpret_cast<uint64_t>(info.si_value.sival_ptr))) {
     case wire::SignalValue::Tick:

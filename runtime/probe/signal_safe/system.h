@@ -122,6 +122,8 @@ class BlockedSignals {
   BlockedSignals(const BlockedSignals&) = delete;
   BlockedSignals& operator=(const BlockedSignals&) = delete;
 
+  [[nodiscard]] uint64_t before() const { return before_; }
+
  private:
   uint64_t before_ = 0;
 };
