@@ -74,9 +74,11 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
 #ifdef __cplusplus
 #define NEXUS_DETAIL_NULL nullptr
 #define NEXUS_DETAIL_INLINE inline __attribute__((always_inline))
+#define NEXUS_DETAIL_STAND_IN inline __attribute__((visibility("hidden"), nothrow))
 #else
 #define NEXUS_DETAIL_NULL ((const char*)0)
 #define NEXUS_DETAIL_INLINE static __inline__ __attribute__((always_inline, unused))
+#define NEXUS_DETAIL_STAND_IN static __inline__ __attribute__((unused))
 #endif
 
 #if defined(__cplusplus) && defined(__cpp_exceptions)
@@ -104,17 +106,40 @@ struct nexus_detail_scope {
   ((mode) && ((mode)[0] == 'n' || (mode)[0] == 'N') && \
    __builtin_expect(__atomic_load_n(&(site)->state, __ATOMIC_RELAXED) == NEXUS_SITE_DORMANT, 1))
 
+/* An ifunc resolver may run before the PLT works, and before the runtime's address is filled in. So calls go by that
+ * address, and to a function that does nothing while it is null. */
+#define NEXUS_DETAIL_CALL(function, stand_in, ...)           \
+  __extension__({                                            \
+    __typeof__(&(stand_in)) nexus_target = function;         \
+    __asm__("" : "+r"(nexus_target));                        \
+    nexus_target = nexus_target ? nexus_target : (stand_in); \
+    __asm__("" : "+r"(nexus_target));                        \
+    nexus_target(__VA_ARGS__);                               \
+  })
+NEXUS_DETAIL_STAND_IN void nexus_detail_skip_open(struct nexus_site* site, struct nexus_call* call,
+                                                  void* frame) {
+  (void)site, (void)call, (void)frame;
+}
+NEXUS_DETAIL_STAND_IN void nexus_detail_skip_close(struct nexus_site* site, struct nexus_call* call) {
+  (void)site, (void)call;
+}
+
 NEXUS_DETAIL_INLINE struct nexus_detail_scope nexus_detail_open_profile(struct nexus_site* site,
                                                                         struct nexus_call* call,
                                                                         const char* first_argument,
                                                                         void* frame) {
   const struct nexus_detail_scope scope = {site, call, first_argument, 0};
-  nexus_profile_enter(site, call, frame);
+  NEXUS_DETAIL_CALL(nexus_profile_enter, nexus_detail_skip_open, site, call, frame);
   return scope;
 }
 
 NEXUS_DETAIL_INLINE void nexus_detail_close_profile(struct nexus_detail_scope* scope) {
-  nexus_profile_exit(scope->site, scope->call);
+  NEXUS_DETAIL_CALL(nexus_profile_exit, nexus_detail_skip_close, scope->site, scope->call);
+}
+
+/* A site that is still new after its enter runs too early for thread-local storage. */
+NEXUS_DETAIL_INLINE unsigned long nexus_detail_exceptions_at(struct nexus_site* site) {
+  return __atomic_load_n(&site->state, __ATOMIC_RELAXED) > NEXUS_SITE_NEW ? NEXUS_DETAIL_EXCEPTIONS() : 0u;
 }
 
 NEXUS_DETAIL_INLINE struct nexus_detail_scope nexus_detail_open_trace(struct nexus_site* site,
@@ -123,15 +148,16 @@ NEXUS_DETAIL_INLINE struct nexus_detail_scope nexus_detail_open_trace(struct nex
                                                                       void* frame) {
   struct nexus_detail_scope scope = {site, call, first_argument, 0};
   if (NEXUS_DETAIL_DORMANT(site, first_argument)) return scope;
-  scope.exceptions = NEXUS_DETAIL_EXCEPTIONS();
-  nexus_trace_enter(site, call, frame);
+  NEXUS_DETAIL_CALL(nexus_trace_enter, nexus_detail_skip_open, site, call, frame);
+  scope.exceptions = nexus_detail_exceptions_at(site);
   return scope;
 }
 
 NEXUS_DETAIL_INLINE void nexus_detail_close_trace(struct nexus_detail_scope* scope) {
   if (NEXUS_DETAIL_DORMANT(scope->site, scope->first_argument)) return;
-  (NEXUS_DETAIL_EXCEPTIONS() != scope->exceptions ? nexus_trace_throw : nexus_trace_exit)(scope->site,
-                                                                                          scope->call);
+  NEXUS_DETAIL_CALL(
+      nexus_detail_exceptions_at(scope->site) != scope->exceptions ? nexus_trace_throw : nexus_trace_exit,
+      nexus_detail_skip_close, scope->site, scope->call);
 }
 
 #endif /* NEXUS_DISABLE */

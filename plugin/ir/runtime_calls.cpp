@@ -2,6 +2,7 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <nexus/abi.h>
@@ -28,6 +29,26 @@ llvm::FunctionType* runtime_type(llvm::LLVMContext& context, Event event) {
   return llvm::FunctionType::get(llvm::Type::getVoidTy(context), pointers, /*isVarArg=*/false);
 }
 
+// In a shared library, an ifunc resolver can run before the runtime's address has been filled in. An executable's
+// resolvers come after that.
+void continue_only_if_linked(llvm::IRBuilder<>& builder, llvm::Function& target) {
+  const llvm::Module& module = *target.getParent();
+  if (module.getPICLevel() == llvm::PICLevel::NotPIC || module.getPIELevel() != llvm::PIELevel::Default)
+    return;
+  // The optimizer takes a function's address for nonzero, unless it cannot see through it.
+  auto* type = llvm::FunctionType::get(builder.getPtrTy(), {builder.getPtrTy()}, /*isVarArg=*/false);
+  llvm::CallInst* address =
+      builder.CreateCall(llvm::InlineAsm::get(type, "", "=r,0", /*hasSideEffects=*/false), {&target});
+  address->setDoesNotThrow();
+  address->setDoesNotAccessMemory();
+  address->addFnAttr(llvm::Attribute::WillReturn);
+  const llvm::DebugLoc line = builder.getCurrentDebugLocation();
+  builder.SetInsertPoint(
+      llvm::SplitBlockAndInsertIfThen(builder.CreateIsNotNull(address), builder.GetInsertPoint(), false,
+                                      llvm::MDBuilder(builder.getContext()).createLikelyBranchWeights()));
+  builder.SetCurrentDebugLocation(line);
+}
+
 // Saves the general registers itself, so that a caller needs no spill or push for a call that it seldom makes.
 llvm::Function& thunk_for(llvm::Function& target) {
   llvm::Module& module = *target.getParent();
@@ -43,8 +64,9 @@ llvm::Function& thunk_for(llvm::Function& target) {
   thunk->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
   thunk->setDoesNotThrow();
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", thunk));
+  builder.SetInsertPoint(builder.CreateRetVoid());
+  continue_only_if_linked(builder, target);
   builder.CreateCall(&target, llvm::SmallVector<llvm::Value*>(llvm::make_pointer_range(thunk->args())));
-  builder.CreateRetVoid();
   return *thunk;
 }
 
@@ -127,6 +149,7 @@ void RuntimeCalls::insert_before(llvm::Instruction& position, Event event, llvm:
         builder.CreateIntrinsic(llvm::Intrinsic::frameaddress, {builder.getPtrTy()}, {builder.getInt32(0)}));
   }
   llvm::Function& callee = callee_for(event);
+  if (!callee.getName().ends_with(kThunkSuffix)) continue_only_if_linked(builder, callee);
   llvm::CallInst* call = builder.CreateCall(&callee, arguments);
   call->setCallingConv(callee.getCallingConv());
   call->setDoesNotThrow();

@@ -95,6 +95,13 @@ class PathWalker {
     const auto* branch = llvm::dyn_cast<llvm::BranchInst>(state.block->getTerminator());
     if (branch == nullptr || !branch->isConditional()) return nullptr;
     const auto* test = llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition());
+    // The test of whether the runtime has been linked yet.
+    const auto* address =
+        llvm::dyn_cast_or_null<llvm::CallBase>(test != nullptr ? test->getOperand(0) : nullptr);
+    if (address != nullptr && address->isInlineAsm() && address->arg_size() == 1 &&
+        address->getArgOperand(0)->getName().starts_with("nexus_")) {
+      return branch->getSuccessor(0);
+    }
     const auto* load =
         llvm::dyn_cast<llvm::LoadInst>(test != nullptr ? test->getOperand(0) : branch->getCondition());
     if (load == nullptr) return nullptr;

@@ -25,7 +25,7 @@ target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builti
 nexus_probe_part(
   nexus_probe
   clock.cpp control.cpp file_name.cpp install_handler.cpp lifecycle.cpp pretty_name.cpp profile_calls.cpp
-  profile_fast_path.cpp registry.cpp sampling.cpp scope_edits.cpp session.cpp spawn.cpp startup.cpp trace_calls.cpp
+  profile_fast_path.cpp readiness.cpp registry.cpp sampling.cpp scope_edits.cpp session.cpp spawn.cpp startup.cpp trace_calls.cpp
   trace_fast_path.cpp trace_lines.cpp trace_ring.cpp watch.cpp watcher.cpp)
 
 # On their own, these cannot have their slow paths inlined into them.

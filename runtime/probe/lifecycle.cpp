@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "probe/lock.h"
+#include "probe/readiness.h"
 #include "probe/sampling.h"
 #include "probe/session.h"
 #include "probe/signal_safe/scopes.h"
@@ -79,6 +80,7 @@ constinit nexus_site whole_program{NEXUS_SITE_NEW, NEXUS_ABI_VERSION, 0, "main",
 constinit nexus_call whole_program_call{};
 
 [[gnu::constructor(101)]] void on_load() {
+  note_ready();
   note_loading();
   if (secure_getenv(wire::kRunWholeVariable) == nullptr) return;
   // A frame that is on no stack can never be taken for one that longjmp has left.

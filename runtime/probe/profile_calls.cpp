@@ -4,6 +4,7 @@
 
 #include "probe/clock.h"
 #include "probe/lock.h"
+#include "probe/readiness.h"
 #include "probe/registry.h"
 #include "probe/sampling.h"
 #include "probe/scope_edits.h"
@@ -78,7 +79,12 @@ void after_first_return(const Thread& thread, Function& function) {
 
 }  // namespace
 
-void enter_slowly(nexus_site* site, ProfiledCall* call, uint64_t frame) {
+void enter_new_site(nexus_site* site, ProfiledCall* call, uint64_t frame) {
+  call->owner = ProfiledCall::kIgnored;
+  if (is_ready()) enter_slowly(site, call, frame);
+}
+
+[[gnu::noinline]] void enter_slowly(nexus_site* site, ProfiledCall* call, uint64_t frame) {
   call->owner = ProfiledCall::kIgnored;
   wire::Tally* tally = tally_for(site);
   if (tally == nullptr) return;

@@ -36,6 +36,7 @@ inline Scope& push_scope(Thread& thread, Scope* outer, uint32_t function, uint64
   return scope;
 }
 
+void enter_new_site(nexus_site* site, ProfiledCall* call, uint64_t frame);
 void enter_slowly(nexus_site* site, ProfiledCall* call, uint64_t frame);
 void exit_slowly(nexus_site* site, ProfiledCall* call);
 // The exit of the top scope, whose duration may be one of the longest.

@@ -29,8 +29,11 @@ namespace {
 NEXUS_API void nexus_profile_enter(nexus_site* site, nexus_call* opaque, void* frame_address) {
   auto* const call = reinterpret_cast<ProfiledCall*>(opaque);
   const auto frame = reinterpret_cast<uint64_t>(frame_address);
-  Thread* const thread = current_thread;
   const uint32_t function = __atomic_load_n(&site->state, __ATOMIC_RELAXED);
+  if (function == NEXUS_SITE_NEW) [[unlikely]] {
+    return nexus::probe::enter_new_site(site, call, frame);
+  }
+  Thread* const thread = current_thread;
   Tally* const tally = thread->tallies.find(function);
   Scope* const outer = thread->top;
   if (tally == nullptr ||
@@ -47,6 +50,8 @@ NEXUS_API void nexus_profile_enter(nexus_site* site, nexus_call* opaque, void* f
 }
 
 NEXUS_API void nexus_profile_exit(nexus_site* site, nexus_call* opaque) {
+  if (__atomic_load_n(&site->state, __ATOMIC_RELAXED) == NEXUS_SITE_NEW) [[unlikely]]
+    return;
   Thread* const thread = current_thread;
   Scope* const scope = thread->top;
   if (scope == nullptr || scope->call != reinterpret_cast<uint64_t>(opaque)) [[unlikely]] {

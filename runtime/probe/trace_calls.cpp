@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "probe/lock.h"
+#include "probe/readiness.h"
 #include "probe/registry.h"
 #include "probe/signal_safe/scopes.h"
 #include "probe/startup.h"
@@ -141,7 +142,11 @@ void count_dropped(TraceState& trace) {
 
 }  // namespace
 
-void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind kind) {
+void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, EventKind kind) {
+  if (is_ready()) open_slowly(site, call, frame, kind);
+}
+
+[[gnu::noinline]] void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind kind) {
   uint32_t state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
   if (state == NEXUS_SITE_DORMANT) return;
   auto& fate = reinterpret_cast<TracedCall*>(call)->fate;
@@ -163,10 +168,10 @@ void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind k
   }
 }
 
-void close_slowly(nexus_site* site, nexus_call* call, EventKind kind) {
+void close_slowly(nexus_call* call, EventKind kind) {
   Thread& thread = *current_thread;
   TraceState& trace = thread.trace;
-  if (__atomic_load_n(&site->state, __ATOMIC_RELAXED) <= NEXUS_SITE_NEW || !trace.ready) return;
+  if (!trace.ready) return;
   if (reinterpret_cast<TracedCall*>(call)->fate == TracedCall::Fate::Dropped) return count_dropped(trace);
   for (uint64_t depth = trace.depth; depth != 0; --depth) {
     if (trace.scopes[depth].call != call) continue;

@@ -16,9 +16,10 @@ struct __attribute__((may_alias)) TracedCall {
   Fate fate;
 };
 
-// `kind` is Enter or Resume for the first, and Exit, Throw or Suspend for the second.
+// `kind` is Enter or Resume to open, and Exit, Throw or Suspend to close.
+void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
 void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
-void close_slowly(nexus_site* site, nexus_call* call, wire::EventKind kind);
+void close_slowly(nexus_call* call, wire::EventKind kind);
 
 // Ends the calls that are open, as the thread or the process ends.
 void close_traced_calls(Thread& thread);

@@ -27,11 +27,15 @@ using wire::EventKind;
 [[gnu::always_inline]] inline void open(nexus_site* site, nexus_call* call, void* frame_address,
                                         EventKind kind) {
   const auto frame = reinterpret_cast<uint64_t>(frame_address);
-  TraceState& trace = current_thread->trace;
   const uint32_t state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
+  if (state <= NEXUS_SITE_NEW) [[unlikely]] {
+    if (state == NEXUS_SITE_NEW) open_new_site(site, call, frame, kind);
+    return;
+  }
+  TraceState& trace = current_thread->trace;
   const uint64_t depth = trace.depth;
-  if (state <= NEXUS_SITE_NEW || trace.ring.position() + depth >= trace.limit || trace.busy != 0 ||
-      depth >= trace.fast_depth || (depth != 0 && !encloses(trace.scopes[depth], call, frame))) [[unlikely]] {
+  if (trace.ring.position() + depth >= trace.limit || trace.busy != 0 || depth >= trace.fast_depth ||
+      (depth != 0 && !encloses(trace.scopes[depth], call, frame))) [[unlikely]] {
     return open_slowly(site, call, frame, kind);
   }
   begin_event(trace, frame);
@@ -49,10 +53,12 @@ using wire::EventKind;
 }
 
 [[gnu::always_inline]] inline void close(nexus_site* site, nexus_call* call, EventKind kind) {
+  if (__atomic_load_n(&site->state, __ATOMIC_RELAXED) <= NEXUS_SITE_NEW) [[unlikely]]
+    return;
   TraceState& trace = current_thread->trace;
   const uint64_t depth = trace.depth;
   if (depth - 1 >= trace.fast_depth || trace.busy != 0 || trace.scopes[depth].call != call) [[unlikely]] {
-    return close_slowly(site, call, kind);
+    return close_slowly(call, kind);
   }
   TraceScope& scope = trace.scopes[depth];
   begin_event(trace, scope.frame);

@@ -8,14 +8,14 @@ int profiled(int n) {
   NEXUS_PROFILE_SCOPE("a.pb");
   return pure_work(n);
 }
-// CHECK: call void @nexus_profile_enter(
+// CHECK: call void %{{.*}}(ptr {{.*}}nexus_site_profile
 // CHECK: call {{.*}} @_Z9pure_worki(
-// CHECK: call void @nexus_profile_exit(
+// CHECK: call void %{{.*}}(ptr {{.*}}nexus_site_profile
 
 int traced(int n) {
   NEXUS_TRACE_SCOPE("traced");
   return pure_work(n);
 }
-// CHECK: call void @nexus_trace_enter(
+// CHECK: call void %{{.*}}(ptr {{.*}}nexus_site_trace
 // CHECK: call {{.*}} @_Z9pure_worki(
-// CHECK: @nexus_trace_exit
+// CHECK: call void %{{.*}}(ptr {{.*}}nexus_site_trace
