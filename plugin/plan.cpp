@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclCXX.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -69,6 +70,18 @@ bool resolves_ifunc(const llvm::Function& function) {
   return llvm::any_of(function.users(), llvm::IsaPred<llvm::GlobalIFunc>);
 }
 
+bool is_called_by_resolver(const llvm::Function& function) {
+  if (function.getParent()->ifunc_empty()) return false;
+  llvm::SetVector<const llvm::Function*> callers;
+  callers.insert(&function);
+  for (size_t next = 0; next < callers.size(); ++next) {
+    for (const llvm::User* user : callers[next]->users()) {
+      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(user)) callers.insert(call->getFunction());
+    }
+  }
+  return llvm::any_of(callers, [](const llvm::Function* caller) { return resolves_ifunc(*caller); });
+}
+
 Decision decide_for(const llvm::Function& function, Kind kind, const Declarations& declarations,
                     const Globs& globs) {
   Decision decision = decide(*declarations.lookup(&function), kind, globs);
@@ -78,6 +91,11 @@ Decision decide_for(const llvm::Function& function, Kind kind, const Declaration
   }
   if (resolves_ifunc(function)) {
     return {std::nullopt, "it resolves an ifunc, so it runs before the runtime is loaded",
+            !decision.point->from_glob};
+  }
+  // A scope would give it a stack canary, which a static program's resolvers cannot read yet.
+  if (function.hasStackProtectorFnAttr() && is_called_by_resolver(function)) {
+    return {std::nullopt, "an ifunc resolver calls it, before the stack protector works",
             !decision.point->from_glob};
   }
   return decision;

@@ -10,6 +10,7 @@
 // RUN: clang -O2 %S/Inputs/open_and_run.c && %{runs}
 // RUN: g++ -O2 -DBY_SCOPE %{includes} %s %{link} && %{runs}
 // RUN: %{cxx} -O2 '-fplugin-arg-nexus-trace=*' -fplugin-arg-nexus-skip-inlined %s %{link} && ./a.out 2>&1 | grep -c 'enter helper' | grep -x 2
+// RUN: %{cxx} -O2 -static -fstack-protector-strong '-fplugin-arg-nexus-trace=*' %s %{link} && ./a.out
 #include <nexus/nexus.h>
 
 namespace {
@@ -30,7 +31,8 @@ helper() {
 
 static int right() { return 0; }
 static int wrong() { return 1; }
-extern "C" auto resolve() { return helper() == 42 ? right : wrong; }
+using Choice = int (*)();
+extern "C" Choice resolve() { return helper() == 42 ? right : wrong; }
 [[gnu::ifunc("resolve")]] int chosen();
 // Its address makes the loader call the resolver amid the other relocations.
 int (*volatile pointer)() = chosen;
