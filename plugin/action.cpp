@@ -78,7 +78,7 @@ class Action : public clang::PluginASTAction {
   bool ParseArgs(const clang::CompilerInstance& compiler,
                  const std::vector<std::string>& arguments) override {
     for (const std::string& argument : arguments) {
-      if (options::Message error; !arguments_.read(argument, error)) {
+      if (base::Message error; !arguments_.read(argument, error)) {
         report_error(compiler.getDiagnostics(), {}, "-fplugin-arg-nexus-" + argument + ": " + error.c_str());
       }
     }

@@ -7,13 +7,13 @@
 namespace nexus::plugin {
 namespace {
 
-bool read_debug_list(llvm::StringRef list, DebugOptions& debug, options::Message& error) {
+bool read_debug_list(llvm::StringRef list, DebugOptions& debug, base::Message& error) {
   for (const std::string_view item : llvm::split(list, ',')) {
     const auto* found = std::ranges::find(kDebugSwitches, item, &DebugSwitch::name);
     if (found == std::end(kDebugSwitches)) {
       std::vector<std::string_view> names;
       for (const DebugSwitch& known : kDebugSwitches) names.push_back(known.name);
-      error << "unknown debug switch '" << options::take(item, 60) << "'";
+      error << "unknown debug switch '" << base::take(item, 60) << "'";
       options::append_choices(error, item, names);
       return false;
     }
@@ -24,7 +24,7 @@ bool read_debug_list(llvm::StringRef list, DebugOptions& debug, options::Message
 
 }  // namespace
 
-bool Arguments::read(std::string_view argument, options::Message& error) {
+bool Arguments::read(std::string_view argument, base::Message& error) {
   const auto [key, value] = llvm::StringRef(argument).split('=');
   if (key == "debug") return read_debug_list(value, debug, error);
 
@@ -56,7 +56,7 @@ bool Arguments::read(std::string_view argument, options::Message& error) {
     return true;
   }
   keys.emplace_back("debug");
-  error << "unknown key '" << options::take(key, 60) << "'";
+  error << "unknown key '" << base::take(key, 60) << "'";
   options::append_choices(error, key, keys);
   return false;
 }

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "base/text.h"
 #include "debug_options.h"
-#include "options/text.h"
 #include "source/selection.h"
 
 namespace nexus::plugin {
@@ -16,7 +16,7 @@ struct Arguments {
   DebugOptions debug;
 
   // Reads one KEY[=VALUE]. On failure `error` gets the cause.
-  bool read(std::string_view argument, options::Message& error);
+  bool read(std::string_view argument, base::Message& error);
 };
 
 }  // namespace nexus::plugin

@@ -19,7 +19,7 @@ constexpr const char* name_of(Kind kind) { return kind == Kind::Profile ? "profi
 // `arguments` are those of a trace attribute, and have been checked.
 inline options::TraceMode trace_mode_of(const std::vector<std::string>& arguments) {
   options::TraceMode mode = options::TraceMode::Timestamp;
-  options::Message ignored;
+  base::Message ignored;
   if (!arguments.empty()) options::parse(arguments.front(), mode, ignored);
   return mode;
 }

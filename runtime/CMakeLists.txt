@@ -3,6 +3,7 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
 include(libraries.cmake)
 
+add_subdirectory(base)
 add_subdirectory(options)
 add_subdirectory(probe)
 add_subdirectory(profile)

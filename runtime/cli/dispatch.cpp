@@ -61,7 +61,7 @@ int fail_unknown_command(const std::vector<Command>& commands, const std::string
     names.emplace_back(command.name);
     if (!command.alias.empty()) names.emplace_back(command.alias);
   }
-  options::Message choices;
+  base::Message choices;
   options::append_choices(choices, name, names);
   return fail("unknown command '" + name + "'" + choices.c_str());
 }

@@ -12,11 +12,11 @@
 #include <ctime>
 #include <fstream>
 
+#include "base/system.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/programs.h"
 #include "cli/toolchain.h"
-#include "collector/system.h"
 #include "profile/input_stream.h"
 #include "profile/text.h"
 
@@ -122,7 +122,7 @@ std::string kernel_configuration() {
   uname(&system);
   for (const std::string& path :
        {std::string("/proc/config.gz"), absl::StrCat("/boot/config-", system.release)}) {
-    const collector::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const base::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (std::string text; file && profile::InputStream(file.get()).read_rest(text).ok()) return text;
   }
   return {};

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/system.h"
 #include "cli/programs.h"
-#include "collector/system.h"
 #include "wire/header.h"
 
 namespace nexus::cli {
@@ -75,7 +75,7 @@ class ElfFile {
         name.starts_with("nexus.profile.") || name.find("nexus_site_profile") != std::string_view::npos;
   }
 
-  collector::Descriptor file_;
+  base::Descriptor file_;
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, &elf_end};
 };
 

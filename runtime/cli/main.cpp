@@ -1,7 +1,7 @@
 #include <string_view>
 
 #include "cli/command.h"
-#include "collector/collect.h"
+#include "collector/session/collect.h"
 
 int main(int argc, char** argv) {
   // A program is waiting for its collector, so the command line is not even set up.

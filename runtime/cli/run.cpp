@@ -9,12 +9,12 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/system.h"
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "cli/run_target.h"
-#include "collector/system.h"
 #include "options/settings.h"
 #include "report/top.h"
 #include "report/write_file.h"
@@ -66,7 +66,7 @@ class RunFolder {
 
   // A child that the program has left running keeps its collector, so this cannot wait forever.
   int wait_for_collectors(Foreground& foreground) const {
-    const collector::Descriptor folder(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    const base::Descriptor folder(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     const auto start = std::chrono::steady_clock::now();
     return foreground.wait_while([&] {
       return folder && flock(folder.get(), LOCK_EX | LOCK_NB) != 0 &&
@@ -85,7 +85,7 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments) {
   for (const auto& [key, value] :
        {std::pair("delay", arguments.delay), {"duration", arguments.duration}, {"hz", arguments.hz}}) {
     if (!value) continue;
-    options::Message error;
+    base::Message error;
     if (!options::Settings().set(key, *value, options::Reach::Process, error)) {
       return absl::InvalidArgumentError(std::string("--") + error.c_str());
     }

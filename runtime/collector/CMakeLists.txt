@@ -19,17 +19,17 @@ target_link_libraries(nexus_symbolizer PRIVATE absl::flat_hash_map)
 
 add_library(
   nexus_collector STATIC
-  collect.cpp collector.cpp host.cpp log.cpp sample_drain.cpp system.cpp trace_drain.cpp
-  output/call_totals.cpp output/file_claim.cpp output/ledger.cpp output/output.cpp output/pending_calls.cpp
-  output/profile_builder.cpp output/summary.cpp output/writer.cpp
-  sampling/conductor.cpp sampling/deaf_threads.cpp sampling/invitations.cpp sampling/perf_event.cpp
-  sampling/task_status.cpp sampling/unseen_time.cpp
-  stacks/address_space.cpp stacks/instructions.cpp stacks/raw_sample.cpp stacks/stack_finisher.cpp stacks/unwind_tables.cpp
+  session/collect.cpp session/session.cpp host.cpp log.cpp sources/sample_drain.cpp sinks/trace_drain.cpp
+  aggregate/call_totals.cpp sinks/file_claim.cpp aggregate/ledger.cpp aggregate/output.cpp aggregate/pending_calls.cpp
+  sinks/profile_builder.cpp sinks/summary.cpp sinks/writer.cpp
+  sources/sampler_controller.cpp sources/unresponsive_threads.cpp sources/timer_requests.cpp sources/perf_event.cpp
+  sources/task_status.cpp accounting/unseen_time.cpp
+  unwind/address_space.cpp unwind/instructions.cpp unwind/raw_sample.cpp unwind/stack_finisher.cpp unwind/unwind_tables.cpp
   symbols/binary.cpp symbols/perf_map.cpp symbols/symbol_table.cpp
   $<TARGET_OBJECTS:nexus_symbolizer>)
 target_link_libraries(
   nexus_collector
-  PUBLIC nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
+  PUBLIC nexus_base nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
   PRIVATE ${llvm_libraries} ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # Most of a file's compile time goes into abseil's headers.
 set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)

@@ -7,7 +7,7 @@
 #include <bit>
 #include <cstring>
 
-#include "collector/system.h"
+#include "base/system.h"
 #include "options/values.h"
 #include "wire/counter.h"
 #include "wire/trace_event.h"
@@ -31,7 +31,7 @@ Host::Host(std::span<std::byte> memory) : memory_(memory), setup_(header().setup
   setup_.trace_file[wire::kPathSize - 1] = '\0';
   setup_.run_folder[wire::kPathSize - 1] = '\0';
   damaged_ = !(setup_.ns_per_count > 1e-3 && setup_.ns_per_count < 1e4) || setup_.max_depth == 0 ||
-             setup_.max_depth > options::kMaxDepth || setup_.tick_ns == 0 || setup_.tick_ns > kSecond ||
+             setup_.max_depth > options::kMaxDepth || setup_.tick_ns == 0 || setup_.tick_ns > base::kSecond ||
              setup_.signal == 0 || setup_.signal > 64;
   if (damaged_) setup_ = {};
 }
@@ -59,7 +59,7 @@ std::vector<uint32_t> Host::list_threads() const {
 }
 
 std::string Host::thread_name(uint32_t tid) const {
-  std::string name = final_count_ == 0 ? read_whole(task_path(tid, "comm")).value_or("") : "";
+  std::string name = final_count_ == 0 ? base::read_whole(task_path(tid, "comm")).value_or("") : "";
   if (name.ends_with('\n')) name.pop_back();
   return name;
 }
@@ -151,9 +151,9 @@ bool Host::add_function(wire::Block& shared, const wire::Block& copy) {
 
 uint64_t Host::count_now() const {
   if (final_count_ != 0) return final_count_;
-  if (setup_.counter == 0) return now_ns();
+  if (setup_.counter == 0) return base::now_ns();
   if (!is_emulated()) return wire::read_counter();
-  const double counts = static_cast<double>(now_ns() - setup_.origin_ns) / setup_.ns_per_count;
+  const double counts = static_cast<double>(base::now_ns() - setup_.origin_ns) / setup_.ns_per_count;
   return setup_.origin_count + static_cast<uint64_t>(std::min(counts, 1e18));
 }
 

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <string>
 
-#include "options/printable.h"
+#include "base/printable.h"
 
 namespace nexus::collector {
 namespace {
@@ -15,7 +15,7 @@ std::atomic<bool> logs = false;
 
 void say(std::string_view text) {
   std::string line = "nexus: ";
-  options::for_each_printable(text, [&](std::string_view piece) { line += piece; });
+  base::for_each_printable(text, [&](std::string_view piece) { line += piece; });
   line += '\n';
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
 }

@@ -6,19 +6,19 @@ namespace {
 // The length of `identifier` in "identifier=...", else 0.
 size_t key_length(std::string_view argument) {
   size_t length = 0;
-  while (length < argument.size() && is_identifier_character(argument[length])) ++length;
-  const bool is_option = length < argument.size() && argument[length] == '=' && !is_digit(argument[0]);
+  while (length < argument.size() && base::is_identifier_character(argument[length])) ++length;
+  const bool is_option = length < argument.size() && argument[length] == '=' && !base::is_digit(argument[0]);
   return is_option ? length : 0;
 }
 
 // "hz = 100" is an option gone wrong, and must not become a file of that name.
-bool refuse_spaced_option(std::string_view argument, Message& error) {
+bool refuse_spaced_option(std::string_view argument, base::Message& error) {
   const size_t equals = argument.find('=');
-  const std::string_view key = trim(take(argument, equals));
+  const std::string_view key = base::trim(base::take(argument, equals));
   if (equals == std::string_view::npos || std::ranges::count(descriptions(), key, &Description::key) == 0)
     return false;
-  error << "write an option without spaces, as '" << key << '=' << take(trim(drop(argument, equals + 1)), 60)
-        << "'";
+  error << "write an option without spaces, as '" << key << '='
+        << base::take(base::trim(base::drop(argument, equals + 1)), 60) << "'";
   return true;
 }
 
@@ -26,11 +26,11 @@ bool refuse_spaced_option(std::string_view argument, Message& error) {
 
 NamePiece next_name_piece(std::string_view& pattern) {
   using Kind = NamePiece::Kind;
-  NamePiece piece{Kind::Invalid, take(pattern, 2)};
+  NamePiece piece{Kind::Invalid, base::take(pattern, 2)};
   size_t length = 2;
   if (pattern[0] != '%') {
     length = pattern.find('%');
-    piece = {Kind::Literal, take(pattern, length)};
+    piece = {Kind::Literal, base::take(pattern, length)};
   } else if (pattern.starts_with("%%")) {
     piece = {Kind::Literal, "%"};
   } else if (pattern.starts_with("%p")) {
@@ -40,16 +40,16 @@ NamePiece next_name_piece(std::string_view& pattern) {
   } else if (const size_t close = pattern.find('}');
              pattern.starts_with("%q{") && close != std::string_view::npos && close > 3) {
     length = close + 1;
-    piece = {Kind::Variable, drop(take(pattern, close), 3)};
+    piece = {Kind::Variable, base::drop(base::take(pattern, close), 3)};
   }
-  pattern = drop(pattern, length);
+  pattern = base::drop(pattern, length);
   return piece;
 }
 
-bool check_file_pattern(std::string_view pattern, Message& error) {
-  const std::string_view last = drop(pattern, pattern.rfind('/') + 1);
+bool check_file_pattern(std::string_view pattern, base::Message& error) {
+  const std::string_view last = base::drop(pattern, pattern.rfind('/') + 1);
   if (last.empty() || last == "." || last == ".." || pattern.find('\0') != std::string_view::npos) {
-    error << "'" << take(pattern, std::min<size_t>(pattern.find('\0'), 100)) << "' is not a file name";
+    error << "'" << base::take(pattern, std::min<size_t>(pattern.find('\0'), 100)) << "' is not a file name";
     return false;
   }
   while (!pattern.empty()) {
@@ -62,13 +62,15 @@ bool check_file_pattern(std::string_view pattern, Message& error) {
 }
 
 bool read_profile_argument(size_t index, std::string_view argument, std::string_view& file,
-                           Settings& settings, Message& error) {
+                           Settings& settings, base::Message& error) {
   if (const size_t length = key_length(argument); length != 0) {
-    return settings.set(take(argument, length), drop(argument, length + 1), Reach::Attribute, error);
+    return settings.set(base::take(argument, length), base::drop(argument, length + 1), Reach::Attribute,
+                        error);
   }
   if (refuse_spaced_option(argument, error)) return false;
   if (index != 0) {
-    error << "'" << take(argument, 100) << "' is not key=value; only the first argument may be a file name";
+    error << "'" << base::take(argument, 100)
+          << "' is not key=value; only the first argument may be a file name";
     return false;
   }
   if (!check_file_pattern(argument, error)) return false;
@@ -76,7 +78,7 @@ bool read_profile_argument(size_t index, std::string_view argument, std::string_
   return true;
 }
 
-bool read_trace_argument(size_t index, std::string_view argument, Settings& settings, Message& error) {
+bool read_trace_argument(size_t index, std::string_view argument, Settings& settings, base::Message& error) {
   if (index == 0) return settings.set("trace", argument, Reach::Function, error);
   error << "a trace takes one argument at most, its mode: timestamp, emit or none";
   return false;
@@ -92,7 +94,8 @@ bool check_profile_arguments(std::span<const std::string_view> arguments, Argume
   Key loser{};
   if (settings.settle(loser, error.message)) return true;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (take(arguments[i], key_length(arguments[i])) == descriptions()[static_cast<size_t>(loser)].key) {
+    if (base::take(arguments[i], key_length(arguments[i])) ==
+        descriptions()[static_cast<size_t>(loser)].key) {
       error.index = i;
     }
   }

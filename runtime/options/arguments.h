@@ -10,13 +10,13 @@ namespace nexus::options {
 
 struct ArgumentError {
   size_t index = 0;  // of the argument at fault
-  Message message;
+  base::Message message;
 };
 
 // Reads argument number `index` of a profile attribute into `file` or `settings`.
 bool read_profile_argument(size_t index, std::string_view argument, std::string_view& file,
-                           Settings& settings, Message& error);
-bool read_trace_argument(size_t index, std::string_view argument, Settings& settings, Message& error);
+                           Settings& settings, base::Message& error);
+bool read_trace_argument(size_t index, std::string_view argument, Settings& settings, base::Message& error);
 
 // Everything that can be known at compile time, contradictions included.
 bool check_profile_arguments(std::span<const std::string_view> arguments, ArgumentError& error);
@@ -29,6 +29,6 @@ struct NamePiece {
 };
 // Removes the first piece from `pattern`, which is not empty.
 NamePiece next_name_piece(std::string_view& pattern);
-bool check_file_pattern(std::string_view pattern, Message& error);
+bool check_file_pattern(std::string_view pattern, base::Message& error);
 
 }  // namespace nexus::options

@@ -1,8 +1,8 @@
 #include "options/environment.h"
 
+#include "base/printable.h"
 #include "options/arguments.h"
 #include "options/glob.h"
-#include "options/printable.h"
 
 namespace nexus::options {
 namespace {
@@ -19,7 +19,8 @@ bool skip(std::string_view& text, char c) {
 
 }  // namespace
 
-std::string_view Environment::scan_word(std::string_view& text, std::string_view stops, Message& error) {
+std::string_view Environment::scan_word(std::string_view& text, std::string_view stops,
+                                        base::Message& error) {
   const size_t start = unquoted_.view().size();
   // Only a leading quote quotes, so that a path may hold an apostrophe.
   if (!text.empty() && is_one_of(text[0], "\"'")) {
@@ -27,8 +28,8 @@ std::string_view Environment::scan_word(std::string_view& text, std::string_view
     while (text.starts_with(quote)) {
       const size_t close = text.find(quote, 1);
       if (close == std::string_view::npos) error << "the quote is not closed";
-      unquoted_ << drop(take(text, close), 1);
-      text = drop(drop(text, close), 1);
+      unquoted_ << base::drop(base::take(text, close), 1);
+      text = base::drop(base::drop(text, close), 1);
       if (text.starts_with(quote)) unquoted_ << quote;  // A doubled quote stands for itself.
     }
   }
@@ -39,13 +40,13 @@ std::string_view Environment::scan_word(std::string_view& text, std::string_view
     if (is_one_of(text[0], stops) && !is_in_operator) break;
     // In a pattern a backslash protects the next character; the glob removes it.
     const size_t length = is_pattern && text[0] == '\\' ? 2 : 1;
-    unquoted_ << take(text, length);
-    text = drop(text, length);
+    unquoted_ << base::take(text, length);
+    text = base::drop(text, length);
   }
-  return drop(unquoted_.view(), start);
+  return base::drop(unquoted_.view(), start);
 }
 
-bool Environment::scan(std::string_view& text, Item& item, Message& error) {
+bool Environment::scan(std::string_view& text, Item& item, base::Message& error) {
   item.key = scan_word(text, "@=", error);
   const bool has_pattern = skip(text, '@');
   if (has_pattern) item.pattern = scan_word(text, "=", error);
@@ -67,35 +68,36 @@ bool Environment::scan(std::string_view& text, Item& item, Message& error) {
 }
 
 void Environment::read(std::string_view text, Warn warn) {
-  while (!(text = drop(text, text.find_first_not_of(kSeparators))).empty()) {
+  while (!(text = base::drop(text, text.find_first_not_of(kSeparators))).empty()) {
     const std::string_view from_item = text;
     const size_t kept = unquoted_.view().size();
     Item item;
-    Message error;
+    base::Message error;
     if (scan(text, item, error)) {
       items_[count_++] = item;
       continue;
     }
     unquoted_.shorten_to(kept);
-    Message line;
+    base::Message line;
     const auto append = [&line](std::string_view piece) { line << piece; };
     line << "NEXUS_OPTIONS: ignoring '";
-    for_each_printable(take(from_item, std::min<size_t>(from_item.size() - text.size(), 80)), append);
+    base::for_each_printable(base::take(from_item, std::min<size_t>(from_item.size() - text.size(), 80)),
+                             append);
     line << "': ";
-    for_each_printable(error.view(), append);
+    base::for_each_printable(error.view(), append);
     warn(line.view());
   }
 }
 
 void Environment::apply(Settings& settings) const {
-  Message unused;
+  base::Message unused;
   for (const Item& item : std::span(items_, count_)) {
     if (item.pattern.empty()) settings.set(item.key, item.value, Reach::Process, unused);
   }
 }
 
 void Environment::apply(Settings& settings, std::string_view function) const {
-  Message unused;
+  base::Message unused;
   for (const Item& item : std::span(items_, count_)) {
     if (item.pattern.empty() || glob_matches(item.pattern, function)) {
       settings.set(item.key, item.value, Reach::Process, unused);

@@ -26,10 +26,10 @@ class Environment {
     std::string_view pattern;
     std::string_view value;
   };
-  bool scan(std::string_view& text, Item& item, Message& error);
-  std::string_view scan_word(std::string_view& text, std::string_view stops, Message& error);
+  bool scan(std::string_view& text, Item& item, base::Message& error);
+  std::string_view scan_word(std::string_view& text, std::string_view stops, base::Message& error);
 
-  Text<size_t{32} * 1024> unquoted_;
+  base::Text<size_t{32} * 1024> unquoted_;
   Item items_[512];
   size_t count_ = 0;
 };

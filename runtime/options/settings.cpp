@@ -25,9 +25,9 @@ class KeysWithin {
   size_t count_ = 0;
 };
 
-void explain_unknown_key(std::string_view key, Reach widest, Message& error) {
+void explain_unknown_key(std::string_view key, Reach widest, base::Message& error) {
   const KeysWithin keys(widest);
-  error << "unknown option '" << take(key, 60) << "'";
+  error << "unknown option '" << base::take(key, 60) << "'";
   if (widest == Reach::Attribute) {
     append_choices(error, key, keys.list());
   } else {
@@ -35,7 +35,7 @@ void explain_unknown_key(std::string_view key, Reach widest, Message& error) {
   }
 }
 
-void explain_misplaced_key(std::string_view key, Reach widest, Message& error) {
+void explain_misplaced_key(std::string_view key, Reach widest, base::Message& error) {
   if (widest == Reach::Attribute) {
     error << "'" << key << "' belongs in NEXUS_OPTIONS; an attribute takes ";
     append_list(error, KeysWithin(widest).list());
@@ -44,7 +44,7 @@ void explain_misplaced_key(std::string_view key, Reach widest, Message& error) {
   }
 }
 
-bool parse_value(Settings& settings, Key key, std::string_view value, Message& error) {
+bool parse_value(Settings& settings, Key key, std::string_view value, base::Message& error) {
   switch (key) {
 #define NEXUS_OPTION(name, ...) \
   case Key::name:               \
@@ -59,7 +59,7 @@ bool parse_value(Settings& settings, Key key, std::string_view value, Message& e
 
 std::span<const Description> descriptions() { return kDescriptions; }
 
-bool Settings::set(std::string_view key, std::string_view value, Reach widest, Message& error) {
+bool Settings::set(std::string_view key, std::string_view value, Reach widest, base::Message& error) {
   const Description* option = std::ranges::find(kDescriptions, key, &Description::key);
   if (option == std::end(kDescriptions)) {
     explain_unknown_key(key, widest, error);
@@ -78,7 +78,7 @@ bool Settings::set(std::string_view key, std::string_view value, Reach widest, M
   return true;
 }
 
-bool Settings::settle(Key& loser, Message& error) {
+bool Settings::settle(Key& loser, base::Message& error) {
   bool consistent = true;
   if (slower_than.ns != 0) {
     if (is_explicit(Key::threads) && threads == Threads::All) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "options/text.h"
+#include "base/text.h"
 #include "options/values.h"
 
 namespace nexus::options {
@@ -33,12 +33,12 @@ struct Settings {
 #undef NEXUS_OPTION
 
   // Sets one option whose reach is at most `widest`. On failure nothing changes and `error` gets the cause.
-  bool set(std::string_view key, std::string_view value, Reach widest, Message& error);
+  bool set(std::string_view key, std::string_view value, Reach widest, base::Message& error);
   [[nodiscard]] bool is_explicit(Key key) const { return (explicit_keys >> static_cast<int>(key) & 1) != 0; }
 
   // Applies the defaults that one option implies for another; call it after all overrides. Of two options that
   // contradict each other slower_than wins: `loser` names the other, and `error` says why.
-  bool settle(Key& loser, Message& error);
+  bool settle(Key& loser, base::Message& error);
 
   uint32_t explicit_keys = 0;
 };

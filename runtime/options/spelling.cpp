@@ -34,16 +34,18 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
   for (const auto& [start, meant] : kSynonyms) {
-    if (edit_distance(take(word, start.size()), start) == 0 && std::ranges::count(candidates, meant) != 0)
+    if (edit_distance(base::take(word, start.size()), start) == 0 &&
+        std::ranges::count(candidates, meant) != 0)
       return meant;
   }
   std::string_view best;
   size_t best_distance = SIZE_MAX;
   for (const std::string_view candidate : candidates) {
     // An abbreviation is nearer than any misspelling.
-    const size_t distance = word.size() > 1 && candidate.starts_with(word)
-                                ? 0
-                                : edit_distance(take(word, kLongestWord), take(candidate, kLongestWord));
+    const size_t distance =
+        word.size() > 1 && candidate.starts_with(word)
+            ? 0
+            : edit_distance(base::take(word, kLongestWord), base::take(candidate, kLongestWord));
     if (distance < best_distance) {
       best = candidate;
       best_distance = distance;
@@ -52,14 +54,15 @@ std::string_view nearest(std::string_view word, std::span<const std::string_view
   return best;
 }
 
-void append_list(Message& message, std::span<const std::string_view> candidates) {
+void append_list(base::Message& message, std::span<const std::string_view> candidates) {
   for (size_t i = 0; i < candidates.size(); ++i) {
     if (i != 0) message << (i + 1 == candidates.size() ? " or " : ", ");
     message << candidates[i];
   }
 }
 
-void append_choices(Message& message, std::string_view word, std::span<const std::string_view> candidates) {
+void append_choices(base::Message& message, std::string_view word,
+                    std::span<const std::string_view> candidates) {
   message << "; expected ";
   append_list(message, candidates);
   message << "; did you mean '" << nearest(word, candidates) << "'?";

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "options/text.h"
+#include "base/text.h"
 
 namespace nexus::options {
 
@@ -11,9 +11,10 @@ namespace nexus::options {
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
 
 // Appends "a, b or c".
-void append_list(Message& message, std::span<const std::string_view> candidates);
+void append_list(base::Message& message, std::span<const std::string_view> candidates);
 
 // Appends "; expected a, b or c; did you mean 'b'?".
-void append_choices(Message& message, std::string_view word, std::span<const std::string_view> candidates);
+void append_choices(base::Message& message, std::string_view word,
+                    std::span<const std::string_view> candidates);
 
 }  // namespace nexus::options

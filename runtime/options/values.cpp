@@ -13,20 +13,20 @@ constexpr std::string_view kTraceModes[] = {"timestamp", "emit", "none"};
 // `names` is in the order of the enumerators.
 template <class Enum>
 bool parse_choice(std::string_view text, std::span<const std::string_view> names, Enum& value,
-                  Message& error) {
+                  base::Message& error) {
   for (size_t i = 0; i < names.size(); ++i) {
     if (text != names[i]) continue;
     value = static_cast<Enum>(i);
     return true;
   }
-  error << "unknown value '" << take(text, 60) << "'";
+  error << "unknown value '" << base::take(text, 60) << "'";
   append_choices(error, text, names);
   return false;
 }
 
 template <class Enum>
 bool parse_either(std::string_view text, std::string_view first, std::string_view second, Enum& value,
-                  Message& error) {
+                  base::Message& error) {
   const std::string_view names[] = {first, second};
   return parse_choice(text, names, value, error);
 }
@@ -34,7 +34,7 @@ bool parse_either(std::string_view text, std::string_view first, std::string_vie
 bool read_number(std::string_view text, uint32_t least, uint32_t most, uint32_t& value) {
   uint64_t number = 0;
   for (const char c : text) {
-    if (!is_digit(c) || number > most) return false;
+    if (!base::is_digit(c) || number > most) return false;
     number = (number * 10) + static_cast<uint64_t>(c - '0');
   }
   if (text.empty() || number < least || number > most) return false;
@@ -42,15 +42,15 @@ bool read_number(std::string_view text, uint32_t least, uint32_t most, uint32_t&
   return true;
 }
 
-bool parse_count(std::string_view text, uint32_t most, uint32_t& value, Message& error) {
+bool parse_count(std::string_view text, uint32_t most, uint32_t& value, base::Message& error) {
   if (read_number(text, 1, most, value)) return true;
-  error << "'" << take(text, 60) << "' is not a whole number from 1 to " << most;
+  error << "'" << base::take(text, 60) << "' is not a whole number from 1 to " << most;
   return false;
 }
 
 }  // namespace
 
-bool parse(std::string_view text, bool& value, Message& error) {
+bool parse(std::string_view text, bool& value, base::Message& error) {
   if (text == "1" || text == "true") text = "on";
   if (text == "0" || text == "false") text = "off";
   uint8_t index = 0;
@@ -59,29 +59,29 @@ bool parse(std::string_view text, bool& value, Message& error) {
   return true;
 }
 
-bool parse(std::string_view text, Threads& value, Message& error) {
+bool parse(std::string_view text, Threads& value, base::Message& error) {
   return parse_either(text, "all", "caller", value, error);
 }
-bool parse(std::string_view text, Clock& value, Message& error) {
+bool parse(std::string_view text, Clock& value, base::Message& error) {
   return parse_either(text, "cpu", "wall", value, error);
 }
-bool parse(std::string_view text, Overflow& value, Message& error) {
+bool parse(std::string_view text, Overflow& value, base::Message& error) {
   return parse_either(text, "wait", "drop", value, error);
 }
-bool parse(std::string_view text, FirstWrite& value, Message& error) {
+bool parse(std::string_view text, FirstWrite& value, base::Message& error) {
   return parse_either(text, "wait", "async", value, error);
 }
-bool parse(std::string_view text, Sampler& value, Message& error) {
+bool parse(std::string_view text, Sampler& value, base::Message& error) {
   return parse_either(text, "auto", "timer", value, error);
 }
-bool parse(std::string_view text, Rate& value, Message& error) {
+bool parse(std::string_view text, Rate& value, base::Message& error) {
   return parse_count(text, kMaxRate, value.hz, error);
 }
-bool parse(std::string_view text, Depth& value, Message& error) {
+bool parse(std::string_view text, Depth& value, base::Message& error) {
   return parse_count(text, kMaxDepth, value.frames, error);
 }
 
-bool parse(std::string_view text, TraceMode& value, Message& error) {
+bool parse(std::string_view text, TraceMode& value, base::Message& error) {
   if (text == "EmitWithTimestamp") text = "timestamp";
   if (text == "Emit") text = "emit";
   if (text == "NoEmit") text = "none";
@@ -90,7 +90,7 @@ bool parse(std::string_view text, TraceMode& value, Message& error) {
 
 std::string_view name_of(TraceMode mode) { return kTraceModes[static_cast<size_t>(mode)]; }
 
-bool parse(std::string_view text, Duration& value, Message& error) {
+bool parse(std::string_view text, Duration& value, base::Message& error) {
   constexpr std::string_view kUnits[] = {"ns", "us", "ms", "s", "m", "h"};
   constexpr double kUnitNs[] = {1, 1e3, 1e6, 1e9, 60e9, 3600e9};
   constexpr double kLongestNs = 1e18;
@@ -100,7 +100,7 @@ bool parse(std::string_view text, Duration& value, Message& error) {
   bool in_fraction = false;
   bool has_digit = false;
   size_t at = 0;
-  for (; at < text.size() && (is_digit(text[at]) || (text[at] == '.' && !in_fraction)); ++at) {
+  for (; at < text.size() && (base::is_digit(text[at]) || (text[at] == '.' && !in_fraction)); ++at) {
     if (text[at] == '.') {
       in_fraction = true;
     } else if (divisor < kLongestNs) {
@@ -109,27 +109,27 @@ bool parse(std::string_view text, Duration& value, Message& error) {
       if (in_fraction) divisor *= 10;
     }
   }
-  const std::string_view unit = drop(text, at);
+  const std::string_view unit = base::drop(text, at);
   for (size_t i = 0; has_digit && i < std::size(kUnits); ++i) {
     if (unit != kUnits[i] && !(unit.empty() && number == 0)) continue;
     const double rounded_ns = (number * kUnitNs[i] / divisor) + 0.5;
     if (rounded_ns > kLongestNs) {
-      error << "'" << take(text, 60) << "' is too long a duration";
+      error << "'" << base::take(text, 60) << "' is too long a duration";
       return false;
     }
     // Zero means "unset" to several options.
     value.ns = std::max<uint64_t>(static_cast<uint64_t>(rounded_ns), number > 0 ? 1 : 0);
     return true;
   }
-  error << "'" << take(text, 60) << "' is not a duration; expected a number and ns, us, ms, s, m or h";
+  error << "'" << base::take(text, 60) << "' is not a duration; expected a number and ns, us, ms, s, m or h";
   if (has_digit) {
-    error << "; did you mean '" << take(text, std::min<size_t>(at, 30))
-          << (unit.empty() ? "ms" : nearest(trim(unit), kUnits)) << "'?";
+    error << "; did you mean '" << base::take(text, std::min<size_t>(at, 30))
+          << (unit.empty() ? "ms" : nearest(base::trim(unit), kUnits)) << "'?";
   }
   return false;
 }
 
-bool parse(std::string_view text, Signal& value, Message& error) {
+bool parse(std::string_view text, Signal& value, base::Message& error) {
   // Signals that mean a fault, stop the process or cannot be caught are left out.
   constexpr std::string_view kNames[] = {"URG",   "PROF", "VTALRM", "ALRM",   "USR1", "USR2",
                                          "WINCH", "PWR",  "IO",     "STKFLT", "RTMIN"};
@@ -138,9 +138,10 @@ bool parse(std::string_view text, Signal& value, Message& error) {
   const auto first_realtime = static_cast<uint32_t>(SIGRTMIN);
   const auto last_realtime = static_cast<uint32_t>(SIGRTMAX);
 
-  if (text.starts_with("SIG")) text = drop(text, 3);
+  if (text.starts_with("SIG")) text = base::drop(text, 3);
   uint32_t number = 0;
-  if (text.starts_with("RTMIN+") && read_number(drop(text, 6), 0, last_realtime - first_realtime, number)) {
+  if (text.starts_with("RTMIN+") &&
+      read_number(base::drop(text, 6), 0, last_realtime - first_realtime, number)) {
     value.number = static_cast<int>(first_realtime + number);
     return true;
   }
@@ -155,7 +156,7 @@ bool parse(std::string_view text, Signal& value, Message& error) {
   return true;
 }
 
-bool parse(std::string_view text, Path& value, Message& error) {
+bool parse(std::string_view text, Path& value, base::Message& error) {
   if (text.empty()) {
     error << "expected a path";
     return false;
@@ -164,7 +165,7 @@ bool parse(std::string_view text, Path& value, Message& error) {
   return true;
 }
 
-bool parse(std::string_view text, Debug& value, Message& error) {
+bool parse(std::string_view text, Debug& value, base::Message& error) {
   constexpr std::string_view kNames[] = {"log", "guards", "off"};
   size_t index = 0;
   if (!parse_choice(text, kNames, index, error)) return false;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "options/text.h"
+#include "base/text.h"
 
 namespace nexus::options {
 
@@ -38,19 +38,19 @@ struct Debug {
   bool guards = false;
 };
 
-bool parse(std::string_view text, bool& value, Message& error);
-bool parse(std::string_view text, Threads& value, Message& error);
-bool parse(std::string_view text, Clock& value, Message& error);
-bool parse(std::string_view text, TraceMode& value, Message& error);
-bool parse(std::string_view text, Overflow& value, Message& error);
-bool parse(std::string_view text, FirstWrite& value, Message& error);
-bool parse(std::string_view text, Sampler& value, Message& error);
-bool parse(std::string_view text, Rate& value, Message& error);
-bool parse(std::string_view text, Depth& value, Message& error);
-bool parse(std::string_view text, Duration& value, Message& error);
-bool parse(std::string_view text, Signal& value, Message& error);
-bool parse(std::string_view text, Path& value, Message& error);
-bool parse(std::string_view text, Debug& value, Message& error);
+bool parse(std::string_view text, bool& value, base::Message& error);
+bool parse(std::string_view text, Threads& value, base::Message& error);
+bool parse(std::string_view text, Clock& value, base::Message& error);
+bool parse(std::string_view text, TraceMode& value, base::Message& error);
+bool parse(std::string_view text, Overflow& value, base::Message& error);
+bool parse(std::string_view text, FirstWrite& value, base::Message& error);
+bool parse(std::string_view text, Sampler& value, base::Message& error);
+bool parse(std::string_view text, Rate& value, base::Message& error);
+bool parse(std::string_view text, Depth& value, base::Message& error);
+bool parse(std::string_view text, Duration& value, base::Message& error);
+bool parse(std::string_view text, Signal& value, base::Message& error);
+bool parse(std::string_view text, Path& value, base::Message& error);
+bool parse(std::string_view text, Debug& value, base::Message& error);
 
 std::string_view name_of(TraceMode mode);
 

@@ -15,25 +15,25 @@ endfunction()
 # What the sampling handler runs. A test holds its undefined symbols to a list.
 nexus_probe_part(
   nexus_signal_safe
-  signal_safe/capture.cpp signal_safe/handler.cpp signal_safe/messages.cpp signal_safe/process.cpp
-  signal_safe/sample_record.cpp signal_safe/scopes.cpp signal_safe/thread.cpp signal_safe/timers.cpp
-  signal_safe/waiting.cpp)
+  unwind/capture.cpp cpu/handler.cpp core/messages.cpp core/process.cpp
+  unwind/sample_record.cpp calls/scopes.cpp core/thread.cpp cpu/timers.cpp
+  wall/waiting.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
 target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 
 nexus_probe_part(
   nexus_probe
-  clock.cpp control.cpp file_name.cpp install_handler.cpp lifecycle.cpp pretty_name.cpp profile_calls.cpp
-  profile_fast_path.cpp readiness.cpp registry.cpp sampling.cpp scope_edits.cpp session.cpp spawn.cpp startup.cpp trace_calls.cpp
-  trace_fast_path.cpp trace_lines.cpp trace_ring.cpp watch.cpp watcher.cpp)
+  core/clock.cpp calls/control.cpp core/file_name.cpp cpu/install_handler.cpp launch/lifecycle.cpp core/pretty_name.cpp calls/profile_calls.cpp
+  calls/profile_fast_path.cpp core/readiness.cpp core/sites.cpp calls/sampling.cpp calls/scope_edits.cpp launch/session.cpp launch/spawn.cpp core/startup.cpp trace/trace_calls.cpp
+  trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp wall/watch.cpp wall/watcher.cpp)
 
 # On their own, these cannot have their slow paths inlined into them.
-set_source_files_properties(profile_fast_path.cpp trace_fast_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(calls/profile_fast_path.cpp trace/trace_fast_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # NAME and NAME_static in `folder`, which fall back on the collector in `prefix`.
 function(nexus_runtime_libraries name prefix folder)
-  nexus_probe_part(${name}_finder find_collector.cpp)
+  nexus_probe_part(${name}_finder launch/find_collector.cpp)
   target_compile_definitions(${name}_finder PRIVATE "NEXUS_BUILT_PREFIX=\"${prefix}\"")
   set(objects $<TARGET_OBJECTS:nexus_signal_safe> $<TARGET_OBJECTS:nexus_probe> $<TARGET_OBJECTS:${name}_finder>
               $<TARGET_OBJECTS:nexus_options_objects>)

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <memory>
 
-#include "options/printable.h"
+#include "base/printable.h"
 
 namespace nexus::profile {
 namespace {
@@ -26,7 +26,7 @@ std::string escape(std::string_view text, bool controls) {
   std::string result;
   while (!text.empty()) {
     const bool kept_control = !controls && static_cast<uint8_t>(text[0]) < 0x80;
-    const size_t length = kept_control ? 1 : options::printable_length(text);
+    const size_t length = kept_control ? 1 : base::printable_length(text);
     if (length != 0 && !(controls && is_disruptive(text.substr(0, length)))) {
       result += text.substr(0, length);
       text.remove_prefix(length);

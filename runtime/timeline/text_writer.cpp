@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "options/text.h"
+#include "base/text.h"
 #include "timeline/decimal.h"
 #include "timeline/format_writer.h"
 
@@ -21,8 +21,8 @@ constexpr Verb kVerbs[] = {{"enter", 5}, {"exit", 4}, {"throw", 5}, {"suspend", 
 constexpr size_t kLongestLineFrame = 128;
 
 char* put_duration(char* at, uint64_t ns) {
-  options::Text<kLongestDecimal> text;
-  options::append_duration(text, ns);
+  base::Text<kLongestDecimal> text;
+  base::append_duration(text, ns);
   at = put(at, " (");
   std::memcpy(at, text.c_str(), kLongestDecimal);
   return put(at + text.view().size(), ")");
@@ -37,7 +37,7 @@ class TextWriter final : public FormatWriter {
 
   void write(uint32_t tid, std::span<const Event> events) override {
     constexpr size_t kPrefixSize = 16;
-    options::Text<kPrefixSize> prefix;
+    base::Text<kPrefixSize> prefix;
     prefix << '[' << tid << "] ";
     for (const Event& event : events) {
       const std::string_view name = spelling_of(event.function);

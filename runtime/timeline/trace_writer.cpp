@@ -1,6 +1,6 @@
 #include "timeline/trace_writer.h"
 
-#include "options/printable.h"
+#include "base/printable.h"
 #include "options/trace_format.h"
 #include "timeline/format_writer.h"
 
@@ -8,7 +8,7 @@ namespace nexus::timeline {
 
 std::string printable(std::string_view name) {
   std::string text;
-  options::for_each_printable(name, [&](std::string_view piece) { text += piece; });
+  base::for_each_printable(name, [&](std::string_view piece) { text += piece; });
   return text;
 }
 

@@ -9,7 +9,7 @@
 
 #include <string>
 
-#include "collector/system.h"
+#include "base/system.h"
 #include "input.h"
 #include "require.h"
 #include "wire/sample.h"
@@ -31,8 +31,8 @@ class FakeModules {
     add_line(2, 0, "");
   }
 
-  [[nodiscard]] nexus::collector::Descriptor maps() const {
-    nexus::collector::Descriptor file(memfd_create("maps", MFD_CLOEXEC));
+  [[nodiscard]] nexus::base::Descriptor maps() const {
+    nexus::base::Descriptor file(memfd_create("maps", MFD_CLOEXEC));
     require(pwrite(file.get(), text_.data(), text_.size(), 0) > 0, "the map is written");
     return file;
   }

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "options/glob.h"
-#include "options/text.h"
 #include "require.h"
 
 namespace {

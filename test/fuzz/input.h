@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "options/text.h"
+#include "base/text.h"
 
 class Input {
  public:
@@ -13,7 +13,7 @@ class Input {
 
   [[nodiscard]] bool is_empty() const { return rest_.empty(); }
   std::string_view bytes(size_t count) {
-    const std::string_view taken = nexus::options::take(rest_, count);
+    const std::string_view taken = nexus::base::take(rest_, count);
     rest_.remove_prefix(taken.size());
     return taken;
   }

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "base/printable.h"
 #include "options/arguments.h"
 #include "options/environment.h"
-#include "options/printable.h"
 #include "require.h"
 
 namespace {

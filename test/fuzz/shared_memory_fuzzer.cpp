@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <map>
 
-#include "collector/output/profile_builder.h"
-#include "collector/output/summary.h"
-#include "collector/sample_drain.h"
-#include "collector/trace_drain.h"
+#include "collector/sinks/profile_builder.h"
+#include "collector/sinks/summary.h"
+#include "collector/sinks/trace_drain.h"
+#include "collector/sources/sample_drain.h"
 #include "every_report.h"
 #include "fake_probe.h"
 
@@ -26,7 +26,7 @@ struct TemporaryFolder {
 // The collector's loop without its conductor and its writing thread.
 class Pipeline {
  public:
-  Pipeline(Host& host, Descriptor maps) : host_(host), addresses_(host, std::move(maps)) {
+  Pipeline(Host& host, base::Descriptor maps) : host_(host), addresses_(host, std::move(maps)) {
     require(addresses_.main_binary() != nullptr, "the fake address space has its libraries");
     unseen_.start();
   }
@@ -35,7 +35,7 @@ class Pipeline {
     samples_.drain();
     traces_.drain();
     if (host_.is_intact()) unseen_.look_at_calls();
-    unseen_.settle(now_ns(), false);
+    unseen_.settle(base::now_ns(), false);
     if (!writes) return;
     require(traces_.flush(), "the trace is written");
     for (Update& update : ledger_.take_updates(true)) {

@@ -5,7 +5,7 @@
 
 #include "../unit/probe/guarded_memory.h"
 #include "input.h"
-#include "probe/signal_safe/unwinder.h"
+#include "probe/unwind/unwinder.h"
 #include "require.h"
 
 namespace {

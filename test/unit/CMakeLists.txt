@@ -17,7 +17,7 @@ endfunction()
 
 nexus_unit_test(options nexus_options)
 nexus_unit_test(probe)
-target_sources(probe_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/probe/pretty_name.cpp)
+target_sources(probe_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/probe/core/pretty_name.cpp)
 nexus_unit_test(profile nexus_profile)
 nexus_unit_test(report nexus_report)
 nexus_unit_test(timeline nexus_timeline trace_replay)

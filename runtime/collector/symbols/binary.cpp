@@ -35,7 +35,7 @@ std::string find_build_id(int file, const Elf64_Phdr& segment) {
 
 }  // namespace
 
-std::unique_ptr<Binary> Binary::read(Descriptor file, std::string path, uint64_t loaded_at) {
+std::unique_ptr<Binary> Binary::read(base::Descriptor file, std::string path, uint64_t loaded_at) {
   auto binary = std::make_unique<Binary>();
   uint64_t start[wire::kStampedWords] = {};
   Elf64_Ehdr header;

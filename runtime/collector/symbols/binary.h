@@ -9,13 +9,13 @@
 #include <string>
 #include <vector>
 
-#include "collector/system.h"
+#include "base/system.h"
 
 namespace nexus::collector {
 
 // An ELF file that the program has loaded. It is held open, so it may be deleted or replaced. Never changes.
 struct Binary {
-  Descriptor file;
+  base::Descriptor file;
   std::string path;
   std::string build_id;
   uint64_t stamp = 0;  // wire::hash_module of its start
@@ -27,7 +27,7 @@ struct Binary {
   struct stat status{};
 
   // Null if it is no 64-bit ELF program or library.
-  static std::unique_ptr<Binary> read(Descriptor file, std::string path, uint64_t loaded_at);
+  static std::unique_ptr<Binary> read(base::Descriptor file, std::string path, uint64_t loaded_at);
 
   [[nodiscard]] const Elf64_Phdr* code_segment_at(uint64_t address) const;
   // Returns the part of `buffer` that could be filled.

@@ -6,8 +6,8 @@
 
 #include <charconv>
 
+#include "base/system.h"
 #include "collector/log.h"
-#include "collector/system.h"
 
 namespace nexus::collector {
 namespace {
@@ -31,7 +31,7 @@ bool take_number(std::string_view& text, uint64_t& number) {
 
 void PerfMap::refresh() {
   // Anyone can create files in /tmp.
-  const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  const base::Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return;
   if (!S_ISREG(status.st_mode) || status.st_uid != geteuid()) {

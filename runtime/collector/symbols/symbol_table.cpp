@@ -11,7 +11,7 @@ namespace nexus::collector {
 SymbolTable::SymbolTable(const Binary& binary) : has_debug_info_(add_symbols(binary.file.get())) {
   if (const std::string& id = binary.build_id; id.size() > 2) {
     const std::string path = "/usr/lib/debug/.build-id/" + id.substr(0, 2) + "/" + id.substr(2) + ".debug";
-    if (const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC)); file)
+    if (const base::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC)); file)
       has_debug_info_ |= add_symbols(file.get());
   }
   std::ranges::sort(symbols_, {}, [](const Symbol& symbol) {

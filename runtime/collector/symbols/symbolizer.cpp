@@ -81,7 +81,7 @@ struct Symbolizer::State {
     if (!module->symbols.has_debug_info() || is_system_library(binary.path)) return *module;
     // A debug link and split DWARF are found from the real path. LLVM caches by path, so each is used once.
     const bool by_path = binary.is_still_at_path() && used_paths.emplace(binary.path, true).second;
-    module->dwarf_path = by_path ? binary.path : path_of_descriptor(binary.file.get());
+    module->dwarf_path = by_path ? binary.path : base::path_of_descriptor(binary.file.get());
     return *module;
   }
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "probe/signal_safe/unwinder.h"
+#include "probe/unwind/unwinder.h"
 
 // libunwind's headers cannot be installed beside those of libc++.
 extern "C" int unw_backtrace(void** frames, int capacity);

@@ -3,8 +3,8 @@
 // DEFINE: %{arm} = --target=aarch64-linux-gnu -march=armv8.3-a -mbranch-protection=pac-ret -fuse-ld=lld \
 // DEFINE:   -Wno-unused-command-line-argument
 // DEFINE: %{qemu} = qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu
-// RUN: for part in options probe probe/signal_safe; do \
-// RUN:   printf '#include "%%s"\n' %{source}/runtime/$part/*.cpp > ${part##*/}.cc; done
+// RUN: printf '#include "%%s"\n' %{source}/runtime/options/*.cpp > options.cc
+// RUN: printf '#include "%%s"\n' %{source}/runtime/probe/*/*.cpp > probe.cc
 // RUN: clang++ %{arm} -std=c++20 -O2 -fPIC -shared -nostdlib++ -fno-exceptions -fno-threadsafe-statics -Wall -Wextra \
 // RUN:   -Werror -Wl,-z,now,--no-undefined -I%{source}/runtime %{includes} -DNEXUS_BUILT_PREFIX='"%{build}"' \
 // RUN:   *.cc -o libnexus_rt.so

@@ -23,7 +23,7 @@ std::string verdict(const std::vector<std::string_view>& arguments,
 std::string_view file_of(std::string_view first_argument) {
   std::string_view file;
   Settings settings;
-  Message error;
+  base::Message error;
   EXPECT_TRUE(read_profile_argument(0, first_argument, file, settings, error)) << error.view();
   return file;
 }

@@ -24,7 +24,7 @@ class NexusOptions : public testing::Test {
     environment->read(text, [](std::string_view line) { warnings.emplace_back(line); });
     environment->apply(settings, function);
     Key loser{};
-    Message error;
+    base::Message error;
     if (!settings.settle(loser, error)) warnings.emplace_back(error.view());
     return settings;
   }
@@ -118,7 +118,7 @@ TEST_F(NexusOptions, ImpliedDefaultsAreSettledAfterOverrides) {
   EXPECT_EQ(read("clock=wall threads=all").threads, Threads::All);
 
   Settings attribute;
-  Message error;
+  base::Message error;
   ASSERT_TRUE(attribute.set("slower_than", "1ms", Reach::Attribute, error));
   const Settings lifted = read("slower_than=0", "f", attribute);
   EXPECT_TRUE(lifted.clock == Clock::Cpu && lifted.threads == Threads::All);

@@ -1,22 +1,22 @@
-#include "options/text.h"
+#include "base/text.h"
 
 #include <gtest/gtest.h>
 
 #include <string>
 
-#include "options/printable.h"
+#include "base/printable.h"
 
 namespace nexus::options {
 namespace {
 
 std::string printable(std::string_view name) {
   std::string text;
-  for_each_printable(name, [&](std::string_view piece) { text += piece; });
+  base::for_each_printable(name, [&](std::string_view piece) { text += piece; });
   return text;
 }
 
 TEST(Text, CutsWhatDoesNotFitAndSaysSo) {
-  Text<6> text;
+  base::Text<6> text;
   text << "ab" << 123;
   EXPECT_FALSE(text.was_cut());
   text << 'c';
@@ -25,7 +25,7 @@ TEST(Text, CutsWhatDoesNotFitAndSaysSo) {
 }
 
 TEST(Text, WritesNumbersOfAnySizeAndSign) {
-  Text<100> text;
+  base::Text<100> text;
   text << 0 << ' ' << UINT64_MAX << ' ' << -7 << ' ' << INT64_MIN << ' ';
   EXPECT_EQ(text.padded(42, 9).view(), "0 18446744073709551615 -7 -9223372036854775808 000000042");
 }
@@ -40,8 +40,8 @@ TEST(Text, DurationsChangeUnitAtEachThousand) {
                                                     {1'000'000'000, "1.000s"},
                                                     {3'600'050'000'000, "3600.050s"}};
   for (const auto& [ns, expected] : cases) {
-    Text<32> text;
-    append_duration(text, ns);
+    base::Text<32> text;
+    base::append_duration(text, ns);
     EXPECT_EQ(text.view(), expected);
   }
 }

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 template <class Value>
 Value parsed(std::string_view text) {
   Value value{};
-  Message error;
+  base::Message error;
   EXPECT_TRUE(parse(text, value, error)) << text << ": " << error.view();
   return value;
 }
@@ -22,7 +22,7 @@ Value parsed(std::string_view text) {
 template <class Value>
 std::string refusal(std::string_view text) {
   Value value{};
-  Message error;
+  base::Message error;
   EXPECT_FALSE(parse(text, value, error)) << text;
   return std::string(error.view());
 }

@@ -1,5 +1,5 @@
 // Simulated threads: what their signals bill must add up to their CPU time, and land where it was spent.
-#include "probe/signal_safe/billing.h"
+#include "probe/cpu/billing.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
-#include "probe/signal_safe/cpu_time_guess.h"
+#include "probe/cpu/cpu_time_guess.h"
 
 #include <gtest/gtest.h>
 
-#include "probe/signal_safe/billing.h"
+#include "probe/cpu/billing.h"
 
 namespace nexus::probe {
 namespace {

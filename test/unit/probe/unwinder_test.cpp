@@ -1,5 +1,5 @@
 // Stacks built by hand. This file is also cross-built alone, so it needs GoogleTest and headers only.
-#include "probe/signal_safe/unwinder.h"
+#include "probe/unwind/unwinder.h"
 
 #include <gtest/gtest.h>
 

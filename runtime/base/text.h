@@ -1,0 +1,91 @@
+// Strings without the C++ library, the heap or the locale. Safe in signal handlers.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace nexus::base {
+
+// string_view::substr would need the C++ library for its exception.
+constexpr std::string_view take(std::string_view text, size_t count) {
+  return {text.data(), std::min(count, text.size())};
+}
+constexpr std::string_view drop(std::string_view text, size_t count) {
+  text.remove_prefix(std::min(count, text.size()));
+  return text;
+}
+constexpr std::string_view trim(std::string_view text) {
+  text = drop(text, text.find_first_not_of(' '));
+  return take(text, text.find_last_not_of(' ') + 1);
+}
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_identifier_character(char c) {
+  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+// A zero-terminated string of fixed capacity that cuts what does not fit.
+template <size_t Capacity>
+class Text {
+ public:
+  Text& operator<<(std::string_view text) {
+    const size_t count = std::min(text.size(), Capacity - 1 - size_);
+    cut_ |= count < text.size();
+    if (count != 0) std::memcpy(data_ + size_, text.data(), count);
+    size_ += count;
+    data_[size_] = '\0';
+    return *this;
+  }
+  Text& operator<<(char c) { return *this << std::string_view(&c, 1); }
+  template <std::integral Number>
+  Text& operator<<(Number number) {
+    if constexpr (std::signed_integral<Number>) {
+      if (number < 0) return (*this << '-').padded(0 - static_cast<uint64_t>(number), 1);
+    }
+    return padded(static_cast<uint64_t>(number), 1);
+  }
+  Text& padded(uint64_t number, size_t width) {
+    char digits[20];
+    size_t start = sizeof digits;
+    while (start > 0 && (number != 0 || sizeof digits - start < width)) {
+      digits[--start] = static_cast<char>('0' + (number % 10));
+      number /= 10;
+    }
+    return *this << std::string_view(digits + start, sizeof digits - start);
+  }
+  void shorten_to(size_t size) {
+    size_ = std::min(size, size_);
+    data_[size_] = '\0';
+    cut_ = false;
+  }
+
+  [[nodiscard]] std::string_view view() const { return {data_, size_}; }
+  [[nodiscard]] const char* c_str() const { return data_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] bool was_cut() const { return cut_; }
+
+ private:
+  size_t size_ = 0;
+  bool cut_ = false;
+  char data_[Capacity] = {};
+};
+
+// What is wrong with an input, in one line.
+using Message = Text<400>;
+
+// "850ns", "12.345us", "1.237ms", "2.000s": the spelling of durations in trace lines and summaries.
+template <size_t Capacity>
+void append_duration(Text<Capacity>& text, uint64_t ns) {
+  if (ns < 1'000) {
+    text << ns << "ns";
+    return;
+  }
+  const uint64_t thousandths = ns < 1'000'000 ? ns : ns < 1'000'000'000 ? ns / 1'000 : ns / 1'000'000;
+  text << thousandths / 1'000 << '.';
+  text.padded(thousandths % 1'000, 3) << (ns < 1'000'000 ? "us" : ns < 1'000'000'000 ? "ms" : "s");
+}
+
+}  // namespace nexus::base

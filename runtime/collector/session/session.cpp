@@ -1,0 +1,140 @@
+#include "collector/session/session.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "collector/log.h"
+
+namespace nexus::collector {
+namespace {
+
+// Writing may take one part in this many of a core.
+constexpr uint64_t kWritingShare = 50;
+constexpr uint64_t kLongestSleep = 100 * base::kMillisecond;
+
+void answer(wire::Request& request, uint32_t ticket) {
+  request.done.store(ticket, std::memory_order_release);
+  base::futex_wake(request.done);
+}
+
+// `nexus run` waits for this file.
+void mark_window_ended(const wire::Setup& setup) {
+  if (setup.run_folder[0] == '\0') return;
+  const std::string path = std::string(setup.run_folder) + "/" + wire::kWindowEndedFile;
+  const base::Descriptor marker(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+}
+
+}  // namespace
+
+Collector::Collector(Host& host, base::Descriptor maps)
+    : host_(host),
+      addresses_(host, std::move(maps)),
+      ledger_(host),
+      unseen_(host, ledger_),
+      conductor_(host, ledger_, unseen_),
+      samples_(host, addresses_, ledger_, unseen_),
+      traces_(host),
+      writer_(host.setup(), addresses_.main_binary()),
+      last_write_ns_(base::now_ns()) {}
+
+void Collector::run(const std::atomic<bool>& host_is_gone) {
+  std::atomic<uint32_t>& doorbell = host_.header().doorbell;
+  for (;;) {
+    const uint32_t rings = doorbell.load();
+    if (host_is_gone) break;
+    const uint64_t sleep_ns = has_given_up_ ? kLongestSleep : turn();
+    if (!host_.is_intact()) {
+      give_up();
+      // The doorbell is garbage too.
+      std::this_thread::sleep_for(std::chrono::nanoseconds(kLongestSleep));
+    } else if (sleep_ns != 0) {
+      base::futex_wait(doorbell, rings, sleep_ns);
+    }
+  }
+  host_.stop_clock();
+  if (!has_given_up_) write_last();
+}
+
+uint64_t Collector::turn() {
+  wire::Header& header = host_.header();
+  // What was sent before a request is in the rings by the time the request is seen.
+  const uint32_t catch_up = header.catch_up.asked.load();
+  const uint32_t flush = header.flush.asked.load();
+  const uint32_t finish = header.finish.asked.load();
+  samples_.drain();
+  const bool traces_flow = traces_.drain([this] { show_progress(); });
+  if (!host_.is_intact()) return 0;
+
+  const uint64_t now = base::now_ns();
+  const bool is_awaited = std::exchange(catch_up_ticket_, catch_up) != catch_up;
+  unseen_.settle(now, finish != finish_ticket_);
+  if (finish != finish_ticket_) conductor_.stop();
+  const uint64_t sleep_ns = conductor_.update(now, is_awaited);
+  if (is_awaited) answer(header.catch_up, catch_up);
+  if (!writer_.is_busy()) write_if_due(now, flush, finish);
+  show_progress();
+  return traces_flow ? 0
+                     : std::clamp(host_.setup().flush_interval_ns, base::kMillisecond,
+                                  std::max(sleep_ns, base::kMillisecond));
+}
+
+void Collector::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket) {
+  const bool has_finished = finish_ticket_ != 0;
+  const bool flushes = std::exchange(flush_ticket_, flush_ticket) != flush_ticket;
+  const bool finishes = std::exchange(finish_ticket_, finish_ticket) != finish_ticket;
+  // A little after the end, so that the last samples are in.
+  const bool window_ends =
+      !window_is_written_ && conductor_.window_has_ended(now_ns - (2 * base::kMillisecond));
+  const uint64_t interval = std::max(host_.setup().flush_interval_ns, kWritingShare * writer_.last_cost_ns());
+  if (!flushes && !finishes && !window_ends && now_ns - last_write_ns_ < interval) return;
+  last_write_ns_ = now_ns;
+  window_is_written_ |= window_ends;
+
+  const bool summarises = finishes && host_.setup().quiet == 0;
+  if (finishes) traces_.end(summarises);
+  const bool trace_is_written = traces_.flush();
+  writer_.submit({ledger_.take_updates(!has_finished), finishes, summarises, [=, this](bool all_written) {
+                    wire::Header& header = host_.header();
+                    if (window_ends) mark_window_ended(host_.setup());
+                    if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
+                    if (flushes) answer(header.flush, flush_ticket);
+                    if (finishes) answer(header.finish, finish_ticket);
+                    // A request may have come meanwhile.
+                    header.doorbell.fetch_add(1);
+                    base::futex_wake(header.doorbell);
+                  }});
+}
+
+void Collector::write_last() {
+  conductor_.stop();
+  samples_.drain();
+  traces_.drain();
+  unseen_.settle(base::now_ns(), true);
+  traces_.end(false);
+  traces_.finish();
+  writer_.wait();
+  std::vector<Update> updates = ledger_.take_updates(finish_ticket_ == 0);
+  // After a normal exit, a write that failed is not tried again.
+  std::erase_if(updates, [&](const Update& update) { return finish_ticket_ != 0 && !update.changed; });
+  writer_.submit({std::move(updates), true, false, {}});
+  writer_.wait();
+}
+
+// A writer that is stuck in the file system must not keep the program waiting.
+void Collector::show_progress() {
+  if (!writer_.is_busy() || std::exchange(writer_cpu_ns_, writer_.cpu_ns()) != writer_cpu_ns_) {
+    host_.header().progress.fetch_add(1);
+  }
+}
+
+void Collector::give_up() {
+  if (!std::exchange(has_given_up_, true)) {
+    conductor_.stop();
+    say("the program has overwritten Nexus's memory; the files keep what was recorded until then");
+    write_last();
+  }
+  host_.header().refused.store(wire::kRefused);
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,47 @@
+// The collector's loop: drain, write, and answer the probe.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "collector/sinks/trace_drain.h"
+#include "collector/sinks/writer.h"
+#include "collector/sources/sample_drain.h"
+#include "collector/sources/sampler_controller.h"
+
+namespace nexus::collector {
+
+class Collector {
+ public:
+  Collector(Host& host, base::Descriptor maps);
+
+  // Returns once `host_is_gone` has become true and every file is complete. Ring the doorbell after setting it.
+  void run(const std::atomic<bool>& host_is_gone);
+
+ private:
+  // Returns how long to sleep.
+  uint64_t turn();
+  void write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket);
+  void write_last();
+  void show_progress();
+  void give_up();
+
+  Host& host_;
+  AddressSpace addresses_;
+  Ledger ledger_;
+  UnseenTime unseen_;
+  Conductor conductor_;
+  SampleDrain samples_;
+  TraceDrain traces_;
+  Writer writer_;
+
+  uint32_t catch_up_ticket_ = 0;
+  uint32_t flush_ticket_ = 0;
+  uint32_t finish_ticket_ = 0;
+  uint64_t last_write_ns_;
+  uint64_t writer_cpu_ns_ = 0;
+  bool window_is_written_ = false;
+  bool has_given_up_ = false;
+};
+
+}  // namespace nexus::collector

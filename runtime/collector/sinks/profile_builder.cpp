@@ -1,0 +1,165 @@
+#include "collector/sinks/profile_builder.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+#include "base/system.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr const char* kRootNames[] = {"", "[truncated]", "[incomplete]", "[unsampled]", "[lost]"};
+constexpr const char* kRelationNames[] = {"inside", "carried", "other"};
+
+profile::Label text_label(std::string key, std::string text) {
+  return {std::move(key), std::move(text), std::nullopt, {}};
+}
+
+}  // namespace
+
+ProfileBuilder::ProfileBuilder(const OutputSpec& spec, const Binary* main_binary, Symbolizer& symbolizer)
+    : symbolizer_(symbolizer), wall_(spec.wall), started_ns_(spec.started_ns) {
+  profile_.period_type = {spec.wall ? "wall" : "cpu", "nanoseconds"};
+  profile_.sample_types = {{"samples", "count"}, profile_.period_type};
+  profile_.default_type = 1;
+  profile_.period = static_cast<int64_t>(base::kSecond / spec.hz);
+  profile_.time_ns = static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (base::now_ns() - started_ns_));
+  if (main_binary != nullptr) mapping_index(*main_binary);
+}
+
+const profile::Profile& ProfileBuilder::apply(Update& update) {
+  symbolizer_.refresh();
+  // Generated code may get its name late, or give way to other code, which then needs a location of its own.
+  std::erase_if(generated_, [&](uint32_t index) {
+    profile::Location& location = profile_.locations[index];
+    const Frame frame{nullptr, location.address};
+    const std::vector<profile::Line> lines = lines_at(frame);
+    if (location.lines.empty()) location.lines = lines;
+    return !lines.empty() && lines != location.lines && locations_.erase(frame) != 0;
+  });
+  add_new_locations(update);
+  for (const auto& [key, weight] : update.new_samples) add(key, weight);
+  profile_.calls = std::move(update.calls);
+  profile_.sampling = update.sampling;
+  profile_.duration_ns = static_cast<int64_t>(base::now_ns() - started_ns_);
+  return profile_;
+}
+
+// In the order of their addresses, lookups stay within the CPU's caches.
+void ProfileBuilder::add_new_locations(const Update& update) {
+  absl::flat_hash_set<Frame> unknown;
+  for (const auto& [key, weight] : update.new_samples) {
+    for (const Frame& frame : key.stack.frames) {
+      if (!locations_.contains(frame)) unknown.insert(frame);
+    }
+  }
+  std::vector<Frame> frames(unknown.begin(), unknown.end());
+  std::ranges::sort(frames, {}, [](const Frame& frame) {
+    return std::pair(reinterpret_cast<uintptr_t>(frame.binary), frame.address);
+  });
+  locations_.reserve(locations_.size() + frames.size());
+  for (const Frame& frame : frames) add_location(frame);
+}
+
+void ProfileBuilder::add(const SampleKey& key, const Weight& weight) {
+  const Stack::Root root = key.stack.root;
+  std::vector<uint32_t> locations;
+  locations.reserve(key.stack.frames.size());
+  for (const Frame& frame : key.stack.frames) locations.push_back(locations_.at(frame));
+  const auto add_marker = [&] {
+    locations.push_back(location_of(symbolizer_.named(kRootNames[static_cast<size_t>(root)])));
+  };
+  // Time without a stack is still the annotated function's, so its marker goes below that.
+  const bool has_stack = root != Stack::Root::Unsampled && root != Stack::Root::Lost;
+  if (!has_stack) add_marker();
+
+  // A scope of the header does not know its function's symbol, so a whole stack is taken to have it.
+  const Function& function = *key.function;
+  if (key.relation == wire::Relation::Inside && (root != Stack::Root::None || !function.symbol.empty())) {
+    const profile::Function*& annotated = annotated_[&function];
+    if (annotated == nullptr) annotated = symbolizer_.named(function.name, function.symbol);
+    if (!shows(locations, annotated->name)) locations.push_back(location_of(annotated));
+  }
+  if (has_stack && root != Stack::Root::None) add_marker();
+
+  std::vector<int64_t>& values =
+      samples_.find_or_add({std::move(locations), {0, 0}, label_set_of(key)}).values;
+  values[0] = static_cast<int64_t>(static_cast<uint64_t>(values[0]) + weight.count);
+  values[1] = static_cast<int64_t>(
+      std::min<uint64_t>(static_cast<uint64_t>(values[1]) + weight.ns, uint64_t{1} << 58));
+}
+
+bool ProfileBuilder::shows(const std::vector<uint32_t>& locations, const std::string& name) const {
+  return std::any_of(locations.rbegin(), locations.rend(), [&](uint32_t location) {
+    return std::ranges::any_of(profile_.locations[location].lines, [&](const profile::Line& line) {
+      return profile_.functions[line.function].name == name;
+    });
+  });
+}
+
+void ProfileBuilder::add_location(const Frame& frame) {
+  const auto index = static_cast<uint32_t>(profile_.locations.size());
+  locations_.emplace(frame, index);
+  profile::Location location{std::nullopt, frame.address, lines_at(frame)};
+  if (frame.binary != nullptr) {
+    location.mapping = mapping_index(*frame.binary);
+    location.address += frame.binary->first_bias;
+  } else {
+    generated_.push_back(index);
+  }
+  profile_.locations.push_back(std::move(location));
+}
+
+uint32_t ProfileBuilder::location_of(const profile::Function* function) {
+  const auto [entry, is_new] = made_up_locations_.try_emplace(function, profile_.locations.size());
+  if (is_new) profile_.locations.push_back({std::nullopt, 0, {{function_index(function), 0}}});
+  return entry->second;
+}
+
+std::vector<profile::Line> ProfileBuilder::lines_at(const Frame& frame) {
+  const std::vector<SourceLine>& found = symbolizer_.lines_at(frame);
+  std::vector<profile::Line> lines;
+  lines.reserve(found.size());
+  for (const SourceLine& line : found) lines.push_back({function_index(line.function), line.number});
+  return lines;
+}
+
+uint32_t ProfileBuilder::function_index(const profile::Function* function) {
+  const auto [entry, is_new] = functions_.try_emplace(function, profile_.functions.size());
+  if (is_new) profile_.functions.push_back(*function);
+  return entry->second;
+}
+
+uint32_t ProfileBuilder::mapping_index(const Binary& binary) {
+  const auto [entry, is_new] = mappings_.try_emplace(&binary, profile_.mappings.size());
+  if (!is_new) return entry->second;
+  profile::Mapping mapping{UINT64_MAX, 0, 0, binary.path, binary.build_id};
+  for (const Elf64_Phdr& segment : binary.segments) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+    const uint64_t start = binary.first_bias + segment.p_vaddr;
+    if (start < mapping.start) {
+      mapping.start = start & ~uint64_t{4095};
+      mapping.offset = segment.p_offset & ~uint64_t{4095};
+    }
+    mapping.limit = std::max(mapping.limit, (start + segment.p_memsz + 4095) & ~uint64_t{4095});
+  }
+  profile_.mappings.push_back(std::move(mapping));
+  return entry->second;
+}
+
+uint32_t ProfileBuilder::label_set_of(const SampleKey& key) {
+  const auto [entry, is_new] =
+      label_sets_.try_emplace(std::tuple(key.function->name, key.relation, key.blocked, key.tid, key.thread),
+                              profile_.label_sets.size());
+  if (!is_new) return entry->second;
+  std::vector<profile::Label>& labels = profile_.label_sets.emplace_back();
+  labels.push_back(text_label("function", key.function->name));
+  labels.push_back(text_label("scope", kRelationNames[static_cast<size_t>(key.relation)]));
+  if (!key.thread.empty()) labels.push_back(text_label("thread", key.thread));
+  if (key.tid != 0) labels.push_back({"tid", {}, key.tid, {}});
+  if (wall_) labels.push_back(text_label("state", key.blocked ? "blocked" : "running"));
+  return entry->second;
+}
+
+}  // namespace nexus::collector

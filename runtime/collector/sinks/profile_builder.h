@@ -1,0 +1,51 @@
+// Keeps one file's profile, and owns the conventions of its content.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "collector/aggregate/update.h"
+#include "collector/symbols/symbolizer.h"
+#include "profile/profile.h"
+#include "profile/sample_sums.h"
+
+namespace nexus::collector {
+
+class ProfileBuilder {
+ public:
+  ProfileBuilder(const OutputSpec& spec, const Binary* main_binary, Symbolizer& symbolizer);
+
+  const profile::Profile& apply(Update& update);
+  [[nodiscard]] const profile::Profile& profile() const { return profile_; }
+
+ private:
+  void add_new_locations(const Update& update);
+  void add(const SampleKey& key, const Weight& weight);
+  [[nodiscard]] bool shows(const std::vector<uint32_t>& locations, const std::string& name) const;
+  void add_location(const Frame& frame);
+  uint32_t location_of(const profile::Function* function);
+  std::vector<profile::Line> lines_at(const Frame& frame);
+  uint32_t function_index(const profile::Function* function);
+  uint32_t mapping_index(const Binary& binary);
+  uint32_t label_set_of(const SampleKey& key);
+
+  Symbolizer& symbolizer_;
+  bool wall_;
+  uint64_t started_ns_;
+  profile::Profile profile_;
+  absl::flat_hash_map<const Binary*, uint32_t> mappings_;
+  absl::flat_hash_map<const profile::Function*, uint32_t> functions_;
+  absl::flat_hash_map<Frame, uint32_t> locations_;
+  absl::flat_hash_map<const profile::Function*, uint32_t> made_up_locations_;
+  absl::flat_hash_map<const Function*, const profile::Function*> annotated_;
+  absl::flat_hash_map<std::tuple<std::string, wire::Relation, bool, uint32_t, std::string>, uint32_t>
+      label_sets_;
+  profile::SampleIndex samples_{profile_.samples};
+  std::vector<uint32_t> generated_;
+};
+
+}  // namespace nexus::collector

@@ -1,0 +1,72 @@
+// The thread that names addresses and writes profiles, so that the rings are drained meanwhile.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "collector/sinks/file_claim.h"
+#include "collector/sinks/profile_builder.h"
+
+namespace nexus::collector {
+
+struct WriteJob {
+  std::vector<Update> updates;
+  bool is_last = false;  // the process is ending: others may have its files now
+  bool summarises = false;
+  std::function<void(bool all_written)> on_done;  // called on the writing thread
+};
+
+class Writer {
+ public:
+  Writer(const wire::Setup& setup, const Binary* main_binary);
+  ~Writer();
+
+  [[nodiscard]] bool is_busy() const { return busy_; }
+  // Only while it is not busy.
+  void submit(WriteJob job);
+  void wait();
+
+  // Stands still while the thread is stuck in the file system.
+  [[nodiscard]] uint64_t cpu_ns() const { return base::read_clock(cpu_clock_); }
+  // Of the last job, without the naming of new addresses, which is not repeated.
+  [[nodiscard]] uint64_t last_cost_ns() const { return last_cost_ns_; }
+
+ private:
+  struct File {
+    File(std::string claimed, const OutputSpec& spec, const Binary* main_binary, Symbolizer& symbolizer)
+        : path(std::move(claimed)), builder(spec, main_binary, symbolizer) {}
+
+    std::string path;
+    ProfileBuilder builder;
+    bool is_current = false;
+    bool has_warned = false;
+    std::optional<struct stat> released;  // as it was when others were allowed to have it
+  };
+  void run();
+  bool write(WriteJob& job);
+  void release_files();
+
+  const Binary* main_binary_;
+  FileClaims claims_;
+  Symbolizer symbolizer_;
+  std::map<size_t, File> files_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<WriteJob> job_;
+  bool stops_ = false;
+  std::atomic<bool> busy_ = false;
+  std::atomic<uint64_t> last_cost_ns_ = 0;
+  clockid_t cpu_clock_{};
+  std::thread thread_;
+};
+
+}  // namespace nexus::collector

@@ -1,0 +1,275 @@
+#include "collector/sources/sampler_controller.h"
+
+#include <absl/strings/str_cat.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "collector/log.h"
+#include "collector/sources/perf_event.h"
+#include "collector/sources/task_status.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr uint64_t kRollCall = 10 * base::kMillisecond;
+// Waking up is most of the collector's cost, so it does so less often once no threads are being made.
+constexpr uint64_t kRollCallInCalm = 25 * base::kMillisecond;
+constexpr uint64_t kRollCallInChurn = 4 * base::kMillisecond;
+// A thread counts as brief until it is this old.
+constexpr uint64_t kBrief = 8 * base::kMillisecond;
+constexpr uint64_t kSlowCheck = 100 * base::kMillisecond;
+constexpr uint64_t kIdleAfter = base::kSecond;
+constexpr int kSpareDescriptors = 64;
+constexpr const char* kTooBrief = "threads ended before a signal could reach them";
+
+// Runs `work` and returns how long to wait so that it takes at most one part in `parts` of a core.
+template <class Work>
+uint64_t pause_after(uint64_t parts, Work work) {
+  const uint64_t start = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
+  work();
+  return parts * (base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start);
+}
+
+}  // namespace
+
+Conductor::Conductor(Host& host, Ledger& ledger, UnseenTime& unseen)
+    : host_(host),
+      ledger_(ledger),
+      unseen_(unseen),
+      deaf_(host, ledger, unseen),
+      invitations_(host),
+      random_(base::now_ns()) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  highest_descriptor_ = static_cast<int>(std::min<rlim_t>(limit.rlim_cur, 1 << 20)) - kSpareDescriptors;
+  ledger.set_reason_for_unsampled(kTooBrief);
+}
+
+void Conductor::try_perf() {
+  has_tried_perf_ = true;
+  if (host_.setup().use_perf == 0) return refuse_perf("sampler=timer follows the kernel's tick");
+  if (const int taken = host_.setup().programs_signal; taken != 0) {
+    return refuse_perf(absl::StrCat("the program uses signal ", taken,
+                                    ", and a real-time signal follows the kernel's tick; choose a free one "
+                                    "with signal="));
+  }
+  // A thread that blocks it would fill the queue, and the kernel would then send SIGIO, which kills.
+  if (wire::is_real_time(host_.setup().signal))
+    return refuse_perf("a real-time signal follows the kernel's tick");
+  if (host_.is_emulated()) return refuse_perf("an emulated program is sampled at the kernel's tick");
+  idle_event_ = open_idle_perf_event();
+  has_perf_ = static_cast<bool>(idle_event_);
+  if (!has_perf_)
+    refuse_perf(absl::StrCat("perf events are refused (", std::strerror(errno), "); see `nexus doctor`"));
+}
+
+void Conductor::refuse_perf(const std::string& reason) {
+  has_perf_ = false;
+  ledger_.set_finest_period(host_.setup().tick_ns, reason);
+  log(reason);
+}
+
+bool Conductor::open_event(uint32_t tid, Task& task, uint64_t period_ns, bool repeats) {
+  task.event = base::Descriptor();
+  task.period_ns = 0;
+  if (!has_perf_) return false;
+  task.event = open_perf_event(tid, static_cast<int>(host_.setup().signal), period_ns,
+                               repeats ? Repeats::Always : Repeats::Once);
+  const int error = task.event ? 0 : errno;
+  // The program may be one that the collector is not allowed to look into, such as a setuid one.
+  if ((error == EACCES || error == EPERM) &&
+      std::ranges::none_of(tasks_, [](const auto& each) { return bool(each.second.event); })) {
+    refuse_perf("perf events are refused for a program that is not dumpable");
+  }
+  if (task.event.get() > highest_descriptor_ || error == EMFILE) {
+    task.event = base::Descriptor();
+    if (!std::exchange(has_warned_, true)) {
+      say("too few descriptors for a perf event per thread, so some are sampled at the kernel's tick; raise "
+          "ulimit -n");
+    }
+  }
+  if (task.event && repeats) task.period_ns = period_ns;
+  return task.event || error == ESRCH;
+}
+
+void Conductor::equip(uint32_t tid, Task& task, uint64_t now_ns) {
+  const uint64_t period = ledger_.period_ns();
+  const bool is_armed = task.slot != nullptr && task.slot->shared->armed.load() != 0;
+  const bool needs_perf = wire::needs_perf(period, host_.setup().tick_ns);
+  bool is_reached = true;
+  if (needs_perf && (is_armed || now_ns - task.found_ns >= kBrief)) {
+    // A period slightly off the round one drifts through any loop of the program, instead of keeping step with it.
+    if (std::exchange(task.asked_period_ns, period) != period) {
+      is_reached = open_event(tid, task, period - (period * (11 + (random_() % 19)) / 1000), true);
+    }
+  } else if (!is_armed && !task.event && !task.is_invited) {
+    is_reached = open_event(tid, task, 20'000 + (random_() % base::kMillisecond), false);
+  }
+  if (!is_reached && !is_armed && !std::exchange(task.is_invited, true)) invitations_.invite(tid);
+  if (task.slot != nullptr && task.slot->shared->perf_period_ns.load() != task.period_ns) {
+    task.slot->shared->perf_period_ns.store(task.period_ns);
+  }
+}
+
+void Conductor::find_threads(uint64_t now_ns, bool is_first) {
+  ++round_;
+  const uint32_t watcher = host_.header().watcher_tid.load();
+  for (const uint32_t tid : host_.list_threads()) {
+    if (tid == watcher) continue;
+    const auto [entry, is_new] = tasks_.try_emplace(tid);
+    Task& task = entry->second;
+    task.round = round_;
+    if (is_new && is_first) task.hearing.reported_ns = read_cpu_ns(host_, tid).value_or(0);
+    if (is_new && !is_first) task.found_ns = now_ns;
+    if (is_new) calm_from_ns_ = now_ns + base::kSecond;
+  }
+  if (absl::erase_if(tasks_, [&](const auto& entry) { return entry.second.round != round_; }) != 0) {
+    unseen_.note_ended_thread(now_ns);
+  }
+  unseen_.look_at_calls();
+}
+
+void Conductor::match_slots(uint64_t now_ns) {
+  for (auto& [tid, task] : tasks_) task.slot = nullptr;
+  for (const Slot& slot : host_.slots) {
+    const uint32_t tid = slot.shared->tid.load();
+    if (tid == 0 || (!tasks_.contains(tid) && slot.shared->armed.load() == 0)) continue;
+    // An id that is no thread of the program's must never be signalled.
+    if (!tasks_.contains(tid) && syscall(SYS_tgkill, host_.setup().pid, tid, 0) != 0 && errno == ESRCH)
+      continue;
+    const auto [entry, is_new] = tasks_.try_emplace(tid);
+    if (is_new) entry->second.found_ns = now_ns;
+    entry->second.slot = &slot;
+    entry->second.hearing.has_had_slot = true;
+  }
+  if (!wants_all_threads_)
+    absl::erase_if(tasks_, [](const auto& entry) { return entry.second.slot == nullptr; });
+}
+
+bool Conductor::is_in_use(uint64_t now_ns) {
+  if (is_idle_ && host_.header().idle.load() == 0) last_use_ns_ = now_ns;
+  if (now_ns >= next_activity_check_ns_) {
+    uint64_t activity = 0;
+    bool is_open = false;
+    next_activity_check_ns_ =
+        now_ns + std::max(kSlowCheck, pause_after(500, [&] {
+                            for (const Tally& tally : host_.tallies) {
+                              activity += __atomic_load_n(&tally.shared->calls, __ATOMIC_RELAXED);
+                              is_open |= tally.shared->open_since.load() != 0;
+                            }
+                            for (const Slot& slot : host_.slots) {
+                              activity += slot.shared->carries.load();
+                              is_open |= slot.shared->carries.load() % 2 != 0;
+                            }
+                          }));
+    if (std::exchange(activity_, activity) != activity || is_open || last_use_ns_ == 0) last_use_ns_ = now_ns;
+    return now_ns - last_use_ns_ < kIdleAfter;
+  }
+  return !is_idle_ || last_use_ns_ == now_ns;
+}
+
+void Conductor::rest() {
+  if (!std::exchange(is_sampling_, false)) return;
+  unseen_.stop();
+  tasks_.clear();
+  for (const Slot& slot : host_.slots) slot.shared->perf_period_ns.store(0);
+  log("sampling rests");
+}
+
+void Conductor::set_idle(bool is_idle) {
+  if (std::exchange(is_idle_, is_idle) == is_idle) return;
+  host_.header().idle.store(static_cast<uint32_t>(is_idle));
+  if (!is_idle) return;
+  for (const Tally& tally : host_.tallies) tally.shared->attention.store(1);
+  rest();
+}
+
+void Conductor::stop() {
+  rest();
+  is_stopped_ = true;
+}
+
+bool Conductor::window_has_ended(uint64_t now_ns) const {
+  return host_.header().window_start_ns.load() != 0 && now_ns >= host_.header().window_end_ns.load();
+}
+
+void Conductor::withdraw_event(Task& task) {
+  task.event = base::Descriptor();
+  task.period_ns = 0;
+  task.asked_period_ns = 0;
+  if (task.slot != nullptr) task.slot->shared->perf_period_ns.store(0);
+}
+
+void Conductor::check_hearing() {
+  const std::string signal = absl::StrCat("signal ", host_.setup().signal);
+  for (auto& [tid, task] : tasks_) {
+    const DeafThreads::Finding finding = deaf_.check(tid, task.slot, task.hearing);
+    if (finding == DeafThreads::Finding::Hears) {
+      task.is_deaf = false;
+    } else if (finding == DeafThreads::Finding::BlocksSignal) {
+      ledger_.set_reason_for_unsampled("some threads block " + signal +
+                                       "; unblock it, or choose another with signal=");
+    } else if (finding == DeafThreads::Finding::GetsNoSignal) {
+      ledger_.set_reason_for_unsampled(
+          signal +
+          " does not reach Nexus on some threads; if the program handles it, choose another with signal=");
+      if (task.period_ns != 0) handler_is_gone_ = task.is_deaf = true;
+    }
+  }
+  // Only Nexus's handler bills. Without it the signals go to one of the program's, which does not expect them.
+  uint64_t billed_ns = 0;
+  for (const Slot& slot : host_.slots) billed_ns += slot.shared->billed_ns.load();
+  if (std::exchange(billed_ns_, billed_ns) != billed_ns) handler_is_gone_ = false;
+  for (auto& [tid, task] : tasks_) {
+    if (handler_is_gone_ || task.is_deaf) withdraw_event(task);
+  }
+}
+
+uint64_t Conductor::update(uint64_t now_ns, bool is_urgent) {
+  if (is_stopped_ || ledger_.period_ns() == 0) return kSlowCheck;
+  if (window_has_ended(now_ns)) {
+    stop();
+    return kSlowCheck;
+  }
+  if (const uint64_t start = host_.header().window_start_ns.load(); start > now_ns + base::kMillisecond) {
+    ledger_.set_reason_for_silence("the program ended before its delay did");
+    return std::min(kSlowCheck, start - now_ns);
+  }
+  ledger_.set_reason_for_silence(host_.header().paused.load() != 0 ? "sampling was paused" : "");
+
+  set_idle(!is_in_use(now_ns));
+  if (is_idle_) return kSlowCheck;
+  if (!has_tried_perf_) try_perf();
+
+  bool is_first = !std::exchange(is_sampling_, true);
+  for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
+    if (host_.profiled[known_functions_].info.all_threads != 0)
+      is_first |= !std::exchange(wants_all_threads_, true);
+  }
+  if (is_first) calm_from_ns_ = now_ns + base::kSecond;
+  const uint64_t interval = unseen_.has_churn(now_ns) ? kRollCallInChurn
+                            : now_ns < calm_from_ns_  ? kRollCall
+                                                      : kRollCallInCalm;
+  if (wants_all_threads_ && (is_first || is_urgent || now_ns >= next_roll_call_ns_)) {
+    if (is_first) unseen_.start();
+    const uint64_t pause = pause_after(50, [&] { find_threads(now_ns, is_first); });
+    next_roll_call_ns_ = now_ns + std::max(interval * 3 / 4, is_first ? 0 : std::min(pause, kSlowCheck));
+  }
+  match_slots(now_ns);
+  if (!handler_is_gone_ && host_.is_intact()) {
+    for (auto& [tid, task] : tasks_) {
+      if (!task.is_deaf) equip(tid, task, now_ns);
+    }
+    invitations_.deliver(now_ns);
+  }
+  if (now_ns >= next_hearing_check_ns_) {
+    next_hearing_check_ns_ = now_ns + std::max(kSlowCheck / 2, pause_after(200, [&] { check_hearing(); }));
+  }
+  return (interval * 3 / 4) + (random_() % (interval / 2));
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,81 @@
+// Decides which threads are signalled and when: it gives each a perf event while calls are being made, and lets
+// the program rest when none are.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <random>
+
+#include "collector/accounting/unseen_time.h"
+#include "collector/sources/timer_requests.h"
+#include "collector/sources/unresponsive_threads.h"
+
+namespace nexus::collector {
+
+class Conductor {
+ public:
+  Conductor(Host& host, Ledger& ledger, UnseenTime& unseen);
+
+  // `is_urgent` if the program is waiting. Returns how long the collector may sleep.
+  uint64_t update(uint64_t now_ns, bool is_urgent);
+  // For good.
+  void stop();
+  [[nodiscard]] bool window_has_ended(uint64_t now_ns) const;
+
+ private:
+  struct Task {
+    base::Descriptor event;
+    uint64_t period_ns = 0;  // of the event; 0 if it fires once
+    uint64_t asked_period_ns = 0;
+    uint64_t found_ns = 0;
+    uint64_t round = 0;
+    bool is_invited = false;
+    bool is_deaf = false;  // it gets no event until it has been heard again
+    const Slot* slot = nullptr;
+    Hearing hearing;
+  };
+
+  void rest();
+  void set_idle(bool is_idle);
+  bool is_in_use(uint64_t now_ns);
+  void find_threads(uint64_t now_ns, bool is_first);
+  void match_slots(uint64_t now_ns);
+  void equip(uint32_t tid, Task& task, uint64_t now_ns);
+  bool open_event(uint32_t tid, Task& task, uint64_t period_ns, bool repeats);
+  void check_hearing();
+  static void withdraw_event(Task& task);
+  void try_perf();
+  void refuse_perf(const std::string& reason);
+
+  Host& host_;
+  Ledger& ledger_;
+  UnseenTime& unseen_;
+  DeafThreads deaf_;
+  Invitations invitations_;
+  std::minstd_rand random_;
+
+  absl::flat_hash_map<uint32_t, Task> tasks_;
+  base::Descriptor idle_event_;
+  bool has_tried_perf_ = false;
+  bool has_perf_ = false;
+  bool has_warned_ = false;
+  bool handler_is_gone_ = false;
+  int highest_descriptor_ = 0;
+
+  bool is_sampling_ = false;
+  bool is_idle_ = false;
+  bool is_stopped_ = false;
+  bool wants_all_threads_ = false;
+  size_t known_functions_ = 0;
+  uint64_t round_ = 0;
+  uint64_t activity_ = 0;
+  uint64_t billed_ns_ = 0;
+  uint64_t next_activity_check_ns_ = 0;
+  uint64_t last_use_ns_ = 0;
+  uint64_t next_roll_call_ns_ = 0;
+  uint64_t calm_from_ns_ = 0;
+  uint64_t next_hearing_check_ns_ = 0;
+};
+
+}  // namespace nexus::collector

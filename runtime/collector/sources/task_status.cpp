@@ -1,0 +1,63 @@
+#include "collector/sources/task_status.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <vector>
+
+#include "base/system.h"
+
+namespace nexus::collector {
+namespace {
+
+std::optional<uint64_t> number_after(const std::string& text, std::string_view key, int base) {
+  const size_t at = text.find(key);
+  if (at == std::string::npos) return std::nullopt;
+  return std::strtoull(&text[at + key.size()], nullptr, base);
+}
+
+// Field 14 of `stat` is user time and 15 system time.
+std::optional<uint64_t> read_stat_ns(const Host& host, uint32_t tid, size_t field) {
+  const std::string text = base::read_whole(host.task_path(tid, "stat")).value_or("");
+  const size_t name_end = text.rfind(')');
+  if (name_end == std::string::npos) return std::nullopt;
+  const std::vector<std::string> fields = absl::StrSplit(text.substr(name_end), ' ');
+  uint64_t ticks = 0;
+  if (fields.size() < field || !absl::SimpleAtoi(fields[field - 2], &ticks)) return std::nullopt;
+  return ticks * (base::kSecond / static_cast<uint64_t>(sysconf(_SC_CLK_TCK)));
+}
+
+}  // namespace
+
+std::optional<TaskStatus> read_status(const Host& host, uint32_t tid) {
+  const std::string text = base::read_whole(host.task_path(tid, "status")).value_or("");
+  const std::optional<uint64_t> blocked = number_after(text, "\nSigBlk:", 16);
+  if (!blocked) return std::nullopt;
+  return TaskStatus{text.find("\nState:\tR") != std::string::npos,
+                    (*blocked >> (host.setup().signal - 1) & 1) != 0,
+                    number_after(text, "\nvoluntary_ctxt_switches:", 10).value_or(0)};
+}
+
+std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid) {
+  if (const std::optional<std::string> exact = base::read_whole(host.task_path(tid, "schedstat"))) {
+    return exact->empty() ? std::nullopt : number_after(*exact, "", 10);
+  }
+  const std::optional<uint64_t> user = read_user_ns(host, tid);
+  return user ? std::optional(*user + read_stat_ns(host, tid, 15).value_or(0)) : std::nullopt;
+}
+
+std::optional<uint64_t> read_user_ns(const Host& host, uint32_t tid) { return read_stat_ns(host, tid, 14); }
+
+bool waits_without_timeout(const Host& host, uint32_t tid) {
+  const std::vector<std::string> call =
+      absl::StrSplit(base::read_whole(host.task_path(tid, "syscall")).value_or(""), ' ');
+  if (call.size() < 5 || call[0] != std::to_string(SYS_futex)) return false;
+  const auto operation = static_cast<int>(std::strtoull(call[2].c_str(), nullptr, 16)) & FUTEX_CMD_MASK;
+  return (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && call[4] == "0x0";
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,51 @@
+#include "collector/unwind/raw_sample.h"
+
+#include <algorithm>
+
+#include "base/system.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr uint64_t kHeaviest = uint64_t{24} * 3600 * base::kSecond;
+
+template <class Item>
+void pop_items(wire::RingReader& reader, std::vector<Item>& items, size_t count) {
+  items.resize(count);
+  reader.pop(items.data(), count * sizeof(Item) / 8);
+}
+
+bool is_well_formed(const wire::SampleHeader& header, uint64_t words) {
+  const uint64_t parts = wire::kSampleHeaderWords + (header.scopes * sizeof(wire::SampleScope) / 8) +
+                         header.frames + header.tail_frames + uint64_t{header.stack_words} +
+                         (header.stamps * sizeof(wire::Stamp) / 8);
+  return header.words == parts && parts <= words && header.kind <= wire::SampleKind::StillBlocked &&
+         header.ending <= wire::Ending::NoRule && header.tail_ending <= wire::Ending::NoRule;
+}
+
+}  // namespace
+
+bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample) {
+  if (words == 0) return false;
+  wire::SampleHeader& header = sample.header;
+  bool valid = words >= wire::kSampleHeaderWords && words <= ring.reader.capacity();
+  if (valid) {
+    ring.reader.pop(&header, wire::kSampleHeaderWords);
+    valid = is_well_formed(header, words);
+  }
+  if (!valid) {
+    host.note_damage();
+    return false;
+  }
+  words -= header.words;
+  header.weight_ns = std::min(header.weight_ns, kHeaviest);
+  header.waited_ns = std::min(header.waited_ns, kHeaviest);
+  pop_items(ring.reader, sample.scopes, header.scopes);
+  pop_items(ring.reader, sample.frames, header.frames);
+  pop_items(ring.reader, sample.tail, header.tail_frames);
+  pop_items(ring.reader, sample.stack, header.stack_words);
+  pop_items(ring.reader, sample.stamps, header.stamps);
+  return host.check(ring.shared);
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,103 @@
+// nexus::flush, pause, resume and carry.
+#include <nexus/abi.h>
+
+#include <utility>
+
+#include "probe/calls/sampling.h"
+#include "probe/calls/scopes.h"
+#include "probe/core/clock.h"
+#include "probe/core/lock.h"
+#include "probe/core/startup.h"
+#include "probe/launch/session.h"
+
+namespace nexus::probe {
+namespace {
+
+wire::Header* session() {
+  const Process* self = current_process.load();
+  return self != nullptr ? self->shared.load() : nullptr;
+}
+
+void set_paused(bool paused) {
+  program.paused.store(paused);
+  if (wire::Header* header = session()) header->paused.store(static_cast<uint32_t>(paused));
+}
+
+void add(nexus_context& context, uint32_t function, uint64_t call) {
+  const std::span known(context.functions, context.count);
+  if (context.count == NEXUS_CONTEXT_CAPACITY || std::ranges::find(known, function) != known.end()) return;
+  context.functions[context.count] = function;
+  context.calls[context.count++] = call;
+}
+
+// Returns false if this process samples nothing, as in a child that has only inherited the context.
+bool prepare_to_carry(const nexus_context& context) {
+  const wire::Header* header = session();
+  if (is_setting_up || header == nullptr || process().period_ns.load(std::memory_order_relaxed) == 0)
+    return false;
+  bool wall = false;
+  for (uint32_t i = 0; i < context.count; ++i) {
+    const Function* function = program.profiled.find(context.functions[i]);
+    wall |= function != nullptr && function->info.wall != 0;
+  }
+  const Thread& known = *current_thread;
+  if (known.armed && (known.watched || !wall) && header->idle.load(std::memory_order_relaxed) == 0)
+    return true;
+  if (process().window_has_ended.load(std::memory_order_relaxed)) return false;
+  const SettingUp setting_up;
+  Thread* thread = start_thread();
+  if (thread != nullptr) sample_thread(*thread, wall);
+  return thread != nullptr && thread->shared != nullptr;
+}
+
+}  // namespace
+}  // namespace nexus::probe
+
+using namespace nexus::probe;
+
+NEXUS_API int nexus_flush() {
+  if (is_setting_up) return 0;
+  if (Thread& thread = *current_thread; thread.inherited) {
+    const SettingUp setting_up;
+    take_over_inherited(thread);
+  }
+  const nexus::wire::Header* header = session();
+  if (header == nullptr)
+    return static_cast<int>(current_process.load() == nullptr || !process().start_failed);
+  return static_cast<int>(request(&nexus::wire::Header::flush) && header->flush_failed.load() == 0);
+}
+
+NEXUS_API void nexus_pause() { set_paused(true); }
+NEXUS_API void nexus_resume() { set_paused(false); }
+
+NEXUS_API void nexus_context_capture(nexus_context* context) {
+  *context = {};
+  Thread& thread = *current_thread;
+  for (const Scope* scope = thread.top; scope > thread.scopes; --scope) {
+    if (!scope->is_open()) continue;
+    add(*context, scope->function, scope->call_id());
+    // The carried work's samples will wait for this call's verdict.
+    if (scope->call_id() > thread.last_sampled.load(std::memory_order_relaxed))
+      thread.last_sampled.store(scope->call_id());
+  }
+  for (uint32_t i = 0; i < thread.carried.count; ++i)
+    add(*context, thread.carried.functions[i], thread.carried.calls[i]);
+}
+
+NEXUS_API void nexus_context_switch(const nexus_context* context, nexus_context* previous) {
+  nexus_context next = *context;
+  if (next.count > NEXUS_CONTEXT_CAPACITY || (next.count != 0 && !prepare_to_carry(next))) next.count = 0;
+  Thread& thread = *current_thread;
+  if (previous != nullptr) *previous = thread.carried;
+  if (thread.shared == nullptr) return;
+
+  const uint32_t count = std::exchange(next.count, 0);
+  thread.carried.count = 0;
+  sys::signal_fence();
+  thread.carried = next;
+  sys::signal_fence();
+  thread.carried.count = count;
+  std::atomic<uint64_t>& carries = thread.shared->carries;
+  carries.store(((carries.load(std::memory_order_relaxed) | 1) + 1) | (count != 0 ? 1 : 0),
+                std::memory_order_relaxed);
+}

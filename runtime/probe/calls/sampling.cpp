@@ -1,0 +1,123 @@
+#include "probe/calls/sampling.h"
+
+#include "probe/core/clock.h"
+#include "probe/core/lock.h"
+#include "probe/core/sites.h"
+#include "probe/core/startup.h"
+#include "probe/cpu/install_handler.h"
+#include "probe/cpu/timers.h"
+#include "probe/launch/session.h"
+#include "probe/unwind/capture.h"
+#include "probe/wall/watcher.h"
+
+namespace nexus::probe {
+namespace {
+
+constexpr size_t kVerdictWords = 4096;
+
+void open_window(Process& self) {
+  const options::Settings& settings = process_settings();
+  self.window_start_ns = sys::read_clock(CLOCK_MONOTONIC) + settings.delay.ns;
+  self.window_end_ns = settings.duration.ns != 0 ? self.window_start_ns + settings.duration.ns : UINT64_MAX;
+  self.has_window = settings.delay.ns != 0 || settings.duration.ns != 0;
+  shared().window_end_ns.store(self.window_end_ns);
+  shared().window_start_ns.store(self.window_start_ns);
+}
+
+bool lower(std::atomic<uint64_t>& period, uint64_t wanted) {
+  if (period.load() != 0 && period.load() <= wanted) return false;
+  period.store(wanted);
+  return true;
+}
+
+// Returns whether the collector has more to sample than before.
+bool widen_sampling(Process& self, const Function& function) {
+  if (self.period_ns.load() == 0) {
+    install_handler();
+    shared().setup.signal = program.setup.signal;
+    shared().setup.programs_signal = program.setup.programs_signal;
+    shared().signal_restarts.store(static_cast<uint32_t>(program.handler_restarts));
+    open_window(self);
+  }
+  const uint64_t period = sys::kSecond / function.info.hz;
+  if (function.info.wall != 0) {
+    lower(self.wall_period_ns, period);
+    if (function.info.all_threads != 0) self.wall_of_all_threads.store(true);
+  }
+  const bool more_threads = function.info.all_threads != 0 && !self.has_all_threads;
+  self.has_all_threads |= more_threads;
+  return lower(self.period_ns, period) || more_threads;
+}
+
+wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must_catch_up) {
+  {
+    const Locked locked(process().lock);
+    if (!start_session()) return nullptr;
+    // The handler must be in place before the collector hears of anything to sample.
+    collector_must_catch_up = widen_sampling(process(), function);
+    if (!publish_function(function, wire::BlockKind::ProfiledFunction)) return nullptr;
+  }
+  if (!share_thread(thread)) return nullptr;
+  if (function.slower_than != 0) {
+    attach_ring(thread.verdicts, wire::BlockKind::VerdictRing, kVerdictWords, thread.slot);
+  }
+  wire::Block* block =
+      allocate_block(wire::BlockKind::Tally, sizeof(wire::Tally), thread.slot, function.index);
+  if (block == nullptr) return nullptr;
+  auto* tally = block->payload<wire::Tally>();
+  tally->timed = function.info.timed;
+  tally->min = UINT64_MAX;
+  if (!thread.tallies.set(function.index, tally)) return nullptr;
+  publish_block(*block);
+  if (function.info.all_threads != 0) process().calls_for_all_threads[thread.slot].store(true);
+  return tally;
+}
+
+}  // namespace
+
+bool sample_thread(Thread& thread, bool wall) {
+  if (sampling_is_over() || !share_thread(thread)) return true;
+  const bool was_idle = shared().idle.load(std::memory_order_relaxed) != 0 && shared().idle.exchange(0) != 0;
+  const bool was_armed = thread.armed;
+  if (!was_armed) arm(thread);
+  const bool is_settled = !wall || watch_thread(thread);
+  if (was_idle) wake_watcher();
+  if (was_idle || !was_armed) ring_doorbell();
+  return is_settled;
+}
+
+wire::Tally* prepare_calls(Thread& thread, Function& function) {
+  wire::Tally* tally = thread.tallies.find(function.index);
+  bool collector_must_catch_up = false;
+  if (tally == nullptr) tally = make_tally(thread, function, collector_must_catch_up);
+  if (tally == nullptr) return nullptr;
+  // Only the CPU's counter is read on the fast path.
+  tally->attention.store(function.info.timed != 0 && program.setup.counter == 0 ? kSlowClock : 0);
+  introduce_stack(thread);
+  if (!sample_thread(thread, function.info.wall != 0)) tally->attention.store(1);
+  if (collector_must_catch_up) {
+    request(&wire::Header::catch_up);
+    knock_for_invitations();
+    // Starting up is not the function's time.
+    if (thread.top == thread.scopes && thread.armed) arm(thread);
+  }
+  return tally;
+}
+
+void take_over_inherited(Thread& thread) {
+  if (!thread.inherited) return;
+  thread.inherited = false;
+  delete_timer(thread);
+  for (Scope* scope = thread.scopes + 1; scope <= thread.top; ++scope) {
+    if (!scope->is_open()) continue;
+    Function& function = *program.profiled.at(scope->function);
+    wire::Tally* tally = prepare_calls(thread, function);
+    if (tally == nullptr) continue;
+    scope->start = function.info.timed != 0 ? count_in_handler() : 1;
+    scope->id = scope->start;
+    tally->open_since.store(scope->start);
+    ++tally->calls;
+  }
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,153 @@
+#include "probe/calls/scope_edits.h"
+
+#include "probe/core/clock.h"
+
+namespace nexus::probe {
+namespace {
+
+void remove_closed(Thread& thread, bool only_from_top) {
+  while (thread.top->call == Scope::kClosed) {
+    thread.top->call = 0;
+    sys::signal_fence();
+    --thread.top;
+  }
+  if (only_from_top) return;
+  Scope* kept = thread.scopes + 1;
+  for (Scope* scope = kept; scope <= thread.top; ++scope) {
+    // An entry under construction belongs to code that a signal has interrupted, and must stay where it is.
+    if (scope->call == 0) return;
+  }
+  for (Scope* scope = kept; scope <= thread.top; ++scope) {
+    if (scope->call == Scope::kClosed) continue;
+    if (kept != scope) *kept = *scope, scope->call = 0;
+    ++kept;
+  }
+  for (Scope* unused = kept; unused <= thread.top; ++unused) unused->call = 0;
+  sys::signal_fence();
+  thread.top = kept - 1;
+}
+
+void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
+  close_departed(thread);
+  for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
+    // A handler has left by siglongjmp in the middle of this entry's enter or exit.
+    if (scope->call == 0 && has_risen_above(thread, scope->frame - 16, {frame, frame}))
+      mark_closed(thread, *scope);
+    if (!scope->is_open()) continue;
+    if ((scope->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call) ||
+        was_left(thread, scope->frame, scope->return_address, {frame, frame})) {
+      abandon(thread, *scope);
+    }
+  }
+  remove_closed(thread, false);
+}
+
+// Whether the code at `frame` was called from within `scope`, rather than running in another fiber.
+bool runs_within(Thread& thread, const Scope& scope, uint64_t frame) {
+  if (frame > scope.frame) return false;
+  KnownDescent& known = thread.descent;
+  if (known.frame != scope.frame)
+    known = {scope.frame, scope.frame, live_frame_is_on_main_line(thread, scope.frame)};
+  if (known.is_on_main_line) return thread.stack.contains(frame);
+  StackReader stack(thread.stack, frame);
+  uint64_t record = frame;
+  while (record < known.low) {
+    if (!stack.reach_record(record) || StackReader::word(record) <= record) return false;
+    record = StackReader::word(record);
+  }
+  if (record > scope.frame) return false;
+  known.low = std::min(known.low, frame);
+  return true;
+}
+
+// Returns false for a recursive call. Calls that are open side by side must all take the slow exit.
+bool join_open_calls(Thread& thread, const Function& function, uint64_t frame, bool interrupts) {
+  bool found = false;
+  for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
+    interrupts |= scope->call == 0;
+    if (!scope->is_open() || scope->function != function.index) continue;
+    if (function.info.coroutine == 0 && runs_within(thread, *scope, frame)) return false;
+    scope->id = scope->call_id();
+    sys::signal_fence();
+    scope->call |= Scope::kSlowExit;
+    found = true;
+  }
+  // With no scope to show for the open call, this is a signal handler that has interrupted its enter or exit,
+  // unless one has jumped out of there.
+  return found || !interrupts;
+}
+
+Scope* find_scope(Thread& thread, const ProfiledCall* call) {
+  for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
+    if ((scope->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call)) return scope;
+  }
+  return nullptr;
+}
+
+void tell_owner(const ProfiledCall* call) {
+  Thread& owner = *reinterpret_cast<Thread*>(call->owner);
+  for (std::atomic<uint64_t>& entry : owner.departed) {
+    uint64_t free = 0;
+    if (entry.compare_exchange_strong(free, reinterpret_cast<uint64_t>(call))) break;
+  }
+  owner.has_departed.store(true);
+}
+
+}  // namespace
+
+void open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
+                uint64_t frame, bool resumes) {
+  const uint64_t elapsed = resumes ? call->start : 0;
+  call->owner = ProfiledCall::kIgnored;
+  const Editing editing(thread, frame);
+  if (!editing.is_nested()) close_stale(thread, call, frame);
+  const bool is_sole = tally.open_since.load(std::memory_order_relaxed) == 0;
+  if (!is_sole && !join_open_calls(thread, function, frame, editing.is_nested())) return;
+
+  call->start = function.info.timed != 0 ? read_count() - elapsed : 1;
+  if (!resumes) {
+    call->id = call->start;
+    ++tally.calls;
+  }
+  if (thread.top >= thread.last) {
+    call->owner = ProfiledCall::kUnlisted;
+    return;
+  }
+  call->owner = reinterpret_cast<uint64_t>(&thread);
+  Scope& scope = push_scope(thread, thread.top, function.index, frame);
+  scope.start = call->start;
+  scope.id = call->id;
+  if (is_sole) tally.open_since.store(call->start, std::memory_order_relaxed);
+  sys::signal_fence();
+  scope.call = reinterpret_cast<uint64_t>(call) | Scope::kSlowExit;
+}
+
+bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top) {
+  Scope* scope = find_scope(thread, call);
+  if (scope == nullptr) {
+    if (call->owner == ProfiledCall::kUnlisted) return true;
+    // Either it was taken for abandoned, or it began before a fork, or its fiber has changed threads.
+    if (call->owner == reinterpret_cast<uint64_t>(&thread) ||
+        reinterpret_cast<Thread*>(call->owner)->tid == 0)
+      return false;
+    tell_owner(call);
+    call->id = call->start;
+    return true;
+  }
+  call->start = scope->start;
+  call->id = scope->call_id();
+  if (scope != thread.top && is_on_main_line(thread, scope->frame)) {
+    // What was opened after it on the same stack has been left by longjmp.
+    for (Scope* inner = thread.top; inner > scope; --inner) {
+      if (inner->is_open() && inner->frame <= scope->frame && is_on_main_line(thread, inner->frame))
+        abandon(thread, *inner);
+      if (inner->call == 0) mark_closed(thread, *inner);
+    }
+  }
+  if (thread.descent.frame == scope->frame && !thread.descent.is_on_main_line) thread.descent.frame = 0;
+  mark_closed(thread, *scope);
+  remove_closed(thread, only_from_top);
+  return true;
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,42 @@
+// Opening and closing scopes in any order, as recursion, longjmp, fibers and coroutines do.
+#pragma once
+
+#include <cstdint>
+
+#include "probe/calls/profile_calls.h"
+#include "probe/calls/scopes.h"
+
+namespace nexus::probe {
+
+// Keeps this thread's signal handlers from the scopes. Their own profiled calls still take the fast path.
+class Editing {
+ public:
+  // `frame` is the caller's.
+  Editing(Thread& thread, uint64_t frame) : thread_(thread), was_editing_(thread.editing) {
+    // A handler that interrupted an edit may have left by siglongjmp.
+    if (was_editing_ != 0 && has_risen_above(thread, was_editing_, {frame, frame})) was_editing_ = 0;
+    thread.editing = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+    sys::signal_fence();
+  }
+  ~Editing() {
+    sys::signal_fence();
+    thread_.editing = was_editing_;
+  }
+  Editing(const Editing&) = delete;
+  Editing& operator=(const Editing&) = delete;
+
+  // If so, this is a handler that has interrupted another edit, and may only push and pop.
+  [[nodiscard]] bool is_nested() const { return was_editing_ != 0; }
+
+ private:
+  Thread& thread_;
+  uint64_t was_editing_;
+};
+
+// For a new call, or a suspended one that `resumes`. A recursive call gets none.
+void open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
+                uint64_t frame, bool resumes);
+// Wherever it is in the list. Returns false if the call has no time to record. Inside an Editing.
+bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top);
+
+}  // namespace nexus::probe

@@ -1,0 +1,54 @@
+// Closing scopes and listing them for a sample.
+#pragma once
+
+#include <cstdint>
+
+#include "probe/core/thread.h"
+#include "wire/sample.h"
+
+namespace nexus::probe {
+
+// For a duration below Tally::notable, which the first is not. The histogram is one call behind, since the CPU
+// would otherwise have to wait for the counter to know which bucket to write: that costs as much as reading it.
+[[gnu::always_inline]] inline void add_ordinary_call(wire::Tally& tally, uint64_t duration) {
+  tally.total += duration;
+  if (duration < tally.min) [[unlikely]]
+    tally.min = duration;
+  ++tally.histogram[wire::bucket_of(tally.latest & wire::kLongestDuration)];
+  tally.latest = duration;
+}
+// The caller keeps this thread's signal handlers away from the tally.
+void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration);
+
+// Takes the scope out of the open ones, and leaves its entry for the thread to remove.
+void mark_closed(Thread& thread, Scope& scope);
+// The same for a call that was left without an exit; it ends now.
+void abandon(Thread& thread, Scope& scope);
+// Whether a frame is on the thread's own stack, and not in a fiber whose stack is a local array there.
+bool is_on_main_line(Thread& thread, uint64_t frame);
+// The same for a frame that is known to be there, which needs no system call.
+bool live_frame_is_on_main_line(Thread& thread, uint64_t frame);
+// Where running code is. A sample's frame pointer may hold anything.
+struct Position {
+  uint64_t sp;
+  uint64_t fp;
+};
+// Whether code at `here` has risen above `frame`, as after longjmp and unlike in a signal handler or a fiber.
+bool has_risen_above(Thread& thread, uint64_t frame, Position here);
+// Whether the call that had `frame` is gone.
+bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position here);
+void close_departed(Thread& thread);
+
+// Null if there is none, or no thread.
+const Scope* innermost_scope(const Thread* thread);
+// In nanoseconds; very old if there is none.
+uint64_t age_of_innermost_call(const Thread* thread, uint64_t count);
+// Whether the thread works for a function with clock=wall.
+bool is_in_wall_scope(const Thread& thread);
+
+// The profiles that a sample of `thread`, which may be null, belongs to. Any thread may ask.
+// The thread's own calls are left out if they began after the count `begun_by`.
+size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes],
+                   uint64_t begun_by = UINT64_MAX);
+
+}  // namespace nexus::probe

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+
+#include "probe/core/system.h"
+#include "probe/core/thread.h"
+
+// ThreadSanitizer sees the probe's string functions, and so must be told of its lock.
+extern "C" [[gnu::weak]] void __tsan_acquire(void* address);
+extern "C" [[gnu::weak]] void __tsan_release(void* address);
+
+namespace nexus::probe {
+
+// A futex: 0 is free, 1 is held, 2 is held and wanted. Returns false after `timeout_ns` without a change.
+inline bool acquire(std::atomic<uint32_t>& lock, uint64_t timeout_ns) {
+  uint32_t state = 0;
+  if (lock.compare_exchange_strong(state, 1, std::memory_order_acquire)) return true;
+  const timespec timeout = sys::to_timespec(timeout_ns);
+  while (lock.exchange(2, std::memory_order_acquire) != 0) {
+    if (sys::call(SYS_futex, &lock, FUTEX_WAIT_PRIVATE, 2, &timeout) == -ETIMEDOUT) return false;
+  }
+  return true;
+}
+
+inline void release(std::atomic<uint32_t>& lock) {
+  if (lock.exchange(0, std::memory_order_release) == 2) sys::call(SYS_futex, &lock, FUTEX_WAKE_PRIVATE, 1);
+}
+
+class Locked {
+ public:
+  explicit Locked(std::atomic<uint32_t>& lock) : lock_(lock) {
+    while (!acquire(lock, sys::kSecond)) {
+    }
+    if (__tsan_acquire != nullptr) __tsan_acquire(&lock);
+  }
+  ~Locked() {
+    if (__tsan_release != nullptr) __tsan_release(&lock_);
+    release(lock_);
+  }
+  Locked(const Locked&) = delete;
+  Locked& operator=(const Locked&) = delete;
+
+ private:
+  std::atomic<uint32_t>& lock_;
+};
+
+extern NEXUS_THREAD_LOCAL bool is_setting_up;
+// The signals that the thread had blocked before its outermost SettingUp.
+extern NEXUS_THREAD_LOCAL uint64_t callers_signal_mask;
+
+// Surrounds all work that takes Process::lock or calls libc. No signal handler runs meanwhile, errno is kept,
+// and annotated functions that libc calls back, such as a replaced malloc, are not recorded.
+class SettingUp {
+ public:
+  SettingUp() : was_setting_up_(is_setting_up), errno_(errno) {
+    if (!was_setting_up_) callers_signal_mask = blocked_.before();
+    is_setting_up = true;
+  }
+  ~SettingUp() {
+    errno = errno_;
+    is_setting_up = was_setting_up_;
+  }
+  SettingUp(const SettingUp&) = delete;
+  SettingUp& operator=(const SettingUp&) = delete;
+
+ private:
+  sys::BlockedSignals blocked_;
+  bool was_setting_up_;
+  int errno_;
+};
+
+}  // namespace nexus::probe

@@ -1,0 +1,96 @@
+#include "probe/core/process.h"
+
+#include "probe/core/messages.h"
+
+namespace nexus::probe {
+
+constinit Program program{};
+constinit std::atomic<Process*> current_process{nullptr};
+
+namespace {
+
+// With a size of 0, mremap maps the same file again from that place on, and needs no descriptor.
+char* map_chunk(Process& self, size_t index) {
+  size_t mapped = index;
+  while (self.chunks[mapped].load() == nullptr) --mapped;
+  const size_t page = program.page_size;
+  for (; mapped < index; ++mapped) {
+    char* const last_page = self.chunks[mapped].load() + kChunkSize - page;
+    const long start = sys::call(SYS_mremap, last_page, 0, page + kChunkSize, MREMAP_MAYMOVE);
+    if (start < 0) return nullptr;
+    char* none = nullptr;
+    const bool is_used =
+        self.chunks[mapped + 1].compare_exchange_strong(none, reinterpret_cast<char*>(start) + page);
+    sys::call(SYS_munmap, start, is_used ? page : page + kChunkSize);
+  }
+  return self.chunks[index].load();
+}
+
+// Returns the offset, or 0 if there is no room. No block lies in two chunks.
+size_t reserve(Process& self, size_t size) {
+  for (size_t used = self.shared_used.load();;) {
+    const size_t offset =
+        (used % kChunkSize) + size > kChunkSize ? used + kChunkSize - (used % kChunkSize) : used;
+    if (offset + size > self.shared_size) return 0;
+    if (self.shared_used.compare_exchange_weak(used, offset + size)) return offset;
+  }
+}
+
+}  // namespace
+
+wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function) {
+  size = (size + 7) & ~size_t{7};
+  const size_t whole = (sizeof(wire::Block) + size + sizeof(wire::Guard) + 63) & ~size_t{63};
+  const size_t offset = reserve(process(), whole);
+  char* const chunk = offset != 0 ? map_chunk(process(), offset / kChunkSize) : nullptr;
+  // The rest stays inaccessible, so that mlockall does not fill it.
+  const size_t start = offset % kChunkSize;
+  const size_t first_page = start & ~(program.page_size - 1);
+  if (chunk == nullptr ||
+      sys::call(SYS_mprotect, chunk + first_page, start + whole - first_page, PROT_READ | PROT_WRITE) != 0) {
+    warn_once(Warning::Memory, "out of shared memory; some threads or functions are not recorded");
+    return nullptr;
+  }
+  auto* block = reinterpret_cast<wire::Block*>(chunk + start);
+  block->previous = offset;  // its own, until it is published
+  block->size = size;
+  block->kind = kind;
+  block->thread = thread;
+  block->function = function;
+  block->front.fill();
+  block->back(size).fill();
+  return block;
+}
+
+void publish_block(wire::Block& block) {
+  wire::Header& header = shared();
+  const uint64_t offset = block.previous;
+  uint64_t previous = header.newest_block.load(std::memory_order_relaxed);
+  do {
+    block.previous = previous;
+  } while (!header.newest_block.compare_exchange_weak(previous, offset));
+}
+
+void ring_doorbell() {
+  shared().doorbell.fetch_add(1);
+  sys::wake(shared().doorbell);
+}
+
+bool sampling_is_on() {
+  const Process& self = process();
+  if (program.paused.load(std::memory_order_relaxed) || self.exiting.load(std::memory_order_relaxed))
+    return false;
+  if (!self.has_window) return true;
+  const uint64_t now = sys::read_clock(CLOCK_MONOTONIC);
+  return now >= self.window_start_ns && now < self.window_end_ns;
+}
+
+bool sampling_is_over() {
+  Process& self = process();
+  if (self.has_window && sys::read_clock(CLOCK_MONOTONIC) >= self.window_end_ns)
+    self.window_has_ended.store(true);
+  return self.exiting.load(std::memory_order_relaxed) ||
+         self.window_has_ended.load(std::memory_order_relaxed);
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,93 @@
+// What holds for one process. A child of fork finds it all zero, even if no fork handler ran.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "probe/core/program.h"
+#include "wire/blocks.h"
+#include "wire/counter.h"
+#include "wire/header.h"
+
+namespace nexus::probe {
+
+struct Thread;
+
+// The shared memory is a sparse file, mapped a chunk at a time: the program may limit its address space.
+constexpr uint64_t kSharedSize = uint64_t{16} << 30;
+constexpr uint64_t kChunkSize = uint64_t{32} << 20;
+
+struct Process {
+  uint32_t pid;
+  std::atomic<uint32_t> lock;  // see lock.h; never taken for a sample
+  std::atomic<uint32_t> stderr_lock;
+  std::atomic<uint64_t> first_line_ns;
+
+  // Null until the collector has been started.
+  std::atomic<wire::Header*> shared;
+  size_t shared_size;
+  std::atomic<char*> chunks[kSharedSize / kChunkSize];
+  std::atomic<size_t> shared_used;
+  std::atomic<bool> start_failed;
+  bool traces_published;
+  std::atomic<uint64_t> given_up_at[2];  // by Patience::For: the collector's progress then, plus one
+  std::atomic<uint32_t> warned;          // bits of Warning
+
+  std::atomic<uint64_t> period_ns;  // 0 until sampling starts
+  uint64_t window_start_ns;
+  uint64_t window_end_ns;
+  bool has_window;
+  std::atomic<bool> window_has_ended;
+  bool has_all_threads;
+  std::atomic<bool> exiting;
+  std::atomic<uint32_t> timers;
+
+  std::atomic<uint32_t> invitations_seen;
+  std::atomic<uint64_t> knocks[wire::kInvitations];  // thread id and timer, or 0
+
+  std::atomic<uint32_t> watcher_lock;
+  uint32_t watched_threads;
+  std::atomic<uint32_t> watcher_runs;  // a futex
+  pthread_t watcher;
+  bool in_handler;
+  void* watcher_state;
+  std::atomic<uint64_t> wall_period_ns;
+  std::atomic<bool> wall_of_all_threads;
+
+  std::atomic<uint32_t> slot_count;
+  std::atomic<uint32_t> sweep_position;
+  std::atomic<uint32_t> owners[wire::kMaxThreads];  // a thread id, or 0 for a free slot
+  std::atomic<Thread*> slots[wire::kMaxThreads];
+  std::atomic<bool> calls_for_all_threads[wire::kMaxThreads];
+};
+
+// Null before the first call.
+extern constinit std::atomic<Process*> current_process;
+inline Process& process() { return *current_process.load(std::memory_order_acquire); }
+inline wire::Header& shared() { return *process().shared.load(std::memory_order_acquire); }
+
+// A new, zeroed block of shared memory that the collector does not know yet, or null with a warning. Lock-free.
+wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function = 0);
+void publish_block(wire::Block& block);
+void ring_doorbell();
+
+// The time in the unit of Setup::ns_per_count.
+inline uint64_t count_in_handler() {
+  return program.setup.counter != 0 ? wire::read_counter() : sys::read_clock(CLOCK_MONOTONIC);
+}
+
+inline uint64_t counts_to_ns(uint64_t counts) {
+  return static_cast<uint64_t>(static_cast<double>(counts) * program.setup.ns_per_count);
+}
+
+inline uint64_t ns_to_counts(uint64_t ns) {
+  return static_cast<uint64_t>(static_cast<double>(ns) / program.setup.ns_per_count);
+}
+
+// Whether samples taken now are wanted.
+bool sampling_is_on();
+// Whether they never will be again.
+bool sampling_is_over();
+
+}  // namespace nexus::probe

@@ -1,0 +1,73 @@
+// What holds for the program, and so also for the children that it forks. Written under Process::lock.
+#pragma once
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <string_view>
+
+#include "probe/core/table.h"
+#include "wire/blocks.h"
+#include "wire/header.h"
+
+struct dl_find_object;
+
+namespace nexus::probe {
+
+// An annotated function. It lives forever, since its site may be unloaded.
+struct Function {
+  std::string_view name;
+  std::string_view printable_name;  // of a traced function: without control characters
+  std::string_view symbol;
+  std::string_view file;
+  wire::FunctionInfo info;
+  uint32_t index;
+  uint32_t first_of_file;  // the index of the first function with the same file
+  uint64_t slower_than;    // in counts
+  uint64_t long_call;      // in counts: one that may hide a wait that a wall profile wants; 0 for never
+  bool waits_for_file;
+  uint32_t published_in;              // a Program::generation
+  std::atomic<uint32_t> returned_in;  // likewise
+  uint64_t identity;
+  uint32_t site_state;
+  Function* next_in_bucket;
+};
+
+// Site states 0 and 1 have their meaning in the ABI.
+constexpr uint32_t kFirstFunction = 2;
+
+struct Program {
+  Table<Function> profiled;
+  Table<Function> traced;
+  uint32_t profiled_count;
+  uint32_t traced_count;
+  std::atomic<uint32_t> files_of_all_threads;
+
+  uint32_t generation;  // differs between a process and its ancestors
+  wire::Setup setup;
+  bool guards;
+  std::atomic<bool> paused;
+
+  uint64_t page_size;
+  uint64_t main_stack_top;
+  uint64_t main_stack_size;
+  uint64_t main_thread_pointer;  // 0 if the runtime was loaded by another thread
+  uint32_t loaded_by_pid;
+  cpu_set_t first_cpus;  // that the program was allowed then
+  uint32_t timer_budget;
+  pthread_key_t thread_key;
+  bool has_thread_key;
+
+  bool handler_installed;
+  bool handler_restarts;
+  struct sigaction host_action;
+  int (*find_object)(void*, dl_find_object*);  // null before glibc 2.35
+  void (*on_busy_child)();                     // see SignalValue::Forked
+};
+
+extern constinit Program program;
+
+}  // namespace nexus::probe

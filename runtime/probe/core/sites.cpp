@@ -1,0 +1,239 @@
+#include "probe/core/sites.h"
+
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "base/printable.h"
+#include "options/arguments.h"
+#include "options/trace_format.h"
+#include "probe/core/file_name.h"
+#include "probe/core/messages.h"
+#include "probe/core/pretty_name.h"
+#include "probe/core/startup.h"
+#include "probe/launch/session.h"
+#include "probe/wall/waiting.h"
+#include "wire/trace_event.h"
+
+namespace nexus::probe {
+namespace {
+
+constexpr size_t kBuckets = 8192;
+constinit Function* buckets[kBuckets];
+constinit PathText path;
+constinit NameText pretty_name;
+
+void* allocate(size_t size) {
+  static char* next = nullptr;
+  static size_t left = 0;
+  size = (size + 15) & ~size_t{15};
+  if (size > left) {
+    const size_t chunk = std::max(size, size_t{1} << 16);
+    auto* fresh = static_cast<char*>(sys::map(chunk));
+    if (fresh == nullptr) return nullptr;
+    next = fresh;
+    left = chunk;
+  }
+  left -= size;
+  return std::exchange(next, next + size);
+}
+
+std::string_view text_of(const char* text) { return text != nullptr ? text : ""; }
+
+uint64_t identity_of(const nexus_site& site, char kind) {
+  uint64_t hash = 0xcbf2'9ce4'8422'2325 ^ static_cast<unsigned char>(kind);
+  const auto add = [&](const char* text) {
+    for (const char c : text_of(text)) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100'0000'01b3;
+    hash *= 0x100'0000'01b3;
+  };
+  for (const char* text : {site.name, site.symbol, site.default_file}) add(text);
+  for (const char* const* argument = site.arguments; argument != nullptr && *argument != nullptr;
+       ++argument) {
+    add(*argument);
+  }
+  return hash;
+}
+
+std::string_view name_of(const nexus_site& site) {
+  if ((site.flags & NEXUS_SITE_PRETTY_NAME) == 0) return text_of(site.name);
+  pretty_name.shorten_to(0);
+  append_qualified_name(pretty_name, text_of(site.name));
+  return pretty_name.view();
+}
+
+Function* make_function(const nexus_site& site, std::string_view name, std::string_view file) {
+  const std::string_view symbol = text_of(site.symbol);
+  void* memory = allocate(sizeof(Function) + name.size() + symbol.size() + file.size());
+  if (memory == nullptr) return nullptr;
+  auto* function = new (memory) Function{};
+  char* next = reinterpret_cast<char*>(function + 1);
+  const auto keep = [&](std::string_view text, uint32_t& size) {
+    size = static_cast<uint32_t>(text.size());
+    return std::string_view(std::exchange(next, std::copy(text.begin(), text.end(), next)), text.size());
+  };
+  function->name = keep(name, function->info.name_size);
+  function->symbol = keep(symbol, function->info.symbol_size);
+  function->file = keep(file, function->info.file_size);
+  function->info.coroutine = static_cast<uint8_t>((site.flags & NEXUS_SITE_COROUTINE) != 0);
+  return function;
+}
+
+// The plugin has checked an attribute's arguments, but nobody has checked a scope macro's.
+template <class Read>
+options::Settings read_settings(const nexus_site& site, std::string_view name, Read read) {
+  options::Settings settings;
+  for (size_t i = 0; site.arguments != nullptr && site.arguments[i] != nullptr; ++i) {
+    base::Message error;
+    if (!read(i, site.arguments[i], settings, error)) say({name, ": ", error.view()});
+  }
+  environment().apply(settings, name);
+  return settings;
+}
+
+// Functions that share a file must agree on what a sample means.
+void join_file(Function& function) {
+  function.first_of_file = function.index;
+  bool first_for_all_threads = function.info.all_threads != 0;
+  for (uint32_t index = kFirstFunction; index < function.index; ++index) {
+    const Function& earlier = *program.profiled.at(index);
+    if (earlier.file != function.file) continue;
+    if (function.first_of_file == function.index) {
+      function.first_of_file = index;
+      if (earlier.info.hz != function.info.hz || earlier.info.wall != function.info.wall) {
+        say({function.name, " shares a file with ", earlier.name, " but not its clock or hz; those of ",
+             earlier.name, " hold"});
+      }
+      function.info.hz = earlier.info.hz;
+      function.info.wall = earlier.info.wall;
+    }
+    if (earlier.info.all_threads != 0) first_for_all_threads = false;
+    if (!first_for_all_threads) break;
+  }
+  if (first_for_all_threads) program.files_of_all_threads.fetch_add(1);
+}
+
+Function* make_profiled(const nexus_site& site, std::string_view name) {
+  std::string_view file;
+  options::Settings settings =
+      read_settings(site, name, [&](size_t i, std::string_view argument, auto& into, auto& error) {
+        return options::read_profile_argument(i, argument, file, into, error);
+      });
+  options::Key loser{};
+  base::Message contradiction;
+  if (!settings.settle(loser, contradiction)) say({name, ": ", contradiction.view()});
+  if (!settings.profile) return nullptr;
+
+  if (file.empty()) file = text_of(site.default_file);
+  // Only the scope around a whole program, under `nexus run`, has no file of its own.
+  path.shorten_to(0);
+  if (!file.empty() && !resolve_file(settings.dir.text, file, path)) return nullptr;
+  Function* function = start_session() ? make_function(site, name, path.view()) : nullptr;
+  if (function == nullptr) return nullptr;
+  function->index = kFirstFunction + program.profiled_count;
+  function->site_state = function->index;
+  function->info.hz = settings.hz.hz;
+  function->info.slower_than_ns = settings.slower_than.ns;
+  function->info.all_threads = static_cast<uint8_t>(settings.threads == options::Threads::All);
+  function->info.wall = static_cast<uint8_t>(settings.clock == options::Clock::Wall);
+  function->info.timed = static_cast<uint8_t>(settings.timing);
+  if (settings.slower_than.ns != 0) {
+    const double counts = static_cast<double>(settings.slower_than.ns) / program.setup.ns_per_count;
+    function->slower_than = static_cast<uint64_t>(std::clamp(counts, 1.0, double{wire::kLongestDuration}));
+  }
+  if (function->info.wall != 0)
+    function->long_call = std::max(function->slower_than, ns_to_counts(kLongWait));
+  function->waits_for_file = settings.first_write == options::FirstWrite::Wait;
+  if (function->index >= wire::kMaxProfiledFunctions || !program.profiled.set(function->index, function)) {
+    warn_once(Warning::Functions, "too many profiled functions; the rest are not recorded");
+    return nullptr;
+  }
+  join_file(*function);
+  ++program.profiled_count;
+  return function;
+}
+
+std::string_view make_printable(std::string_view name) {
+  size_t size = 0;
+  base::for_each_printable(name, [&](std::string_view piece) { size += piece.size(); });
+  auto* const text = size != name.size() ? static_cast<char*>(allocate(size)) : nullptr;
+  if (text == nullptr) return name;
+  char* next = text;
+  base::for_each_printable(
+      name, [&](std::string_view piece) { next = std::copy(piece.begin(), piece.end(), next); });
+  return {text, size};
+}
+
+Function* make_traced(const nexus_site& site, std::string_view name) {
+  const options::Settings settings = read_settings(site, name, options::read_trace_argument);
+  if (settings.trace == options::TraceMode::None || (traces_to_file() && !start_session())) return nullptr;
+  Function* function = make_function(site, name, {});
+  if (function == nullptr) return nullptr;
+  const std::string_view file = process_settings().trace_file.text;
+  const bool timed = settings.trace == options::TraceMode::Timestamp ||
+                     options::trace_format_of(file) != options::TraceFormat::Text;
+  function->index = kFirstFunction + program.traced_count;
+  function->site_state = function->index << 1 | (timed ? kTimedTrace : 0);
+  function->info.timed = static_cast<uint8_t>(timed);
+  function->printable_name = make_printable(function->name);
+  if (function->index >= wire::kMaxTracedFunctions || !program.traced.set(function->index, function)) {
+    warn_once(Warning::Functions, "too many traced functions; the rest are not recorded");
+    return nullptr;
+  }
+  ++program.traced_count;
+  return !traces_to_file() || publish_function(*function, wire::BlockKind::TracedFunction) ? function
+                                                                                           : nullptr;
+}
+
+uint32_t resolve(nexus_site& site, char kind, Function* (*make)(const nexus_site&, std::string_view)) {
+  uint32_t state = __atomic_load_n(&site.state, __ATOMIC_RELAXED);
+  if (state != NEXUS_SITE_NEW) return state;
+  const std::string_view name = name_of(site);
+  const uint64_t identity = identity_of(site, kind);
+  Function*& bucket = buckets[(identity >> 32) % kBuckets];
+  Function* function = bucket;
+  while (function != nullptr && (function->identity != identity || function->name != name)) {
+    function = function->next_in_bucket;
+  }
+  if (site.version > NEXUS_ABI_VERSION) {
+    warn_once(Warning::Version, "this program was built for a newer Nexus runtime; it is not recorded");
+    function = nullptr;
+  } else if (function == nullptr) {
+    function = make(site, name);
+    if (function != nullptr) {
+      function->identity = identity;
+      function->next_in_bucket = bucket;
+      bucket = function;
+    }
+    if (program.setup.log != 0) {
+      say({kind == 'p' ? "profile " : "trace ", name, function != nullptr ? ": on" : ": dormant"});
+    }
+  }
+  state = function != nullptr ? function->site_state : NEXUS_SITE_DORMANT;
+  __atomic_store_n(&site.state, state, __ATOMIC_RELEASE);
+  return state;
+}
+
+}  // namespace
+
+uint32_t resolve_profile_site(nexus_site& site) { return resolve(site, 'p', make_profiled); }
+uint32_t resolve_trace_site(nexus_site& site) { return resolve(site, 't', make_traced); }
+
+bool traces_to_file() { return !process_settings().trace_file.text.empty(); }
+
+bool publish_function(Function& function, wire::BlockKind kind) {
+  if (function.published_in == program.generation) return true;
+  const size_t size =
+      sizeof function.info + function.name.size() + function.symbol.size() + function.file.size();
+  wire::Block* block = allocate_block(kind, size, 0, function.index);
+  if (block == nullptr) return false;
+  *block->payload<wire::FunctionInfo>() = function.info;
+  char* next = block->payload<char>() + sizeof function.info;
+  for (const std::string_view text : {function.name, function.symbol, function.file}) {
+    next = std::copy(text.begin(), text.end(), next);
+  }
+  publish_block(*block);
+  function.published_in = program.generation;
+  return true;
+}
+
+}  // namespace nexus::probe

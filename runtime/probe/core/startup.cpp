@@ -1,0 +1,149 @@
+#include "probe/core/startup.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <ucontext.h>
+
+#include <cstdlib>
+
+#include "probe/core/lock.h"
+#include "probe/core/messages.h"
+#include "probe/launch/lifecycle.h"
+#include "probe/launch/spawn.h"
+
+extern "C" int find_object_if_any(void*, dl_find_object*) __asm__("_dl_find_object") __attribute__((weak));
+
+namespace nexus::probe {
+namespace {
+
+constinit options::Environment options_from_environment;
+constinit options::Settings settings;
+
+void print_help() {
+  say(
+      {"NEXUS_OPTIONS holds key=value items, parted by spaces or commas. "
+       "key@GLOB=value applies to some functions."});
+  for (const options::Description& option : options::descriptions()) {
+    say({"  ", option.key, option.reach == options::Reach::Process ? "" : "[@GLOB]", " (", option.values,
+         "): ", option.meaning});
+  }
+}
+
+void read_options() {
+  if (const char* text = secure_getenv("NEXUS_OPTIONS")) {
+    options_from_environment.read(text, [](std::string_view line) { say({line}); });
+  }
+  options_from_environment.apply(settings);
+  if (settings.help) print_help();
+  wire::Setup& setup = program.setup;
+  setup.machine = wire::kMachine;
+  setup.signal = static_cast<uint32_t>(settings.signal.number);
+  setup.max_depth = settings.max_depth.frames;
+  setup.flush_interval_ns = settings.flush_interval.ns;
+  setup.use_perf = static_cast<uint8_t>(settings.sampler == options::Sampler::Auto);
+  setup.address_mask = cpu::strip_signature(~(uint64_t{1} << 55));
+  setup.quiet = static_cast<uint8_t>(settings.quiet);
+  setup.log = static_cast<uint8_t>(settings.debug.log);
+  program.guards = settings.debug.guards;
+}
+
+uint64_t find_fiber_root() {
+  static ucontext_t context;
+  static uint64_t stack[64];
+  context.uc_stack = {stack, 0, sizeof stack};
+  makecontext(&context, [] {}, 0);
+  return cpu::return_address_of(context);
+}
+
+void learn_machine() {
+  program.setup.fiber_root = find_fiber_root();
+  // The kernel puts these bytes above the main thread's first frame, and maps nothing within the stack's limit.
+  program.main_stack_top = getauxval(AT_RANDOM) & ~uint64_t{7};
+  program.main_stack_size =
+      std::min({sys::limit_of(RLIMIT_STACK), uint64_t{1} << 30, program.main_stack_top});
+  program.timer_budget =
+      static_cast<uint32_t>(std::min<uint64_t>(sys::limit_of(RLIMIT_SIGPENDING) / 4, UINT32_MAX));
+  timespec tick{};
+  sys::call(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+  program.setup.tick_ns = std::clamp(sys::to_ns(tick), sys::kMillisecond, 10 * sys::kMillisecond);
+}
+
+// Everything that dlopen adds comes after the loader itself in the list of modules.
+void find_lasting_modules() {
+  size_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, size_t, void* data) {
+        size_t& found = *static_cast<size_t*>(data);
+        for (const ElfW(Phdr) & segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+          if (segment.p_type != PT_LOAD) continue;
+          program.setup.lasting_modules[found++] =
+              (module->dlpi_addr + segment.p_vaddr) & ~(program.page_size - 1);
+          break;
+        }
+        const uint64_t loader = getauxval(AT_BASE);
+        return static_cast<int>(found == wire::kMaxLastingModules || loader == 0 ||
+                                module->dlpi_addr == loader);
+      },
+      &count);
+  if (count < wire::kMaxLastingModules) program.setup.lasting_modules[count++] = getauxval(AT_SYSINFO_EHDR);
+  // A static program loads nothing later, as a rule.
+  program.find_object = getauxval(AT_BASE) != 0 ? find_object_if_any : nullptr;
+  program.setup.stamps = static_cast<uint8_t>(program.find_object != nullptr);
+}
+
+Process* make_process() {
+  Process* existing = current_process.load();
+  if (existing != nullptr) return existing;
+  auto* made = static_cast<Process*>(sys::map(sizeof(Process)));
+  if (made == nullptr) return nullptr;
+  sys::call(SYS_madvise, made, sizeof(Process), MADV_WIPEONFORK);
+  if (current_process.compare_exchange_strong(existing, made)) return made;
+  sys::call(SYS_munmap, made, sizeof(Process));
+  return existing;
+}
+
+}  // namespace
+
+NEXUS_THREAD_LOCAL bool is_setting_up = false;
+NEXUS_THREAD_LOCAL uint64_t callers_signal_mask = 0;
+
+const options::Environment& environment() { return options_from_environment; }
+const options::Settings& process_settings() { return settings; }
+
+void note_loading() {
+  if (program.loaded_by_pid != 0) return;
+  program.loaded_by_pid = sys::process_id();
+  sys::call(SYS_sched_getaffinity, program.loaded_by_pid, sizeof program.first_cpus, &program.first_cpus);
+  program.page_size = getauxval(AT_PAGESZ);
+  find_lasting_modules();
+  locate_runtime();
+  if (sys::thread_id() == program.loaded_by_pid) {
+    program.main_thread_pointer = reinterpret_cast<uint64_t>(__builtin_thread_pointer());
+  }
+}
+
+bool start_process() {
+  note_loading();
+  Process* self = make_process();
+  if (self == nullptr) return false;
+  const Locked locked(self->lock);
+  if (self->pid != 0) return true;
+  if (program.generation == 0) {
+    read_options();
+    learn_machine();
+    watch_lifecycle();
+  }
+  ++program.generation;
+  self->pid = sys::process_id();
+  return true;
+}
+
+Thread* start_thread() {
+  Thread* thread = current_thread->tid != 0 ? current_thread : adopt_thread();
+  if (thread != nullptr && program.has_thread_key) pthread_setspecific(program.thread_key, thread);
+  return thread;
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,134 @@
+// System calls without libc. They leave errno alone, are no cancellation points, and no sanitizer intercepts
+// them. A failure is a negative errno. Safe anywhere.
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#include <atomic>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdint>
+#include <ctime>
+#include <type_traits>
+
+#if defined(__x86_64__)
+#include "probe/core/x86_64.h"
+#else
+#include "probe/core/aarch64.h"
+#endif
+
+namespace nexus::probe::sys {
+
+constexpr uint64_t kSecond = 1'000'000'000;
+constexpr uint64_t kMillisecond = 1'000'000;
+
+template <class Argument>
+long as_word(Argument argument) {
+  if constexpr (std::is_pointer_v<Argument> || std::is_null_pointer_v<Argument>) {
+    return reinterpret_cast<long>(argument);
+  } else {
+    return static_cast<long>(argument);
+  }
+}
+
+template <class A = long, class B = long, class C = long, class D = long, class E = long, class F = long>
+long call(long number, A a = 0, B b = 0, C c = 0, D d = 0, E e = 0, F f = 0) {
+  return cpu::system_call(number, as_word(a), as_word(b), as_word(c), as_word(d), as_word(e), as_word(f));
+}
+
+inline uint32_t thread_id() { return static_cast<uint32_t>(call(SYS_gettid)); }
+inline uint32_t process_id() { return static_cast<uint32_t>(call(SYS_getpid)); }
+
+inline wire::ThreadName thread_name() {
+  wire::ThreadName name{};
+  call(SYS_prctl, PR_GET_NAME, &name);
+  return name;
+}
+
+constexpr timespec to_timespec(uint64_t ns) {
+  return {static_cast<time_t>(ns / kSecond), static_cast<long>(ns % kSecond)};
+}
+constexpr uint64_t to_ns(const timespec& time) {
+  return (static_cast<uint64_t>(time.tv_sec) * kSecond) + static_cast<uint64_t>(time.tv_nsec);
+}
+
+// 0 if the clock's thread is gone.
+inline uint64_t read_clock(clockid_t clock) {
+  timespec time{};
+  call(SYS_clock_gettime, clock, &time);
+  return to_ns(time);
+}
+
+// The first two advance by whole scheduler ticks; the third is exact.
+enum class CpuTime : uint8_t { UserAndSystem, User, Exact };
+// The kernel's encoding, which pthread_getcpuclockid uses too. Thread 0 is the caller.
+constexpr clockid_t cpu_clock(uint32_t tid, CpuTime kind) {
+  return static_cast<clockid_t>(~tid << 3 | 4 | static_cast<uint32_t>(kind));
+}
+
+inline uint64_t limit_of(int resource) {
+  rlimit limit{};
+  call(SYS_prlimit64, 0, resource, 0, &limit);
+  return limit.rlim_cur;
+}
+
+// Zeroed private memory, or null.
+inline void* map(size_t size) {
+  const long address =
+      call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return address < 0 ? nullptr : reinterpret_cast<void*>(address);
+}
+
+// The kernel reads the mask before it rejects the unknown operation, so nothing changes.
+inline bool is_readable(uint64_t address) {
+  return address >= 4096 && call(SYS_rt_sigprocmask, -1, address & ~uint64_t{7}, 0, 8) == -EINVAL;
+}
+
+// Copies as much as is readable, even while another thread unmaps it. Negative where the kernel is not willing.
+inline long copy_memory(void* to, uint64_t from, size_t size) {
+  const iovec local{to, size};
+  const iovec remote{reinterpret_cast<void*>(from), size};
+  const long copied = call(SYS_process_vm_readv, thread_id(), &local, 1, &remote, 1, 0);
+  return copied == -EFAULT ? 0 : copied;
+}
+
+inline void wait(std::atomic<uint32_t>& word, uint32_t while_equal, uint64_t timeout_ns) {
+  const timespec timeout = to_timespec(timeout_ns);
+  call(SYS_futex, &word, FUTEX_WAIT, while_equal, &timeout);
+}
+inline void wake(std::atomic<uint32_t>& word) { call(SYS_futex, &word, FUTEX_WAKE, INT_MAX); }
+
+constexpr uint64_t signal_bit(int signal) { return uint64_t{1} << (signal - 1); }
+
+// Such a stack may be a local array of `main`, above the frames that its handlers interrupt.
+inline bool is_on_alternate_stack() {
+  stack_t stack{};
+  return call(SYS_sigaltstack, 0, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
+}
+
+class BlockedSignals {
+ public:
+  // setuid waits until every thread has handled glibc's signal 33, which runs no code of the program's.
+  explicit BlockedSignals(uint64_t signals = ~signal_bit(33)) {
+    call(SYS_rt_sigprocmask, SIG_BLOCK, &signals, &before_, 8);
+  }
+  ~BlockedSignals() { call(SYS_rt_sigprocmask, SIG_SETMASK, &before_, 0, 8); }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+
+  [[nodiscard]] uint64_t before() const { return before_; }
+
+ private:
+  uint64_t before_ = 0;
+};
+
+// Keeps the compiler from moving memory accesses across it, for the sake of this thread's signal handlers.
+inline void signal_fence() { std::atomic_signal_fence(std::memory_order_seq_cst); }
+
+}  // namespace nexus::probe::sys

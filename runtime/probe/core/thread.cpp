@@ -1,0 +1,150 @@
+#include "probe/core/thread.h"
+
+#include "probe/core/messages.h"
+#include "probe/cpu/timers.h"
+
+namespace nexus::probe {
+namespace {
+
+constinit Thread unknown_thread{};
+
+// A stack that reaches further below its thread's control block is treated like a fiber's.
+constexpr uint64_t kLargestThreadStack = uint64_t{256} << 20;
+
+void find_stack(Thread& thread) {
+  const auto thread_pointer = reinterpret_cast<uint64_t>(__builtin_thread_pointer());
+  // The only thread of a forked child has the process's id, but may have been born as another.
+  if (thread_pointer == program.main_thread_pointer || thread.tid == program.loaded_by_pid) {
+    const uint64_t low = program.main_stack_top - program.main_stack_size;
+    thread.stack.reset(program.main_stack_top, low, low);
+  } else {
+    // glibc puts a thread's control block at the top of its stack.
+    thread.stack.reset(thread_pointer, thread_pointer,
+                       thread_pointer > kLargestThreadStack ? thread_pointer - kLargestThreadStack : 0);
+  }
+}
+
+// Tallies and rings stay with the slot.
+void clear(Thread& thread) {
+  delete_timer(thread);
+  for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
+    if (wire::Tally* tally = thread.tallies.find(scope->function)) tally->open_since.store(0);
+    scope->call = 0;
+  }
+  thread.top = thread.scopes;
+  thread.editing = 0;
+  thread.inherited = false;
+  thread.watched = false;
+  thread.introduced = false;
+  thread.descent = {};
+  thread.carried.count = 0;
+  thread.witnessed_cpu_ns = 0;
+  thread.trace.limit = 0;
+  thread.trace.depth = 0;
+  thread.trace.busy = 0;
+  thread.trace.started = false;
+  thread.trace.ready = false;
+  thread.trace.holds_stderr = false;
+  // The next thread must take the slow path once for each function, to start its own sampling.
+  for (uint32_t i = 0; i < program.profiled_count; ++i) {
+    if (wire::Tally* tally = thread.tallies.find(kFirstFunction + i)) tally->attention.store(1);
+  }
+  if (thread.shared != nullptr) {
+    thread.shared->tid.store(0);
+    thread.shared->perf_period_ns.store(0);
+    thread.shared->reported_ns.store(0);
+    thread.shared->carries.store((thread.shared->carries.load() + 1) & ~uint64_t{1});
+  }
+}
+
+Thread* claim_free_slot(uint32_t tid) {
+  Process& self = process();
+  const uint32_t count = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
+  for (uint32_t slot = 0; slot < count; ++slot) {
+    uint32_t owner = 0;
+    if (self.owners[slot].load(std::memory_order_relaxed) == 0 && self.slots[slot].load() != nullptr &&
+        self.owners[slot].compare_exchange_strong(owner, tid)) {
+      return self.slots[slot].load();
+    }
+  }
+  // A thread that was met in its last moments could not free its slot.
+  for (uint32_t tries = std::min(count, 4U); tries > 0; --tries) {
+    const uint32_t slot = self.sweep_position.fetch_add(1) % count;
+    uint32_t owner = self.owners[slot].load();
+    Thread* thread = self.slots[slot].load();
+    if (thread != nullptr && owner != 0 && sys::call(SYS_tgkill, self.pid, owner, 0) == -ESRCH &&
+        self.owners[slot].compare_exchange_strong(owner, tid)) {
+      clear(*thread);
+      return thread;
+    }
+  }
+  return nullptr;
+}
+
+Thread* make_slot(uint32_t tid) {
+  Process& self = process();
+  if (self.slot_count.load() >= wire::kMaxThreads) return nullptr;
+  auto* thread = static_cast<Thread*>(sys::map(program.page_size + ((kMaxScopes + 1) * sizeof(Scope))));
+  if (thread == nullptr) return nullptr;
+  sys::call(SYS_madvise, thread, program.page_size, MADV_WIPEONFORK);
+  thread->slot = self.slot_count.fetch_add(1);
+  if (thread->slot >= wire::kMaxThreads) return nullptr;
+  thread->scopes = scopes_of(*thread);
+  thread->scopes[0].frame = ~uint64_t{0};
+  thread->top = thread->scopes;
+  thread->last = thread->scopes + kMaxScopes - 1;
+  self.owners[thread->slot].store(tid);
+  self.slots[thread->slot].store(thread);
+  return thread;
+}
+
+}  // namespace
+
+NEXUS_THREAD_LOCAL Thread* current_thread = &unknown_thread;
+NEXUS_THREAD_LOCAL bool thread_has_ended = false;
+
+Thread* adopt_thread() {
+  const uint32_t tid = sys::thread_id();
+  Thread* thread = claim_free_slot(tid);
+  if (thread == nullptr) thread = make_slot(tid);
+  if (thread == nullptr) {
+    warn_once(Warning::Threads, "no room for another thread; some threads are not recorded");
+    return nullptr;
+  }
+  thread->tid = tid;
+  thread->name = sys::thread_name();
+  find_stack(*thread);
+  if (thread->shared != nullptr) thread->shared->tid.store(tid);
+  current_thread = thread;
+  return thread;
+}
+
+void release_thread(Thread& thread) {
+  forget_thread();
+  thread_has_ended = true;
+  clear(thread);
+  process().owners[thread.slot].store(0);
+}
+
+void forget_thread() { current_thread = &unknown_thread; }
+
+bool share_thread(Thread& thread) {
+  if (thread.shared != nullptr) return true;
+  wire::Block* block = allocate_block(wire::BlockKind::Thread, sizeof(wire::ThreadSlot), thread.slot);
+  if (block == nullptr) return false;
+  thread.shared = block->payload<wire::ThreadSlot>();
+  thread.shared->tid.store(thread.tid);
+  publish_block(*block);
+  return true;
+}
+
+bool attach_ring(wire::RingWriter& writer, wire::BlockKind kind, size_t words, uint32_t slot) {
+  if (writer.ring() != nullptr) return true;
+  wire::Block* block = allocate_block(kind, sizeof(wire::Ring) + (words * 8), slot);
+  if (block == nullptr) return false;
+  publish_block(*block);
+  writer.attach(block->payload<wire::Ring>(), words);
+  return true;
+}
+
+}  // namespace nexus::probe

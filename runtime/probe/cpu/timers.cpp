@@ -1,0 +1,141 @@
+#include "probe/cpu/timers.h"
+
+#include "probe/core/messages.h"
+
+namespace nexus::probe {
+namespace {
+
+// The kernel looks at these timers only at its ticks, so this means "at the next tick".
+constexpr uint64_t kNextTick = 50'000;
+
+// As the kernel declares it; glibc's hides the thread id in older versions.
+struct KernelSigevent {
+  wire::SignalValue value;
+  int signal;
+  int notify;
+  uint32_t tid;
+  int padding[11];
+};
+
+bool create_timer(uint32_t tid, wire::SignalValue value, int& timer) {
+  // Each timer holds one of the user's pending signals, which the program needs too.
+  long result = -EAGAIN;
+  if (process().timers.fetch_add(1) < program.timer_budget) {
+    KernelSigevent event{value, static_cast<int>(program.setup.signal), SIGEV_THREAD_ID, tid, {}};
+    result = sys::call(SYS_timer_create, sys::cpu_clock(tid, sys::CpuTime::Exact), &event, &timer);
+    if (result == 0) return true;
+  }
+  process().timers.fetch_sub(1);
+  // EINVAL is a thread that has just ended.
+  if (result != -EINVAL) {
+    warn_once(Warning::Timers,
+              "no CPU-time timer for some threads, so not all of their time is sampled; raise ulimit -i");
+  }
+  return false;
+}
+
+void set_timer(int timer, uint64_t cpu_ns) {
+  const itimerspec once{{}, sys::to_timespec(cpu_ns)};
+  sys::call(SYS_timer_settime, timer, 0, &once, 0);
+}
+
+void destroy_timer(int timer) {
+  sys::call(SYS_timer_delete, timer);
+  process().timers.fetch_sub(1);
+}
+
+void replace_knock(std::atomic<uint64_t>& entry, uint64_t old_knock, uint64_t new_knock) {
+  if (entry.compare_exchange_strong(old_knock, new_knock)) {
+    if (old_knock != 0) destroy_timer(static_cast<int>(old_knock));
+  } else if (new_knock != 0) {
+    destroy_timer(static_cast<int>(new_knock));
+  }
+}
+
+void knock(uint32_t tid, uint32_t number) {
+  Process& self = process();
+  // A thread that ends before its timer fires leaves the timer behind.
+  std::atomic<uint64_t>& older = self.knocks[(number - 16) % wire::kInvitations];
+  const uint64_t unanswered = older.load();
+  if (unanswered != 0 && sys::call(SYS_tgkill, self.pid, unanswered >> 32, 0) == -ESRCH) {
+    replace_knock(older, unanswered, 0);
+  }
+  int timer = 0;
+  if (tid == 0 || tid >> 28 != 0 || !create_timer(tid, wire::SignalValue::Knock, timer)) return;
+  std::atomic<uint64_t>& entry = self.knocks[number % wire::kInvitations];
+  replace_knock(entry, entry.load(), uint64_t{tid} << 32 | static_cast<uint32_t>(timer));
+  set_timer(timer, kNextTick);
+}
+
+}  // namespace
+
+Billing::Clocks read_cpu_clocks() {
+  // In this order a tick between the readings cannot pass for one in the kernel.
+  const uint64_t both = sys::read_clock(sys::cpu_clock(0, sys::CpuTime::UserAndSystem));
+  const uint64_t user = sys::read_clock(sys::cpu_clock(0, sys::CpuTime::User));
+  return {sys::read_clock(CLOCK_THREAD_CPUTIME_ID), user, both > user ? both - user : 0};
+}
+
+uint64_t tick_interval() {
+  const uint64_t period = process().period_ns.load(std::memory_order_relaxed);
+  return wire::needs_perf(period, program.setup.tick_ns) ? program.setup.tick_ns : period;
+}
+
+void arm(Thread& thread) {
+  if (!thread.has_timer) thread.has_timer = create_timer(thread.tid, wire::SignalValue::Tick, thread.timer);
+  const Billing::Clocks now = read_cpu_clocks();
+  thread.billing.start(now);
+  thread.cpu_time = {};
+  thread.last_wall_count = 0;
+  thread.armed = true;
+  thread.awaits_window = process().has_window && sys::read_clock(CLOCK_MONOTONIC) < process().window_start_ns;
+  thread.shared->cpu_seen_ns.store(now.exact, std::memory_order_relaxed);
+  thread.shared->armed.store(1);
+  // A random start gives a thread that lives for less than the interval its fair chance.
+  const uint64_t spread = tick_interval() - program.setup.tick_ns + 1;
+  if (thread.has_timer)
+    set_timer(thread.timer, kNextTick + ((now.exact * 0x9e37'79b9'7f4a'7c15 >> 16) % spread));
+}
+
+void disarm(Thread& thread) {
+  thread.armed = false;
+  thread.witnessed_cpu_ns = thread.billing.last_signal();
+  if (thread.shared != nullptr) thread.shared->armed.store(0);
+}
+
+void await_tick(const Thread& thread) {
+  const uint64_t interval = tick_interval();
+  const uint64_t tick = program.setup.tick_ns;
+  if (thread.has_timer) set_timer(thread.timer, interval == tick ? kNextTick : interval - (tick / 2));
+}
+
+void delete_timer(Thread& thread) {
+  disarm(thread);
+  if (thread.has_timer) destroy_timer(thread.timer);
+  thread.has_timer = false;
+}
+
+void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value) {
+  delete_timer(thread);
+  thread.has_timer = create_timer(thread.tid, value, thread.timer);
+  if (thread.has_timer) set_timer(thread.timer, cpu_ns);
+}
+
+void knock_for_invitations() {
+  Process& self = process();
+  const uint32_t invited = shared().invited.load(std::memory_order_acquire);
+  uint32_t seen = self.invitations_seen.load(std::memory_order_relaxed);
+  if (seen == invited || !self.invitations_seen.compare_exchange_strong(seen, invited)) return;
+  if (invited - seen > wire::kInvitations) seen = invited - wire::kInvitations;
+  for (; seen != invited; ++seen) knock(shared().invitations[seen % wire::kInvitations].load(), seen);
+  shared().invitations_taken.store(invited);
+}
+
+void forget_knock(int timer) {
+  const uint64_t own = uint64_t{sys::thread_id()} << 32 | static_cast<uint32_t>(timer);
+  for (std::atomic<uint64_t>& entry : process().knocks) {
+    if (entry.load(std::memory_order_relaxed) == own) replace_knock(entry, own, 0);
+  }
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,29 @@
+// CPU-time timers. Current kernels signal them as the thread returns to user code, so they cut no wait short.
+// Each fires once and the handler sets it again, so a program that takes the signal over is not flooded.
+// Signals must be blocked.
+#pragma once
+
+#include <cstdint>
+
+#include "probe/core/thread.h"
+
+namespace nexus::probe {
+
+Billing::Clocks read_cpu_clocks();
+// The CPU time from one of a thread's ticks to the next.
+uint64_t tick_interval();
+
+// Starts sampling the calling thread.
+void arm(Thread& thread);
+void disarm(Thread& thread);
+void await_tick(const Thread& thread);
+void delete_timer(Thread& thread);
+
+// Signals the calling thread once, after it has run for `cpu_ns`. Call delete_timer() before arm().
+void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value);
+
+// Gives a timer to each thread that the collector has found and cannot reach itself.
+void knock_for_invitations();
+void forget_knock(int timer);
+
+}  // namespace nexus::probe

@@ -1,0 +1,159 @@
+#include "probe/launch/session.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "probe/core/clock.h"
+#include "probe/core/file_name.h"
+#include "probe/core/messages.h"
+#include "probe/core/startup.h"
+#include "probe/launch/spawn.h"
+
+namespace nexus::probe {
+namespace {
+
+constexpr uint64_t kPatience = 5 * sys::kSecond;
+constexpr uint64_t kSmallestSize = uint64_t{2} << 20;
+
+// A child of fork keeps its parent's clock and paths.
+void complete_setup(wire::Setup& setup) {
+  setup.pid = process().pid;
+  setup.forked = static_cast<uint8_t>(setup.pid != program.loaded_by_pid);
+  if (setup.ns_per_count != 0) return;
+  calibrate_clock(setup);
+  static constinit PathText path;
+  const options::Settings& settings = process_settings();
+  if (!settings.trace_file.text.empty() && resolve_file(settings.dir.text, settings.trace_file.text, path)) {
+    std::memcpy(setup.trace_file, path.c_str(), path.view().size());
+  }
+  if (const char* folder = secure_getenv(wire::kRunFolderVariable)) {
+    std::memcpy(setup.run_folder, folder, strnlen(folder, wire::kPathSize - 1));
+  }
+}
+
+// The collector maps all of it, under the same limits.
+uint64_t shared_size() {
+  return std::min({kSharedSize, sys::limit_of(RLIMIT_FSIZE), sys::limit_of(RLIMIT_AS) / 8}) &
+         ~(program.page_size - 1);
+}
+
+// The mapping keeps the lock after the descriptor is closed, until exec or death. That is what the collector
+// waits for. Returns a negative errno or 0.
+long map_memory(int memory, Process& self, wire::Header*& header) {
+  self.shared_size = shared_size();
+  if (self.shared_size < kSmallestSize) return -ENOMEM;
+  long result = sys::call(SYS_mmap, 0, kChunkSize, PROT_NONE, MAP_SHARED | MAP_NORESERVE, memory, 0);
+  if (result < 0) return result;
+  header = reinterpret_cast<wire::Header*>(result);
+  self.chunks[0].store(reinterpret_cast<char*>(header));
+  self.shared_used.store(sizeof *header);
+  sys::call(SYS_madvise, header, kChunkSize, MADV_DONTFORK);
+  sys::call(SYS_madvise, header, kChunkSize, MADV_DONTDUMP);
+  result = sys::call(SYS_ftruncate, memory, self.shared_size);
+  if (result == 0) result = sys::call(SYS_mprotect, header, sizeof *header, PROT_READ | PROT_WRITE);
+  sys::call(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
+  return result == 0 ? sys::call(SYS_flock, memory, LOCK_EX) : result;
+}
+
+bool open_session(Process& self) {
+  const char* collector = find_collector();
+  if (collector == nullptr || !can_spawn()) return false;
+  complete_setup(program.setup);
+  const auto memory = static_cast<int>(sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  wire::Header* header = nullptr;
+  long result = memory < 0 ? memory : map_memory(memory, self, header);
+  if (result == 0) {
+    header->magic = wire::kMagic;
+    header->version = wire::kVersion;
+    header->setup = program.setup;
+    header->paused.store(static_cast<uint32_t>(program.paused.load()));
+    header->end_magic = wire::kMagic;
+    result = spawn_collector(collector, memory);
+  }
+  if (memory >= 0) sys::call(SYS_close, memory);
+  if (result != 0) {
+    unmap_session(self);
+    say({"cannot start the collector ", collector, ": ", strerrordesc_np(static_cast<int>(-result)),
+         "; nothing is recorded"});
+    return false;
+  }
+  if (program.setup.log != 0) say({"started the collector ", collector});
+  self.shared.store(header, std::memory_order_release);
+  return request(&wire::Header::catch_up);
+}
+
+uint32_t progress_of(Patience::For purpose) {
+  return shared().progress.load() + (purpose == Patience::For::Room ? shared().trace_progress.load() : 0);
+}
+
+std::atomic<uint64_t>& given_up_at(Patience::For purpose) {
+  return process().given_up_at[static_cast<size_t>(purpose)];
+}
+
+}  // namespace
+
+bool start_session() {
+  Process& self = process();
+  if (self.shared.load() == nullptr && !self.start_failed) self.start_failed = !open_session(self);
+  return !self.start_failed;
+}
+
+void unmap_session(Process& parent) {
+  for (std::atomic<char*>& chunk : parent.chunks) {
+    if (char* start = chunk.exchange(nullptr)) sys::call(SYS_munmap, start, kChunkSize);
+  }
+}
+
+bool Patience::give_up(std::string_view why, std::string_view detail) {
+  given_up_at(purpose_).store(uint64_t{progress_of(purpose_)} + 1);
+  // Unless something moves meanwhile, a wait of the other kind would be in vain too.
+  if (purpose_ == For::Room) given_up_at(For::Request).store(uint64_t{progress_of(For::Request)} + 1);
+  if (is_first(Warning::Collector) && !why.empty()) say({why, detail});
+  return false;
+}
+
+bool Patience::lasts() {
+  const wire::Header& header = shared();
+  const uint32_t progress = progress_of(purpose_);
+  if (header.refused.load() == wire::kRefused) return give_up({});
+  if (header.magic != wire::kMagic)
+    return give_up("the program has overwritten Nexus's memory; recording has stopped");
+  // A collector that was only stopped may come back.
+  if (given_up_at(purpose_).load() == uint64_t{progress} + 1) return false;
+
+  if (const uint32_t error = header.start_error.load(); error != 0 && progress == 0) {
+    const char* cause = strerrordesc_np(static_cast<int>(error));
+    return give_up("nothing is recorded, as the collector cannot be started: ",
+                   cause != nullptr ? cause : "");
+  }
+  const uint64_t now = sys::read_clock(CLOCK_MONOTONIC);
+  if (progress_at_ns_ == 0 || progress != progress_) {
+    progress_ = progress;
+    progress_at_ns_ = now;
+    return true;
+  }
+  const auto pid = static_cast<int>(header.collector_pid.load());
+  if (pid > 0 && sys::call(SYS_kill, pid, 0) == -ESRCH) {
+    return give_up("the collector has died; the files stay as last written");
+  }
+  return now - progress_at_ns_ < kPatience ||
+         give_up("the collector has not answered for 5 seconds; going on without it");
+}
+
+bool request(wire::Request wire::Header::* what) {
+  wire::Request& counts = shared().*what;
+  const uint32_t ticket = counts.asked.fetch_add(1) + 1;
+  ring_doorbell();
+  for (Patience patience(Patience::For::Request);;) {
+    const uint32_t done = counts.done.load(std::memory_order_acquire);
+    if (static_cast<int32_t>(done - ticket) >= 0) return true;
+    if (!patience.lasts()) return false;
+    sys::wait(counts.done, done, Patience::kSlice);
+  }
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,41 @@
+// The shared memory and the collector at its other end.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string_view>
+
+#include "probe/core/process.h"
+
+namespace nexus::probe {
+
+// Starts this process's collector, if it has none yet. False, after one warning, if that cannot be done.
+// Under Process::lock.
+bool start_session();
+// In a child of fork, for kernels and emulators that ignore the advice to leave the mapping out.
+void unmap_session(Process& parent);
+
+// Follows one wait for the collector.
+class Patience {
+ public:
+  static constexpr uint64_t kSlice = 20 * sys::kMillisecond;
+
+  // A collector that cannot finish a request may still be making room in trace rings.
+  enum class For : uint8_t { Request, Room };
+  explicit Patience(For purpose) : purpose_(purpose) {}
+
+  // Ask before each slice of waiting. False, after one warning, once the collector is dead or stuck.
+  bool lasts();
+
+ private:
+  bool give_up(std::string_view why, std::string_view detail = {});
+
+  For purpose_;
+  uint32_t progress_ = 0;
+  uint64_t progress_at_ns_ = 0;
+};
+
+// Returns whether the collector did it.
+bool request(wire::Request wire::Header::* what);
+
+}  // namespace nexus::probe

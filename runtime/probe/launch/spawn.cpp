@@ -1,0 +1,163 @@
+#include "probe/launch/spawn.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/auxv.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+
+#include "probe/core/messages.h"
+#include "probe/core/system.h"
+#include "probe/launch/detach.h"
+#include "wire/header.h"
+
+// glibc's other name for clone, which sanitizers do not take for a fork.
+extern "C" int plain_clone(int (*)(void*), void*, int, void*, ...) __asm__("__clone");
+
+namespace nexus::probe {
+namespace {
+
+constexpr size_t kMaxVariables = 1024;
+
+// The children may share the program's memory, so they use only this and raw system calls.
+struct Launch {
+  const char* path;
+  int memory;
+  int maps;
+  bool parent_stays;
+  const char* variables[kMaxVariables];
+  alignas(16) char parent_stack[16384];
+  alignas(16) char collector_stack[16384];
+};
+
+void report(int memory, size_t offset, long value) {
+  const auto word = static_cast<uint32_t>(value);
+  sys::call(SYS_pwrite64, memory, &word, sizeof word, offset);
+}
+
+void replace_with_null(int descriptor) {
+  const long null = sys::call(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
+  if (null == descriptor) return;
+  sys::call(SYS_close, descriptor);
+  sys::call(SYS_dup3, null, descriptor, 0);
+  sys::call(SYS_close, null);
+}
+
+int become_collector(void* data) {
+  const Launch& launch = *static_cast<Launch*>(data);
+  // Its own session keeps it from the terminal's signals.
+  sys::call(SYS_setsid);
+  // The program may use every number below its limit, and they are not needed here.
+  for (int descriptor = 5; descriptor < 9; ++descriptor) {
+    if (descriptor != launch.memory && descriptor != launch.maps) sys::call(SYS_close, descriptor);
+  }
+  const long memory = sys::call(SYS_fcntl, launch.memory, F_DUPFD, 5);
+  const long maps = sys::call(SYS_fcntl, launch.maps, F_DUPFD, 5);
+  sys::call(SYS_close, wire::kMapsDescriptor);
+  sys::call(SYS_dup3, memory, wire::kMemoryDescriptor, 0);
+  sys::call(SYS_dup3, maps, wire::kMapsDescriptor, 0);
+  close_from(5);
+  replace_with_null(0);
+  replace_with_null(1);
+  // If stderr was closed, or is to be closed on exec, its number is some other file's.
+  if (sys::call(SYS_fcntl, 2, F_GETFD) != 0) replace_with_null(2);
+
+  const char* const arguments[] = {"nexus", "collect", nullptr};
+  const long error = sys::call(SYS_execve, launch.path, arguments, launch.variables);
+  report(wire::kMemoryDescriptor, offsetof(wire::Header, start_error), -error);
+  return 127;
+}
+
+// Only a process that is the program's child raises no SIGCHLD, and only as long as it does not exec.
+int become_parent(void* data) {
+  Launch& launch = *static_cast<Launch*>(data);
+  schedule_as_at_start();
+  const int collector = plain_clone(become_collector, std::end(launch.collector_stack),
+                                    CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+  if (collector < 0) {
+    report(launch.memory, offsetof(wire::Header, start_error), EAGAIN);
+  } else {
+    report(launch.memory, offsetof(wire::Header, collector_pid), collector);
+  }
+  if (collector > 0 && launch.parent_stays) {
+    sys::call(SYS_setsid);
+    sys::call(SYS_prctl, PR_SET_NAME, "nexus-parent");
+    sys::call(SYS_chdir, "/");
+    close_from(0);
+    // It needs only its stack from here on, and must not keep a second copy of the program's memory.
+    const auto after = (reinterpret_cast<uint64_t>(&launch + 1) + 0xffff) & ~uint64_t{0xffff};
+    sys::call(SYS_madvise, 0, &launch, MADV_DONTNEED);
+    sys::call(SYS_madvise, after, (uint64_t{1} << 48) - after, MADV_DONTNEED);
+    sys::call(SYS_wait4, collector, 0, __WALL, 0);
+    sys::call(SYS_exit, 0);
+  }
+  return 0;
+}
+
+// The collector must not load the runtime, nor whatever else the program has preloaded.
+void choose_variables(Launch& launch) {
+  size_t count = 0;
+  if (environ == nullptr || getauxval(AT_SECURE) != 0) return;
+  for (char** variable = environ; *variable != nullptr && count + 1 < kMaxVariables; ++variable) {
+    const std::string_view text = *variable;
+    if (text.starts_with("NEXUS_") || text.starts_with("LD_PRELOAD=") || text.starts_with("LD_AUDIT="))
+      continue;
+    launch.variables[count++] = *variable;
+  }
+}
+
+// An orphan would come back to such a program as its child.
+bool adopts_orphans() {
+  int subreaper = 0;
+  sys::call(SYS_prctl, PR_GET_CHILD_SUBREAPER, &subreaper);
+  return subreaper != 0 || sys::process_id() == 1;
+}
+
+}  // namespace
+
+bool can_spawn() {
+  const auto name_of = [](const char* link, char(&name)[32]) {
+    return std::string_view(name, std::max(sys::call(SYS_readlinkat, AT_FDCWD, link, name, sizeof name), 0L));
+  };
+  char own[32];
+  char next[32];
+  if (name_of("/proc/thread-self/ns/pid", own) == name_of("/proc/thread-self/ns/pid_for_children", next))
+    return true;
+  // The first child there is the namespace's init, and its end would be that of the namespace.
+  say({"nothing is recorded, as the program's children go into another PID namespace"});
+  return false;
+}
+
+long spawn_collector(const char* path, int memory) {
+  auto* launch = static_cast<Launch*>(sys::map(sizeof(Launch)));
+  if (launch == nullptr) return -ENOMEM;
+  launch->path = path;
+  launch->memory = memory;
+  // Opened here, since the collector may not open that of a program that is not dumpable.
+  launch->maps =
+      static_cast<int>(sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC));
+  launch->parent_stays = adopts_orphans();
+  choose_variables(*launch);
+
+  const auto start = [&](int flags) {
+    return plain_clone(become_parent, std::end(launch->parent_stack), flags, launch);
+  };
+  // A parent that stayed in the program's memory would hide an exec from the collector.
+  int parent = start(launch->parent_stays ? 0 : CLONE_VM | CLONE_VFORK);
+  if (parent < 0 && errno == EINVAL) {
+    // qemu-user knows no other kind of child.
+    launch->parent_stays = false;
+    parent = start(SIGCHLD);
+  }
+  const long result = parent < 0 ? -errno : 0;
+  if (launch->maps >= 0) sys::call(SYS_close, launch->maps);
+  if (parent > 0 && !launch->parent_stays) sys::call(SYS_wait4, parent, 0, __WALL, 0);
+  sys::call(SYS_munmap, launch, sizeof(Launch));
+  return result;
+}
+
+}  // namespace nexus::probe

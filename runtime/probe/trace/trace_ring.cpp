@@ -1,0 +1,127 @@
+#include "probe/trace/trace_ring.h"
+
+#include "probe/core/clock.h"
+#include "probe/core/lock.h"
+#include "probe/core/messages.h"
+#include "probe/core/sites.h"
+#include "probe/core/startup.h"
+#include "probe/launch/session.h"
+
+namespace nexus::probe {
+namespace {
+
+constexpr size_t kRingWords = size_t{1} << 18;
+constexpr size_t kDeferredWords = 4096;
+// For what is sent without asking for room: deferred events, and a thread's start, name and end.
+constexpr size_t kSpare = kDeferredWords + 32;
+
+void send_name(Thread& thread) {
+  thread.name = sys::thread_name();
+  for (uint32_t piece = 0; piece < wire::kNamePieces; ++piece) {
+    const auto bytes = static_cast<uint32_t>(thread.name.words[piece / 2] >> (piece % 2 * 32));
+    thread.trace.ring.push(wire::make_event(wire::EventKind::ThreadName, piece, bytes));
+  }
+}
+
+bool has_room(const TraceState& trace) { return trace.ring.room() > trace.depth + kSpare + 2; }
+
+bool wait_for_room(const TraceState& trace) {
+  wire::Ring& ring = *trace.ring.ring();
+  for (Patience patience(Patience::For::Room); !has_room(trace);) {
+    const uint32_t drains = ring.drains.load();
+    ring.writer_waits.store(1);
+    if (has_room(trace)) break;
+    if (!patience.lasts()) return false;
+    ring_doorbell();
+    sys::wait(ring.drains, drains, Patience::kSlice);
+  }
+  return true;
+}
+
+bool await_room(const TraceState& trace) {
+  return has_room(trace) ||
+         (process_settings().trace_overflow == options::Overflow::Wait && wait_for_room(trace));
+}
+
+// A child of fork has its parent's functions, and a collector that has not heard of them.
+bool publish_functions() {
+  Process& self = process();
+  const Locked locked(self.lock);
+  if (!start_session()) return false;
+  for (uint32_t i = 0; !self.traces_published && i < program.traced_count; ++i) {
+    if (!publish_function(*program.traced.at(kFirstFunction + i), wire::BlockKind::TracedFunction))
+      return false;
+  }
+  self.traces_published = true;
+  return true;
+}
+
+}  // namespace
+
+bool start_trace_ring(Thread& thread) {
+  TraceState& trace = thread.trace;
+  if (trace.deferred == nullptr) trace.deferred = static_cast<uint64_t*>(sys::map(kDeferredWords * 8));
+  if (trace.deferred == nullptr || !publish_functions()) return false;
+  // Where address space is short, more threads get a ring if each is smaller.
+  const size_t words = process().shared_size >> 28 != 0 ? kRingWords : kRingWords / 8;
+  return attach_ring(trace.ring, wire::BlockKind::TraceRing, words, thread.slot);
+}
+
+void end_trace_ring(Thread& thread) {
+  TraceState& trace = thread.trace;
+  if (!trace.started) return;
+  const sys::BlockedSignals blocked;
+  send_name(thread);
+  trace.ring.push(wire::make_event(wire::EventKind::ThreadEnd, 0, 0));
+  trace.started = false;
+  trace.limit = 0;
+}
+
+bool make_room(Thread& thread) {
+  TraceState& trace = thread.trace;
+  if (trace.busy != 0) {
+    return trace.deferred_count + trace.depth + 2 < kDeferredWords && trace.started && await_room(trace);
+  }
+  if (trace.ring.position() + trace.depth < trace.limit) return true;
+  if (!await_room(trace)) return false;
+  if (!trace.started) {
+    const sys::BlockedSignals blocked;
+    trace.ring.push(wire::make_event(wire::EventKind::ThreadStart, 0, thread.tid));
+    send_name(thread);
+    trace.started = true;
+  }
+  if (program.guards) {
+    check_guards(trace.ring.ring(), sizeof(wire::Ring) + (trace.ring.capacity() * 8), "a trace ring");
+  }
+  // Coming back here after each quarter of the ring wakes the collector well before the ring is full.
+  const size_t room = trace.ring.room();
+  const size_t quarter = trace.ring.capacity() / 4;
+  if (room < 3 * quarter && trace.ring.position() - trace.rang_at >= quarter) {
+    trace.rang_at = trace.ring.position();
+    ring_doorbell();
+  }
+  if (room > kSpare + 1)
+    trace.limit = trace.ring.position() + std::min(room - kSpare - 1, quarter + trace.depth);
+  return true;
+}
+
+void send_event(TraceState& trace, wire::EventKind kind, uint32_t state) {
+  const auto make = [&] {
+    return wire::make_event(kind, traced_index(state), (state & kTimedTrace) != 0 ? read_count() : 0);
+  };
+  if (trace.busy == 0) {
+    begin_event(trace, reinterpret_cast<uint64_t>(__builtin_frame_address(0)));
+    trace.ring.push(make());
+    return end_event(trace);
+  }
+  const sys::BlockedSignals blocked;
+  if (trace.deferred_count < kDeferredWords) trace.deferred[trace.deferred_count++] = make();
+}
+
+void send_deferred(TraceState& trace) {
+  const sys::BlockedSignals blocked;
+  trace.ring.push(trace.deferred, trace.deferred_count);
+  trace.deferred_count = 0;
+}
+
+}  // namespace nexus::probe

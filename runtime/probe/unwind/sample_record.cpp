@@ -1,0 +1,140 @@
+#include "probe/unwind/sample_record.h"
+
+#include <dlfcn.h>
+
+#include "probe/calls/scopes.h"
+#include "probe/core/messages.h"
+
+namespace nexus::probe {
+namespace {
+
+constexpr size_t kScopeWords = sizeof(wire::SampleScope) / 8;
+constexpr size_t kStampWords = sizeof(wire::Stamp) / 8;
+
+// What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
+struct FoundObject {
+  uint64_t flags;
+  uint64_t start;
+  uint64_t end;
+  uint64_t rest[13];
+};
+
+bool is_lasting(uint64_t module_start) {
+  for (const uint64_t start : program.setup.lasting_modules) {
+    if (start == 0) break;
+    if (start == module_start) return true;
+  }
+  return false;
+}
+
+// Another thread may be unloading the module, so the kernel does the copying where it is willing to.
+bool copy_module_start(uint64_t start, uint64_t* words) {
+  constexpr size_t kSize = wire::kStampedWords * 8;
+  if (const long copied = sys::copy_memory(words, start, kSize); copied >= 0) return copied == kSize;
+  if (!sys::is_readable(start)) return false;
+  for (size_t i = 0; i < wire::kStampedWords; ++i) words[i] = StackReader::word(start + (i * 8));
+  return true;
+}
+
+}  // namespace
+
+bool open_outlet(SampleOutlet& outlet, uint32_t slot, size_t ring_words, size_t stack_words) {
+  if (outlet.scratch == nullptr) {
+    outlet.scratch_words = wire::kSampleHeaderWords + (wire::kMaxSampleScopes * kScopeWords) +
+                           (2 * size_t{program.setup.max_depth}) + stack_words +
+                           (wire::kMaxStamps * kStampWords) + wire::kStampedWords;
+    wire::Block* block = allocate_block(wire::BlockKind::Scratch, outlet.scratch_words * 8, slot);
+    if (block == nullptr) return false;
+    outlet.scratch = block->payload<uint64_t>();
+  }
+  return attach_ring(outlet.ring, wire::BlockKind::SampleRing, ring_words, slot);
+}
+
+SampleRecord::SampleRecord(SampleOutlet& outlet, wire::SampleKind kind, uint32_t tid, uint64_t weight_ns)
+    : outlet_(outlet), end_(outlet.scratch + wire::kSampleHeaderWords), code_(end_) {
+  header_.kind = kind;
+  header_.tid = tid;
+  header_.weight_ns = weight_ns;
+}
+
+bool SampleRecord::add_scopes(const Thread* thread, uint64_t begun_by) {
+  const size_t count =
+      list_scopes(thread, *reinterpret_cast<wire::SampleScope(*)[wire::kMaxSampleScopes]>(end_), begun_by);
+  header_.scopes = static_cast<uint8_t>(count);
+  end_ += count * kScopeWords;
+  code_ = end_;
+  return count != 0;
+}
+
+void SampleRecord::add_frames(size_t count, wire::Ending ending) {
+  header_.frames = static_cast<uint16_t>(count);
+  header_.ending = ending;
+  end_ += count;
+}
+
+void SampleRecord::add_tail(size_t count, wire::Ending ending) {
+  header_.tail_frames = static_cast<uint16_t>(count);
+  header_.tail_ending = ending;
+  end_ += count;
+}
+
+void SampleRecord::add_stack(size_t words) {
+  header_.stack_words = static_cast<uint32_t>(words);
+  end_ += words;
+}
+
+void SampleRecord::drop_stack() {
+  end_ -= header_.stack_words;
+  header_.stack_words = 0;
+}
+
+void SampleRecord::stamp(uint64_t address, std::span<wire::Stamp> stamps) {
+  address = cpu::strip_signature(address & ~wire::kGuessed);
+  if (address < kPage || address >> 48 != 0 || (address >= known_start_ && address < known_end_)) return;
+  // Unlike the rest of the loader, this function takes no lock and is made for signal handlers.
+  FoundObject found;
+  if (program.find_object(reinterpret_cast<void*>(address), reinterpret_cast<dl_find_object*>(&found)) != 0)
+    return;
+  known_start_ = found.start;
+  known_end_ = found.end;
+  if (header_.stamps == stamps.size() || is_lasting(found.start)) return;
+  for (const wire::Stamp& earlier : stamps.first(header_.stamps)) {
+    if (earlier.start == found.start) return;
+  }
+  uint64_t* const words = end_ + (stamps.size() * kStampWords);
+  if (copy_module_start(found.start, words))
+    stamps[header_.stamps++] = {found.start, wire::hash_module(words)};
+}
+
+void SampleRecord::add_stamps() {
+  if (program.find_object == nullptr) return;
+  const std::span stamps(reinterpret_cast<wire::Stamp*>(end_), wire::kMaxStamps);
+  stamp(header_.registers.key, stamps);
+  stamp(header_.registers.link, stamps);
+  for (const uint64_t* word = code_; word != end_; ++word) stamp(*word, stamps);
+  end_ += header_.stamps * kStampWords;
+}
+
+bool SampleRecord::send() {
+  wire::RingWriter& ring = outlet_.ring;
+  const auto words = static_cast<size_t>(end_ - outlet_.scratch);
+  const size_t room = ring.room();
+  const bool fits = words <= room;
+  if (fits) {
+    header_.words = static_cast<uint32_t>(words);
+    __builtin_memcpy(outlet_.scratch, &header_, sizeof header_);
+    ring.push(outlet_.scratch, words);
+    const size_t low_water = ring.capacity() / 4 * 3;
+    if (room >= low_water && room - words < low_water) ring_doorbell();
+  } else {
+    ring.ring()->lost_ns.fetch_add(header_.scopes != 0 ? header_.weight_ns : 0, std::memory_order_relaxed);
+    ring.count_loss();
+  }
+  if (program.guards) {
+    check_guards(outlet_.scratch, outlet_.scratch_words * 8, "the unwinder's buffer");
+    check_guards(ring.ring(), sizeof(wire::Ring) + (ring.capacity() * 8), "a sample ring");
+  }
+  return fits;
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,50 @@
+// Builds one record in an outlet's scratch memory, part by part in the order of wire/sample.h.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "probe/core/thread.h"
+#include "wire/sample.h"
+
+namespace nexus::probe {
+
+// Allocates the outlet if it is new.
+bool open_outlet(SampleOutlet& outlet, uint32_t slot, size_t ring_words, size_t stack_words);
+
+// The scratch memory is shared, so every size is kept here, where the program cannot reach it by mistake.
+class SampleRecord {
+ public:
+  SampleRecord(SampleOutlet& outlet, wire::SampleKind kind, uint32_t tid, uint64_t weight_ns);
+
+  wire::SampleHeader& header() { return header_; }
+
+  // Returns whether there are any.
+  bool add_scopes(const Thread* thread, uint64_t begun_by = UINT64_MAX);
+
+  // Where the next part goes. The caller fills it and then says how much it used.
+  [[nodiscard]] uint64_t* end() const { return end_; }
+  void add_frames(size_t count, wire::Ending ending);
+  void add_tail(size_t count, wire::Ending ending);
+  void add_stack(size_t words);
+  void drop_stack();
+
+  // Stamps the modules that can be unloaded among those that any word so far points into.
+  void add_stamps();
+
+  // Returns false if the ring had no room.
+  bool send();
+
+ private:
+  void stamp(uint64_t address, std::span<wire::Stamp> stamps);
+
+  SampleOutlet& outlet_;
+  wire::SampleHeader header_{};
+  uint64_t* end_;
+  uint64_t* code_;
+  uint64_t known_start_ = 0;
+  uint64_t known_end_ = 0;
+};
+
+}  // namespace nexus::probe

@@ -1,0 +1,15 @@
+// For clock=wall: a thread that looks at blocked threads from outside, since a signal would cut their waits short.
+// It lives while a thread that has entered such a function does. All of it runs inside a SettingUp.
+#pragma once
+
+#include "probe/core/thread.h"
+
+namespace nexus::probe {
+
+// False if it must be asked again, outside a signal handler.
+bool watch_thread(Thread& thread);
+void unwatch_thread(Thread& thread);
+// After the collector had put sampling to rest.
+void wake_watcher();
+
+}  // namespace nexus::probe
