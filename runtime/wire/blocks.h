@@ -85,16 +85,16 @@ struct SlowCall {
 };
 constexpr size_t kSlowCalls = 10;
 
-// The calls of one function in one slot. Times are counts. Only the slot's thread writes, but for `attention`.
+// The calls of one function in one slot. Times are counts. Only the slot's thread writes, but for `slow_path_flags`.
 struct Tally {
-  std::atomic<uint64_t> open_since;  // 0 if no call is open; 1 for an open call that is not timed
-  std::atomic<uint64_t> attention;   // nonzero sends the next call down the slow path
+  std::atomic<uint64_t> open_since;       // 0 if no call is open; 1 for an open call that is not timed
+  std::atomic<uint64_t> slow_path_flags;  // nonzero sends the next call down the slow path
   uint64_t timed;
   uint64_t calls;
   uint64_t total;
-  uint64_t min;      // UINT64_MAX until a call has ended
-  uint64_t latest;   // the duration of that call, which enters the histogram when the next one ends
-  uint64_t notable;  // a call this long may be one of the slowest, or kept
+  uint64_t min;     // UINT64_MAX until a call has ended
+  uint64_t latest;  // the duration of that call, which enters the histogram when the next one ends
+  uint64_t slow_path_threshold;  // a call this long may be one of the slowest, or kept
   uint64_t kept;
   SlowCall slowest[kSlowCalls];  // in no order
   uint64_t histogram[kBuckets];

@@ -35,7 +35,7 @@ constexpr size_t kPathSize = 4096;
 constexpr size_t kMaxThreads = 32768;
 constexpr size_t kMaxProfiledFunctions = 65536;
 constexpr size_t kMaxLastingModules = 256;
-constexpr size_t kInvitations = 1024;
+constexpr size_t kTimerRequests = 1024;
 
 // Written before the collector starts. The signals are final once the first profiled function is published.
 struct Setup {
@@ -53,11 +53,11 @@ struct Setup {
 
   uint64_t address_mask;  // what is left of a return address without its signature
   uint64_t fiber_root;    // the return address that makecontext plants
-  // Where the modules start that can never be unloaded. Samples stamp all others, if `stamps` is set.
+  // Where the modules start that can never be unloaded. Samples fingerprint all others, if `fingerprints` is set.
   uint64_t lasting_modules[kMaxLastingModules];
 
   // Flags are bytes, since not every byte is a valid bool.
-  uint8_t counter, stamps, use_perf, forked, quiet, log;
+  uint8_t counter, fingerprints, use_perf, forked, quiet, log;
   uint8_t programs_signal;  // the one that was asked for, if the program uses it; else 0
 
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty
@@ -85,7 +85,7 @@ struct Header {
   std::atomic<uint32_t> paused;
   std::atomic<uint32_t> signal_restarts;  // whether the handler has SA_RESTART
   std::atomic<uint32_t> watcher_tid;
-  std::atomic<uint32_t> invitations_taken;
+  std::atomic<uint32_t> timer_requests_served;
   std::atomic<uint64_t> watcher_cpu_ns;
   std::atomic<uint64_t> newest_block;
   std::atomic<uint64_t> window_start_ns;  // CLOCK_MONOTONIC; 0 until the first profiled call
@@ -100,8 +100,8 @@ struct Header {
   std::atomic<uint32_t> trace_progress;    // goes on while a profile's write is stuck
   alignas(64) std::atomic<uint32_t> idle;  // the next call clears it
   // Threads that no perf event reaches. Any thread of the program can give them a timer.
-  std::atomic<uint32_t> invited;
-  std::atomic<uint32_t> invitations[kInvitations];
+  std::atomic<uint32_t> timers_requested;
+  std::atomic<uint32_t> timer_requests[kTimerRequests];
 
   alignas(64) RuleTable rules;
   uint64_t end_magic;
@@ -112,10 +112,10 @@ static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 14040 && sizeof(Sampl
 
 // Marks the signals that are Nexus's own, in si_value.
 enum class SignalValue : uint64_t {
-  Tick = kMagic,  // a thread's CPU-time timer
-  Knock,          // the timer of an invited thread
-  Bell,           // from the collector: there are invitations
-  Forked,         // a child has worked for a while inside a scope of its parent
+  Tick = kMagic,   // a thread's CPU-time timer
+  RequestedTimer,  // the timer of an timers_requested thread
+  WakeUp,          // from the collector: there are invitations
+  Forked,          // a child has worked for a while inside a scope of its parent
 };
 
 constexpr bool is_real_time(uint64_t signal) { return signal >= 32; }

@@ -1,4 +1,4 @@
-// One record of a sample ring: a SampleHeader, then scopes, frames, tail frames, stack words and stamps.
+// One record of a sample ring: a SampleHeader, then scopes, frames, tail frames, stack words and fingerprints.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 namespace nexus::wire {
 
 constexpr size_t kMaxSampleScopes = 32;
-constexpr size_t kMaxStamps = 8;
+constexpr size_t kMaxFingerprints = 8;
 // Less time off the CPU than this is the noise of reading two clocks.
 constexpr uint64_t kShortestWait = 20'000;
 
@@ -42,7 +42,7 @@ struct SampleHeader {
   uint16_t frames;
   uint16_t tail_frames;
   uint8_t scopes;
-  uint8_t stamps;
+  uint8_t fingerprints;
   SampleKind kind;
   Ending ending;
   Ending tail_ending;
@@ -70,16 +70,16 @@ struct SampleScope {
 };
 
 // Which file was loaded at an address when the sample was taken.
-struct Stamp {
+struct Fingerprint {
   uint64_t start;
   uint64_t hash;
 };
 
 // The first bytes of a module hold its headers and, as a rule, its build id.
-constexpr size_t kStampedWords = 128;
+constexpr size_t kFingerprintedWords = 128;
 inline uint64_t hash_module(const uint64_t* words) {
   uint64_t hash = 0;
-  for (size_t i = 0; i < kStampedWords; ++i) {
+  for (size_t i = 0; i < kFingerprintedWords; ++i) {
     hash = (hash ^ words[i]) * 0x9e37'79b9'7f4a'7c15;
     hash ^= hash >> 29;
   }

@@ -42,7 +42,7 @@ class FakeModules {
     const uint64_t module = input.below(4);
     return module == 3 ? input.number() : start_of(module) + 0x3000 + input.raw<uint16_t>();
   }
-  nexus::wire::Stamp take_stamp(Input& input) const {
+  nexus::wire::Fingerprint take_fingerprint(Input& input) const {
     const uint8_t file = input.below(3);
     return {input.flag() ? take_address(input) : start_of(1), file < 2 ? hashes_[file] : input.number()};
   }

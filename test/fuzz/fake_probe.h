@@ -30,7 +30,7 @@ class FakeProbe {
     setup.tick_ns = 4'000'000;
     setup.max_depth = 1 + input.byte();
     setup.ns_per_count = (1 + input.byte()) / 16.0;
-    setup.stamps = input.below(2);
+    setup.fingerprints = input.below(2);
     setup.fiber_root = FakeModules::take_address(input);
     setup.lasting_modules[0] = FakeModules::kLasting;
     trace_file.copy(setup.trace_file, kPathSize - 1);
@@ -165,7 +165,7 @@ class FakeProbe {
       words.push_back(FakeModules::take_address(input_) | mark);
     }
     for (uint32_t i = 0; i < header.stack_words; ++i) words.push_back(take_word());
-    for (int i = 0; i < header.stamps; ++i) append(words, modules_.take_stamp(input_));
+    for (int i = 0; i < header.fingerprints; ++i) append(words, modules_.take_fingerprint(input_));
     header.words = static_cast<uint32_t>(words.size());
     std::memcpy(words.data(), &header, sizeof header);
     push(samples_, words);

@@ -23,7 +23,7 @@ struct TemporaryFolder {
   std::string path = std::filesystem::temp_directory_path() / "nexus-fuzz-XXXXXX";
 };
 
-// The collector's loop without its conductor and its writing thread.
+// The collector's loop without its sampler controller and its writing thread.
 class Pipeline {
  public:
   Pipeline(Host& host, base::Descriptor maps) : host_(host), addresses_(host, std::move(maps)) {

@@ -103,8 +103,8 @@ int collect() {
   if (run_folder) flock(run_folder.get(), LOCK_SH);
   std::atomic<bool> host_is_gone = false;
   watch_host(host, file.get(), host_is_gone);
-  Collector collector(host, std::move(maps));
-  collector.run(host_is_gone);
+  Session session(host, std::move(maps));
+  session.run(host_is_gone);
   // The watching threads cannot be joined, and nothing is left to save.
   _exit(0);
 }

@@ -27,18 +27,18 @@ void mark_window_ended(const wire::Setup& setup) {
 
 }  // namespace
 
-Collector::Collector(Host& host, base::Descriptor maps)
+Session::Session(Host& host, base::Descriptor maps)
     : host_(host),
       addresses_(host, std::move(maps)),
       ledger_(host),
       unseen_(host, ledger_),
-      conductor_(host, ledger_, unseen_),
+      controller_(host, ledger_, unseen_),
       samples_(host, addresses_, ledger_, unseen_),
       traces_(host),
       writer_(host.setup(), addresses_.main_binary()),
       last_write_ns_(base::now_ns()) {}
 
-void Collector::run(const std::atomic<bool>& host_is_gone) {
+void Session::run(const std::atomic<bool>& host_is_gone) {
   std::atomic<uint32_t>& doorbell = host_.header().doorbell;
   for (;;) {
     const uint32_t rings = doorbell.load();
@@ -56,7 +56,7 @@ void Collector::run(const std::atomic<bool>& host_is_gone) {
   if (!has_given_up_) write_last();
 }
 
-uint64_t Collector::turn() {
+uint64_t Session::turn() {
   wire::Header& header = host_.header();
   // What was sent before a request is in the rings by the time the request is seen.
   const uint32_t catch_up = header.catch_up.asked.load();
@@ -69,8 +69,8 @@ uint64_t Collector::turn() {
   const uint64_t now = base::now_ns();
   const bool is_awaited = std::exchange(catch_up_ticket_, catch_up) != catch_up;
   unseen_.settle(now, finish != finish_ticket_);
-  if (finish != finish_ticket_) conductor_.stop();
-  const uint64_t sleep_ns = conductor_.update(now, is_awaited);
+  if (finish != finish_ticket_) controller_.stop();
+  const uint64_t sleep_ns = controller_.update(now, is_awaited);
   if (is_awaited) answer(header.catch_up, catch_up);
   if (!writer_.is_busy()) write_if_due(now, flush, finish);
   show_progress();
@@ -79,13 +79,13 @@ uint64_t Collector::turn() {
                                   std::max(sleep_ns, base::kMillisecond));
 }
 
-void Collector::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket) {
+void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket) {
   const bool has_finished = finish_ticket_ != 0;
   const bool flushes = std::exchange(flush_ticket_, flush_ticket) != flush_ticket;
   const bool finishes = std::exchange(finish_ticket_, finish_ticket) != finish_ticket;
   // A little after the end, so that the last samples are in.
   const bool window_ends =
-      !window_is_written_ && conductor_.window_has_ended(now_ns - (2 * base::kMillisecond));
+      !window_is_written_ && controller_.window_has_ended(now_ns - (2 * base::kMillisecond));
   const uint64_t interval = std::max(host_.setup().flush_interval_ns, kWritingShare * writer_.last_cost_ns());
   if (!flushes && !finishes && !window_ends && now_ns - last_write_ns_ < interval) return;
   last_write_ns_ = now_ns;
@@ -106,8 +106,8 @@ void Collector::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fi
                   }});
 }
 
-void Collector::write_last() {
-  conductor_.stop();
+void Session::write_last() {
+  controller_.stop();
   samples_.drain();
   traces_.drain();
   unseen_.settle(base::now_ns(), true);
@@ -122,15 +122,15 @@ void Collector::write_last() {
 }
 
 // A writer that is stuck in the file system must not keep the program waiting.
-void Collector::show_progress() {
+void Session::show_progress() {
   if (!writer_.is_busy() || std::exchange(writer_cpu_ns_, writer_.cpu_ns()) != writer_cpu_ns_) {
     host_.header().progress.fetch_add(1);
   }
 }
 
-void Collector::give_up() {
+void Session::give_up() {
   if (!std::exchange(has_given_up_, true)) {
-    conductor_.stop();
+    controller_.stop();
     say("the program has overwritten Nexus's memory; the files keep what was recorded until then");
     write_last();
   }

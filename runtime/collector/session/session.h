@@ -11,9 +11,9 @@
 
 namespace nexus::collector {
 
-class Collector {
+class Session {
  public:
-  Collector(Host& host, base::Descriptor maps);
+  Session(Host& host, base::Descriptor maps);
 
   // Returns once `host_is_gone` has become true and every file is complete. Ring the doorbell after setting it.
   void run(const std::atomic<bool>& host_is_gone);
@@ -30,7 +30,7 @@ class Collector {
   AddressSpace addresses_;
   Ledger ledger_;
   UnseenTime unseen_;
-  Conductor conductor_;
+  SamplerController controller_;
   SampleDrain samples_;
   TraceDrain traces_;
   Writer writer_;

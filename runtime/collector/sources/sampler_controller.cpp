@@ -36,12 +36,12 @@ uint64_t pause_after(uint64_t parts, Work work) {
 
 }  // namespace
 
-Conductor::Conductor(Host& host, Ledger& ledger, UnseenTime& unseen)
+SamplerController::SamplerController(Host& host, Ledger& ledger, UnseenTime& unseen)
     : host_(host),
       ledger_(ledger),
       unseen_(unseen),
-      deaf_(host, ledger, unseen),
-      invitations_(host),
+      unresponsive_(host, ledger, unseen),
+      timer_requests_(host),
       random_(base::now_ns()) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
@@ -49,7 +49,7 @@ Conductor::Conductor(Host& host, Ledger& ledger, UnseenTime& unseen)
   ledger.set_reason_for_unsampled(kTooBrief);
 }
 
-void Conductor::try_perf() {
+void SamplerController::try_perf() {
   has_tried_perf_ = true;
   if (host_.setup().use_perf == 0) return refuse_perf("sampler=timer follows the kernel's tick");
   if (const int taken = host_.setup().programs_signal; taken != 0) {
@@ -67,13 +67,13 @@ void Conductor::try_perf() {
     refuse_perf(absl::StrCat("perf events are refused (", std::strerror(errno), "); see `nexus doctor`"));
 }
 
-void Conductor::refuse_perf(const std::string& reason) {
+void SamplerController::refuse_perf(const std::string& reason) {
   has_perf_ = false;
   ledger_.set_finest_period(host_.setup().tick_ns, reason);
   log(reason);
 }
 
-bool Conductor::open_event(uint32_t tid, Task& task, uint64_t period_ns, bool repeats) {
+bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns, bool repeats) {
   task.event = base::Descriptor();
   task.period_ns = 0;
   if (!has_perf_) return false;
@@ -96,7 +96,7 @@ bool Conductor::open_event(uint32_t tid, Task& task, uint64_t period_ns, bool re
   return task.event || error == ESRCH;
 }
 
-void Conductor::equip(uint32_t tid, Task& task, uint64_t now_ns) {
+void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
   const uint64_t period = ledger_.period_ns();
   const bool is_armed = task.slot != nullptr && task.slot->shared->armed.load() != 0;
   const bool needs_perf = wire::needs_perf(period, host_.setup().tick_ns);
@@ -106,16 +106,16 @@ void Conductor::equip(uint32_t tid, Task& task, uint64_t now_ns) {
     if (std::exchange(task.asked_period_ns, period) != period) {
       is_reached = open_event(tid, task, period - (period * (11 + (random_() % 19)) / 1000), true);
     }
-  } else if (!is_armed && !task.event && !task.is_invited) {
+  } else if (!is_armed && !task.event && !task.has_timer_request) {
     is_reached = open_event(tid, task, 20'000 + (random_() % base::kMillisecond), false);
   }
-  if (!is_reached && !is_armed && !std::exchange(task.is_invited, true)) invitations_.invite(tid);
+  if (!is_reached && !is_armed && !std::exchange(task.has_timer_request, true)) timer_requests_.request(tid);
   if (task.slot != nullptr && task.slot->shared->perf_period_ns.load() != task.period_ns) {
     task.slot->shared->perf_period_ns.store(task.period_ns);
   }
 }
 
-void Conductor::find_threads(uint64_t now_ns, bool is_first) {
+void SamplerController::find_threads(uint64_t now_ns, bool is_first) {
   ++round_;
   const uint32_t watcher = host_.header().watcher_tid.load();
   for (const uint32_t tid : host_.list_threads()) {
@@ -133,7 +133,7 @@ void Conductor::find_threads(uint64_t now_ns, bool is_first) {
   unseen_.look_at_calls();
 }
 
-void Conductor::match_slots(uint64_t now_ns) {
+void SamplerController::match_slots(uint64_t now_ns) {
   for (auto& [tid, task] : tasks_) task.slot = nullptr;
   for (const Slot& slot : host_.slots) {
     const uint32_t tid = slot.shared->tid.load();
@@ -150,7 +150,7 @@ void Conductor::match_slots(uint64_t now_ns) {
     absl::erase_if(tasks_, [](const auto& entry) { return entry.second.slot == nullptr; });
 }
 
-bool Conductor::is_in_use(uint64_t now_ns) {
+bool SamplerController::is_in_use(uint64_t now_ns) {
   if (is_idle_ && host_.header().idle.load() == 0) last_use_ns_ = now_ns;
   if (now_ns >= next_activity_check_ns_) {
     uint64_t activity = 0;
@@ -172,7 +172,7 @@ bool Conductor::is_in_use(uint64_t now_ns) {
   return !is_idle_ || last_use_ns_ == now_ns;
 }
 
-void Conductor::rest() {
+void SamplerController::rest() {
   if (!std::exchange(is_sampling_, false)) return;
   unseen_.stop();
   tasks_.clear();
@@ -180,44 +180,44 @@ void Conductor::rest() {
   log("sampling rests");
 }
 
-void Conductor::set_idle(bool is_idle) {
+void SamplerController::set_idle(bool is_idle) {
   if (std::exchange(is_idle_, is_idle) == is_idle) return;
   host_.header().idle.store(static_cast<uint32_t>(is_idle));
   if (!is_idle) return;
-  for (const Tally& tally : host_.tallies) tally.shared->attention.store(1);
+  for (const Tally& tally : host_.tallies) tally.shared->slow_path_flags.store(1);
   rest();
 }
 
-void Conductor::stop() {
+void SamplerController::stop() {
   rest();
   is_stopped_ = true;
 }
 
-bool Conductor::window_has_ended(uint64_t now_ns) const {
+bool SamplerController::window_has_ended(uint64_t now_ns) const {
   return host_.header().window_start_ns.load() != 0 && now_ns >= host_.header().window_end_ns.load();
 }
 
-void Conductor::withdraw_event(Task& task) {
+void SamplerController::withdraw_event(Task& task) {
   task.event = base::Descriptor();
   task.period_ns = 0;
   task.asked_period_ns = 0;
   if (task.slot != nullptr) task.slot->shared->perf_period_ns.store(0);
 }
 
-void Conductor::check_hearing() {
+void SamplerController::check_hearing() {
   const std::string signal = absl::StrCat("signal ", host_.setup().signal);
   for (auto& [tid, task] : tasks_) {
-    const DeafThreads::Finding finding = deaf_.check(tid, task.slot, task.hearing);
-    if (finding == DeafThreads::Finding::Hears) {
-      task.is_deaf = false;
-    } else if (finding == DeafThreads::Finding::BlocksSignal) {
+    const UnresponsiveThreads::Finding finding = unresponsive_.check(tid, task.slot, task.hearing);
+    if (finding == UnresponsiveThreads::Finding::Hears) {
+      task.is_unresponsive = false;
+    } else if (finding == UnresponsiveThreads::Finding::BlocksSignal) {
       ledger_.set_reason_for_unsampled("some threads block " + signal +
                                        "; unblock it, or choose another with signal=");
-    } else if (finding == DeafThreads::Finding::GetsNoSignal) {
+    } else if (finding == UnresponsiveThreads::Finding::GetsNoSignal) {
       ledger_.set_reason_for_unsampled(
           signal +
           " does not reach Nexus on some threads; if the program handles it, choose another with signal=");
-      if (task.period_ns != 0) handler_is_gone_ = task.is_deaf = true;
+      if (task.period_ns != 0) handler_is_gone_ = task.is_unresponsive = true;
     }
   }
   // Only Nexus's handler bills. Without it the signals go to one of the program's, which does not expect them.
@@ -225,11 +225,11 @@ void Conductor::check_hearing() {
   for (const Slot& slot : host_.slots) billed_ns += slot.shared->billed_ns.load();
   if (std::exchange(billed_ns_, billed_ns) != billed_ns) handler_is_gone_ = false;
   for (auto& [tid, task] : tasks_) {
-    if (handler_is_gone_ || task.is_deaf) withdraw_event(task);
+    if (handler_is_gone_ || task.is_unresponsive) withdraw_event(task);
   }
 }
 
-uint64_t Conductor::update(uint64_t now_ns, bool is_urgent) {
+uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent) {
   if (is_stopped_ || ledger_.period_ns() == 0) return kSlowCheck;
   if (window_has_ended(now_ns)) {
     stop();
@@ -262,9 +262,9 @@ uint64_t Conductor::update(uint64_t now_ns, bool is_urgent) {
   match_slots(now_ns);
   if (!handler_is_gone_ && host_.is_intact()) {
     for (auto& [tid, task] : tasks_) {
-      if (!task.is_deaf) equip(tid, task, now_ns);
+      if (!task.is_unresponsive) equip(tid, task, now_ns);
     }
-    invitations_.deliver(now_ns);
+    timer_requests_.deliver(now_ns);
   }
   if (now_ns >= next_hearing_check_ns_) {
     next_hearing_check_ns_ = now_ns + std::max(kSlowCheck / 2, pause_after(200, [&] { check_hearing(); }));

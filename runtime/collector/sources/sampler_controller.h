@@ -13,9 +13,9 @@
 
 namespace nexus::collector {
 
-class Conductor {
+class SamplerController {
  public:
-  Conductor(Host& host, Ledger& ledger, UnseenTime& unseen);
+  SamplerController(Host& host, Ledger& ledger, UnseenTime& unseen);
 
   // `is_urgent` if the program is waiting. Returns how long the collector may sleep.
   uint64_t update(uint64_t now_ns, bool is_urgent);
@@ -30,8 +30,8 @@ class Conductor {
     uint64_t asked_period_ns = 0;
     uint64_t found_ns = 0;
     uint64_t round = 0;
-    bool is_invited = false;
-    bool is_deaf = false;  // it gets no event until it has been heard again
+    bool has_timer_request = false;
+    bool is_unresponsive = false;  // it gets no event until it has been heard again
     const Slot* slot = nullptr;
     Hearing hearing;
   };
@@ -51,8 +51,8 @@ class Conductor {
   Host& host_;
   Ledger& ledger_;
   UnseenTime& unseen_;
-  DeafThreads deaf_;
-  Invitations invitations_;
+  UnresponsiveThreads unresponsive_;
+  TimerRequests timer_requests_;
   std::minstd_rand random_;
 
   absl::flat_hash_map<uint32_t, Task> tasks_;

@@ -15,42 +15,42 @@ namespace {
 constexpr uint64_t kSteadyFor = 10 * base::kMillisecond;
 constexpr size_t kMostCandidates = 16;
 
-void send_bell(const wire::Setup& setup, uint32_t tid) {
+void send_wake_up(const wire::Setup& setup, uint32_t tid) {
   siginfo_t info{};
   info.si_signo = static_cast<int>(setup.signal);
   info.si_code = SI_QUEUE;
-  info.si_value.sival_ptr = reinterpret_cast<void*>(wire::SignalValue::Bell);
+  info.si_value.sival_ptr = reinterpret_cast<void*>(wire::SignalValue::WakeUp);
   syscall(SYS_rt_tgsigqueueinfo, setup.pid, tid, setup.signal, &info);
 }
 
 }  // namespace
 
-void Invitations::invite(uint32_t tid) {
+void TimerRequests::request(uint32_t tid) {
   if (waiting_.size() >= wire::kMaxThreads) waiting_.pop_front();
   waiting_.push_back(tid);
 }
 
-void Invitations::deliver(uint64_t now_ns) {
+void TimerRequests::deliver(uint64_t now_ns) {
   wire::Header& header = host_.header();
-  const uint32_t taken = header.invitations_taken.load();
+  const uint32_t taken = header.timer_requests_served.load();
   if (taken == posted_) {
-    bell_interval_ns_ = kSteadyFor;
-    next_bell_ns_ = now_ns + (host_.setup().tick_ns * 2);
+    wake_up_interval_ns_ = kSteadyFor;
+    next_wake_up_ns_ = now_ns + (host_.setup().tick_ns * 2);
     sleeps_.clear();
   }
-  for (; !waiting_.empty() && posted_ - taken < wire::kInvitations; waiting_.pop_front()) {
-    header.invitations[posted_++ % wire::kInvitations].store(waiting_.front());
+  for (; !waiting_.empty() && posted_ - taken < wire::kTimerRequests; waiting_.pop_front()) {
+    header.timer_requests[posted_++ % wire::kTimerRequests].store(waiting_.front());
   }
-  header.invited.store(posted_, std::memory_order_release);
-  if (taken == posted_ || now_ns < next_bell_ns_) return;
-  ring_bell();
-  next_bell_ns_ = now_ns + bell_interval_ns_;
-  bell_interval_ns_ = std::min(bell_interval_ns_ * 5 / 4, base::kSecond);
+  header.timers_requested.store(posted_, std::memory_order_release);
+  if (taken == posted_ || now_ns < next_wake_up_ns_) return;
+  wake_a_thread();
+  next_wake_up_ns_ = now_ns + wake_up_interval_ns_;
+  wake_up_interval_ns_ = std::min(wake_up_interval_ns_ * 5 / 4, base::kSecond);
 }
 
 // A signal would cut a timed wait short. A thread that has been in one untimed wait since the last look is safe to
 // signal; failing that, so is one that has not slept at all, but for the microseconds in which it might start to.
-void Invitations::ring_bell() {
+void TimerRequests::wake_a_thread() {
   std::vector<uint32_t> tids = host_.list_threads();
   if (tids.size() > kMostCandidates)
     tids.erase(tids.begin() + (kMostCandidates / 2), tids.end() - (kMostCandidates / 2));
@@ -63,7 +63,7 @@ void Invitations::ring_bell() {
       const auto before = earlier.find(tid);
       if (before == earlier.end() || before->second != status->sleeps) continue;
       if (running || (host_.header().signal_restarts.load() == 1 && waits_without_timeout(host_, tid))) {
-        return send_bell(host_.setup(), tid);
+        return send_wake_up(host_.setup(), tid);
       }
     }
   }

@@ -11,22 +11,22 @@
 
 namespace nexus::collector {
 
-class Invitations {
+class TimerRequests {
  public:
-  explicit Invitations(Host& host) : host_(host) {}
+  explicit TimerRequests(Host& host) : host_(host) {}
 
-  void invite(uint32_t tid);
+  void request(uint32_t tid);
   // Posts what there is room for. If nobody takes it, signals a thread that this will not disturb.
   void deliver(uint64_t now_ns);
 
  private:
-  void ring_bell();
+  void wake_a_thread();
 
   Host& host_;
   std::deque<uint32_t> waiting_;
   uint32_t posted_ = 0;
-  uint64_t next_bell_ns_ = 0;
-  uint64_t bell_interval_ns_ = 0;
+  uint64_t next_wake_up_ns_ = 0;
+  uint64_t wake_up_interval_ns_ = 0;
   absl::flat_hash_map<uint32_t, uint64_t> sleeps_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace nexus::collector {
 
-std::vector<wire::SampleScope> DeafThreads::scopes_of(const Slot* slot) const {
+std::vector<wire::SampleScope> UnresponsiveThreads::scopes_of(const Slot* slot) const {
   std::vector<wire::SampleScope> scopes;
   for (const Tally& tally : host_.tallies) {
     const uint64_t start =
@@ -18,7 +18,7 @@ std::vector<wire::SampleScope> DeafThreads::scopes_of(const Slot* slot) const {
   return host_.header().paused.load() == 0 ? scopes : std::vector<wire::SampleScope>{};
 }
 
-DeafThreads::Finding DeafThreads::check(uint32_t tid, const Slot* slot, Hearing& hearing) {
+UnresponsiveThreads::Finding UnresponsiveThreads::check(uint32_t tid, const Slot* slot, Hearing& hearing) {
   const auto cpu_seen = [&] { return slot != nullptr ? slot->shared->cpu_seen_ns.load() : 0; };
   if (slot == nullptr && std::exchange(hearing.has_had_slot, false)) {
     hearing.has_left_slot = true;

@@ -18,11 +18,11 @@ struct Hearing {
   std::optional<uint64_t> silent_from_user_ns;
 };
 
-class DeafThreads {
+class UnresponsiveThreads {
  public:
   enum class Finding : uint8_t { Nothing, Hears, BlocksSignal, GetsNoSignal };
 
-  DeafThreads(Host& host, Ledger& ledger, UnseenTime& unseen)
+  UnresponsiveThreads(Host& host, Ledger& ledger, UnseenTime& unseen)
       : host_(host), ledger_(ledger), unseen_(unseen) {}
 
   // `slot` is null if the probe has not met the thread.

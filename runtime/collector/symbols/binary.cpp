@@ -37,7 +37,7 @@ std::string find_build_id(int file, const Elf64_Phdr& segment) {
 
 std::unique_ptr<Binary> Binary::read(base::Descriptor file, std::string path, uint64_t loaded_at) {
   auto binary = std::make_unique<Binary>();
-  uint64_t start[wire::kStampedWords] = {};
+  uint64_t start[wire::kFingerprintedWords] = {};
   Elf64_Ehdr header;
   if (fstat(file.get(), &binary->status) != 0 || !S_ISREG(binary->status.st_mode) ||
       pread(file.get(), start, sizeof start, 0) < static_cast<ssize_t>(sizeof header)) {
@@ -60,7 +60,7 @@ std::unique_ptr<Binary> Binary::read(base::Descriptor file, std::string path, ui
     binary->end_address = std::max(binary->end_address, segment.p_vaddr + segment.p_memsz);
   }
   if (binary->end_address <= binary->first_address) return nullptr;
-  binary->stamp = wire::hash_module(start);
+  binary->fingerprint = wire::hash_module(start);
   binary->machine = header.e_machine;
   binary->first_bias = loaded_at - binary->first_address;
   binary->file = std::move(file);
@@ -92,9 +92,9 @@ bool Binary::is_unchanged() const {
   if (now.st_mtim.tv_sec == status.st_mtim.tv_sec && now.st_mtim.tv_nsec == status.st_mtim.tv_nsec)
     return true;
   // It may only have been touched.
-  uint64_t start[wire::kStampedWords] = {};
+  uint64_t start[wire::kFingerprintedWords] = {};
   return pread(file.get(), start, sizeof start, 0) > 0 && !build_id.empty() &&
-         wire::hash_module(start) == stamp;
+         wire::hash_module(start) == fingerprint;
 }
 
 bool Binary::is_still_at_path() const {

@@ -18,7 +18,7 @@ struct Binary {
   base::Descriptor file;
   std::string path;
   std::string build_id;
-  uint64_t stamp = 0;  // wire::hash_module of its start
+  uint64_t fingerprint = 0;  // wire::hash_module of its start
   uint16_t machine = 0;
   std::vector<Elf64_Phdr> segments;
   uint64_t first_address = 0;  // of its first page; like all addresses here, before relocation

@@ -17,7 +17,7 @@ namespace nexus::collector {
 namespace {
 
 constexpr std::string_view kDeleted = " (deleted)";
-// Without stamps, this is how long a library may be mistaken for the one that was there before it.
+// Without fingerprints, this is how long a library may be mistaken for the one that was there before it.
 constexpr uint64_t kStaleAfter = 10 * base::kMillisecond;
 
 template <class Ranges>
@@ -135,7 +135,7 @@ const Binary* AddressSpace::open_binary(const MappedFile& mapped) {
 }
 
 const Binary* AddressSpace::keep(std::unique_ptr<Binary> binary) {
-  const auto [entry, is_new] = by_stamp_.emplace(binary->stamp, binary.get());
+  const auto [entry, is_new] = by_fingerprint_.emplace(binary->fingerprint, binary.get());
   if (!is_new) {
     const Binary* twin = entry->second;
     if (twin != nullptr && !twin->build_id.empty() && twin->build_id == binary->build_id) {
@@ -149,10 +149,10 @@ const Binary* AddressSpace::keep(std::unique_ptr<Binary> binary) {
   return binaries_.emplace_back(std::move(binary)).get();
 }
 
-const Binary* AddressSpace::find_stamped(uint64_t hash) {
-  if (!by_stamp_.contains(hash)) refresh();
-  const auto found = by_stamp_.find(hash);
-  return found != by_stamp_.end() ? found->second : nullptr;
+const Binary* AddressSpace::find_fingerprinted(uint64_t hash) {
+  if (!by_fingerprint_.contains(hash)) refresh();
+  const auto found = by_fingerprint_.find(hash);
+  return found != by_fingerprint_.end() ? found->second : nullptr;
 }
 
 Place AddressSpace::place_in(const Binary& binary, uint64_t start, uint64_t address) {
@@ -176,24 +176,24 @@ Place AddressSpace::place_in(const Binary& binary, uint64_t start, uint64_t addr
   return {range.reused ? Place::Kind::Reused : Place::Kind::Stable, frame};
 }
 
-Place AddressSpace::find(uint64_t address, std::span<const wire::Stamp> stamps) {
+Place AddressSpace::find(uint64_t address, std::span<const wire::Fingerprint> fingerprints) {
   if (const auto found = find_range(lasting_, address); found != lasting_.end()) {
     return place_in(*found->second.binary, found->first, address);
   }
   bool may_be_unseen = false;
-  for (const wire::Stamp& stamp : stamps) {
-    if (address < stamp.start) continue;
-    const Binary* binary = find_stamped(stamp.hash);
+  for (const wire::Fingerprint& fingerprint : fingerprints) {
+    if (address < fingerprint.start) continue;
+    const Binary* binary = find_fingerprinted(fingerprint.hash);
     may_be_unseen |= binary == nullptr;
-    if (binary != nullptr && address - stamp.start < binary->end_address - binary->first_address) {
-      return place_in(*binary, stamp.start, address);
+    if (binary != nullptr && address - fingerprint.start < binary->end_address - binary->first_address) {
+      return place_in(*binary, fingerprint.start, address);
     }
   }
-  return may_be_unseen ? Place{Place::Kind::Unknown, {nullptr, address}} : find_unstamped(address);
+  return may_be_unseen ? Place{Place::Kind::Unknown, {nullptr, address}} : find_without_fingerprint(address);
 }
 
-Place AddressSpace::find_unstamped(uint64_t address) {
-  const bool trusts_map = host_.setup().stamps == 0;
+Place AddressSpace::find_without_fingerprint(uint64_t address) {
+  const bool trusts_map = host_.setup().fingerprints == 0;
   const bool is_known =
       find_range(generated_, address) != generated_.end() || find_range(loaded_, address) != loaded_.end();
   if (!is_known || (trusts_map && base::now_ns() - refreshed_ns_ > kStaleAfter)) refresh();

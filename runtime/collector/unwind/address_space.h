@@ -32,7 +32,7 @@ class AddressSpace {
   // `maps` is the program's own descriptor of its map, for when the collector may not open that.
   AddressSpace(Host& host, base::Descriptor maps);
 
-  Place find(uint64_t address, std::span<const wire::Stamp> stamps);
+  Place find(uint64_t address, std::span<const wire::Fingerprint> fingerprints);
   [[nodiscard]] const Binary* main_binary() const { return main_binary_; }
 
  private:
@@ -54,9 +54,9 @@ class AddressSpace {
   void add_file(const MappedFile& mapped);
   const Binary* open_binary(const MappedFile& mapped);
   const Binary* keep(std::unique_ptr<Binary> binary);
-  const Binary* find_stamped(uint64_t hash);
+  const Binary* find_fingerprinted(uint64_t hash);
   Place place_in(const Binary& binary, uint64_t start, uint64_t address);
-  Place find_unstamped(uint64_t address);
+  Place find_without_fingerprint(uint64_t address);
 
   Host& host_;
   base::Descriptor maps_;
@@ -65,7 +65,7 @@ class AddressSpace {
   const Binary* main_binary_ = nullptr;
   std::vector<std::unique_ptr<Binary>> binaries_;
   absl::flat_hash_map<std::string, const Binary*> by_id_;
-  absl::flat_hash_map<uint64_t, const Binary*> by_stamp_;  // null if two files share the stamp
+  absl::flat_hash_map<uint64_t, const Binary*> by_fingerprint_;  // null if two files share the fingerprint
   // All by start address.
   std::map<uint64_t, Range> lasting_;
   std::map<uint64_t, Range> loaded_;

@@ -18,7 +18,7 @@ void pop_items(wire::RingReader& reader, std::vector<Item>& items, size_t count)
 bool is_well_formed(const wire::SampleHeader& header, uint64_t words) {
   const uint64_t parts = wire::kSampleHeaderWords + (header.scopes * sizeof(wire::SampleScope) / 8) +
                          header.frames + header.tail_frames + uint64_t{header.stack_words} +
-                         (header.stamps * sizeof(wire::Stamp) / 8);
+                         (header.fingerprints * sizeof(wire::Fingerprint) / 8);
   return header.words == parts && parts <= words && header.kind <= wire::SampleKind::StillBlocked &&
          header.ending <= wire::Ending::NoRule && header.tail_ending <= wire::Ending::NoRule;
 }
@@ -44,7 +44,7 @@ bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample) {
   pop_items(ring.reader, sample.frames, header.frames);
   pop_items(ring.reader, sample.tail, header.tail_frames);
   pop_items(ring.reader, sample.stack, header.stack_words);
-  pop_items(ring.reader, sample.stamps, header.stamps);
+  pop_items(ring.reader, sample.fingerprints, header.fingerprints);
   return host.check(ring.shared);
 }
 

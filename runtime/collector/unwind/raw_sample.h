@@ -16,7 +16,7 @@ struct RawSample {
   std::vector<uint64_t> frames;
   std::vector<uint64_t> tail;
   std::vector<uint64_t> stack;
-  std::vector<wire::Stamp> stamps;
+  std::vector<wire::Fingerprint> fingerprints;
 };
 
 // Takes the next record, which must lie within the next `words`, and subtracts its size from them. A record that

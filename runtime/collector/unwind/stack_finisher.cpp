@@ -44,7 +44,7 @@ uint64_t StackFinisher::strip(uint64_t return_address) const {
 
 Place StackFinisher::place_of(const RawSample& sample, uint64_t key) {
   // A fiber's first return address is no call's: it points at the start of a function.
-  return addresses_.find(key == host_.setup().fiber_root ? key : key - 1, sample.stamps);
+  return addresses_.find(key == host_.setup().fiber_root ? key : key - 1, sample.fingerprints);
 }
 
 Step StackFinisher::learn(uint64_t key, const Place& place) {

@@ -42,7 +42,7 @@ wire::Tally* tally_for(nexus_site* site) {
   if (state == NEXUS_SITE_DORMANT || is_setting_up) return nullptr;
   wire::Tally* tally = current_thread->tallies.find(state);
   if (tally != nullptr &&
-      (tally->attention.load(std::memory_order_relaxed) & ~(kSlowClock | kAfterSleep)) == 0)
+      (tally->slow_path_flags.load(std::memory_order_relaxed) & ~(kSlowClock | kAfterSleep)) == 0)
     return tally;
   return current_thread->tid != 0 && process().start_failed ? nullptr : set_up(site);
 }
@@ -53,13 +53,13 @@ bool is_long_wall_call(const Thread& thread, const Function& function, uint64_t 
 
 // A thread that has slept will likely do so again. Only a long call asks, so the cost is a small part of its time.
 void expect_sleep(Thread& thread, wire::Tally& tally) {
-  if (std::exchange(thread.has_slept, false)) tally.attention.fetch_or(kAfterSleep);
+  if (std::exchange(thread.has_slept, false)) tally.slow_path_flags.fetch_or(kAfterSleep);
 }
 
 // Returns whether there is no earlier waiting left over for the call that is about to begin.
 [[gnu::always_inline]] inline bool settle_after_sleep(Thread& thread, wire::Tally& tally) {
-  if ((tally.attention.load(std::memory_order_relaxed) & kAfterSleep) == 0) return false;
-  tally.attention.fetch_and(~kAfterSleep);
+  if ((tally.slow_path_flags.load(std::memory_order_relaxed) & kAfterSleep) == 0) return false;
+  tally.slow_path_flags.fetch_and(~kAfterSleep);
   if (!thread.armed) return false;
   const sys::BlockedSignals blocked;
   const Editing editing(thread, own_frame());
@@ -122,7 +122,7 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
   after_first_return(thread, function);
 }
 
-void exit_notably(uint64_t duration) {
+void exit_long_call(uint64_t duration) {
   Thread& thread = *current_thread;
   Scope& scope = *thread.top;
   wire::Tally& tally = *thread.tallies.at(scope.function);

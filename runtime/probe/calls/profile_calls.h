@@ -40,6 +40,6 @@ void enter_new_site(nexus_site* site, ProfiledCall* call, uint64_t frame);
 void enter_slowly(nexus_site* site, ProfiledCall* call, uint64_t frame);
 void exit_slowly(nexus_site* site, ProfiledCall* call);
 // The exit of the top scope, whose duration may be one of the longest.
-void exit_notably(uint64_t duration);
+void exit_long_call(uint64_t duration);
 
 }  // namespace nexus::probe

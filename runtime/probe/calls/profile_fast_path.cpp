@@ -38,7 +38,7 @@ NEXUS_API void nexus_profile_enter(nexus_site* site, nexus_call* opaque, void* f
   Scope* const outer = thread->top;
   if (tally == nullptr ||
       (tally->open_since.load(std::memory_order_relaxed) |
-       tally->attention.load(std::memory_order_relaxed)) != 0 ||
+       tally->slow_path_flags.load(std::memory_order_relaxed)) != 0 ||
       frame >= outer->frame || outer >= thread->last) [[unlikely]] {
     return nexus::probe::enter_slowly(site, call, frame);
   }
@@ -64,8 +64,8 @@ NEXUS_API void nexus_profile_exit(nexus_site* site, nexus_call* opaque) {
   // The jump is free beside the counter, but not in a call that reads none.
   if (tally->timed != 0) [[unlikely]] {
     const uint64_t duration = read_counter() - scope->start;
-    if (duration >= tally->notable) [[unlikely]] {
-      return nexus::probe::exit_notably(duration);
+    if (duration >= tally->slow_path_threshold) [[unlikely]] {
+      return nexus::probe::exit_long_call(duration);
     }
     nexus::probe::add_ordinary_call(*tally, duration);
     signal_fence();

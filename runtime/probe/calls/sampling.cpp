@@ -92,12 +92,12 @@ wire::Tally* prepare_calls(Thread& thread, Function& function) {
   if (tally == nullptr) tally = make_tally(thread, function, collector_must_catch_up);
   if (tally == nullptr) return nullptr;
   // Only the CPU's counter is read on the fast path.
-  tally->attention.store(function.info.timed != 0 && program.setup.counter == 0 ? kSlowClock : 0);
+  tally->slow_path_flags.store(function.info.timed != 0 && program.setup.counter == 0 ? kSlowClock : 0);
   introduce_stack(thread);
-  if (!sample_thread(thread, function.info.wall != 0)) tally->attention.store(1);
+  if (!sample_thread(thread, function.info.wall != 0)) tally->slow_path_flags.store(1);
   if (collector_must_catch_up) {
     request(&wire::Header::catch_up);
-    knock_for_invitations();
+    serve_timer_requests();
     // Starting up is not the function's time.
     if (thread.top == thread.scopes && thread.armed) arm(thread);
   }

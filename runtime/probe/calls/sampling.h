@@ -5,9 +5,9 @@
 
 namespace nexus::probe {
 
-// In Tally::attention, where it stays: the function is timed by CLOCK_MONOTONIC.
+// In Tally::slow_path_flags, where it stays: the function is timed by CLOCK_MONOTONIC.
 constexpr uint64_t kSlowClock = 2;
-// In Tally::attention, for one call: it may begin after a sleep, which would hide its waits for a CPU.
+// In Tally::slow_path_flags, for one call: it may begin after a sleep, which would hide its waits for a CPU.
 constexpr uint64_t kAfterSleep = 4;
 
 // Makes everything ready for the thread's calls of the function, and returns their tally, or null.

@@ -87,10 +87,11 @@ void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint
   remember_if_slowest(thread, tally, id, duration);
   if (function.slower_than != 0 && duration >= function.slower_than) keep(thread, function, tally, id);
 
-  uint64_t notable = function.slower_than != 0 ? function.slower_than : wire::kLongestDuration;
-  if (function.long_call != 0) notable = std::min(notable, function.long_call);
-  for (const wire::SlowCall& call : tally.slowest) notable = std::min(notable, call.duration + 1);
-  tally.notable = notable;
+  uint64_t slow_path_threshold = function.slower_than != 0 ? function.slower_than : wire::kLongestDuration;
+  if (function.long_call != 0) slow_path_threshold = std::min(slow_path_threshold, function.long_call);
+  for (const wire::SlowCall& call : tally.slowest)
+    slow_path_threshold = std::min(slow_path_threshold, call.duration + 1);
+  tally.slow_path_threshold = slow_path_threshold;
 }
 
 void mark_closed(Thread& thread, Scope& scope) {

@@ -8,7 +8,7 @@
 
 namespace nexus::probe {
 
-// For a duration below Tally::notable, which the first is not. The histogram is one call behind, since the CPU
+// For a duration below Tally::slow_path_threshold, which the first is not. The histogram is one call behind, since the CPU
 // would otherwise have to wait for the counter to know which bucket to write: that costs as much as reading it.
 [[gnu::always_inline]] inline void add_ordinary_call(wire::Tally& tally, uint64_t duration) {
   tally.total += duration;

@@ -43,8 +43,8 @@ struct Process {
   std::atomic<bool> exiting;
   std::atomic<uint32_t> timers;
 
-  std::atomic<uint32_t> invitations_seen;
-  std::atomic<uint64_t> knocks[wire::kInvitations];  // thread id and timer, or 0
+  std::atomic<uint32_t> timer_requests_seen;
+  std::atomic<uint64_t> requested_timers[wire::kTimerRequests];  // thread id and timer, or 0
 
   std::atomic<uint32_t> watcher_lock;
   uint32_t watched_threads;

@@ -90,7 +90,7 @@ void find_lasting_modules() {
   if (count < wire::kMaxLastingModules) program.setup.lasting_modules[count++] = getauxval(AT_SYSINFO_EHDR);
   // A static program loads nothing later, as a rule.
   program.find_object = getauxval(AT_BASE) != 0 ? find_object_if_any : nullptr;
-  program.setup.stamps = static_cast<uint8_t>(program.find_object != nullptr);
+  program.setup.fingerprints = static_cast<uint8_t>(program.find_object != nullptr);
 }
 
 Process* make_process() {

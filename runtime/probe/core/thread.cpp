@@ -47,7 +47,7 @@ void clear(Thread& thread) {
   thread.trace.holds_stderr = false;
   // The next thread must take the slow path once for each function, to start its own sampling.
   for (uint32_t i = 0; i < program.profiled_count; ++i) {
-    if (wire::Tally* tally = thread.tallies.find(kFirstFunction + i)) tally->attention.store(1);
+    if (wire::Tally* tally = thread.tallies.find(kFirstFunction + i)) tally->slow_path_flags.store(1);
   }
   if (thread.shared != nullptr) {
     thread.shared->tid.store(0);

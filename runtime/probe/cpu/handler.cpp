@@ -8,7 +8,7 @@
 namespace nexus::probe {
 namespace {
 
-enum class Source : uint8_t { Tick, Knock, Bell, Forked, Perf, PerfOnce, Host };
+enum class Source : uint8_t { Tick, RequestedTimer, WakeUp, Forked, Perf, PerfOnce, Host };
 
 Source source_of(const siginfo_t& info) {
   // Only a real-time signal can be shared with the program, whose own descriptors may send these codes.
@@ -20,10 +20,10 @@ Source source_of(const siginfo_t& info) {
   switch (static_cast<wire::SignalValue>(reinterpret_cast<uint64_t>(info.si_value.sival_ptr))) {
     case wire::SignalValue::Tick:
       return Source::Tick;
-    case wire::SignalValue::Knock:
-      return Source::Knock;
-    case wire::SignalValue::Bell:
-      return Source::Bell;
+    case wire::SignalValue::RequestedTimer:
+      return Source::RequestedTimer;
+    case wire::SignalValue::WakeUp:
+      return Source::WakeUp;
     case wire::SignalValue::Forked:
       return Source::Forked;
   }
@@ -146,9 +146,9 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   if (source == Source::Forked) return program.on_busy_child();
   if (process().period_ns.load(std::memory_order_acquire) == 0) return;
 
-  knock_for_invitations();
-  if (source == Source::Bell) return;
-  if (source == Source::Knock) forget_knock(info->si_timerid);
+  serve_timer_requests();
+  if (source == Source::WakeUp) return;
+  if (source == Source::RequestedTimer) delete_requested_timer(info->si_timerid);
   Thread* thread = meet_thread();
   if (thread == nullptr) return;
   (thread->armed ? sample : witness)(*thread, source, cpu::interrupted(interrupted));

@@ -44,26 +44,26 @@ void destroy_timer(int timer) {
   process().timers.fetch_sub(1);
 }
 
-void replace_knock(std::atomic<uint64_t>& entry, uint64_t old_knock, uint64_t new_knock) {
-  if (entry.compare_exchange_strong(old_knock, new_knock)) {
-    if (old_knock != 0) destroy_timer(static_cast<int>(old_knock));
-  } else if (new_knock != 0) {
-    destroy_timer(static_cast<int>(new_knock));
+void replace_timer(std::atomic<uint64_t>& entry, uint64_t old_timer, uint64_t new_timer) {
+  if (entry.compare_exchange_strong(old_timer, new_timer)) {
+    if (old_timer != 0) destroy_timer(static_cast<int>(old_timer));
+  } else if (new_timer != 0) {
+    destroy_timer(static_cast<int>(new_timer));
   }
 }
 
-void knock(uint32_t tid, uint32_t number) {
+void serve_request(uint32_t tid, uint32_t number) {
   Process& self = process();
   // A thread that ends before its timer fires leaves the timer behind.
-  std::atomic<uint64_t>& older = self.knocks[(number - 16) % wire::kInvitations];
+  std::atomic<uint64_t>& older = self.requested_timers[(number - 16) % wire::kTimerRequests];
   const uint64_t unanswered = older.load();
   if (unanswered != 0 && sys::call(SYS_tgkill, self.pid, unanswered >> 32, 0) == -ESRCH) {
-    replace_knock(older, unanswered, 0);
+    replace_timer(older, unanswered, 0);
   }
   int timer = 0;
-  if (tid == 0 || tid >> 28 != 0 || !create_timer(tid, wire::SignalValue::Knock, timer)) return;
-  std::atomic<uint64_t>& entry = self.knocks[number % wire::kInvitations];
-  replace_knock(entry, entry.load(), uint64_t{tid} << 32 | static_cast<uint32_t>(timer));
+  if (tid == 0 || tid >> 28 != 0 || !create_timer(tid, wire::SignalValue::RequestedTimer, timer)) return;
+  std::atomic<uint64_t>& entry = self.requested_timers[number % wire::kTimerRequests];
+  replace_timer(entry, entry.load(), uint64_t{tid} << 32 | static_cast<uint32_t>(timer));
   set_timer(timer, kNextTick);
 }
 
@@ -121,20 +121,22 @@ void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value) {
   if (thread.has_timer) set_timer(thread.timer, cpu_ns);
 }
 
-void knock_for_invitations() {
+void serve_timer_requests() {
   Process& self = process();
-  const uint32_t invited = shared().invited.load(std::memory_order_acquire);
-  uint32_t seen = self.invitations_seen.load(std::memory_order_relaxed);
-  if (seen == invited || !self.invitations_seen.compare_exchange_strong(seen, invited)) return;
-  if (invited - seen > wire::kInvitations) seen = invited - wire::kInvitations;
-  for (; seen != invited; ++seen) knock(shared().invitations[seen % wire::kInvitations].load(), seen);
-  shared().invitations_taken.store(invited);
+  const uint32_t timers_requested = shared().timers_requested.load(std::memory_order_acquire);
+  uint32_t seen = self.timer_requests_seen.load(std::memory_order_relaxed);
+  if (seen == timers_requested || !self.timer_requests_seen.compare_exchange_strong(seen, timers_requested))
+    return;
+  if (timers_requested - seen > wire::kTimerRequests) seen = timers_requested - wire::kTimerRequests;
+  for (; seen != timers_requested; ++seen)
+    serve_request(shared().timer_requests[seen % wire::kTimerRequests].load(), seen);
+  shared().timer_requests_served.store(timers_requested);
 }
 
-void forget_knock(int timer) {
+void delete_requested_timer(int timer) {
   const uint64_t own = uint64_t{sys::thread_id()} << 32 | static_cast<uint32_t>(timer);
-  for (std::atomic<uint64_t>& entry : process().knocks) {
-    if (entry.load(std::memory_order_relaxed) == own) replace_knock(entry, own, 0);
+  for (std::atomic<uint64_t>& entry : process().requested_timers) {
+    if (entry.load(std::memory_order_relaxed) == own) replace_timer(entry, own, 0);
   }
 }
 

@@ -23,7 +23,7 @@ void delete_timer(Thread& thread);
 void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value);
 
 // Gives a timer to each thread that the collector has found and cannot reach itself.
-void knock_for_invitations();
-void forget_knock(int timer);
+void serve_timer_requests();
+void delete_requested_timer(int timer);
 
 }  // namespace nexus::probe

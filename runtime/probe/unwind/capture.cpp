@@ -84,7 +84,7 @@ bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& regi
   if (ending == wire::Ending::NoRule) {
     hand_over(thread, record, stack, unwinder.position(), max_depth - unwinder.count());
   }
-  record.add_stamps();
+  record.add_fingerprints();
   return true;
 }
 

@@ -9,7 +9,7 @@ namespace nexus::probe {
 namespace {
 
 constexpr size_t kScopeWords = sizeof(wire::SampleScope) / 8;
-constexpr size_t kStampWords = sizeof(wire::Stamp) / 8;
+constexpr size_t kFingerprintWords = sizeof(wire::Fingerprint) / 8;
 
 // What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
 struct FoundObject {
@@ -29,10 +29,10 @@ bool is_lasting(uint64_t module_start) {
 
 // Another thread may be unloading the module, so the kernel does the copying where it is willing to.
 bool copy_module_start(uint64_t start, uint64_t* words) {
-  constexpr size_t kSize = wire::kStampedWords * 8;
+  constexpr size_t kSize = wire::kFingerprintedWords * 8;
   if (const long copied = sys::copy_memory(words, start, kSize); copied >= 0) return copied == kSize;
   if (!sys::is_readable(start)) return false;
-  for (size_t i = 0; i < wire::kStampedWords; ++i) words[i] = StackReader::word(start + (i * 8));
+  for (size_t i = 0; i < wire::kFingerprintedWords; ++i) words[i] = StackReader::word(start + (i * 8));
   return true;
 }
 
@@ -42,7 +42,7 @@ bool open_outlet(SampleOutlet& outlet, uint32_t slot, size_t ring_words, size_t 
   if (outlet.scratch == nullptr) {
     outlet.scratch_words = wire::kSampleHeaderWords + (wire::kMaxSampleScopes * kScopeWords) +
                            (2 * size_t{program.setup.max_depth}) + stack_words +
-                           (wire::kMaxStamps * kStampWords) + wire::kStampedWords;
+                           (wire::kMaxFingerprints * kFingerprintWords) + wire::kFingerprintedWords;
     wire::Block* block = allocate_block(wire::BlockKind::Scratch, outlet.scratch_words * 8, slot);
     if (block == nullptr) return false;
     outlet.scratch = block->payload<uint64_t>();
@@ -88,7 +88,7 @@ void SampleRecord::drop_stack() {
   header_.stack_words = 0;
 }
 
-void SampleRecord::stamp(uint64_t address, std::span<wire::Stamp> stamps) {
+void SampleRecord::fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints) {
   address = cpu::strip_signature(address & ~wire::kGuessed);
   if (address < kPage || address >> 48 != 0 || (address >= known_start_ && address < known_end_)) return;
   // Unlike the rest of the loader, this function takes no lock and is made for signal handlers.
@@ -97,22 +97,22 @@ void SampleRecord::stamp(uint64_t address, std::span<wire::Stamp> stamps) {
     return;
   known_start_ = found.start;
   known_end_ = found.end;
-  if (header_.stamps == stamps.size() || is_lasting(found.start)) return;
-  for (const wire::Stamp& earlier : stamps.first(header_.stamps)) {
+  if (header_.fingerprints == fingerprints.size() || is_lasting(found.start)) return;
+  for (const wire::Fingerprint& earlier : fingerprints.first(header_.fingerprints)) {
     if (earlier.start == found.start) return;
   }
-  uint64_t* const words = end_ + (stamps.size() * kStampWords);
+  uint64_t* const words = end_ + (fingerprints.size() * kFingerprintWords);
   if (copy_module_start(found.start, words))
-    stamps[header_.stamps++] = {found.start, wire::hash_module(words)};
+    fingerprints[header_.fingerprints++] = {found.start, wire::hash_module(words)};
 }
 
-void SampleRecord::add_stamps() {
+void SampleRecord::add_fingerprints() {
   if (program.find_object == nullptr) return;
-  const std::span stamps(reinterpret_cast<wire::Stamp*>(end_), wire::kMaxStamps);
-  stamp(header_.registers.key, stamps);
-  stamp(header_.registers.link, stamps);
-  for (const uint64_t* word = code_; word != end_; ++word) stamp(*word, stamps);
-  end_ += header_.stamps * kStampWords;
+  const std::span fingerprints(reinterpret_cast<wire::Fingerprint*>(end_), wire::kMaxFingerprints);
+  fingerprint(header_.registers.key, fingerprints);
+  fingerprint(header_.registers.link, fingerprints);
+  for (const uint64_t* word = code_; word != end_; ++word) fingerprint(*word, fingerprints);
+  end_ += header_.fingerprints * kFingerprintWords;
 }
 
 bool SampleRecord::send() {

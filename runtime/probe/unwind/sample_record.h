@@ -30,14 +30,14 @@ class SampleRecord {
   void add_stack(size_t words);
   void drop_stack();
 
-  // Stamps the modules that can be unloaded among those that any word so far points into.
-  void add_stamps();
+  // Fingerprints the modules that can be unloaded among those that any word so far points into.
+  void add_fingerprints();
 
   // Returns false if the ring had no room.
   bool send();
 
  private:
-  void stamp(uint64_t address, std::span<wire::Stamp> stamps);
+  void fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints);
 
   SampleOutlet& outlet_;
   wire::SampleHeader header_{};

@@ -119,7 +119,7 @@ bool Observer::send_stack(Watch& watch, Thread* thread, const wire::Registers& r
     // It woke during the copy. It was blocked at the look, so the time counts, but the copy cannot be trusted.
     record.drop_stack();
   }
-  record.add_stamps();
+  record.add_fingerprints();
 
   if (thread != nullptr) header.thread = thread->name;
   if (const long file = open_task_file(watch.tid, "comm"); file >= 0) {
