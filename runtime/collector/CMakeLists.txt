@@ -25,7 +25,7 @@ add_library(
   sources/sampler_controller.cpp sources/unresponsive_threads.cpp sources/timer_requests.cpp sources/perf_event.cpp
   sources/task_status.cpp accounting/unseen_time.cpp
   unwind/address_space.cpp unwind/instructions.cpp unwind/raw_sample.cpp unwind/stack_finisher.cpp unwind/unwind_tables.cpp
-  symbols/binary.cpp symbols/perf_map.cpp symbols/symbol_table.cpp
+  symbols/binary.cpp symbols/elf_file.cpp symbols/perf_map.cpp symbols/symbol_table.cpp
   $<TARGET_OBJECTS:nexus_symbolizer>)
 target_link_libraries(
   nexus_collector
