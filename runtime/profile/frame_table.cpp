@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/system_library.h"
 #include "profile/interner.h"
 
 namespace nexus::profile {
@@ -24,9 +25,7 @@ bool has_system_name(std::string_view name) {
 }
 
 bool in_system_library(const Profile& profile, const Location& location) {
-  if (!location.mapping) return false;
-  const std::string& path = profile.mappings[*location.mapping].file;
-  return (path.starts_with("/lib") || path.starts_with("/usr/lib")) && path.find(".so") != std::string::npos;
+  return location.mapping && base::is_system_library(profile.mappings[*location.mapping].file);
 }
 
 }  // namespace

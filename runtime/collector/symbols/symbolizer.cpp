@@ -11,6 +11,7 @@
 #include <deque>
 #include <tuple>
 
+#include "base/system_library.h"
 #include "collector/symbols/perf_map.h"
 #include "collector/symbols/symbol_table.h"
 
@@ -24,13 +25,6 @@ llvm::symbolize::LLVMSymbolizer::Options symbolizer_options() {
   options.Demangle = false;
   options.UseSymbolTable = false;
   return options;
-}
-
-// Their debug files are compressed: unpacking libc's alone would triple the cost of a program's first call.
-bool is_system_library(const std::string& path) {
-  const std::string_view in_root = std::string_view(path).substr(path.starts_with("/usr/") ? 4 : 0);
-  return (in_root.starts_with("/lib/") || in_root.starts_with("/lib64/")) &&
-         path.find(".so") != std::string::npos;
 }
 
 // LLVM 19 fails on generic lambdas.
@@ -78,7 +72,8 @@ struct Symbolizer::State {
     std::unique_ptr<Module>& module = modules[&binary];
     if (module != nullptr) return *module;
     module = std::make_unique<Module>(Module{SymbolTable(binary), {}});
-    if (!module->symbols.has_debug_info() || is_system_library(binary.path)) return *module;
+    // The system's debug files are compressed: unpacking libc's alone would triple the cost of a first call.
+    if (!module->symbols.has_debug_info() || base::is_system_library(binary.path)) return *module;
     // A debug link and split DWARF are found from the real path. LLVM caches by path, so each is used once.
     const bool by_path = binary.is_still_at_path() && used_paths.emplace(binary.path, true).second;
     module->dwarf_path = by_path ? binary.path : base::path_of_descriptor(binary.file.get());
