@@ -10,7 +10,7 @@
 namespace nexus::probe {
 namespace {
 
-constexpr size_t kRingWords = size_t{1} << 18;
+constexpr size_t kTraceRingWords = size_t{1} << 18;
 constexpr size_t kDeferredWords = 4096;
 // For what is sent without asking for room: deferred events, and a thread's start, name and end.
 constexpr size_t kSpare = kDeferredWords + 32;
@@ -63,7 +63,7 @@ bool start_trace_ring(Thread& thread) {
   if (trace.deferred == nullptr) trace.deferred = static_cast<uint64_t*>(sys::map(kDeferredWords * 8));
   if (trace.deferred == nullptr || !publish_functions()) return false;
   // Where address space is short, more threads get a ring if each is smaller.
-  const size_t words = process().shared_size >> 28 != 0 ? kRingWords : kRingWords / 8;
+  const size_t words = process().shared_size >> 28 != 0 ? kTraceRingWords : kTraceRingWords / 8;
   return attach_ring(trace.ring, wire::BlockKind::TraceRing, words, thread.slot);
 }
 

@@ -15,7 +15,7 @@ namespace nexus::probe {
 namespace {
 
 constexpr size_t kWatcherRingWords = size_t{1} << 19;
-constexpr size_t kStackWords = size_t{1} << 15;
+constexpr size_t kCopiedWords = size_t{1} << 15;
 constexpr uint64_t kMostOwedPeriods = 16;
 constexpr uint32_t kMaxOpenFiles = 128;
 constexpr uint64_t kLongestGap = 50 * sys::kMillisecond;
@@ -57,7 +57,7 @@ void hand_over_wait(Watch& watch, Thread& thread, bool is_lasting, const Round& 
 
 }  // namespace
 
-bool Observer::open() { return open_outlet(outlet_, wire::kMaxThreads, kWatcherRingWords, kStackWords); }
+bool Observer::open() { return open_outlet(outlet_, wire::kMaxThreads, kWatcherRingWords, kCopiedWords); }
 
 void Observer::begin(bool has_descriptors) {
   has_descriptors_ = has_descriptors;
@@ -110,8 +110,8 @@ bool Observer::send_stack(Watch& watch, Thread* thread, const wire::Registers& r
   // The kernel does the copying, since the thread may end meanwhile and take its stack along.
   const uint64_t top = thread != nullptr ? thread->stack.top() : 0;
   const uint64_t size = top - header.stack_start < (uint64_t{1} << 30)
-                            ? std::min(top - header.stack_start, kStackWords * 8)
-                            : kStackWords * 2;
+                            ? std::min(top - header.stack_start, kCopiedWords * 8)
+                            : kCopiedWords * 2;
   const long copied =
       registers.sp != 0 ? sys::call(SYS_pread64, memory_file_, record.end(), size, header.stack_start) : 0;
   record.add_stack(copied > 0 ? static_cast<size_t>(copied) / 8 : 0);
