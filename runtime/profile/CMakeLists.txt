@@ -11,6 +11,7 @@ add_library(
   ${generated}
   call_stats.cpp
   comments.cpp
+  flaws.cpp
   folded_reader.cpp
   folded_syntax.cpp
   folded_writer.cpp
@@ -18,6 +19,7 @@ add_library(
   gzip.cpp
   input_stream.cpp
   merger.cpp
+  origin.cpp
   pprof_reader.cpp
   pprof_writer.cpp
   proto_fields.cpp

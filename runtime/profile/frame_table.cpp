@@ -1,8 +1,5 @@
 #include "profile/frame_table.h"
 
-#include <algorithm>
-
-#include "base/system_library.h"
 #include "profile/interner.h"
 
 namespace nexus::profile {
@@ -13,19 +10,6 @@ std::string name_of_address(const Profile& profile, const Location& location) {
   if (!location.mapping || profile.mappings[*location.mapping].file.empty()) return "<unknown>";
   const std::string& path = profile.mappings[*location.mapping].file;
   return std::string("[").append(path, path.rfind('/') + 1).append("]");
-}
-
-// One underscore says nothing: mangled names and Python's private ones have it too.
-bool has_system_name(std::string_view name) {
-  constexpr std::string_view kPrefixes[] = {"std::", "_ZSt", "_ZNSt", "_ZNKSt", "_IO_", "_dl_", "_Unwind_"};
-  // Python's __init__ and its like are the program's.
-  if (name.starts_with("__")) return !name.substr(0, name.find_first_of(" (:")).ends_with("__");
-  return name == "_start" ||
-         std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
-}
-
-bool in_system_library(const Profile& profile, const Location& location) {
-  return location.mapping && base::is_system_library(profile.mappings[*location.mapping].file);
 }
 
 }  // namespace
@@ -39,16 +23,19 @@ FrameTable::FrameTable(const Profile& profile) {
 
   for (const Location& location : profile.locations) {
     first_frame_.push_back(static_cast<uint32_t>(frames_.size()));
-    if (location.lines.empty()) frames_.push_back({.name = names.intern(name_of_address(profile, location))});
+    if (location.lines.empty()) {
+      frames_.push_back({.name = names.intern(name_of_address(profile, location)),
+                         .origin = origin_of(profile, location, nullptr)});
+    }
     for (size_t i = location.lines.size(); i-- > 0;) {
       const Line& line = location.lines[i];
       Frame& frame = of_function[line.function];
       if (frame.name == kUnseen) {
         const Function& function = profile.functions[line.function];
-        const std::string& name = function.name.empty() ? function.system_name : function.name;
+        const std::string& name = name_of(function);
         frame.name = name.empty() ? names.intern(name_of_address(profile, location)) : names.intern(name);
         frame.file = files.intern(function.file);
-        frame.system = has_system_name(name) || in_system_library(profile, location);
+        frame.origin = origin_of(profile, location, &function);
       }
       frame.line = line.number;
       frame.inlined = i + 1 != location.lines.size();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/origin.h"
 #include "profile/profile.h"
 
 namespace nexus::profile {
@@ -14,7 +15,7 @@ struct Frame {
   uint32_t file = 0;  // index into FrameTable::files
   int64_t line = 0;
   bool inlined = false;
-  bool system = false;  // in the C++ standard library, or in a shared library of the system
+  Origin origin = Origin::Own;
 };
 
 class FrameTable {

@@ -34,6 +34,11 @@ struct Function {
   bool operator==(const Function&) const = default;
 };
 
+// Some producers fill in only the name that the linker knows.
+inline const std::string& name_of(const Function& function) {
+  return function.name.empty() ? function.system_name : function.name;
+}
+
 struct Line {
   uint32_t function = 0;  // index into Profile::functions
   int64_t number = 0;

@@ -62,7 +62,7 @@ std::string samples_json(const Profile& profile, const profile::FrameTable& tabl
 std::string frames_json(const profile::FrameTable& table) {
   NumberList list;
   for (const profile::Frame& frame : table.frames())
-    list << frame.name << frame.file << frame.line << (frame.inlined ? 1 : 0) + (frame.system ? 2 : 0);
+    list << frame.name << frame.file << frame.line << (frame.inlined ? 1 : 0) + (2 * static_cast<int>(frame.origin));
   return std::move(list).finish();
 }
 

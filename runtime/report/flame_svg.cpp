@@ -39,7 +39,7 @@ const char* colour_of(const std::string& name, const profile::Frame* frame) {
   if (frame == nullptr || name.starts_with('[') || name == "<unknown>") return "#d5d1ca";
   uint32_t hash = 0;  // as in viewer/palette.js
   for (const char c : short_name(name)) hash = (hash * 31) + static_cast<uint8_t>(c);
-  return frame->system ? kLibrary[hash % std::size(kLibrary)] : kOwn[hash % std::size(kOwn)];
+  return frame->origin == profile::Origin::System ? kLibrary[hash % std::size(kLibrary)] : kOwn[hash % std::size(kOwn)];
 }
 
 // Scopes go before the function's own name is cut.

@@ -1,0 +1,19 @@
+// The one definition of "the user's own code", for every report and its colours.
+#pragma once
+
+#include <cstdint>
+
+#include "profile/profile.h"
+
+namespace nexus::profile {
+
+enum class Origin : uint8_t {
+  Own,     // code that the user can change
+  System,  // a library or header of the system, the C or C++ library wherever it is, or Nexus's runtime
+  Marker,  // no code at all, but a frame such as [unsampled] that says something about the sample
+};
+
+// `function` is one of the location's lines, or null if the location has none.
+Origin origin_of(const Profile& profile, const Location& location, const Function* function);
+
+}  // namespace nexus::profile
