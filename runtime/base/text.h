@@ -19,8 +19,10 @@ constexpr std::string_view drop(std::string_view text, size_t count) {
   return text;
 }
 constexpr std::string_view trim(std::string_view text) {
-  text = drop(text, text.find_first_not_of(' '));
-  return take(text, text.find_last_not_of(' ') + 1);
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_identifier_character(char c) {

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <string>
 
+#include "base/strings.h"
 #include "cli/command.h"
-#include "profile/text.h"
 
 namespace nexus::cli {
 namespace {
@@ -40,11 +40,11 @@ int print(std::string_view text) {
 
 void print_aside(std::string_view text) { write_to_stderr(std::string(text)); }
 
-void note(std::string_view message) { write_to_stderr("nexus: " + profile::printable(message) + "\n"); }
+void note(std::string_view message) { write_to_stderr("nexus: " + base::printable(message) + "\n"); }
 
 int fail(std::string_view message) {
   const std::string prefix = use_colour(STDERR_FILENO) ? "\x1b[1;31mnexus:\x1b[0m " : "nexus: ";
-  write_to_stderr(prefix + profile::printable(message) + "\n");
+  write_to_stderr(prefix + base::printable(message) + "\n");
   return kExitBadInput;
 }
 
@@ -52,7 +52,7 @@ int fail_with(const absl::Status& status) { return fail(std::string(status.messa
 
 void show_progress(std::string_view message) {
   if (!is_capable_terminal(STDERR_FILENO)) return;
-  write_to_stderr(profile::printable(message));
+  write_to_stderr(base::printable(message));
   progress_shown = !message.empty();
 }
 

@@ -2,13 +2,13 @@
 #include <cmath>
 #include <memory>
 
+#include "base/replace_file.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "cli/rows.h"
 #include "profile/read_file.h"
 #include "report/diff_table.h"
 #include "report/flame_page.h"
-#include "report/replace_file.h"
 #include "report/write_file.h"
 
 namespace nexus::cli {
@@ -73,7 +73,7 @@ int run_diff(const DiffArguments& arguments) {
   if (!comparison.ok()) return fail_with(comparison.status());
   if (arguments.output) {
     const std::string page = report::diff_page(*comparison, arguments.base + " → " + arguments.changed);
-    if (const absl::Status written = report::replace_file(*arguments.output, page); !written.ok())
+    if (const absl::Status written = base::replace_file(*arguments.output, page); !written.ok())
       return fail_with(written);
   }
   if (const int status = print(report::diff_table(*comparison, *rows)); status != 0) return status;

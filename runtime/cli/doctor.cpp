@@ -12,13 +12,13 @@
 #include <ctime>
 #include <fstream>
 
+#include "base/strings.h"
 #include "base/system.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/programs.h"
 #include "cli/toolchain.h"
 #include "profile/input_stream.h"
-#include "profile/text.h"
 
 namespace nexus::cli {
 namespace {
@@ -91,7 +91,7 @@ Finding check_perf_events() {
   const std::string paranoid = first_word_of("/proc/sys/kernel/perf_event_paranoid");
   return {Verdict::Note, "perf events",
           "refused (" + cause + "); totals stay right, but samples come at the tick rate",
-          profile::parse_unsigned(paranoid).value_or(0) > 2
+          base::parse_unsigned(paranoid).value_or(0) > 2
               ? "Run: sudo sysctl kernel.perf_event_paranoid=2 (it is " + paranoid + ")"
               : "In a container, allow the perf_event_open system call: docker run --cap-add PERFMON"};
 }
@@ -142,9 +142,8 @@ std::string describe(const Finding& finding, bool colour) {
   constexpr const char* kWords[] = {"ok", "note", "problem"};
   constexpr const char* kColours[] = {"\x1b[32m", "\x1b[33m", "\x1b[1;31m"};
   const auto verdict = static_cast<size_t>(finding.verdict);
-  std::string text =
-      absl::StrFormat("%s%-8s%s %-12s %s\n", colour ? kColours[verdict] : "", kWords[verdict],
-                      colour ? "\x1b[0m" : "", finding.subject, profile::printable(finding.text));
+  std::string text = absl::StrFormat("%s%-8s%s %-12s %s\n", colour ? kColours[verdict] : "", kWords[verdict],
+                                     colour ? "\x1b[0m" : "", finding.subject, base::printable(finding.text));
   if (!finding.remedy.empty()) absl::StrAppendFormat(&text, "%22s%s\n", "", finding.remedy);
   return text;
 }

@@ -1,6 +1,6 @@
 #include "cli/rows.h"
 
-#include "profile/text.h"
+#include "base/strings.h"
 
 namespace nexus::cli {
 
@@ -10,7 +10,7 @@ Option rows_option(std::optional<std::string>& rows, const std::string& by_defau
 
 absl::StatusOr<size_t> parse_rows(const std::optional<std::string>& rows, size_t otherwise) {
   if (!rows) return otherwise;
-  if (const std::optional<uint64_t> number = profile::parse_unsigned(*rows)) return *number;
+  if (const std::optional<uint64_t> number = base::parse_unsigned(*rows)) return *number;
   return absl::InvalidArgumentError("--rows: expected a whole number, not '" + *rows + "'");
 }
 

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/strings.h"
 #include "cli/programs.h"
-#include "profile/text.h"
 
 namespace nexus::cli {
 namespace {
@@ -22,7 +22,7 @@ int major_after(std::string_view text, std::string_view before) {
   const size_t start = text.find(before);
   if (start == std::string_view::npos) return 0;
   text.remove_prefix(start + before.size());
-  return static_cast<int>(profile::parse_unsigned(text.substr(0, text.find('.'))).value_or(0));
+  return static_cast<int>(base::parse_unsigned(text.substr(0, text.find('.'))).value_or(0));
 }
 
 absl::Status mismatch(const Compiler& compiler, const std::vector<int>& majors) {

@@ -24,7 +24,6 @@ add_library(
   pprof_writer.cpp
   proto_fields.cpp
   read_file.cpp
-  text.cpp
   text_reader.cpp
   trace_line.cpp
   trace_log_reader.cpp)
@@ -33,7 +32,7 @@ target_include_directories(nexus_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_D
 target_compile_definitions(nexus_profile PRIVATE ZLIB_CONST)
 target_link_libraries(
   nexus_profile
-  PUBLIC absl::flat_hash_map absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings
+  PUBLIC nexus_base absl::flat_hash_map absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings
   PRIVATE protobuf::libprotobuf-lite ZLIB::ZLIB)
 # The files are small and their headers are not.
 set_target_properties(nexus_profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)

@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "profile/text.h"
+#include "base/strings.h"
 
 namespace nexus::profile {
 namespace {
@@ -13,7 +13,7 @@ std::optional<uint64_t> number_after(std::string_view fields, std::string_view k
   while (!fields.empty()) {
     const std::string_view field = fields.substr(0, fields.find(' '));
     fields.remove_prefix(std::min(field.size() + 1, fields.size()));
-    if (field.starts_with(key)) return parse_unsigned(field.substr(key.size()));
+    if (field.starts_with(key)) return base::parse_unsigned(field.substr(key.size()));
   }
   return std::nullopt;
 }
@@ -45,7 +45,7 @@ std::string to_comment(const CallStats& stats) {
     }
     absl::StrAppend(&line, " max_ns=", timing->max_ns);
   }
-  return line.append(kFunctionKey).append(printable(stats.function));
+  return line.append(kFunctionKey).append(base::printable(stats.function));
 }
 
 std::string to_comment(const Sampling& sampling) {

@@ -2,8 +2,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "base/strings.h"
 #include "profile/folded_syntax.h"
-#include "profile/text.h"
 
 namespace nexus::profile {
 namespace {
@@ -15,14 +15,14 @@ std::string_view take_last_word(std::string_view& text) {
   const size_t blank = text.find_last_of(" \t");
   if (blank == std::string_view::npos) return {};
   const std::string_view word = text.substr(blank + 1);
-  text = trim(text.substr(0, blank));
+  text = base::trim(text.substr(0, blank));
   return word;
 }
 
 std::optional<int64_t> parse_count(std::string_view word) {
   // "12.0" is whole; "12.000" could be twelve thousand.
   if (word.ends_with(".0") || word.ends_with(".00")) word = word.substr(0, word.rfind('.'));
-  const std::optional<uint64_t> count = parse_unsigned(word);
+  const std::optional<uint64_t> count = base::parse_unsigned(word);
   if (!count || *count > kLargestSum) return std::nullopt;
   return static_cast<int64_t>(*count);
 }
@@ -43,8 +43,9 @@ void FoldedReader::read_line(std::string_view line, uint64_t number) {
   if (!count) {
     skipped_.add(number);
     if (deep && !prose && is_number_like(word)) {
-      status_ = absl::InvalidArgumentError(absl::StrCat("line ", number, ": the count ", cut_to(word, 40),
-                                                        " is not a plain whole number below 2^62"));
+      status_ =
+          absl::InvalidArgumentError(absl::StrCat("line ", number, ": the count ", base::cut_to(word, 40),
+                                                  " is not a plain whole number below 2^62"));
     }
   } else if (prose) {
     const auto [entry, is_new] = doubtful_.try_emplace(std::string(line));
@@ -55,7 +56,7 @@ void FoldedReader::read_line(std::string_view line, uint64_t number) {
   } else {
     add_stack(line, *count);
     deep_stacks_ += deep ? 1 : 0;
-    stacks_with_two_counts_ += deep && parse_unsigned(take_last_word(line)) ? 1 : 0;
+    stacks_with_two_counts_ += deep && base::parse_unsigned(take_last_word(line)) ? 1 : 0;
   }
   if (budget_.exceeded()) status_.Update(MemoryBudget::error());
 }
@@ -69,7 +70,7 @@ void FoldedReader::add_stack(std::string_view stack, int64_t count) {
   sample_.locations.clear();
   while (!stack.empty() && !budget_.exceeded()) {
     const size_t start = stack.rfind(';') + 1;
-    const std::string_view frame = trim(stack.substr(start));
+    const std::string_view frame = base::trim(stack.substr(start));
     stack = stack.substr(0, start == 0 ? 0 : start - 1);
     if (frame.empty()) continue;
     const bool escaped = frame.find('\\') != std::string_view::npos;
@@ -83,7 +84,7 @@ void FoldedReader::add_stack(std::string_view stack, int64_t count) {
 void FoldedReader::settle_doubtful_lines() {
   const bool nothing_else = deep_stacks_ == 0 && skipped_.count == 0;
   for (const auto& [stack, doubtful] : doubtful_) {
-    const std::string_view root = trim(std::string_view(stack).substr(0, stack.find(';')));
+    const std::string_view root = base::trim(std::string_view(stack).substr(0, stack.find(';')));
     if ((nothing_else && !stack.starts_with('#')) || locations_.names().contains(from_folded_name(root))) {
       add_stack(stack, doubtful.count);
     } else {

@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_replace.h>
 
-#include "profile/text.h"
+#include "base/strings.h"
 
 namespace nexus::profile {
 namespace {
@@ -20,7 +20,7 @@ bool contains(std::string_view text, std::string_view part) {
 }  // namespace
 
 std::string to_folded_name(std::string_view name) {
-  std::string text = absl::StrReplaceAll(printable(name), {{";", kSemicolon}});
+  std::string text = absl::StrReplaceAll(base::printable(name), {{";", kSemicolon}});
   if (text.ends_with(' ')) text.replace(text.size() - 1, 1, kSpace);
   if (text.starts_with(' ')) text.replace(0, 1, kSpace);
   return text;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profile/text.h"
+#include "base/strings.h"
 
 namespace nexus::profile {
 namespace {
@@ -40,7 +40,7 @@ std::string describe_types(const std::vector<ValueType>& types) {
   std::string text;
   for (const ValueType& type : types)
     text.append(text.empty() ? "" : ", ").append(type.type + "/" + type.unit);
-  return cut_to(text, 200);
+  return base::cut_to(text, 200);
 }
 
 absl::Status Merger::check(const Profile& more) {

@@ -1,9 +1,9 @@
 #include "profile/pprof_writer.h"
 
+#include "base/strings.h"
 #include "profile/comments.h"
 #include "profile/interner.h"
 #include "profile/pprof.pb.h"
-#include "profile/text.h"
 
 namespace nexus::profile {
 namespace {
@@ -27,7 +27,7 @@ class Writer {
     // The strings go last, so a file that is cut anywhere lacks one that it needs and cannot pass for whole.
     // Readers that are generated from pprof's own schema refuse a file with a string that is not UTF-8.
     write_each(strings_.strings().size(),
-               [&](size_t index) { *out_.add_string_table() = valid_utf8(strings_.strings()[index]); });
+               [&](size_t index) { *out_.add_string_table() = base::valid_utf8(strings_.strings()[index]); });
     return std::move(bytes_);
   }
 

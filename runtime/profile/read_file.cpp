@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/strings.h"
 #include "profile/input_stream.h"
 #include "profile/pprof_reader.h"
-#include "profile/text.h"
 #include "profile/text_reader.h"
 
 namespace nexus::profile {
@@ -76,7 +76,7 @@ absl::StatusOr<Reading> read_file(const std::string& path) {
 }
 
 absl::Status about_file(const std::string& path, const absl::Status& status) {
-  return {status.code(), printable(path) + ": " + std::string(status.message())};
+  return {status.code(), base::printable(path) + ": " + std::string(status.message())};
 }
 
 }  // namespace nexus::profile

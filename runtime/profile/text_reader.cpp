@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "profile/text.h"
+#include "base/strings.h"
 
 namespace nexus::profile {
 namespace {
@@ -43,7 +43,7 @@ void TextReader::read_lines(std::string_view text, bool ended) {
 
 void TextReader::read_line(std::string_view line, bool ended) {
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-  line = trim(line);
+  line = base::trim(line);
   if (line.empty()) return;
   blank_ = false;
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "profile/text.h"
+#include "base/strings.h"
 
 namespace nexus::profile {
 namespace {
@@ -22,7 +22,7 @@ std::string_view take_bracketed(std::string_view& text) {
   while (end < text.size() && ((text[end] >= '0' && text[end] <= '9') || text[end] == '.')) ++end;
   if (end == text.size() || text[end] != ']') return {};
   const std::string_view number = text.substr(1, end - 1);
-  text = trim(text.substr(end + 1));
+  text = base::trim(text.substr(end + 1));
   return number;
 }
 
@@ -31,8 +31,8 @@ std::optional<int64_t> parse_seconds(std::string_view text) {
   constexpr uint64_t kLatest = 1'000'000'000;
   const size_t point = text.find('.');
   if (point == std::string_view::npos || text.size() - point - 1 > kDecimals) return std::nullopt;
-  const std::optional<uint64_t> seconds = parse_unsigned(text.substr(0, point));
-  std::optional<uint64_t> fraction = parse_unsigned(text.substr(point + 1));
+  const std::optional<uint64_t> seconds = base::parse_unsigned(text.substr(0, point));
+  std::optional<uint64_t> fraction = base::parse_unsigned(text.substr(point + 1));
   if (!seconds || !fraction || *seconds > kLatest) return std::nullopt;
   for (size_t digits = text.size() - point - 1; digits < kDecimals; ++digits) *fraction *= 10;
   return static_cast<int64_t>((*seconds * 1'000'000'000) + *fraction);
@@ -43,12 +43,12 @@ bool take_duration(std::string_view& name) {
   const size_t open = name.rfind('(');
   if (!name.ends_with("s)") || open == std::string_view::npos) return false;
   if (name[open + 1] < '0' || name[open + 1] > '9') return false;
-  name = trim(name.substr(0, open));
+  name = base::trim(name.substr(0, open));
   return true;
 }
 
 std::optional<TraceLine> parse_event(std::string_view text) {
-  const std::optional<uint64_t> tid = parse_unsigned(take_bracketed(text));
+  const std::optional<uint64_t> tid = base::parse_unsigned(take_bracketed(text));
   if (!tid || *tid > UINT32_MAX) return std::nullopt;
   TraceLine event;
   event.tid = static_cast<uint32_t>(*tid);
@@ -59,7 +59,7 @@ std::optional<TraceLine> parse_event(std::string_view text) {
   for (const auto& [verb, kind] : kVerbs) {
     if (!text.starts_with(verb)) continue;
     event.kind = kind;
-    event.name = trim(text.substr(verb.size()));
+    event.name = base::trim(text.substr(verb.size()));
     if (event.name.size() + verb.size() == text.size()) return std::nullopt;
     if (kind == Kind::Exit || kind == Kind::Suspend) event.has_duration = take_duration(event.name);
     if (!event.name.empty()) return event;

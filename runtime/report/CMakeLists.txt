@@ -21,9 +21,7 @@ add_library(
   flame_page.cpp
   flame_svg.cpp
   function_totals.cpp
-  replace_file.cpp
   short_name.cpp
-  streams.cpp
   table.cpp
   top.cpp
   units.cpp

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "profile/text.h"
+#include "base/strings.h"
 #include "report/escape.h"
 #include "report/flame_boxes.h"
 #include "report/short_name.h"
@@ -39,7 +39,8 @@ const char* colour_of(const std::string& name, const profile::Frame* frame) {
   if (frame == nullptr || name.starts_with('[') || name == "<unknown>") return "#d5d1ca";
   uint32_t hash = 0;  // as in viewer/palette.js
   for (const char c : short_name(name)) hash = (hash * 31) + static_cast<uint8_t>(c);
-  return frame->origin == profile::Origin::System ? kLibrary[hash % std::size(kLibrary)] : kOwn[hash % std::size(kOwn)];
+  return frame->origin == profile::Origin::System ? kLibrary[hash % std::size(kLibrary)]
+                                                  : kOwn[hash % std::size(kOwn)];
 }
 
 // Scopes go before the function's own name is cut.
@@ -49,12 +50,12 @@ std::string label_for(const std::string& name, double width) {
   const std::string label = short_name(name);
   size_t start = 0;
   int depth = 0;
-  for (size_t at = 0; at + 2 < label.size() && profile::count_characters(label.substr(start)) > room; ++at) {
+  for (size_t at = 0; at + 2 < label.size() && base::count_characters(label.substr(start)) > room; ++at) {
     if (label[at] == '<' || label[at] == '(') ++depth;
     if (label[at] == '>' || label[at] == ')') --depth;
     if (depth == 0 && label[at] == ':' && label[at + 1] == ':') start = at + 2;
   }
-  return profile::cut_to(label.substr(start), room);
+  return base::cut_to(label.substr(start), room);
 }
 
 class Drawing {
@@ -76,7 +77,7 @@ class Drawing {
     if (boxes_[0].blocked != 0) summary += " · blue: blocked";
     if (cut_) summary += " · deeper rows have nothing above 2% and are left out";
     svg_ = absl::StrFormat(kOpening, kWidth, kHeading + (rows_ * kRow) + kMargin,
-                           xml_text(profile::cut_to(title, 120)), xml_text(summary));
+                           xml_text(base::cut_to(title, 120)), xml_text(summary));
     if (boxes_[0].value > 0) {
       for (const FlameBox& box : boxes_) draw_box(box);
     }
@@ -90,7 +91,7 @@ class Drawing {
 
   [[nodiscard]] std::string tooltip(const FlameBox& box, const std::string& name) const {
     const std::string& unit = profile_.sample_types[profile_.default_type].unit;
-    std::string text = profile::cut_to(name, kLongestTooltip) + " (" + format_value(box.value, unit) + ", " +
+    std::string text = base::cut_to(name, kLongestTooltip) + " (" + format_value(box.value, unit) + ", " +
                        format_share(box.value, boxes_[0].value);
     if (box.blocked != 0) text += ", " + format_value(box.blocked, unit) + " blocked";
     return text + (box.inlined ? ", inlined)" : ")");

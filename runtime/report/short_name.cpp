@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "profile/text.h"
+#include "base/strings.h"
 
 namespace nexus::report {
 namespace {
@@ -56,12 +56,12 @@ std::string short_name(std::string_view name) {
         text,
         {{"std::__cxx11::", "std::"}, {"std::__1::", "std::"}, {"(anonymous namespace)::", ""}, {" >", ">"}});
     text = plain;
-    for (int kept = kDeepestKept; kept >= 0 && profile::count_characters(text) > kComfortable; --kept) {
+    for (int kept = kDeepestKept; kept >= 0 && base::count_characters(text) > kComfortable; --kept) {
       // A name that is all brackets would lose everything.
       if (!plain.starts_with('<')) text = without_arguments(plain, kept).value_or(plain);
     }
   }
-  return profile::printable(profile::cut_to(text, kLongest).substr(0, 4 * kLongest));
+  return base::printable(base::cut_to(text, kLongest).substr(0, 4 * kLongest));
 }
 
 }  // namespace nexus::report

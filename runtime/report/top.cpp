@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "profile/text.h"
+#include "base/strings.h"
 #include "report/calls_json.h"
 #include "report/function_totals.h"
 #include "report/json.h"
@@ -47,7 +47,7 @@ struct Hottest {
 };
 
 std::string shown_name(const std::string& name, const TopOptions& options) {
-  return options.full_names ? profile::printable(name) : short_name(name);
+  return options.full_names ? base::printable(name) : short_name(name);
 }
 
 std::string more_line(size_t left_out) {

@@ -1,12 +1,12 @@
 #include "report/write_file.h"
 
+#include "base/replace_file.h"
+#include "base/strings.h"
 #include "profile/folded_writer.h"
 #include "profile/gzip.h"
 #include "profile/pprof_writer.h"
-#include "profile/text.h"
 #include "report/flame_page.h"
 #include "report/flame_svg.h"
-#include "report/replace_file.h"
 #include "report/short_name.h"
 
 namespace nexus::report {
@@ -49,9 +49,9 @@ Format format_of(std::string_view path) {
 absl::Status write_file(const profile::Profile& profile, const std::string& path, std::string_view title) {
   const absl::StatusOr<std::string> content =
       render(profile, format_of(path), title.empty() ? title_of(profile, path) : std::string(title));
-  if (content.ok()) return replace_file(path, *content);
+  if (content.ok()) return base::replace_file(path, *content);
   return {content.status().code(),
-          profile::printable(path) + ": cannot write: " + std::string(content.status().message())};
+          base::printable(path) + ": cannot write: " + std::string(content.status().message())};
 }
 
 }  // namespace nexus::report

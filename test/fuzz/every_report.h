@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/strings.h"
 #include "profile/folded_writer.h"
 #include "profile/merger.h"
 #include "profile/pprof_reader.h"
 #include "profile/pprof_writer.h"
-#include "profile/text.h"
 #include "profile/text_reader.h"
 #include "report/diff_table.h"
 #include "report/flame_page.h"
@@ -26,7 +26,7 @@ inline absl::StatusOr<nexus::profile::Reading> read_text(std::string_view text, 
 
 inline void require_plain_lines(std::string text) {
   std::erase(text, '\n');
-  require(nexus::profile::printable(text) == text, "a report is UTF-8 without control characters");
+  require(nexus::base::printable(text) == text, "a report is UTF-8 without control characters");
 }
 
 inline void check_every_report(const nexus::profile::Profile& profile) {

@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <thread>
 
+#include "base/streams.h"
 #include "options/arguments.h"
-#include "report/streams.h"
 
 namespace nexus::collector {
 namespace {
@@ -43,7 +43,7 @@ std::string expand_pattern(std::string_view pattern, uint32_t pid) {
 
 std::string FileClaims::claim(std::string_view pattern) {
   std::string path = expand_pattern(pattern, pid_);
-  if (report::descriptor_named_by(path)) return path;
+  if (base::descriptor_named_by(path)) return path;
   std::error_code ignored;
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
   struct stat status{};

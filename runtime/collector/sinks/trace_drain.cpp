@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/streams.h"
 #include "collector/log.h"
 #include "options/trace_format.h"
-#include "report/streams.h"
 #include "wire/trace_event.h"
 
 namespace nexus::collector {
@@ -37,7 +37,7 @@ int borrow_descriptor(const Host& host, int number) {
   if (number == STDERR_FILENO) return fcntl(number, F_DUPFD_CLOEXEC, 0);
   const base::Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, host.setup().pid, 0)));
   const auto copy = static_cast<int>(syscall(SYS_pidfd_getfd, process.get(), number, 0));
-  return copy >= 0 ? copy : report::open_for_writing(host.proc_path(absl::StrCat("fd/", number)), O_APPEND);
+  return copy >= 0 ? copy : base::open_for_writing(host.proc_path(absl::StrCat("fd/", number)), O_APPEND);
 }
 
 }  // namespace
@@ -45,11 +45,11 @@ int borrow_descriptor(const Host& host, int number) {
 void TraceDrain::open_file() {
   path_ = claims_.claim(host_.setup().trace_file);
   is_timeline_ = options::trace_format_of(path_) != options::TraceFormat::Text;
-  const std::optional<int> named = report::descriptor_named_by(path_);
+  const std::optional<int> named = base::descriptor_named_by(path_);
   base::Descriptor file(named ? borrow_descriptor(host_, *named)
-                              : report::open_for_writing(path_, O_CREAT | O_TRUNC));
+                              : base::open_for_writing(path_, O_CREAT | O_TRUNC));
   if (!file) {
-    succeeds(absl::InternalError(report::cannot_write(path_, errno)));
+    succeeds(absl::InternalError(base::cannot_write(path_, errno)));
     return;
   }
   writer_ = timeline::make_trace_writer(

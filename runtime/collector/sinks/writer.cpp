@@ -5,9 +5,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/streams.h"
 #include "collector/log.h"
 #include "collector/sinks/summary.h"
-#include "report/streams.h"
 #include "report/write_file.h"
 
 namespace nexus::collector {
@@ -26,7 +26,7 @@ bool is_same_file(const struct stat& a, const struct stat& b) {
 
 absl::Status write_profile(const profile::Profile& profile, const std::string& path) {
   // But for stderr, the numbers here are not the program's.
-  if (report::descriptor_named_by(path).value_or(STDERR_FILENO) == STDERR_FILENO)
+  if (base::descriptor_named_by(path).value_or(STDERR_FILENO) == STDERR_FILENO)
     return report::write_file(profile, path);
   return absl::InvalidArgumentError(path +
                                     ": cannot write: a profile is replaced as it grows, which needs a "

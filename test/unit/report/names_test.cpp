@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "profile/text.h"
+#include "base/strings.h"
 #include "report/escape.h"
 #include "report/short_name.h"
 #include "report/units.h"
@@ -38,8 +38,8 @@ TEST(ShortName, CutsBetweenCharactersAndBeforeEscaping) {
 }
 
 TEST(Printable, SpellsOutWhatIsNotText) {
-  EXPECT_EQ(profile::printable("a\n\x1b\xc3(é\xed\xa0\x80"), "a\\x0a\\x1b\\xc3(é\\xed\\xa0\\x80");
-  EXPECT_EQ(profile::printable("\xe2\x80\xa8\xef\xbf\xbf"), "\\xe2\\x80\\xa8\\xef\\xbf\\xbf");
+  EXPECT_EQ(base::printable("a\n\x1b\xc3(é\xed\xa0\x80"), "a\\x0a\\x1b\\xc3(é\\xed\\xa0\\x80");
+  EXPECT_EQ(base::printable("\xe2\x80\xa8\xef\xbf\xbf"), "\\xe2\\x80\\xa8\\xef\\xbf\\xbf");
 }
 
 TEST(Escape, KeepsTextInsideItsPlace) {

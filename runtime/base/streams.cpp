@@ -1,4 +1,4 @@
-#include "report/streams.h"
+#include "base/streams.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -10,9 +10,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "profile/text.h"
+#include "base/strings.h"
 
-namespace nexus::report {
+namespace nexus::base {
 
 std::string follow_links(const std::string& path) {
   constexpr int kMostLinks = 40;
@@ -30,7 +30,7 @@ std::string follow_links(const std::string& path) {
 
 std::optional<int> descriptor_named_by(const std::string& path) {
   const std::filesystem::path end = follow_links(path);
-  const std::optional<uint64_t> number = profile::parse_unsigned(end.filename().native());
+  const std::optional<uint64_t> number = parse_unsigned(end.filename().native());
   if (!number || *number > INT_MAX) return std::nullopt;
   for (const char* own : {"/proc/self/fd", "/proc/thread-self/fd"}) {
     std::error_code unreadable;
@@ -51,8 +51,8 @@ int open_for_writing(const std::string& path, int flags) {
 }
 
 std::string cannot_write(const std::string& path, int error) {
-  return profile::printable(path) +
+  return printable(path) +
          ": cannot write: " + (error == ENXIO ? "nothing reads from it" : std::strerror(error));
 }
 
-}  // namespace nexus::report
+}  // namespace nexus::base

@@ -1,4 +1,4 @@
-#include "report/replace_file.h"
+#include "base/replace_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,10 +9,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "report/streams.h"
+#include "base/streams.h"
 
 // The functions here return 0 or an errno value.
-namespace nexus::report {
+namespace nexus::base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -120,4 +120,4 @@ absl::Status replace_file(const std::string& path, std::string_view content) {
   return error == 0 ? absl::OkStatus() : absl::UnavailableError(cannot_write(path, error));
 }
 
-}  // namespace nexus::report
+}  // namespace nexus::base

@@ -6,7 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace nexus::profile {
+#include "base/text.h"
+
+namespace nexus::base {
 
 // `text` with each byte that is not part of a UTF-8 character spelled \xNN.
 std::string valid_utf8(std::string_view text);
@@ -17,8 +19,7 @@ size_t count_characters(std::string_view text);
 // At most `characters` characters, the last being an ellipsis if any are missing.
 std::string cut_to(std::string_view text, size_t characters);
 
-std::string_view trim(std::string_view text);
 // Decimal digits and nothing else.
 std::optional<uint64_t> parse_unsigned(std::string_view text);
 
-}  // namespace nexus::profile
+}  // namespace nexus::base

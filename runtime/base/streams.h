@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace nexus::report {
+namespace nexus::base {
 
 // Stops at a link in /proc, such as the one behind /dev/stdout, which stands for an open file and not for a name.
 std::string follow_links(const std::string& path);
@@ -17,4 +17,4 @@ int open_for_writing(const std::string& path, int flags);
 // Of its errno values.
 std::string cannot_write(const std::string& path, int error);
 
-}  // namespace nexus::report
+}  // namespace nexus::base

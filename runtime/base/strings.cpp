@@ -1,4 +1,4 @@
-#include "profile/text.h"
+#include "base/strings.h"
 
 #include <algorithm>
 #include <charconv>
@@ -6,7 +6,7 @@
 
 #include "base/printable.h"
 
-namespace nexus::profile {
+namespace nexus::base {
 namespace {
 
 bool is_continuation(char c) { return (static_cast<uint8_t>(c) & 0xc0) == 0x80; }
@@ -26,7 +26,7 @@ std::string escape(std::string_view text, bool controls) {
   std::string result;
   while (!text.empty()) {
     const bool kept_control = !controls && static_cast<uint8_t>(text[0]) < 0x80;
-    const size_t length = kept_control ? 1 : base::printable_length(text);
+    const size_t length = kept_control ? 1 : printable_length(text);
     if (length != 0 && !(controls && is_disruptive(text.substr(0, length)))) {
       result += text.substr(0, length);
       text.remove_prefix(length);
@@ -58,13 +58,6 @@ std::string cut_to(std::string_view text, size_t characters) {
   return std::string(text.substr(0, end)) + "…";
 }
 
-std::string_view trim(std::string_view text) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 std::optional<uint64_t> parse_unsigned(std::string_view text) {
   uint64_t number = 0;
   const char* end = std::to_address(text.end());
@@ -73,4 +66,4 @@ std::optional<uint64_t> parse_unsigned(std::string_view text) {
   return number;
 }
 
-}  // namespace nexus::profile
+}  // namespace nexus::base
