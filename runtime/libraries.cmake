@@ -26,3 +26,22 @@ list(FILTER imported INCLUDE REGEX "^(absl|protobuf)::")
 foreach(target IN LISTS imported)
   nexus_prefer_archive(${target})
 endforeach()
+
+# nexus_find_llvm_libraries(RESULT COMPONENT...) gives LLVM's archives or, where it has none, its shared library.
+function(nexus_find_llvm_libraries result)
+  execute_process(COMMAND ${NEXUS_LLVM_ROOT}/bin/llvm-config --link-static --libfiles ${ARGN}
+                  OUTPUT_VARIABLE libraries OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE has_no_archives ERROR_QUIET)
+  if(has_no_archives)
+    execute_process(COMMAND ${NEXUS_LLVM_ROOT}/bin/llvm-config --libfiles ${ARGN}
+                    OUTPUT_VARIABLE libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  separate_arguments(libraries)
+  set(${result} ${libraries} PARENT_SCOPE)
+endfunction()
+
+find_package(Threads REQUIRED)
+nexus_find_llvm_libraries(llvm_support support)
+add_library(nexus_llvm_support INTERFACE)
+# The folder is searched last, since it may also hold libc++abi's cxxabi.h.
+target_compile_options(nexus_llvm_support INTERFACE -idirafter${NEXUS_LLVM_ROOT}/include)
+target_link_libraries(nexus_llvm_support INTERFACE ${llvm_support} Threads::Threads ${CMAKE_DL_LIBS})

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "base/streams.h"
+#include "base/system.h"
 
 // The functions here return 0 or an errno value.
 namespace nexus::base {
@@ -21,23 +22,11 @@ int result_of(bool succeeded) { return succeeded ? 0 : errno; }
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-int write_all(int descriptor, std::string_view content) {
-  while (!content.empty()) {
-    const ssize_t written = write(descriptor, std::to_address(content.begin()), content.size());
-    if (written < 0 && errno != EINTR) return errno;
-    if (written > 0) content.remove_prefix(static_cast<size_t>(written));
-  }
-  return 0;
-}
-
 int write_in_place(const fs::path& path, std::string_view content) {
   // Opening /dev/stdout anew fails for a socket, and gives a file a second offset.
   if (const std::optional<int> own = descriptor_named_by(path)) return write_all(*own, content);
-  const int descriptor = open_for_writing(path, O_APPEND);
-  if (descriptor < 0) return errno;
-  const int error = write_all(descriptor, content);
-  close(descriptor);
-  return error;
+  const Descriptor file(open_for_writing(path, O_APPEND));
+  return file ? write_all(file.get(), content) : errno;
 }
 
 class Replacement {
@@ -48,12 +37,12 @@ class Replacement {
         content_(content),
         mode_(mode) {}
 
-  // The file has no name until it is complete, so even a kill leaves nothing behind. Absent where the system
-  // cannot do that.
+  // The file has no name until it is complete, so even a kill leaves nothing behind. The result is absent
+  // where the file system has no unnamed files.
   [[nodiscard]] std::optional<int> through_unnamed_file() const {
     const int descriptor = open(folder_of(path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) return std::nullopt;
-    const std::string source = "/proc/self/fd/" + std::to_string(descriptor);
+    const std::string source = path_of_descriptor(descriptor);
     const auto link_as = [&](const fs::path& name) {
       return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
     };

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <poll.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -48,6 +49,19 @@ int open_for_writing(const std::string& path, int flags) {
     if (descriptor >= 0 || errno != ENXIO || attempt == kAttempts) return descriptor;
     usleep(kPauseUs);
   }
+}
+
+int write_all(int descriptor, std::string_view bytes, std::optional<off_t> offset) {
+  while (!bytes.empty()) {
+    const ssize_t count = offset ? pwrite(descriptor, bytes.data(), bytes.size(), *offset)
+                                 : write(descriptor, bytes.data(), bytes.size());
+    if (pollfd room{descriptor, POLLOUT, 0}; count < 0 && errno == EAGAIN && poll(&room, 1, -1) > 0) continue;
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return errno;
+    bytes.remove_prefix(static_cast<size_t>(count));
+    if (offset) *offset += count;
+  }
+  return 0;
 }
 
 std::string cannot_write(const std::string& path, int error) {

@@ -1,5 +1,7 @@
 #include "base/strings.h"
 
+#include <llvm/Support/Unicode.h>
+
 #include <algorithm>
 #include <charconv>
 #include <memory>
@@ -11,38 +13,26 @@ namespace {
 
 bool is_continuation(char c) { return (static_cast<uint8_t>(c) & 0xc0) == 0x80; }
 
-// Well-formed characters that end a line, turn the text around or are refused in XML.
-bool is_disruptive(std::string_view character) {
-  if (character.size() != 3) return false;
-  const int code = (character[0] & 0x0f) << 12 | (character[1] & 0x3f) << 6 | (character[2] & 0x3f);
-  return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) || code == 0xfeff ||
-         code >= 0xfffe;
-}
-
-std::string escape(std::string_view text, bool controls) {
-  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; }))
-    return std::string(text);
-  constexpr std::string_view kDigits = "0123456789abcdef";
+std::string escape(std::string_view text, size_t (*kept_length)(std::string_view)) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
   std::string result;
-  while (!text.empty()) {
-    const bool kept_control = !controls && static_cast<uint8_t>(text[0]) < 0x80;
-    const size_t length = kept_control ? 1 : printable_length(text);
-    if (length != 0 && !(controls && is_disruptive(text.substr(0, length)))) {
-      result += text.substr(0, length);
-      text.remove_prefix(length);
-    } else {
-      const auto byte = static_cast<uint8_t>(text[0]);
-      result += {'\\', 'x', kDigits[byte >> 4], kDigits[byte & 15]};
-      text.remove_prefix(1);
-    }
-  }
+  for_each_printable(text, [&](std::string_view piece) { result += piece; }, kept_length);
   return result;
 }
 
 }  // namespace
 
-std::string valid_utf8(std::string_view text) { return escape(text, false); }
-std::string printable(std::string_view text) { return escape(text, true); }
+std::string valid_utf8(std::string_view text) {
+  return escape(text, [](std::string_view rest) { return first_character(rest).length; });
+}
+
+std::string printable(std::string_view text) { return escape(text, printable_length); }
+
+size_t column_width(std::string_view text) {
+  const int width = llvm::sys::unicode::columnWidthUTF8(text);
+  // LLVM gives no width to text with a character that its tables lack.
+  return width >= 0 ? static_cast<size_t>(width) : count_characters(text);
+}
 
 size_t count_characters(std::string_view text) {
   return text.size() - static_cast<size_t>(std::count_if(text.begin(), text.end(), is_continuation));

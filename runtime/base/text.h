@@ -1,4 +1,4 @@
-// Strings without the C++ library, the heap or the locale. Safe in signal handlers.
+// Strings without the heap or the locale. It needs libc alone, and is safe in signal handlers.
 #pragma once
 
 #include <algorithm>
@@ -77,17 +77,5 @@ class Text {
 
 // What is wrong with an input, in one line.
 using Message = Text<400>;
-
-// "850ns", "12.345us", "1.237ms", "2.000s": the spelling of durations in trace lines and summaries.
-template <size_t Capacity>
-void append_duration(Text<Capacity>& text, uint64_t ns) {
-  if (ns < 1'000) {
-    text << ns << "ns";
-    return;
-  }
-  const uint64_t thousandths = ns < 1'000'000 ? ns : ns < 1'000'000'000 ? ns / 1'000 : ns / 1'000'000;
-  text << thousandths / 1'000 << '.';
-  text.padded(thousandths % 1'000, 3) << (ns < 1'000'000 ? "us" : ns < 1'000'000'000 ? "ms" : "s");
-}
 
 }  // namespace nexus::base

@@ -13,16 +13,16 @@ bool use_colour(int descriptor);
 // Returns the exit status: 0, unless stdout cannot be written.
 int print(std::string_view text);
 
-// Text as it is, on stderr.
+// Writes text to stderr as it is.
 void print_aside(std::string_view text);
 
-// "nexus: MESSAGE"
+// Writes "nexus: MESSAGE" to stderr, as one printable line.
 void note(std::string_view message);
-// The same for an error; both return kExitBadInput.
+// These write an error in the same form, and return kExitBadInput.
 int fail(std::string_view message);
 int fail_with(const absl::Status& status);
 
-// A line that the next one replaces, and only on a terminal. An empty message clears it.
+// Shows a line that the next output replaces, if stderr is a terminal. An empty message clears it.
 void show_progress(std::string_view message);
 
 }  // namespace nexus::cli

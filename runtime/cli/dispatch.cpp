@@ -66,7 +66,7 @@ int fail_unknown_command(const std::vector<Command>& commands, const std::string
   return fail("unknown command '" + name + "'" + choices.c_str());
 }
 
-// Absent if the command should run.
+// Gives the exit status if parsing has settled the matter, as for --help or an error, and else nothing.
 std::optional<int> parse(CLI::App& app, std::vector<std::string> arguments) {
   hide_brackets(arguments);
   std::reverse(arguments.begin(), arguments.end());

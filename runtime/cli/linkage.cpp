@@ -5,6 +5,7 @@
 #include <gelf.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <memory>
 
@@ -30,13 +31,16 @@ class ElfFile {
     return {start, size};
   }
 
-  // Empty in a static program.
+  // The path of the dynamic loader, which a static program does not have.
   [[nodiscard]] std::string loader() const {
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf_.get(), i, &segment) != nullptr; ++i) {
-      if (segment.p_type != PT_INTERP || segment.p_offset > bytes().size()) continue;
-      const std::string_view path = bytes().substr(segment.p_offset, segment.p_filesz);
-      return std::string(path.substr(0, path.find('\0')));
+      if (segment.p_type != PT_INTERP) continue;
+      const Elf_Data* path = elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(segment.p_offset),
+                                                  segment.p_filesz, ELF_T_BYTE);
+      if (path == nullptr) continue;
+      const auto* text = static_cast<const char*>(path->d_buf);
+      return {text, strnlen(text, path->d_size)};
     }
     return "";
   }

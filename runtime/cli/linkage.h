@@ -5,7 +5,7 @@
 
 namespace nexus::cli {
 
-// A script is none of these.
+// For a file that is not ELF, such as a script, every field is false.
 struct Linkage {
   bool is_static = false;
   bool holds_runtime = false;  // libnexus_rt.a is linked into the program

@@ -1,12 +1,6 @@
 # LLVM's symbolizer is linked statically: the collector then starts several times faster, and needs no LLVM where
 # it runs. libdw and libelf are under the LGPL, and stay shared.
-execute_process(COMMAND ${NEXUS_LLVM_ROOT}/bin/llvm-config --link-static --libfiles symbolize demangle
-                OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE llvm_has_no_archives ERROR_QUIET)
-if(llvm_has_no_archives)
-  execute_process(COMMAND ${NEXUS_LLVM_ROOT}/bin/llvm-config --libfiles symbolize demangle
-                  OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-endif()
-separate_arguments(llvm_libraries)
+nexus_find_llvm_libraries(llvm_libraries symbolize demangle)
 find_library(NEXUS_LIBDW dw REQUIRED)
 find_library(NEXUS_LIBELF elf REQUIRED)
 find_library(NEXUS_LIBZSTD zstd REQUIRED)

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <string>
 
-#include "base/printable.h"
+#include "base/strings.h"
 
 namespace nexus::collector {
 namespace {
@@ -14,9 +14,7 @@ std::atomic<bool> logs = false;
 }
 
 void say(std::string_view text) {
-  std::string line = "nexus: ";
-  base::for_each_printable(text, [&](std::string_view piece) { line += piece; });
-  line += '\n';
+  const std::string line = "nexus: " + base::printable(text) + "\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
 }
 

@@ -60,13 +60,14 @@ struct CallStats {
   bool operator==(const CallStats&) const = default;
 };
 
-// By nearest rank; zero before a call has ended. Absent when they cannot be known.
+// Percentiles go by nearest rank, and are zero before a call has ended. They are absent for a sum in which a
+// histogram was lost.
 std::optional<Percentiles> percentiles_of(const Timing& timing);
 
 // Puts `call` in its place if it is one of the slowest.
 void note_slow_call(std::vector<SlowCall>& slowest, const SlowCall& call);
 
-// A timing with an empty histogram changes no minimum.
+// Adds `more` to `sum`. A timing in which no call has ended yet leaves the minimum as it is.
 void add_calls(CallStats& sum, const CallStats& more);
 
 // One sum for each function, in the order in which they first came.

@@ -27,8 +27,9 @@ constexpr double kNotableFlawShare = 0.02;
 
 // Each share is a part of the profile's total, from 0 to 1.
 struct Flaws {
-  std::array<double, kFlaws.size()> shares = {};  // a stack that is both incomplete and unnamed counts in both
-  double any = 0;                                 // such a stack counts once here
+  std::array<double, kFlaws.size()> shares =
+      {};          // a stack that is both incomplete and unnamed counts in both
+  double any = 0;  // such a stack counts once here
 
   [[nodiscard]] double share(Flaw flaw) const { return shares[static_cast<size_t>(flaw)]; }
   // The flaws to tell of, the largest first. It is empty unless `any` is above kNotableFlawShare, and leaves out

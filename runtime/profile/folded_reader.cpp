@@ -50,7 +50,7 @@ void FoldedReader::read_line(std::string_view line, uint64_t number) {
   } else if (prose) {
     const auto [entry, is_new] = doubtful_.try_emplace(std::string(line));
     if (is_new) budget_.charge(line.size() + kBytesPerStack);
-    // Held at a value that the sum refuses, should the line count in the end.
+    // The count stops at INT64_MAX, which the sum refuses if the line turns out to be a stack.
     entry->second.count = std::min(entry->second.count, INT64_MAX - *count) + *count;
     entry->second.lines.add(number);
   } else {

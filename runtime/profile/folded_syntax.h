@@ -13,7 +13,7 @@ std::string from_folded_name(std::string_view text);
 
 // Whether the text before a line's count could as well be a message of the program: "Items processed: 42".
 bool looks_like_prose(std::string_view stack);
-// `stack` in a spelling that does not.
+// Escapes as much of `stack` as it takes for it not to look like a message.
 std::string unlike_prose(std::string stack);
 
 }  // namespace nexus::profile

@@ -8,7 +8,7 @@
 
 namespace nexus::profile {
 
-// Of a pprof file, and of whatever is compressed. Plain text is read as a stream and can be any size.
+// The limit of a pprof file, and of any compressed file once unpacked. Plain text is read as a stream and can be any size.
 constexpr size_t kLargestInput = size_t{256} << 20;
 constexpr size_t kLongestLine = size_t{64} << 20;
 // Values are summed and subtracted freely once their magnitudes add up to no more than this.

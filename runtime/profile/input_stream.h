@@ -17,11 +17,11 @@ class InputStream {
   InputStream(const InputStream&) = delete;
   InputStream& operator=(const InputStream&) = delete;
 
-  // Replaces `chunk` with the next bytes; with none at the end.
+  // Replaces `chunk` with the next bytes. It is empty at the end of the input.
   absl::Status read(std::string& chunk);
   // Appends all the rest to the first chunk, within kLargestInput.
   absl::Status read_rest(std::string& bytes);
-  // Known after the first read.
+  // The answer is known only after the first read.
   [[nodiscard]] bool is_compressed() const;
 
  private:

@@ -90,7 +90,7 @@ void Merger::add_sampling(const Profile& more) {
   sampling.rate_hz = static_cast<uint64_t>(std::round(std::min(sample_count_ / sampled_seconds_, 0x1p63)));
 }
 
-// Wherever it was loaded, it is the same mapping.
+// A mapping is known by its file and its size, since each process loads it at another address.
 uint32_t Merger::add_mapping(const Mapping& mapping) {
   Key key;
   key << (mapping.build_id.empty() ? mapping.file : mapping.build_id) << mapping.offset
@@ -131,7 +131,7 @@ absl::Status Merger::add(const Profile& more) {
   add_header(more);
   add_sampling(more);
 
-  // From the indices of `more` to those of the sum.
+  // These map the indices of `more` to those of the sum.
   std::vector<uint32_t> mappings(more.mappings.size());
   std::vector<uint32_t> functions(more.functions.size());
   std::vector<uint32_t> locations(more.locations.size());

@@ -9,7 +9,7 @@
 
 namespace nexus::profile {
 
-// For the formats that know a frame by its name alone: one function and one location per name.
+// Makes one function and one location per name, for the formats that know a frame by its name alone.
 class NamedLocations {
  public:
   uint32_t location_of(std::string_view name, MemoryBudget& budget) {

@@ -26,10 +26,10 @@ bool has_system_name(std::string_view name) {
 bool has_c_library_name(std::string_view name) {
   constexpr std::string_view kPrefixes[] = {"_int_",        "malloc_",         "pthread_",
                                             "operator new", "operator delete", "nexus_"};
-  constexpr std::string_view kNames[] = {"calloc",  "cfree",  "clone",   "clone3",       "free",   "malloc",
-                                         "memchr",  "memcmp", "memcpy",  "memmove",      "memset", "realloc",
-                                         "strcmp",  "strlen", "syscall", "start_thread", "usleep", "nanosleep",
-                                         "clock_nanosleep", "clock_gettime"};
+  constexpr std::string_view kNames[] = {
+      "calloc", "cfree",     "clone",           "clone3",       "free",   "malloc", "memchr",  "memcmp",
+      "memcpy", "memmove",   "memset",          "realloc",      "strcmp", "strlen", "syscall", "start_thread",
+      "usleep", "nanosleep", "clock_nanosleep", "clock_gettime"};
   return starts_with_any(name, kPrefixes) || std::ranges::find(kNames, name) != std::end(kNames);
 }
 
@@ -65,8 +65,8 @@ Origin origin_of(const Profile& profile, const Location& location, const Functio
   if (function == nullptr) return Origin::Own;
   const std::string& name = name_of(*function);
   if (is_marker(name)) return Origin::Marker;
-  const bool is_system = has_system_name(name) ||
-                         (function->file.empty() ? has_c_library_name(name) : is_system_header(function->file));
+  const bool is_system = has_system_name(name) || (function->file.empty() ? has_c_library_name(name)
+                                                                          : is_system_header(function->file));
   return is_system ? Origin::System : Origin::Own;
 }
 

@@ -17,7 +17,7 @@ using Fields = pprof::Profile;
 
 // Parsed, a record can take 40 times its size.
 constexpr size_t kLargestRecord = size_t{4} << 20;
-// For the allocator, a hash table and a vector's spare room.
+// What each record is charged beyond its own bytes, for the allocator, a hash table and a vector's spare room.
 constexpr size_t kOverhead = 128;
 
 bool is_record(int field) {

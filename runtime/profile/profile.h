@@ -52,7 +52,7 @@ struct Location {
   bool operator==(const Location&) const = default;
 };
 
-// Either text or a number.
+// A label has either text or a number.
 struct Label {
   std::string key;
   std::string text;
@@ -88,7 +88,7 @@ struct Profile {
   std::vector<std::vector<Label>> label_sets = {{}};  // the first is empty
   std::vector<Sample> samples;
 
-  // In pprof these two are comments.
+  // A pprof file holds the calls and the sampling as comments.
   std::vector<CallStats> calls;
   std::optional<Sampling> sampling;
   std::vector<std::string> other_comments;

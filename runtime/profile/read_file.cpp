@@ -1,13 +1,14 @@
 #include "profile/read_file.h"
 
 #include <fcntl.h>
-#include <iconv.h>
-#include <unistd.h>
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/ConvertUTF.h>
 
 #include <cerrno>
 #include <cstring>
 
 #include "base/strings.h"
+#include "base/system.h"
 #include "profile/input_stream.h"
 #include "profile/pprof_reader.h"
 #include "profile/text_reader.h"
@@ -15,23 +16,15 @@
 namespace nexus::profile {
 namespace {
 
-bool is_utf16(std::string_view head) { return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"); }
-
 // PowerShell redirects text in this encoding.
 absl::Status convert_utf16(std::string& text) {
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(converter) == -1)
-    return absl::UnimplementedError("UTF-16 text; convert it to UTF-8");
-  std::string converted(text.size() * 3 / 2, '\0');
-  char* in = text.data();
-  char* out = converted.data();
-  size_t in_left = text.size();
-  size_t out_left = converted.size();
-  // EINVAL is a cut last character.
-  const bool whole = iconv(converter, &in, &in_left, &out, &out_left) != SIZE_MAX || errno == EINVAL;
-  iconv_close(converter);
-  if (!whole) return absl::InvalidArgumentError("malformed UTF-16 text");
-  converted.resize(converted.size() - out_left);
+  // A file that is still being written may end in half a unit, or in the first of a character's two units.
+  text.resize(text.size() & ~size_t{1});
+  const char high_byte = text[text.size() - (text[0] == '\xff' ? 1 : 2)];
+  if ((high_byte & 0xfc) == 0xd8) text.resize(text.size() - 2);
+  std::string converted;
+  if (!llvm::convertUTF16ToUTF8String(llvm::ArrayRef(text.data(), text.size()), converted))
+    return absl::InvalidArgumentError("malformed UTF-16 text");
   text = std::move(converted);
   return absl::OkStatus();
 }
@@ -53,7 +46,7 @@ absl::StatusOr<Reading> read_descriptor(int descriptor) {
   InputStream input(descriptor);
   std::string bytes;
   absl::Status status = input.read(bytes);
-  const bool utf16 = is_utf16(bytes);
+  const bool utf16 = llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()});
   const bool pprof = !utf16 && looks_like_pprof(bytes);
   if (status.ok() && (pprof || utf16 || input.is_compressed())) status = input.read_rest(bytes);
   if (status.ok() && utf16) status = convert_utf16(bytes);
@@ -66,11 +59,10 @@ absl::StatusOr<Reading> read_descriptor(int descriptor) {
 }
 
 absl::StatusOr<Reading> read_file(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  if (descriptor < 0)
+  const base::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  if (!file)
     return about_file(path, absl::NotFoundError(std::string("cannot read: ") + std::strerror(errno)));
-  absl::StatusOr<Reading> reading = read_descriptor(descriptor);
-  close(descriptor);
+  absl::StatusOr<Reading> reading = read_descriptor(file.get());
   if (!reading.ok()) return about_file(path, reading.status());
   return reading;
 }

@@ -20,7 +20,7 @@ struct SkippedLines {
   }
 };
 
-// No other error of a reader has this code.
+// An empty input has a status code of its own, so that a sum of several inputs can skip it.
 inline absl::Status empty_input_error() { return absl::FailedPreconditionError("the file is empty"); }
 inline bool is_empty_input(const absl::Status& status) { return absl::IsFailedPrecondition(status); }
 

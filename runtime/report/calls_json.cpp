@@ -1,35 +1,46 @@
 #include "report/calls_json.h"
 
-#include "report/json.h"
+#include "base/strings.h"
 
 namespace nexus::report {
 namespace {
 
-std::string slow_call_json(const profile::SlowCall& call) {
-  JsonObject object;
-  object.number("start_ns", call.start_ns).number("duration_ns", call.duration_ns);
-  return object.number("tid", call.tid).text("thread", call.thread).finish();
+void write_slow_call(llvm::json::OStream& json, const profile::SlowCall& call) {
+  json.object([&] {
+    json.attribute("start_ns", call.start_ns);
+    json.attribute("duration_ns", call.duration_ns);
+    json.attribute("tid", call.tid);
+    json.attribute("thread", base::printable(call.thread));
+  });
 }
 
-std::string bucket_json(const std::pair<const uint64_t, uint64_t>& bucket) {
-  return '[' + std::to_string(bucket.first) + ',' + std::to_string(bucket.second) + ']';
+void write_timing(llvm::json::OStream& json, const profile::Timing& timing, bool with_histogram) {
+  json.attribute("total_ns", timing.total_ns);
+  json.attribute("min_ns", timing.min_ns);
+  if (const auto ranks = percentiles_of(timing)) {
+    json.attribute("p50_ns", ranks->p50_ns);
+    json.attribute("p90_ns", ranks->p90_ns);
+    json.attribute("p99_ns", ranks->p99_ns);
+  }
+  json.attribute("max_ns", timing.max_ns);
+  json.attributeArray("slowest", [&] {
+    for (const profile::SlowCall& call : timing.slowest) write_slow_call(json, call);
+  });
+  if (!with_histogram) return;
+  json.attributeArray("histogram", [&] {
+    for (const auto& [ns, count] : timing.histogram.counts()) json.value({ns, count});
+  });
 }
 
 }  // namespace
 
-std::string calls_json(const profile::CallStats& stats, bool with_histogram) {
-  JsonObject object;
-  object.text("function", stats.function).number("calls", stats.calls);
-  if (stats.kept) object.number("kept", *stats.kept);
-  if (const auto& timing = stats.timing) {
-    object.number("total_ns", timing->total_ns).number("min_ns", timing->min_ns);
-    if (const auto ranks = percentiles_of(*timing)) {
-      object.number("p50_ns", ranks->p50_ns).number("p90_ns", ranks->p90_ns).number("p99_ns", ranks->p99_ns);
-    }
-    object.number("max_ns", timing->max_ns).json("slowest", json_array(timing->slowest, slow_call_json));
-    if (with_histogram) object.json("histogram", json_array(timing->histogram.counts(), bucket_json));
-  }
-  return object.finish();
+void write_calls(llvm::json::OStream& json, const profile::CallStats& stats, bool with_histogram) {
+  json.object([&] {
+    json.attribute("function", base::printable(stats.function));
+    json.attribute("calls", stats.calls);
+    if (stats.kept) json.attribute("kept", *stats.kept);
+    if (stats.timing) write_timing(json, *stats.timing, with_histogram);
+  });
 }
 
 }  // namespace nexus::report

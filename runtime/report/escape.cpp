@@ -6,18 +6,18 @@
 
 namespace nexus::report {
 
-std::string json_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : base::printable(text)) {
-    if (c == '"' || c == '\\') result += '\\';
-    if (c == '<') {
-      result += "\\u003c";
-    } else {
-      result += c;
-    }
-  }
-  return result + '"';
+std::string json_text(WriteJson write) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  stream.SetBuffered();
+  llvm::json::OStream json(stream);
+  write(json);
+  stream.flush();
+  // The character is in strings only, where it could end a script element.
+  return absl::StrReplaceAll(text, {{"<", "\\u003c"}});
 }
+
+void put_on_own_line(llvm::json::OStream& json, WriteJson write) { json.rawValue("\n" + json_text(write)); }
 
 std::string xml_text(std::string_view text) {
   return absl::StrReplaceAll(

@@ -18,7 +18,7 @@ bool is_blocked(const std::vector<profile::Label>& labels) {
   });
 }
 
-// For each frame, the place of its name in the alphabet.
+// Gives, for each frame, the place of its name in the alphabet.
 std::vector<uint32_t> name_ranks(const profile::FrameTable& table) {
   std::vector<uint32_t> names(table.names().size());
   std::iota(names.begin(), names.end(), 0);

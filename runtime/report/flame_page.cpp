@@ -1,42 +1,24 @@
 // viewer/data.js describes the data that is written here.
 #include "report/flame_page.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
-#include <charconv>
 
+#include "base/strings.h"
 #include "profile/frame_table.h"
 #include "report/calls_json.h"
-#include "report/json.h"
+#include "report/escape.h"
 #include "report/short_name.h"
 #include "report/viewer_files.h"
 
 namespace nexus::report {
 namespace {
 
+using llvm::json::OStream;
 using profile::Profile;
 using profile::Sample;
 
-class NumberList {
- public:
-  NumberList& operator<<(std::integral auto number) {
-    char digits[24] = {','};
-    text_.append(digits, std::to_chars(digits + 1, std::end(digits), number).ptr);
-    return *this;
-  }
-  std::string finish() && {
-    text_.replace(0, 1, "[");
-    text_ += ']';
-    return std::move(text_);
-  }
-
- private:
-  std::string text_;
-};
-
 // In sorted order most of a stack repeats the one before it, and is left out.
-std::string samples_json(const Profile& profile, const profile::FrameTable& table) {
+void write_samples(OStream& json, const Profile& profile, const profile::FrameTable& table) {
   std::vector<const Sample*> samples;
   samples.reserve(profile.samples.size());
   for (const Sample& sample : profile.samples) samples.push_back(&sample);
@@ -44,68 +26,90 @@ std::string samples_json(const Profile& profile, const profile::FrameTable& tabl
     return std::lexicographical_compare(a->locations.rbegin(), a->locations.rend(), b->locations.rbegin(),
                                         b->locations.rend());
   });
-  NumberList list;
   std::vector<uint32_t> previous;
   std::vector<uint32_t> stack;
   for (const Sample* sample : samples) {
     table.frames_of(*sample, stack);
     const auto own = std::mismatch(stack.begin(), stack.end(), previous.begin(), previous.end()).first;
-    list << own - stack.begin() << stack.end() - own;
-    std::for_each(own, stack.end(), [&](uint32_t frame) { list << frame; });
-    list << sample->label_set;
-    for (const int64_t value : sample->values) list << value;
+    json.value(own - stack.begin());
+    json.value(stack.end() - own);
+    std::for_each(own, stack.end(), [&](uint32_t frame) { json.value(frame); });
+    json.value(sample->label_set);
+    for (const int64_t value : sample->values) json.value(value);
     previous.swap(stack);
   }
-  return std::move(list).finish();
 }
 
-std::string frames_json(const profile::FrameTable& table) {
-  NumberList list;
-  for (const profile::Frame& frame : table.frames())
-    list << frame.name << frame.file << frame.line << (frame.inlined ? 1 : 0) + (2 * static_cast<int>(frame.origin));
-  return std::move(list).finish();
+void write_frames(OStream& json, const profile::FrameTable& table) {
+  for (const profile::Frame& frame : table.frames()) {
+    json.value(frame.name);
+    json.value(frame.file);
+    json.value(frame.line);
+    json.value((frame.inlined ? 1 : 0) + (2 * static_cast<int>(frame.origin)));
+  }
 }
 
-std::string short_name_json(const std::string& name) {
-  const std::string shortened = short_name(name);
-  return json_string(shortened == name ? "" : shortened);
-}
-
-std::string labels_json(const std::vector<profile::Label>& labels) {
-  return json_array(labels, [](const profile::Label& label) {
-    std::string value = label.number ? std::to_string(*label.number) : label.text;
-    if (!label.unit.empty()) value += " " + label.unit;
-    return '[' + json_string(label.key) + ',' + json_string(value) + ']';
+void write_names(OStream& json, const profile::FrameTable& table) {
+  json.attributeArray("names", [&] {
+    for (const std::string& name : table.names()) json.value(base::printable(name));
+  });
+  json.attributeArray("shortNames", [&] {
+    for (const std::string& name : table.names()) {
+      const std::string shortened = short_name(name);
+      json.value(shortened == name ? "" : shortened);
+    }
+  });
+  json.attributeArray("files", [&] {
+    for (const std::string& file : table.files()) json.value(base::printable(file));
   });
 }
 
-std::string all_calls_json(const std::vector<profile::CallStats>& calls) {
-  return json_array(calls, [](const profile::CallStats& stats) { return calls_json(stats, true); });
+void write_labels(OStream& json, const std::vector<profile::Label>& labels) {
+  json.array([&] {
+    for (const profile::Label& label : labels) {
+      std::string value = label.number ? std::to_string(*label.number) : label.text;
+      if (!label.unit.empty()) value += " " + label.unit;
+      json.value({base::printable(label.key), base::printable(value)});
+    }
+  });
 }
 
-JsonObject page_data(const Profile& profile, std::string_view title) {
+void write_all_calls(OStream& json, const char* key, const std::vector<profile::CallStats>& calls) {
+  json.attributeArray(key, [&] {
+    for (const profile::CallStats& stats : calls) write_calls(json, stats, true);
+  });
+}
+
+void write_profile(OStream& json, const Profile& profile) {
   const profile::FrameTable table(profile);
-  const auto type_json = [](const profile::ValueType& type) {
-    return JsonObject().text("type", type.type).text("unit", type.unit).finish();
-  };
-  JsonObject data;
-  data.text("title", title).number("timeNs", profile.time_ns).number("defaultType", profile.default_type);
-  if (profile.sampling)
-    data.number("rateHz", profile.sampling->rate_hz).number("lost", profile.sampling->lost);
-  data.json("types", json_array(profile.sample_types, type_json))
-      .json("names", json_array(table.names(), json_string))
-      .json("shortNames", json_array(table.names(), short_name_json))
-      .json("files", json_array(table.files(), json_string))
-      .json("labelSets", json_array(profile.label_sets, labels_json))
-      .json("frames", frames_json(table))
-      .json("samples", samples_json(profile, table));
-  return data;
+  json.attribute("timeNs", profile.time_ns);
+  json.attribute("defaultType", profile.default_type);
+  if (profile.sampling) {
+    json.attribute("rateHz", profile.sampling->rate_hz);
+    json.attribute("lost", profile.sampling->lost);
+  }
+  json.attributeArray("types", [&] {
+    for (const profile::ValueType& type : profile.sample_types)
+      json.value(
+          llvm::json::Object{{"type", base::printable(type.type)}, {"unit", base::printable(type.unit)}});
+  });
+  write_names(json, table);
+  json.attributeArray("labelSets", [&] {
+    for (const std::vector<profile::Label>& labels : profile.label_sets) write_labels(json, labels);
+  });
+  json.attributeArray("frames", [&] { write_frames(json, table); });
+  json.attributeArray("samples", [&] { write_samples(json, profile, table); });
 }
 
 // The slots come in this order in the page. Each is looked for in the template only, never in what was put in.
-std::string fill_page(std::string_view title, const JsonObject& data) {
+std::string fill_page(std::string_view title, WriteJson write_data) {
   const std::string title_text = xml_text(title);
-  const std::string json = data.finish();
+  const std::string json = json_text([&](OStream& data) {
+    data.object([&] {
+      data.attribute("title", base::printable(title));
+      write_data(data);
+    });
+  });
   const std::pair<std::string_view, std::string_view> slots[] = {{"@TITLE@", title_text},
                                                                  {"/*@STYLE@*/", kViewerStyle},
                                                                  {"@DATA@", json},
@@ -124,16 +128,21 @@ std::string fill_page(std::string_view title, const JsonObject& data) {
 }  // namespace
 
 std::string flame_page(const Profile& profile, std::string_view title) {
-  return fill_page(title, page_data(profile, title).json("calls", all_calls_json(profile.calls)));
+  return fill_page(title, [&](OStream& json) {
+    write_profile(json, profile);
+    write_all_calls(json, "calls", profile.calls);
+  });
 }
 
 std::string diff_page(const Comparison& comparison, std::string_view title) {
-  JsonObject diff;
-  diff.json("varianceUnit", absl::StrFormat("%.17g", comparison.variance_unit));
-  diff.json("baseCalls", all_calls_json(comparison.base_calls));
-  JsonObject data = page_data(comparison.stacks, title);
-  return fill_page(title,
-                   data.json("calls", all_calls_json(comparison.new_calls)).json("diff", diff.finish()));
+  return fill_page(title, [&](OStream& json) {
+    write_profile(json, comparison.stacks);
+    write_all_calls(json, "calls", comparison.new_calls);
+    json.attributeObject("diff", [&] {
+      json.attribute("varianceUnit", comparison.variance_unit);
+      write_all_calls(json, "baseCalls", comparison.base_calls);
+    });
+  });
 }
 
 }  // namespace nexus::report

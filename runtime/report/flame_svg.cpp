@@ -43,7 +43,7 @@ const char* colour_of(const std::string& name, const profile::Frame* frame) {
                                                   : kOwn[hash % std::size(kOwn)];
 }
 
-// Scopes go before the function's own name is cut.
+// A name that does not fit loses its namespaces and classes first, and only then its end.
 std::string label_for(const std::string& name, double width) {
   const auto room = static_cast<size_t>(std::max(0.0, (width - 6) / kCharacterWidth));
   if (room < 3) return "";

@@ -14,14 +14,14 @@ std::vector<size_t> column_widths(const Table& table) {
   std::vector<size_t> widths(table[0].size());
   for (const auto& row : table) {
     for (size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::clamp(base::count_characters(row[column]), widths[column], kWidestColumn);
+      widths[column] = std::clamp(base::column_width(row[column]), widths[column], kWidestColumn);
     }
   }
   return widths;
 }
 
 std::string padding(const std::string& cell, size_t width) {
-  std::string spaces(width - std::min(width, base::count_characters(cell)), ' ');
+  std::string spaces(width - std::min(width, base::column_width(cell)), ' ');
   return spaces;
 }
 

@@ -8,9 +8,9 @@ namespace nexus::report {
 
 using Table = std::vector<std::vector<std::string>>;
 
-// For a terminal: numbers to the right, and a name in the last column.
+// Text for a terminal. The last column is a name, and the others are numbers, set to the right.
 std::string to_plain_text(const Table& table, bool colour);
-// Names in the first `name_columns` columns, then numbers.
+// A Markdown table with names in the first `name_columns` columns, then numbers.
 std::string to_markdown(const Table& table, size_t name_columns);
 
 }  // namespace nexus::report

@@ -6,8 +6,8 @@
 
 #include "base/strings.h"
 #include "report/calls_json.h"
+#include "report/escape.h"
 #include "report/function_totals.h"
-#include "report/json.h"
 #include "report/short_name.h"
 #include "report/table.h"
 #include "report/units.h"
@@ -128,23 +128,30 @@ std::string top_table(const Profile& profile, const TopOptions& options) {
 
 std::string top_json(const Profile& profile, const TopOptions& options) {
   const profile::ValueType& type = profile.sample_types[profile.default_type];
-  JsonObject object;
-  object.text("type", type.type)
-      .text("unit", type.unit)
-      .number("total", total_of(profile, profile.default_type));
-  if (const auto count = sample_count_type(profile)) object.number("samples", total_of(profile, *count));
-  if (profile.sampling)
-    object.number("rate_hz", profile.sampling->rate_hz).number("lost", profile.sampling->lost);
-
   const Hottest hottest(profile, options);
-  const auto function_json = [&](const FunctionTotal& row) {
-    JsonObject function;
-    function.text("name", hottest.table.names()[row.name]);
-    return "\n" + function.number("self", row.self).number("total", row.total).finish();
+  const auto write_members = [&](llvm::json::OStream& json) {
+    json.attribute("type", base::printable(type.type));
+    json.attribute("unit", base::printable(type.unit));
+    json.attribute("total", total_of(profile, profile.default_type));
+    if (const auto count = sample_count_type(profile)) json.attribute("samples", total_of(profile, *count));
+    if (profile.sampling) {
+      json.attribute("rate_hz", profile.sampling->rate_hz);
+      json.attribute("lost", profile.sampling->lost);
+    }
+    json.attributeArray("calls", [&] {
+      for (const CallStats& stats : profile.calls)
+        put_on_own_line(json, [&](llvm::json::OStream& line) { write_calls(line, stats, false); });
+    });
+    json.attributeArray("functions", [&] {
+      for (const FunctionTotal& row : hottest.rows) {
+        const std::string name = base::printable(hottest.table.names()[row.name]);
+        put_on_own_line(json, [&](llvm::json::OStream& line) {
+          line.value(llvm::json::Object{{"name", name}, {"self", row.self}, {"total", row.total}});
+        });
+      }
+    });
   };
-  object.json("calls",
-              json_array(profile.calls, [](const auto& stats) { return "\n" + calls_json(stats, false); }));
-  return object.json("functions", json_array(hottest.rows, function_json)).finish() + "\n";
+  return json_text([&](llvm::json::OStream& json) { json.object([&] { write_members(json); }); }) + "\n";
 }
 
 }  // namespace nexus::report

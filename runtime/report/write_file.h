@@ -12,7 +12,7 @@ namespace nexus::report {
 
 enum class Format : uint8_t { Pprof, GzipPprof, Folded, Svg, Html };
 
-// By the ending of `path`; one that is not known means pprof.
+// The ending of `path` chooses the format, and one that is not known means pprof.
 Format format_of(std::string_view path);
 
 // Writes the profile in that format, as replace_file does. An error reads "PATH: cannot write: CAUSE".

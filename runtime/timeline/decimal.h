@@ -10,7 +10,7 @@ namespace nexus::timeline {
 
 constexpr size_t kLongestDecimal = 32;
 
-// Three digits and a spare byte each, so that one load and one store copy them.
+// The numbers 000 to 999 as text. Each has a spare byte, so that one load and one store copy them.
 inline constexpr auto kTriples = [] {
   std::array<std::array<char, 4>, 1000> triples{};
   for (size_t i = 0; i < triples.size(); ++i) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/strings.h"
 #include "timeline/output.h"
 #include "timeline/trace_writer.h"
 
@@ -41,8 +42,6 @@ class FormatWriter : public TraceWriter {
 };
 
 constexpr bool opens_slice(EventKind kind) { return kind == EventKind::Enter || kind == EventKind::Resume; }
-
-std::string printable(std::string_view name);
 
 std::unique_ptr<TraceWriter> make_text_writer(const Destination& destination);
 std::unique_ptr<TraceWriter> make_json_writer(const Destination& destination);

@@ -1,6 +1,6 @@
 // Chrome's trace JSON: one complete ("X") event per call, written when the call ends.
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
+#include <llvm/Support/JSON.h>
 
 #include <algorithm>
 
@@ -10,11 +10,13 @@
 namespace nexus::timeline {
 namespace {
 
-// All of an event but its name and ids.
+// The most bytes that an event takes, without its name and ids.
 constexpr size_t kLongestFrame = 160;
 
 std::string quoted(std::string_view name) {
-  return absl::StrCat("\"", absl::StrReplaceAll(printable(name), {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
+  std::string text;
+  llvm::raw_string_ostream(text) << llvm::json::Value(base::printable(name));
+  return text;
 }
 
 class JsonWriter final : public FormatWriter {

@@ -2,7 +2,6 @@
 
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +9,8 @@
 #include <system_error>
 #include <tuple>
 #include <utility>
+
+#include "base/streams.h"
 
 namespace nexus::timeline {
 namespace {
@@ -57,31 +58,24 @@ void Output::drain(bool with_trailer) {
   const size_t size = std::exchange(used_, 0);
   if (!status_.ok()) return;
   const off_t end = records_end_ + static_cast<off_t>(size);
-  if (write_all({buffer_.data(), size}, records_end_) && (!with_trailer || write_all(trailer_, end))) {
+  int error = write_at({buffer_.data(), size}, records_end_);
+  if (error == 0 && with_trailer) error = write_at(trailer_, end);
+  if (error == 0) {
     records_end_ = end;
     return;
   }
-  fail(errno);
+  fail(error);
   if (!rewritable_) return;
-  // Back to the last good state. Its trailer's blocks are still allocated, so this works on a full disk.
+  // The file is cut back to its last whole record. The blocks of the old trailer are still allocated, so writing
+  // it again works on a full disk.
   const std::string_view trailer = records_end_ == 0 ? std::string_view() : trailer_;
   if (ftruncate(descriptor_, records_end_ + static_cast<off_t>(trailer.size())) == 0) {
-    std::ignore = write_all(trailer, records_end_);
+    std::ignore = write_at(trailer, records_end_);
   }
 }
 
-bool Output::write_all(std::string_view bytes, off_t offset) const {
-  while (!bytes.empty()) {
-    const ssize_t count = rewritable_ ? pwrite(descriptor_, bytes.data(), bytes.size(), offset)
-                                      : write(descriptor_, bytes.data(), bytes.size());
-    if (pollfd room{descriptor_, POLLOUT, 0}; count < 0 && errno == EAGAIN && poll(&room, 1, -1) > 0)
-      continue;
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return false;
-    bytes.remove_prefix(static_cast<size_t>(count));
-    offset += count;
-  }
-  return true;
+int Output::write_at(std::string_view bytes, off_t offset) const {
+  return base::write_all(descriptor_, bytes, rewritable_ ? std::optional(offset) : std::nullopt);
 }
 
 void Output::fail(int error) {

@@ -19,10 +19,11 @@ class Output {
   Output& operator=(const Output&) = delete;
   ~Output();
 
-  // What closes the format. It follows the records at all times; a pipe gets it once, from finish().
+  // The trailer is the text that closes the format. In a file it follows the records at all times; a pipe gets it
+  // once, from finish().
   void set_trailer(std::string_view trailer) { trailer_ = trailer; }
 
-  // Room for one record of at most `size` bytes, which commit() ends.
+  // Gives room for one record of at most `size` bytes. The caller fills it and passes its end to commit().
   char* reserve(size_t size) {
     if (buffer_.size() - used_ < size) [[unlikely]] {
       make_room(size);
@@ -39,7 +40,7 @@ class Output {
  private:
   void make_room(size_t size);
   void drain(bool with_trailer);
-  [[nodiscard]] bool write_all(std::string_view bytes, off_t offset) const;
+  [[nodiscard]] int write_at(std::string_view bytes, off_t offset) const;
   void fail(int error);
 
   int descriptor_;

@@ -36,13 +36,13 @@ std::string clock_at_zero(uint64_t id, bool incremental) {
 class Writer final : public FormatWriter {
  public:
   explicit Writer(const Destination& destination) : FormatWriter(destination), pid_(destination.pid) {
-    describe_track(
-        kProcessSequence, track::kProcess,
-        number_field(process::kPid, pid_) + bytes_field(process::kName, printable(destination.process_name)));
+    describe_track(kProcessSequence, track::kProcess,
+                   number_field(process::kPid, pid_) +
+                       bytes_field(process::kName, base::printable(destination.process_name)));
   }
 
   void name_thread(uint32_t tid, std::string_view name) override {
-    describe_thread(sequence_of(tid).id, tid, bytes_field(thread::kName, printable(name)));
+    describe_thread(sequence_of(tid).id, tid, bytes_field(thread::kName, base::printable(name)));
   }
   void end_thread(uint32_t tid) override { sequences_.erase(tid); }
 
@@ -69,9 +69,10 @@ class Writer final : public FormatWriter {
 
  private:
   [[nodiscard]] std::string spell_function(uint32_t id, std::string_view name) const override {
-    return bytes_field(packet::kInternedData,
-                       bytes_field(interned::kEventNames, number_field(interned::kIid, iid_of(id)) +
-                                                              bytes_field(interned::kName, printable(name))));
+    return bytes_field(
+        packet::kInternedData,
+        bytes_field(interned::kEventNames, number_field(interned::kIid, iid_of(id)) +
+                                               bytes_field(interned::kName, base::printable(name))));
   }
 
   void intern(Sequence& sequence, uint32_t function) {

@@ -21,7 +21,7 @@ inline char* put_number(char* at, int field, uint64_t value) {
   return put_varint(put_varint(at, static_cast<uint64_t>(field) << 3), value);
 }
 
-// What precedes a string or a message.
+// Writes the tag and the size that precede a string or a message.
 inline char* put_header(char* at, int field, size_t size) {
   return put_varint(put_varint(at, (static_cast<uint64_t>(field) << 3) | 2), size);
 }
@@ -32,7 +32,7 @@ inline char* close_short_message(char* start, char* end) {
   return end;
 }
 
-// The same as strings, for the rare packets. A message is the sum of its fields.
+// These give a field as a string, for the packets that are rare. Fields joined together are a message.
 inline std::string number_field(int field, uint64_t value) {
   char buffer[kLongestField];
   return {buffer, put_number(buffer, field, value)};

@@ -4,20 +4,21 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "timeline/decimal.h"
 #include "timeline/format_writer.h"
 
 namespace nexus::timeline {
 namespace {
 
-// In the order of EventKind. They are padded because a copy of fixed size is a single move.
+// The verbs are in the order of EventKind. They are padded because a copy of fixed size is a single move.
 struct Verb {
   char text[8];
   size_t size;
 };
 constexpr Verb kVerbs[] = {{"enter", 5}, {"exit", 4}, {"throw", 5}, {"suspend", 7}, {"resume", 6}};
 
-// All of a line but its indentation and name.
+// The most bytes that a line takes, without its indentation and name.
 constexpr size_t kLongestLineFrame = 128;
 
 char* put_duration(char* at, uint64_t ns) {
@@ -60,7 +61,7 @@ class TextWriter final : public FormatWriter {
 
  private:
   [[nodiscard]] std::string spell_function(uint32_t /*id*/, std::string_view name) const override {
-    return absl::StrCat(" ", printable(name));
+    return absl::StrCat(" ", base::printable(name));
   }
 };
 

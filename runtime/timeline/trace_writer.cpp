@@ -1,16 +1,9 @@
 #include "timeline/trace_writer.h"
 
-#include "base/printable.h"
 #include "options/trace_format.h"
 #include "timeline/format_writer.h"
 
 namespace nexus::timeline {
-
-std::string printable(std::string_view name) {
-  std::string text;
-  base::for_each_printable(name, [&](std::string_view piece) { text += piece; });
-  return text;
-}
 
 std::unique_ptr<TraceWriter> make_trace_writer(const Destination& destination) {
   const options::TraceFormat format = options::trace_format_of(destination.path);

@@ -28,12 +28,12 @@ class TraceWriter {
  public:
   virtual ~TraceWriter() = default;
 
-  // Before the function's first event. Ids are small and dense.
+  // This is called before the function's first event. Ids are small and dense.
   virtual void define_function(uint32_t id, std::string_view name) = 0;
-  // Before the thread's first event, and again when its name changes.
+  // This is called before the thread's first event, and again when its name changes.
   virtual void name_thread(uint32_t tid, std::string_view name) = 0;
   virtual void write(uint32_t tid, std::span<const Event> events) = 0;
-  // After the thread's last event; the id may come back as another thread.
+  // This is called after the thread's last event. The id may come back as another thread.
   virtual void end_thread(uint32_t tid) = 0;
   // Leaves a valid file with all that was written. Both return the first error since the file was opened.
   virtual absl::Status flush() = 0;
@@ -48,7 +48,7 @@ struct Destination {
   bool is_shared = false;  // others write to the file too; otherwise it is empty
 };
 
-// By ending: .json is Chrome trace JSON, .pftrace is Perfetto's protobuf, anything else is text.
+// The path's ending chooses the format: .json is Chrome trace JSON, .pftrace is Perfetto's protobuf, anything else is text.
 std::unique_ptr<TraceWriter> make_trace_writer(const Destination& destination);
 
 }  // namespace nexus::timeline

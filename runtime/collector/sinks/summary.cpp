@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "collector/log.h"
 
 namespace nexus::collector {

@@ -1,6 +1,7 @@
 #include "probe/trace/trace_lines.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"

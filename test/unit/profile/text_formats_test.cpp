@@ -56,6 +56,10 @@ TEST(FoldedStacks, AControlCharacterDoesNotMakeThemPprof) {
 TEST(FoldedStacks, MayBeUtf16) {
   using std::operator""sv;
   EXPECT_EQ(stacks_in("\xff\xfem\0;\0\xe9\0 \0002\0\r\0\n\0"sv), "m;é 2\n");
+  EXPECT_EQ(stacks_in("\xfe\xff\0m\0;\xd8\x3e\xdd\x8a\0 \0002"sv), "m;🦊 2\n");
+  for (const std::string_view cut : {"x"sv, "\x3e\xd8"sv, "\x3e\xd8\x8a"sv})
+    EXPECT_EQ(stacks_in(std::string("\xff\xfem\0;\0f\0 \0002\0\n\0"sv).append(cut)), "m;f 2\n");
+  EXPECT_EQ(error_of("\xff\xfe\x8a\xddm\0"sv), "malformed UTF-16 text");
 }
 
 TEST(TraceLog, GivesSelfTimePerStackAndThread) {

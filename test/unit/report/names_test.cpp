@@ -1,8 +1,10 @@
+#include <absl/strings/str_format.h>
 #include <gtest/gtest.h>
 
 #include "base/strings.h"
 #include "report/escape.h"
 #include "report/short_name.h"
+#include "report/table.h"
 #include "report/units.h"
 
 namespace nexus::report {
@@ -43,10 +45,20 @@ TEST(Printable, SpellsOutWhatIsNotText) {
 }
 
 TEST(Escape, KeepsTextInsideItsPlace) {
-  EXPECT_EQ(json_string("</a>\"\\\n"), R"("\u003c/a>\"\\\\x0a")");
+  EXPECT_EQ(json_text([](auto& json) { json.value(base::printable("</a>\"\\\n")); }),
+            R"("\u003c/a>\"\\\\x0a")");
   EXPECT_EQ(xml_text("<&>\"'"), "&lt;&amp;&gt;&quot;&#39;");
   EXPECT_EQ(markdown_code("a|b"), "`a\\|b`");
   EXPECT_EQ(markdown_code("`a``"), "``` `a`` ```");
+}
+
+TEST(Table, LinesUpWideCharacters) {
+  EXPECT_EQ(to_markdown({{"name", "n"}, {"名前", "1"}}, 1), "| name | n |\n|------|--:|\n| 名前 | 1 |\n");
+}
+
+TEST(Units, RoundAsPrintfDoes) {
+  for (uint64_t ms = 1'000; ms < 20'000; ++ms)
+    ASSERT_EQ(format_duration(ms * 1'000'000), absl::StrFormat("%.2fs", static_cast<double>(ms) / 1e3));
 }
 
 TEST(Units, SuitTheSizeOfTheValue) {
