@@ -2,39 +2,35 @@
 
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
-#include <gelf.h>
 
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
-#include <memory>
 
 #include "base/system.h"
 #include "cli/programs.h"
+#include "collector/symbols/elf_file.h"
 #include "wire/header.h"
 
 namespace nexus::cli {
 namespace {
 
-class ElfFile {
+class LinkedFile {
  public:
-  explicit ElfFile(const std::string& path) : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    elf_version(EV_CURRENT);
-    elf_.reset(elf_begin(file_.get(), ELF_C_READ_MMAP, nullptr));
-  }
+  explicit LinkedFile(const std::string& path)
+      : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)), elf_(file_.get()) {}
 
   [[nodiscard]] bool is_elf() const { return elf_kind(elf_.get()) == ELF_K_ELF; }
 
-  [[nodiscard]] std::string_view bytes() const {
-    size_t size = 0;
-    const char* start = elf_rawfile(elf_.get(), &size);
-    return {start, size};
+  [[nodiscard]] bool has_string(std::string_view text) const {
+    return std::ranges::any_of(elf_.sections(), [&](const Section& section) {
+      return section.name == ".rodata" && !std::ranges::search(section.bytes(), text).empty();
+    });
   }
 
   // The path of the dynamic loader, which a static program does not have.
   [[nodiscard]] std::string loader() const {
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf_.get(), i, &segment) != nullptr; ++i) {
+    for (const GElf_Phdr& segment : elf_.segments()) {
       if (segment.p_type != PT_INTERP) continue;
       const Elf_Data* path = elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(segment.p_offset),
                                                   segment.p_filesz, ELF_T_BYTE);
@@ -46,24 +42,18 @@ class ElfFile {
   }
 
   [[nodiscard]] bool is_stripped() const {
-    GElf_Shdr header;
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) {
-      if (gelf_getshdr(section, &header) != nullptr && header.sh_type == SHT_SYMTAB) return false;
-    }
-    return true;
+    return std::ranges::none_of(elf_.sections(),
+                                [](const Section& section) { return section.header.sh_type == SHT_SYMTAB; });
   }
 
   [[nodiscard]] Linkage read_symbols() const {
     Linkage linkage;
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) {
-      GElf_Shdr header;
-      if (gelf_getshdr(section, &header) == nullptr ||
-          (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
-        continue;
-      Elf_Data* data = elf_getdata(section, nullptr);
+    for (const Section& section : elf_.sections()) {
+      if (section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM) continue;
+      Elf_Data* data = section.data();
       GElf_Sym symbol;
       for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
-        if (const char* name = elf_strptr(elf_.get(), header.sh_link, symbol.st_name))
+        if (const char* name = elf_strptr(elf_.get(), section.header.sh_link, symbol.st_name))
           note_symbol(name, symbol.st_shndx != SHN_UNDEF, linkage);
       }
     }
@@ -71,6 +61,8 @@ class ElfFile {
   }
 
  private:
+  using Section = collector::ElfFile::Section;
+
   // The runtime brings its entry point whether or not anything calls it. Then only a site tells, by the name
   // that the plugin or <nexus/nexus.h> gave it.
   static void note_symbol(std::string_view name, bool is_defined, Linkage& linkage) {
@@ -80,7 +72,7 @@ class ElfFile {
   }
 
   base::Descriptor file_;
-  std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, &elf_end};
+  collector::ElfFile elf_;
 };
 
 // The loader's lines read "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)".
@@ -102,7 +94,7 @@ std::vector<std::string> libraries_of(const std::string& program, const std::str
 }  // namespace
 
 Linkage read_linkage(const std::string& path) {
-  const ElfFile program(path);
+  const LinkedFile program(path);
   if (!program.is_elf()) return {};
   Linkage linkage = program.read_symbols();
   const std::string loader = program.loader();
@@ -110,10 +102,10 @@ Linkage read_linkage(const std::string& path) {
   // Stripping leaves the runtime's strings. This program has the string too, but no runtime.
   if (std::error_code ignored;
       program.is_stripped() && !std::filesystem::equivalent(path, "/proc/self/exe", ignored))
-    linkage.holds_runtime |= program.bytes().find(wire::kRunWholeVariable) != std::string_view::npos;
+    linkage.holds_runtime |= program.has_string(wire::kRunWholeVariable);
   if (!linkage.is_static && !linkage.is_annotated) {
     linkage.is_annotated = std::ranges::any_of(libraries_of(path, loader), [](const std::string& library) {
-      return ElfFile(library).read_symbols().is_annotated;
+      return LinkedFile(library).read_symbols().is_annotated;
     });
   }
   return linkage;

@@ -13,7 +13,7 @@ struct Compiler {
   int major = 0;
 };
 
-// The folder above bin/.
+// The prefix is the folder above bin/.
 std::string install_prefix();
 std::string runtime_library();
 std::string plugin_for(int clang_major);

@@ -47,9 +47,9 @@ bool is_system_header(const std::string& file) {
 
 // The kernel's and the toolchain's libraries are never the user's, in whatever folder they are.
 bool is_runtime_library(std::string_view path) {
-  constexpr std::string_view kFiles[] = {"[vdso]",      "linux-vdso.so", "libnexus_rt.so", "libc.so",
-                                         "libm.so",     "libstdc++.so",  "libc++.so",      "libc++abi.so",
-                                         "libgcc_s.so", "libgomp.so",    "libomp.so",      "ld-linux"};
+  constexpr std::string_view kFiles[] = {"linux-vdso.so", "libnexus_rt.so", "libc.so",      "libm.so",
+                                         "libstdc++.so",  "libc++.so",      "libc++abi.so", "libgcc_s.so",
+                                         "libgomp.so",    "libomp.so",      "ld-linux"};
   return starts_with_any(path.substr(path.rfind('/') + 1), kFiles);
 }
 

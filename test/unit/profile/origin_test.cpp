@@ -5,7 +5,8 @@
 namespace nexus::profile {
 namespace {
 
-Origin origin(const std::string& name, const std::string& file = "", const std::string& library = "/srv/app") {
+Origin origin(const std::string& name, const std::string& file = "",
+              const std::string& library = "/srv/app") {
   Profile profile;
   profile.mappings.emplace_back().file = library;
   Function function;
@@ -15,8 +16,8 @@ Origin origin(const std::string& name, const std::string& file = "", const std::
 }
 
 TEST(Origin, KnowsTheSystemsNames) {
-  for (const char* name : {"std::sort", "__libc_start_main", "__gnu_cxx::f", "_ZNSt6vectorIiE5clearEv", "_start",
-                           "tiny@plt", "_int_free", "operator new[]"})
+  for (const char* name : {"std::sort", "__libc_start_main", "__gnu_cxx::f", "_ZNSt6vectorIiE5clearEv",
+                           "_start", "tiny@plt", "_int_free", "operator new[]"})
     EXPECT_EQ(origin(name), Origin::System) << name;
 }
 
@@ -31,15 +32,17 @@ TEST(Origin, AnAllocatorWithASourceFileIsTheUsers) {
 }
 
 TEST(Origin, KnowsSystemHeadersHoweverTheyAreReached) {
-  for (const char* file : {"/usr/include/boost/any.hpp", "/usr/bin/../lib/gcc/x86_64-linux-gnu/12/include/x.h",
-                           "/opt/gcc/include/c++/14/new"})
+  for (const char* file :
+       {"/usr/include/boost/any.hpp", "/usr/bin/../lib/gcc/x86_64-linux-gnu/12/include/x.h",
+        "/opt/gcc/include/c++/14/new"})
     EXPECT_EQ(origin("f", file), Origin::System) << file;
   for (const char* file : {"/home/me/include/db.h", "/usr/include/../../home/me/db.h", "lib/db.cc"})
     EXPECT_EQ(origin("f", file), Origin::Own) << file;
 }
 
 TEST(Origin, GoesByTheLibraryEvenWithoutAName) {
-  for (const char* library : {"/usr/lib/x86_64-linux-gnu/libz.so.1", "/opt/conda/lib/libstdc++.so.6", "[vdso]"}) {
+  for (const char* library :
+       {"/usr/lib/x86_64-linux-gnu/libz.so.1", "/opt/conda/lib/libstdc++.so.6", "[vdso]"}) {
     EXPECT_EQ(origin("", "", library), Origin::System) << library;
     EXPECT_EQ(origin("f", "", library), Origin::System) << library;
   }
