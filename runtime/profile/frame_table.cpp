@@ -5,7 +5,7 @@
 namespace nexus::profile {
 namespace {
 
-// pprof's spellings, so that the two tools' tables agree.
+// These are pprof's spellings, so that the two tools' tables agree.
 std::string name_of_address(const Profile& profile, const Location& location) {
   if (!location.mapping || profile.mappings[*location.mapping].file.empty()) return "<unknown>";
   const std::string& path = profile.mappings[*location.mapping].file;
@@ -35,6 +35,7 @@ FrameTable::FrameTable(const Profile& profile) {
         const std::string& name = name_of(function);
         frame.name = name.empty() ? names.intern(name_of_address(profile, location)) : names.intern(name);
         frame.file = files.intern(function.file);
+        frame.function = &function;
         frame.origin = origin_of(profile, location, &function);
       }
       frame.line = line.number;

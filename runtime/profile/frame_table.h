@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,9 @@
 namespace nexus::profile {
 
 struct Frame {
-  uint32_t name = 0;  // index into FrameTable::names
-  uint32_t file = 0;  // index into FrameTable::files
+  uint32_t name = 0;                   // index into FrameTable::names
+  uint32_t file = 0;                   // index into FrameTable::files
+  const Function* function = nullptr;  // in the profile; null for an address without a name
   int64_t line = 0;
   bool inlined = false;
   Origin origin = Origin::Own;
@@ -22,14 +24,19 @@ class FrameTable {
  public:
   explicit FrameTable(const Profile& profile);
 
-  // As the profile has them, not yet made printable. An address without a name is called after its library.
+  // The names are as the profile has them, not yet made printable. An address without a name is called after its library.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
+  // The frames of one of Profile::locations, the outermost first.
+  [[nodiscard]] std::span<const Frame> frames_at(size_t location) const {
+    return std::span(frames_).subspan(first_frame_[location],
+                                      first_frame_[location + 1] - first_frame_[location]);
+  }
 
   // Replaces `stack` with indices into frames(), the root first.
   void frames_of(const Sample& sample, std::vector<uint32_t>& stack) const;
-  // The same with indices into names().
+  // Does the same with indices into names().
   void names_of(const Sample& sample, std::vector<uint32_t>& stack) const;
 
  private:
