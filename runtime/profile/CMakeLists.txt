@@ -19,6 +19,7 @@ add_library(
   gzip.cpp
   input_stream.cpp
   merger.cpp
+  namesakes.cpp
   origin.cpp
   pprof_reader.cpp
   pprof_writer.cpp

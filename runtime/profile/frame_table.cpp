@@ -1,6 +1,7 @@
 #include "profile/frame_table.h"
 
 #include "profile/interner.h"
+#include "profile/namesakes.h"
 
 namespace nexus::profile {
 namespace {
@@ -20,6 +21,7 @@ FrameTable::FrameTable(const Profile& profile) {
   files.intern("");
   constexpr uint32_t kUnseen = UINT32_MAX;
   std::vector<Frame> of_function(profile.functions.size(), Frame{.name = kUnseen});
+  const std::vector<std::string> suffixes = suffixes_for_namesakes(profile);
 
   for (const Location& location : profile.locations) {
     first_frame_.push_back(static_cast<uint32_t>(frames_.size()));
@@ -33,7 +35,8 @@ FrameTable::FrameTable(const Profile& profile) {
       if (frame.name == kUnseen) {
         const Function& function = profile.functions[line.function];
         const std::string& name = name_of(function);
-        frame.name = name.empty() ? names.intern(name_of_address(profile, location)) : names.intern(name);
+        frame.name = name.empty() ? names.intern(name_of_address(profile, location))
+                                  : names.intern(name + suffixes[line.function]);
         frame.file = files.intern(function.file);
         frame.function = &function;
         frame.origin = origin_of(profile, location, &function);

@@ -18,6 +18,12 @@ constexpr uint64_t kSeeds = 300;
 
 using StackSums = std::map<std::vector<std::string>, int64_t>;
 
+// A name gets a suffix only beside its namesakes, so one that is alone in its profile may have one in a sum.
+Profile without_namesakes(Profile profile) {
+  for (Function& function : profile.functions) function = {name_of(function), {}, {}, 0};
+  return profile;
+}
+
 void add_stacks(StackSums& sums, const Profile& profile, size_t type) {
   const FrameTable table(profile);
   std::vector<uint32_t> stack;
@@ -74,11 +80,11 @@ TEST(Merging, KeepsTheTotalOfEveryStackAndFunction) {
     StackSums stacks;
     std::map<std::string, uint64_t> calls;
     for (const uint64_t part : {seed, seed + 1, seed + 2, seed}) {
-      add_stacks(stacks, parts.emplace_back(RandomProfile(part).make()), 1);
+      add_stacks(stacks, without_namesakes(parts.emplace_back(RandomProfile(part).make())), 1);
       for (const CallStats& stats : parts.back().calls) calls[stats.function] += stats.calls;
     }
     const Profile sum = merged(parts);
-    ASSERT_EQ(stacks_of(sum, 1), stacks) << "seed " << seed;
+    ASSERT_EQ(stacks_of(without_namesakes(sum), 1), stacks) << "seed " << seed;
     ASSERT_EQ(sum.calls.size(), calls.size());
     for (const CallStats& stats : sum.calls) ASSERT_EQ(stats.calls, calls[stats.function]);
   }
