@@ -1,5 +1,6 @@
 """Tests that compile with the real plugin, run, decode and FileCheck. Each starts in an empty folder of its own."""
 
+import glob
 import os
 import platform
 import subprocess
@@ -30,6 +31,10 @@ folders = [prefix, build, config.llvm_roots[clang_major], config.llvm_root]
 config.environment["PATH"] = os.pathsep.join([*(f"{folder}/bin" for folder in folders), os.environ["PATH"]])
 config.environment["HOME"] = f"{config.test_exec_root}/home"
 os.makedirs(config.environment["HOME"], exist_ok=True)
+
+resources = [f"{config.llvm_roots[clang_major]}/bin/clang", "--print-resource-dir"]
+if glob.glob(subprocess.check_output(resources, text=True).strip() + "/lib/*/libclang_rt.profile*"):
+    config.available_features.add("profile-runtime")
 
 plugin = f"{build}/lib/libNexusPlugin-{clang_major}.so"
 includes = f"-I{build}/include -I{support} -iquote {config.nexus_source}/runtime"
