@@ -9,7 +9,7 @@ readonly CLANG=19
 readonly BUILD_PACKAGES=(
   "clang-$CLANG" "libclang-$CLANG-dev" "libclang-cpp$CLANG-dev" "llvm-$CLANG-dev" "llvm-$CLANG-tools"
   cmake g++ ninja-build pkg-config
-  libabsl-dev libcli11-dev libdw-dev libprotobuf-dev libzstd-dev protobuf-compiler zlib1g-dev
+  libabsl-dev libcli11-dev libdw-dev liblzma-dev libprotobuf-dev libzstd-dev protobuf-compiler zlib1g-dev
 )
 
 say() { printf 'bootstrap: %s\n' "$*" >&2; }

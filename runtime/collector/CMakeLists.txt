@@ -1,15 +1,23 @@
-# LLVM's symbolizer is linked statically: the collector then starts several times faster, and needs no LLVM where
+# LLVM is linked statically: the collector then starts several times faster, and needs no LLVM where
 # it runs. libdw and libelf are under the LGPL, and stay shared.
-nexus_find_llvm_libraries(llvm_libraries symbolize demangle)
+nexus_find_llvm_libraries(llvm_libraries debuginfodwarf demangle)
 find_library(NEXUS_LIBDW dw REQUIRED)
 find_library(NEXUS_LIBELF elf REQUIRED)
+find_library(NEXUS_LIBLZMA lzma REQUIRED)
 find_library(NEXUS_LIBZSTD zstd REQUIRED)
 find_package(Threads REQUIRED)
 
-add_library(nexus_symbolizer OBJECT symbols/symbolizer.cpp)
-# Searched last, since that folder may also hold libc++abi's cxxabi.h.
-target_compile_options(nexus_symbolizer PRIVATE -idirafter${NEXUS_LLVM_ROOT}/include)
-target_link_libraries(nexus_symbolizer PRIVATE absl::flat_hash_map)
+# These are the sources that include LLVM's headers. They are one unit, so that the headers are read once.
+add_library(nexus_llvm_users OBJECT symbols/debug_info.cpp symbols/demangle.cpp symbols/dwarf_entries.cpp symbols/gcc_names.cpp)
+add_library(
+  nexus_symbols OBJECT
+  symbols/binary.cpp symbols/debug_files.cpp symbols/debuginfod.cpp symbols/dynamic_section.cpp symbols/elf_file.cpp
+  symbols/function_ranges.cpp symbols/module_names.cpp symbols/perf_map.cpp symbols/plt_stubs.cpp symbols/symbol_table.cpp
+  symbols/symbolizer.cpp)
+foreach(part nexus_llvm_users nexus_symbols)
+  target_link_libraries(${part} PRIVATE nexus_base absl::flat_hash_map)
+  set_target_properties(${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endforeach()
 
 add_library(
   nexus_collector STATIC
@@ -19,11 +27,10 @@ add_library(
   sources/sampler_controller.cpp sources/unresponsive_threads.cpp sources/timer_requests.cpp sources/perf_event.cpp
   sources/task_status.cpp accounting/unseen_time.cpp
   unwind/address_space.cpp unwind/instructions.cpp unwind/raw_sample.cpp unwind/stack_finisher.cpp unwind/unwind_tables.cpp
-  symbols/binary.cpp symbols/elf_file.cpp symbols/perf_map.cpp symbols/symbol_table.cpp
-  $<TARGET_OBJECTS:nexus_symbolizer>)
+  $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols>)
 target_link_libraries(
   nexus_collector
   PUBLIC nexus_base nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
-  PRIVATE ${llvm_libraries} ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE ${llvm_libraries} ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBLZMA} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # Most of a file's compile time goes into abseil's headers.
 set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)
