@@ -18,6 +18,7 @@ class FormatWriter : public TraceWriter {
   explicit FormatWriter(const Destination& destination)
       : output_(destination.descriptor, destination.path, destination.is_shared) {}
 
+  void set_origin(uint64_t boot_ns) final { origin_ns_ = boot_ns; }
   void define_function(uint32_t id, std::string_view name) final {
     if (id >= functions_.size()) functions_.resize(size_t{id} + 1);
     functions_[id] = spell_function(id, name);
@@ -35,9 +36,11 @@ class FormatWriter : public TraceWriter {
     return functions_[function];
   }
   Output& output() { return output_; }
+  [[nodiscard]] uint64_t origin_ns() const { return origin_ns_; }
 
  private:
   Output output_;
+  uint64_t origin_ns_ = 0;
   std::vector<std::string> functions_;
 };
 

@@ -1,4 +1,6 @@
-// Chrome's trace JSON: one complete ("X") event per call, written when the call ends.
+// Chrome's trace JSON: one complete ("X") event per call. A caller comes before its callees, since viewers go by
+// that where their times are equal. Its event is known only when it ends, so a long call gets a gap to fill then.
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 #include <llvm/Support/JSON.h>
 
@@ -6,12 +8,13 @@
 
 #include "timeline/decimal.h"
 #include "timeline/format_writer.h"
+#include "timeline/json_fields.h"
 
 namespace nexus::timeline {
 namespace {
 
 // The most bytes that an event takes, without its name and ids.
-constexpr size_t kLongestFrame = 160;
+constexpr size_t kLongestFrame = 72;
 
 std::string quoted(std::string_view name) {
   std::string text;
@@ -23,7 +26,8 @@ class JsonWriter final : public FormatWriter {
  public:
   explicit JsonWriter(const Destination& destination) : FormatWriter(destination), pid_(destination.pid) {
     output().set_trailer("\n]}\n");
-    output().append(absl::StrCat(R"({"displayTimeUnit":"ns","traceEvents":[)", "\n",
+    output().append(absl::StrCat(R"({"displayTimeUnit":"ns","otherData":{")", json::kOrderKey, R"(":")",
+                                 json::kCallersFirst, R"("},"traceEvents":[)", "\n",
                                  metadata("process_name", pid_, destination.process_name)));
     output().flush().IgnoreError();  // The next flush reports it.
   }
@@ -31,26 +35,75 @@ class JsonWriter final : public FormatWriter {
   void name_thread(uint32_t tid, std::string_view name) override {
     output().append(absl::StrCat(",\n", metadata("thread_name", tid, name)));
   }
-  void end_thread(uint32_t /*tid*/) override {}
+  void end_thread(uint32_t tid) override { gaps_.erase(tid); }
 
   void write(uint32_t tid, std::span<const Event> events) override {
     const std::string ids = absl::StrCat(R"(,"ph":"X","pid":)", pid_, R"(,"tid":)", tid, R"(,"ts":)");
-    for (const Event& event : events) {
-      if (opens_slice(event.kind)) continue;
-      const std::string_view name = spelling_of(event.function);
-      const uint64_t duration_ns = std::min(event.duration_ns, event.time_ns);
-
-      char* at = output().reserve(kLongestFrame + name.size() + ids.size());
-      at = put_microseconds(put(put(at, name), ids), event.time_ns - duration_ns);
-      at = put_microseconds(put(at, R"(,"dur":)"), duration_ns);
-      // Not in "args", by which speedscope would split one function into two.
-      if (event.kind == EventKind::Throw) at = put(at, R"(,"cat":"throw")");
-      if (event.kind == EventKind::Suspend) at = put(at, R"(,"cat":"suspend")");
-      output().commit(put(at, "}"));
+    std::vector<Gap>& gaps = gaps_[tid];
+    pair_up(events);
+    for (size_t index = 0; index < events.size(); ++index) {
+      const Event& event = events[index];
+      if (partners_[index] == kAlone && opens_slice(event.kind)) {
+        const size_t size = longest_event(event, ids);
+        gaps.push_back({output().leave_gap(size), size});
+      } else if (partners_[index] == kAlone) {
+        end_earlier_call(gaps, event, ids);
+      } else if (opens_slice(event.kind)) {
+        output().commit(put_call(output().reserve(longest_event(event, ids)), events[partners_[index]], ids));
+      }
     }
   }
 
  private:
+  struct Gap {
+    std::optional<off_t> place;
+    size_t size = 0;
+  };
+  static constexpr uint32_t kAlone = UINT32_MAX;
+
+  // Finds, for each event, the other end of its call if that is among `events` too.
+  void pair_up(std::span<const Event> events) {
+    partners_.assign(events.size(), kAlone);
+    open_.clear();
+    for (uint32_t index = 0; index < events.size(); ++index) {
+      if (opens_slice(events[index].kind)) {
+        open_.push_back(index);
+      } else if (!open_.empty()) {
+        partners_[index] = open_.back();
+        partners_[open_.back()] = index;
+        open_.pop_back();
+      }
+    }
+  }
+
+  size_t longest_event(const Event& event, std::string_view ids) {
+    return kLongestFrame + spelling_of(event.function).size() + ids.size();
+  }
+
+  // `end` is the event that closes the call.
+  char* put_call(char* at, const Event& end, std::string_view ids) {
+    const uint64_t duration_ns = std::min(end.duration_ns, end.time_ns);
+    at = put_microseconds(put(put(at, spelling_of(end.function)), ids),
+                          origin_ns() + end.time_ns - duration_ns);
+    at = put_microseconds(put(at, R"(,"dur":)"), duration_ns);
+    // The cause is not in "args", by which speedscope would split one function into two.
+    if (end.kind == EventKind::Throw) at = put(at, R"(,"cat":"throw")");
+    if (end.kind == EventKind::Suspend) at = put(at, R"(,"cat":"suspend")");
+    return put(at, "}");
+  }
+
+  void end_earlier_call(std::vector<Gap>& gaps, const Event& end, std::string_view ids) {
+    record_.resize(longest_event(end, ids));
+    record_.resize(static_cast<size_t>(put_call(record_.data(), end, ids) - record_.data()));
+    const Gap gap = gaps.empty() ? Gap{} : gaps.back();
+    if (!gaps.empty()) gaps.pop_back();
+    if (gap.place && record_.size() <= gap.size) {
+      output().fill_gap(*gap.place, record_);
+    } else {
+      output().append(record_);
+    }
+  }
+
   [[nodiscard]] std::string spell_function(uint32_t /*id*/, std::string_view name) const override {
     return absl::StrCat(",\n{\"name\":", quoted(name));
   }
@@ -61,6 +114,10 @@ class JsonWriter final : public FormatWriter {
   }
 
   uint32_t pid_;
+  absl::flat_hash_map<uint32_t, std::vector<Gap>> gaps_;  // by thread, one for each call that is open
+  std::vector<uint32_t> partners_;
+  std::vector<uint32_t> open_;
+  std::string record_;
 };
 
 }  // namespace

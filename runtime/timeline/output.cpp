@@ -36,6 +36,21 @@ Output::~Output() { finish().IgnoreError(); }
 
 void Output::append(std::string_view record) { commit(put(reserve(record.size()), record)); }
 
+std::optional<off_t> Output::leave_gap(size_t size) {
+  if (!rewritable_) return std::nullopt;
+  std::memset(reserve(size), ' ', size);
+  return records_end_ + static_cast<off_t>(std::exchange(used_, used_ + size));
+}
+
+void Output::fill_gap(off_t place, std::string_view record) {
+  if (!status_.ok()) return;
+  if (place >= records_end_) {
+    put(&buffer_[static_cast<size_t>(place - records_end_)], record);
+  } else if (const int error = write_at(record, place); error != 0) {
+    fail(error);
+  }
+}
+
 absl::Status Output::flush() {
   if (used_ != 0) drain(rewritable_);
   return status_;

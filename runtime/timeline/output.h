@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,11 @@ class Output {
   }
   void commit(const char* end) { used_ = static_cast<size_t>(end - buffer_.data()); }
   void append(std::string_view record);
+
+  // Appends `size` spaces, for a record that is not known yet, and gives their place. A pipe cannot have a gap.
+  std::optional<off_t> leave_gap(size_t size);
+  // `record` is no longer than the gap.
+  void fill_gap(off_t place, std::string_view record);
 
   // Both return the first error, after which nothing more is written.
   absl::Status flush();

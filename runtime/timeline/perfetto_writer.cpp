@@ -28,6 +28,8 @@ std::string ended_by(std::string_view cause) {
                                               bytes_field(annotation::kStringValue, cause));
 }
 
+// Every file says the same of its clocks, and its first step leads from the boot to the first event. Files can
+// then be joined in any order, and Perfetto sees no clock go back.
 std::string clock_at_zero(uint64_t id, bool incremental) {
   return bytes_field(snapshot::kClocks, number_field(clock::kId, id) + number_field(clock::kTimestamp, 0) +
                                             number_field(clock::kIsIncremental, incremental ? 1 : 0));
@@ -51,7 +53,7 @@ class Writer final : public FormatWriter {
     for (const Event& next : events) {
       const bool opens = opens_slice(next.kind);
       if (opens) intern(sequence, next.function);
-      const uint64_t time_ns = std::max(next.time_ns, sequence.time_ns);
+      const uint64_t time_ns = std::max(origin_ns() + next.time_ns, sequence.time_ns);
 
       char* const packet_start = put_header(output().reserve(kLongestEvent), trace::kPacket, 0);
       char* at = put_number(packet_start, packet::kTimestamp, time_ns - sequence.time_ns);

@@ -28,6 +28,9 @@ class TraceWriter {
  public:
   virtual ~TraceWriter() = default;
 
+  // Says when the time 0 of the events was, by the boot clock, before the first is written. The timeline formats
+  // count from the boot, so that the traces of several processes line up.
+  virtual void set_origin(uint64_t boot_ns) = 0;
   // This is called before the function's first event. Ids are small and dense.
   virtual void define_function(uint32_t id, std::string_view name) = 0;
   // This is called before the thread's first event, and again when its name changes.

@@ -22,9 +22,10 @@ uint64_t nanoseconds(const nlohmann::json& microseconds) {
   return static_cast<uint64_t>(std::llround(microseconds.get<double>() * 1e3));
 }
 
-void replay_thread(uint32_t tid, std::vector<Slice>& slices, Replay& replay) {
-  // Of two slices that coincide, the one that was written later is the caller.
-  std::ranges::sort(slices, {}, [](const Slice& s) { return std::tuple(s.start_ns, ~s.end_ns, ~s.index); });
+void replay_thread(uint32_t tid, std::vector<Slice>& slices, bool callers_first, Replay& replay) {
+  std::ranges::sort(slices, {}, [&](const Slice& s) {
+    return std::tuple(s.start_ns, ~s.end_ns, callers_first ? s.index : ~s.index);
+  });
   std::vector<const Slice*> open;
   const auto close_innermost = [&] {
     replay.close(tid, open.back()->verb, open.back()->end_ns);
@@ -62,7 +63,9 @@ void read_json(const std::string& path, Replay& replay) {
       (name == "thread_name" ? replay.threads[tid].name : replay.process_name) = event.at("args").at("name");
     }
   }
-  for (auto& [tid, thread_slices] : slices) replay_thread(tid, thread_slices, replay);
+  // Of two slices that coincide, release 0.1.0 wrote the caller later.
+  const bool callers_first = trace.contains("otherData") && trace["otherData"].at("order") == "callers first";
+  for (auto& [tid, thread_slices] : slices) replay_thread(tid, thread_slices, callers_first, replay);
 }
 
 }  // namespace trace_check

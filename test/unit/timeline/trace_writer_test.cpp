@@ -85,11 +85,13 @@ class TraceFile : public testing::TestWithParam<std::string> {
 class AnyFormat : public TraceFile {};
 class Timeline : public TraceFile {};
 class Text : public TraceFile {};
+class Json : public TraceFile {};
 class Perfetto : public TraceFile {};
 const auto kNameOfFormat = [](const auto& info) { return info.param; };
 INSTANTIATE_TEST_SUITE_P(, AnyFormat, testing::Values("txt", "json", "pftrace"), kNameOfFormat);
 INSTANTIATE_TEST_SUITE_P(, Timeline, testing::Values("json", "pftrace"), kNameOfFormat);
 INSTANTIATE_TEST_SUITE_P(, Text, testing::Values("log"), kNameOfFormat);
+INSTANTIATE_TEST_SUITE_P(, Json, testing::Values("json"), kNameOfFormat);
 INSTANTIATE_TEST_SUITE_P(, Perfetto, testing::Values("pftrace"), kNameOfFormat);
 
 TEST_P(Text, LinesAreAsDocumented) {
@@ -223,6 +225,36 @@ TEST_P(Timeline, AThreadIdMayComeBack) {
   write_calls(1);
   ASSERT_TRUE(writer->finish().ok());
   EXPECT_THAT(events(), HasSubstr("4711 50 enter ns::Parser::parse\n4711 70 exit"));
+}
+
+TEST_P(Timeline, CountsFromTheBoot) {
+  writer->set_origin(7'000'000'001);
+  write_calls(1);
+  ASSERT_TRUE(writer->finish().ok());
+  EXPECT_EQ(events(), "4711 7000000001 enter ns::Parser::parse\n4711 7000000021 exit ns::Parser::parse\n");
+}
+
+TEST_P(Json, ACallerComesBeforeItsCalleesHoweverLongItLasts) {
+  for (const uint64_t callees : {1, 20'000}) {
+    const uint64_t start_ns = now_ns;
+    const size_t start = contents().size() - 4;
+    write(4711, {timed(Enter, 0, 0, start_ns)});
+    write_calls(callees);
+    ASSERT_TRUE(writer->flush().ok());
+    EXPECT_EQ(replay().functions["load"].calls, callees == 1 ? 0U : 1U) << "an open call is not there yet";
+    write(4711, {timed(Suspend, 0, 0, now_ns, now_ns - start_ns)});
+    ASSERT_TRUE(writer->flush().ok());
+    EXPECT_LT(contents().find("load", start), contents().find("parse", start));
+  }
+  EXPECT_EQ(replay().functions["load"].total_ns, 50U * 20'001);
+}
+
+TEST_P(Json, OrderTellsACallerFromACalleeWithTheSameTimes) {
+  write(4711,
+        {timed(Enter, 0, 0, 5), timed(Enter, 1, 1, 5), timed(Exit, 1, 1, 9, 4), timed(Exit, 0, 0, 9, 4)});
+  ASSERT_TRUE(writer->finish().ok());
+  EXPECT_LT(contents().find("load"), contents().find("parse"));
+  EXPECT_THAT(events(), testing::StartsWith("4711 5 enter load\n4711 5   enter ns::Parser::parse\n"));
 }
 
 TEST_P(Perfetto, ACallTakesAboutTwentySixBytes) {
