@@ -10,6 +10,8 @@
 
 namespace nexus::base {
 
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 // `text` with each byte that is not part of a UTF-8 character spelled \xNN.
 std::string valid_utf8(std::string_view text);
 // `text` with control characters spelled so too, which makes it safe on one line of a terminal or of XML.

@@ -15,19 +15,25 @@ add_library(
   folded_reader.cpp
   folded_syntax.cpp
   folded_writer.cpp
+  foreign_formats.cpp
+  fractions.cpp
   frame_table.cpp
   gzip.cpp
   input_stream.cpp
+  json_trace_reader.cpp
   merger.cpp
   namesakes.cpp
   origin.cpp
+  perfetto_reader.cpp
   pprof_reader.cpp
   pprof_writer.cpp
   proto_fields.cpp
   read_file.cpp
+  slow_calls.cpp
   text_reader.cpp
   trace_line.cpp
-  trace_log_reader.cpp)
+  trace_log_reader.cpp
+  unused.cpp)
 target_include_directories(nexus_profile PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_include_directories(nexus_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/..)
 target_compile_definitions(nexus_profile PRIVATE ZLIB_CONST)
@@ -36,4 +42,4 @@ target_link_libraries(
   PUBLIC nexus_base absl::flat_hash_map absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings
   PRIVATE protobuf::libprotobuf-lite ZLIB::ZLIB)
 # The files are small and their headers are not.
-set_target_properties(nexus_profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
+set_target_properties(nexus_profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)

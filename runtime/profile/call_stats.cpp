@@ -79,13 +79,19 @@ void add_calls(CallStats& sum, const CallStats& more) {
     add_saturating(kept, more.kept.value_or(more.calls));
     sum.kept = kept;
   }
-  // Times that cover only some of the calls would pass for those of all.
+  // Times and allocations that cover only some of the calls would pass for those of all.
   if (sum.timing && more.timing) {
     add_timing(*sum.timing, *more.timing);
   } else if (sum.calls == 0 && more.timing) {
     sum.timing = more.timing;
   } else if (more.calls != 0) {
     sum.timing.reset();
+  }
+  if (sum.allocations && more.allocations) {
+    add_saturating(sum.allocations->count, more.allocations->count);
+    add_saturating(sum.allocations->bytes, more.allocations->bytes);
+  } else if (more.calls != 0) {
+    sum.allocations = sum.calls == 0 ? more.allocations : std::nullopt;
   }
   add_saturating(sum.calls, more.calls);
 }

@@ -52,11 +52,19 @@ struct Timing {
   bool operator==(const Timing&) const = default;
 };
 
+// What the threads inside a function have asked of the allocator.
+struct Allocations {
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+  bool operator==(const Allocations&) const = default;
+};
+
 struct CallStats {
   std::string function;
   uint64_t calls = 0;
   std::optional<uint64_t> kept;  // with slower_than
   std::optional<Timing> timing;  // absent with timing=off
+  std::optional<Allocations> allocations = std::nullopt;
   bool operator==(const CallStats&) const = default;
 };
 
@@ -74,6 +82,7 @@ void add_calls(CallStats& sum, const CallStats& more);
 class CallsByFunction {
  public:
   void add(const CallStats& more);
+  [[nodiscard]] const std::vector<CallStats>& all() const { return all_; }
   std::vector<CallStats> take() && { return std::move(all_); }
 
  private:

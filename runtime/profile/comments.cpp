@@ -33,6 +33,13 @@ std::optional<Timing> parse_timing(std::string_view fields) {
   return timing;
 }
 
+std::optional<Allocations> parse_allocations(std::string_view fields) {
+  const auto count = number_after(fields, "allocs=");
+  const auto bytes = number_after(fields, "alloc_bytes=");
+  if (!count || !bytes) return std::nullopt;
+  return Allocations{.count = *count, .bytes = *bytes};
+}
+
 }  // namespace
 
 std::string to_comment(const CallStats& stats) {
@@ -45,6 +52,8 @@ std::string to_comment(const CallStats& stats) {
     }
     absl::StrAppend(&line, " max_ns=", timing->max_ns);
   }
+  if (stats.allocations)
+    absl::StrAppend(&line, " allocs=", stats.allocations->count, " alloc_bytes=", stats.allocations->bytes);
   return line.append(kFunctionKey).append(base::printable(stats.function));
 }
 
@@ -61,7 +70,8 @@ std::optional<CallStats> parse_calls_comment(std::string_view line) {
   return CallStats{.function = std::string(line.substr(name + kFunctionKey.size())),
                    .calls = *calls,
                    .kept = number_after(fields, "kept="),
-                   .timing = parse_timing(fields)};
+                   .timing = parse_timing(fields),
+                   .allocations = parse_allocations(fields)};
 }
 
 std::optional<Sampling> parse_sampling_comment(std::string_view line) {

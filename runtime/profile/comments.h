@@ -9,7 +9,8 @@
 
 namespace nexus::profile {
 
-// "calls=N [kept=N] [total_ns=N min_ns=N p50_ns=N p90_ns=N p99_ns=N max_ns=N] function=NAME"
+// "calls=N [kept=N] [total_ns=N min_ns=N p50_ns=N p90_ns=N p99_ns=N max_ns=N] [allocs=N alloc_bytes=N]
+// function=NAME"
 std::string to_comment(const CallStats& stats);
 // "rate_hz=N lost=N"
 std::string to_comment(const Sampling& sampling);

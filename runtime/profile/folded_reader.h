@@ -20,21 +20,33 @@ class FoldedReader {
   absl::StatusOr<Reading> finish();
 
  private:
+  struct Count {
+    int64_t whole = 0;
+    int64_t millionths = 0;
+  };
   struct Doubtful {
-    int64_t count = 0;
+    Count count;
     SkippedLines lines;
   };
-  void add_stack(std::string_view stack, int64_t count);
+  static std::optional<Count> parse_count(std::string_view word);
+  void add_stack(std::string_view stack, Count count);
+  void note_spelling(std::string_view count, uint64_t line_number);
+  absl::Status join_counts(Profile& profile) const;
   void settle_doubtful_lines();
 
   absl::Status status_;
   MemoryBudget budget_;
   MagnitudeSum sum_;
   NamedLocations locations_;
-  SampleSums samples_;
+  SampleSums samples_;  // their values are the two parts of a Count
+  bool has_fractions_ = false;
+  // "1.250" beside "7" may be 1250. That holds until a count such as "1.5" or "1250" shows what the point means.
+  absl::Status ambiguous_count_;
+  bool has_count_without_point_ = false;
+  bool point_is_decimal_ = false;
   Sample sample_;
   SkippedLines skipped_;
-  // Lines that read like a message. They count if their first frame turns up in another stack, or if the file
+  // Lines that read like a message, such as "Items done: 42" or "elapsed 1.5". They count if their first frame turns up in another stack, or if the file
   // has nothing else.
   std::map<std::string, Doubtful> doubtful_;
   uint64_t stacks_ = 0;

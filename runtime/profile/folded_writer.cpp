@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "profile/folded_syntax.h"
+#include "profile/fractions.h"
 #include "profile/frame_table.h"
 
 namespace nexus::profile {
@@ -26,13 +27,14 @@ std::string to_folded(const Profile& profile) {
   }
   std::sort(lines.begin(), lines.end());
 
+  const std::string& unit = profile.sample_types[type].unit;
   std::string text;
   int64_t count = 0;
   for (size_t i = 0; i < lines.size(); ++i) {
     count += lines[i].second;
     if (i + 1 < lines.size() && lines[i + 1].first == lines[i].first) continue;
     // No reader of this format takes a negative count.
-    if (count > 0) text.append(lines[i].first).append(" ").append(std::to_string(count)).append("\n");
+    if (count > 0) text.append(lines[i].first).append(" ").append(exact_text(count, unit)).append("\n");
     count = 0;
   }
   return text;

@@ -13,6 +13,16 @@ std::string name_of_address(const Profile& profile, const Location& location) {
   return std::string("[").append(path, path.rfind('/') + 1).append("]");
 }
 
+// Debug information gives some of a function's code the file and line of a header that it came from.
+void reclaim_own_frames(std::vector<Frame>& frames, size_t names) {
+  std::vector<bool> is_own(names);
+  for (const Frame& frame : frames)
+    is_own[frame.name] = is_own[frame.name] || (frame.origin == Origin::Own && frame.file != 0);
+  for (Frame& frame : frames) {
+    if (is_own[frame.name] && frame.file != 0) frame.origin = Origin::Own;
+  }
+}
+
 }  // namespace
 
 FrameTable::FrameTable(const Profile& profile) {
@@ -47,6 +57,7 @@ FrameTable::FrameTable(const Profile& profile) {
     }
   }
   first_frame_.push_back(static_cast<uint32_t>(frames_.size()));
+  reclaim_own_frames(frames_, names.strings().size());
   names_.assign(names.strings().begin(), names.strings().end());
   files_.assign(files.strings().begin(), files.strings().end());
 }

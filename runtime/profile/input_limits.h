@@ -11,6 +11,9 @@ namespace nexus::profile {
 // The limit of a pprof file, and of any compressed file once unpacked. Plain text is read as a stream and can be any size.
 constexpr size_t kLargestInput = size_t{256} << 20;
 constexpr size_t kLongestLine = size_t{64} << 20;
+// The limit of one record of pprof, packet of Perfetto or event of JSON. Parsed, it can take 40 times its size.
+constexpr size_t kLargestRecord = size_t{4} << 20;
+constexpr uint64_t kLatestTraceNs = 1'000'000'000'000'000'000;
 // Values are summed and subtracted freely once their magnitudes add up to no more than this.
 constexpr uint64_t kLargestSum = (uint64_t{1} << 62) - 1;
 
@@ -36,6 +39,11 @@ class MagnitudeSum {
     const uint64_t magnitude = value < 0 ? -bits : bits;
     if (magnitude > kLargestSum - sum_) return false;
     sum_ += magnitude;
+    return true;
+  }
+  [[nodiscard]] bool multiply(uint64_t factor) {
+    if (sum_ > kLargestSum / factor) return false;
+    sum_ *= factor;
     return true;
   }
   [[nodiscard]] static absl::Status error() {

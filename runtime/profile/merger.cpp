@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/strings.h"
+#include "profile/fractions.h"
+#include "profile/slow_calls.h"
 
 namespace nexus::profile {
 namespace {
@@ -116,9 +118,7 @@ uint32_t Merger::add_location(const Location& location) {
 uint32_t Merger::add_labels(std::vector<Label> labels) {
   if (!keep_thread_ids_) std::erase_if(labels, [](const Label& label) { return label.key == "tid"; });
   if (labels.empty()) return 0;
-  std::sort(labels.begin(), labels.end(), [](const Label& a, const Label& b) {
-    return std::tie(a.key, a.text, a.number, a.unit) < std::tie(b.key, b.text, b.number, b.unit);
-  });
+  std::ranges::sort(labels);
   Key key;
   for (const Label& label : labels) {
     key << label.key << label.text << label.number.has_value() << label.number.value_or(0) << label.unit;
@@ -126,7 +126,22 @@ uint32_t Merger::add_labels(std::vector<Label> labels) {
   return key.intern(label_sets_, sum_.label_sets, labels);
 }
 
+// One of the sum and `more` has fractional counts, and the other has whole ones.
+absl::Status Merger::add_in_millionths(Profile more) {
+  if (absl::Status status = count_in_millionths(more); !status.ok()) return status;
+  if (!has_fractions(sum_.sample_types)) {
+    if (!magnitudes_[0].multiply(kMillion)) return MagnitudeSum::error();
+    samples_.multiply(kMillion);
+    sum_.sample_types = more.sample_types;
+  }
+  return add(more);
+}
+
 absl::Status Merger::add(const Profile& more) {
+  if (sum_.sample_types.size() == 1 && more.sample_types.size() == 1 &&
+      sum_.sample_types != more.sample_types &&
+      in_millionths(sum_.sample_types[0]) == in_millionths(more.sample_types[0]))
+    return add_in_millionths(more);
   if (absl::Status status = check(more); !status.ok()) return status;
   add_header(more);
   add_sampling(more);
@@ -138,7 +153,11 @@ absl::Status Merger::add(const Profile& more) {
   std::vector<uint32_t> label_sets(more.label_sets.size());
   for (size_t i = 0; i < mappings.size(); ++i) mappings[i] = add_mapping(more.mappings[i]);
   for (size_t i = 0; i < functions.size(); ++i) functions[i] = add_function(more.functions[i]);
-  for (size_t i = 0; i < label_sets.size(); ++i) label_sets[i] = add_labels(more.label_sets[i]);
+  for (size_t i = 0; i < label_sets.size(); ++i) {
+    std::vector<Label> labels = more.label_sets[i];
+    label_call_by_start(labels, more.calls, calls_.all());
+    label_sets[i] = add_labels(std::move(labels));
+  }
   Location location;
   for (size_t i = 0; i < locations.size(); ++i) {
     location = more.locations[i];
@@ -162,6 +181,7 @@ absl::Status Merger::add(const Profile& more) {
 Profile Merger::finish() && {
   sum_.samples = std::move(samples_).take();
   sum_.calls = std::move(calls_).take();
+  rank_slow_calls(sum_);
   return std::move(sum_);
 }
 

@@ -24,6 +24,7 @@ class Merger {
   Profile finish() &&;
 
  private:
+  absl::Status add_in_millionths(Profile more);
   absl::Status check(const Profile& more);
   void add_header(const Profile& more);
   void add_sampling(const Profile& more);

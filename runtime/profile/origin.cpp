@@ -33,18 +33,6 @@ bool has_c_library_name(std::string_view name) {
   return starts_with_any(name, kPrefixes) || std::ranges::find(kNames, name) != std::end(kNames);
 }
 
-bool is_system_header(const std::string& file) {
-  constexpr std::string_view kFolders[] = {"/usr/include/", "/usr/local/include/", "/usr/lib/", "/lib/"};
-  // A toolchain keeps these folders wherever it is installed.
-  constexpr std::string_view kToolchainFolders[] = {"/include/c++/", "/lib/clang/", "/sysroot/usr/include/"};
-  // Compilers reach their own headers by way of "..".
-  const std::string path =
-      file.find("/../") == std::string::npos ? file : std::filesystem::path(file).lexically_normal().string();
-  return starts_with_any(path, kFolders) || path.ends_with("/nexus/nexus.h") ||
-         std::ranges::any_of(kToolchainFolders,
-                             [&](std::string_view folder) { return path.find(folder) != std::string::npos; });
-}
-
 // The kernel's and the toolchain's libraries are never the user's, in whatever folder they are.
 bool is_runtime_library(std::string_view path) {
   constexpr std::string_view kFiles[] = {"linux-vdso.so", "libnexus_rt.so", "libc.so",      "libm.so",
@@ -56,6 +44,18 @@ bool is_runtime_library(std::string_view path) {
 bool is_marker(std::string_view name) { return name.starts_with('[') && name.ends_with(']'); }
 
 }  // namespace
+
+bool is_system_header(const std::string& file) {
+  constexpr std::string_view kFolders[] = {"/usr/include/", "/usr/local/include/", "/usr/lib/", "/lib/"};
+  // A toolchain keeps these folders wherever it is installed.
+  constexpr std::string_view kToolchainFolders[] = {"/include/c++/", "/lib/clang/", "/sysroot/usr/include/"};
+  // Compilers reach their own headers by way of "..".
+  const std::string path =
+      file.find("/../") == std::string::npos ? file : std::filesystem::path(file).lexically_normal().string();
+  return starts_with_any(path, kFolders) || path.ends_with("/nexus/nexus.h") ||
+         std::ranges::any_of(kToolchainFolders,
+                             [&](std::string_view folder) { return path.find(folder) != std::string::npos; });
+}
 
 Origin origin_of(const Profile& profile, const Location& location, const Function* function) {
   if (location.mapping) {

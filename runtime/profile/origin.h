@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "profile/profile.h"
 
@@ -15,5 +16,7 @@ enum class Origin : uint8_t {
 
 // `function` is one of the location's lines, or null if the location has none.
 Origin origin_of(const Profile& profile, const Location& location, const Function* function);
+
+bool is_system_header(const std::string& file);
 
 }  // namespace nexus::profile

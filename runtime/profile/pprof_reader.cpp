@@ -15,8 +15,6 @@ namespace {
 
 using Fields = pprof::Profile;
 
-// Parsed, a record can take 40 times its size.
-constexpr size_t kLargestRecord = size_t{4} << 20;
 // What each record is charged beyond its own bytes, for the allocator, a hash table and a vector's spare room.
 constexpr size_t kOverhead = 128;
 
@@ -36,6 +34,7 @@ class Reader {
     read_each(Fields::kLocationFieldNumber, &Reader::read_location);
     read_each(Fields::kSampleFieldNumber, &Reader::read_sample);
     read_each(Fields::kLatencyFieldNumber, &Reader::read_latency);
+    read_each(pprof::ValueType::kLatencyFieldNumber, &Reader::read_latency, period_type_);
     read_comments();
     if (!status_.ok()) return status_;
     return std::move(profile_);
@@ -90,9 +89,10 @@ class Reader {
   }
 
   template <typename Record>
-  void read_each(int field, void (Reader::*read_record)(const Record&)) {
+  void read_each(int field, void (Reader::*read_record)(const Record&),
+                 std::optional<std::string_view> message = std::nullopt) {
     Record record;
-    for (ProtoFields fields(bytes_); status_.ok() && fields.next();) {
+    for (ProtoFields fields(message.value_or(bytes_)); status_.ok() && fields.next();) {
       if (fields.number() != field) continue;
       if (charge(2 * kOverhead) && parse(record, fields.payload())) (this->*read_record)(record);
     }
@@ -102,7 +102,9 @@ class Reader {
     std::string header;
     ProtoFields fields(bytes_);
     while (status_.ok() && fields.next()) {
-      if (!is_record(fields.number())) {
+      if (fields.number() == Fields::kPeriodTypeFieldNumber && fields.is_delimited()) {
+        period_type_ = fields.payload();
+      } else if (!is_record(fields.number())) {
         const bool known = fields.number() <= Fields::kDefaultSampleTypeFieldNumber;
         if (known && header.size() <= kLargestRecord) header += fields.encoded();
       } else if (!fields.is_delimited()) {
@@ -122,6 +124,20 @@ class Reader {
     return {.type = text(type.type()), .unit = text(type.unit())};
   }
 
+  // The latencies in it can be larger than a record may be, so they are read one at a time later.
+  ValueType read_period_type() {
+    pprof::ValueType type;
+    ProtoFields fields(period_type_);
+    while (fields.next()) {
+      if (fields.number() == pprof::ValueType::kTypeFieldNumber)
+        type.set_type(static_cast<int64_t>(fields.varint()));
+      if (fields.number() == pprof::ValueType::kUnitFieldNumber)
+        type.set_unit(static_cast<int64_t>(fields.varint()));
+    }
+    if (fields.end() != ProtoFields::End::Whole) refuse("a record is malformed");
+    return read_type(type);
+  }
+
   void read_header() {
     const std::string default_name = text(header_.default_sample_type());
     for (const pprof::ValueType& type : header_.sample_type())
@@ -134,7 +150,7 @@ class Reader {
     profile_.default_type =
         named == types.end() ? types.size() - 1 : static_cast<size_t>(named - types.begin());
     sums_.resize(types.size());
-    profile_.period_type = read_type(header_.period_type());
+    profile_.period_type = read_period_type();
     profile_.period = header_.period();
     profile_.time_ns = header_.time_nanos();
     profile_.duration_ns = header_.duration_nanos();
@@ -258,6 +274,7 @@ class Reader {
   }
 
   std::string_view bytes_;
+  std::string_view period_type_;
   Profile profile_;
   absl::Status status_;
   MemoryBudget budget_;

@@ -17,13 +17,16 @@ class Writer {
 
   std::string write() {
     write_header();
-    write_calls();
     for (const Mapping& mapping : profile_.mappings) write_mapping(mapping);
     note_lines_of_mappings();
     flush();
     write_each(profile_.functions.size(), [&](size_t index) { write_function(index); });
     write_each(profile_.locations.size(), [&](size_t index) { write_location(index); });
     write_samples();
+    // The latencies can be large, and Perfetto must meet a sample or a mapping in the first part of the file.
+    write_type(profile_.period_type, *out_.mutable_period_type());
+    write_calls();
+    flush();
     // The strings go last, so a file that is cut anywhere lacks one that it needs and cannot pass for whole.
     // Readers that are generated from pprof's own schema refuse a file with a string that is not UTF-8.
     write_each(strings_.strings().size(),
@@ -59,7 +62,6 @@ class Writer {
     if (profile_.default_type < profile_.sample_types.size()) {
       out_.set_default_sample_type(strings_.intern(profile_.sample_types[profile_.default_type].type));
     }
-    write_type(profile_.period_type, *out_.mutable_period_type());
     out_.set_period(profile_.period);
     out_.set_time_nanos(profile_.time_ns);
     out_.set_duration_nanos(profile_.duration_ns);
@@ -76,7 +78,7 @@ class Writer {
   }
 
   void write_latency(const Timing& timing, uint32_t comment) {
-    pprof::Latency& out = *out_.add_latency();
+    pprof::Latency& out = *out_.mutable_period_type()->add_latency();
     out.set_comment(comment);
     for (const auto& [ns, count] : timing.histogram.counts()) {
       out.add_duration_ns(ns);

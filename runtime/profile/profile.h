@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/call_stats.h"
@@ -15,6 +16,9 @@ struct ValueType {
   std::string unit;  // "nanoseconds"
   bool operator==(const ValueType&) const = default;
 };
+
+// The unit of counts that have fractions.
+constexpr std::string_view kMillionths = "millionths";
 
 struct Mapping {
   uint64_t start = 0;
@@ -58,8 +62,22 @@ struct Label {
   std::string text;
   std::optional<int64_t> number;
   std::string unit;
-  bool operator==(const Label&) const = default;
+  auto operator<=>(const Label&) const = default;
 };
+
+// Null if there is none with that key.
+inline const Label* find_label(const std::vector<Label>& labels, std::string_view key) {
+  for (const Label& label : labels) {
+    if (label.key == key) return &label;
+  }
+  return nullptr;
+}
+
+// Whether the labels are those of time in which the thread did not run.
+inline bool is_blocked(const std::vector<Label>& labels) {
+  const Label* state = find_label(labels, "state");
+  return state != nullptr && state->text == "blocked";
+}
 
 struct Sample {
   std::vector<uint32_t> locations;  // indices into Profile::locations, leaf first
@@ -96,10 +114,11 @@ struct Profile {
   bool operator==(const Profile&) const = default;
 };
 
-// The index of the sample type that counts samples.
+// The index of the sample type that counts samples. Fractional counts are weights, and not numbers of samples.
 inline std::optional<size_t> sample_count_type(const Profile& profile) {
   for (size_t type = 0; type < profile.sample_types.size(); ++type) {
-    if (profile.sample_types[type].type == "samples") return type;
+    const ValueType& candidate = profile.sample_types[type];
+    if (candidate.type == "samples" && candidate.unit != kMillionths) return type;
   }
   return std::nullopt;
 }

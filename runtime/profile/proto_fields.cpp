@@ -2,6 +2,8 @@
 
 #include <google/protobuf/io/coded_stream.h>
 
+#include <utility>
+
 namespace nexus::profile {
 namespace {
 
@@ -28,7 +30,7 @@ bool ProtoFields::next() {
 
   uint64_t size = type == kFixed64 ? 8 : 4;
   if (!fixed_ && !in.ReadVarint64(&size)) return stop(bad_varint);
-  if (type == kVarint) size = 0;
+  varint_ = type == kVarint ? std::exchange(size, 0) : 0;
   const auto start = static_cast<size_t>(in.CurrentPosition());
   if (size > rest_.size() - start) return stop(End::Cut);
   payload_ = rest_.substr(start, size);

@@ -19,6 +19,8 @@ class ProtoFields {
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] bool is_delimited() const { return delimited_; }
   [[nodiscard]] bool is_fixed() const { return fixed_; }
+  // The value of a varint field, and 0 for any other.
+  [[nodiscard]] uint64_t varint() const { return varint_; }
   // The content of a length-delimited field.
   [[nodiscard]] std::string_view payload() const { return payload_; }
   // The field with its tag.
@@ -33,6 +35,7 @@ class ProtoFields {
   std::string_view rest_;
   std::string_view payload_;
   std::string_view encoded_;
+  uint64_t varint_ = 0;
   int number_ = 0;
   bool delimited_ = false;
   bool fixed_ = false;

@@ -9,7 +9,10 @@
 
 #include "base/strings.h"
 #include "base/system.h"
+#include "profile/foreign_formats.h"
 #include "profile/input_stream.h"
+#include "profile/json_trace_reader.h"
+#include "profile/perfetto_reader.h"
 #include "profile/pprof_reader.h"
 #include "profile/text_reader.h"
 
@@ -29,8 +32,10 @@ absl::Status convert_utf16(std::string& text) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Reading> read_text(InputStream& input, std::string chunk) {
-  TextReader reader;
+// `chunk` is what has been read of the input so far.
+template <class Reader>
+absl::StatusOr<Reading> read_in_pieces(InputStream& input, std::string chunk) {
+  Reader reader;
   absl::Status status;
   while (status.ok() && !chunk.empty()) {
     status = reader.feed(chunk);
@@ -40,22 +45,35 @@ absl::StatusOr<Reading> read_text(InputStream& input, std::string chunk) {
   return reader.finish();
 }
 
-}  // namespace
-
-absl::StatusOr<Reading> read_descriptor(int descriptor) {
-  InputStream input(descriptor);
-  std::string bytes;
-  absl::Status status = input.read(bytes);
+absl::StatusOr<Reading> read_by_content(InputStream& input, std::string bytes) {
   const bool utf16 = llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()});
-  const bool pprof = !utf16 && looks_like_pprof(bytes);
-  if (status.ok() && (pprof || utf16 || input.is_compressed())) status = input.read_rest(bytes);
+  const bool binary = !utf16 && looks_like_pprof(bytes);
+  const bool perfetto = binary && looks_like_perfetto(bytes);
+  absl::Status status;
+  if ((binary && !perfetto) || utf16 || input.is_compressed()) status = input.read_rest(bytes);
   if (status.ok() && utf16) status = convert_utf16(bytes);
   if (!status.ok()) return status;
-  if (!pprof) return read_text(input, std::move(bytes));
+  if (perfetto) return read_in_pieces<PerfettoReader>(input, std::move(bytes));
+  if (!binary && looks_like_json_trace(bytes))
+    return read_in_pieces<JsonTraceReader>(input, std::move(bytes));
+  if (!binary) return read_in_pieces<TextReader>(input, std::move(bytes));
 
   absl::StatusOr<Profile> profile = parse_pprof(bytes);
   if (!profile.ok()) return profile.status();
   return Reading{.profile = *std::move(profile), .skipped = {}};
+}
+
+}  // namespace
+
+absl::StatusOr<Reading> read_descriptor(int descriptor) {
+  InputStream input(descriptor);
+  std::string head;
+  if (absl::Status status = input.read(head); !status.ok()) return status;
+  if (absl::Status status = refuse_foreign_binary(head); !status.ok()) return status;
+  absl::StatusOr<Reading> reading = read_by_content(input, head);
+  // A program's own output may look like anything, so text is another tool's only if it is nothing of ours.
+  if (!reading.ok() && looks_like_perf_script(head)) return perf_script_error();
+  return reading;
 }
 
 absl::StatusOr<Reading> read_file(const std::string& path) {

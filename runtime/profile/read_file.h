@@ -1,4 +1,4 @@
-// Reads pprof, folded stacks or a timestamped trace log, compressed or not. The content says which it is.
+// Reads pprof, folded stacks or a trace with times, compressed or not. The content says which it is.
 #pragma once
 
 #include <absl/status/statusor.h>

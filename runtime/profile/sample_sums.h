@@ -49,6 +49,11 @@ class SampleSums {
     for (size_t type = 0; type < sample.values.size(); ++type) sum.values[type] += sample.values[type];
     return false;
   }
+  void multiply(int64_t factor) {
+    for (Sample& sample : samples_) {
+      for (int64_t& value : sample.values) value *= factor;
+    }
+  }
   std::vector<Sample> take() && { return std::move(samples_); }
 
  private:

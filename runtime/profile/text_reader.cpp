@@ -5,11 +5,6 @@
 #include "base/strings.h"
 
 namespace nexus::profile {
-namespace {
-
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-}  // namespace
 
 absl::Status TextReader::feed(std::string_view text) {
   binary_ |= text.find('\0') != std::string_view::npos;
@@ -42,7 +37,7 @@ void TextReader::read_lines(std::string_view text, bool ended) {
 }
 
 void TextReader::read_line(std::string_view line, bool ended) {
-  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  if (line.starts_with(base::kByteOrderMark)) line.remove_prefix(base::kByteOrderMark.size());
   line = base::trim(line);
   if (line.empty()) return;
   blank_ = false;
@@ -75,7 +70,7 @@ absl::StatusOr<Reading> TextReader::finish() {
     return absl::InvalidArgumentError(
         "the trace log has no timestamps; record it with NEXUS_OPTIONS=trace=timestamp");
   }
-  return absl::InvalidArgumentError("not a pprof profile, folded stacks or a timestamped trace log");
+  return absl::InvalidArgumentError("not a pprof profile, folded stacks or a trace with times");
 }
 
 }  // namespace nexus::profile

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
+
 namespace nexus::profile {
 namespace {
 
@@ -58,7 +60,8 @@ void TraceLogReader::record_duration(const Thread& thread, uint32_t location, in
   if (thread.open.at(location) == 0) timing.total_ns += ns;
   timing.histogram.add(ns, 1);
   budget_.charge((timing.histogram.counts().size() - buckets) * kBytesPerBucket);
-  note_slow_call(timing.slowest, {.start_ns = start_ns, .duration_ns = ns, .tid = thread.tid, .thread = ""});
+  note_slow_call(timing.slowest,
+                 {.start_ns = start_ns, .duration_ns = ns, .tid = thread.tid, .thread = thread.name});
 }
 
 bool TraceLogReader::read_event(const TraceLine& event, int64_t time_ns) {
@@ -107,8 +110,12 @@ absl::Status TraceLogReader::add_samples(Profile& profile) {
     if (budget_.exceeded()) return MemoryBudget::error();
 
     const auto [entry, is_new] = label_sets.try_emplace(node->location, profile.label_sets.size());
-    if (is_new)
-      profile.label_sets.push_back({{.key = "tid", .text = "", .number = node->location, .unit = ""}});
+    if (is_new) {
+      std::vector<Label>& labels = profile.label_sets.emplace_back();
+      if (const std::string& name = threads_.at(node->location).name; !name.empty())
+        labels.push_back({.key = "thread", .text = name, .number = std::nullopt, .unit = ""});
+      labels.push_back({.key = "tid", .text = "", .number = node->location, .unit = ""});
+    }
     sample.label_set = entry->second;
   }
   return absl::OkStatus();
@@ -130,6 +137,40 @@ absl::StatusOr<Profile> TraceLogReader::finish() {
     if (!function.suspends && !function.timing.slowest.empty()) stats.timing = std::move(function.timing);
   }
   return profile;
+}
+
+void TraceLogReader::begin_slice(uint32_t tid, std::string_view name, int64_t time_ns) {
+  read_event({.tid = tid, .time_ns = time_ns, .kind = TraceLine::Kind::Enter, .name = name}, time_ns);
+}
+
+bool TraceLogReader::end_slice(uint32_t tid, int64_t time_ns, bool suspends) {
+  Thread& thread = thread_of(tid);
+  advance(thread, time_ns);
+  if (thread.calls.empty()) return false;
+  const int64_t start_ns = thread.calls.back().start_ns;
+  const uint32_t location = leave(thread);
+  functions_[location].suspends |= suspends;
+  functions_[location].suspensions += suspends ? 1 : 0;
+  record_duration(thread, location, start_ns);
+  return true;
+}
+
+void TraceLogReader::name_thread(uint32_t tid, std::string_view name) {
+  // The kernel's names have 15 bytes, which may each be spelled \xNN.
+  constexpr size_t kLongestName = 64;
+  if (!name.empty()) thread_of(tid).name = base::cut_to(name.substr(0, 4 * kLongestName), kLongestName);
+}
+
+absl::StatusOr<Reading> TraceLogReader::finish_slices() {
+  if (functions_.empty()) return absl::InvalidArgumentError("the trace has no calls");
+  for (FunctionCalls& function : functions_) {
+    function.calls = std::max<uint64_t>(1, function.calls - function.suspensions);
+    // As in a log, a start counts from the first event.
+    for (SlowCall& call : function.timing.slowest) call.start_ns -= earliest_ns_;
+  }
+  absl::StatusOr<Profile> profile = finish();
+  if (!profile.ok()) return profile.status();
+  return Reading{.profile = *std::move(profile), .skipped = {}};
 }
 
 }  // namespace nexus::profile

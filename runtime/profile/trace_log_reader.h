@@ -5,6 +5,7 @@
 #include <absl/status/statusor.h>
 
 #include <map>
+#include <string>
 #include <vector>
 
 #include "profile/named_locations.h"
@@ -21,6 +22,14 @@ class TraceLogReader {
   // Calls that are still open last until the log's latest time.
   absl::StatusOr<Profile> finish();
 
+  // The timeline formats have slices in place of events: a call, or a stretch of a coroutine's.
+  void begin_slice(uint32_t tid, std::string_view name, int64_t time_ns);
+  // Ends the thread's innermost slice, and says whether there was one.
+  bool end_slice(uint32_t tid, int64_t time_ns, bool suspends);
+  // An empty name changes nothing.
+  void name_thread(uint32_t tid, std::string_view name);
+  absl::StatusOr<Reading> finish_slices();
+
  private:
   // A stack. A thread's root has no parent, and the thread's id in place of a location.
   struct Node {
@@ -34,6 +43,7 @@ class TraceLogReader {
   };
   struct Thread {
     uint32_t tid = 0;
+    std::string name;
     uint32_t root = 0;
     int64_t time_ns = 0;
     std::vector<OpenCall> calls;
@@ -41,6 +51,7 @@ class TraceLogReader {
   };
   struct FunctionCalls {
     uint64_t calls = 0;
+    uint64_t suspensions = 0;  // of slices, each of which makes one call look like two
     bool suspends = false;
     Timing timing;
   };

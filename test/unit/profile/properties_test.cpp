@@ -8,6 +8,7 @@
 #include "profile/gzip.h"
 #include "profile/merger.h"
 #include "profile/pprof_writer.h"
+#include "profile/proto_fields.h"
 #include "random_profile.h"
 #include "read_bytes.h"
 
@@ -61,6 +62,13 @@ TEST(Pprof, AFileThatIsCutAnywhereIsRefused) {
     for (size_t size = 0; size < whole.size(); ++size) {
       ASSERT_FALSE(read_bytes(whole.substr(0, size)).ok()) << size << " of " << whole.size() << " bytes";
     }
+  }
+}
+
+TEST(Pprof, HasOnlyTheTopLevelFieldsThatPerfettoKnows) {
+  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
+    const std::string bytes = to_pprof(RandomProfile(seed).make());
+    for (ProtoFields fields(bytes); fields.next();) ASSERT_LE(fields.number(), 14) << "seed " << seed;
   }
 }
 

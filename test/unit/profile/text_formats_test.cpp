@@ -38,11 +38,26 @@ TEST(FoldedStacks, MayHaveSpacesAfterEverySemicolon) {
 }
 
 TEST(FoldedStacks, ACountThatCouldMeanTwoThingsIsRefused) {
-  for (const std::string count : {"1.5", "1,234", "1.000", "-3", "1e3", "99999999999999999999"}) {
+  for (const std::string count : {"1.2.3", "1,234", "-3", "1e3", "99999999999999999999"}) {
     EXPECT_EQ(error_of("a;b 1\na;c " + count + "\n"),
-              "line 2: the count " + count + " is not a plain whole number below 2^62");
+              "line 2: the count " + count + " is not a plain number below 2^62");
   }
+  EXPECT_EQ(error_of("a;b 1\na;c 1.000\n"),
+            "line 2: the count 1.000 may be a fraction or have a thousands separator; write 1.0000 or 1000");
   EXPECT_TRUE(error_of("a;b 1 2\na;c 3 4\n").starts_with("each stack has two counts"));
+}
+
+TEST(FoldedStacks, MayHaveFractions) {
+  EXPECT_EQ(stacks_in("a;b 1.5\na;c 2\na;b 0.75\na 0.0000015\n"), "a 0.000002\na;b 2.25\na;c 2\n");
+  EXPECT_EQ(stacks_in("a;b 1.250\na;c 2.000\n"), "a;b 1.25\na;c 2\n");
+  EXPECT_EQ(stacks_in("a;b 1.250\na;c 2\na;d 0.125\n"), "a;b 1.25\na;c 2\na;d 0.125\n");
+  EXPECT_EQ(error_of("a;b 0.5\na;c 5000000000000\n"), "the counts add up to 2^62 millionths or more");
+}
+
+TEST(FoldedStacks, AMessageWithAFractionLeavesTheCountsWhole) {
+  const Reading reading = read_valid("main;f 2\nelapsed 1.5\n");
+  EXPECT_EQ(reading.profile.sample_types[0].unit, "count");
+  EXPECT_EQ(reading.skipped.count, 1U);
 }
 
 TEST(FoldedStacks, OtherTextIsNotTakenForThem) {
@@ -117,6 +132,8 @@ TEST(Comments, UnknownKeysAreSkipped) {
   const auto stats = parse_calls_comment("calls=4 colour=red kept=1 function=a function=b");
   EXPECT_EQ(stats, (CallStats{.function = "a function=b", .calls = 4, .kept = 1, .timing = {}}));
   EXPECT_EQ(parse_sampling_comment("rate_hz=5 new=1 lost=2"), (Sampling{.rate_hz = 5, .lost = 2}));
+  const std::string allocating = "calls=4 allocs=7 alloc_bytes=96 function=f";
+  EXPECT_EQ(to_comment(parse_calls_comment(allocating).value_or(CallStats{})), allocating);
   EXPECT_FALSE(parse_calls_comment("calls=many function=f"));
 }
 

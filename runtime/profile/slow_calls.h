@@ -1,0 +1,23 @@
+// The label that ties samples to one of the slowest calls of the function that their label `function` names.
+// A call's rank changes as more calls come, so until a profile is complete its samples carry the call's start.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace nexus::profile {
+
+constexpr std::string_view kCallLabel = "call";             // 1 is the slowest
+constexpr std::string_view kCallStartLabel = "call start";  // as in SlowCall::start_ns; it is in no file
+
+// Replaces a rank among `calls` by the call's start, or removes it if the call is not among those of `sum`. A label
+// `call` of a function that `calls` does not have is another tool's, and stays.
+void label_call_by_start(std::vector<Label>& labels, const std::vector<CallStats>& calls,
+                         const std::vector<CallStats>& sum);
+
+// Replaces every start by the call's rank, or removes it if the call is no longer among the slowest.
+void rank_slow_calls(Profile& profile);
+
+}  // namespace nexus::profile
