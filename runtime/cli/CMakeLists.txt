@@ -12,11 +12,13 @@ add_executable(
   flame.cpp
   inputs.cpp
   linkage.cpp
+  list.cpp
   main.cpp
   programs.cpp
   rows.cpp
   run.cpp
   run_target.cpp
+  selection.cpp
   toolchain.cpp
   top.cpp)
 target_link_libraries(nexus PRIVATE nexus_collector nexus_options nexus_report CLI11::CLI11 ${NEXUS_LIBELF})

@@ -19,6 +19,8 @@ struct Option {
   std::string help;
   std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
   bool required = false;
+  // For a list: each use of the option gives one value, so that it does not take the inputs that follow it.
+  bool one_at_a_time = false;
 };
 
 struct Command {
@@ -42,6 +44,7 @@ Command diff_command();
 Command doctor_command();
 Command flags_command();
 Command flame_command();
+Command list_command();
 Command run_command();
 Command top_command();
 

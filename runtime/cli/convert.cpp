@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "cli/selection.h"
 #include "report/write_file.h"
 
 namespace nexus::cli {
@@ -10,13 +11,18 @@ namespace {
 struct ConvertArguments {
   std::vector<std::string> inputs;
   std::string output;
+  Selection selection;
+  SourceArguments source;
 };
 
 int run_convert(const ConvertArguments& arguments) {
-  const absl::StatusOr<profile::Profile> sum = read_inputs(arguments.inputs);
+  if (const absl::Status folder = check_source_folder(arguments.source.folder); !folder.ok())
+    return fail_with(folder);
+  const absl::StatusOr<profile::Profile> sum = read_selected(arguments.inputs, arguments.selection);
   if (!sum.ok()) return fail_with(sum.status());
   const std::string path = arguments.output == "-" ? "/dev/stdout" : arguments.output;
-  const absl::Status written = report::write_file(*sum, path, describe_inputs(arguments.inputs));
+  const absl::Status written =
+      report::write_file(*sum, path, describe_inputs(arguments.inputs), arguments.source.for_page());
   return written.ok() ? 0 : fail_with(written);
 }
 
@@ -29,9 +35,13 @@ Command convert_command() {
           .examples =
               "  nexus convert parse.pb -o parse.folded\n"
               "  nexus merge rank*.pb -o all.pb.gz",
-          .options = {inputs_option(arguments->inputs),
-                      {"-o,--output", "OUT", "By ending: .pb, .pb.gz, .pprof, .folded, .svg or .html",
-                       &arguments->output, true}},
+          .options =
+              with_selection({inputs_option(arguments->inputs),
+                              {"-o,--output", "OUT", "By ending: .pb, .pb.gz, .pprof, .folded, .svg or .html",
+                               &arguments->output, true},
+                              source_folder_option(arguments->source.folder),
+                              no_source_option(arguments->source.is_left_out)},
+                             arguments->selection),
           .run = [arguments] { return run_convert(*arguments); },
           .alias = "merge"};
 }

@@ -1,14 +1,17 @@
-#include <charconv>
-#include <cmath>
+#include <absl/strings/str_cat.h>
+
+#include <map>
 #include <memory>
 
 #include "base/replace_file.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "cli/rows.h"
+#include "cli/selection.h"
 #include "profile/read_file.h"
 #include "report/diff_table.h"
 #include "report/flame_page.h"
+#include "report/gate.h"
 #include "report/write_file.h"
 
 namespace nexus::cli {
@@ -17,86 +20,149 @@ namespace {
 using report::Comparison;
 
 struct DiffArguments {
-  std::string base;
-  std::string changed;
+  std::optional<std::string> base;
+  std::optional<std::string> changed;
+  std::vector<std::string> base_runs;
+  std::vector<std::string> new_runs;
   std::optional<std::string> output;
-  std::optional<std::string> fail_above;
+  std::vector<std::string> fail_above;
   std::optional<std::string> rows;
-  std::string type;
+  Selection selection;
 };
 
-std::optional<double> parse_percent(std::string text) {
-  if (text.ends_with('%')) text.pop_back();
-  double percent = 0;
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, percent);
-  if (result.ec != std::errc() || result.ptr != end || !std::isfinite(percent) || percent < 0)
-    return std::nullopt;
-  return percent;
+struct Sides {
+  std::vector<std::string> base;
+  std::vector<std::string> changed;
+};
+
+absl::StatusOr<Sides> sides_of(const DiffArguments& arguments) {
+  const bool has_lists = !arguments.base_runs.empty() || !arguments.new_runs.empty();
+  if (!has_lists && arguments.base && arguments.changed)
+    return Sides{{*arguments.base}, {*arguments.changed}};
+  if (arguments.base || arguments.base_runs.empty() || arguments.new_runs.empty()) {
+    return absl::InvalidArgumentError(
+        "expected BASE and NEW, or else --base FILE... and --new FILE...; see 'nexus diff --help'");
+  }
+  if (std::max(arguments.base_runs.size(), arguments.new_runs.size()) > report::kMostRuns)
+    return absl::InvalidArgumentError(absl::StrCat("the limit is ", report::kMostRuns, " runs on each side"));
+  return Sides{arguments.base_runs, arguments.new_runs};
 }
 
-absl::StatusOr<Comparison> read_both(const DiffArguments& arguments) {
-  std::vector<std::string> notes;
-  absl::StatusOr<profile::Profile> base = read_input(arguments.base, arguments.type, notes);
-  if (!base.ok()) return base.status();
-  absl::StatusOr<profile::Profile> changed = read_input(arguments.changed, arguments.type, notes);
-  if (!changed.ok()) return changed.status();
-  absl::StatusOr<Comparison> comparison = report::compare(*std::move(base), *std::move(changed));
-  if (!comparison.ok()) return profile::about_file(arguments.changed, comparison.status());
-  for (const std::string& line : notes) note(line);
-  return comparison;
+std::string describe_side(const std::vector<std::string>& paths) {
+  return paths.size() == 1 ? paths[0] : absl::StrCat(paths[0], " and ", paths.size() - 1, " more");
 }
 
-int check_growth(const Comparison& comparison, double percent, const std::string& as_typed) {
-  const int64_t base = total_of(comparison.stacks, Comparison::kBase);
-  const int64_t changed = total_of(comparison.stacks, Comparison::kNew);
-  // A threshold such as 0.3 has no exact double, and growth by just that much must pass.
-  constexpr double kRounding = 1e-15;
-  const double allowed = percent * std::abs(static_cast<double>(base)) * (1 + kRounding);
-  if (100 * static_cast<double>(changed - base) <= allowed) return 0;
-  const std::string change = report::format_change(static_cast<double>(base), static_cast<double>(changed));
-  note("the total grew by more than " + as_typed + (as_typed.ends_with('%') ? ": " : "%: ") + change);
-  return kExitFailedCheck;
+absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& arguments,
+                                      std::vector<std::string>& notes) {
+  const absl::StatusOr<report::Filter> filter = filter_of(arguments.selection);
+  if (!filter.ok()) return filter.status();
+  std::vector<std::string> paths = sides.base;
+  paths.insert(paths.end(), sides.changed.begin(), sides.changed.end());
+  std::vector<profile::Profile> runs;
+  std::map<std::string, size_t> runs_without_match;
+  for (const std::string& path : paths) {
+    absl::StatusOr<profile::Profile> run = read_input(path, arguments.selection.type, notes);
+    if (!run.ok()) return run.status();
+    runs.push_back(*std::move(run));
+    if (const absl::Status status = report::check_comparable(runs[0], runs.back()); !status.ok())
+      return profile::about_file(path, status);
+    for (const std::string& part : apply_filter(*filter, runs.back())) ++runs_without_match[part];
+  }
+  for (const auto& [part, count] : runs_without_match) {
+    if (count < runs.size()) continue;
+    // A check of no samples would always pass.
+    if (!arguments.fail_above.empty() && !part.starts_with("--hide"))
+      return absl::NotFoundError(part + " matches nothing");
+    notes.push_back(part + " matches nothing");
+  }
+  return report::compare(std::move(runs), sides.base.size());
+}
+
+absl::StatusOr<std::vector<report::Gate>> parse_gates(const std::vector<std::string>& texts) {
+  std::vector<report::Gate> gates;
+  for (const std::string& text : texts) {
+    absl::StatusOr<report::Gate> gate = report::parse_gate(text);
+    if (!gate.ok()) return profile::about_file("--fail-above", gate.status());
+    gates.push_back(*std::move(gate));
+  }
+  return gates;
+}
+
+absl::StatusOr<std::vector<report::Excess>> check_gates(const std::vector<report::Gate>& gates,
+                                                        const Comparison& comparison) {
+  std::vector<report::Excess> all;
+  for (const report::Gate& gate : gates) {
+    const absl::StatusOr<std::vector<report::Excess>> excesses = check_gate(gate, comparison);
+    if (!excesses.ok()) return profile::about_file("--fail-above", excesses.status());
+    all.insert(all.end(), excesses->begin(), excesses->end());
+  }
+  return all;
+}
+
+int tell_of(const std::vector<report::Excess>& excesses) {
+  int status = 0;
+  for (const report::Excess& excess : excesses) {
+    note(excess.message + (excess.is_noise ? ", but that is within noise" : ""));
+    if (!excess.is_noise) status = kExitFailedCheck;
+  }
+  return status;
 }
 
 int run_diff(const DiffArguments& arguments) {
-  const std::string threshold = arguments.fail_above.value_or("0");
-  const std::optional<double> percent = parse_percent(threshold);
-  if (!percent) return fail("--fail-above: expected a percentage such as 5%, not '" + threshold + "'");
+  const absl::StatusOr<Sides> sides = sides_of(arguments);
+  if (!sides.ok()) return fail_with(sides.status());
+  const absl::StatusOr<std::vector<report::Gate>> gates = parse_gates(arguments.fail_above);
+  if (!gates.ok()) return fail_with(gates.status());
   const absl::StatusOr<size_t> rows = parse_rows(arguments.rows, 20);
   if (!rows.ok()) return fail_with(rows.status());
   if (arguments.output && report::format_of(*arguments.output) != report::Format::Html) {
     return fail(*arguments.output + ": a differential flame graph ends in .html");
   }
 
-  const absl::StatusOr<Comparison> comparison = read_both(arguments);
+  // An error stands alone and writes nothing, so all that can be wrong with the inputs is found first.
+  std::vector<std::string> notes;
+  const absl::StatusOr<Comparison> comparison = read_sides(*sides, arguments, notes);
   if (!comparison.ok()) return fail_with(comparison.status());
+  const absl::StatusOr<std::vector<report::Excess>> excesses = check_gates(*gates, *comparison);
+  if (!excesses.ok()) return fail_with(excesses.status());
+  for (const std::string& line : notes) note(line);
+
   if (arguments.output) {
-    const std::string page = report::diff_page(*comparison, arguments.base + " → " + arguments.changed);
-    if (const absl::Status written = base::replace_file(*arguments.output, page); !written.ok())
-      return fail_with(written);
+    const std::string title = describe_side(sides->base) + " → " + describe_side(sides->changed);
+    const absl::Status written = base::replace_file(*arguments.output, report::diff_page(*comparison, title));
+    if (!written.ok()) return fail_with(written);
   }
   if (const int status = print(report::diff_table(*comparison, *rows)); status != 0) return status;
-  return arguments.fail_above ? check_growth(*comparison, *percent, threshold) : 0;
+  return tell_of(*excesses);
 }
 
 }  // namespace
 
 Command diff_command() {
   const auto arguments = std::make_shared<DiffArguments>();
+  const Option fail_above{.names = "--fail-above",
+                          .value_name = "[MEASURE[@GLOB]=]PERCENT",
+                          .help =
+                              "Exit 1 if this grew by more: total (the default), per_call, calls, mean, p50, "
+                              "p90, p99, allocs or alloc_bytes",
+                          .target = &arguments->fail_above,
+                          .one_at_a_time = true};
   return {
       .name = "diff",
-      .summary = "Compare two profiles in a Markdown table",
+      .summary = "Compare two profiles, or repeated runs of two builds, in a Markdown table",
       .examples =
           "  nexus diff before.pb after.pb -o diff.html\n"
-          "  nexus diff main.pb branch.pb --fail-above 5%",
-      .options = {{"BASE", "FILE", "The profile before the change", &arguments->base, true},
-                  {"NEW", "FILE", "The profile after it", &arguments->changed, true},
-                  {"-o,--output", "OUT.html", "Also write a differential flame graph", &arguments->output},
-                  {"--fail-above", "PERCENT", "Exit 1 if the total grew by more than this",
-                   &arguments->fail_above},
-                  rows_option(arguments->rows, "20"),
-                  type_option(arguments->type)},
+          "  nexus diff main.pb branch.pb --fail-above 5%\n"
+          "  nexus diff --base main/*.pb --new branch/*.pb --fail-above p50=10% --fail-above total@parse=20%",
+      .options = with_selection(
+          {{"BASE", "FILE", "The profile before the change", &arguments->base},
+           {"NEW", "FILE", "The profile after it", &arguments->changed},
+           {"--base", "FILE", "Instead of BASE: one profile for each run", &arguments->base_runs},
+           {"--new", "FILE", "Instead of NEW: one profile for each run", &arguments->new_runs},
+           {"-o,--output", "OUT.html", "Also write a differential flame graph", &arguments->output},
+           fail_above,
+           rows_option(arguments->rows, "20")},
+          arguments->selection),
       .run = [arguments] { return run_diff(*arguments); }};
 }
 

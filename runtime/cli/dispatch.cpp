@@ -13,7 +13,8 @@ namespace {
 
 constexpr char kExamples[] = R"(Examples:
   nexus run slow.cpp                  compile, run, and write flamegraph.html
-  nexus top parse.pb                  the hottest functions
+  nexus top --mine parse.pb           your hottest functions and lines
+  nexus list parse parse.pb           the source, with times beside it
   nexus diff before.pb after.pb       what changed
   nexus top --help                    the options of a command)";
 
@@ -43,7 +44,9 @@ void add_option(CLI::App& app, const Option& option) {
   };
   CLI::Option* added = app.add_option(option.names, store, option.help);
   added->type_name(option.value_name)->required(option.required);
-  if (std::holds_alternative<std::vector<std::string>*>(option.target)) {
+  if (option.one_at_a_time) {
+    added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  } else if (std::holds_alternative<std::vector<std::string>*>(option.target)) {
     added->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
   }
 }

@@ -79,11 +79,7 @@ std::string describe_inputs(const std::vector<std::string>& paths) {
 }
 
 Option inputs_option(std::vector<std::string>& paths) {
-  return {"IN", "FILE", "pprof, folded stacks or a trace log; - is stdin; several are summed", &paths, true};
-}
-
-Option type_option(std::string& type) {
-  return {"--type", "NAME", "Use this sample type instead of the profile's default", &type};
+  return {"IN", "FILE", "pprof, folded stacks or a trace; - is stdin; several are summed", &paths, true};
 }
 
 }  // namespace nexus::cli

@@ -24,6 +24,5 @@ absl::StatusOr<profile::Profile> read_input(const std::string& path, const std::
 std::string describe_inputs(const std::vector<std::string>& paths);
 
 Option inputs_option(std::vector<std::string>& paths);
-Option type_option(std::string& type);
 
 }  // namespace nexus::cli

@@ -7,13 +7,15 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "cli/rows.h"
+#include "cli/selection.h"
 
 namespace nexus::cli {
 namespace {
 
 struct TopArguments {
   std::vector<std::string> inputs;
-  std::string type;
+  Selection selection;
+  std::optional<std::string> callers;
   std::optional<std::string> rows;
   bool json = false;
   report::TopOptions options;
@@ -23,32 +25,45 @@ int run_top(const TopArguments& arguments) {
   report::TopOptions options = arguments.options;
   const absl::StatusOr<size_t> rows = parse_rows(arguments.rows, arguments.json ? 0 : options.rows);
   if (!rows.ok()) return fail_with(rows.status());
+  if (arguments.callers && options.lines)
+    return fail("--callers shows functions, and cannot go with --lines");
   options.rows = *rows;
   options.colour = use_colour(STDOUT_FILENO);
 
-  const absl::StatusOr<profile::Profile> profile = read_inputs(arguments.inputs, arguments.type);
+  const absl::StatusOr<profile::Profile> profile = read_selected(arguments.inputs, arguments.selection);
   if (!profile.ok()) return fail_with(profile.status());
-  return print(arguments.json ? report::top_json(*profile, options) : report::top_table(*profile, options));
+  if (!arguments.callers)
+    return print(arguments.json ? report::top_json(*profile, options) : report::top_table(*profile, options));
+  const absl::StatusOr<std::string> text =
+      (arguments.json ? report::callers_json : report::callers_table)(*profile, *arguments.callers, options);
+  return text.ok() ? print(*text) : fail_with(text.status());
 }
 
 }  // namespace
 
 Command top_command() {
   const auto arguments = std::make_shared<TopArguments>();
-  return {
-      .name = "top",
-      .summary = "Show the hottest functions, with calls and percentiles",
-      .examples =
-          "  nexus top parse.pb\n"
-          "  nexus top --total -n 50 rank*.pb\n"
-          "  nexus top --json trace.log",
-      .options = {inputs_option(arguments->inputs),
-                  rows_option(arguments->rows, "20, or all with --json"),
-                  {"--total", "", "Sort by total time, callees included", &arguments->options.by_total},
-                  {"--full-names", "", "Keep all template arguments", &arguments->options.full_names},
-                  {"--json", "", "Print JSON: every function, whole names, exact values", &arguments->json},
-                  type_option(arguments->type)},
-      .run = [arguments] { return run_top(*arguments); }};
+  return {.name = "top",
+          .summary = "Show the hottest functions, with calls and percentiles",
+          .examples =
+              "  nexus top parse.pb\n"
+              "  nexus top --mine --lines parse.pb\n"
+              "  nexus top --callers malloc --label thread=worker parse.pb\n"
+              "  nexus top --total -n 50 rank*.pb\n"
+              "  nexus top --json trace.log",
+          .options = with_selection(
+              {inputs_option(arguments->inputs),
+               rows_option(arguments->rows, "20, or all with --json"),
+               mine_option(arguments->options.mine),
+               {"--lines", "", "Show source lines instead of functions", &arguments->options.lines},
+               {"--callers", "GLOB", "Show who calls the matching functions, and whom they call",
+                &arguments->callers},
+               {"--total", "", "Sort by total time, callees included", &arguments->options.by_total},
+               {"--full-names", "", "Keep all template arguments, and whole paths",
+                &arguments->options.full_names},
+               {"--json", "", "Print JSON: every function, whole names, exact values", &arguments->json}},
+              arguments->selection),
+          .run = [arguments] { return run_top(*arguments); }};
 }
 
 }  // namespace nexus::cli

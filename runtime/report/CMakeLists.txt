@@ -1,5 +1,6 @@
 # The scripts share one scope, in this order.
-set(scripts data.js format.js tree.js palette.js flame.js tooltip.js functions.js calls.js filters.js main.js)
+set(scripts data.js format.js tree.js layout.js address.js search.js palette.js flame.js tooltip.js functions.js source.js
+            neighbours.js detail.js latency.js calls.js filters.js summary.js keys.js main.js)
 list(TRANSFORM scripts PREPEND viewer/)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/viewer_files.cpp)
 add_custom_command(
@@ -17,15 +18,26 @@ add_library(
   diff.cpp
   diff_table.cpp
   escape.cpp
+  filter.cpp
   flame_boxes.cpp
   flame_page.cpp
   flame_svg.cpp
-  function_totals.cpp
+  gate.cpp
+  globs.cpp
+  hottest.cpp
+  listing.cpp
+  measures.cpp
+  page_sources.cpp
+  runs.cpp
   short_name.cpp
+  sources.cpp
+  summary.cpp
   table.cpp
   top.cpp
+  top_json.cpp
+  totals.cpp
   units.cpp
   write_file.cpp)
-target_link_libraries(nexus_report PUBLIC nexus_profile)
+target_link_libraries(nexus_report PUBLIC nexus_profile PRIVATE nexus_options)
 # The files are small and their headers are not.
 set_target_properties(nexus_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

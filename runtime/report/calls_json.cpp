@@ -39,6 +39,10 @@ void write_calls(llvm::json::OStream& json, const profile::CallStats& stats, boo
     json.attribute("function", base::printable(stats.function));
     json.attribute("calls", stats.calls);
     if (stats.kept) json.attribute("kept", *stats.kept);
+    if (stats.allocations) {
+      json.attribute("allocs", stats.allocations->count);
+      json.attribute("alloc_bytes", stats.allocations->bytes);
+    }
     if (stats.timing) write_timing(json, *stats.timing, with_histogram);
   });
 }

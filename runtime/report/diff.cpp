@@ -4,7 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "profile/fractions.h"
 #include "profile/merger.h"
+#include "profile/slow_calls.h"
 
 namespace nexus::report {
 namespace {
@@ -35,58 +37,99 @@ double total_variance(const Profile& profile, size_t count_type) {
   return total;
 }
 
-void spread_values(Profile& profile, size_t side, double variance_unit) {
+// Turns the profile's default value into a value of its side, a variance and, if there are more types, of its run.
+void spread_values(Profile& profile, const Comparison& comparison, size_t run) {
   const std::optional<size_t> count_type = sample_count_type(profile);
+  const size_t types =
+      comparison.is_repeated() ? comparison.type_of(comparison.calls.size()) : Comparison::kFirstRun;
   for (Sample& sample : profile.samples) {
-    std::vector<int64_t> values(3);
-    values[side] = sample.values[profile.default_type];
-    if (count_type && variance_unit != 0) {
-      values[Comparison::kVariance] = std::llround(variance_of(profile, sample, *count_type) / variance_unit);
+    std::vector<int64_t> values(types);
+    values[run < comparison.base_runs ? Comparison::kBase : Comparison::kNew] =
+        values[comparison.type_of(run)] = sample.values[profile.default_type];
+    if (count_type && comparison.variance_unit != 0) {
+      values[Comparison::kVariance] =
+          std::llround(variance_of(profile, sample, *count_type) / comparison.variance_unit);
     }
     sample.values = std::move(values);
   }
   const profile::ValueType type = profile.sample_types[profile.default_type];
-  profile.sample_types = {type, type, {.type = "variance", .unit = ""}};
+  profile.sample_types.assign(types, type);
+  profile.sample_types[Comparison::kVariance] = {.type = "variance", .unit = ""};
   profile.default_type = Comparison::kNew;
   profile.sampling.reset();
 }
 
-}  // namespace
-
-absl::StatusOr<Comparison> compare(Profile base, Profile changed) {
-  const profile::ValueType& base_type = base.sample_types[base.default_type];
-  const profile::ValueType& new_type = changed.sample_types[changed.default_type];
-  if (base_type != new_type) {
-    return absl::InvalidArgumentError("its sample type (" + profile::describe_types({new_type}) +
-                                      ") is unlike the base's (" + profile::describe_types({base_type}) +
-                                      ")");
-  }
-  Comparison comparison;
+double variance_unit_of(const Profile& base, const Profile& changed) {
   const std::optional<size_t> base_counts = sample_count_type(base);
   const std::optional<size_t> new_counts = sample_count_type(changed);
-  if (base_counts && new_counts) {
-    // Scaled so that the sums are exact both as integers and in a browser.
-    comparison.variance_unit =
-        (total_variance(base, *base_counts) + total_variance(changed, *new_counts)) / 0x1p40;
-  }
-  comparison.base_calls = std::exchange(base.calls, {});
-  comparison.new_calls = std::exchange(changed.calls, {});
-  spread_values(base, Comparison::kBase, comparison.variance_unit);
-  spread_values(changed, Comparison::kNew, comparison.variance_unit);
+  if (!base_counts || !new_counts) return 0;
+  // With this unit the sums are exact both as integers and in a browser.
+  return (total_variance(base, *base_counts) + total_variance(changed, *new_counts)) / 0x1p40;
+}
 
-  // Thread ids of two runs have nothing in common.
+std::vector<profile::CallStats> take_calls(Profile& profile) {
+  for (profile::CallStats& stats : profile.calls) {
+    if (!stats.timing) continue;
+    for (profile::SlowCall& call : stats.timing->slowest)
+      call.start_ns =
+          static_cast<int64_t>(static_cast<uint64_t>(call.start_ns) - static_cast<uint64_t>(profile.time_ns));
+  }
+  // The slowest calls of two runs have no more in common than their thread ids.
+  for (std::vector<profile::Label>& labels : profile.label_sets)
+    std::erase_if(labels, [](const profile::Label& label) { return label.key == profile::kCallLabel; });
+  return std::exchange(profile.calls, {});
+}
+
+// Whole counts become millionths if any run has fractions.
+absl::Status use_one_unit(std::vector<Profile>& runs) {
+  if (std::ranges::none_of(runs, [](const Profile& run) { return profile::has_fractions(run.sample_types); }))
+    return absl::OkStatus();
+  absl::Status status;
+  for (Profile& run : runs) status.Update(profile::count_in_millionths(run));
+  return status;
+}
+
+}  // namespace
+
+Runs Comparison::measure(absl::FunctionRef<std::optional<double>(size_t run)> value_in) const {
+  Runs runs;
+  for (size_t run = 0; run < calls.size(); ++run) {
+    if (const std::optional<double> value = value_in(run))
+      (run < base_runs ? runs.base : runs.changed).push_back(*value);
+  }
+  return runs;
+}
+
+absl::Status check_comparable(const Profile& first, const Profile& run) {
+  const profile::ValueType& base_type = first.sample_types[first.default_type];
+  const profile::ValueType& type = run.sample_types[run.default_type];
+  if (profile::in_millionths(base_type) == profile::in_millionths(type)) return absl::OkStatus();
+  return absl::InvalidArgumentError("its sample type (" + profile::describe_types({type}) +
+                                    ") is unlike the base's (" + profile::describe_types({base_type}) + ")");
+}
+
+absl::StatusOr<Comparison> compare(std::vector<Profile> runs, size_t base_runs) {
+  if (absl::Status status = use_one_unit(runs); !status.ok()) return status;
+  Comparison comparison;
+  comparison.base_runs = base_runs;
+  for (Profile& run : runs) comparison.calls.push_back(take_calls(run));
+  if (!comparison.is_repeated()) comparison.variance_unit = variance_unit_of(runs[0], runs[1]);
+
   profile::Merger merger(/*keep_thread_ids=*/false);
-  for (const Profile* side : {&changed, &base}) {
-    if (absl::Status status = merger.add(*side); !status.ok()) return status;
+  // The newest run goes first, so that its files and libraries are the ones that are named.
+  for (; !runs.empty(); runs.pop_back()) {
+    spread_values(runs.back(), comparison, runs.size() - 1);
+    if (absl::Status status = merger.add(runs.back()); !status.ok()) return status;
   }
   comparison.stacks = std::move(merger).finish();
   return comparison;
 }
 
-bool is_within_noise(const Comparison& comparison, int64_t change, int64_t variance) {
+bool is_within_noise(const Comparison& comparison, const Runs& runs, int64_t variance) {
+  if (comparison.is_repeated()) return differ_by_chance(runs);
   constexpr double kDeviations = 1.96;
   const double deviation = std::sqrt(static_cast<double>(variance) * comparison.variance_unit);
-  return comparison.variance_unit != 0 && std::abs(static_cast<double>(change)) <= kDeviations * deviation;
+  return comparison.variance_unit != 0 && std::abs(runs.changed[0] - runs.base[0]) <= kDeviations * deviation;
 }
 
 }  // namespace nexus::report

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "report/escape.h"
-#include "report/function_totals.h"
+#include "report/measures.h"
 #include "report/short_name.h"
 #include "report/table.h"
 #include "report/units.h"
@@ -15,118 +15,105 @@
 namespace nexus::report {
 namespace {
 
-using profile::CallStats;
+std::string side_cell(const std::vector<double>& values, std::string_view unit) {
+  if (values.empty()) return "-";
+  const double median = median_of(values);
+  constexpr double kLargest = 0x1p63 - 1024;
+  const std::string text = format_value(std::llround(std::clamp(median, -kLargest, kLargest)), unit);
+  return values.size() == 1 || median == 0 ? text
+                                           : absl::StrFormat("%s ±%.0f%%", text, 100 * spread_of(values));
+}
 
-struct Change {
-  int64_t base = 0;
-  int64_t changed = 0;
-  int64_t variance = 0;
-  [[nodiscard]] int64_t size() const { return std::abs(changed - base); }
-};
+double change_of(const Runs& runs) { return median_of(runs.changed) - median_of(runs.base); }
 
-struct FunctionChange {
-  std::string_view name;
-  Change total;
-  Change self;
-};
+void append_cells(std::vector<std::string>& row, const Runs& runs, std::string_view unit, bool is_noise) {
+  row.push_back(side_cell(runs.base, unit));
+  row.push_back(side_cell(runs.changed, unit));
+  if (runs.base.empty() || runs.changed.empty()) {
+    row.emplace_back("-");
+    return;
+  }
+  row.push_back(format_change(median_of(runs.base), median_of(runs.changed)) +
+                (is_noise && change_of(runs) != 0 ? " ≈" : ""));
+}
 
-void append_cells(std::vector<std::string>& row, const Comparison& comparison, const Change& change) {
-  const std::string& unit = comparison.stacks.sample_types[0].unit;
-  const bool noise = change.size() != 0 && is_within_noise(comparison, change.size(), change.variance);
-  row.push_back(format_value(change.base, unit));
-  row.push_back(format_value(change.changed, unit));
-  row.push_back(format_change(static_cast<double>(change.base), static_cast<double>(change.changed)) +
-                (noise ? " ≈" : ""));
+void append_cells(std::vector<std::string>& row, const Comparison& comparison, const SampledValue& value) {
+  append_cells(row, value.runs, comparison.unit(), is_within_noise(comparison, value.runs, value.variance));
 }
 
 // A change in a function's own time comes first, since every caller above it shows the same change in its total.
-std::vector<FunctionChange> function_changes(const Comparison& comparison, const profile::FrameTable& table) {
-  const auto base = function_totals(comparison.stacks, table, Comparison::kBase);
-  const auto changed = function_totals(comparison.stacks, table, Comparison::kNew);
-  const auto variance = function_totals(comparison.stacks, table, Comparison::kVariance);
-  std::vector<FunctionChange> changes;
-  for (size_t i = 0; i < base.size(); ++i) {
-    if (base[i].total == 0 && changed[i].total == 0) continue;
-    changes.push_back({.name = table.names()[i],
-                       .total = {base[i].total, changed[i].total, variance[i].total},
-                       .self = {base[i].self, changed[i].self, variance[i].self}});
+std::vector<const FunctionValues*> by_change(const std::vector<FunctionValues>& functions,
+                                             const profile::FrameTable& table) {
+  std::multimap<std::tuple<double, double, double, std::string_view>, const FunctionValues*> ranked;
+  for (const FunctionValues& function : functions) {
+    ranked.emplace(
+        std::tuple(-std::abs(change_of(function.self.runs)), -std::abs(change_of(function.total.runs)),
+                   -median_of(function.total.runs.changed), std::string_view(table.names()[function.name])),
+        &function);
   }
-  const auto rank = [](const FunctionChange& change) {
-    return std::tuple(-change.self.size(), -change.total.size(), -change.total.changed, change.name);
-  };
-  std::sort(changes.begin(), changes.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
-  return changes;
+  std::vector<const FunctionValues*> ordered;
+  ordered.reserve(ranked.size());
+  for (const auto& [rank, function] : ranked) ordered.push_back(function);
+  return ordered;
+}
+
+std::string note_on_noise(const Comparison& comparison) {
+  if (!comparison.is_repeated())
+    return comparison.variance_unit != 0 ? "\n≈ marks a change within sampling noise (95% confidence).\n"
+                                         : "";
+  return absl::StrFormat(
+      "\nValues are medians of %d and %d runs, and ± reaches the furthest run. ≈ marks a change within noise "
+      "%s.\n",
+      comparison.base_runs, comparison.new_runs(),
+      are_enough_runs(comparison.base_runs, comparison.new_runs())
+          ? "(Mann-Whitney, 5%)"
+          : "(the sides overlap; 95% confidence takes four runs on each)");
 }
 
 std::string functions_table(const Comparison& comparison, size_t rows) {
-  const profile::Profile& stacks = comparison.stacks;
   Table table = {{"Function", "Base", "New", "Change", "Base self", "New self", "Change self"},
-                 {"**Total** " + markdown_code(short_name(stacks.sample_types[0].type))}};
-  append_cells(table[1], comparison,
-               {total_of(stacks, Comparison::kBase), total_of(stacks, Comparison::kNew),
-                total_of(stacks, Comparison::kVariance)});
+                 {"**Total** " + markdown_code(short_name(comparison.stacks.sample_types[0].type))}};
+  append_cells(table[1], comparison, total_of_runs(comparison));
   table[1].resize(table[0].size());
 
-  const profile::FrameTable frames(stacks);
-  std::vector<FunctionChange> changes = function_changes(comparison, frames);
-  if (rows != 0 && changes.size() > rows) changes.resize(rows);
-  for (const FunctionChange& change : changes) {
-    auto& row = table.emplace_back(1, markdown_code(short_name(change.name)));
-    append_cells(row, comparison, change.total);
-    append_cells(row, comparison, change.self);
+  const profile::FrameTable frames(comparison.stacks);
+  const std::vector<FunctionValues> functions = function_values(comparison, frames);
+  std::vector<const FunctionValues*> shown = by_change(functions, frames);
+  if (rows != 0 && shown.size() > rows) shown.resize(rows);
+  for (const FunctionValues* function : shown) {
+    auto& row = table.emplace_back(1, markdown_code(short_name(frames.names()[function->name])));
+    append_cells(row, comparison, function->total);
+    append_cells(row, comparison, function->self);
   }
-  const bool sampled = comparison.variance_unit != 0;
-  return to_markdown(table, 1) +
-         (sampled ? "\n≈ marks a change within sampling noise (95% confidence).\n" : "");
+  return to_markdown(table, 1) + note_on_noise(comparison);
 }
 
-using Measure = std::optional<uint64_t>;
-
-Measure percentile_of(const CallStats* stats, uint64_t profile::Percentiles::* rank) {
-  if (stats == nullptr || !stats->timing) return std::nullopt;
-  const std::optional<profile::Percentiles> ranks = percentiles_of(*stats->timing);
-  return ranks ? Measure((*ranks).*rank) : std::nullopt;
-}
-
-struct CallsPair {
-  const CallStats* base = nullptr;
-  const CallStats* changed = nullptr;
-};
-
-void append_calls(Table& table, std::string_view function, const CallsPair& pair) {
-  const auto append = [&](const char* measure, Measure base, Measure changed,
-                          std::string (*format)(uint64_t)) {
-    if (!base && !changed) return;
-    table.push_back(
-        {markdown_code(short_name(function)), measure, base ? format(*base) : "-",
-         changed ? format(*changed) : "-",
-         base && changed ? format_change(static_cast<double>(*base), static_cast<double>(*changed)) : "-"});
-  };
-  const auto calls = [](const CallStats* stats) { return stats == nullptr ? 0 : stats->calls; };
-  append("calls", calls(pair.base), calls(pair.changed), format_count);
-  using profile::Percentiles;
-  for (const auto& [name, rank] :
-       {std::pair("p50", &Percentiles::p50_ns), std::pair("p99", &Percentiles::p99_ns)}) {
-    append(name, percentile_of(pair.base, rank), percentile_of(pair.changed, rank), format_duration);
+void append_calls(Table& table, const Comparison& comparison, const CallsByRun::value_type& function) {
+  for (const char* name : {"calls", "p50", "p99", "allocs", "alloc_bytes"}) {
+    const CallMeasure& measure = *find_call_measure(name);
+    const Runs runs = comparison.measure([&](size_t run) { return measure.value(function.second[run]); });
+    if (runs.base.empty() && runs.changed.empty()) continue;
+    table.push_back({markdown_code(short_name(function.first)), name});
+    const bool can_judge = comparison.is_repeated() && !runs.base.empty() && !runs.changed.empty();
+    append_cells(table.back(), runs, measure.unit, can_judge && differ_by_chance(runs));
   }
 }
 
-std::string calls_table(const Comparison& comparison, size_t rows) {
-  std::map<std::string_view, CallsPair> by_name;
-  for (const CallStats& stats : comparison.base_calls) by_name[stats.function].base = &stats;
-  for (const CallStats& stats : comparison.new_calls) by_name[stats.function].changed = &stats;
-  if (by_name.empty()) return "";
-
-  const auto time = [](const CallStats* stats) {
-    return stats != nullptr && stats->timing ? stats->timing->total_ns : 0;
-  };
-  std::multimap<uint64_t, std::string_view, std::greater<>> by_time;
-  for (const auto& [name, pair] : by_name)
-    by_time.emplace(std::max(time(pair.base), time(pair.changed)), name);
+std::string compared_calls_table(const Comparison& comparison, size_t rows) {
+  const CallsByRun functions = calls_by_run(comparison);
+  if (functions.empty()) return "";
+  std::multimap<uint64_t, const CallsByRun::value_type*, std::greater<>> by_time;
+  for (const auto& function : functions) {
+    uint64_t most_ns = 0;
+    for (const profile::CallStats* stats : function.second) {
+      if (stats != nullptr && stats->timing) most_ns = std::max(most_ns, stats->timing->total_ns);
+    }
+    by_time.emplace(most_ns, &function);
+  }
   Table table = {{"Function", "Measure", "Base", "New", "Change"}};
   size_t shown = 0;
-  for (const auto& [ns, name] : by_time) {
-    append_calls(table, name, by_name[name]);
+  for (const auto& [ns, function] : by_time) {
+    append_calls(table, comparison, *function);
     if (++shown == rows) break;
   }
   return "\n" + to_markdown(table, 2);
@@ -134,13 +121,8 @@ std::string calls_table(const Comparison& comparison, size_t rows) {
 
 }  // namespace
 
-std::string format_change(double base, double changed) {
-  if (base == changed) return "0.0%";
-  return base == 0 ? "new" : absl::StrFormat("%+.1f%%", 100 * (changed - base) / std::abs(base));
-}
-
 std::string diff_table(const Comparison& comparison, size_t rows) {
-  return functions_table(comparison, rows) + calls_table(comparison, rows);
+  return functions_table(comparison, rows) + compared_calls_table(comparison, rows);
 }
 
 }  // namespace nexus::report

@@ -12,12 +12,6 @@ struct Stack {
   bool blocked = false;
 };
 
-bool is_blocked(const std::vector<profile::Label>& labels) {
-  return std::any_of(labels.begin(), labels.end(), [](const profile::Label& label) {
-    return label.key == "state" && label.text == "blocked";
-  });
-}
-
 // Gives, for each frame, the place of its name in the alphabet.
 std::vector<uint32_t> name_ranks(const profile::FrameTable& table) {
   std::vector<uint32_t> names(table.names().size());

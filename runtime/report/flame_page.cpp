@@ -7,7 +7,9 @@
 #include "profile/frame_table.h"
 #include "report/calls_json.h"
 #include "report/escape.h"
+#include "report/page_sources.h"
 #include "report/short_name.h"
+#include "report/summary.h"
 #include "report/viewer_files.h"
 
 namespace nexus::report {
@@ -45,7 +47,8 @@ void write_frames(OStream& json, const profile::FrameTable& table) {
     json.value(frame.name);
     json.value(frame.file);
     json.value(frame.line);
-    json.value((frame.inlined ? 1 : 0) + (2 * static_cast<int>(frame.origin)));
+    json.value((frame.inlined ? 1 : 0) + (frame.origin == profile::Origin::System ? 2 : 0) +
+               (frame.origin == profile::Origin::Marker ? 4 : 0));
   }
 }
 
@@ -80,8 +83,9 @@ void write_all_calls(OStream& json, const char* key, const std::vector<profile::
   });
 }
 
-void write_profile(OStream& json, const Profile& profile) {
-  const profile::FrameTable table(profile);
+// The page offers the first `shown_types` of the sample types.
+void write_profile(OStream& json, const Profile& profile, const profile::FrameTable& table,
+                   size_t shown_types) {
   json.attribute("timeNs", profile.time_ns);
   json.attribute("defaultType", profile.default_type);
   if (profile.sampling) {
@@ -93,12 +97,26 @@ void write_profile(OStream& json, const Profile& profile) {
       json.value(
           llvm::json::Object{{"type", base::printable(type.type)}, {"unit", base::printable(type.unit)}});
   });
+  json.attributeArray("flaws", [&] {
+    for (size_t type = 0; type < shown_types; ++type) {
+      const std::string flaws = describe_flaws(profile, type);
+      json.value(flaws.empty() ? "" : "Flaws: " + flaws);
+    }
+  });
   write_names(json, table);
   json.attributeArray("labelSets", [&] {
     for (const std::vector<profile::Label>& labels : profile.label_sets) write_labels(json, labels);
   });
   json.attributeArray("frames", [&] { write_frames(json, table); });
   json.attributeArray("samples", [&] { write_samples(json, profile, table); });
+}
+
+std::vector<profile::CallStats> calls_of_runs(const Comparison& comparison, size_t first, size_t end) {
+  profile::CallsByFunction sums;
+  for (size_t run = first; run < end; ++run) {
+    for (const profile::CallStats& stats : comparison.calls[run]) sums.add(stats);
+  }
+  return std::move(sums).take();
 }
 
 // The slots come in this order in the page. Each is looked for in the template only, never in what was put in.
@@ -127,20 +145,26 @@ std::string fill_page(std::string_view title, WriteJson write_data) {
 
 }  // namespace
 
-std::string flame_page(const Profile& profile, std::string_view title) {
+std::string flame_page(const Profile& profile, std::string_view title, const PageSource& source) {
+  const profile::FrameTable table(profile);
   return fill_page(title, [&](OStream& json) {
-    write_profile(json, profile);
+    write_profile(json, profile, table, profile.sample_types.size());
     write_all_calls(json, "calls", profile.calls);
+    if (source.is_included)
+      json.attributeArray("sources", [&] { write_sources(json, profile, table, source.folder); });
   });
 }
 
 std::string diff_page(const Comparison& comparison, std::string_view title) {
   return fill_page(title, [&](OStream& json) {
-    write_profile(json, comparison.stacks);
-    write_all_calls(json, "calls", comparison.new_calls);
+    write_profile(json, comparison.stacks, profile::FrameTable(comparison.stacks), Comparison::kVariance);
+    write_all_calls(json, "calls", calls_of_runs(comparison, comparison.base_runs, comparison.calls.size()));
     json.attributeObject("diff", [&] {
       json.attribute("varianceUnit", comparison.variance_unit);
-      write_all_calls(json, "baseCalls", comparison.base_calls);
+      json.attribute("baseRuns", comparison.base_runs);
+      json.attribute("newRuns", comparison.new_runs());
+      json.attribute("criticalU", critical_u(comparison.base_runs, comparison.new_runs()));
+      write_all_calls(json, "baseCalls", calls_of_runs(comparison, 0, comparison.base_runs));
     });
   });
 }

@@ -9,7 +9,14 @@
 
 namespace nexus::report {
 
-std::string flame_page(const profile::Profile& profile, std::string_view title);
+// Whether a page holds the lines of the user's sampled functions.
+struct PageSource {
+  bool is_included = false;
+  std::string folder = {};  // where the files are now, if they have moved
+};
+
+std::string flame_page(const profile::Profile& profile, std::string_view title,
+                       const PageSource& source = {});
 std::string diff_page(const Comparison& comparison, std::string_view title);
 
 }  // namespace nexus::report

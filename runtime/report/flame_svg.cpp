@@ -8,7 +8,7 @@
 #include "report/escape.h"
 #include "report/flame_boxes.h"
 #include "report/short_name.h"
-#include "report/top.h"
+#include "report/summary.h"
 #include "report/units.h"
 
 namespace nexus::report {

@@ -27,17 +27,22 @@ std::string padding(const std::string& cell, size_t width) {
 
 }  // namespace
 
-std::string to_plain_text(const Table& table, bool colour) {
+std::string to_plain_text(const Table& table, bool colour, size_t text_columns) {
   const std::vector<size_t> widths = column_widths(table);
+  const size_t name_column = widths.size() - text_columns;
   std::string text;
   for (const auto& row : table) {
     const bool bold = colour && &row == table.data();
-    if (bold) text += "\x1b[1m";
-    for (size_t column = 0; column + 1 < row.size(); ++column) {
-      text.append(padding(row[column], widths[column])).append(row[column]).append("  ");
+    std::string line;
+    for (size_t column = 0; column < row.size(); ++column) {
+      if (widths[column] == 0) continue;
+      const std::string spaces = padding(row[column], widths[column]);
+      const bool coloured = colour && !bold && column == name_column;
+      const std::string cell = coloured ? "\x1b[36m" + row[column] + "\x1b[0m" : row[column];
+      line.append(column < name_column ? spaces + cell : cell + spaces).append("  ");
     }
-    if (colour && !bold) text += "\x1b[36m";
-    text.append(row.back()).append(colour ? "\x1b[0m\n" : "\n");
+    line.resize(line.find_last_not_of(' ') + 1);
+    text.append(bold ? "\x1b[1m" + line + "\x1b[0m" : line).append("\n");
   }
   return text;
 }

@@ -1,14 +1,10 @@
 #include "report/top.h"
 
-#include <algorithm>
-#include <cstdlib>
-#include <tuple>
-
 #include "base/strings.h"
-#include "report/calls_json.h"
-#include "report/escape.h"
-#include "report/function_totals.h"
+#include "report/globs.h"
+#include "report/hottest.h"
 #include "report/short_name.h"
+#include "report/summary.h"
 #include "report/table.h"
 #include "report/units.h"
 
@@ -17,34 +13,6 @@ namespace {
 
 using profile::CallStats;
 using profile::Profile;
-
-// Returns how many rows it left out.
-template <typename Row, typename Before>
-size_t keep_first(std::vector<Row>& rows, size_t wanted, const Before& before) {
-  const size_t kept = wanted == 0 ? rows.size() : std::min(wanted, rows.size());
-  const size_t left_out = rows.size() - kept;
-  std::partial_sort(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(kept), rows.end(), before);
-  rows.resize(kept);
-  return left_out;
-}
-
-struct Hottest {
-  Hottest(const Profile& profile, const TopOptions& options)
-      : table(profile), rows(function_totals(profile, table, profile.default_type)) {
-    std::erase_if(rows, [](const FunctionTotal& row) { return row.self == 0 && row.total == 0; });
-    const auto rank = [&](const FunctionTotal& row) {
-      return std::tuple(-std::abs(options.by_total ? row.total : row.self),
-                        -std::abs(options.by_total ? row.self : row.total),
-                        std::string_view(table.names()[row.name]));
-    };
-    left_out =
-        keep_first(rows, options.rows, [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
-  }
-
-  profile::FrameTable table;
-  std::vector<FunctionTotal> rows;
-  size_t left_out = 0;
-};
 
 std::string shown_name(const std::string& name, const TopOptions& options) {
   return options.full_names ? base::printable(name) : short_name(name);
@@ -93,65 +61,85 @@ std::string calls_table(const Profile& profile, const TopOptions& options) {
   return to_plain_text(table, options.colour) + more_line(left_out);
 }
 
+class HottestTables {
+ public:
+  HottestTables(const Profile& profile, const TopOptions& options)
+      : options_(options),
+        hottest_(profile, options),
+        unit_(profile.sample_types[profile.default_type].unit),
+        whole_(total_of(profile, profile.default_type)) {}
+
+  [[nodiscard]] const Hottest& hottest() const { return hottest_; }
+
+  // An empty `place_heading` leaves out the column of files and lines.
+  [[nodiscard]] std::string totals(const Ranking& ranking, const std::string& place_heading) const {
+    if (ranking.rows.empty()) return "";
+    const bool has_places = !place_heading.empty() && std::ranges::any_of(ranking.rows, &Total::file);
+    Table table = {{"self", "self%", "total", "total%", "function", has_places ? place_heading : "", ""}};
+    for (const Total& row : ranking.rows) {
+      table.push_back({format_value(row.self, unit_), format_share(row.self, whole_),
+                       format_value(row.total, unit_), format_share(row.total, whole_), name(row),
+                       has_places ? place(row) : "", blocked(row)});
+    }
+    return "\n" + to_plain_text(table, options_.colour, 3) + more_line(ranking.left_out);
+  }
+
+  // Shares are of `whole`. `self` gets a row among the others unless it is 0.
+  [[nodiscard]] std::string neighbours(const Ranking& ranking, const std::string& heading, int64_t whole,
+                                       int64_t self) const {
+    Table table = {{"total", "share", heading, ""}};
+    for (const Total& row : ranking.rows)
+      table.push_back(
+          {format_value(row.total, unit_), format_share(row.total, whole), name(row), blocked(row)});
+    if (self != 0) {
+      const auto larger =
+          std::ranges::count_if(ranking.rows, [&](const Total& row) { return row.total > self; });
+      table.insert(table.begin() + 1 + larger,
+                   {format_value(self, unit_), format_share(self, whole), "(self)", ""});
+    }
+    if (table.size() == 1) table.push_back({"", "", "(none)", ""});
+    return "\n" + to_plain_text(table, options_.colour, 2) + more_line(ranking.left_out);
+  }
+
+ private:
+  [[nodiscard]] std::string name(const Total& row) const {
+    return shown_name(hottest_.table().names()[row.name], options_);
+  }
+
+  [[nodiscard]] std::string place(const Total& row) const {
+    const std::string& path = hottest_.table().files()[row.file];
+    const std::string file = base::printable(options_.full_names ? path : path.substr(path.rfind('/') + 1));
+    return file.empty() || row.line == 0 ? file : file + ":" + std::to_string(row.line);
+  }
+
+  [[nodiscard]] std::string blocked(const Total& row) const {
+    return row.blocked == 0 ? "" : "(" + format_value(row.blocked, unit_) + " blocked)";
+  }
+
+  const TopOptions& options_;
+  Hottest hottest_;
+  std::string unit_;
+  int64_t whole_;
+};
+
 }  // namespace
 
-std::string describe_total(const Profile& profile) {
-  const profile::ValueType& type = profile.sample_types[profile.default_type];
-  std::string text =
-      format_value(total_of(profile, profile.default_type), type.unit) + " " + short_name(type.type);
-  if (const auto count = sample_count_type(profile); count && *count != profile.default_type) {
-    text += ", " + format_value(total_of(profile, *count), "count") + " samples";
-  }
-  if (const auto& sampling = profile.sampling) {
-    if (sampling->rate_hz != 0) text += " at " + format_count(sampling->rate_hz) + " Hz";
-    if (sampling->lost != 0) text += ", " + format_count(sampling->lost) + " lost";
-  }
-  return text;
-}
-
 std::string top_table(const Profile& profile, const TopOptions& options) {
-  std::string text = "Total: " + describe_total(profile) + "\n";
+  std::string text = summary_lines(profile);
   if (!profile.calls.empty()) text += "\n" + calls_table(profile, options);
-
-  const Hottest hottest(profile, options);
-  if (hottest.rows.empty()) return text;
-  const std::string& unit = profile.sample_types[profile.default_type].unit;
-  const int64_t whole = total_of(profile, profile.default_type);
-  Table table = {{"self", "self%", "total", "total%", "function"}};
-  for (const FunctionTotal& row : hottest.rows) {
-    table.push_back({format_value(row.self, unit), format_share(row.self, whole),
-                     format_value(row.total, unit), format_share(row.total, whole),
-                     shown_name(hottest.table.names()[row.name], options)});
-  }
-  return text + "\n" + to_plain_text(table, options.colour) + more_line(hottest.left_out);
+  const HottestTables tables(profile, options);
+  if (options.lines) return text + tables.totals(tables.hottest().lines(), "line");
+  return text + tables.totals(tables.hottest().functions(), options.mine ? "hottest line" : "");
 }
 
-std::string top_json(const Profile& profile, const TopOptions& options) {
-  const profile::ValueType& type = profile.sample_types[profile.default_type];
-  const Hottest hottest(profile, options);
-  const auto write_members = [&](llvm::json::OStream& json) {
-    json.attribute("type", base::printable(type.type));
-    json.attribute("unit", base::printable(type.unit));
-    json.attribute("total", total_of(profile, profile.default_type));
-    if (const auto count = sample_count_type(profile)) json.attribute("samples", total_of(profile, *count));
-    if (profile.sampling) {
-      json.attribute("rate_hz", profile.sampling->rate_hz);
-      json.attribute("lost", profile.sampling->lost);
-    }
-    json.attributeArray("calls", [&] {
-      for (const CallStats& stats : profile.calls)
-        put_on_own_line(json, [&](llvm::json::OStream& line) { write_calls(line, stats, false); });
-    });
-    json.attributeArray("functions", [&] {
-      for (const FunctionTotal& row : hottest.rows) {
-        const std::string name = base::printable(hottest.table.names()[row.name]);
-        put_on_own_line(json, [&](llvm::json::OStream& line) {
-          line.value(llvm::json::Object{{"name", name}, {"self", row.self}, {"total", row.total}});
-        });
-      }
-    });
-  };
-  return json_text([&](llvm::json::OStream& json) { json.object([&] { write_members(json); }); }) + "\n";
+absl::StatusOr<std::string> callers_table(const Profile& profile, std::string_view glob,
+                                          const TopOptions& options) {
+  const HottestTables tables(profile, options);
+  const Neighbours found = tables.hottest().neighbours(glob);
+  if (found.matching.rows.empty()) return no_function_matches(tables.hottest().table(), glob);
+  return summary_lines(profile) + tables.totals(found.matching, "") +
+         tables.neighbours(found.callers, "callers", found.together.total, 0) +
+         tables.neighbours(found.callees, "callees", found.together.total, found.together.self);
 }
 
 }  // namespace nexus::report

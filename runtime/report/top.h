@@ -1,8 +1,11 @@
-// The hottest functions by the default sample type, and the calls of the annotated ones.
+// The hottest functions or lines by the default sample type, and the calls of the annotated functions.
 #pragma once
+
+#include <absl/status/statusor.h>
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include "profile/profile.h"
 
@@ -11,6 +14,8 @@ namespace nexus::report {
 struct TopOptions {
   size_t rows = 20;       // 0: all
   bool by_total = false;  // instead of by self
+  bool mine = false;      // bill the system's code to the user's own
+  bool lines = false;     // rows are source lines
   bool full_names = false;
   bool colour = false;
 };
@@ -18,7 +23,10 @@ struct TopOptions {
 std::string top_table(const profile::Profile& profile, const TopOptions& options);
 std::string top_json(const profile::Profile& profile, const TopOptions& options);
 
-// "2.01s cpu, 2,008 samples at 999 Hz"
-std::string describe_total(const profile::Profile& profile);
+// Who calls the functions that match, and whom they call. Both fail if none matches.
+absl::StatusOr<std::string> callers_table(const profile::Profile& profile, std::string_view glob,
+                                          const TopOptions& options);
+absl::StatusOr<std::string> callers_json(const profile::Profile& profile, std::string_view glob,
+                                         const TopOptions& options);
 
 }  // namespace nexus::report

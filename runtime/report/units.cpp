@@ -3,9 +3,11 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "base/units.h"
+#include "profile/fractions.h"
 
 namespace nexus::report {
 namespace {
@@ -27,7 +29,8 @@ std::string format_value(int64_t value, std::string_view unit) {
     const auto given = std::ranges::find(units, unit, &base::Unit::name);
     if (given != units.end()) return sign + format_amount(magnitude, {given, units.end()});
   }
-  return sign + format_count(magnitude);
+  if (unit != profile::kMillionths) return sign + format_count(magnitude);
+  return sign + format_count(magnitude / profile::kMillion) + profile::decimals_of(magnitude);
 }
 
 std::string format_duration(uint64_t ns) { return format_amount(ns, base::kTimeUnits); }
@@ -41,6 +44,11 @@ std::string format_count(uint64_t count) {
 std::string format_share(int64_t part, int64_t whole) {
   return absl::StrFormat("%.1f%%",
                          whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole));
+}
+
+std::string format_change(double base, double changed) {
+  if (base == changed) return "0.0%";
+  return base == 0 ? "new" : absl::StrFormat("%+.1f%%", 100 * (changed - base) / std::abs(base));
 }
 
 }  // namespace nexus::report

@@ -13,5 +13,7 @@ std::string format_duration(uint64_t ns);
 std::string format_count(uint64_t count);
 // "12.3%"
 std::string format_share(int64_t part, int64_t whole);
+// "+12.5%", or "new" if there was nothing before.
+std::string format_change(double base, double changed);
 
 }  // namespace nexus::report

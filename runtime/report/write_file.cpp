@@ -5,7 +5,6 @@
 #include "profile/folded_writer.h"
 #include "profile/gzip.h"
 #include "profile/pprof_writer.h"
-#include "report/flame_page.h"
 #include "report/flame_svg.h"
 #include "report/short_name.h"
 
@@ -20,7 +19,8 @@ std::string title_of(const profile::Profile& profile, const std::string& path) {
   return short_name(profile.calls[0].function) + (has_program ? " in " + program : "");
 }
 
-absl::StatusOr<std::string> render(const profile::Profile& profile, Format format, std::string_view title) {
+absl::StatusOr<std::string> render(const profile::Profile& profile, Format format, std::string_view title,
+                                   const PageSource& source) {
   switch (format) {
     case Format::GzipPprof:
       return profile::gzip(profile::to_pprof(profile));
@@ -29,7 +29,7 @@ absl::StatusOr<std::string> render(const profile::Profile& profile, Format forma
     case Format::Svg:
       return flame_svg(profile, title);
     case Format::Html:
-      return flame_page(profile, title);
+      return flame_page(profile, title, source);
     case Format::Pprof:
       break;
   }
@@ -46,9 +46,10 @@ Format format_of(std::string_view path) {
   return Format::Pprof;
 }
 
-absl::Status write_file(const profile::Profile& profile, const std::string& path, std::string_view title) {
+absl::Status write_file(const profile::Profile& profile, const std::string& path, std::string_view title,
+                        const PageSource& source) {
   const absl::StatusOr<std::string> content =
-      render(profile, format_of(path), title.empty() ? title_of(profile, path) : std::string(title));
+      render(profile, format_of(path), title.empty() ? title_of(profile, path) : std::string(title), source);
   if (content.ok()) return base::replace_file(path, *content);
   return {content.status().code(),
           base::printable(path) + ": cannot write: " + std::string(content.status().message())};

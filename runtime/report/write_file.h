@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "profile/profile.h"
+#include "report/flame_page.h"
 
 namespace nexus::report {
 
@@ -17,7 +18,7 @@ Format format_of(std::string_view path);
 
 // Writes the profile in that format, as replace_file does. An error reads "PATH: cannot write: CAUSE".
 // A flame graph is headed by `title`, or else by the names of the function and the program.
-absl::Status write_file(const profile::Profile& profile, const std::string& path,
-                        std::string_view title = {});
+absl::Status write_file(const profile::Profile& profile, const std::string& path, std::string_view title = {},
+                        const PageSource& source = {});
 
 }  // namespace nexus::report

@@ -1,13 +1,6 @@
-// lit/cli/page.test makes the pages and runs this. lit/cli/Inputs/make_server.py has the numbers.
+// The graph, its tooltips and the tables. lit/cli/Inputs/make_server.py has the numbers.
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { launchChromium } from "./chromium.js";
-import { FlamePage } from "./flame_page.js";
-
-const browser = await launchChromium();
-const tab = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-tab.setDefaultTimeout(120_000);
-const check = (name, file, use) => test(name, () => FlamePage.visit(tab, file, use));
+import { check } from "./check.js";
 
 await check("the top has the total, calls and percentiles", "server.html", async (flame) => {
   assert.equal(
@@ -53,9 +46,12 @@ await check("search gives the matched share, counting a sample once", "server.ht
   assert.equal(await flame.search("/(/"), "Not a regular expression");
 });
 
-await check("search prefers what is shown to hidden template arguments", "server.html", async (flame) => {
+await check("a search finds at least what a longer one does, and files too", "server.html", async (flame) => {
+  assert.equal(await flame.search("std::__cxx11::basic_string"), "Matched 100.00ms (10.0%)");
+  assert.equal(await flame.search("std::__cxx11"), "Matched 100.00ms (10.0%)");
   await flame.search("alloc");
-  assert.deepEqual([await flame.colourAt(5, 0.05), await flame.colourAt(4, 0.05)], ["purple", "warm"]);
+  assert.deepEqual([await flame.colourAt(5, 0.05), await flame.colourAt(4, 0.05)], ["purple", "purple"]);
+  assert.equal(await flame.search("src/server.cpp"), "Matched 800.00ms (80.0%)");
 });
 
 await check(
@@ -80,7 +76,7 @@ await check("filters combine, and keep the zoom and the search", "server.html", 
   await flame.click(2, 0.1);
   await page.getByLabel("thread").selectOption("thread: worker-2");
   assert.equal(await flame.text("#status"), "350.00ms (100.0%) handle");
-  assert.equal(await flame.text("#matched"), "Matched 100.00ms (28.6%)");
+  assert.equal(await flame.text("#matched"), "Matched 100.00ms (28.6%) of this view, 250.00ms (25.0%) of all");
   await page.getByLabel("state").selectOption("state: blocked");
   await page.getByLabel("sample type").selectOption("samples");
   assert.equal(await flame.pointAt(3, 0.01), "250 (100.0%) wait_for_lock");
@@ -173,7 +169,7 @@ await check("names that look like markup are text", "odd.html", async (flame, pa
     assert.ok(tooltips.includes(name) && listed.includes(name), name);
   }
   await page.getByLabel("thread").selectOption(`thread: ${script}`);
-  assert.equal(await flame.search(script), "Matched 10.00ms (100.0%)");
+  assert.equal(await flame.search(script), "Matched 10.00ms (100.0%) of this view, 10.00ms (7.1%) of all");
   await page.click("#calls >> text=<img");
   assert.match(await flame.text("#latency"), /^Calls of <img src=x onerror=window.injected=1> by/);
   assert.deepEqual(await page.evaluate(() => [window.injected, document.querySelector("img, b")]), [
@@ -189,7 +185,7 @@ await check("a profile without samples says so", "none.html", async (flame) => {
 await check("each of 100,000 stacks can be reached", "many.html", async (flame) => {
   for (let row = 2; row < 6; row++) await flame.click(row, 0.95);
   assert.equal(await flame.pointAt(6, 0.35), "1 (0.0%) f3_4");
-  assert.equal(await flame.search("/f7_[04]/"), "Matched 19,000 (19.0%)");
+  assert.equal(await flame.search("/f7_[04]/"), "Matched 1 (10.0%) of this view, 19,000 (19.0%) of all");
 });
 
 await check("the deepest stack scrolls to its end", "deep.html", async (flame, page) => {
@@ -197,5 +193,3 @@ await check("the deepest stack scrolls to its end", "deep.html", async (flame, p
   const top = await page.$eval("#graph", (graph) => graph.scrollTop / 20);
   assert.equal(await flame.pointAt(4096 - top, 0.5), "1 (100.0%) f4095");
 });
-
-await browser.close();

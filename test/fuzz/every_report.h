@@ -11,13 +11,16 @@
 #include "profile/pprof_writer.h"
 #include "profile/text_reader.h"
 #include "report/diff_table.h"
+#include "report/filter.h"
 #include "report/flame_page.h"
 #include "report/flame_svg.h"
+#include "report/listing.h"
 #include "report/top.h"
 #include "require.h"
 
-inline absl::StatusOr<nexus::profile::Reading> read_text(std::string_view text, size_t split) {
-  nexus::profile::TextReader reader;
+template <class Reader>
+absl::StatusOr<nexus::profile::Reading> read_in_two(std::string_view text, size_t split) {
+  Reader reader;
   absl::Status status = reader.feed(text.substr(0, split));
   status.Update(reader.feed(text.substr(split)));
   if (!status.ok()) return status;
@@ -48,19 +51,29 @@ inline void check_every_report(const nexus::profile::Profile& profile) {
   require_plain_lines(to_folded(profile));
   require_plain_lines(top_table(profile, {}));
   require_plain_lines(top_json(profile, {}));
+  require_plain_lines(top_table(profile, {.mine = true}));
+  require_plain_lines(top_json(profile, {.mine = true, .lines = true}));
+  require_plain_lines(callers_table(profile, "*a*", {}).value_or(""));
+  require_plain_lines(listing(profile, "*", {}).value_or(""));
+  Profile filtered = profile;
+  keep_own_code(filtered);
+  apply_filter({.focus = {}, .hide = {"*a*"}, .labels = {}}, filtered);
+  require(total_of(filtered, profile.default_type) == total, "folding and hiding frames keep the total");
   require_plain_lines(flame_svg(profile, "title"));
-  const std::string page = flame_page(profile, "title");
+  const std::string page = flame_page(profile, "title", {.is_included = true});
   const size_t data = page.find("{\"title\"");
   require(page.find('<', data) == page.find("</script>\n<script>", data), "the page's data has no markup");
-  if (const absl::StatusOr<Comparison> comparison = compare(profile, profile); comparison.ok()) {
-    require_plain_lines(diff_table(*comparison, 0));
+  for (const size_t runs : {2, 3}) {
+    const absl::StatusOr<Comparison> comparison = compare(std::vector(runs, profile), 1);
+    if (comparison.ok()) require_plain_lines(diff_table(*comparison, 0));
   }
 }
 
 // Gives the profile, if there is one.
-inline std::optional<nexus::profile::Profile> check_text(std::string_view text) {
-  const auto whole = read_text(text, 0);
-  const auto parted = read_text(text, text.size() / 2);
+template <class Reader = nexus::profile::TextReader>
+std::optional<nexus::profile::Profile> check_text(std::string_view text) {
+  const auto whole = read_in_two<Reader>(text, 0);
+  const auto parted = read_in_two<Reader>(text, text.size() / 2);
   require(whole.status() == parted.status(), "where the text is parted does not change the verdict");
   if (!whole.ok()) return std::nullopt;
   require(whole->profile == parted->profile && whole->skipped.count == parted->skipped.count,

@@ -16,22 +16,37 @@
  * @property {SlowCall[]} [slowest]
  * @property {[number, number][]} [histogram] durations with their counts
  *
+ * @typedef {object} SourceFile
+ * @property {number} file
+ * @property {string} note why its text is missing or may be wrong; empty if it is neither
+ * @property {[number, string][]} lines by number
+ * @property {[number, number, number][]} functions the name, first line and last line of each
+ *
+ * @typedef {object} DiffData
+ * @property {number} varianceUnit
+ * @property {Calls[]} baseCalls
+ * @property {number} baseRuns
+ * @property {number} newRuns
+ * @property {number} criticalU the largest Mann-Whitney U that is not noise
+ *
  * @typedef {object} PageData
  * @property {string} title
  * @property {number} timeNs since the epoch, or 0
  * @property {number} [rateHz]
  * @property {number} [lost]
- * @property {{type: string, unit: string}[]} types in a comparison: base, new and variance
+ * @property {{type: string, unit: string}[]} types in a comparison: base, new, variance, then each repeated run
  * @property {number} defaultType
  * @property {string[]} names
  * @property {string[]} shortNames empty where the name is short already
  * @property {string[]} files
  * @property {[string, string][][]} labelSets
- * @property {number[]} frames four numbers each: name, file, line, and 1 if inlined plus 2 if of the system
+ * @property {number[]} frames four numbers each: name, file, line, and the sum of its flags
  * @property {number[]} samples each: how many frames it shares with the one before, how many more it has, those,
  *     its label set, and a value per type
+ * @property {string[]} flaws a sentence or nothing for each type that can be shown
+ * @property {SourceFile[]} [sources] absent if the page was made without them
  * @property {Calls[]} calls
- * @property {{varianceUnit: number, baseCalls: Calls[]}} [diff]
+ * @property {DiffData} [diff]
  */
 
 /** @param {string} id */
@@ -41,7 +56,9 @@ function byId(id) {
 
 /** @type {PageData} */
 const data = JSON.parse(byId("data").textContent ?? "");
-const [BASE, NEW, VARIANCE] = [0, 1, 2];
+const [BASE, NEW, VARIANCE, FIRST_RUN] = [0, 1, 2, 3];
+const [INLINED, SYSTEM, MARKER] = [1, 2, 4];
+const hasRepeatedRuns = Boolean(data.diff) && data.types.length > FIRST_RUN;
 
 /** Sample s has the frames stacks[offsets[s]] up to stacks[offsets[s + 1]], the root first. */
 function unpackSamples() {
@@ -66,6 +83,9 @@ function unpackSamples() {
     for (const column of values) column[sample] = packed[at++];
   }
   data.samples = [];
+  // Boxes must add up to their parent, which the means of repeated runs do and their medians do not.
+  for (const [side, runs] of data.diff ? [data.diff.baseRuns, data.diff.newRuns].entries() : [])
+    values[side] = values[side].map((sum) => sum / runs);
   return { count, stacks, offsets, labelSets, values };
 }
 
@@ -75,12 +95,33 @@ const blockedSets = data.labelSets.map((set) =>
   set.some(([key, value]) => key === "state" && value === "blocked"),
 );
 
-/** @param {number} frame */
-function isInlined(frame) {
-  return (data.frames[4 * frame + 3] & 1) !== 0;
+/** @param {number} frame @param {number} flags */
+function hasFlag(frame, flags) {
+  return (data.frames[4 * frame + 3] & flags) !== 0;
 }
 
-const systemNames = new Set(frameNames.filter((_, frame) => data.frames[4 * frame + 3] & 2));
+const systemNames = new Set(frameNames.filter((_, frame) => hasFlag(frame, SYSTEM)));
+const ownNames = new Set(frameNames.filter((_, frame) => !hasFlag(frame, SYSTEM | MARKER)));
+
+const wholeStacks = { stacks: samples.stacks, offsets: samples.offsets };
+
+/** As with `nexus top --mine`, a stack that has code of the user's own loses the system's frames. */
+function ownStacks() {
+  const stacks = new Int32Array(wholeStacks.stacks.length);
+  const offsets = new Int32Array(samples.count + 1);
+  for (let sample = 0, end = 0; sample < samples.count; sample++) {
+    const stack = wholeStacks.stacks.subarray(wholeStacks.offsets[sample], wholeStacks.offsets[sample + 1]);
+    const hasOwn = stack.some((frame) => !hasFlag(frame, SYSTEM | MARKER));
+    for (const frame of stack) if (!hasOwn || !hasFlag(frame, SYSTEM)) stacks[end++] = frame;
+    offsets[sample + 1] = end;
+  }
+  return { stacks, offsets };
+}
+
+/** The frames of a sample, the root first. @param {number} sample */
+function stackOf(sample) {
+  return samples.stacks.subarray(samples.offsets[sample], samples.offsets[sample + 1]);
+}
 
 /** Compilers reach their own headers by way of "..". @param {string} path */
 function tidyPath(path) {
@@ -96,13 +137,23 @@ function tidyPath(path) {
 const files = data.files.map(tidyPath);
 
 /** @param {number} frame */
+function fileIndexOf(frame) {
+  return data.frames[4 * frame + 1];
+}
+
+/** @param {number} frame */
 function fileOf(frame) {
-  return files[data.frames[4 * frame + 1]];
+  return files[fileIndexOf(frame)];
+}
+
+/** 0 if it is not known. @param {number} frame */
+function lineOf(frame) {
+  return data.frames[4 * frame + 2];
 }
 
 /** "file:line", or as much of it as is known. @param {number} frame */
 function placeOf(frame) {
-  const line = data.frames[4 * frame + 2];
+  const line = lineOf(frame);
   return fileOf(frame) + (fileOf(frame) && line ? `:${line}` : "");
 }
 
@@ -113,6 +164,13 @@ function shortName(name) {
 
 /** Whether chance alone gives such a change one time in twenty or more. @param {number[]} sums by type */
 function isWithinNoise(sums) {
+  if (data.diff && hasRepeatedRuns) {
+    const firstNew = FIRST_RUN + data.diff.baseRuns;
+    let u = 0;
+    for (let base = FIRST_RUN; base < firstNew; base++)
+      for (let run = firstNew; run < sums.length; run++) u += (Math.sign(sums[base] - sums[run]) + 1) / 2;
+    return Math.min(u, data.diff.baseRuns * data.diff.newRuns - u) > data.diff.criticalU;
+  }
   const unit = data.diff?.varianceUnit ?? 0;
   return Math.abs(sums[NEW] - sums[BASE]) <= 1.96 * Math.sqrt(sums[VARIANCE] * unit);
 }
@@ -125,8 +183,12 @@ function isWithinNoise(sums) {
  * @property {number} negative how many samples are left out because no box can be that wide
  */
 
-/** @param {number} type @param {boolean[]} allowedSets @returns {Chosen} */
-function chooseSamples(type, allowedSets) {
+/** @param {Pick<State, "type" | "labels" | "mine">} state @returns {Chosen} */
+function chooseSamples({ type, labels, mine }) {
+  Object.assign(samples, mine ? ownStacks() : wholeStacks);
+  const allowedSets = data.labelSets.map((set) =>
+    labels.every(([key, value]) => set.some(([k, v]) => k === key && v === value)),
+  );
   const chosen = new Int32Array(samples.count);
   const sums = data.types.map(() => 0);
   let count = 0;
@@ -141,17 +203,4 @@ function chooseSamples(type, allowedSets) {
     for (let i = 0; i < sums.length; i++) sums[i] += samples.values[i][sample];
   }
   return { samples: chosen.subarray(0, count), type, sums, negative };
-}
-
-/** The value of the samples with a matching frame, each counted once. @param {Chosen} chosen @param {boolean[]} matches */
-function matchedValue(chosen, matches) {
-  let sum = 0;
-  for (const sample of chosen.samples) {
-    for (let at = samples.offsets[sample]; at < samples.offsets[sample + 1]; at++) {
-      if (!matches[frameNames[samples.stacks[at]]]) continue;
-      sum += samples.values[chosen.type][sample];
-      break;
-    }
-  }
-  return sum;
 }

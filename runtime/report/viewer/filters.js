@@ -1,58 +1,6 @@
-// A menu for each label that tells samples apart, one for the sample type, and the search.
+// A menu for each label that tells samples apart, one for the sample type, and the switch for the user's own code.
 
 const MOST_LABEL_VALUES = 2000;
-
-class Filters {
-  /** @param {() => void} onChange */
-  constructor(onChange) {
-    this.onChange = onChange;
-    this.type = data.defaultType;
-    /** @type {Map<string, string>} the value that each filtered label must have */
-    this.wanted = new Map();
-
-    const types = data.diff ? ["width: base", "width: new"] : data.types.map(({ type }) => type);
-    if (types.length > 1) this.addMenu("sample type", types, this.type, (index) => (this.type = index));
-    for (const [key, weights] of labelWeights(this.type)) {
-      const everywhere =
-        weights.size === 1 && samples.labelSets.every((set) => data.labelSets[set].some(([k]) => k === key));
-      if (everywhere) continue;
-      const values = [...weights]
-        .sort((a, b) => b[1] - a[1])
-        .slice(0, MOST_LABEL_VALUES)
-        .map(([value]) => value);
-      this.addMenu(
-        key,
-        ["all", ...values].map((value) => `${key}: ${value}`),
-        0,
-        (index) => {
-          if (index === 0) this.wanted.delete(key);
-          else this.wanted.set(key, values[index - 1]);
-        },
-      );
-    }
-  }
-
-  /** @param {string} name @param {string[]} choices @param {number} initial @param {(index: number) => void} choose */
-  addMenu(name, choices, initial, choose) {
-    const menu = element("select", "", ...choices.map((text) => element("option", "", cutTo(text, 100))));
-    menu.setAttribute("aria-label", name);
-    menu.selectedIndex = initial;
-    menu.addEventListener("change", () => {
-      menu.classList.toggle("active", menu.selectedIndex !== initial);
-      choose(menu.selectedIndex);
-      this.onChange();
-    });
-    byId("filters").append(menu);
-  }
-
-  choose() {
-    const wanted = [...this.wanted];
-    const allowed = data.labelSets.map((set) =>
-      wanted.every(([key, value]) => set.some(([k, v]) => k === key && v === value)),
-    );
-    return chooseSamples(this.type, allowed);
-  }
-}
 
 /** The weight of each value of each label. @param {number} type */
 function labelWeights(type) {
@@ -70,15 +18,73 @@ function labelWeights(type) {
   return labels;
 }
 
-/**
- * Which names match. C++ names are full of brackets and stars, so text is taken literally unless it is between
- * slashes. Throws if that is not a regular expression.
- * @param {string} query
- */
-function matchNames(query) {
-  const source = /^\/(.+)\/$/.exec(query)?.[1];
-  const pattern = source ? new RegExp(source) : new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
-  const shown = data.names.map((_, name) => pattern.test(shortName(name)));
-  // Hidden template arguments come second, or "alloc" would match every method of every container.
-  return shown.includes(true) ? shown : data.names.map((name) => pattern.test(name));
+/** @param {string} name @param {string[]} choices @param {(index: number) => void} choose */
+function addMenu(name, choices, choose) {
+  const menu = element("select", "", ...choices.map((text) => element("option", "", cutTo(text, 100))));
+  menu.ariaLabel = name;
+  // A browser would otherwise put back an old choice of its own, which the address may not have.
+  menu.autocomplete = "off";
+  menu.addEventListener("change", () => choose(menu.selectedIndex));
+  byId("clear").before(menu);
+  return menu;
+}
+
+/** @param {HTMLSelectElement} menu @param {number} index @param {number} usual */
+function selectIn(menu, index, usual) {
+  menu.selectedIndex = index;
+  menu.classList.toggle("active", index !== usual);
+}
+
+class Filters {
+  /** @param {Go} go */
+  constructor(go) {
+    this.go = go;
+    /** @type {State["labels"]} */
+    this.labels = [];
+    /** @type {Map<string, {menu: HTMLSelectElement, values: string[]}>} by key */
+    this.menus = new Map();
+    this.mine = /** @type {HTMLInputElement} */ (byId("mine"));
+    this.mine.addEventListener("change", () => go({ mine: this.mine.checked }));
+    byId("switch").hidden = systemNames.size === 0 || ownNames.size === 0;
+    byId("clear").addEventListener("click", () => go({ labels: [] }));
+
+    const types = typeNames.map((name) => (data.diff ? `width: ${name}` : name));
+    this.types = types.length > 1 ? addMenu("sample type", types, (type) => go({ type })) : null;
+    for (const [key, weights] of labelWeights(data.defaultType)) {
+      const everywhere =
+        weights.size === 1 && samples.labelSets.every((set) => data.labelSets[set].some(([k]) => k === key));
+      if (everywhere) continue;
+      const ordered = [...weights].sort((a, b) => (key === "call" ? Number(a[0]) - Number(b[0]) : b[1] - a[1]));
+      this.addLabelMenu(key, ordered.slice(0, MOST_LABEL_VALUES).map(([value]) => value));
+    }
+  }
+
+  /** @param {string} key @param {string[]} values */
+  addLabelMenu(key, values) {
+    const choose = (/** @type {number} */ index) => {
+      const labels = this.labels.filter(([other]) => other !== key);
+      this.go({ labels: index === 0 ? labels : [...labels, [key, values[index - 1]]] });
+    };
+    const choices = ["all", ...values].map((value) => `${key}: ${value}`);
+    const entry = { menu: addMenu(key, choices, choose), values };
+    this.menus.set(key, entry);
+    return entry;
+  }
+
+  /** Every filter that applies shows in a menu, even one that only the address has. @param {State} state */
+  render({ labels, type, mine }) {
+    this.labels = labels;
+    for (const [key, value] of labels) {
+      const { menu, values } = this.menus.get(key) ?? this.addLabelMenu(key, []);
+      if (values.includes(value)) continue;
+      values.push(value);
+      menu.append(element("option", "", cutTo(`${key}: ${value}`, 100)));
+    }
+    const wanted = new Map(labels);
+    for (const [key, { menu, values }] of this.menus)
+      selectIn(menu, values.findIndex((value) => value === wanted.get(key)) + 1, 0);
+    if (this.types) selectIn(this.types, type, data.defaultType);
+    this.mine.checked = mine;
+    byId("clear").hidden = labels.length === 0;
+  }
 }

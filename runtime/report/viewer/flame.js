@@ -1,7 +1,6 @@
 // Draws a tree on the canvas, and zooms by mouse and keyboard. The canvas is as high as the window, not the graph.
 
 const ROW = 20;
-const NARROWEST = 0.5;
 
 /** Scopes go before the function's own name is cut. @param {string} name @param {number} room in characters */
 function fitLabel(name, room) {
@@ -15,63 +14,74 @@ function fitLabel(name, room) {
 }
 
 class Flame {
-  /** @typedef {{box: Box, x: number, width: number}} Placed */
-
-  /** @param {Tree} tree @param {() => void} onChange called when the zoom or the current box has changed */
-  constructor(tree, onChange) {
+  /** @param {Tree} tree @param {(box: Box) => void} zoomTo @param {() => void} onPoint called when the current box changes */
+  constructor(tree, zoomTo, onPoint) {
     this.graph = byId("graph");
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-    this.onChange = onChange;
+    this.zoomTo = zoomTo;
+    this.onPoint = onPoint;
     this.tree = tree;
     this.zoomed = tree.root;
     /** @type {Box | null} under the mouse, or picked with the arrow keys */
     this.current = null;
+    /** @type {MouseEvent | null} the mouse's last move, unless it has left or the keys have taken over */
+    this.mouse = null;
     /** @type {boolean[] | null} by name */
     this.matches = null;
     /** @type {Placed[][]} by depth */
     this.rows = [];
 
-    this.canvas.addEventListener("mousemove", (event) =>
-      this.pointAt(this.boxAt(event), event.clientX, event.clientY),
-    );
-    this.canvas.addEventListener("mouseleave", () => this.pointAt(null, 0, 0));
+    this.canvas.addEventListener("mousemove", (event) => this.follow(event));
+    this.canvas.addEventListener("mouseleave", () => this.follow(null));
     this.canvas.addEventListener("click", (event) => this.zoomTo(this.boxAt(event) ?? this.zoomed));
-    this.graph.addEventListener("scroll", () => this.draw());
+    this.graph.addEventListener("scroll", () => {
+      this.draw();
+      if (this.mouse) this.follow(this.mouse);
+      else this.describeCurrent();
+    });
     new ResizeObserver(() => this.layOut()).observe(this.graph);
   }
 
-  /** @param {Tree} tree @param {boolean} keepZoom */
-  show(tree, keepZoom) {
-    this.tree = tree;
-    this.current = null;
-    if (!keepZoom) this.graph.scrollTop = 0;
-    this.zoomTo(keepZoom ? tree.counterpartOf(this.zoomed) : tree.root);
+  /** @param {Tree} tree @param {Box} zoomed @param {boolean[] | null} matches */
+  show(tree, zoomed, matches) {
+    // Merged boxes, and all below them, are made anew for each layout.
+    if (tree !== this.tree || (this.current && pathTo(this.current).some((box) => box.members))) this.current = null;
+    const moves = tree.inverted !== this.tree.inverted || (tree !== this.tree && zoomed.depth === 0);
+    Object.assign(this, { tree, zoomed, matches });
+    this.layOut();
+    if (moves || !this.isInSight(zoomed.depth)) this.scrollToRow(zoomed.depth);
   }
 
-  /** @param {Box} box */
-  zoomTo(box) {
-    this.zoomed = box;
-    hideTooltip();
-    this.layOut();
-    this.onChange();
+  /** @param {number} depth */
+  isInSight(depth) {
+    const top = depth * ROW - this.graph.scrollTop;
+    return top >= 0 && top + ROW <= this.graph.clientHeight;
+  }
+
+  /** Puts the row in the upper third, or leaves the graph at its top if the row shows there. @param {number} depth */
+  scrollToRow(depth) {
+    const height = this.graph.clientHeight;
+    this.graph.scrollTop = (depth + 1) * ROW <= height ? 0 : depth * ROW - height / 3;
+  }
+
+  /** Scrolls to the topmost match, unless one is in sight. */
+  scrollToMatch() {
+    const depths = [...this.rows.keys()].filter((depth) =>
+      this.rows[depth].some(({ box }) => this.matchedShare(box) > 0),
+    );
+    if (depths.length > 0 && !depths.some((depth) => this.isInSight(depth))) this.scrollToRow(depths[0]);
+  }
+
+  /** From 0 to 1. Only a merged box can match in part. @param {Box} box */
+  matchedShare(box) {
+    if (!this.matches) return 0;
+    return box.members ? this.tree.matchedWithin(box, this.matches) / box.value : Number(this.matches[box.name] ?? 0);
   }
 
   layOut() {
     const width = byId("rows").clientWidth;
-    const { zoomed } = this;
-    const scale = width / zoomed.value;
-    this.rows = zoomed.value > 0 && width > 0 ? pathTo(zoomed).map((box) => [{ box, x: 0, width }]) : [];
-    for (let above = this.rows.at(-1) ?? []; above.length > 0;) {
-      const row = [];
-      for (const parent of above) {
-        for (const box of this.tree.childrenOf(parent.box)) {
-          if (box.value * scale >= NARROWEST)
-            row.push({ box, x: (box.start - zoomed.start) * scale, width: box.value * scale });
-        }
-      }
-      this.rows.push((above = row));
-    }
+    this.rows = placeBoxes(this.tree, this.zoomed, width);
     byId("rows").style.height = `${Math.max(this.rows.length * ROW, this.graph.clientHeight)}px`;
     this.canvas.style.width = `${width}px`;
     this.canvas.style.height = `${this.graph.clientHeight}px`;
@@ -93,6 +103,11 @@ class Flame {
     // Changing the colour costs more than filling a box, and there can be 100,000 of those.
     /** @type {Map<string, number[]>[]} left, top and width of the boxes of each colour: the plain and the faded */
     const fills = [new Map(), new Map()];
+    /** @param {boolean} faded @param {string} colour @param {number[]} place */
+    const fill = (faded, colour, ...place) => {
+      const group = fills[Number(faded)];
+      if (!group.get(colour)?.push(...place)) group.set(colour, place);
+    };
     /** @type {Parameters<Flame["decorate"]>[]} */
     const wide = [];
     for (const row of this.rows.slice(
@@ -107,11 +122,11 @@ class Flame {
           1 / ratio,
         );
         const y = box.depth * ROW - top;
-        const matched = this.matches?.[box.name];
-        const faded = box.depth < this.zoomed.depth || (this.matches !== null && !matched);
-        const colour = matched ? palette.match : colourOf(box);
-        const group = fills[Number(faded)];
-        if (!group.get(colour)?.push(left, y, inner)) group.set(colour, [left, y, inner]);
+        const matched = this.matchedShare(box);
+        const lit = matched > 0 ? Math.min(inner, Math.max(2, Math.round(matched * inner))) : 0;
+        const faded = box.depth < this.zoomed.depth || (this.matches !== null && matched === 0);
+        if (lit > 0) fill(faded, palette.match, left, y, matched < 1 ? lit : inner);
+        if (matched < 1) fill(faded || this.matches !== null, colourOf(box), left + lit, y, inner - lit);
         if (inner > 4) wide.push([box, left, y, inner, faded, characterWidth]);
       }
     }
@@ -127,12 +142,13 @@ class Flame {
   }
 
   /**
-   * Adds the blocked share, the mark of inlining and the name.
+   * Adds the stripes of a merged box, the blocked share, the mark of inlining and the name.
    * @param {Box} box @param {number} left @param {number} y @param {number} width @param {boolean} faded
    * @param {number} characterWidth
    */
   decorate(box, left, y, width, faded, characterWidth) {
     const { context } = this;
+    if (box.members) this.stripe(left, y, width);
     if (!data.diff && box.blocked > 0 && box.blocked < box.value) {
       context.globalAlpha = faded ? 0.45 : 1;
       context.fillStyle = palette.blockedPart;
@@ -149,9 +165,31 @@ class Flame {
     if (room >= 3) context.fillText(fitLabel(labelOf(box), room), left + 5, y + 13.5, width - 7);
   }
 
-  /** An element of its own, so that moving the mouse does not draw the graph again. */
+  /** @param {number} left @param {number} y @param {number} width */
+  stripe(left, y, width) {
+    const { context } = this;
+    context.save();
+    context.beginPath();
+    context.rect(left, y, width, ROW - 1);
+    context.clip();
+    context.beginPath();
+    for (let x = left; x < left + width + ROW; x += 6) {
+      context.moveTo(x, y);
+      context.lineTo(x - ROW, y + ROW);
+    }
+    context.globalAlpha = 0.12;
+    context.strokeStyle = palette.text;
+    context.stroke();
+    context.restore();
+  }
+
+  placeOfCurrent() {
+    return this.rows[this.current?.depth ?? -1]?.find(({ box }) => box === this.current);
+  }
+
+  /** The outline is an element of its own, so that moving the mouse does not draw the graph again. */
   outlineCurrent() {
-    const placed = this.current && this.rows[this.current.depth]?.find(({ box }) => box === this.current);
+    const placed = this.placeOfCurrent();
     const outline = byId("outline");
     outline.hidden = !placed;
     if (!placed) return;
@@ -161,20 +199,37 @@ class Flame {
   }
 
   /** @param {MouseEvent} event */
-  boxAt(event) {
-    const row = this.rows[Math.floor((event.offsetY + this.graph.scrollTop) / ROW)] ?? [];
-    return row.find(({ x, width }) => event.offsetX >= x && event.offsetX < x + width)?.box ?? null;
+  boxAt({ clientX, clientY }) {
+    const corner = this.canvas.getBoundingClientRect();
+    const across = clientX - corner.left;
+    const row = this.rows[Math.floor((clientY - corner.top + this.graph.scrollTop) / ROW)] ?? [];
+    return row.find(({ x, width }) => across >= x && across < x + width)?.box ?? null;
   }
 
-  /** @param {Box | null} box @param {number} x @param {number} y where its tooltip goes */
-  pointAt(box, x, y) {
-    if (box) showTooltip(this.tree, box, x, y);
+  /** @param {MouseEvent | null} mouse */
+  follow(mouse) {
+    this.mouse = mouse;
+    this.pointAt(mouse && this.boxAt(mouse));
+    if (mouse && this.current) showTooltip(this.tree, this.current, mouse.clientX, mouse.clientY);
     else hideTooltip();
+  }
+
+  /** @param {Box | null} box */
+  pointAt(box) {
     if (box === this.current) return;
     this.current = box;
     this.canvas.style.cursor = box ? "pointer" : "";
     this.outlineCurrent();
-    this.onChange();
+    this.onPoint();
+  }
+
+  /** Puts the tooltip at the box that the keys have picked, while that is in sight. */
+  describeCurrent() {
+    const placed = this.placeOfCurrent();
+    if (!placed || !this.isInSight(placed.box.depth)) return hideTooltip();
+    const corner = this.canvas.getBoundingClientRect();
+    const y = corner.top + (placed.box.depth + 0.5) * ROW - this.graph.scrollTop;
+    showTooltip(this.tree, placed.box, corner.left + placed.x, y);
   }
 
   /** @param {Placed | undefined} placed */
@@ -183,13 +238,15 @@ class Flame {
     const { graph } = this;
     const top = placed.box.depth * ROW;
     graph.scrollTop = Math.min(top, Math.max(graph.scrollTop, top + ROW - graph.clientHeight));
-    const corner = this.canvas.getBoundingClientRect();
-    this.pointAt(placed.box, corner.left + placed.x, corner.top + top - graph.scrollTop + ROW / 2);
+    this.mouse = null;
+    this.pointAt(placed.box);
+    this.describeCurrent();
   }
 
   /** Whether the key means something here. @param {string} key */
   press(key) {
-    const box = this.current ?? this.zoomed;
+    // A merged box that is zoomed has given its row to its members.
+    const box = this.current ?? (this.zoomed.members && this.zoomed.parent) ?? this.zoomed;
     const row = this.rows[box.depth] ?? [];
     const index = row.findIndex((placed) => placed.box === box);
     if (key === "ArrowLeft") this.moveTo(row[index - 1]);

@@ -1,5 +1,7 @@
 // Numbers as text, spelled as `nexus top` spells them, and text as elements. Nothing here parses markup.
 
+const LONGEST_SHOWN_NAME = 1200;
+
 /** @type {[string, string, number][][]} name, symbol and size of each unit */
 const UNIT_FAMILIES = [
   [
@@ -25,7 +27,8 @@ function formatValue(value, unit) {
     const [, symbol, size] = family.filter((known) => known[2] <= Math.abs(amount)).pop() ?? family[0];
     return (amount / size).toFixed(size === 1 ? 0 : 2) + symbol;
   }
-  return value.toLocaleString("en-US");
+  if (unit === "millionths") return (value / 1e6).toLocaleString("en-US", { maximumFractionDigits: 6 });
+  return value.toLocaleString("en-US", { maximumFractionDigits: 1 });
 }
 
 /** @param {number | undefined} ns */
@@ -76,6 +79,21 @@ function button(text, onClick) {
   const made = element("button", "", text);
   made.addEventListener("click", onClick);
   return made;
+}
+
+/** A cell with a bar behind it. @param {number} part @param {number} whole */
+function shareCell(part, whole) {
+  const share = formatShare(part, whole);
+  const cell = element("td", "share", share);
+  cell.style.setProperty("--share", share);
+  return cell;
+}
+
+/** A cell that names a function, and has its whole name as a tooltip. @param {number} name @param {() => void} onClick */
+function nameCell(name, onClick) {
+  const cell = element("td", "name", button(shortName(name), onClick));
+  cell.title = cutTo(data.names[name], LONGEST_SHOWN_NAME);
+  return cell;
 }
 
 /** @param {HTMLElement[]} headings @param {HTMLElement[][]} rows */

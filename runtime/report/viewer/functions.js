@@ -1,6 +1,6 @@
-// The sortable table of functions.
+// The sortable table of functions. Only the rows in sight exist, so its cost does not follow its length.
 
-const ROWS_AT_ONCE = 300;
+const TABLE_ROW = 24;
 
 /**
  * @typedef {{name: number, self: number[], total: number[]}} FunctionRow the sums are by type
@@ -29,8 +29,18 @@ function functionSums(chosen, values) {
   return { self, total };
 }
 
+/** @type {WeakMap<Chosen, FunctionRow[]>} */
+const knownRows = new WeakMap();
+
+/** The functions that have samples and match. @param {Chosen} chosen @param {boolean[] | null} matches */
+function functionRows(chosen, matches) {
+  const rows = knownRows.get(chosen) ?? sumFunctions(chosen);
+  knownRows.set(chosen, rows);
+  return rows.filter(({ name }) => matches?.[name] ?? true);
+}
+
 /** @param {Chosen} chosen @returns {FunctionRow[]} */
-function functionRows(chosen) {
+function sumFunctions(chosen) {
   const sums = samples.values.map((values) => functionSums(chosen, values));
   return data.names
     .map((_, name) => ({
@@ -52,112 +62,122 @@ function valueColumn(heading, part, type) {
 
 /** @param {string} heading @param {"self" | "total"} part @param {Chosen} chosen @returns {Column} */
 function shareColumn(heading, part, { type, sums }) {
-  const cell = (/** @type {FunctionRow} */ row) => {
-    const share = formatShare(row[part][type], sums[type]);
-    const made = element("td", "share", share);
-    made.style.setProperty("--share", share);
-    return made;
-  };
-  return { ...valueColumn(heading, part, type), cell };
+  return { ...valueColumn(heading, part, type), cell: (row) => shareCell(row[part][type], sums[type]) };
 }
 
-/** @param {string} heading @param {"self" | "total"} part @returns {Column} */
+/** What got slower comes first. @param {string} heading @param {"self" | "total"} part @returns {Column} */
 function changeColumn(heading, part) {
   return {
     heading,
-    rank: (row) => Math.abs(row[part][NEW] - row[part][BASE]),
+    rank: (row) => row[part][NEW] - row[part][BASE],
     cell: (row) => element("td", "", changeElement(row[part])),
   };
 }
 
-class FunctionTable {
-  /** @param {(name: number) => void} showCallers */
-  constructor(showCallers) {
-    this.showCallers = showCallers;
-    this.sortedBy = data.diff ? "Change self" : "Self";
-    this.reversed = false;
-    /** @type {{chosen: Chosen, rows: FunctionRow[]} | null} */
-    this.cache = null;
-    this.files = data.names.map(() => "");
-    frameNames.forEach((name, frame) => (this.files[name] ||= fileOf(frame)));
-  }
-
-  /** @param {Chosen} chosen @returns {Column[]} */
-  columns(chosen) {
-    const numbers = data.diff
-      ? [
-          valueColumn("Base", "total", BASE),
-          valueColumn("New", "total", NEW),
-          changeColumn("Change", "total"),
-          valueColumn("Base self", "self", BASE),
-          valueColumn("New self", "self", NEW),
-          changeColumn("Change self", "self"),
-        ]
-      : [
-          valueColumn("Self", "self", chosen.type),
-          shareColumn("Self %", "self", chosen),
-          valueColumn("Total", "total", chosen.type),
-          shareColumn("Total %", "total", chosen),
-        ];
-    const nameCell = (/** @type {FunctionRow} */ { name }) => {
-      const cell = element(
-        "td",
-        "name",
-        button(shortName(name), () => this.showCallers(name)),
-      );
-      cell.title = cutTo(data.names[name], LONGEST_SHOWN_NAME);
-      return cell;
-    };
+/** @param {Chosen} chosen @returns {Column[]} */
+function numberColumns(chosen) {
+  if (data.diff) {
     return [
-      ...numbers,
-      { heading: "Function", className: "name", rank: (row) => -nameRanks[row.name], cell: nameCell },
+      valueColumn("Base", "total", BASE),
+      valueColumn("New", "total", NEW),
+      changeColumn("Change", "total"),
+      valueColumn("Base self", "self", BASE),
+      valueColumn("New self", "self", NEW),
+      changeColumn("Change self", "self"),
     ];
   }
+  return [
+    valueColumn("Self", "self", chosen.type),
+    shareColumn("Self %", "self", chosen),
+    valueColumn("Total", "total", chosen.type),
+    shareColumn("Total %", "total", chosen),
+  ];
+}
 
-  /** @param {number} name */
+class FunctionTable {
+  /** @param {Go} go */
+  constructor(go) {
+    this.go = go;
+    this.area = byId("functions");
+    this.body = element("tbody", "");
+    /** @type {FunctionRow[]} */
+    this.rows = [];
+    /** @type {Column[]} */
+    this.columns = [];
+    this.files = data.names.map(() => "");
+    frameNames.forEach((name, frame) => (this.files[name] ||= fileOf(frame)));
+    this.area.addEventListener("scroll", () => this.drawRows());
+    new ResizeObserver(() => this.drawRows()).observe(this.area);
+  }
+
+  /** The file leads to the function's source. @param {number} name */
   fileCell(name) {
-    const cell = element("td", "place", this.files[name].replace(/^.*\//, ""));
+    const file = this.files[name].replace(/^.*\//, "");
+    const link = data.diff ? file : button(file, () => this.go({ view: "source", selected: name }));
+    const cell = element("td", "place", file && link);
     cell.title = this.files[name];
     return cell;
   }
 
-  /** @param {Column} column @param {() => void} renderAgain */
-  heading({ heading, className = "" }, renderAgain) {
-    const sort = () => {
-      this.reversed = heading === this.sortedBy && !this.reversed;
-      this.sortedBy = heading;
-      renderAgain();
+  /** @param {number} name */
+  neighboursCell(name) {
+    const link = button("", () => this.go({ view: "neighbours", selected: name }));
+    link.title = link.ariaLabel = "Callers and callees";
+    return element("td", "neighbours", link);
+  }
+
+  /** @param {Column} column @param {State} state */
+  heading({ heading, className = "" }, { sort, reversed }) {
+    const sortByIt = () => {
+      this.go({ sort: heading, reversed: heading === sort && !reversed });
       /** @type {HTMLElement} */ (document.querySelector("th[aria-sort] button")).focus();
     };
-    const cell = element("th", className, button(heading, sort));
-    const ascending = this.reversed !== (className === "name");
-    if (heading === this.sortedBy) cell.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+    const cell = element("th", className, button(heading, sortByIt));
+    const ascending = reversed !== (className === "name");
+    if (heading === sort) cell.setAttribute("aria-sort", ascending ? "ascending" : "descending");
     return cell;
   }
 
-  /** @param {Chosen} chosen @param {boolean[] | null} matches */
-  render(chosen, matches, shown = ROWS_AT_ONCE) {
-    if (this.cache?.chosen !== chosen) this.cache = { chosen, rows: functionRows(chosen) };
-    const columns = this.columns(chosen);
-    const { rank } = columns.find(({ heading }) => heading === this.sortedBy) ?? columns[0];
-    const rows = this.cache.rows.filter(({ name }) => matches?.[name] ?? true);
-    rows.sort(
+  /** @param {State} state @param {Chosen} chosen @param {boolean[] | null} matches */
+  render(state, chosen, matches) {
+    /** @type {Column} */
+    const names = {
+      heading: "Function",
+      className: "name",
+      rank: ({ name }) => -nameRanks[name],
+      cell: ({ name }) =>
+        nameCell(name, () => this.go({ view: "callers", focus: name, selected: name, callersZoom: "" })),
+    };
+    this.columns = [...numberColumns(chosen), names];
+    const { rank } = this.columns.find(({ heading }) => heading === state.sort) ?? this.columns[0];
+    this.rows = functionRows(chosen, matches).sort(
       (a, b) =>
         rank(b) - rank(a) ||
         b.total[chosen.type] - a.total[chosen.type] ||
         nameRanks[a.name] - nameRanks[b.name],
     );
-    if (this.reversed) rows.reverse();
+    if (state.reversed) this.rows.reverse();
 
-    const headings = columns.map((column) => this.heading(column, () => this.render(chosen, matches)));
-    const cells = rows
-      .slice(0, shown)
-      .map((row) => [...columns.map(({ cell }) => cell(row)), this.fileCell(row.name)]);
-    const more = button(`${formatCount(rows.length - shown)} more…`, () =>
-      this.render(chosen, matches, 4 * shown),
-    );
-    more.id = "more";
-    more.hidden = rows.length <= shown;
-    byId("functions").replaceChildren(table([...headings, element("th", "place", "File")], cells), more);
+    const headings = this.columns.map((column) => this.heading(column, state));
+    const made = table([...headings, element("th", "place", "File"), element("th", "neighbours")], []);
+    this.body = made.tBodies[0];
+    this.area.replaceChildren(element("div", "", made));
+    this.drawRows();
+  }
+
+  /** The table stays where it is while its frame scrolls, and its rows are replaced. */
+  drawRows() {
+    const frame = /** @type {HTMLElement | null} */ (this.area.firstElementChild);
+    if (!frame || this.area.hidden) return;
+    const heading = /** @type {HTMLElement} */ (frame.querySelector("thead")).offsetHeight;
+    const count = Math.max(1, Math.floor((this.area.clientHeight - heading) / TABLE_ROW));
+    frame.style.height = `${this.area.clientHeight + Math.max(0, this.rows.length - count) * TABLE_ROW}px`;
+    const first = Math.round(this.area.scrollTop / TABLE_ROW);
+    const cellsOf = (/** @type {FunctionRow} */ row) => [
+      ...this.columns.map(({ cell }) => cell(row)),
+      this.fileCell(row.name),
+      this.neighboursCell(row.name),
+    ];
+    this.body.replaceChildren(...this.rows.slice(first, first + count).map((row) => element("tr", "", ...cellsOf(row))));
   }
 }

@@ -1,125 +1,207 @@
-// Joins the parts: which view is shown, of which samples, and what the keys do.
+// Joins the parts. Every change goes into the state, the state into the address, and the page shows the state.
 
-const VIEWS = ["flame", "callers", "functions", "latency"];
 const GRAPH_HINT =
   "Click to zoom · arrows move · Enter zooms · Backspace goes up · Esc resets · / searches · i inverts";
+/** @type {Record<string, string>} */
+const HINTS = {
+  functions: `Click a heading to sort, or a function to see its callers${data.diff ? "" : " · a file leads to the source"}`,
+  latency: `All calls count here, whatever the filters${data.diff ? "" : " · click a slow call to see what it did"}`,
+  source: "Self is the time on a line itself; total adds what the line calls",
+  neighbours: "Shares are of this function's total · click a function to go to it",
+};
+
+/** Remembers the latest result of `make`. @template T @returns {(keys: unknown[], make: () => T) => T} */
+function latest() {
+  /** @type {{keys: unknown[], value: T} | undefined} */
+  let known;
+  return (keys, make) => {
+    if (!known || keys.some((key, index) => key !== known?.keys[index])) known = { keys, value: make() };
+    return known.value;
+  };
+}
 
 class Page {
   constructor() {
-    this.view = "flame";
-    /** The name whose callers are shown, or -1. */
-    this.focus = -1;
+    /** @type {Go} */
+    this.go = (change) => this.change(change, false);
+    this.state = stateAt(location.hash);
     this.search = /** @type {HTMLInputElement} */ (byId("search"));
-    this.filters = new Filters(() => this.applyFilters());
-    this.chosen = this.filters.choose();
-    this.flame = new Flame(new Tree(this.chosen, false, -1), () => this.renderStatus());
-    this.functions = new FunctionTable((name) => this.show("callers", name));
+    /** Whether the latest step of the history is a search that is still being typed. */
+    this.typing = false;
+    /** @type {ReturnType<typeof latest<Chosen>>} */
+    this.latestChosen = latest();
+    /** @type {ReturnType<typeof latest<Tree>>} */
+    this.latestTree = latest();
+    /** @type {ReturnType<typeof latest<boolean[] | null>>} */
+    this.latestMatches = latest();
+    this.filters = new Filters(this.go);
+    this.functions = new FunctionTable(this.go);
+    this.flame = new Flame(
+      this.tree(),
+      (box) => this.zoomTo(box),
+      () => this.renderStatus(),
+    );
 
     byId("title").textContent = byId("title").title = data.title;
-    renderCalls((calls) => {
-      renderLatency(calls);
-      this.show("latency");
-    });
-    const timed = rankedCalls.find(hasHistogram);
-    if (timed) renderLatency(timed);
-    byId("show-latency").hidden = !timed;
-
-    for (const view of VIEWS) byId(`show-${view}`).addEventListener("click", () => this.show(view));
-    byId("reset").addEventListener("click", () => this.show(this.view));
-    byId("theme").addEventListener("click", () => this.toggleTheme());
-    this.search.addEventListener("input", () => this.applySearch());
-    addEventListener("keydown", (event) => this.press(event) && event.preventDefault());
-    const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-    prefersDark.addEventListener("change", () => this.setTheme(prefersDark.matches));
-    this.setTheme(prefersDark.matches);
-    this.renderSummary();
-    this.show("flame");
-  }
-
-  showsGraph() {
-    return this.view === "flame" || this.view === "callers";
-  }
-
-  /** @param {string} view */
-  show(view, focus = -1) {
-    if (byId(`show-${view}`).hidden) return;
-    this.view = view;
-    this.focus = focus;
-    for (const other of VIEWS) byId(`show-${other}`).setAttribute("aria-pressed", String(other === view));
-    this.renderView(false);
+    byId("show-latency").hidden = timedPairs.length === 0;
+    byId("show-source").hidden = Boolean(data.diff) || !frameNames.some((_, frame) => lineOf(frame));
+    renderCalls(this.go);
+    this.listen();
+    this.render();
     if (this.showsGraph()) byId("graph").focus();
   }
 
-  /** @param {boolean} keepZoom */
-  renderView(keepZoom) {
-    const empty = this.showsGraph() && this.chosen.sums[this.chosen.type] === 0;
-    byId("empty").textContent = this.filters.wanted.size
-      ? "No samples pass these filters."
-      : "There are no samples to draw.";
-    byId("empty").hidden = !empty;
-    byId("graph").hidden = byId("legend").hidden = !this.showsGraph() || empty;
-    byId("functions").hidden = this.view !== "functions";
-    byId("latency").hidden = this.view !== "latency";
+  listen() {
+    for (const view of VIEWS) byId(`show-${view}`).addEventListener("click", () => this.showView(view));
+    byId("reset").addEventListener("click", () => this.resetZoom());
+    byId("theme").addEventListener("click", () => this.toggleTheme());
+    this.search.addEventListener("input", () => {
+      this.change({ search: this.search.value }, this.typing);
+      this.typing = true;
+    });
+    addEventListener("popstate", () => {
+      this.state = stateAt(location.hash);
+      this.typing = false;
+      this.render();
+    });
+    new Keys(this);
+    const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+    prefersDark.addEventListener("change", () => this.setTheme(prefersDark.matches));
+    this.setTheme(prefersDark.matches);
+  }
+
+  /** @param {Partial<State>} change @param {boolean} amends whether it replaces the latest step of the history */
+  change(change, amends) {
+    const before = addressOf(this.state);
+    this.state = { ...this.state, ...change };
+    this.typing = false;
+    const address = addressOf(this.state);
+    try {
+      if (address !== before) history[amends ? "replaceState" : "pushState"](null, "", address);
+    } catch {
+      // A page in a sandboxed frame has no address of its own, and works without one.
+    }
+    this.render();
+  }
+
+  showsGraph() {
+    return this.state.view === "flame" || this.state.view === "callers";
+  }
+
+  /** The views of one function start with the box that the keys have picked, or the zoomed one. @param {string} view */
+  showView(view) {
+    if (byId(`show-${view}`).hidden) return;
+    const { name } = this.flame.current ?? this.flame.zoomed;
+    const picks = this.showsGraph() && name >= 0 && (view === "source" || view === "neighbours");
+    this.go(picks ? { view, selected: name } : { view });
+    if (this.showsGraph()) byId("graph").focus();
+    if (view === "functions") byId("functions").focus();
+  }
+
+  /** @param {Box} box */
+  zoomTo(box) {
+    this.go({ [this.state.view === "callers" ? "callersZoom" : "zoom"]: zoomPathOf(box) });
+  }
+
+  resetZoom() {
+    this.flame.follow(null);
+    this.go(this.state.view === "callers" ? { callersZoom: "", focus: -1 } : { zoom: "" });
+  }
+
+  leaveSearch() {
+    this.typing = false;
+    this.search.blur();
+    byId("graph").focus();
+  }
+
+  chosen() {
+    const { type, mine, labels } = this.state;
+    return this.latestChosen([type, mine, JSON.stringify(labels)], () => chooseSamples(this.state));
+  }
+
+  tree() {
+    const inverted = this.state.view === "callers";
+    const focus = inverted ? this.state.focus : -1;
+    const chosen = this.chosen();
+    return this.latestTree([chosen, inverted, focus], () => new Tree(chosen, inverted, focus));
+  }
+
+  /** Null without a search, or if that is no regular expression. */
+  matches() {
+    const query = this.state.search.trim();
+    return this.latestMatches([query], () => {
+      try {
+        return query ? matchNames(query) : null;
+      } catch {
+        return null;
+      }
+    });
+  }
+
+  render() {
+    const { state } = this;
+    if (byId(`show-${state.view}`).hidden) state.view = VIEWS[0];
+    for (const view of VIEWS) byId(`show-${view}`).ariaPressed = String(view === state.view);
+    if (this.search.value !== state.search) this.search.value = state.search;
+    this.filters.render(state);
+    renderSummary(this.chosen());
     hideTooltip();
-    if (this.showsGraph())
-      this.flame.show(new Tree(this.chosen, this.view === "callers", this.focus), keepZoom);
-    if (this.view === "functions") this.functions.render(this.chosen, this.flame.matches);
+
+    const whyEmpty = this.whyEmpty();
+    byId("empty").textContent = whyEmpty;
+    const area = this.showsGraph() ? "graph" : state.view === "source" || state.view === "neighbours" ? "detail" : state.view;
+    for (const id of ["graph", "functions", "latency", "detail", "empty"])
+      byId(id).hidden = id !== (whyEmpty ? "empty" : area);
+    byId("legend").hidden = byId("graph").hidden;
+    if (this.showsGraph()) this.renderGraph();
+    else if (!whyEmpty) this.renderOtherView();
+    this.renderMatches();
     this.renderStatus();
   }
 
-  applyFilters() {
-    this.chosen = this.filters.choose();
-    this.renderSummary();
-    this.renderView(true);
-    this.applySearch();
+  /** Empty if the view has something to show. */
+  whyEmpty() {
+    const { state } = this;
+    const chosen = this.chosen();
+    if (state.view === "latency") return "";
+    const inTable = state.view === "functions";
+    if (inTable ? functionRows(chosen, null).length === 0 : chosen.sums[chosen.type] === 0)
+      return whyNoSamples(state, chosen);
+    if (inTable && functionRows(chosen, this.matches()).length === 0) return "No function matches the search.";
+    if (state.view === "callers" && this.tree().root.value === 0)
+      return `${shortName(state.focus)} has no samples in this view.`;
+    return "";
   }
 
-  applySearch() {
-    const query = this.search.value.trim();
-    try {
-      const matches = query ? matchNames(query) : null;
-      byId("matched").textContent =
-        matches && `Matched ${formatPart(matchedValue(this.chosen, matches), this.chosen)}`;
-      this.flame.matches = matches;
-    } catch {
-      byId("matched").textContent = "Not a regular expression";
-      this.flame.matches = null;
-    }
-    if (this.showsGraph()) this.flame.draw();
-    if (this.view === "functions") this.functions.render(this.chosen, this.flame.matches);
+  renderGraph() {
+    const tree = this.tree();
+    const matches = this.matches();
+    const isNewSearch = matches !== this.flame.matches;
+    this.flame.show(tree, boxAtPath(tree, tree.inverted ? this.state.callersZoom : this.state.zoom), matches);
+    if (isNewSearch) this.flame.scrollToMatch();
   }
 
-  renderSummary() {
-    const { sums, type, negative } = this.chosen;
-    const total = (/** @type {number} */ index) => formatValue(sums[index], data.types[index].unit);
-    const { type: typeName } = data.types[type];
-    if (data.diff) {
-      byId("summary").replaceChildren(`${total(BASE)} → ${total(NEW)} ${typeName} · `, changeElement(sums));
-      return;
-    }
-    const counts = data.types.findIndex((candidate) => candidate.type === "samples");
-    const parts = [
-      `${total(type)} ${cutTo(typeName, 40)}`,
-      counts >= 0 && counts !== type && `${total(counts)} samples`,
-      data.rateHz && `${formatCount(data.rateHz)} Hz`,
-      data.lost && `${formatCount(data.lost)} lost`,
-      negative && `${formatCount(negative)} negative left out`,
-      data.timeNs && `${new Date(data.timeNs / 1e6).toISOString().slice(0, 16).replace("T", " ")} UTC`,
-    ];
-    byId("summary").textContent = parts.filter(Boolean).join(" · ");
+  renderOtherView() {
+    const { state } = this;
+    if (state.view === "functions") this.functions.render(state, this.chosen(), this.matches());
+    else if (state.view !== "latency") renderDetail(state, this.chosen(), this.matches(), this.go);
+    else renderLatency(timedPairs.find(({ name }) => name === state.latency) ?? timedPairs[0], this.go);
+  }
+
+  renderMatches() {
+    const matches = this.matches();
+    const { samples: chosen, type } = this.chosen();
+    const inView = this.showsGraph() ? samplesOf(this.flame.zoomed) : chosen;
+    const mistake = this.state.search.trim() ? "Not a regular expression" : "";
+    byId("matched").textContent = matches ? describeMatches(inView, type, matches) : mistake;
   }
 
   renderStatus() {
-    const { current, zoomed } = this.flame;
-    const narrowed = zoomed.depth > 0 || this.focus >= 0;
+    const { current, zoomed, tree } = this.flame;
+    const narrowed = zoomed.depth > 0 || tree.focus >= 0;
     const box = current ?? (narrowed ? zoomed : null);
-    const hints = {
-      functions: "Click a heading to sort, or a function to see its callers",
-      latency: "All calls count here, whatever the filters",
-    };
-    const ofGraph = box ? `${formatPart(box.value, this.chosen)} ${labelOf(box)}` : GRAPH_HINT;
-    byId("status").textContent =
-      this.view === "functions" || this.view === "latency" ? hints[this.view] : ofGraph;
+    const ofGraph = box ? `${formatPart(box.value, tree.chosen)} ${labelOf(box)}` : GRAPH_HINT;
+    byId("status").textContent = HINTS[this.state.view] ?? ofGraph;
     byId("reset").hidden = !this.showsGraph() || !narrowed;
   }
 
@@ -132,34 +214,6 @@ class Page {
 
   toggleTheme() {
     this.setTheme(document.documentElement.dataset.theme !== "dark");
-  }
-
-  /** Whether the key was used. @param {KeyboardEvent} event */
-  press({ key, target, ctrlKey, metaKey, altKey }) {
-    const searching = target === this.search;
-    if ((ctrlKey || metaKey) && key === "f" && !searching) this.search.select();
-    else if (ctrlKey || metaKey || altKey || target instanceof HTMLSelectElement) return false;
-    else if (key === "Escape") this.escape(searching);
-    else if (searching && key === "Enter") byId("graph").focus();
-    else if (searching) return false;
-    else if (key === "/") this.search.select();
-    else if (key === "t") this.toggleTheme();
-    else if (key === "i") this.show(this.view === "callers" ? "flame" : "callers");
-    else if (/^[1-4]$/.test(key)) this.show(VIEWS[Number(key) - 1]);
-    else return this.showsGraph() && !(target instanceof HTMLButtonElement) && this.flame.press(key);
-    return true;
-  }
-
-  /** Undoes the zoom, or else the search. @param {boolean} searching */
-  escape(searching) {
-    if (!searching && !byId("reset").hidden) {
-      this.show(this.view);
-      return;
-    }
-    this.search.value = "";
-    this.search.blur();
-    this.applySearch();
-    this.flame.pointAt(null, 0, 0);
   }
 }
 

@@ -5,6 +5,7 @@ const PALETTES = {
     own: ["#f9a875", "#fbb574", "#f79d7c", "#fcc070", "#f8ad88", "#faa465"],
     library: ["#eedc9a", "#e9d48c", "#f2e0a6", "#e6d79d"],
     plain: "#dedad3",
+    merged: "#e4d5c3",
     blocked: "#8dbdf0",
     blockedPart: "#3f88d8",
     match: "#dc9bf2",
@@ -16,6 +17,7 @@ const PALETTES = {
     own: ["#a4552c", "#a85f28", "#a04c33", "#9f6624", "#9a5636", "#ab5824"],
     library: ["#6f6333", "#68602f", "#756737", "#655d36"],
     plain: "#3b3e46",
+    merged: "#54493f",
     blocked: "#2f65a3",
     blockedPart: "#6fb0fa",
     match: "#8f45b0",
@@ -57,7 +59,8 @@ function colourOfChange(sums) {
 function colourOf(box) {
   if (data.diff) return colourOfChange(box.sums);
   if (box.blocked === box.value) return palette.blocked;
-  return box.name < 0 ? palette.plain : (nameColours[box.name] ??= colourOfName(box.name));
+  if (box.members) return palette.merged;
+  return box.name === ROOT ? palette.plain : (nameColours[box.name] ??= colourOfName(box.name));
 }
 
 function renderLegend() {
@@ -67,13 +70,15 @@ function renderLegend() {
     swatch.style.background = background;
     return element("span", "", swatch, text);
   };
-  const unchanged = data.diff?.varianceUnit ? "within noise (≈)" : "unchanged";
+  const unchanged = data.diff?.varianceUnit || hasRepeatedRuns ? "within noise (≈)" : "unchanged";
   const entries = data.diff
     ? [entry("more", palette.worse[2]), entry("less", palette.better[2]), entry(unchanged, palette.plain)]
-    : [entry("program", palette.own[0]), entry("system and standard library", palette.library[0])];
+    : [entry("own code", palette.own[0]), entry("system", palette.library[0])];
   if (!data.diff && blockedSets.includes(true)) entries.push(entry("blocked", palette.blocked));
-  if (frameNames.some((_, frame) => isInlined(frame))) {
+  if (frameNames.some((_, frame) => hasFlag(frame, INLINED))) {
     entries.push(entry("inlined", `linear-gradient(135deg, ${palette.text} 28%, ${palette.plain} 28%)`));
   }
+  const stripes = `repeating-linear-gradient(135deg, ${palette.text}55 0 1px, ${palette.merged} 1px 4px)`;
+  entries.push(entry("merged", stripes));
   byId("legend").replaceChildren(...entries);
 }

@@ -1,14 +1,26 @@
 // What is said about one box.
 
-const LONGEST_SHOWN_NAME = 1200;
 const MOST_PLACES = 3;
+const MOST_MEMBERS = 3;
 
 /** @type {Box | null} */
 let describedBox = null;
 
 /** @param {Box} box */
 function labelOf(box) {
-  return box.name < 0 ? "all" : shortName(box.name);
+  if (box.members) return `${formatCount(box.members.length)} narrow boxes`;
+  return box.name === ROOT ? "all" : shortName(box.name);
+}
+
+/**
+ * What the width of a box is. An inverted graph divides among its callers the time of the function in its first
+ * row, which is self time unless the graph starts from one function.
+ * @param {Tree} tree @param {Box} box
+ */
+function measureOf(tree, box) {
+  if (!tree.inverted || box.depth === 0) return "total";
+  const measure = tree.focus < 0 ? "self" : "total";
+  return box.depth === 1 ? measure : `${measure} of ${cutTo(labelOf(pathTo(box)[1]), 40)}`;
 }
 
 /** @param {Tree} tree @param {Box} box @returns {[string, Node | string][]} */
@@ -21,12 +33,15 @@ function factsOf(tree, box) {
     facts.push(["base", formatValue(box.sums[BASE], unit)], ["new", formatValue(box.sums[NEW], unit)]);
     facts.push(["change", changeElement(box.sums)]);
   } else {
-    facts.push(["total", formatPart(box.value, chosen)]);
+    facts.push([measureOf(tree, box), formatPart(box.value, chosen)]);
     if (!tree.inverted) facts.push(["self", formatPart(tree.selfOf(box), chosen)]);
     const counts = data.types.findIndex(({ type }) => type === "samples");
     if (counts >= 0 && counts !== chosen.type) facts.push(["samples", formatCount(box.sums[counts])]);
   }
   if (box.blocked > 0) facts.push(["blocked", formatPart(box.blocked, chosen)]);
+  const widest = [...(box.members ?? [])].sort((a, b) => b.value - a.value).slice(0, MOST_MEMBERS);
+  for (const [index, member] of widest.entries())
+    facts.push([index === 0 ? "widest" : "", `${formatValue(member.value, unit)} ${labelOf(member)}`]);
   const places = tree.placesOf(box);
   for (const [index, [place, value]] of places.slice(0, MOST_PLACES).entries()) {
     const share = element("span", "faint", places.length > 1 ? ` ${formatShare(value, box.value)}` : "");

@@ -3,18 +3,22 @@
 
 /**
  * @typedef {object} Box
- * @property {number} name -1 for the root
+ * @property {number} name or ROOT, or MERGED
  * @property {Box | null} parent
  * @property {number} depth
- * @property {number} from its samples are order[from] up to order[to]
+ * @property {Int32Array} order its samples are order[from] up to order[to]
+ * @property {number} from
  * @property {number} to
- * @property {number} start its left edge, in the unit of the values
  * @property {number} value
  * @property {number} blocked
  * @property {number[]} sums by type
  * @property {boolean} inlined in every sample
  * @property {Box[] | null} children
+ * @property {Box[]} [members] of a merged box: the siblings that it stands for
+ * @property {{matches: boolean[], value: number}} [matched] of a merged box: its latest search
  */
+
+const [ROOT, MERGED] = [-1, -2];
 
 const nameRanks = new Int32Array(data.names.length);
 data.names
@@ -31,18 +35,19 @@ class Tree {
   constructor(chosen, inverted, focus) {
     this.chosen = chosen;
     this.inverted = inverted;
+    this.focus = focus;
     this.step = inverted ? -1 : 1;
     /** Where in the stacks each sample's frame of depth 1 is. */
     this.first = new Int32Array(samples.count);
-    this.order = chosen.samples.filter((sample) => {
+    const order = chosen.samples.filter((sample) => {
       const start = samples.offsets[sample];
       let at = inverted ? samples.offsets[sample + 1] - 1 : start;
       while (focus >= 0 && at >= start && frameNames[samples.stacks[at]] !== focus) at--;
       this.first[sample] = at;
       return focus < 0 || at >= start;
     });
-    this.scratch = new Int32Array(this.order.length);
-    this.root = this.makeBox(-1, null, 0, this.order.length, 0);
+    this.scratch = new Int32Array(order.length);
+    this.root = this.makeBox(ROOT, null, order, 0, order.length);
   }
 
   /** -1 if the stack is not that deep. @param {number} sample @param {number} depth */
@@ -54,43 +59,58 @@ class Tree {
   }
 
   /**
-   * @param {number} name @param {Box | null} parent @param {number} from @param {number} to @param {number} start
+   * @param {number} name @param {Box | null} parent @param {Int32Array} order @param {number} from @param {number} to
    * @returns {Box}
    */
-  makeBox(name, parent, from, to, start) {
+  makeBox(name, parent, order, from, to) {
     const depth = parent ? parent.depth + 1 : 0;
     const sums = data.types.map(() => 0);
     let blocked = 0;
     let inlined = depth > 0;
     for (let i = from; i < to; i++) {
-      const sample = this.order[i];
+      const sample = order[i];
       for (let type = 0; type < sums.length; type++) sums[type] += samples.values[type][sample];
       if (blockedSets[samples.labelSets[sample]]) blocked += samples.values[this.chosen.type][sample];
-      inlined &&= isInlined(this.frameAt(sample, depth));
+      inlined &&= hasFlag(this.frameAt(sample, depth), INLINED);
     }
-    return {
-      name,
-      parent,
-      depth,
-      from,
-      to,
-      start,
-      value: sums[this.chosen.type],
-      blocked,
-      sums,
-      inlined,
-      children: null,
-    };
+    const value = sums[this.chosen.type];
+    return { name, parent, depth, order, from, to, value, blocked, sums, inlined, children: null };
+  }
+
+  /**
+   * One box for siblings that are too narrow to draw. Its children are theirs, joined by name.
+   * @param {Box[]} members @returns {Box}
+   */
+  merge(members) {
+    const order = new Int32Array(members.reduce((count, { from, to }) => count + to - from, 0));
+    let end = 0;
+    for (const member of members) for (let i = member.from; i < member.to; i++) order[end++] = member.order[i];
+    return { ...this.makeBox(MERGED, members[0].parent, order, 0, end), inlined: false, members };
+  }
+
+  /** The value of the samples of `box` that have a match in it or below it. @param {Box} box @param {boolean[]} matches */
+  matchedWithin(box, matches) {
+    if (box.matched?.matches === matches) return box.matched.value;
+    let value = 0;
+    for (const sample of samplesOf(box)) {
+      let depth = box.depth;
+      let frame = this.frameAt(sample, depth);
+      while (frame >= 0 && !matches[frameNames[frame]]) frame = this.frameAt(sample, ++depth);
+      if (frame >= 0) value += samples.values[this.chosen.type][sample];
+    }
+    box.matched = { matches, value };
+    return value;
   }
 
   /** Groups the samples of `box` by their next frame, in the order of the names. @param {Box} box */
   childrenOf(box) {
     if (box.children) return box.children;
-    const { order, scratch } = this;
+    const { order } = box;
+    const { scratch } = this;
     // Most boxes of a large profile are deep in a stack that no other sample shares.
     if (box.to - box.from === 1) {
       const frame = this.frameAt(order[box.from], box.depth + 1);
-      box.children = frame < 0 ? [] : [this.makeBox(frameNames[frame], box, box.from, box.to, box.start)];
+      box.children = frame < 0 ? [] : [this.makeBox(frameNames[frame], box, order, box.from, box.to)];
       return box.children;
     }
     /** @type {Map<number, number[]>} */
@@ -104,18 +124,16 @@ class Tree {
       else groups.set(frameNames[frame], [order[i]]);
     }
     let from = box.from;
-    let start = box.start;
     box.children = [];
     for (const [name, group] of [...groups].sort((a, b) => nameRanks[a[0]] - nameRanks[b[0]])) {
       order.set(group, from);
-      const child = this.makeBox(name, box, from, from + group.length, start);
+      const child = this.makeBox(name, box, order, from, from + group.length);
       if (child.value > 0) box.children.push(child);
       from = child.to;
-      start += child.value;
     }
     order.set(scratch.subarray(0, ended), from);
     // Among callers the question is which matters most.
-    if (this.inverted) putWidestFirst(box.children, box.start);
+    if (this.inverted) box.children.sort((a, b) => b.value - a.value);
     return box.children;
   }
 
@@ -128,7 +146,7 @@ class Tree {
   placesOf(box) {
     /** @type {Map<number, number>} */
     const byFrame = new Map();
-    for (const sample of this.order.subarray(box.from, box.depth > 0 ? box.to : box.from)) {
+    for (const sample of box.name < 0 ? [] : samplesOf(box)) {
       const frame = this.frameAt(sample, box.depth);
       byFrame.set(frame, (byFrame.get(frame) ?? 0) + samples.values[this.chosen.type][sample]);
     }
@@ -138,25 +156,11 @@ class Tree {
       byPlace.set(placeOf(frame), (byPlace.get(placeOf(frame)) ?? 0) + value);
     return [...byPlace].filter(([place, value]) => place && value > 0).sort((a, b) => b[1] - a[1]);
   }
-
-  /** The box of this tree that is nearest to one of another. @param {Box} other */
-  counterpartOf(other) {
-    let box = this.root;
-    for (const { name } of pathTo(other).slice(1)) {
-      const child = this.childrenOf(box).find((candidate) => candidate.name === name);
-      if (!child) break;
-      box = child;
-    }
-    return box;
-  }
 }
 
-/** @param {Box[]} boxes @param {number} start */
-function putWidestFirst(boxes, start) {
-  for (const box of boxes.sort((a, b) => b.value - a.value)) {
-    box.start = start;
-    start += box.value;
-  }
+/** @param {Box} box */
+function samplesOf({ order, from, to }) {
+  return order.subarray(from, to);
 }
 
 /** From the root down to `box`. @param {Box} box */

@@ -1,6 +1,7 @@
 // The reports of a program that really ran, both straight from the attribute and through the commands.
 // RUN: %{cxx} -O2 -g %s %{link} -o app && ./app 2> app.log
 // RUN: %{python} -m agrees_with_pprof sort.pb
+// RUN: %{python} -m lines_agree_with_pprof sort.pb sort_numbers
 // RUN: grep -E ';main;as_page;as_picture;as_stacks;sort_numbers;std::sort<.* [0-9]+$' sort.folded > /dev/null
 // RUN: grep -F '<title>sort_numbers (' sort.svg
 // RUN: grep -F '<title>as_page in app' sort.html && grep -F '"function":"as_page","calls":3,' sort.html > /dev/null

@@ -8,7 +8,7 @@ CPU = (("samples", "count"), ("cpu", "nanoseconds"))
 WALL = (("samples", "count"), ("wall", "nanoseconds"))
 
 # An inlined frame joins the location of the frame before it.
-Frame = collections.namedtuple("Frame", "name file line inlined", defaults=("", 0, False))
+Frame = collections.namedtuple("Frame", "name file line inlined start", defaults=("", 0, False, 0))
 
 
 def varint(number):
@@ -49,7 +49,7 @@ class Profile:
         key = (self.text(frame.name), self.text(frame.file))
         if key not in self.functions:
             self.functions[key] = len(self.functions) + 1
-            self.fields.append(field(5, message(self.functions[key], key[0], 0, key[1])))
+            self.fields.append(field(5, message(self.functions[key], key[0], 0, key[1], frame.start)))
         return self.functions[key]
 
     def location(self, frames):
@@ -78,12 +78,12 @@ class Profile:
     def comment(self, line):
         return self.raw(field(13, self.text(line)))
 
-    def calls(self, function, durations, slowest=()):
-        """The slowest calls are (start_ns, duration_ns, tid, thread)."""
+    def calls(self, function, durations, slowest=(), more=""):
+        """The slowest calls are (start_ns, duration_ns, tid, thread). They go where release 0.1.0 had them."""
         ordered = sorted(durations)
         ranks = " ".join(f"p{rank}_ns={ordered[(len(ordered) * rank - 1) // 100]}" for rank in (50, 90, 99))
         line = f"calls={len(ordered)} total_ns={sum(ordered)} min_ns={ordered[0]} {ranks} max_ns={ordered[-1]}"
-        line = line.encode() + b" function=" + (function if isinstance(function, bytes) else function.encode())
+        line = (line + more).encode() + b" function=" + (function if isinstance(function, bytes) else function.encode())
         counts = collections.Counter(ordered)
         slow = [message(start, duration, tid, self.text(thread)) for start, duration, tid, thread in slowest]
         return self.comment(line).raw(field(20056, message(self.text(line), list(counts), list(counts.values()), slow)))

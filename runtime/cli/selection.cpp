@@ -1,0 +1,64 @@
+#include "cli/selection.h"
+
+#include <filesystem>
+
+#include "cli/console.h"
+#include "cli/inputs.h"
+
+namespace nexus::cli {
+
+std::vector<Option> with_selection(std::vector<Option> options, Selection& selection) {
+  const auto repeatable = [](const char* name, const char* value, const char* help,
+                             std::vector<std::string>& all) {
+    return Option{.names = name, .value_name = value, .help = help, .target = &all, .one_at_a_time = true};
+  };
+  options.insert(
+      options.end(),
+      {{"--type", "NAME", "Use this sample type instead of the profile's default", &selection.type},
+       repeatable("--focus", "GLOB", "Keep the samples that have such a function", selection.focus),
+       repeatable("--hide", "GLOB", "Bill such functions to their caller", selection.hide),
+       repeatable("--label", "KEY=VALUE", "Keep the samples with this label", selection.labels)});
+  return options;
+}
+
+absl::StatusOr<report::Filter> filter_of(const Selection& selection) {
+  report::Filter filter{.focus = selection.focus, .hide = selection.hide, .labels = {}};
+  for (const std::string& label : selection.labels) {
+    const size_t equals = label.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      return absl::InvalidArgumentError("--label: expected KEY=VALUE, such as thread=main, not '" + label +
+                                        "'");
+    filter.labels[label.substr(0, equals)].push_back(label.substr(equals + 1));
+  }
+  return filter;
+}
+
+absl::StatusOr<profile::Profile> read_selected(const std::vector<std::string>& paths,
+                                               const Selection& selection) {
+  const absl::StatusOr<report::Filter> filter = filter_of(selection);
+  if (!filter.ok()) return filter.status();
+  absl::StatusOr<profile::Profile> profile = read_inputs(paths, selection.type);
+  if (!profile.ok()) return profile;
+  for (const std::string& part : apply_filter(*filter, *profile)) note(part + " matches nothing");
+  return profile;
+}
+
+Option mine_option(bool& mine) {
+  return {"--mine", "", "Bill the system's libraries and headers to your own code that calls them", &mine};
+}
+
+Option source_folder_option(std::string& folder) {
+  return {"--source-dir", "DIR", "Look here first for the source files", &folder};
+}
+
+Option no_source_option(bool& is_left_out) {
+  return {"--no-source", "", "Keep the source text out of a page", &is_left_out};
+}
+
+absl::Status check_source_folder(const std::string& folder) {
+  if (std::error_code ignored; folder.empty() || std::filesystem::is_directory(folder, ignored))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError("--source-dir: " + folder + " is not a folder");
+}
+
+}  // namespace nexus::cli

@@ -1,0 +1,69 @@
+#include "report/summary.h"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+
+#include "profile/flaws.h"
+#include "report/short_name.h"
+#include "report/units.h"
+
+namespace nexus::report {
+
+std::string describe_total(const profile::Profile& profile) {
+  const profile::ValueType& type = profile.sample_types[profile.default_type];
+  std::string text =
+      format_value(total_of(profile, profile.default_type), type.unit) + " " + short_name(type.type);
+  if (const auto count = sample_count_type(profile); count && *count != profile.default_type) {
+    text += ", " + format_value(total_of(profile, *count), "count") + " samples";
+  }
+  if (const auto& sampling = profile.sampling) {
+    if (sampling->rate_hz != 0) text += " at " + format_count(sampling->rate_hz) + " Hz";
+    if (sampling->lost != 0) text += ", " + format_count(sampling->lost) + " lost";
+  }
+  return text;
+}
+
+std::string describe_flaws(const profile::Profile& profile, size_t type) {
+  // In the order of profile::Flaw.
+  constexpr const char* kMeanings[] = {"time that no sample saw", "samples that were dropped",
+                                       "stacks that lack their callers", "code without a symbol"};
+  const profile::Flaws flaws = flaws_of(profile, type);
+  std::string text;
+  for (const profile::Flaw flaw : flaws.notable()) {
+    absl::StrAppendFormat(&text, "%s%.1f%% %s (%s)", text.empty() ? "" : ", ", 100 * flaws.share(flaw),
+                          std::string(name_of(flaw)), kMeanings[static_cast<size_t>(flaw)]);
+  }
+  return text;
+}
+
+std::vector<std::pair<std::string, int64_t>> split_by_scope(const profile::Profile& profile) {
+  std::vector<std::pair<std::string, int64_t>> scopes = {{"inside", 0}, {"carried", 0}, {"other", 0}};
+  for (const profile::Sample& sample : profile.samples) {
+    const profile::Label* scope = find_label(profile.label_sets[sample.label_set], "scope");
+    for (auto& [name, value] : scopes) {
+      if (scope != nullptr && scope->text == name) value += sample.values[profile.default_type];
+    }
+  }
+  std::erase_if(scopes, [](const auto& scope) { return scope.first != "inside" && scope.second == 0; });
+  if (scopes.size() == 1) scopes.clear();
+  return scopes;
+}
+
+std::string summary_lines(const profile::Profile& profile) {
+  std::string text = "Total: " + describe_total(profile) + "\n";
+  if (const std::string flaws = describe_flaws(profile, profile.default_type); !flaws.empty())
+    text += "Flaws: " + flaws + "\n";
+  const std::vector<std::pair<std::string, int64_t>> scopes = split_by_scope(profile);
+  if (scopes.empty()) return text;
+  const std::string& unit = profile.sample_types[profile.default_type].unit;
+  const int64_t whole = total_of(profile, profile.default_type);
+  text += "By scope:";
+  for (const auto& [name, value] : scopes) {
+    absl::StrAppendFormat(&text, "%s %s %s (%s)", name == "inside" ? "" : ",", name,
+                          format_value(value, unit), format_share(value, whole));
+  }
+  return text + "; --label scope=inside leaves out the other threads\n";
+}
+
+}  // namespace nexus::report

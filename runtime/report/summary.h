@@ -1,0 +1,25 @@
+// What is said about a profile as a whole, above any table of it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace nexus::report {
+
+// "2.01s cpu, 2,008 samples at 999 Hz"
+std::string describe_total(const profile::Profile& profile);
+
+// "21.0% [incomplete] (stacks that lack their callers), 3.1% unnamed (…)". Empty if no flaw is notable.
+std::string describe_flaws(const profile::Profile& profile, size_t type);
+
+// The default value by the label `scope`. Empty unless threads outside the profiled functions have a share.
+std::vector<std::pair<std::string, int64_t>> split_by_scope(const profile::Profile& profile);
+
+// A line for the total, and one each for the flaws and the split by scope where there are any.
+std::string summary_lines(const profile::Profile& profile);
+
+}  // namespace nexus::report

@@ -1,0 +1,118 @@
+#include "base/strings.h"
+#include "profile/flaws.h"
+#include "profile/fractions.h"
+#include "report/calls_json.h"
+#include "report/escape.h"
+#include "report/globs.h"
+#include "report/hottest.h"
+#include "report/summary.h"
+#include "report/top.h"
+
+namespace nexus::report {
+namespace {
+
+using llvm::json::OStream;
+
+class TopJson {
+ public:
+  TopJson(const profile::Profile& profile, const TopOptions& options)
+      : profile_(profile), type_(profile.sample_types[profile.default_type]), hottest_(profile, options) {}
+
+  [[nodiscard]] const Hottest& hottest() const { return hottest_; }
+
+  // An object with what is known of the whole profile, and then the members that `write_rest` adds.
+  [[nodiscard]] std::string document(WriteJson write_rest) const {
+    const auto write_object = [&](OStream& json) {
+      json.object([&] {
+        write_summary(json);
+        write_rest(json);
+      });
+    };
+    return json_text(write_object) + "\n";
+  }
+
+  enum class Shape : uint8_t { Function, Line, Neighbour };
+
+  void write_rows(OStream& json, const char* key, const Ranking& ranking, Shape shape) const {
+    json.attributeArray(key, [&] {
+      for (const Total& row : ranking.rows)
+        put_on_own_line(json, [&](OStream& line) { line.object([&] { write_row(line, row, shape); }); });
+    });
+  }
+
+  void write_value(OStream& json, llvm::StringRef key, int64_t value) const {
+    json.attributeBegin(key);
+    json.rawValue(profile::exact_text(value, type_.unit));
+    json.attributeEnd();
+  }
+
+ private:
+  void write_row(OStream& json, const Total& row, Shape shape) const {
+    const profile::FrameTable& table = hottest_.table();
+    json.attribute(shape == Shape::Line ? "function" : "name", base::printable(table.names()[row.name]));
+    if (shape == Shape::Line || row.line != 0) {
+      json.attribute("file", base::printable(table.files()[row.file]));
+      json.attribute("line", row.line);
+    }
+    if (shape != Shape::Neighbour) write_value(json, "self", row.self);
+    write_value(json, "total", row.total);
+    if (row.blocked != 0) write_value(json, "blocked", row.blocked);
+  }
+
+  void write_summary(OStream& json) const {
+    json.attribute("type", base::printable(type_.type));
+    json.attribute("unit", type_.unit == profile::kMillionths ? "count" : base::printable(type_.unit));
+    write_value(json, "total", total_of(profile_, profile_.default_type));
+    if (const auto count = sample_count_type(profile_)) json.attribute("samples", total_of(profile_, *count));
+    if (profile_.sampling) {
+      json.attribute("rate_hz", profile_.sampling->rate_hz);
+      json.attribute("lost", profile_.sampling->lost);
+    }
+    if (const profile::Flaws flaws = flaws_of(profile_, profile_.default_type); flaws.any != 0) {
+      json.attributeObject("flaws", [&] {
+        for (const profile::Flaw flaw : profile::kFlaws) json.attribute(name_of(flaw), flaws.share(flaw));
+      });
+    }
+    if (const auto scopes = split_by_scope(profile_); !scopes.empty()) {
+      json.attributeObject("scopes", [&] {
+        for (const auto& [name, value] : scopes) write_value(json, name, value);
+      });
+    }
+    json.attributeArray("calls", [&] {
+      for (const profile::CallStats& stats : profile_.calls)
+        put_on_own_line(json, [&](OStream& line) { write_calls(line, stats, false); });
+    });
+  }
+
+  const profile::Profile& profile_;
+  const profile::ValueType& type_;
+  Hottest hottest_;
+};
+
+}  // namespace
+
+std::string top_json(const profile::Profile& profile, const TopOptions& options) {
+  const TopJson top(profile, options);
+  return top.document([&](OStream& json) {
+    top.write_rows(json, "functions", top.hottest().functions(), TopJson::Shape::Function);
+    if (options.lines) top.write_rows(json, "lines", top.hottest().lines(), TopJson::Shape::Line);
+  });
+}
+
+absl::StatusOr<std::string> callers_json(const profile::Profile& profile, std::string_view glob,
+                                         const TopOptions& options) {
+  const TopJson top(profile, options);
+  const Neighbours neighbours = top.hottest().neighbours(glob);
+  if (neighbours.matching.rows.empty()) return no_function_matches(top.hottest().table(), glob);
+  return top.document([&](OStream& json) {
+    top.write_rows(json, "functions", neighbours.matching, TopJson::Shape::Function);
+    json.attributeObject("matching", [&] {
+      top.write_value(json, "self", neighbours.together.self);
+      top.write_value(json, "total", neighbours.together.total);
+    });
+    top.write_rows(json, "callers", neighbours.callers, TopJson::Shape::Neighbour);
+    top.write_rows(json, "callees", neighbours.callees, TopJson::Shape::Neighbour);
+  });
+}
+
+}  // namespace nexus::report

@@ -1,0 +1,116 @@
+// One function's histogram and slowest calls. A comparison has those of both sides, on one axis.
+
+/** @param {Calls | undefined} calls */
+function hasHistogram(calls) {
+  return Boolean(calls?.histogram?.length);
+}
+
+/** Durations lie on a logarithmic axis, from 0 to 1. @param {Calls[]} sides */
+function axisOf(sides) {
+  const low = Math.max(1, Math.min(...sides.map((calls) => calls.min_ns ?? 1))) / 1.1;
+  const span = Math.log((Math.max(low, ...sides.map((calls) => calls.max_ns ?? 1)) * 1.1) / low);
+  return {
+    positionOf: (/** @type {number} */ ns) => Math.min(1, Math.log(Math.max(ns, low) / low) / span),
+    durationAt: (/** @type {number} */ position) => Math.round(low * Math.exp(position * span)),
+  };
+}
+
+/** @typedef {ReturnType<typeof axisOf>} Axis */
+
+/** @param {Calls} calls @param {Axis} axis @param {number} count of bars */
+function histogramBars(calls, axis, count) {
+  const bins = Array.from({ length: count }, () => 0);
+  for (const [ns, times] of calls.histogram ?? [])
+    bins[Math.min(count - 1, Math.floor(axis.positionOf(ns) * count))] += times;
+  const highest = Math.max(...bins);
+  const bars = bins.map((times, bin) => {
+    const bar = element("div", "");
+    // The rare slow call is the one that is looked for.
+    bar.style.height = times ? `max(3px, ${(100 * times) / highest}%)` : "0";
+    const [from, to] = [bin, bin + 1].map((edge) => formatDuration(axis.durationAt(edge / count)));
+    bar.title = `${formatCount(times)} between ${from} and ${to}`;
+    return bar;
+  });
+  return element("div", "bars", ...bars);
+}
+
+/** The roundest durations of which a few lie in the range. @param {number} low @param {number} high */
+function roundDurations(low, high) {
+  const decades = Array.from({ length: 20 }, (_, power) => 10 ** power);
+  const candidates = [[1], [1, 2, 5], [1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9]].map((steps) =>
+    decades.flatMap((decade) => steps.map((step) => step * decade)).filter((ns) => ns >= low && ns <= high),
+  );
+  return candidates.find((durations) => durations.length >= 3) ?? [low, high];
+}
+
+/** @param {Calls} calls @param {Axis} axis */
+function histogramPlot(calls, axis) {
+  /** @param {string} className @param {string} text @param {number} position */
+  const mark = (className, text, position) => {
+    const made = element("span", className, text);
+    made.style.left = `${100 * position}%`;
+    return made;
+  };
+  const ticks = roundDurations(axis.durationAt(0), axis.durationAt(1)).map((ns) =>
+    mark("tick", formatDuration(ns).replace(".00", ""), axis.positionOf(ns)),
+  );
+  const ranks = Object.entries({ p50: calls.p50_ns ?? 0, p99: calls.p99_ns ?? 0 }).map(([name, ns], row) => {
+    const position = axis.positionOf(ns);
+    const made = mark(position > 0.8 ? "rank flipped" : "rank", `${name} ${formatDuration(ns)}`, position);
+    made.style.top = `${20 * row}px`;
+    return made;
+  });
+  return element("div", "plot", histogramBars(calls, axis, 60), ...ticks, ...ranks);
+}
+
+/** The label filters that leave one call's samples. @param {Calls} calls @param {number} rank 1 is the slowest */
+function labelsOfCall(calls, rank) {
+  /** @type {[string, string][]} */
+  const labels = [["call", String(rank)]];
+  if (data.calls.length > 1) labels.unshift(["function", calls.function]);
+  return labels;
+}
+
+/** In a comparison each start counts from that of its own run. @param {Calls} calls @param {Go} go */
+function slowestTable(calls, go) {
+  const origin = data.diff ? 0 : data.timeNs;
+  const rows = (calls.slowest ?? []).map(({ duration_ns, start_ns, thread, tid }, index) => {
+    const show = () => go({ view: "flame", labels: labelsOfCall(calls, index + 1), zoom: "" });
+    const duration = formatDuration(duration_ns);
+    const clock = new Date(start_ns / 1e6).toISOString().slice(11, 23);
+    const row = element(
+      "tr",
+      data.diff ? "" : "link",
+      element("td", "", data.diff ? duration : element("button", "", duration)),
+      element("td", "", `${((start_ns - origin) / 1e9).toFixed(3)}s`),
+      ...(origin ? [element("td", "faint", clock)] : []),
+      element("td", "name", thread ? `${cutTo(thread, 40)} (${tid})` : `${tid}`),
+    );
+    if (!data.diff) row.addEventListener("click", show);
+    return row;
+  });
+  const headings = ["Duration", "Start", ...(origin ? ["UTC"] : [])].map((text) => element("th", "", text));
+  const made = table([...headings, element("th", "name", "Thread")], []);
+  made.tBodies[0].append(...rows);
+  return made;
+}
+
+/** @param {CallsPair} pair @param {Go} go */
+function renderLatency({ base, calls }, go) {
+  const axis = axisOf([base, calls].flatMap((side) => (side && hasHistogram(side) ? [side] : [])));
+  /** @param {Calls | undefined} side @param {string} prefix of the ids @param {string} title */
+  const sections = (side, prefix, title) => {
+    if (!side || !hasHistogram(side)) return [];
+    const heading = element("h2", "", `${title} of ${cutTo(side.function, 200)} by duration`);
+    const histogram = element("section", "histogram", heading, histogramPlot(side, axis));
+    const slowest = element("section", "slowest", element("h2", "", "Slowest calls"), slowestTable(side, go));
+    histogram.id = `${prefix}histogram`;
+    slowest.id = `${prefix}slowest`;
+    slowest.hidden = !side.slowest?.length;
+    return [element("div", "side", histogram, slowest)];
+  };
+  byId("latency").replaceChildren(
+    ...sections(base, "base-", "Base: calls"),
+    ...sections(calls, "", data.diff ? "New: calls" : "Calls"),
+  );
+}

@@ -1,0 +1,44 @@
+// The sentences about the profile: its total, its flaws, and why a view is empty.
+
+/** @param {Chosen} chosen */
+function renderSummary({ sums, type, negative }) {
+  const total = (/** @type {number} */ index) => formatValue(sums[index], data.types[index].unit);
+  const { type: typeName } = data.types[type];
+  byId("flaws").textContent = data.flaws[type];
+  byId("flaws").hidden = !data.flaws[type];
+  if (data.diff) {
+    const runs = hasRepeatedRuns ? ` · means of ${data.diff.baseRuns} and ${data.diff.newRuns} runs` : "";
+    byId("summary").replaceChildren(`${total(BASE)} → ${total(NEW)} ${typeName} · `, changeElement(sums), runs);
+    return;
+  }
+  const counts = data.types.findIndex((candidate) => candidate.type === "samples");
+  const held = data.sources?.filter(({ lines }) => lines.length > 0).length;
+  const parts = [
+    `${total(type)} ${cutTo(typeName, 40)}`,
+    counts >= 0 && counts !== type && `${total(counts)} samples`,
+    data.rateHz && `${formatCount(data.rateHz)} Hz`,
+    data.lost && `${formatCount(data.lost)} lost`,
+    negative && `${formatCount(negative)} negative left out`,
+    data.timeNs && `${new Date(data.timeNs / 1e6).toISOString().slice(0, 16).replace("T", " ")} UTC`,
+    held && `holds source code from ${held === 1 ? "1 file" : `${formatCount(held)} files`}`,
+  ];
+  byId("summary").textContent = parts.filter(Boolean).join(" · ");
+}
+
+/** @param {State} state @param {Chosen} chosen whose sum is zero */
+function whyNoSamples({ labels }, chosen) {
+  const isCall = (/** @type {[string, string]} */ [key]) => key === "call";
+  const keepsCalls = data.calls.some(({ kept }) => kept !== undefined);
+  if (labels.some(isCall) && !keepsCalls)
+    return "This profile does not say which call a sample belongs to. Record it with slower_than, as in slower_than=1ms.";
+  if (labels.some(isCall) && labels.every((label) => isCall(label) || label[0] === "function"))
+    return "This call met no sample. It was below slower_than, or it waited, which only clock=wall shows.";
+  if (labels.length > 0) return "No samples pass these filters.";
+  if (chosen.negative > 0) return "All values are zero or negative, and no box can be that wide.";
+  if (chosen.sums.some((sum) => sum > 0)) return `The samples have no ${typeNames[chosen.type]}; the menu has other values.`;
+  if (data.calls.length === 0) return "There are no samples to draw.";
+  if (data.calls.every(({ kept }) => kept === 0)) return "There are no samples, since no call reached slower_than.";
+  return data.types.some(({ type }) => type === "cpu")
+    ? "The calls used too little CPU time to meet a sample. Repeat them or raise hz; clock=wall shows waiting."
+    : "The calls were too short to meet a sample. Repeat them or raise hz.";
+}
