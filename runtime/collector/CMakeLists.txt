@@ -21,9 +21,9 @@ endforeach()
 
 add_library(
   nexus_collector STATIC
-  session/collect.cpp session/session.cpp host.cpp log.cpp sources/sample_drain.cpp sinks/trace_drain.cpp
-  aggregate/call_totals.cpp sinks/file_claim.cpp aggregate/ledger.cpp aggregate/output.cpp aggregate/pending_calls.cpp
-  sinks/profile_builder.cpp sinks/summary.cpp sinks/writer.cpp
+  session/collect.cpp session/session.cpp host.cpp log.cpp sources/ring_source.cpp sinks/trace_drain.cpp
+  aggregate/call_totals.cpp sinks/file_claim.cpp aggregate/aggregator.cpp aggregate/output.cpp aggregate/pending_calls.cpp
+  sinks/profile_builder.cpp sinks/summary.cpp sinks/file_sink.cpp
   sources/sampler_controller.cpp sources/unresponsive_threads.cpp sources/timer_requests.cpp sources/perf_event.cpp
   sources/task_status.cpp accounting/unseen_time.cpp
   unwind/address_space.cpp unwind/instructions.cpp unwind/raw_sample.cpp unwind/stack_finisher.cpp unwind/unwind_tables.cpp

@@ -16,7 +16,7 @@ endfunction()
 nexus_probe_part(
   nexus_signal_safe
   unwind/capture.cpp cpu/handler.cpp core/messages.cpp core/process.cpp
-  unwind/sample_record.cpp calls/scopes.cpp core/thread.cpp cpu/timers.cpp
+  unwind/record_builder.cpp calls/scopes.cpp core/thread.cpp cpu/timers.cpp
   wall/waiting.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
 target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
@@ -26,7 +26,7 @@ nexus_probe_part(
   nexus_probe
   core/clock.cpp calls/control.cpp core/file_name.cpp cpu/install_handler.cpp launch/lifecycle.cpp core/pretty_name.cpp calls/profile_calls.cpp
   calls/profile_fast_path.cpp core/readiness.cpp core/sites.cpp calls/sampling.cpp calls/scope_edits.cpp launch/session.cpp launch/spawn.cpp core/startup.cpp trace/trace_calls.cpp
-  trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp wall/watch.cpp wall/watcher.cpp)
+  trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp wall/look.cpp wall/watcher.cpp)
 
 # On their own, these cannot have their slow paths inlined into them.
 set_source_files_properties(calls/profile_fast_path.cpp trace/trace_fast_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

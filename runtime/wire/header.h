@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "wire/sample.h"
+#include "wire/record.h"
 #include "wire/unwind_rule.h"
 
 namespace nexus::wire {
@@ -108,7 +108,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 14040 && sizeof(SampleHeader) == 112);
+static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 14040 && sizeof(RecordHeader) == 112);
 
 // Marks the signals that are Nexus's own, in si_value.
 enum class SignalValue : uint64_t {

@@ -12,7 +12,7 @@
 #include "base/system.h"
 #include "input.h"
 #include "require.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 
 class FakeModules {
  public:

@@ -138,7 +138,7 @@ class FakeProbe {
   }
 
   void add_sample() {
-    SampleHeader header{0,
+    RecordHeader header{0,
                         input_.byte(),
                         input_.below(32),
                         input_.below(2),
@@ -155,9 +155,9 @@ class FakeProbe {
                         {FakeModules::take_address(input_), kStack, take_word(), take_word()},
                         kStack,
                         take_word()};
-    std::vector<uint64_t> words(kSampleHeaderWords);
+    std::vector<uint64_t> words(kRecordHeaderWords);
     for (int i = 0; i < header.scopes; ++i) {
-      append(words, SampleScope{input_.byte() % (profiled_ + 1), Relation{input_.below(4)}, input_.below(2),
+      append(words, RecordScope{input_.byte() % (profiled_ + 1), Relation{input_.below(4)}, input_.below(2),
                                 input_.number()});
     }
     for (int i = 0; i < header.frames + header.tail_frames; ++i) {

@@ -8,7 +8,7 @@
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
 #include "collector/sinks/trace_drain.h"
-#include "collector/sources/sample_drain.h"
+#include "collector/sources/ring_source.h"
 #include "every_report.h"
 #include "fake_probe.h"
 
@@ -38,7 +38,7 @@ class Pipeline {
     unseen_.settle(base::now_ns(), false);
     if (!writes) return;
     require(traces_.flush(), "the trace is written");
-    for (Update& update : ledger_.take_updates(true)) {
+    for (Delta& update : aggregator_.take_deltas(true)) {
       ProfileBuilder& builder =
           builders_.try_emplace(update.output, update.spec, addresses_.main_binary(), symbolizer_)
               .first->second;
@@ -60,9 +60,9 @@ class Pipeline {
  private:
   Host& host_;
   AddressSpace addresses_;
-  Ledger ledger_{host_};
-  UnseenTime unseen_{host_, ledger_};
-  SampleDrain samples_{host_, addresses_, ledger_, unseen_};
+  Aggregator aggregator_{host_};
+  UnseenTime unseen_{host_, aggregator_};
+  RingSource samples_{host_, addresses_, aggregator_, unseen_};
   TraceDrain traces_{host_};
   Symbolizer symbolizer_{host_.setup().pid};
   std::map<size_t, ProfileBuilder> builders_;

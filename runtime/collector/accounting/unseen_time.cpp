@@ -8,8 +8,8 @@
 namespace nexus::collector {
 namespace {
 
-std::vector<wire::SampleScope> as_scopes(const std::vector<uint32_t>& functions) {
-  std::vector<wire::SampleScope> scopes;
+std::vector<wire::RecordScope> as_scopes(const std::vector<uint32_t>& functions) {
+  std::vector<wire::RecordScope> scopes;
   scopes.reserve(functions.size());
   for (const uint32_t function : functions) scopes.push_back({function, wire::Relation::Other, 0, 0});
   return scopes;
@@ -17,11 +17,11 @@ std::vector<wire::SampleScope> as_scopes(const std::vector<uint32_t>& functions)
 
 }  // namespace
 
-UnseenTime::UnseenTime(Host& host, Ledger& ledger) : host_(host), ledger_(ledger) {
+UnseenTime::UnseenTime(Host& host, Aggregator& aggregator) : host_(host), aggregator_(aggregator) {
   if (clock_getcpuclockid(static_cast<pid_t>(host.setup().pid), &process_clock_) != 0) process_clock_ = 0;
 }
 
-uint64_t UnseenTime::interval() const { return std::max(host_.setup().tick_ns, ledger_.period_ns()); }
+uint64_t UnseenTime::interval() const { return std::max(host_.setup().tick_ns, aggregator_.period_ns()); }
 
 void UnseenTime::read_debts() {
   const uint64_t start_cpu_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -80,14 +80,14 @@ void UnseenTime::share_among_witnesses(uint64_t now_ns) {
   uint64_t own_ns = 0;
   for (const auto& witness : witnesses_) own_ns += witness.second;
   // Once the process is gone, a witness can only speak for a period of its own.
-  const uint64_t unseen =
-      known ? static_cast<uint64_t>(std::max<int64_t>(*known, 0)) : witnesses_.size() * ledger_.period_ns();
+  const uint64_t unseen = known ? static_cast<uint64_t>(std::max<int64_t>(*known, 0))
+                                : witnesses_.size() * aggregator_.period_ns();
   const double own_share = own_ns > unseen ? static_cast<double>(unseen) / static_cast<double>(own_ns) : 1;
   const uint64_t for_each = unseen > own_ns && has_churn(now_ns) ? (unseen - own_ns) / witnesses_.size() : 0;
   for (auto& [sample, own] : witnesses_) {
     const uint64_t weight = static_cast<uint64_t>(static_cast<double>(own) * own_share) + for_each;
     settled_ns_ += weight;
-    ledger_.add(sample, weight, 1);
+    aggregator_.add(sample, weight, 1);
   }
   last_witness_ = std::move(witnesses_.back().first);
   witnesses_.clear();
@@ -101,7 +101,8 @@ void UnseenTime::report_unsampled(uint64_t ns) {
   uint64_t looks = 0;
   for (const auto& entry : looks_) looks += entry.second;
   for (const auto& [functions, count] : looks_) {
-    ledger_.add({{{}, Stack::Root::Unsampled}, as_scopes(functions), 0, {}, false}, ns / looks * count, 0);
+    aggregator_.add({{{}, Stack::Root::Unsampled}, as_scopes(functions), 0, {}, false}, ns / looks * count,
+                    0);
   }
 }
 
@@ -119,7 +120,7 @@ void UnseenTime::settle(uint64_t now_ns, bool is_forced) {
   if (unseen > least && host_.is_intact()) {
     settled_ns_ += static_cast<uint64_t>(unseen);
     if (last_witness_ && has_churn(now_ns) && now_ns < next_report_ns_) {
-      ledger_.add(*last_witness_, static_cast<uint64_t>(unseen), 0);
+      aggregator_.add(*last_witness_, static_cast<uint64_t>(unseen), 0);
     } else {
       report_unsampled(static_cast<uint64_t>(unseen));
     }

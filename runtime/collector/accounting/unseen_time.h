@@ -10,13 +10,13 @@
 #include <optional>
 #include <vector>
 
-#include "collector/aggregate/ledger.h"
+#include "collector/aggregate/aggregator.h"
 
 namespace nexus::collector {
 
 class UnseenTime {
  public:
-  UnseenTime(Host& host, Ledger& ledger);
+  UnseenTime(Host& host, Aggregator& aggregator);
 
   // Counts from now on.
   void start();
@@ -31,7 +31,7 @@ class UnseenTime {
   // Notes which calls are open, to know whose the unsampled time is.
   void look_at_calls();
   // The functions with threads=all that were open at the last look.
-  [[nodiscard]] const std::vector<wire::SampleScope>& open_calls() const { return open_calls_; }
+  [[nodiscard]] const std::vector<wire::RecordScope>& open_calls() const { return open_calls_; }
 
   // Call after the rings have been drained. `is_forced` leaves nothing for later witnesses.
   void settle(uint64_t now_ns, bool is_forced);
@@ -54,7 +54,7 @@ class UnseenTime {
   void report_unsampled(uint64_t ns);
 
   Host& host_;
-  Ledger& ledger_;
+  Aggregator& aggregator_;
   clockid_t process_clock_{};
   bool is_on_ = false;
   uint64_t settled_ns_ = 0;
@@ -64,7 +64,7 @@ class UnseenTime {
   std::vector<Debt> debts_;
   std::vector<std::pair<Sample, uint64_t>> witnesses_;
   std::optional<Sample> last_witness_;
-  std::vector<wire::SampleScope> open_calls_;
+  std::vector<wire::RecordScope> open_calls_;
   absl::flat_hash_map<std::vector<uint32_t>, uint64_t> looks_;  // by the functions that were open
 };
 

@@ -103,7 +103,7 @@ std::vector<std::string> Output::notes() const {
   return notes;
 }
 
-Update Output::take_update() {
+Delta Output::take_delta() {
   return {
       0,      spec_, std::exchange(changed_, false), std::exchange(new_samples_, {}), {}, {rate_hz(), lost_},
       notes()};

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "collector/aggregate/update.h"
+#include "collector/aggregate/delta.h"
 
 namespace nexus::collector {
 
@@ -37,7 +37,7 @@ class Output {
   void add_lost(uint64_t count);
 
   // Without its index and its calls.
-  Update take_update();
+  Delta take_delta();
 
  private:
   void limit_threads(SampleKey& key, uint64_t ns);

@@ -30,10 +30,10 @@ void mark_window_ended(const wire::Setup& setup) {
 Session::Session(Host& host, base::Descriptor maps)
     : host_(host),
       addresses_(host, std::move(maps)),
-      ledger_(host),
-      unseen_(host, ledger_),
-      controller_(host, ledger_, unseen_),
-      samples_(host, addresses_, ledger_, unseen_),
+      aggregator_(host),
+      unseen_(host, aggregator_),
+      controller_(host, aggregator_, unseen_),
+      samples_(host, addresses_, aggregator_, unseen_),
       traces_(host),
       writer_(host.setup(), addresses_.main_binary()),
       last_write_ns_(base::now_ns()) {}
@@ -94,7 +94,7 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
   const bool summarises = finishes && host_.setup().quiet == 0;
   if (finishes) traces_.end(summarises);
   const bool trace_is_written = traces_.flush();
-  writer_.submit({ledger_.take_updates(!has_finished), finishes, summarises, [=, this](bool all_written) {
+  writer_.submit({aggregator_.take_deltas(!has_finished), finishes, summarises, [=, this](bool all_written) {
                     wire::Header& header = host_.header();
                     if (window_ends) mark_window_ended(host_.setup());
                     if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
@@ -114,9 +114,9 @@ void Session::write_last() {
   traces_.end(false);
   traces_.finish();
   writer_.wait();
-  std::vector<Update> updates = ledger_.take_updates(finish_ticket_ == 0);
+  std::vector<Delta> updates = aggregator_.take_deltas(finish_ticket_ == 0);
   // After a normal exit, a write that failed is not tried again.
-  std::erase_if(updates, [&](const Update& update) { return finish_ticket_ != 0 && !update.changed; });
+  std::erase_if(updates, [&](const Delta& update) { return finish_ticket_ != 0 && !update.changed; });
   writer_.submit({std::move(updates), true, false, {}});
   writer_.wait();
 }

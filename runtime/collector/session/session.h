@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstdint>
 
+#include "collector/sinks/file_sink.h"
 #include "collector/sinks/trace_drain.h"
-#include "collector/sinks/writer.h"
-#include "collector/sources/sample_drain.h"
+#include "collector/sources/ring_source.h"
 #include "collector/sources/sampler_controller.h"
 
 namespace nexus::collector {
@@ -28,12 +28,12 @@ class Session {
 
   Host& host_;
   AddressSpace addresses_;
-  Ledger ledger_;
+  Aggregator aggregator_;
   UnseenTime unseen_;
   SamplerController controller_;
-  SampleDrain samples_;
+  RingSource samples_;
   TraceDrain traces_;
-  Writer writer_;
+  FileSink writer_;
 
   uint32_t catch_up_ticket_ = 0;
   uint32_t flush_ticket_ = 0;

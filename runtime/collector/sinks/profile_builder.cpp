@@ -28,7 +28,7 @@ ProfileBuilder::ProfileBuilder(const OutputSpec& spec, const Binary* main_binary
   if (main_binary != nullptr) mapping_index(*main_binary);
 }
 
-const profile::Profile& ProfileBuilder::apply(Update& update) {
+const profile::Profile& ProfileBuilder::apply(Delta& update) {
   symbolizer_.refresh();
   // Generated code may get its name late, or give way to other code, which then needs a location of its own.
   std::erase_if(generated_, [&](uint32_t index) {
@@ -47,7 +47,7 @@ const profile::Profile& ProfileBuilder::apply(Update& update) {
 }
 
 // In the order of their addresses, lookups stay within the CPU's caches.
-void ProfileBuilder::add_new_locations(const Update& update) {
+void ProfileBuilder::add_new_locations(const Delta& update) {
   absl::flat_hash_set<Frame> unknown;
   for (const auto& [key, weight] : update.new_samples) {
     for (const Frame& frame : key.stack.frames) {

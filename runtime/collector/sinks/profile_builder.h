@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "collector/aggregate/update.h"
+#include "collector/aggregate/delta.h"
 #include "collector/symbols/symbolizer.h"
 #include "profile/profile.h"
 #include "profile/sample_sums.h"
@@ -19,11 +19,11 @@ class ProfileBuilder {
  public:
   ProfileBuilder(const OutputSpec& spec, const Binary* main_binary, Symbolizer& symbolizer);
 
-  const profile::Profile& apply(Update& update);
+  const profile::Profile& apply(Delta& update);
   [[nodiscard]] const profile::Profile& profile() const { return profile_; }
 
  private:
-  void add_new_locations(const Update& update);
+  void add_new_locations(const Delta& update);
   void add(const SampleKey& key, const Weight& weight);
   [[nodiscard]] bool shows(const std::vector<uint32_t>& locations, const std::string& name) const;
   void add_location(const Frame& frame);

@@ -36,17 +36,17 @@ uint64_t pause_after(uint64_t parts, Work work) {
 
 }  // namespace
 
-SamplerController::SamplerController(Host& host, Ledger& ledger, UnseenTime& unseen)
+SamplerController::SamplerController(Host& host, Aggregator& aggregator, UnseenTime& unseen)
     : host_(host),
-      ledger_(ledger),
+      aggregator_(aggregator),
       unseen_(unseen),
-      unresponsive_(host, ledger, unseen),
+      unresponsive_(host, aggregator, unseen),
       timer_requests_(host),
       random_(base::now_ns()) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   highest_descriptor_ = static_cast<int>(std::min<rlim_t>(limit.rlim_cur, 1 << 20)) - kSpareDescriptors;
-  ledger.set_reason_for_unsampled(kTooBrief);
+  aggregator.set_reason_for_unsampled(kTooBrief);
 }
 
 void SamplerController::try_perf() {
@@ -69,7 +69,7 @@ void SamplerController::try_perf() {
 
 void SamplerController::refuse_perf(const std::string& reason) {
   has_perf_ = false;
-  ledger_.set_finest_period(host_.setup().tick_ns, reason);
+  aggregator_.set_finest_period(host_.setup().tick_ns, reason);
   log(reason);
 }
 
@@ -97,7 +97,7 @@ bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns,
 }
 
 void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
-  const uint64_t period = ledger_.period_ns();
+  const uint64_t period = aggregator_.period_ns();
   const bool is_armed = task.slot != nullptr && task.slot->shared->armed.load() != 0;
   const bool needs_perf = wire::needs_perf(period, host_.setup().tick_ns);
   bool is_reached = true;
@@ -211,10 +211,10 @@ void SamplerController::check_hearing() {
     if (finding == UnresponsiveThreads::Finding::Hears) {
       task.is_unresponsive = false;
     } else if (finding == UnresponsiveThreads::Finding::BlocksSignal) {
-      ledger_.set_reason_for_unsampled("some threads block " + signal +
-                                       "; unblock it, or choose another with signal=");
+      aggregator_.set_reason_for_unsampled("some threads block " + signal +
+                                           "; unblock it, or choose another with signal=");
     } else if (finding == UnresponsiveThreads::Finding::GetsNoSignal) {
-      ledger_.set_reason_for_unsampled(
+      aggregator_.set_reason_for_unsampled(
           signal +
           " does not reach Nexus on some threads; if the program handles it, choose another with signal=");
       if (task.period_ns != 0) handler_is_gone_ = task.is_unresponsive = true;
@@ -230,16 +230,16 @@ void SamplerController::check_hearing() {
 }
 
 uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent) {
-  if (is_stopped_ || ledger_.period_ns() == 0) return kSlowCheck;
+  if (is_stopped_ || aggregator_.period_ns() == 0) return kSlowCheck;
   if (window_has_ended(now_ns)) {
     stop();
     return kSlowCheck;
   }
   if (const uint64_t start = host_.header().window_start_ns.load(); start > now_ns + base::kMillisecond) {
-    ledger_.set_reason_for_silence("the program ended before its delay did");
+    aggregator_.set_reason_for_silence("the program ended before its delay did");
     return std::min(kSlowCheck, start - now_ns);
   }
-  ledger_.set_reason_for_silence(host_.header().paused.load() != 0 ? "sampling was paused" : "");
+  aggregator_.set_reason_for_silence(host_.header().paused.load() != 0 ? "sampling was paused" : "");
 
   set_idle(!is_in_use(now_ns));
   if (is_idle_) return kSlowCheck;

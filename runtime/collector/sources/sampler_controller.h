@@ -15,7 +15,7 @@ namespace nexus::collector {
 
 class SamplerController {
  public:
-  SamplerController(Host& host, Ledger& ledger, UnseenTime& unseen);
+  SamplerController(Host& host, Aggregator& aggregator, UnseenTime& unseen);
 
   // `is_urgent` if the program is waiting. Returns how long the collector may sleep.
   uint64_t update(uint64_t now_ns, bool is_urgent);
@@ -49,7 +49,7 @@ class SamplerController {
   void refuse_perf(const std::string& reason);
 
   Host& host_;
-  Ledger& ledger_;
+  Aggregator& aggregator_;
   UnseenTime& unseen_;
   UnresponsiveThreads unresponsive_;
   TimerRequests timer_requests_;

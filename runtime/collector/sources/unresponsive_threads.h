@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "collector/accounting/unseen_time.h"
-#include "collector/aggregate/ledger.h"
+#include "collector/aggregate/aggregator.h"
 
 namespace nexus::collector {
 
@@ -22,17 +22,17 @@ class UnresponsiveThreads {
  public:
   enum class Finding : uint8_t { Nothing, Hears, BlocksSignal, GetsNoSignal };
 
-  UnresponsiveThreads(Host& host, Ledger& ledger, UnseenTime& unseen)
-      : host_(host), ledger_(ledger), unseen_(unseen) {}
+  UnresponsiveThreads(Host& host, Aggregator& aggregator, UnseenTime& unseen)
+      : host_(host), aggregator_(aggregator), unseen_(unseen) {}
 
   // `slot` is null if the probe has not met the thread.
   Finding check(uint32_t tid, const Slot* slot, Hearing& hearing);
 
  private:
-  std::vector<wire::SampleScope> scopes_of(const Slot* slot) const;
+  std::vector<wire::RecordScope> scopes_of(const Slot* slot) const;
 
   Host& host_;
-  Ledger& ledger_;
+  Aggregator& aggregator_;
   UnseenTime& unseen_;
 };
 

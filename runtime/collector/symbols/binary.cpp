@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "collector/symbols/elf_file.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 
 namespace nexus::collector {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "collector/host.h"
 #include "collector/symbols/frame.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 
 namespace nexus::collector {
 

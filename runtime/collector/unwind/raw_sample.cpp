@@ -15,8 +15,8 @@ void pop_items(wire::RingReader& reader, std::vector<Item>& items, size_t count)
   reader.pop(items.data(), count * sizeof(Item) / 8);
 }
 
-bool is_well_formed(const wire::SampleHeader& header, uint64_t words) {
-  const uint64_t parts = wire::kSampleHeaderWords + (header.scopes * sizeof(wire::SampleScope) / 8) +
+bool is_well_formed(const wire::RecordHeader& header, uint64_t words) {
+  const uint64_t parts = wire::kRecordHeaderWords + (header.scopes * sizeof(wire::RecordScope) / 8) +
                          header.frames + header.tail_frames + uint64_t{header.stack_words} +
                          (header.fingerprints * sizeof(wire::Fingerprint) / 8);
   return header.words == parts && parts <= words && header.kind <= wire::SampleKind::StillBlocked &&
@@ -27,10 +27,10 @@ bool is_well_formed(const wire::SampleHeader& header, uint64_t words) {
 
 bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample) {
   if (words == 0) return false;
-  wire::SampleHeader& header = sample.header;
-  bool valid = words >= wire::kSampleHeaderWords && words <= ring.reader.capacity();
+  wire::RecordHeader& header = sample.header;
+  bool valid = words >= wire::kRecordHeaderWords && words <= ring.reader.capacity();
   if (valid) {
-    ring.reader.pop(&header, wire::kSampleHeaderWords);
+    ring.reader.pop(&header, wire::kRecordHeaderWords);
     valid = is_well_formed(header, words);
   }
   if (!valid) {

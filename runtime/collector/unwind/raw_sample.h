@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "collector/host.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 
 namespace nexus::collector {
 
 // A record of a sample ring, copied out and checked.
 struct RawSample {
-  wire::SampleHeader header;
-  std::vector<wire::SampleScope> scopes;
+  wire::RecordHeader header;
+  std::vector<wire::RecordScope> scopes;
   std::vector<uint64_t> frames;
   std::vector<uint64_t> tail;
   std::vector<uint64_t> stack;

@@ -107,7 +107,7 @@ bool StackFinisher::step(const RawSample& sample, const Step& rule, Cursor& curs
 
 // NOLINTNEXTLINE(misc-no-recursion): once, since recover_fp supplies the frame pointer
 Stack::Root StackFinisher::walk(const RawSample& sample, Cursor& cursor, Stack& stack) {
-  const wire::SampleHeader& header = sample.header;
+  const wire::RecordHeader& header = sample.header;
   for (;;) {
     const Place place = place_of(sample, cursor.at.key);
     if (place.kind == Place::Kind::NotCode && !stack.frames.empty()) return Root::Incomplete;

@@ -28,7 +28,7 @@ void for_each_carried(const Thread& thread, Visit visit) {
 
 class ScopeList {
  public:
-  explicit ScopeList(wire::SampleScope* scopes) : scopes_(scopes) {}
+  explicit ScopeList(wire::RecordScope* scopes) : scopes_(scopes) {}
 
   void add(const Function& function, wire::Relation relation, uint64_t call, bool slow) {
     // A file takes a sample once, so one scope for it is enough, unless slower_than may yet reject that one.
@@ -38,8 +38,8 @@ class ScopeList {
         return;
     }
     // The last place goes to the outermost scope, which is the likeliest to be looked at.
-    if (count_ == wire::kMaxSampleScopes && relation == wire::Relation::Inside) --count_;
-    if (count_ == wire::kMaxSampleScopes) return;
+    if (count_ == wire::kMaxRecordScopes && relation == wire::Relation::Inside) --count_;
+    if (count_ == wire::kMaxRecordScopes) return;
     scopes_[count_++] = {function.index, relation, static_cast<uint8_t>(slow), call};
     if (function.info.all_threads != 0) ++files_of_all_threads_;
   }
@@ -49,7 +49,7 @@ class ScopeList {
   }
 
  private:
-  wire::SampleScope* scopes_;
+  wire::RecordScope* scopes_;
   size_t count_ = 0;
   uint32_t files_of_all_threads_ = 0;
 };
@@ -179,7 +179,7 @@ bool is_in_wall_scope(const Thread& thread) {
   return wall;
 }
 
-size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes],
+size_t list_scopes(const Thread* thread, wire::RecordScope (&scopes)[wire::kMaxRecordScopes],
                    uint64_t begun_by) {
   ScopeList list(scopes);
   if (thread != nullptr) {

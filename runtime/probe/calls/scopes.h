@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "probe/core/thread.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 
 namespace nexus::probe {
 
@@ -48,7 +48,7 @@ bool is_in_wall_scope(const Thread& thread);
 
 // The profiles that a sample of `thread`, which may be null, belongs to. Any thread may ask.
 // The thread's own calls are left out if they began after the count `begun_by`.
-size_t list_scopes(const Thread* thread, wire::SampleScope (&scopes)[wire::kMaxSampleScopes],
+size_t list_scopes(const Thread* thread, wire::RecordScope (&scopes)[wire::kMaxRecordScopes],
                    uint64_t begun_by = UINT64_MAX);
 
 }  // namespace nexus::probe

@@ -69,7 +69,7 @@ struct KnownDescent {
 };
 
 // Where samples are built and sent.
-struct SampleOutlet {
+struct RecordOutlet {
   wire::RingWriter ring;
   uint64_t* scratch;
   size_t scratch_words;
@@ -105,7 +105,7 @@ struct Thread {
   KnownDescent descent;
 
   wire::ThreadSlot* shared;
-  SampleOutlet outlet;
+  RecordOutlet outlet;
   wire::RingWriter verdicts;
   std::atomic<uint64_t> last_sampled;  // a count; the watcher writes it too
   Billing billing;

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "wire/sample.h"
+#include "wire/record.h"
 
 namespace nexus::probe {
 

@@ -1,7 +1,7 @@
 #include "probe/unwind/capture.h"
 
 #include "probe/calls/scopes.h"
-#include "probe/unwind/sample_record.h"
+#include "probe/unwind/record_builder.h"
 #include "probe/unwind/unwinder.h"
 
 namespace nexus::probe {
@@ -39,7 +39,7 @@ uint64_t find_anchor(Thread& thread, StackReader stack, uint64_t fp, uint64_t en
 }
 
 // Leaves the rest to the collector: a copy of the nearest stack and, if there is more, the frames beyond it.
-void hand_over(Thread& thread, SampleRecord& record, StackReader& stack, wire::Registers at,
+void hand_over(Thread& thread, RecordBuilder& record, StackReader& stack, wire::Registers at,
                size_t depth_left) {
   const uint64_t start = (at.sp - cpu::kRedZone) & ~uint64_t{7};
   // Under pressure, shorter copies keep the ring from overflowing while the collector learns the rules.
@@ -70,7 +70,7 @@ void hand_over(Thread& thread, SampleRecord& record, StackReader& stack, wire::R
 }
 
 // Returns false if the walk showed that a listed scope is no longer open.
-bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& registers) {
+bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& registers) {
   const size_t max_depth = program.setup.max_depth;
   StackReader stack(thread.stack, registers.sp);
   Unwinder unwinder(shared().rules, stack, registers);
@@ -93,7 +93,7 @@ bool add_stack(Thread& thread, SampleRecord& record, const wire::Registers& regi
 [[gnu::noinline]] void introduce_stack(Thread& thread) {
   if (thread.introduced || !open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords)) return;
   thread.introduced = true;
-  SampleRecord record(thread.outlet, wire::SampleKind::Running, thread.tid, 0);
+  RecordBuilder record(thread.outlet, wire::SampleKind::Running, thread.tid, 0);
   if (add_stack(thread, record, callers_registers()) && record.header().ending == wire::Ending::NoRule)
     record.send();
 }
@@ -105,7 +105,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Bill& bill)
     return was_left(thread, scope.frame, scope.return_address, {registers.sp, registers.fp});
   });
   for (;;) {
-    SampleRecord record(thread.outlet, bill.kind, thread.tid, bill.weight_ns);
+    RecordBuilder record(thread.outlet, bill.kind, thread.tid, bill.weight_ns);
     if (sampling_is_on() && record.add_scopes(&thread, bill.begun_by)) {
       if (!add_stack(thread, record, registers)) continue;
       thread.name = sys::thread_name();

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "probe/core/thread.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 
 namespace nexus::probe {
 

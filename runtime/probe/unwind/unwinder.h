@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "probe/unwind/stack_memory.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 #include "wire/unwind_rule.h"
 
 namespace nexus::probe {

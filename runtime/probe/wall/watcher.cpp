@@ -12,7 +12,7 @@
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
 #include "probe/launch/detach.h"
-#include "probe/wall/watch.h"
+#include "probe/wall/look.h"
 
 namespace nexus::probe {
 namespace {
@@ -72,9 +72,9 @@ void call_the_roll(Watcher& watcher) {
 }
 
 bool any_call_wants_every_thread() {
-  wire::SampleScope scopes[wire::kMaxSampleScopes];
+  wire::RecordScope scopes[wire::kMaxRecordScopes];
   if (!process().wall_of_all_threads.load(std::memory_order_relaxed)) return false;
-  return std::any_of(scopes, scopes + list_scopes(nullptr, scopes), [](const wire::SampleScope& scope) {
+  return std::any_of(scopes, scopes + list_scopes(nullptr, scopes), [](const wire::RecordScope& scope) {
     return program.profiled.at(scope.function)->info.wall != 0;
   });
 }

@@ -1,4 +1,4 @@
-// Builds one record in an outlet's scratch memory, part by part in the order of wire/sample.h.
+// Builds one record in an outlet's scratch memory, part by part in the order of wire/record.h.
 #pragma once
 
 #include <cstddef>
@@ -6,19 +6,19 @@
 #include <span>
 
 #include "probe/core/thread.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 
 namespace nexus::probe {
 
 // Allocates the outlet if it is new.
-bool open_outlet(SampleOutlet& outlet, uint32_t slot, size_t ring_words, size_t stack_words);
+bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words, size_t stack_words);
 
 // The scratch memory is shared, so every size is kept here, where the program cannot reach it by mistake.
-class SampleRecord {
+class RecordBuilder {
  public:
-  SampleRecord(SampleOutlet& outlet, wire::SampleKind kind, uint32_t tid, uint64_t weight_ns);
+  RecordBuilder(RecordOutlet& outlet, wire::SampleKind kind, uint32_t tid, uint64_t weight_ns);
 
-  wire::SampleHeader& header() { return header_; }
+  wire::RecordHeader& header() { return header_; }
 
   // Returns whether there are any.
   bool add_scopes(const Thread* thread, uint64_t begun_by = UINT64_MAX);
@@ -39,8 +39,8 @@ class SampleRecord {
  private:
   void fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints);
 
-  SampleOutlet& outlet_;
-  wire::SampleHeader header_{};
+  RecordOutlet& outlet_;
+  wire::RecordHeader header_{};
   uint64_t* end_;
   uint64_t* code_;
   uint64_t known_start_ = 0;

@@ -47,7 +47,7 @@ class Observer {
   void send_more(const Watch& watch, uint64_t weight_ns);
   [[nodiscard]] long open_task_file(uint32_t tid, const char* name) const;
 
-  SampleOutlet outlet_;
+  RecordOutlet outlet_;
   bool has_descriptors_;
   long memory_file_;
   uint32_t open_files_;

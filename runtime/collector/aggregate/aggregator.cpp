@@ -1,4 +1,4 @@
-#include "collector/aggregate/ledger.h"
+#include "collector/aggregate/aggregator.h"
 
 #include <absl/container/inlined_vector.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 
 namespace nexus::collector {
 
-Output& Ledger::output_for(const std::string& pattern, const Function& function, bool is_internal) {
+Output& Aggregator::output_for(const std::string& pattern, const Function& function, bool is_internal) {
   const std::string path = is_internal ? pattern : expand_pattern(pattern, host_.setup().pid);
   std::error_code error;
   const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
@@ -23,7 +23,7 @@ Output& Ledger::output_for(const std::string& pattern, const Function& function,
   return *output;
 }
 
-void Ledger::read_new_functions() {
+void Aggregator::read_new_functions() {
   for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
     const Function& function = host_.profiled[known_functions_];
     std::vector<Output*>& outputs = by_function_[&function];
@@ -39,9 +39,9 @@ void Ledger::read_new_functions() {
   }
 }
 
-void Ledger::add(const Sample& sample, uint64_t ns, uint64_t looks) {
+void Aggregator::add(const Sample& sample, uint64_t ns, uint64_t looks) {
   absl::InlinedVector<Output*, 4> outputs;
-  for (const wire::SampleScope& scope : sample.scopes) {
+  for (const wire::RecordScope& scope : sample.scopes) {
     const auto found = by_function_.find(host_.find_profiled(scope.function));
     if (found == by_function_.end() || scope.relation > wire::Relation::Other) return;
     for (Output* output : found->second) {
@@ -53,12 +53,12 @@ void Ledger::add(const Sample& sample, uint64_t ns, uint64_t looks) {
   }
 }
 
-void Ledger::add_to(Output& output, const Sample& sample, uint64_t ns, uint64_t looks) {
+void Aggregator::add_to(Output& output, const Sample& sample, uint64_t ns, uint64_t looks) {
   // The innermost scope labels the sample. It counts once any of the file's scopes wants it.
   std::optional<SampleKey> key;
   CallIds undecided;
   bool is_wanted = false;
-  for (const wire::SampleScope& scope : sample.scopes) {
+  for (const wire::RecordScope& scope : sample.scopes) {
     const Function* function = host_.find_profiled(scope.function);
     const std::vector<Output*>& outputs = by_function_[function];
     if (std::ranges::find(outputs, &output) == outputs.end()) continue;
@@ -77,7 +77,7 @@ void Ledger::add_to(Output& output, const Sample& sample, uint64_t ns, uint64_t 
   }
 }
 
-void Ledger::add_lost(uint64_t count, uint64_t ns) {
+void Aggregator::add_lost(uint64_t count, uint64_t ns) {
   for (Output& output : outputs_) {
     output.add_lost(count);
     // With one function there is no doubt whose time it was.
@@ -87,25 +87,25 @@ void Ledger::add_lost(uint64_t count, uint64_t ns) {
   }
 }
 
-void Ledger::settle_slow_calls() {
+void Aggregator::settle_slow_calls() {
   if (const uint64_t lost = pending_.settle(); lost != 0) add_lost(lost, 0);
 }
 
-void Ledger::set_finest_period(uint64_t ns, std::string reason) {
+void Aggregator::set_finest_period(uint64_t ns, std::string reason) {
   circumstances_.finest_period_ns = ns;
   circumstances_.why_coarse = std::move(reason);
 }
 
-std::vector<Update> Ledger::take_updates(bool open_calls_age) {
+std::vector<Delta> Aggregator::take_deltas(bool open_calls_age) {
   pending_.keep_open_slow_calls();
   const absl::flat_hash_set<const Function*> changed = totals_.refresh(open_calls_age);
-  std::vector<Update> updates;
+  std::vector<Delta> updates;
   for (size_t index = 0; index < outputs_.size(); ++index) {
     Output& output = outputs_[index];
     if (std::ranges::none_of(output.functions,
                              [&](const Function* each) { return totals_.of(*each).calls != 0; }))
       continue;
-    Update& update = updates.emplace_back(output.take_update());
+    Delta& update = updates.emplace_back(output.take_delta());
     update.output = index;
     update.changed |=
         std::ranges::any_of(output.functions, [&](const Function* each) { return changed.contains(each); });

@@ -1,18 +1,18 @@
-// Moves samples from the rings to the ledger.
+// Moves samples from the rings to the aggregator.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 
 #include "collector/accounting/unseen_time.h"
-#include "collector/aggregate/ledger.h"
+#include "collector/aggregate/aggregator.h"
 #include "collector/unwind/stack_finisher.h"
 
 namespace nexus::collector {
 
-class SampleDrain {
+class RingSource {
  public:
-  SampleDrain(Host& host, AddressSpace& addresses, Ledger& ledger, UnseenTime& unseen)
-      : host_(host), finisher_(host, addresses), ledger_(ledger), unseen_(unseen) {}
+  RingSource(Host& host, AddressSpace& addresses, Aggregator& aggregator, UnseenTime& unseen)
+      : host_(host), finisher_(host, addresses), aggregator_(aggregator), unseen_(unseen) {}
 
   // Takes what is in the rings now.
   void drain();
@@ -22,7 +22,7 @@ class SampleDrain {
 
   Host& host_;
   StackFinisher finisher_;
-  Ledger& ledger_;
+  Aggregator& aggregator_;
   UnseenTime& unseen_;
   RawSample raw_;
   absl::flat_hash_map<uint32_t, Sample> last_blocked_;  // by watch

@@ -1,4 +1,4 @@
-// One record of a sample ring: a SampleHeader, then scopes, frames, tail frames, stack words and fingerprints.
+// One record of a sample ring: a RecordHeader, then scopes, frames, tail frames, stack words and fingerprints.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 
 namespace nexus::wire {
 
-constexpr size_t kMaxSampleScopes = 32;
+constexpr size_t kMaxRecordScopes = 32;
 constexpr size_t kMaxFingerprints = 8;
 // Less time off the CPU than this is the noise of reading two clocks.
 constexpr uint64_t kShortestWait = 20'000;
@@ -34,7 +34,7 @@ enum class SampleKind : uint8_t {
   StillBlocked,  // more time for the watch's last Blocked sample
 };
 
-struct SampleHeader {
+struct RecordHeader {
   uint32_t words;  // of the whole record
   uint32_t tid;
   uint32_t stack_words;
@@ -54,7 +54,7 @@ struct SampleHeader {
   // Running: the frame record from which the tail was walked. Blocked: the frame of the innermost scope.
   uint64_t anchor;
 };
-constexpr size_t kSampleHeaderWords = sizeof(SampleHeader) / 8;
+constexpr size_t kRecordHeaderWords = sizeof(RecordHeader) / 8;
 
 // Set in a tail frame whose caller was found by assuming a frame pointer.
 constexpr uint64_t kGuessed = uint64_t{1} << 63;
@@ -62,7 +62,7 @@ constexpr uint64_t kGuessed = uint64_t{1} << 63;
 enum class Relation : uint8_t { Inside, Carried, Other };
 
 // Innermost first, and Inside before Carried before Other.
-struct SampleScope {
+struct RecordScope {
   uint32_t function;
   Relation relation;
   uint8_t slow;  // the call has reached slower_than

@@ -1,4 +1,4 @@
-#include "probe/unwind/sample_record.h"
+#include "probe/unwind/record_builder.h"
 
 #include <dlfcn.h>
 
@@ -8,7 +8,7 @@
 namespace nexus::probe {
 namespace {
 
-constexpr size_t kScopeWords = sizeof(wire::SampleScope) / 8;
+constexpr size_t kScopeWords = sizeof(wire::RecordScope) / 8;
 constexpr size_t kFingerprintWords = sizeof(wire::Fingerprint) / 8;
 
 // What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
@@ -38,9 +38,9 @@ bool copy_module_start(uint64_t start, uint64_t* words) {
 
 }  // namespace
 
-bool open_outlet(SampleOutlet& outlet, uint32_t slot, size_t ring_words, size_t stack_words) {
+bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words, size_t stack_words) {
   if (outlet.scratch == nullptr) {
-    outlet.scratch_words = wire::kSampleHeaderWords + (wire::kMaxSampleScopes * kScopeWords) +
+    outlet.scratch_words = wire::kRecordHeaderWords + (wire::kMaxRecordScopes * kScopeWords) +
                            (2 * size_t{program.setup.max_depth}) + stack_words +
                            (wire::kMaxFingerprints * kFingerprintWords) + wire::kFingerprintedWords;
     wire::Block* block = allocate_block(wire::BlockKind::Scratch, outlet.scratch_words * 8, slot);
@@ -50,45 +50,45 @@ bool open_outlet(SampleOutlet& outlet, uint32_t slot, size_t ring_words, size_t 
   return attach_ring(outlet.ring, wire::BlockKind::SampleRing, ring_words, slot);
 }
 
-SampleRecord::SampleRecord(SampleOutlet& outlet, wire::SampleKind kind, uint32_t tid, uint64_t weight_ns)
-    : outlet_(outlet), end_(outlet.scratch + wire::kSampleHeaderWords), code_(end_) {
+RecordBuilder::RecordBuilder(RecordOutlet& outlet, wire::SampleKind kind, uint32_t tid, uint64_t weight_ns)
+    : outlet_(outlet), end_(outlet.scratch + wire::kRecordHeaderWords), code_(end_) {
   header_.kind = kind;
   header_.tid = tid;
   header_.weight_ns = weight_ns;
 }
 
-bool SampleRecord::add_scopes(const Thread* thread, uint64_t begun_by) {
+bool RecordBuilder::add_scopes(const Thread* thread, uint64_t begun_by) {
   const size_t count =
-      list_scopes(thread, *reinterpret_cast<wire::SampleScope(*)[wire::kMaxSampleScopes]>(end_), begun_by);
+      list_scopes(thread, *reinterpret_cast<wire::RecordScope(*)[wire::kMaxRecordScopes]>(end_), begun_by);
   header_.scopes = static_cast<uint8_t>(count);
   end_ += count * kScopeWords;
   code_ = end_;
   return count != 0;
 }
 
-void SampleRecord::add_frames(size_t count, wire::Ending ending) {
+void RecordBuilder::add_frames(size_t count, wire::Ending ending) {
   header_.frames = static_cast<uint16_t>(count);
   header_.ending = ending;
   end_ += count;
 }
 
-void SampleRecord::add_tail(size_t count, wire::Ending ending) {
+void RecordBuilder::add_tail(size_t count, wire::Ending ending) {
   header_.tail_frames = static_cast<uint16_t>(count);
   header_.tail_ending = ending;
   end_ += count;
 }
 
-void SampleRecord::add_stack(size_t words) {
+void RecordBuilder::add_stack(size_t words) {
   header_.stack_words = static_cast<uint32_t>(words);
   end_ += words;
 }
 
-void SampleRecord::drop_stack() {
+void RecordBuilder::drop_stack() {
   end_ -= header_.stack_words;
   header_.stack_words = 0;
 }
 
-void SampleRecord::fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints) {
+void RecordBuilder::fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints) {
   address = cpu::strip_signature(address & ~wire::kGuessed);
   if (address < kPage || address >> 48 != 0 || (address >= known_start_ && address < known_end_)) return;
   // Unlike the rest of the loader, this function takes no lock and is made for signal handlers.
@@ -106,7 +106,7 @@ void SampleRecord::fingerprint(uint64_t address, std::span<wire::Fingerprint> fi
     fingerprints[header_.fingerprints++] = {found.start, wire::hash_module(words)};
 }
 
-void SampleRecord::add_fingerprints() {
+void RecordBuilder::add_fingerprints() {
   if (program.find_object == nullptr) return;
   const std::span fingerprints(reinterpret_cast<wire::Fingerprint*>(end_), wire::kMaxFingerprints);
   fingerprint(header_.registers.key, fingerprints);
@@ -115,7 +115,7 @@ void SampleRecord::add_fingerprints() {
   end_ += header_.fingerprints * kFingerprintWords;
 }
 
-bool SampleRecord::send() {
+bool RecordBuilder::send() {
   wire::RingWriter& ring = outlet_.ring;
   const auto words = static_cast<size_t>(end_ - outlet_.scratch);
   const size_t room = ring.room();

@@ -17,15 +17,15 @@ namespace nexus::collector {
 
 struct Sample {
   Stack stack;
-  std::vector<wire::SampleScope> scopes;
+  std::vector<wire::RecordScope> scopes;
   uint32_t tid = 0;
   std::string thread;
   bool blocked = false;
 };
 
-class Ledger {
+class Aggregator {
  public:
-  explicit Ledger(Host& host) : host_(host), totals_(host), pending_(host) {}
+  explicit Aggregator(Host& host) : host_(host), totals_(host), pending_(host) {}
 
   // Gives each new function its file.
   void read_new_functions();
@@ -45,7 +45,7 @@ class Ledger {
   void set_reason_for_silence(std::string reason) { circumstances_.why_off = std::move(reason); }
 
   // One for each file that has had a call.
-  std::vector<Update> take_updates(bool open_calls_age);
+  std::vector<Delta> take_deltas(bool open_calls_age);
 
  private:
   Output& output_for(const std::string& pattern, const Function& function, bool is_internal);

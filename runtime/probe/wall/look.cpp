@@ -1,4 +1,4 @@
-#include "probe/wall/watch.h"
+#include "probe/wall/look.h"
 
 #include <fcntl.h>
 
@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "probe/calls/scopes.h"
-#include "probe/unwind/sample_record.h"
+#include "probe/unwind/record_builder.h"
 #include "probe/wall/waiting.h"
 
 namespace nexus::probe {
@@ -24,9 +24,9 @@ uint64_t cpu_time_of(uint32_t tid) { return sys::read_clock(sys::cpu_clock(tid, 
 
 // Changes when the thread moves on to another call, or other threads' calls come and go.
 uint64_t hash_scopes(const Thread* thread) {
-  wire::SampleScope scopes[wire::kMaxSampleScopes];
+  wire::RecordScope scopes[wire::kMaxRecordScopes];
   uint64_t hash = 0;
-  for (const wire::SampleScope& scope : std::span(scopes, list_scopes(thread, scopes))) {
+  for (const wire::RecordScope& scope : std::span(scopes, list_scopes(thread, scopes))) {
     hash = ((hash ^ scope.call ^ scope.function) * 0x9e37'79b9'7f4a'7c15) + 1;
   }
   return hash;
@@ -97,10 +97,10 @@ Observer::State Observer::read_state(Watch& watch, wire::Registers& registers) {
 
 bool Observer::send_stack(Watch& watch, Thread* thread, const wire::Registers& registers,
                           uint64_t weight_ns) {
-  SampleRecord record(outlet_, wire::SampleKind::Blocked, watch.tid, weight_ns);
+  RecordBuilder record(outlet_, wire::SampleKind::Blocked, watch.tid, weight_ns);
   if (thread != nullptr) thread->last_sampled.store(count_in_handler());
   if (!record.add_scopes(thread)) return false;
-  wire::SampleHeader& header = record.header();
+  wire::RecordHeader& header = record.header();
   header.watch = watch.number;
   header.registers = registers;
   header.stack_start = registers.sp & ~uint64_t{7};
@@ -133,7 +133,7 @@ bool Observer::send_stack(Watch& watch, Thread* thread, const wire::Registers& r
 
 void Observer::send_more(const Watch& watch, uint64_t weight_ns) {
   if (weight_ns == 0) return;
-  SampleRecord record(outlet_, wire::SampleKind::StillBlocked, watch.tid, weight_ns);
+  RecordBuilder record(outlet_, wire::SampleKind::StillBlocked, watch.tid, weight_ns);
   record.header().watch = watch.number;
   record.send();
 }

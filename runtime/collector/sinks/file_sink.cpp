@@ -1,4 +1,4 @@
-#include "collector/sinks/writer.h"
+#include "collector/sinks/file_sink.h"
 
 #include <absl/strings/str_cat.h>
 #include <malloc.h>
@@ -35,7 +35,7 @@ absl::Status write_profile(const profile::Profile& profile, const std::string& p
 
 }  // namespace
 
-Writer::Writer(const wire::Setup& setup, const Binary* main_binary)
+FileSink::FileSink(const wire::Setup& setup, const Binary* main_binary)
     : main_binary_(main_binary),
       claims_(setup.pid, setup.forked != 0),
       symbolizer_(setup.pid),
@@ -43,7 +43,7 @@ Writer::Writer(const wire::Setup& setup, const Binary* main_binary)
   pthread_getcpuclockid(thread_.native_handle(), &cpu_clock_);
 }
 
-Writer::~Writer() {
+FileSink::~FileSink() {
   wait();
   {
     const std::scoped_lock lock(mutex_);
@@ -53,19 +53,19 @@ Writer::~Writer() {
   thread_.join();
 }
 
-void Writer::submit(WriteJob job) {
+void FileSink::submit(WriteJob job) {
   const std::scoped_lock lock(mutex_);
   job_ = std::move(job);
   busy_ = true;
   changed_.notify_all();
 }
 
-void Writer::wait() {
+void FileSink::wait() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return !busy_; });
 }
 
-void Writer::run() {
+void FileSink::run() {
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, [this] { return job_.has_value() || stops_; });
@@ -86,11 +86,11 @@ void Writer::run() {
   }
 }
 
-bool Writer::write(WriteJob& job) {
+bool FileSink::write(WriteJob& job) {
   bool all_written = true;
   uint64_t cost_ns = 0;
   const size_t earlier_lookups = symbolizer_.lookups();
-  for (Update& update : job.updates) {
+  for (Delta& update : job.updates) {
     auto entry = files_.find(update.output);
     if (entry == files_.end()) {
       const std::string path =
@@ -123,7 +123,7 @@ bool Writer::write(WriteJob& job) {
   return all_written;
 }
 
-void Writer::release_files() {
+void FileSink::release_files() {
   for (auto& [output, file] : files_) {
     if (!file.released) file.released = status_of(file.path);
   }

@@ -11,7 +11,7 @@
 #include "collector/host.h"
 #include "collector/unwind/stack.h"
 #include "profile/profile.h"
-#include "wire/sample.h"
+#include "wire/record.h"
 
 namespace nexus::collector {
 
@@ -52,7 +52,7 @@ struct OutputSpec {
   bool is_internal;  // for `nexus run`, which speaks for itself
 };
 
-struct Update {
+struct Delta {
   size_t output;
   OutputSpec spec;
   bool changed;

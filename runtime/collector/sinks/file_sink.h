@@ -18,16 +18,16 @@
 namespace nexus::collector {
 
 struct WriteJob {
-  std::vector<Update> updates;
+  std::vector<Delta> updates;
   bool is_last = false;  // the process is ending: others may have its files now
   bool summarises = false;
   std::function<void(bool all_written)> on_done;  // called on the writing thread
 };
 
-class Writer {
+class FileSink {
  public:
-  Writer(const wire::Setup& setup, const Binary* main_binary);
-  ~Writer();
+  FileSink(const wire::Setup& setup, const Binary* main_binary);
+  ~FileSink();
 
   [[nodiscard]] bool is_busy() const { return busy_; }
   // Only while it is not busy.
