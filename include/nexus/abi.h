@@ -51,6 +51,10 @@ NEXUS_API void nexus_trace_throw(struct nexus_site* site, struct nexus_call* cal
 NEXUS_API void nexus_trace_suspend(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_resume(struct nexus_site* site, struct nexus_call* call, void* frame);
 
+/* Called where setjmp has returned for the second time, it ends the profiled calls that longjmp has left. Without it
+ * they end when the thread is next sampled or makes a profiled call. */
+NEXUS_API void nexus_after_longjmp(void* frame);
+
 /* The profiles that were open somewhere, as plain data that may be copied and kept for any time. */
 #define NEXUS_CONTEXT_CAPACITY 8
 struct nexus_context {

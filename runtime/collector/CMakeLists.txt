@@ -19,18 +19,29 @@ foreach(part nexus_llvm_users nexus_symbols)
   set_target_properties(${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
 
+# Accounting links nothing that could read a clock. A test holds its undefined symbols to that.
+add_library(
+  nexus_accounting STATIC
+  accounting/accountant.cpp accounting/books.cpp accounting/cpu_account.cpp accounting/cpu_meter.cpp
+  accounting/off_cpu_account.cpp accounting/pool.cpp)
+target_include_directories(nexus_accounting PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
+target_link_libraries(nexus_accounting PUBLIC absl::inlined_vector)
+set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON)
+
 add_library(
   nexus_collector STATIC
-  session/collect.cpp session/session.cpp host.cpp log.cpp sources/ring_source.cpp sinks/trace_drain.cpp
-  aggregate/call_totals.cpp sinks/file_claim.cpp aggregate/aggregator.cpp aggregate/output.cpp aggregate/pending_calls.cpp
-  sinks/profile_builder.cpp sinks/summary.cpp sinks/file_sink.cpp
-  sources/sampler_controller.cpp sources/unresponsive_threads.cpp sources/timer_requests.cpp sources/perf_event.cpp
-  sources/task_status.cpp accounting/unseen_time.cpp
+  host.cpp log.cpp
+  session/collect.cpp session/pipeline.cpp session/session.cpp
+  sources/clock_source.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
+  sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
+  accounting/time_measure.cpp
+  aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/output.cpp aggregate/pending_calls.cpp
+  sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/summary.cpp sinks/trace_drain.cpp
   unwind/address_space.cpp unwind/instructions.cpp unwind/raw_sample.cpp unwind/stack_finisher.cpp unwind/unwind_tables.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols>)
 target_link_libraries(
   nexus_collector
-  PUBLIC nexus_base nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
+  PUBLIC nexus_accounting nexus_base nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
   PRIVATE ${llvm_libraries} ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBLZMA} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # Most of a file's compile time goes into abseil's headers.
 set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)

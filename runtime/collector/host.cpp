@@ -5,7 +5,10 @@
 #include <dirent.h>
 
 #include <bit>
+#include <cstdlib>
 #include <cstring>
+#include <tuple>
+#include <utility>
 
 #include "base/system.h"
 #include "options/values.h"
@@ -25,6 +28,15 @@ bool add_ring(std::deque<Ring>& rings, wire::Block& shared, size_t size) {
   return true;
 }
 
+// The line lists a thread's ids from the namespace of /proc down to its own. Returns 0 if the thread is gone.
+uint32_t innermost_id(const std::string& status_path) {
+  const std::string status = base::read_whole(status_path).value_or("");
+  const size_t line = status.find("\nNSpid:");
+  if (line == std::string::npos) return 0;
+  return static_cast<uint32_t>(
+      std::strtoul(&status[status.rfind('\t', status.find('\n', line + 1))], nullptr, 10));
+}
+
 }  // namespace
 
 Host::Host(std::span<std::byte> memory) : memory_(memory), setup_(header().setup) {
@@ -34,15 +46,21 @@ Host::Host(std::span<std::byte> memory) : memory_(memory), setup_(header().setup
              setup_.max_depth > options::kMaxDepth || setup_.tick_ns == 0 || setup_.tick_ns > base::kSecond ||
              setup_.signal == 0 || setup_.signal > 64;
   if (damaged_) setup_ = {};
+  if (setup_.proc_pid == 0) setup_.proc_pid = setup_.pid;
 }
 
 bool Host::is_emulated() const { return setup_.machine != wire::kMachine; }
 
 std::string Host::proc_path(std::string_view name) const {
-  return absl::StrCat("/proc/", setup_.pid, "/", std::string(name));
+  return absl::StrCat("/proc/", setup_.proc_pid, "/", std::string(name));
 }
 
 std::string Host::task_path(uint32_t tid, std::string_view name) const {
+  if (setup_.proc_pid != setup_.pid) {
+    if (!proc_tids_.contains(tid)) std::ignore = list_threads();
+    // No thread has the number 0, so the path of one that is gone leads nowhere.
+    tid = proc_tids_[tid];
+  }
   return proc_path(absl::StrCat("task/", tid, "/", std::string(name)));
 }
 
@@ -55,6 +73,18 @@ std::vector<uint32_t> Host::list_threads() const {
       tids.push_back(tid);
   }
   closedir(folder);
+  if (setup_.proc_pid == setup_.pid) return tids;
+
+  absl::flat_hash_map<uint32_t, uint32_t> own_ids;
+  for (const auto& [tid, proc_tid] : std::exchange(proc_tids_, {})) own_ids[proc_tid] = tid;
+  for (uint32_t& tid : tids) {
+    const uint32_t proc_tid = tid;
+    tid = own_ids.contains(proc_tid) ? own_ids[proc_tid]
+                                     : innermost_id(proc_path(absl::StrCat("task/", proc_tid, "/status")));
+    proc_tids_[tid] = proc_tid;
+  }
+  std::erase(tids, 0);
+  proc_tids_.erase(0);
   return tids;
 }
 
@@ -145,6 +175,8 @@ bool Host::add_function(wire::Block& shared, const wire::Block& copy) {
     setup_.programs_signal = header().setup.programs_signal;
     if (setup_.signal == 0 || setup_.signal > 64) return false;
   }
+  period_ns_ = std::min(period_ns_ != 0 ? period_ns_ : UINT64_MAX, base::kSecond / info.hz);
+  wants_all_threads_ |= info.all_threads != 0;
   profiled_by_index_[copy.function] = &profiled.emplace_back(std::move(function));
   return true;
 }

@@ -59,10 +59,11 @@ class Host {
   [[nodiscard]] wire::Header& header() const { return *reinterpret_cast<wire::Header*>(memory_.data()); }
   [[nodiscard]] const wire::Setup& setup() const { return setup_; }
   [[nodiscard]] bool is_emulated() const;
+  // These three take and give the ids that the program itself sees.
   [[nodiscard]] std::string proc_path(std::string_view name) const;
   [[nodiscard]] std::string task_path(uint32_t tid, std::string_view name) const;
   [[nodiscard]] std::vector<uint32_t> list_threads() const;
-  // Empty if the thread is gone.
+  // The name is empty if the thread is gone.
   [[nodiscard]] std::string thread_name(uint32_t tid) const;
 
   // Learns of the blocks published since the last call. The lists below only grow.
@@ -75,6 +76,9 @@ class Host {
   std::deque<Ring> verdict_rings;
   std::deque<Ring> trace_rings;
   [[nodiscard]] const Function* find_profiled(uint32_t index) const;
+  // The fastest rate that any function asks for, as a period; 0 before the first.
+  [[nodiscard]] uint64_t period_ns() const { return period_ns_; }
+  [[nodiscard]] bool wants_all_threads() const { return wants_all_threads_; }
 
   // Once the program has overwritten anything, nothing more is read.
   bool is_intact();
@@ -100,6 +104,10 @@ class Host {
   uint64_t newest_block_ = 0;
   absl::flat_hash_set<uint64_t> seen_blocks_;
   absl::flat_hash_map<uint32_t, const Function*> profiled_by_index_;
+  uint64_t period_ns_ = 0;
+  bool wants_all_threads_ = false;
+  // Where /proc belongs to an outer PID namespace: the number that it has for each of the program's threads.
+  mutable absl::flat_hash_map<uint32_t, uint32_t> proc_tids_;
   bool damaged_ = false;
   uint64_t final_count_ = 0;
 };

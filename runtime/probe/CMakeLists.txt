@@ -15,18 +15,22 @@ endfunction()
 # What the sampling handler runs. A test holds its undefined symbols to a list.
 nexus_probe_part(
   nexus_signal_safe
-  unwind/capture.cpp cpu/handler.cpp core/messages.cpp core/process.cpp
-  unwind/record_builder.cpp calls/scopes.cpp core/thread.cpp cpu/timers.cpp
-  wall/waiting.cpp)
+  calls/callers.cpp calls/scopes.cpp
+  core/messages.cpp core/process.cpp core/thread.cpp
+  cpu/handler.cpp cpu/readings.cpp cpu/timers.cpp
+  unwind/capture.cpp unwind/record_builder.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
 target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 
 nexus_probe_part(
   nexus_probe
-  core/clock.cpp calls/control.cpp core/file_name.cpp cpu/install_handler.cpp launch/lifecycle.cpp core/pretty_name.cpp calls/profile_calls.cpp
-  calls/profile_fast_path.cpp core/readiness.cpp core/sites.cpp calls/sampling.cpp calls/scope_edits.cpp launch/session.cpp launch/spawn.cpp core/startup.cpp trace/trace_calls.cpp
-  trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp wall/look.cpp wall/watcher.cpp)
+  calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
+  core/clock.cpp core/file_name.cpp core/pretty_name.cpp core/readiness.cpp core/sites.cpp core/startup.cpp
+  cpu/install_handler.cpp
+  launch/fork.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/whole_program.cpp
+  trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp
+  wall/look.cpp wall/slotless_threads.cpp wall/watcher.cpp)
 
 # On their own, these cannot have their slow paths inlined into them.
 set_source_files_properties(calls/profile_fast_path.cpp trace/trace_fast_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -66,15 +66,15 @@ struct ThreadName {
   uint64_t words[2];
 };
 
-// Belongs to one thread after another.
+// Belongs to one thread after another, and is all zero in between.
 struct ThreadSlot {
-  std::atomic<uint32_t> tid;  // 0 while free
-  std::atomic<uint32_t> armed;
-  std::atomic<uint64_t> billed_ns;    // all CPU time accounted for in this slot, inside scopes or not
-  std::atomic<uint64_t> cpu_seen_ns;  // the thread's CPU clock at its last signal
-  std::atomic<uint64_t> carries;      // changes whenever carried work starts or ends; odd while it lasts
+  std::atomic<uint32_t> tid;
+  std::atomic<uint32_t> armed;      // the thread has a timer running, and takes regular samples
+  std::atomic<uint32_t> is_losing;  // its latest record found no room
+  std::atomic<uint64_t>
+      cpu_seen_ns;                // its CPU clock when it last read that, which shows that signals reach it
+  std::atomic<uint64_t> carries;  // changes whenever carried work starts or ends; odd while it lasts
   alignas(64) std::atomic<uint64_t> perf_period_ns;  // from the collector; 0 without a perf event
-  std::atomic<uint64_t> reported_ns;  // likewise: the thread's CPU clock, up to which time is [unsampled]
 };
 
 struct SlowCall {
@@ -84,6 +84,9 @@ struct SlowCall {
   ThreadName thread;
 };
 constexpr size_t kSlowCalls = 10;
+
+// In Tally::slow_path_flags: the next call must make sure that its thread is sampled.
+constexpr uint64_t kNeedsSetUp = 1;
 
 // The calls of one function in one slot. Times are counts. Only the slot's thread writes, but for `slow_path_flags`.
 struct Tally {

@@ -15,7 +15,7 @@ namespace nexus::wire {
 
 constexpr uint64_t kMagic = 0x3165'7269'7773'786e;
 // A probe and a collector work together only if they agree on this.
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 // The descriptors that the collector is started with.
 constexpr int kMemoryDescriptor = 3;
@@ -40,7 +40,8 @@ constexpr size_t kTimerRequests = 1024;
 // Written before the collector starts. The signals are final once the first profiled function is published.
 struct Setup {
   uint32_t pid;
-  uint32_t machine;  // ELF's e_machine; under emulation it is not the collector's
+  uint32_t proc_pid;  // its number in /proc, which may be that of an outer PID namespace
+  uint32_t machine;   // ELF's e_machine; under emulation it is not the collector's
   uint32_t signal;
   uint32_t max_depth;
   uint64_t flush_interval_ns;
@@ -99,7 +100,7 @@ struct Header {
   std::atomic<uint32_t> flush_failed;
   std::atomic<uint32_t> trace_progress;    // goes on while a profile's write is stuck
   alignas(64) std::atomic<uint32_t> idle;  // the next call clears it
-  // Threads that no perf event reaches. Any thread of the program can give them a timer.
+  // The ids of threads that no perf event reaches. Any thread of the program can give them a timer.
   std::atomic<uint32_t> timers_requested;
   std::atomic<uint32_t> timer_requests[kTimerRequests];
 
@@ -108,22 +109,30 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 14040 && sizeof(RecordHeader) == 112);
+static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 14040 && sizeof(RecordHeader) == 176);
 
 // Marks the signals that are Nexus's own, in si_value.
 enum class SignalValue : uint64_t {
-  Tick = kMagic,   // a thread's CPU-time timer
-  RequestedTimer,  // the timer of an timers_requested thread
-  WakeUp,          // from the collector: there are invitations
+  Tick = kMagic,   // from a thread's CPU-time timer
+  RequestedTimer,  // from the timer that the collector has requested for a thread
+  WakeUp,          // from the collector, which has posted timer requests
   Forked,          // a child has worked for a while inside a scope of its parent
 };
 
 constexpr bool is_real_time(uint64_t signal) { return signal >= 32; }
 
-// A thread bills a silence of up to this many ticks itself, at its next signal.
+// A thread that runs for more than this many ticks without a signal has more against it than chance.
 constexpr uint64_t kPatientTicks = 8;
+
+// A thread that runs for no more than this many ticks is too brief for its own samples to stand for it.
+constexpr uint64_t kBriefTicks = 2;
 
 // Slower rates need no perf event: the scheduler's tick is fine enough.
 constexpr bool needs_perf(uint64_t period_ns, uint64_t tick_ns) { return period_ns < 2 * tick_ns; }
+
+// The CPU time from one of a thread's ticks to the next.
+constexpr uint64_t tick_interval(uint64_t period_ns, uint64_t tick_ns) {
+  return needs_perf(period_ns, tick_ns) ? tick_ns : period_ns;
+}
 
 }  // namespace nexus::wire

@@ -1,6 +1,8 @@
-// One record of a sample ring: a RecordHeader, then scopes, frames, tail frames, stack words and fingerprints.
+// What the probe has seen of one thread at one moment: a RecordHeader, then scopes, frames, tail frames, stack words
+// and fingerprints. A record holds readings and no weight; the collector's accounting works out what it stands for.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -12,6 +14,13 @@ constexpr size_t kMaxRecordScopes = 32;
 constexpr size_t kMaxFingerprints = 8;
 // Less time off the CPU than this is the noise of reading two clocks.
 constexpr uint64_t kShortestWait = 20'000;
+// A wall-clock call of this length reports its end, so that a wait of this length stays with its own call.
+constexpr uint64_t kLongWait = 250'000;
+
+// The longer a thread has slept, the less a late look at it matters.
+constexpr uint64_t gap_between_looks(uint64_t slept_ns) {
+  return std::min<uint64_t>(slept_ns / 32, 50'000'000);
+}
 
 struct Registers {
   uint64_t key;  // see unwind_rule.h
@@ -27,32 +36,66 @@ enum class Ending : uint8_t {
   NoRule,  // the collector goes on from `registers`, in the copy of the stack
 };
 
-enum class SampleKind : uint8_t {
+enum class RecordKind : uint8_t {
+  PerfSample,   // a perf event has fired
+  Tick,         // the thread's CPU-time timer has fired
+  FirstSample,  // a signal has reached a thread that the collector found, and that has no timer yet
+  Start,        // the thread begins to sample itself
+  Stop,         // it no longer does, as it ends or as sampling rests
+  Inherited,    // a child of fork has been inside these calls since its birth
+  CallStart,    // a wall-clock call is about to begin
+  CallEnd,      // the innermost call has ended
+  Look,         // the watcher has looked at the thread from outside
+};
+
+enum class ThreadState : uint8_t {
   Running,
-  Witness,       // of a thread that had not been sampled; it stands for CPU time that no signal saw
-  Blocked,       // from the watcher: the frame pointer is not known
-  StillBlocked,  // more time for the watch's last Blocked sample
+  Runnable,  // waiting for a CPU
+  Asleep,    // the kernel does not tell such a thread's frame pointer
+};
+
+constexpr uint64_t kUnread = UINT64_MAX;
+
+// The thread's counters since its birth. A perf sample leaves the CPU clock unread if the thread cannot have left its
+// CPU since the perf sample before.
+struct Readings {
+  uint64_t cpu_ns = kUnread;
+  uint64_t user_ns = kUnread;  // this and the next advance by whole scheduler ticks
+  uint64_t system_ns = kUnread;
+  uint64_t sleeps = kUnread;
+  uint64_t preemptions = kUnread;
+};
+
+// How often each source observes the thread; 0 for one that does not.
+struct Intervals {
+  uint64_t perf_ns = 0;  // of CPU time in user code
+  uint64_t tick_ns = 0;  // of CPU time
+  uint64_t look_ns = 0;  // of wall time
 };
 
 struct RecordHeader {
   uint32_t words;  // of the whole record
   uint32_t tid;
   uint32_t stack_words;
-  uint32_t watch;
   uint16_t frames;
   uint16_t tail_frames;
   uint8_t scopes;
   uint8_t fingerprints;
-  SampleKind kind;
+  RecordKind kind;
+  ThreadState state;
   Ending ending;
   Ending tail_ending;
-  uint64_t weight_ns;  // of a Witness: the most that can be its own
-  uint64_t waited_ns;  // for a CPU, since the thread's last sample
+  uint8_t has_stack;
+  uint8_t follows_loss;     // the thread's record before this one found no room
+  uint8_t ends_first_call;  // the thread has been inside its innermost call ever since its Start
+  uint64_t time;            // a count
+  Readings readings;
+  Intervals intervals;
   ThreadName thread;
   Registers registers;
   uint64_t stack_start;  // the address of the first stack word
-  // Running: the frame record from which the tail was walked. Blocked: the frame of the innermost scope.
-  uint64_t anchor;
+  uint64_t tail_anchor;  // the frame record from which the tail was walked, or 0
+  uint64_t scope_frame;  // the frame of the innermost scope, or 0
 };
 constexpr size_t kRecordHeaderWords = sizeof(RecordHeader) / 8;
 
@@ -67,6 +110,10 @@ struct RecordScope {
   Relation relation;
   uint8_t slow;  // the call has reached slower_than
   uint64_t call;
+  // The rest is known only of the thread's own calls, and is 0 for others.
+  uint64_t start;  // a count; 0 also for a call that is not timed, and for a coroutine
+  uint64_t frame;
+  uint64_t return_address;
 };
 
 // Which file was loaded at an address when the sample was taken.

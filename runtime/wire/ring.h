@@ -13,7 +13,6 @@ namespace nexus::wire {
 struct Ring {
   alignas(64) std::atomic<uint64_t> written;
   std::atomic<uint64_t> lost;  // samples or events that found no room
-  std::atomic<uint64_t> lost_ns;
   alignas(64) std::atomic<uint64_t> read;
   std::atomic<uint32_t> drains;  // a futex, for a writer that waits for room
   std::atomic<uint32_t> writer_waits;

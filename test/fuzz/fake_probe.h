@@ -138,27 +138,33 @@ class FakeProbe {
   }
 
   void add_sample() {
+    const auto reading = [&] { return input_.flag() ? kUnread : input_.number(); };
     RecordHeader header{0,
                         input_.byte(),
                         input_.below(32),
-                        input_.below(2),
                         input_.below(8),
                         input_.below(4),
                         input_.below(4),
                         input_.below(3),
-                        SampleKind{input_.below(4)},
+                        RecordKind{input_.below(9)},
+                        ThreadState{input_.below(3)},
                         Ending{input_.below(4)},
                         Ending{input_.below(4)},
+                        input_.below(2),
+                        input_.below(2),
+                        input_.below(2),
                         input_.number(),
-                        input_.number(),
+                        {reading(), reading(), reading(), reading(), reading()},
+                        {input_.number(), input_.number(), input_.number()},
                         {input_.number(), 0},
                         {FakeModules::take_address(input_), kStack, take_word(), take_word()},
                         kStack,
+                        take_word(),
                         take_word()};
     std::vector<uint64_t> words(kRecordHeaderWords);
     for (int i = 0; i < header.scopes; ++i) {
       append(words, RecordScope{input_.byte() % (profiled_ + 1), Relation{input_.below(4)}, input_.below(2),
-                                input_.number()});
+                                input_.number(), input_.number(), take_word(), take_word()});
     }
     for (int i = 0; i < header.frames + header.tail_frames; ++i) {
       const uint64_t mark = input_.flag() ? kGuessed : 0;
@@ -173,10 +179,8 @@ class FakeProbe {
 
   void add_loss() {
     const uint64_t count = input_.number();
-    const uint64_t ns = input_.number();
-    if ((count | ns) >> 48 != 0) is_well_formed_ = false;
+    if (count >> 48 != 0) is_well_formed_ = false;
     samples_.ring()->lost += count;
-    samples_.ring()->lost_ns += ns;
   }
 
   void add_event() {

@@ -5,15 +5,18 @@
 #include <filesystem>
 #include <map>
 
+#include "collector/session/pipeline.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
 #include "collector/sinks/trace_drain.h"
+#include "collector/sources/clock_source.h"
 #include "collector/sources/ring_source.h"
 #include "every_report.h"
 #include "fake_probe.h"
 
 namespace {
 
+using namespace nexus;
 using namespace nexus::collector;
 
 struct TemporaryFolder {
@@ -24,26 +27,23 @@ struct TemporaryFolder {
 };
 
 // The collector's loop without its sampler controller and its writing thread.
-class Pipeline {
+class Loop {
  public:
-  Pipeline(Host& host, base::Descriptor maps) : host_(host), addresses_(host, std::move(maps)) {
+  Loop(Host& host, base::Descriptor maps) : host_(host), addresses_(host, std::move(maps)) {
     require(addresses_.main_binary() != nullptr, "the fake address space has its libraries");
-    unseen_.start();
   }
 
   void turn(bool writes) {
-    samples_.drain();
+    pipeline_.take_in({base::now_ns(), !host_.is_gone(), writes});
     traces_.drain();
-    if (host_.is_intact()) unseen_.look_at_calls();
-    unseen_.settle(base::now_ns(), false);
     if (!writes) return;
     require(traces_.flush(), "the trace is written");
-    for (Delta& update : aggregator_.take_deltas(true)) {
+    for (Delta& delta : pipeline_.take_deltas(true)) {
       ProfileBuilder& builder =
-          builders_.try_emplace(update.output, update.spec, addresses_.main_binary(), symbolizer_)
-              .first->second;
-      if (update.changed) builder.apply(update);
-      require(summarise("file", builder.profile(), update.notes).starts_with("file"), "a file has a summary");
+          builders_.try_emplace(delta.output, addresses_.main_binary(), symbolizer_).first->second;
+      if (delta.changed) builder.apply(delta);
+      require(summarise("file", builder.profile(), delta.remarks).starts_with("file"),
+              "a file has a summary");
     }
   }
 
@@ -60,9 +60,11 @@ class Pipeline {
  private:
   Host& host_;
   AddressSpace addresses_;
-  Aggregator aggregator_{host_};
-  UnseenTime unseen_{host_, aggregator_};
-  RingSource samples_{host_, addresses_, aggregator_, unseen_};
+  SamplingStatus status_;
+  UnresponsiveThreads unresponsive_{host_};
+  ClockSource clocks_{host_, unresponsive_};
+  RingSource rings_{host_, addresses_};
+  Pipeline pipeline_{host_, status_, {&clocks_, &rings_}, 1};
   TraceDrain traces_{host_};
   Symbolizer symbolizer_{host_.setup().pid};
   std::map<size_t, ProfileBuilder> builders_;
@@ -78,14 +80,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Input input(data, size);
   nexus::wire::FakeProbe probe(input, modules, folder.path + kTraces[input.below(kTraces.size())]);
   Host host(probe.memory());
-  Pipeline pipeline(host, modules.maps());
+  Loop loop(host, modules.maps());
   while (!input.is_empty() && host.is_intact()) {
     const uint8_t step = input.below(32);
     if (step < 29) probe.act();
-    if (step >= 29) pipeline.turn(step > 29);
-    if (step == 31) pipeline.end_trace();
+    if (step >= 29) loop.turn(step > 29);
+    if (step == 31) loop.end_trace();
   }
-  pipeline.finish();
+  loop.finish();
   require(host.is_intact() || !probe.is_well_formed(), "well-formed memory is not called damaged");
   return 0;
 }

@@ -6,20 +6,35 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "collector/sinks/file_claim.h"
+#include "base/system.h"
+#include "collector/file_pattern.h"
 
 namespace nexus::collector {
+namespace {
 
-Output& Aggregator::output_for(const std::string& pattern, const Function& function, bool is_internal) {
+Stack stack_of(const Sample& sample) {
+  if (sample.context.stack != nullptr) return *sample.context.stack;
+  return {{}, sample.remainder == Remainder::Lost ? Stack::Root::Lost : Stack::Root::Unsampled};
+}
+
+// A file covers the part of the sampling window that lies after its first call.
+void add_times(const Host& host, const Output& output, Delta& delta) {
+  const uint64_t now_ns = base::now_ns();
+  const uint64_t start_ns = std::clamp(host.header().window_start_ns.load(), output.opened_ns(), now_ns);
+  const uint64_t end_ns = std::clamp(host.header().window_end_ns.load(), start_ns, now_ns);
+  delta.start_ns = static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (now_ns - start_ns));
+  delta.duration_ns = static_cast<int64_t>(end_ns - start_ns);
+}
+
+}  // namespace
+
+Output& Aggregator::output_for(const std::string& pattern, bool is_internal) {
   const std::string path = is_internal ? pattern : expand_pattern(pattern, host_.setup().pid);
   std::error_code error;
   const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
   Output*& output = by_path_[error ? path : real.string()];
-  if (output == nullptr) {
-    output = &outputs_.emplace_back(
-        OutputSpec{pattern, function.info.hz, function.info.wall != 0, base::now_ns(), is_internal},
-        circumstances_);
-  }
+  if (output == nullptr)
+    output = &outputs_.emplace_back(OutputSpec{pattern, is_internal}, make_measure_(), base::now_ns());
   return *output;
 }
 
@@ -27,96 +42,82 @@ void Aggregator::read_new_functions() {
   for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
     const Function& function = host_.profiled[known_functions_];
     std::vector<Output*>& outputs = by_function_[&function];
-    if (!function.file.empty()) outputs.push_back(&output_for(function.file, function, false));
+    if (!function.file.empty()) outputs.push_back(&output_for(function.file, false));
     if (const std::string folder = host_.setup().run_folder; !folder.empty()) {
       // The collector's id is new after an exec, unlike the program's.
-      outputs.push_back(&output_for(folder + "/" + std::to_string(getpid()) + ".pb", function, true));
+      outputs.push_back(&output_for(folder + "/" + std::to_string(getpid()) + ".pb", true));
     }
-    for (Output* output : outputs) output->functions.push_back(&function);
-    const uint64_t period = base::kSecond / function.info.hz;
-    period_ns_ = period_ns_ == 0 ? period : std::min(period_ns_, period);
-    circumstances_.fastest_period_ns = period_ns_;
+    for (Output* output : outputs) output->admit(function);
   }
 }
 
-void Aggregator::add(const Sample& sample, uint64_t ns, uint64_t looks) {
+void Aggregator::add(const Samples& samples, uint64_t lost) {
+  read_new_functions();
+  for (const Sample& sample : samples) add(sample);
+  lost += pending_.settle();
+  if (lost == 0) return;
+  for (Output& output : outputs_) output.add_lost(lost);
+}
+
+void Aggregator::add(const Sample& sample) {
+  if (sample.remainder == Remainder::Unwanted || sample.remainder == Remainder::TooLittle) return;
   absl::InlinedVector<Output*, 4> outputs;
-  for (const wire::RecordScope& scope : sample.scopes) {
-    const auto found = by_function_.find(host_.find_profiled(scope.function));
-    if (found == by_function_.end() || scope.relation > wire::Relation::Other) return;
-    for (Output* output : found->second) {
+  for (const Scope& scope : sample.context.scopes) {
+    for (Output* output : by_function_[host_.find_profiled(scope.function)]) {
       if (std::ranges::find(outputs, output) == outputs.end()) outputs.push_back(output);
     }
   }
-  for (Output* output : outputs) {
-    if (!sample.blocked || output->spec().wall) add_to(*output, sample, ns, looks);
-  }
+  for (Output* output : outputs) add_to(*output, sample);
 }
 
-void Aggregator::add_to(Output& output, const Sample& sample, uint64_t ns, uint64_t looks) {
+void Aggregator::add_to(Output& output, const Sample& sample) {
   // The innermost scope labels the sample. It counts once any of the file's scopes wants it.
+  const Context& context = sample.context;
   std::optional<SampleKey> key;
   CallIds undecided;
   bool is_wanted = false;
-  for (const wire::RecordScope& scope : sample.scopes) {
+  for (const Scope& scope : context.scopes) {
     const Function* function = host_.find_profiled(scope.function);
     const std::vector<Output*>& outputs = by_function_[function];
     if (std::ranges::find(outputs, &output) == outputs.end()) continue;
     if (!key)
-      key = SampleKey{sample.stack, function, scope.relation, sample.blocked, sample.tid, sample.thread};
-    if (function->info.slower_than_ns != 0 && scope.slow != 0) pending_.keep(scope.call);
+      key =
+          SampleKey{stack_of(sample), function, scope.relation, sample.activity, context.tid, context.thread};
+    if (function->info.slower_than_ns != 0 && scope.is_slow) pending_.keep(scope.call);
     is_wanted |= function->info.slower_than_ns == 0 || pending_.is_kept(scope.call);
     undecided.push_back(scope.call);
   }
-  const Weight weight = output.weigh(sample.blocked, sample.stack.root == Stack::Root::Unsampled, ns, looks);
-  if (!key || weight.ns == 0) return;
+  const Values values = output.weigh(sample);
+  if (!key || values.empty()) return;
   if (is_wanted) {
-    output.add(std::move(*key), weight);
+    output.add(std::move(*key), values);
   } else {
-    pending_.hold(undecided, output, std::move(*key), weight);
+    pending_.hold(undecided, output, std::move(*key), values);
   }
-}
-
-void Aggregator::add_lost(uint64_t count, uint64_t ns) {
-  for (Output& output : outputs_) {
-    output.add_lost(count);
-    // With one function there is no doubt whose time it was.
-    if (host_.profiled.size() != 1 || host_.profiled[0].info.slower_than_ns != 0 || ns == 0) continue;
-    output.add({{{}, Stack::Root::Lost}, &host_.profiled[0], wire::Relation::Inside, false, 0, {}},
-               {count, ns});
-  }
-}
-
-void Aggregator::settle_slow_calls() {
-  if (const uint64_t lost = pending_.settle(); lost != 0) add_lost(lost, 0);
-}
-
-void Aggregator::set_finest_period(uint64_t ns, std::string reason) {
-  circumstances_.finest_period_ns = ns;
-  circumstances_.why_coarse = std::move(reason);
 }
 
 std::vector<Delta> Aggregator::take_deltas(bool open_calls_age) {
   pending_.keep_open_slow_calls();
   const absl::flat_hash_set<const Function*> changed = totals_.refresh(open_calls_age);
-  std::vector<Delta> updates;
+  std::vector<Delta> deltas;
   for (size_t index = 0; index < outputs_.size(); ++index) {
     Output& output = outputs_[index];
-    if (std::ranges::none_of(output.functions,
+    if (std::ranges::none_of(output.functions(),
                              [&](const Function* each) { return totals_.of(*each).calls != 0; }))
       continue;
-    Delta& update = updates.emplace_back(output.take_delta());
-    update.output = index;
-    update.changed |=
-        std::ranges::any_of(output.functions, [&](const Function* each) { return changed.contains(each); });
-    if (!update.changed) continue;
+    Delta& delta = deltas.emplace_back(output.take_delta());
+    delta.output = index;
+    add_times(host_, output, delta);
+    delta.changed |=
+        std::ranges::any_of(output.functions(), [&](const Function* each) { return changed.contains(each); });
+    if (!delta.changed) continue;
     profile::CallsByFunction calls;
-    for (const Function* function : output.functions) {
+    for (const Function* function : output.functions()) {
       if (totals_.of(*function).calls != 0) calls.add(totals_.of(*function));
     }
-    update.calls = std::move(calls).take();
+    delta.calls = std::move(calls).take();
   }
-  return updates;
+  return deltas;
 }
 
 }  // namespace nexus::collector

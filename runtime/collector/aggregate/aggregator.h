@@ -1,61 +1,45 @@
-// Decides which files a sample belongs to, and adds it to them.
+// Adds each sample to the files of its scopes, and hands out what has changed in them.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
 #include <deque>
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "collector/aggregate/call_totals.h"
 #include "collector/aggregate/output.h"
 #include "collector/aggregate/pending_calls.h"
+#include "collector/sample.h"
 
 namespace nexus::collector {
 
-struct Sample {
-  Stack stack;
-  std::vector<wire::RecordScope> scopes;
-  uint32_t tid = 0;
-  std::string thread;
-  bool blocked = false;
-};
-
 class Aggregator {
  public:
-  explicit Aggregator(Host& host) : host_(host), totals_(host), pending_(host) {}
+  // Each file gets a measure of its own.
+  using MakeMeasure = std::function<std::unique_ptr<Measure>()>;
+  Aggregator(Host& host, MakeMeasure make_measure)
+      : host_(host), make_measure_(std::move(make_measure)), totals_(host), pending_(host) {}
 
-  // Gives each new function its file.
-  void read_new_functions();
-  // The fastest rate that any function asks for, as a period; 0 before the first.
-  [[nodiscard]] uint64_t period_ns() const { return period_ns_; }
+  // `lost` counts the samples that found no room in a ring. Nobody knows whose they were, so all files are told.
+  void add(const Samples& samples, uint64_t lost);
 
-  // `looks` is how many interruptions or looks the time stands on.
-  void add(const Sample& sample, uint64_t ns, uint64_t looks);
-  // Samples that found no room in a ring. Nobody knows whose they were, so all files are told.
-  void add_lost(uint64_t count, uint64_t ns);
-  // Call after the rings have been drained.
-  void settle_slow_calls();
-
-  // The CPU time that one sample stands for on this machine, if that is more than was asked for.
-  void set_finest_period(uint64_t ns, std::string reason);
-  void set_reason_for_unsampled(std::string reason) { circumstances_.why_unsampled = std::move(reason); }
-  void set_reason_for_silence(std::string reason) { circumstances_.why_off = std::move(reason); }
-
-  // One for each file that has had a call.
+  // One for each file that has had a call. The time of an open call is a change only if `open_calls_age`.
   std::vector<Delta> take_deltas(bool open_calls_age);
 
  private:
-  Output& output_for(const std::string& pattern, const Function& function, bool is_internal);
-  void add_to(Output& output, const Sample& sample, uint64_t ns, uint64_t looks);
+  void read_new_functions();
+  Output& output_for(const std::string& pattern, bool is_internal);
+  void add(const Sample& sample);
+  void add_to(Output& output, const Sample& sample);
 
   Host& host_;
+  MakeMeasure make_measure_;
   CallTotals totals_;
   PendingCalls pending_;
-  Circumstances circumstances_;
-  uint64_t period_ns_ = 0;
   size_t known_functions_ = 0;
   std::deque<Output> outputs_;
   absl::flat_hash_map<std::string, Output*> by_path_;

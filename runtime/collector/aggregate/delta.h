@@ -1,4 +1,4 @@
-// What the collector's loop hands to its writing thread.
+// What has changed in one file since a sink last heard of it.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "collector/aggregate/measure.h"
 #include "collector/host.h"
-#include "collector/unwind/stack.h"
+#include "collector/sample.h"
 #include "profile/profile.h"
-#include "wire/record.h"
 
 namespace nexus::collector {
 
@@ -20,46 +20,37 @@ struct SampleKey {
   Stack stack;
   const Function* function;
   wire::Relation relation;
-  bool blocked;
+  Activity activity;
   uint32_t tid;  // 0 if it is not known or not kept
   std::string thread;
 
   bool operator==(const SampleKey&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const SampleKey& key) {  // NOLINT(readability-identifier-naming)
-    return Hash::combine(std::move(hash), key.stack, key.function, key.relation, key.blocked, key.tid,
+    return Hash::combine(std::move(hash), key.stack, key.function, key.relation, key.activity, key.tid,
                          key.thread);
-  }
-};
-
-struct Weight {
-  uint64_t count = 0;
-  uint64_t ns = 0;
-
-  Weight& operator+=(const Weight& more) {
-    count += more.count;
-    ns += more.ns;
-    return *this;
   }
 };
 
 // One profile file.
 struct OutputSpec {
   std::string pattern;  // absolute; only %p and %% are left in it
-  uint32_t hz;
-  bool wall;
-  uint64_t started_ns;
-  bool is_internal;  // for `nexus run`, which speaks for itself
+  bool is_internal;     // for `nexus run`, which speaks for itself
 };
 
 struct Delta {
-  size_t output;
+  size_t output = 0;
   OutputSpec spec;
-  bool changed;
-  absl::flat_hash_map<SampleKey, Weight> new_samples;
+  bool changed = false;
+  absl::flat_hash_map<SampleKey, Values> new_samples;
+
+  // These replace what an earlier delta said.
+  Layout layout;
+  int64_t start_ns = 0;  // of the time in which the file was sampled, since the epoch
+  int64_t duration_ns = 0;
   std::vector<profile::CallStats> calls;
-  profile::Sampling sampling;
-  std::vector<std::string> notes;  // for the summary
+  uint64_t lost = 0;
+  Remarks remarks;
 };
 
 }  // namespace nexus::collector

@@ -1,66 +1,54 @@
-// One profile file's samples since its last write, and its running totals.
+// One profile file's samples since its last delta, and its running totals.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
-#include <random>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "collector/aggregate/delta.h"
+#include "collector/aggregate/measure.h"
 
 namespace nexus::collector {
 
-// What holds for all files.
-struct Circumstances {
-  uint64_t fastest_period_ns = 0;  // at which threads are sampled
-  uint64_t finest_period_ns = 0;   // that the machine allows
-  std::string why_coarse;
-  std::string why_unsampled;
-  std::string why_off;
-};
-
 class Output {
  public:
-  Output(OutputSpec spec, const Circumstances& circumstances)
-      : spec_(std::move(spec)), circumstances_(circumstances) {}
+  Output(OutputSpec spec, std::unique_ptr<Measure> measure, uint64_t opened_ns)
+      : spec_(std::move(spec)), measure_(std::move(measure)), opened_ns_(opened_ns) {}
 
-  [[nodiscard]] const OutputSpec& spec() const { return spec_; }
-  std::vector<const Function*> functions;
+  void admit(const Function& function);
+  [[nodiscard]] const std::vector<const Function*>& functions() const { return functions_; }
+  // When its first function was first called, by CLOCK_MONOTONIC.
+  [[nodiscard]] uint64_t opened_ns() const { return opened_ns_; }
 
-  // Counts follow time, so that a format with counts alone shows true shares. A file that asks for a lower rate
-  // than another gets no weight for most samples.
-  Weight weigh(bool blocked, bool unsampled, uint64_t ns, uint64_t looks);
-  void add(SampleKey key, Weight weight);
+  Values weigh(const Sample& sample) { return measure_->weigh(sample); }
+  void add(SampleKey key, const Values& values);
   void add_lost(uint64_t count);
 
-  // Without its index and its calls.
+  // The caller adds the index, the times and the calls.
   Delta take_delta();
 
  private:
-  void limit_threads(SampleKey& key, uint64_t ns);
-  [[nodiscard]] uint64_t rate_hz() const;
-  [[nodiscard]] std::vector<std::string> notes() const;
+  void limit_threads(SampleKey& key, uint64_t value);
 
   OutputSpec spec_;
-  const Circumstances& circumstances_;
-  absl::flat_hash_map<SampleKey, Weight> new_samples_;
+  std::unique_ptr<Measure> measure_;
+  uint64_t opened_ns_;
+  std::vector<const Function*> functions_;
+  Layout layout_;
+  absl::flat_hash_map<SampleKey, Values> new_samples_;
   bool changed_ = false;
-  int64_t uncounted_ns_[2] = {};  // running and blocked
-  std::mt19937_64 random_{spec_.started_ns};
+  uint64_t lost_ = 0;
 
+  // The amounts from here on are of the default type.
+  uint64_t total_ = 0;
+  uint64_t on_other_threads_ = 0;
   absl::flat_hash_set<std::pair<uint32_t, std::string>> threads_;
   absl::flat_hash_set<std::string> thread_names_;
-  absl::flat_hash_map<uint32_t, uint64_t> newcomers_ns_;
-
-  uint64_t looks_ = 0;
-  uint64_t looked_at_ns_ = 0;
-  uint64_t total_ns_ = 0;
-  uint64_t other_ns_ = 0;
-  uint64_t unsampled_ns_ = 0;
-  uint64_t lost_ = 0;
+  absl::flat_hash_map<uint32_t, uint64_t> unlabelled_threads_;
 };
 
 }  // namespace nexus::collector

@@ -11,9 +11,9 @@ constexpr size_t kMostKept = 4096;
 
 }  // namespace
 
-void PendingCalls::hold(const CallIds& calls, Output& output, SampleKey key, Weight weight) {
+void PendingCalls::hold(const CallIds& calls, Output& output, SampleKey key, const Values& values) {
   const auto [entry, is_new] = held_[calls[0]].try_emplace(Held{calls, &output, std::move(key)});
-  entry->second += weight;
+  add_values(entry->second, values);
   if (!is_new) return;
   ++held_count_;
   for (size_t outer = 1; outer < calls.size(); ++outer) inner_calls_.emplace(calls[outer], calls[0]);
@@ -80,7 +80,7 @@ uint64_t PendingCalls::make_room() {
         continue;
       }
       if (!spares_open) {
-        for (const auto& [held, weight] : call->second) lost += weight.count;
+        for (const auto& [held, values] : call->second) lost += values[0];
       }
       held_count_ -= call->second.size();
       call = held_.erase(call);

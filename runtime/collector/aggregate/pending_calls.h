@@ -21,7 +21,8 @@ class PendingCalls {
  public:
   explicit PendingCalls(Host& host) : host_(host) {}
 
-  void hold(const CallIds& calls, Output& output, SampleKey key, Weight weight);
+  void hold(const CallIds& calls, Output& output, SampleKey key, const Values& values);
+  // Marks the call as slow, and adds what is held for it to its files.
   void keep(uint64_t call);
   [[nodiscard]] bool is_kept(uint64_t call) const { return kept_.contains(call); }
 
@@ -41,13 +42,13 @@ class PendingCalls {
       return Hash::combine(std::move(hash), held.calls, held.output, held.key);
     }
   };
-  using Samples = absl::flat_hash_map<Held, Weight>;
+  using HeldSamples = absl::flat_hash_map<Held, Values>;
 
   void read_verdicts();
   uint64_t make_room();
 
   Host& host_;
-  std::map<uint64_t, Samples> held_;               // by their innermost call
+  std::map<uint64_t, HeldSamples> held_;           // by their innermost call
   std::multimap<uint64_t, uint64_t> inner_calls_;  // from a call further out
   size_t held_count_ = 0;
   absl::flat_hash_set<uint64_t> kept_;

@@ -30,12 +30,13 @@ void mark_window_ended(const wire::Setup& setup) {
 Session::Session(Host& host, base::Descriptor maps)
     : host_(host),
       addresses_(host, std::move(maps)),
-      aggregator_(host),
-      unseen_(host, aggregator_),
-      controller_(host, aggregator_, unseen_),
-      samples_(host, addresses_, aggregator_, unseen_),
+      unresponsive_(host),
+      controller_(host, unresponsive_, status_),
+      clocks_(host, unresponsive_),
+      rings_(host, addresses_),
+      pipeline_(host, status_, {&clocks_, &rings_}, base::now_ns()),
       traces_(host),
-      writer_(host.setup(), addresses_.main_binary()),
+      files_(host.setup(), addresses_.main_binary()),
       last_write_ns_(base::now_ns()) {}
 
 void Session::run(const std::atomic<bool>& host_is_gone) {
@@ -62,17 +63,21 @@ uint64_t Session::turn() {
   const uint32_t catch_up = header.catch_up.asked.load();
   const uint32_t flush = header.flush.asked.load();
   const uint32_t finish = header.finish.asked.load();
-  samples_.drain();
-  const bool traces_flow = traces_.drain([this] { show_progress(); });
+  host_.read_new_blocks();
   if (!host_.is_intact()) return 0;
 
   const uint64_t now = base::now_ns();
   const bool is_awaited = std::exchange(catch_up_ticket_, catch_up) != catch_up;
-  unseen_.settle(now, finish != finish_ticket_);
   if (finish != finish_ticket_) controller_.stop();
   const uint64_t sleep_ns = controller_.update(now, is_awaited);
+  // The files may become free at any moment, and must not be written for a request that the pipeline has not seen.
+  const bool can_write = !files_.is_busy();
+  const bool is_asked = flush != flush_ticket_ || finish != finish_ticket_;
+  pipeline_.take_in({now, controller_.is_sampling(), can_write && is_asked});
+  const bool traces_flow = traces_.drain([this] { show_progress(); });
+  if (!host_.is_intact()) return 0;
   if (is_awaited) answer(header.catch_up, catch_up);
-  if (!writer_.is_busy()) write_if_due(now, flush, finish);
+  if (can_write) write_if_due(now, flush, finish);
   show_progress();
   return traces_flow ? 0
                      : std::clamp(host_.setup().flush_interval_ns, base::kMillisecond,
@@ -86,7 +91,7 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
   // A little after the end, so that the last samples are in.
   const bool window_ends =
       !window_is_written_ && controller_.window_has_ended(now_ns - (2 * base::kMillisecond));
-  const uint64_t interval = std::max(host_.setup().flush_interval_ns, kWritingShare * writer_.last_cost_ns());
+  const uint64_t interval = std::max(host_.setup().flush_interval_ns, kWritingShare * files_.last_cost_ns());
   if (!flushes && !finishes && !window_ends && now_ns - last_write_ns_ < interval) return;
   last_write_ns_ = now_ns;
   window_is_written_ |= window_ends;
@@ -94,7 +99,7 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
   const bool summarises = finishes && host_.setup().quiet == 0;
   if (finishes) traces_.end(summarises);
   const bool trace_is_written = traces_.flush();
-  writer_.submit({aggregator_.take_deltas(!has_finished), finishes, summarises, [=, this](bool all_written) {
+  files_.deliver({pipeline_.take_deltas(!has_finished), finishes, summarises, [=, this](bool all_written) {
                     wire::Header& header = host_.header();
                     if (window_ends) mark_window_ended(host_.setup());
                     if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
@@ -108,22 +113,21 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
 
 void Session::write_last() {
   controller_.stop();
-  samples_.drain();
+  pipeline_.take_in({base::now_ns(), false, true});
   traces_.drain();
-  unseen_.settle(base::now_ns(), true);
   traces_.end(false);
   traces_.finish();
-  writer_.wait();
-  std::vector<Delta> updates = aggregator_.take_deltas(finish_ticket_ == 0);
+  files_.wait();
+  std::vector<Delta> deltas = pipeline_.take_deltas(finish_ticket_ == 0);
   // After a normal exit, a write that failed is not tried again.
-  std::erase_if(updates, [&](const Delta& update) { return finish_ticket_ != 0 && !update.changed; });
-  writer_.submit({std::move(updates), true, false, {}});
-  writer_.wait();
+  std::erase_if(deltas, [&](const Delta& delta) { return finish_ticket_ != 0 && !delta.changed; });
+  files_.deliver({std::move(deltas), true, false, {}});
+  files_.wait();
 }
 
 // A writer that is stuck in the file system must not keep the program waiting.
 void Session::show_progress() {
-  if (!writer_.is_busy() || std::exchange(writer_cpu_ns_, writer_.cpu_ns()) != writer_cpu_ns_) {
+  if (!files_.is_busy() || std::exchange(writer_cpu_ns_, files_.cpu_ns()) != writer_cpu_ns_) {
     host_.header().progress.fetch_add(1);
   }
 }

@@ -1,11 +1,13 @@
-// The collector's loop: drain, write, and answer the probe.
+// All that the collector holds of one process, and its loop: take in records, write, and answer the probe.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 
+#include "collector/session/pipeline.h"
 #include "collector/sinks/file_sink.h"
 #include "collector/sinks/trace_drain.h"
+#include "collector/sources/clock_source.h"
 #include "collector/sources/ring_source.h"
 #include "collector/sources/sampler_controller.h"
 
@@ -28,12 +30,14 @@ class Session {
 
   Host& host_;
   AddressSpace addresses_;
-  Aggregator aggregator_;
-  UnseenTime unseen_;
+  SamplingStatus status_;
+  UnresponsiveThreads unresponsive_;
   SamplerController controller_;
-  RingSource samples_;
+  ClockSource clocks_;
+  RingSource rings_;
+  Pipeline pipeline_;
   TraceDrain traces_;
-  FileSink writer_;
+  FileSink files_;
 
   uint32_t catch_up_ticket_ = 0;
   uint32_t flush_ticket_ = 0;

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/streams.h"
-#include "options/arguments.h"
+#include "collector/file_pattern.h"
 
 namespace nexus::collector {
 namespace {
@@ -31,15 +31,6 @@ off_t byte_for(std::string_view name) {
 }
 
 }  // namespace
-
-std::string expand_pattern(std::string_view pattern, uint32_t pid) {
-  std::string path;
-  while (!pattern.empty()) {
-    const options::NamePiece piece = options::next_name_piece(pattern);
-    path += piece.kind == options::NamePiece::Kind::Pid ? std::to_string(pid) : std::string(piece.text);
-  }
-  return path;
-}
 
 std::string FileClaims::claim(std::string_view pattern) {
   std::string path = expand_pattern(pattern, pid_);

@@ -11,9 +11,6 @@
 
 namespace nexus::collector {
 
-// Fills in %p and %%.
-std::string expand_pattern(std::string_view pattern, uint32_t pid);
-
 // A claim is a lock on one byte of the file's folder, chosen by the file's name. It leaves nothing on disk.
 class FileClaims {
  public:

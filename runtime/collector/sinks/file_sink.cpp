@@ -53,9 +53,9 @@ FileSink::~FileSink() {
   thread_.join();
 }
 
-void FileSink::submit(WriteJob job) {
+void FileSink::deliver(Delivery delivery) {
   const std::scoped_lock lock(mutex_);
-  job_ = std::move(job);
+  delivery_ = std::move(delivery);
   busy_ = true;
   changed_.notify_all();
 }
@@ -68,40 +68,40 @@ void FileSink::wait() {
 void FileSink::run() {
   std::unique_lock lock(mutex_);
   for (;;) {
-    changed_.wait(lock, [this] { return job_.has_value() || stops_; });
-    if (!job_) return;
-    WriteJob job = std::move(*job_);
-    job_.reset();
+    changed_.wait(lock, [this] { return delivery_.has_value() || stops_; });
+    if (!delivery_) return;
+    Delivery delivery = std::move(*delivery_);
+    delivery_.reset();
     lock.unlock();
-    const bool all_written = write(job);
+    const bool all_written = write(delivery);
     lock.lock();
     busy_ = false;
-    if (job.on_done) job.on_done(all_written);
+    if (delivery.on_done) delivery.on_done(all_written);
     changed_.notify_all();
     lock.unlock();
     // A write needs several times the memory of the profile, which the allocator would keep.
-    job = {};
+    delivery = {};
     malloc_trim(0);
     lock.lock();
   }
 }
 
-bool FileSink::write(WriteJob& job) {
+bool FileSink::write(Delivery& delivery) {
   bool all_written = true;
   uint64_t cost_ns = 0;
   const size_t earlier_lookups = symbolizer_.lookups();
-  for (Delta& update : job.updates) {
-    auto entry = files_.find(update.output);
+  for (Delta& delta : delivery.deltas) {
+    auto entry = files_.find(delta.output);
     if (entry == files_.end()) {
       const std::string path =
-          update.spec.is_internal ? update.spec.pattern : claims_.claim(update.spec.pattern);
-      entry = files_.try_emplace(update.output, path, update.spec, main_binary_, symbolizer_).first;
+          delta.spec.is_internal ? delta.spec.pattern : claims_.claim(delta.spec.pattern);
+      entry = files_.try_emplace(delta.output, path, main_binary_, symbolizer_).first;
     }
     File& file = entry->second;
     // After a normal exit the user may already have moved the file, or the next run have written its own.
     if (file.released && !is_same_file(*file.released, status_of(file.path))) continue;
-    if (update.changed) file.builder.apply(update);
-    if (update.changed || !file.is_current) {
+    if (delta.changed) file.builder.apply(delta);
+    if (delta.changed || !file.is_current) {
       const uint64_t start_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
       const absl::Status status = write_profile(file.builder.profile(), file.path);
       cost_ns += base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns;
@@ -112,13 +112,13 @@ bool FileSink::write(WriteJob& job) {
                        " new addresses"));
     }
     all_written &= file.is_current;
-    if (job.summarises && file.is_current && !update.spec.is_internal) {
-      say(summarise(file.path, file.builder.profile(), update.notes));
-    } else if (job.summarises && job.updates.size() == 1 && update.spec.is_internal) {
-      for (const std::string& note : update.notes) say(note);
+    if (delivery.summarises && file.is_current && !delta.spec.is_internal) {
+      say(summarise(file.path, file.builder.profile(), delta.remarks));
+    } else if (delivery.summarises && delivery.deltas.size() == 1 && delta.spec.is_internal) {
+      for (const std::string& note : notes_on(file.builder.profile(), delta.remarks)) say(note);
     }
   }
-  if (job.is_last) release_files();
+  if (delivery.is_last) release_files();
   last_cost_ns_ = cost_ns;
   return all_written;
 }

@@ -14,35 +14,28 @@
 
 #include "collector/sinks/file_claim.h"
 #include "collector/sinks/profile_builder.h"
+#include "collector/sinks/sink.h"
 
 namespace nexus::collector {
 
-struct WriteJob {
-  std::vector<Delta> updates;
-  bool is_last = false;  // the process is ending: others may have its files now
-  bool summarises = false;
-  std::function<void(bool all_written)> on_done;  // called on the writing thread
-};
-
-class FileSink {
+class FileSink : public Sink {
  public:
   FileSink(const wire::Setup& setup, const Binary* main_binary);
-  ~FileSink();
+  ~FileSink() override;
 
-  [[nodiscard]] bool is_busy() const { return busy_; }
-  // Only while it is not busy.
-  void submit(WriteJob job);
-  void wait();
+  [[nodiscard]] bool is_busy() const override { return busy_; }
+  void deliver(Delivery delivery) override;
+  void wait() final;
 
-  // Stands still while the thread is stuck in the file system.
+  // The thread's CPU clock, which stands still while it is stuck in the file system.
   [[nodiscard]] uint64_t cpu_ns() const { return base::read_clock(cpu_clock_); }
-  // Of the last job, without the naming of new addresses, which is not repeated.
+  // The CPU time of the last delivery, without the naming of new addresses, which is not repeated.
   [[nodiscard]] uint64_t last_cost_ns() const { return last_cost_ns_; }
 
  private:
   struct File {
-    File(std::string claimed, const OutputSpec& spec, const Binary* main_binary, Symbolizer& symbolizer)
-        : path(std::move(claimed)), builder(spec, main_binary, symbolizer) {}
+    File(std::string claimed, const Binary* main_binary, Symbolizer& symbolizer)
+        : path(std::move(claimed)), builder(main_binary, symbolizer) {}
 
     std::string path;
     ProfileBuilder builder;
@@ -51,7 +44,7 @@ class FileSink {
     std::optional<struct stat> released;  // as it was when others were allowed to have it
   };
   void run();
-  bool write(WriteJob& job);
+  bool write(Delivery& delivery);
   void release_files();
 
   const Binary* main_binary_;
@@ -61,7 +54,7 @@ class FileSink {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::optional<WriteJob> job_;
+  std::optional<Delivery> delivery_;
   bool stops_ = false;
   std::atomic<bool> busy_ = false;
   std::atomic<uint64_t> last_cost_ns_ = 0;

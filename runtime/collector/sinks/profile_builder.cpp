@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/system.h"
+#include "profile/wall_time.h"
 
 namespace nexus::collector {
 namespace {
@@ -18,17 +18,20 @@ profile::Label text_label(std::string key, std::string text) {
 
 }  // namespace
 
-ProfileBuilder::ProfileBuilder(const OutputSpec& spec, const Binary* main_binary, Symbolizer& symbolizer)
-    : symbolizer_(symbolizer), wall_(spec.wall), started_ns_(spec.started_ns) {
-  profile_.period_type = {spec.wall ? "wall" : "cpu", "nanoseconds"};
-  profile_.sample_types = {{"samples", "count"}, profile_.period_type};
-  profile_.default_type = 1;
-  profile_.period = static_cast<int64_t>(base::kSecond / spec.hz);
-  profile_.time_ns = static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (base::now_ns() - started_ns_));
+ProfileBuilder::ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer) : symbolizer_(symbolizer) {
   if (main_binary != nullptr) mapping_index(*main_binary);
 }
 
-const profile::Profile& ProfileBuilder::apply(Delta& update) {
+void ProfileBuilder::set_layout(const Layout& layout) {
+  // A wall-clock function may join a file that has only had running time so far.
+  if (layout.has_states && !std::exchange(has_states_, true)) profile::label_as_running(profile_);
+  profile_.sample_types = layout.sample_types;
+  profile_.default_type = layout.default_type;
+  profile_.period_type = layout.sample_types[layout.default_type];
+  profile_.period = layout.period;
+}
+
+const profile::Profile& ProfileBuilder::apply(Delta& delta) {
   symbolizer_.refresh();
   // Generated code may get its name late, or give way to other code, which then needs a location of its own.
   std::erase_if(generated_, [&](uint32_t index) {
@@ -38,18 +41,20 @@ const profile::Profile& ProfileBuilder::apply(Delta& update) {
     if (location.lines.empty()) location.lines = lines;
     return !lines.empty() && lines != location.lines && locations_.erase(frame) != 0;
   });
-  add_new_locations(update);
-  for (const auto& [key, weight] : update.new_samples) add(key, weight);
-  profile_.calls = std::move(update.calls);
-  profile_.sampling = update.sampling;
-  profile_.duration_ns = static_cast<int64_t>(base::now_ns() - started_ns_);
+  set_layout(delta.layout);
+  add_new_locations(delta);
+  for (const auto& [key, values] : delta.new_samples) add(key, values);
+  profile_.calls = std::move(delta.calls);
+  profile_.sampling = {delta.remarks.rate_hz, delta.lost};
+  profile_.time_ns = delta.start_ns;
+  profile_.duration_ns = delta.duration_ns;
   return profile_;
 }
 
 // In the order of their addresses, lookups stay within the CPU's caches.
-void ProfileBuilder::add_new_locations(const Delta& update) {
+void ProfileBuilder::add_new_locations(const Delta& delta) {
   absl::flat_hash_set<Frame> unknown;
-  for (const auto& [key, weight] : update.new_samples) {
+  for (const auto& [key, values] : delta.new_samples) {
     for (const Frame& frame : key.stack.frames) {
       if (!locations_.contains(frame)) unknown.insert(frame);
     }
@@ -62,17 +67,19 @@ void ProfileBuilder::add_new_locations(const Delta& update) {
   for (const Frame& frame : frames) add_location(frame);
 }
 
-void ProfileBuilder::add(const SampleKey& key, const Weight& weight) {
+void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   const Stack::Root root = key.stack.root;
   std::vector<uint32_t> locations;
   locations.reserve(key.stack.frames.size());
+  const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
+  if (waits_for_cpu) locations.push_back(location_of(symbolizer_.named("[waiting for a CPU]")));
   for (const Frame& frame : key.stack.frames) locations.push_back(locations_.at(frame));
   const auto add_marker = [&] {
     locations.push_back(location_of(symbolizer_.named(kRootNames[static_cast<size_t>(root)])));
   };
   // Time without a stack is still the annotated function's, so its marker goes below that.
   const bool has_stack = root != Stack::Root::Unsampled && root != Stack::Root::Lost;
-  if (!has_stack) add_marker();
+  if (!has_stack && !waits_for_cpu) add_marker();
 
   // A scope of the header does not know its function's symbol, so a whole stack is taken to have it.
   const Function& function = *key.function;
@@ -83,11 +90,14 @@ void ProfileBuilder::add(const SampleKey& key, const Weight& weight) {
   }
   if (has_stack && root != Stack::Root::None) add_marker();
 
-  std::vector<int64_t>& values =
-      samples_.find_or_add({std::move(locations), {0, 0}, label_set_of(key)}).values;
-  values[0] = static_cast<int64_t>(static_cast<uint64_t>(values[0]) + weight.count);
-  values[1] = static_cast<int64_t>(
-      std::min<uint64_t>(static_cast<uint64_t>(values[1]) + weight.ns, uint64_t{1} << 58));
+  std::vector<int64_t>& sums =
+      samples_.find_or_add({std::move(locations), std::vector<int64_t>(values.size()), label_set_of(key)})
+          .values;
+  // Damaged memory can give any value, and a profile's sums must not overflow.
+  constexpr uint64_t kLargest = uint64_t{1} << 58;
+  for (size_t type = 0; type < sums.size(); ++type)
+    sums[type] = static_cast<int64_t>(
+        std::min(static_cast<uint64_t>(sums[type]) + std::min(values[type], kLargest), kLargest));
 }
 
 bool ProfileBuilder::shows(const std::vector<uint32_t>& locations, const std::string& name) const {
@@ -149,8 +159,9 @@ uint32_t ProfileBuilder::mapping_index(const Binary& binary) {
 }
 
 uint32_t ProfileBuilder::label_set_of(const SampleKey& key) {
+  const bool is_blocked = key.activity != Activity::Running;
   const auto [entry, is_new] =
-      label_sets_.try_emplace(std::tuple(key.function->name, key.relation, key.blocked, key.tid, key.thread),
+      label_sets_.try_emplace(std::tuple(key.function->name, key.relation, is_blocked, key.tid, key.thread),
                               profile_.label_sets.size());
   if (!is_new) return entry->second;
   std::vector<profile::Label>& labels = profile_.label_sets.emplace_back();
@@ -158,7 +169,7 @@ uint32_t ProfileBuilder::label_set_of(const SampleKey& key) {
   labels.push_back(text_label("scope", kRelationNames[static_cast<size_t>(key.relation)]));
   if (!key.thread.empty()) labels.push_back(text_label("thread", key.thread));
   if (key.tid != 0) labels.push_back({"tid", {}, key.tid, {}});
-  if (wall_) labels.push_back(text_label("state", key.blocked ? "blocked" : "running"));
+  if (has_states_) labels.push_back(text_label("state", is_blocked ? "blocked" : "running"));
   return entry->second;
 }
 

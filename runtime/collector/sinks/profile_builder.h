@@ -17,14 +17,15 @@ namespace nexus::collector {
 
 class ProfileBuilder {
  public:
-  ProfileBuilder(const OutputSpec& spec, const Binary* main_binary, Symbolizer& symbolizer);
+  ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer);
 
-  const profile::Profile& apply(Delta& update);
+  const profile::Profile& apply(Delta& delta);
   [[nodiscard]] const profile::Profile& profile() const { return profile_; }
 
  private:
-  void add_new_locations(const Delta& update);
-  void add(const SampleKey& key, const Weight& weight);
+  void set_layout(const Layout& layout);
+  void add_new_locations(const Delta& delta);
+  void add(const SampleKey& key, const Values& values);
   [[nodiscard]] bool shows(const std::vector<uint32_t>& locations, const std::string& name) const;
   void add_location(const Frame& frame);
   uint32_t location_of(const profile::Function* function);
@@ -34,8 +35,7 @@ class ProfileBuilder {
   uint32_t label_set_of(const SampleKey& key);
 
   Symbolizer& symbolizer_;
-  bool wall_;
-  uint64_t started_ns_;
+  bool has_states_ = false;
   profile::Profile profile_;
   absl::flat_hash_map<const Binary*, uint32_t> mappings_;
   absl::flat_hash_map<const profile::Function*, uint32_t> functions_;

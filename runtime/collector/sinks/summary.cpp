@@ -1,18 +1,56 @@
 #include "collector/sinks/summary.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "collector/log.h"
+#include "profile/flaws.h"
+#include "profile/unnamed.h"
 
 namespace nexus::collector {
 namespace {
 
-std::string duration(uint64_t ns) {
+std::string format(uint64_t value, std::string_view unit) {
   base::Text<32> text;
-  base::append_duration(text, ns);
+  base::append_amount<base::Decimals::ThreeCut>(text, value,
+                                                unit == "bytes" ? base::kSizeUnits : base::kTimeUnits);
   return std::string(text.view());
+}
+
+std::string why_unnamed(const profile::Profile& profile) {
+  std::map<std::string, int64_t> by_file;
+  for (const profile::Sample& sample : profile.samples) {
+    if (sample.locations.empty()) continue;
+    const profile::Location& leaf = profile.locations[sample.locations[0]];
+    if (leaf.lines.empty() || profile::is_unnamed(profile.functions[leaf.lines[0].function].name))
+      by_file[leaf.mapping ? profile.mappings[*leaf.mapping].file : ""] +=
+          sample.values[profile.default_type];
+  }
+  const auto largest = std::ranges::max_element(by_file, {}, [](const auto& entry) { return entry.second; });
+  if (largest == by_file.end() || largest->first.empty())
+    return "it is generated code; let its generator write /tmp/perf-PID.map";
+  return largest->first + " has no symbols for it; install its debug package, or do not strip it";
+}
+
+std::string explain(profile::Flaw flaw, const profile::Profile& profile, const Remarks& remarks) {
+  switch (flaw) {
+    case profile::Flaw::Unsampled:
+      return remarks.why_unsampled;
+    case profile::Flaw::Lost:
+      return "the collector fell behind; lower hz, or leave it a free core";
+    case profile::Flaw::Incomplete:
+      return !remarks.why_incomplete.empty() ? remarks.why_incomplete
+                                             : "some code has neither unwind tables nor frame pointers; "
+                                               "build it with -fno-omit-frame-pointer";
+    case profile::Flaw::Unnamed:
+      break;
+  }
+  return why_unnamed(profile);
 }
 
 std::string why_no_samples(const profile::Profile& profile, uint64_t total_ns, bool is_timed, uint64_t kept,
@@ -27,8 +65,18 @@ std::string why_no_samples(const profile::Profile& profile, uint64_t total_ns, b
 
 }  // namespace
 
-std::string summarise(const std::string& path, const profile::Profile& profile,
-                      const std::vector<std::string>& notes) {
+std::vector<std::string> notes_on(const profile::Profile& profile, const Remarks& remarks) {
+  std::vector<std::string> notes = remarks.notes;
+  const profile::Flaws flaws = profile::flaws_of(profile, profile.default_type);
+  for (const profile::Flaw flaw : flaws.notable()) {
+    notes.push_back(absl::StrFormat("%.1f%% is %s: %s", 100 * flaws.share(flaw),
+                                    std::string(profile::name_of(flaw)), explain(flaw, profile, remarks)));
+  }
+  return notes;
+}
+
+std::string summarise(const std::string& path, const profile::Profile& profile, const Remarks& remarks) {
+  const std::vector<std::string> notes = notes_on(profile, remarks);
   uint64_t calls = 0;
   uint64_t total_ns = 0;
   uint64_t kept = 0;
@@ -42,12 +90,14 @@ std::string summarise(const std::string& path, const profile::Profile& profile,
     filters |= stats.kept.has_value();
   }
   std::string line = absl::StrCat(path, ": ", counted(calls, "call"));
-  if (is_timed) absl::StrAppend(&line, " in ", duration(total_ns));
+  if (is_timed) absl::StrAppend(&line, " in ", format(total_ns, "nanoseconds"));
   if (filters) absl::StrAppend(&line, ", ", kept, " kept");
   absl::StrAppend(&line, ", ", counted(static_cast<uint64_t>(profile::total_of(profile, 0)), "sample"));
   if (!profile.samples.empty()) {
-    absl::StrAppend(&line, " (", duration(static_cast<uint64_t>(profile::total_of(profile, 1))), " of ",
-                    profile.period_type.type == "cpu" ? "CPU" : "wall", " time)");
+    const profile::ValueType& type = profile.sample_types[profile.default_type];
+    const auto total = static_cast<uint64_t>(profile::total_of(profile, profile.default_type));
+    absl::StrAppend(&line, " (", format(total, type.unit), " of ", type.type == "cpu" ? "CPU" : type.type,
+                    " time)");
   } else if (notes.empty()) {
     absl::StrAppend(&line, "; ", why_no_samples(profile, total_ns, is_timed, kept, filters));
   }

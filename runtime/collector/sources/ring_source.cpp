@@ -1,57 +1,64 @@
 #include "collector/sources/ring_source.h"
 
+#include <algorithm>
+
 namespace nexus::collector {
 namespace {
 
 // A loss only grows, and has to fit into a profile's signed values.
 bool is_credible(uint64_t loss, uint64_t before) { return loss >= before && loss < uint64_t{1} << 61; }
 
+// Whatever the program has written over a record, sums of its times must not overflow.
+void bound(wire::Readings& readings, wire::Intervals& intervals) {
+  constexpr uint64_t kYear = uint64_t{365} * 24 * 3600 * base::kSecond;
+  if (readings.cpu_ns != wire::kUnread) readings.cpu_ns = std::min(readings.cpu_ns, 10 * kYear);
+  for (uint64_t* interval : {&intervals.perf_ns, &intervals.tick_ns, &intervals.look_ns})
+    *interval = std::min(*interval, 3600 * base::kSecond);
+}
+
 }  // namespace
 
-void RingSource::drain() {
-  // Measured before the blocks are read, so that every function that these samples name is known.
+void RingSource::read(const Turn& /*turn*/, Batch& batch) {
+  // Measured before the blocks are read, so that every function that these records name is known.
   std::vector<uint64_t> available;
   host_.read_new_blocks();
   available.reserve(host_.sample_rings.size());
   for (const Ring& ring : host_.sample_rings) available.push_back(ring.reader.available());
   host_.read_new_blocks();
-  aggregator_.read_new_functions();
 
   uint64_t lost = 0;
-  uint64_t lost_ns = 0;
   for (size_t i = 0; i < available.size(); ++i) {
     Ring& ring = host_.sample_rings[i];
-    while (host_.is_intact() && pop_sample(host_, ring, available[i], raw_)) add(raw_);
+    while (host_.is_intact() && pop_sample(host_, ring, available[i], raw_))
+      batch.records.push_back(convert(raw_));
     lost += ring.shared->lost.load();
-    lost_ns += ring.shared->lost_ns.load();
     if (lost != lost_) host_.check(ring.shared);
   }
-  if (!is_credible(lost, lost_) || !is_credible(lost_ns, lost_ns_)) host_.note_damage();
-  if (!host_.is_intact()) return;
-  if (lost != lost_) aggregator_.add_lost(lost - lost_, lost_ns - lost_ns_);
-  lost_ns_ = lost != lost_ ? lost_ns : lost_ns_;
-  lost_ = lost;
-  aggregator_.settle_slow_calls();
+  if (!is_credible(lost, lost_)) host_.note_damage();
+  if (host_.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
 }
 
-void RingSource::add(const RawSample& raw) {
+Record RingSource::convert(const RawSample& raw) {
   const wire::RecordHeader& header = raw.header;
-  if (header.kind == wire::SampleKind::StillBlocked) {
-    const auto found = last_blocked_.find(header.watch);
-    if (found != last_blocked_.end()) aggregator_.add(found->second, header.weight_ns, 1);
-    return;
+  Record record{static_cast<RecordKind>(header.kind),
+                host_.to_ns(header.time),
+                {header.tid, name_of(header.thread), {}, nullptr},
+                header.readings,
+                header.intervals,
+                header.state,
+                header.follows_loss != 0 ? Remainder::Lost : Remainder::None,
+                header.ends_first_call != 0};
+  bound(record.readings, record.intervals);
+  Context& context = record.context;
+  if (header.has_stack != 0) context.stack = std::make_shared<const Stack>(finisher_.finish(raw));
+  for (const wire::RecordScope& scope : raw.scopes) {
+    const Function* function = host_.find_profiled(scope.function);
+    if (function == nullptr || scope.relation > wire::Relation::Other) continue;
+    if (context.stack != nullptr && finisher_.rules_out(raw, *context.stack, scope)) continue;
+    context.scopes.push_back({scope.function, scope.relation, scope.slow != 0, function->info.wall != 0,
+                              scope.call, host_.to_ns(scope.start)});
   }
-  Sample sample{finisher_.finish(raw), raw.scopes, header.tid, name_of(header.thread),
-                header.kind == wire::SampleKind::Blocked};
-  if (header.kind == wire::SampleKind::Witness)
-    return unseen_.add_witness(std::move(sample), header.weight_ns);
-  if (header.weight_ns != 0) aggregator_.add(sample, header.weight_ns, 1);
-  if (sample.blocked) {
-    last_blocked_[header.watch] = std::move(sample);
-  } else if (header.waited_ns >= wire::kShortestWait) {
-    sample.blocked = true;
-    aggregator_.add(sample, header.waited_ns, 0);
-  }
+  return record;
 }
 
 }  // namespace nexus::collector

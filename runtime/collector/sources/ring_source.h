@@ -1,33 +1,24 @@
-// Moves samples from the rings to the aggregator.
+// The records that the probe puts into its rings: those of the threads' own signals and calls, and the watcher's.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
-#include "collector/accounting/unseen_time.h"
-#include "collector/aggregate/aggregator.h"
+#include "collector/sources/source.h"
 #include "collector/unwind/stack_finisher.h"
 
 namespace nexus::collector {
 
-class RingSource {
+class RingSource : public Source {
  public:
-  RingSource(Host& host, AddressSpace& addresses, Aggregator& aggregator, UnseenTime& unseen)
-      : host_(host), finisher_(host, addresses), aggregator_(aggregator), unseen_(unseen) {}
+  RingSource(Host& host, AddressSpace& addresses) : host_(host), finisher_(host, addresses) {}
 
-  // Takes what is in the rings now.
-  void drain();
+  void read(const Turn& turn, Batch& batch) override;
 
  private:
-  void add(const RawSample& raw);
+  Record convert(const RawSample& raw);
 
   Host& host_;
   StackFinisher finisher_;
-  Aggregator& aggregator_;
-  UnseenTime& unseen_;
   RawSample raw_;
-  absl::flat_hash_map<uint32_t, Sample> last_blocked_;  // by watch
   uint64_t lost_ = 0;
-  uint64_t lost_ns_ = 0;
 };
 
 }  // namespace nexus::collector

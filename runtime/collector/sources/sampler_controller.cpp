@@ -9,44 +9,36 @@
 #include <cstring>
 
 #include "collector/log.h"
+#include "collector/sources/budget.h"
 #include "collector/sources/perf_event.h"
-#include "collector/sources/task_status.h"
 
 namespace nexus::collector {
 namespace {
 
-constexpr uint64_t kRollCall = 10 * base::kMillisecond;
+// How often the program's threads are listed.
+constexpr uint64_t kListing = 10 * base::kMillisecond;
 // Waking up is most of the collector's cost, so it does so less often once no threads are being made.
-constexpr uint64_t kRollCallInCalm = 25 * base::kMillisecond;
-constexpr uint64_t kRollCallInChurn = 4 * base::kMillisecond;
+constexpr uint64_t kListingInCalm = 25 * base::kMillisecond;
+constexpr uint64_t kListingInChurn = 4 * base::kMillisecond;
 // A thread counts as brief until it is this old.
 constexpr uint64_t kBrief = 8 * base::kMillisecond;
 constexpr uint64_t kSlowCheck = 100 * base::kMillisecond;
 constexpr uint64_t kIdleAfter = base::kSecond;
 constexpr int kSpareDescriptors = 64;
-constexpr const char* kTooBrief = "threads ended before a signal could reach them";
-
-// Runs `work` and returns how long to wait so that it takes at most one part in `parts` of a core.
-template <class Work>
-uint64_t pause_after(uint64_t parts, Work work) {
-  const uint64_t start = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
-  work();
-  return parts * (base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start);
-}
+constexpr uint64_t kChurnLasts = 250 * base::kMillisecond;
 
 }  // namespace
 
-SamplerController::SamplerController(Host& host, Aggregator& aggregator, UnseenTime& unseen)
+SamplerController::SamplerController(Host& host, const UnresponsiveThreads& unresponsive,
+                                     SamplingStatus& status)
     : host_(host),
-      aggregator_(aggregator),
-      unseen_(unseen),
-      unresponsive_(host, aggregator, unseen),
+      unresponsive_(unresponsive),
+      status_(status),
       timer_requests_(host),
       random_(base::now_ns()) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   highest_descriptor_ = static_cast<int>(std::min<rlim_t>(limit.rlim_cur, 1 << 20)) - kSpareDescriptors;
-  aggregator.set_reason_for_unsampled(kTooBrief);
 }
 
 void SamplerController::try_perf() {
@@ -69,7 +61,8 @@ void SamplerController::try_perf() {
 
 void SamplerController::refuse_perf(const std::string& reason) {
   has_perf_ = false;
-  aggregator_.set_finest_period(host_.setup().tick_ns, reason);
+  status_.finest_period_ns = host_.setup().tick_ns;
+  status_.why_coarse = reason;
   log(reason);
 }
 
@@ -97,7 +90,7 @@ bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns,
 }
 
 void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
-  const uint64_t period = aggregator_.period_ns();
+  const uint64_t period = host_.period_ns();
   const bool is_armed = task.slot != nullptr && task.slot->shared->armed.load() != 0;
   const bool needs_perf = wire::needs_perf(period, host_.setup().tick_ns);
   bool is_reached = true;
@@ -123,14 +116,12 @@ void SamplerController::find_threads(uint64_t now_ns, bool is_first) {
     const auto [entry, is_new] = tasks_.try_emplace(tid);
     Task& task = entry->second;
     task.round = round_;
-    if (is_new && is_first) task.hearing.reported_ns = read_cpu_ns(host_, tid).value_or(0);
     if (is_new && !is_first) task.found_ns = now_ns;
     if (is_new) calm_from_ns_ = now_ns + base::kSecond;
   }
   if (absl::erase_if(tasks_, [&](const auto& entry) { return entry.second.round != round_; }) != 0) {
-    unseen_.note_ended_thread(now_ns);
+    churn_until_ns_ = now_ns + kChurnLasts;
   }
-  unseen_.look_at_calls();
 }
 
 void SamplerController::match_slots(uint64_t now_ns) {
@@ -144,7 +135,6 @@ void SamplerController::match_slots(uint64_t now_ns) {
     const auto [entry, is_new] = tasks_.try_emplace(tid);
     if (is_new) entry->second.found_ns = now_ns;
     entry->second.slot = &slot;
-    entry->second.hearing.has_had_slot = true;
   }
   if (!wants_all_threads_)
     absl::erase_if(tasks_, [](const auto& entry) { return entry.second.slot == nullptr; });
@@ -174,7 +164,6 @@ bool SamplerController::is_in_use(uint64_t now_ns) {
 
 void SamplerController::rest() {
   if (!std::exchange(is_sampling_, false)) return;
-  unseen_.stop();
   tasks_.clear();
   for (const Slot& slot : host_.slots) slot.shared->perf_period_ns.store(0);
   log("sampling rests");
@@ -204,72 +193,45 @@ void SamplerController::withdraw_event(Task& task) {
   if (task.slot != nullptr) task.slot->shared->perf_period_ns.store(0);
 }
 
-void SamplerController::check_hearing() {
-  const std::string signal = absl::StrCat("signal ", host_.setup().signal);
-  for (auto& [tid, task] : tasks_) {
-    const UnresponsiveThreads::Finding finding = unresponsive_.check(tid, task.slot, task.hearing);
-    if (finding == UnresponsiveThreads::Finding::Hears) {
-      task.is_unresponsive = false;
-    } else if (finding == UnresponsiveThreads::Finding::BlocksSignal) {
-      aggregator_.set_reason_for_unsampled("some threads block " + signal +
-                                           "; unblock it, or choose another with signal=");
-    } else if (finding == UnresponsiveThreads::Finding::GetsNoSignal) {
-      aggregator_.set_reason_for_unsampled(
-          signal +
-          " does not reach Nexus on some threads; if the program handles it, choose another with signal=");
-      if (task.period_ns != 0) handler_is_gone_ = task.is_unresponsive = true;
-    }
-  }
-  // Only Nexus's handler bills. Without it the signals go to one of the program's, which does not expect them.
-  uint64_t billed_ns = 0;
-  for (const Slot& slot : host_.slots) billed_ns += slot.shared->billed_ns.load();
-  if (std::exchange(billed_ns_, billed_ns) != billed_ns) handler_is_gone_ = false;
-  for (auto& [tid, task] : tasks_) {
-    if (handler_is_gone_ || task.is_unresponsive) withdraw_event(task);
-  }
-}
-
 uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent) {
-  if (is_stopped_ || aggregator_.period_ns() == 0) return kSlowCheck;
+  status_.signal = host_.setup().signal;
+  status_.period_ns = host_.period_ns();
+  if (is_stopped_ || host_.period_ns() == 0) return kSlowCheck;
   if (window_has_ended(now_ns)) {
     stop();
     return kSlowCheck;
   }
-  if (const uint64_t start = host_.header().window_start_ns.load(); start > now_ns + base::kMillisecond) {
-    aggregator_.set_reason_for_silence("the program ended before its delay did");
+  if (const uint64_t start = host_.header().window_start_ns.load(); start > now_ns) {
+    status_.why_off = "the program ended before its delay did";
     return std::min(kSlowCheck, start - now_ns);
   }
-  aggregator_.set_reason_for_silence(host_.header().paused.load() != 0 ? "sampling was paused" : "");
+  status_.why_off = host_.header().paused.load() != 0 ? "sampling was paused" : "";
 
   set_idle(!is_in_use(now_ns));
   if (is_idle_) return kSlowCheck;
   if (!has_tried_perf_) try_perf();
 
   bool is_first = !std::exchange(is_sampling_, true);
-  for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
-    if (host_.profiled[known_functions_].info.all_threads != 0)
-      is_first |= !std::exchange(wants_all_threads_, true);
-  }
+  is_first |= std::exchange(wants_all_threads_, host_.wants_all_threads()) != wants_all_threads_;
   if (is_first) calm_from_ns_ = now_ns + base::kSecond;
-  const uint64_t interval = unseen_.has_churn(now_ns) ? kRollCallInChurn
-                            : now_ns < calm_from_ns_  ? kRollCall
-                                                      : kRollCallInCalm;
-  if (wants_all_threads_ && (is_first || is_urgent || now_ns >= next_roll_call_ns_)) {
-    if (is_first) unseen_.start();
+  const uint64_t interval = now_ns < churn_until_ns_ ? kListingInChurn
+                            : now_ns < calm_from_ns_ ? kListing
+                                                     : kListingInCalm;
+  if (wants_all_threads_ && (is_first || is_urgent || now_ns >= next_listing_ns_)) {
     const uint64_t pause = pause_after(50, [&] { find_threads(now_ns, is_first); });
-    next_roll_call_ns_ = now_ns + std::max(interval * 3 / 4, is_first ? 0 : std::min(pause, kSlowCheck));
+    next_listing_ns_ = now_ns + std::max(interval * 3 / 4, is_first ? 0 : std::min(pause, kSlowCheck));
   }
   match_slots(now_ns);
-  if (!handler_is_gone_ && host_.is_intact()) {
+  if (host_.is_intact()) {
+    // Without Nexus's handler the signals go to one of the program's, which does not expect them.
     for (auto& [tid, task] : tasks_) {
-      if (!task.is_unresponsive) equip(tid, task, now_ns);
+      const bool is_heard = !unresponsive_.handler_is_gone() && !unresponsive_.has_lost_signal(tid);
+      is_heard ? equip(tid, task, now_ns) : withdraw_event(task);
     }
-    timer_requests_.deliver(now_ns);
+    if (!unresponsive_.handler_is_gone()) timer_requests_.deliver(now_ns);
   }
-  if (now_ns >= next_hearing_check_ns_) {
-    next_hearing_check_ns_ = now_ns + std::max(kSlowCheck / 2, pause_after(200, [&] { check_hearing(); }));
-  }
-  return (interval * 3 / 4) + (random_() % (interval / 2));
+  const uint64_t until_end_ns = host_.header().window_end_ns.load() - now_ns;
+  return std::min((interval * 3 / 4) + (random_() % (interval / 2)), until_end_ns);
 }
 
 }  // namespace nexus::collector

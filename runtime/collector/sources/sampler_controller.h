@@ -7,7 +7,8 @@
 #include <cstdint>
 #include <random>
 
-#include "collector/accounting/unseen_time.h"
+#include "base/system.h"
+#include "collector/accounting/time_measure.h"
 #include "collector/sources/timer_requests.h"
 #include "collector/sources/unresponsive_threads.h"
 
@@ -15,12 +16,14 @@ namespace nexus::collector {
 
 class SamplerController {
  public:
-  SamplerController(Host& host, Aggregator& aggregator, UnseenTime& unseen);
+  // It keeps `status` up to date.
+  SamplerController(Host& host, const UnresponsiveThreads& unresponsive, SamplingStatus& status);
 
   // `is_urgent` if the program is waiting. Returns how long the collector may sleep.
   uint64_t update(uint64_t now_ns, bool is_urgent);
-  // For good.
+  // Ends all signals; no later update starts them again.
   void stop();
+  [[nodiscard]] bool is_sampling() const { return is_sampling_; }
   [[nodiscard]] bool window_has_ended(uint64_t now_ns) const;
 
  private:
@@ -31,9 +34,7 @@ class SamplerController {
     uint64_t found_ns = 0;
     uint64_t round = 0;
     bool has_timer_request = false;
-    bool is_unresponsive = false;  // it gets no event until it has been heard again
     const Slot* slot = nullptr;
-    Hearing hearing;
   };
 
   void rest();
@@ -43,15 +44,13 @@ class SamplerController {
   void match_slots(uint64_t now_ns);
   void equip(uint32_t tid, Task& task, uint64_t now_ns);
   bool open_event(uint32_t tid, Task& task, uint64_t period_ns, bool repeats);
-  void check_hearing();
   static void withdraw_event(Task& task);
   void try_perf();
   void refuse_perf(const std::string& reason);
 
   Host& host_;
-  Aggregator& aggregator_;
-  UnseenTime& unseen_;
-  UnresponsiveThreads unresponsive_;
+  const UnresponsiveThreads& unresponsive_;
+  SamplingStatus& status_;
   TimerRequests timer_requests_;
   std::minstd_rand random_;
 
@@ -60,22 +59,19 @@ class SamplerController {
   bool has_tried_perf_ = false;
   bool has_perf_ = false;
   bool has_warned_ = false;
-  bool handler_is_gone_ = false;
   int highest_descriptor_ = 0;
 
   bool is_sampling_ = false;
   bool is_idle_ = false;
   bool is_stopped_ = false;
   bool wants_all_threads_ = false;
-  size_t known_functions_ = 0;
   uint64_t round_ = 0;
   uint64_t activity_ = 0;
-  uint64_t billed_ns_ = 0;
   uint64_t next_activity_check_ns_ = 0;
   uint64_t last_use_ns_ = 0;
-  uint64_t next_roll_call_ns_ = 0;
+  uint64_t next_listing_ns_ = 0;
   uint64_t calm_from_ns_ = 0;
-  uint64_t next_hearing_check_ns_ = 0;
+  uint64_t churn_until_ns_ = 0;  // threads have ended lately
 };
 
 }  // namespace nexus::collector

@@ -1,39 +1,46 @@
-// Finds threads that use CPU time and take no samples, and reports that time as [unsampled].
+// Finds the threads that use CPU time and take no samples, and tells why.
 #pragma once
+
+#include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
 #include <optional>
 
-#include "collector/accounting/unseen_time.h"
-#include "collector/aggregate/aggregator.h"
+#include "collector/host.h"
+#include "collector/sample.h"
 
 namespace nexus::collector {
 
-// What is remembered of a thread between checks.
-struct Hearing {
-  uint64_t reported_ns = 0;  // its CPU clock, up to which nothing more is to be reported
-  uint64_t cpu_seen_ns = 0;
-  bool has_had_slot = false;
-  bool has_left_slot = false;  // it is in its last destructors
-  std::optional<uint64_t> silent_from_user_ns;
-};
-
 class UnresponsiveThreads {
  public:
-  enum class Finding : uint8_t { Nothing, Hears, BlocksSignal, GetsNoSignal };
+  explicit UnresponsiveThreads(Host& host) : host_(host) {}
 
-  UnresponsiveThreads(Host& host, Aggregator& aggregator, UnseenTime& unseen)
-      : host_(host), aggregator_(aggregator), unseen_(unseen) {}
+  // Returns why the thread has been silent since its last check or signal, or None if that is no more than chance or a
+  // long system call. `slot` is null if the probe has not met the thread. `is_first` as sampling starts.
+  Remainder check(uint32_t tid, const Slot* slot, uint64_t cpu_ns, bool is_first);
+  // Forgets the threads that have not been checked since the last call.
+  void forget_the_rest();
 
-  // `slot` is null if the probe has not met the thread.
-  Finding check(uint32_t tid, const Slot* slot, Hearing& hearing);
+  // Whether the thread's signals go to the program, and it has not been heard from since.
+  [[nodiscard]] bool has_lost_signal(uint32_t tid) const;
+  // Whether that has been found of some thread, and no thread at all has been heard from since.
+  [[nodiscard]] bool handler_is_gone() const { return handler_is_gone_; }
 
  private:
-  std::vector<wire::RecordScope> scopes_of(const Slot* slot) const;
+  struct Thread {
+    uint64_t cpu_seen_ns = 0;     // as its slot had it at the last check
+    uint64_t silent_from_ns = 0;  // by its CPU clock
+    std::optional<uint64_t> silent_from_user_ns;
+    bool has_slot = false;
+    bool has_left_slot = false;  // it is in its last destructors
+    bool has_lost_signal = false;
+    bool was_checked = false;
+  };
 
   Host& host_;
-  Aggregator& aggregator_;
-  UnseenTime& unseen_;
+  absl::flat_hash_map<uint32_t, Thread> threads_;
+  bool any_was_heard_ = false;
+  bool handler_is_gone_ = false;
 };
 
 }  // namespace nexus::collector

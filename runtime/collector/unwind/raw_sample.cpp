@@ -1,13 +1,7 @@
 #include "collector/unwind/raw_sample.h"
 
-#include <algorithm>
-
-#include "base/system.h"
-
 namespace nexus::collector {
 namespace {
-
-constexpr uint64_t kHeaviest = uint64_t{24} * 3600 * base::kSecond;
 
 template <class Item>
 void pop_items(wire::RingReader& reader, std::vector<Item>& items, size_t count) {
@@ -19,8 +13,9 @@ bool is_well_formed(const wire::RecordHeader& header, uint64_t words) {
   const uint64_t parts = wire::kRecordHeaderWords + (header.scopes * sizeof(wire::RecordScope) / 8) +
                          header.frames + header.tail_frames + uint64_t{header.stack_words} +
                          (header.fingerprints * sizeof(wire::Fingerprint) / 8);
-  return header.words == parts && parts <= words && header.kind <= wire::SampleKind::StillBlocked &&
-         header.ending <= wire::Ending::NoRule && header.tail_ending <= wire::Ending::NoRule;
+  return header.words == parts && parts <= words && header.kind <= wire::RecordKind::Look &&
+         header.state <= wire::ThreadState::Asleep && header.ending <= wire::Ending::NoRule &&
+         header.tail_ending <= wire::Ending::NoRule;
 }
 
 }  // namespace
@@ -38,8 +33,6 @@ bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample) {
     return false;
   }
   words -= header.words;
-  header.weight_ns = std::min(header.weight_ns, kHeaviest);
-  header.waited_ns = std::min(header.waited_ns, kHeaviest);
   pop_items(ring.reader, sample.scopes, header.scopes);
   pop_items(ring.reader, sample.frames, header.frames);
   pop_items(ring.reader, sample.tail, header.tail_frames);

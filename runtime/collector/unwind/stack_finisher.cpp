@@ -1,5 +1,7 @@
 #include "collector/unwind/stack_finisher.h"
 
+#include <algorithm>
+
 #include "collector/unwind/instructions.h"
 
 namespace nexus::collector {
@@ -97,7 +99,7 @@ bool StackFinisher::step(const RawSample& sample, const Step& rule, Cursor& curs
     const uint64_t slot = address_of(rule.fp, at, *base);
     fp = read_word(sample, slot);
     cursor.knows_fp = true;
-    cursor.met_anchor |= slot == sample.header.anchor;
+    cursor.met_anchor |= slot == sample.header.scope_frame;
   }
   if (!key || !fp || *key == 0) return false;
   // A signal frame holds the interrupted pc, not a return address.
@@ -109,6 +111,7 @@ bool StackFinisher::step(const RawSample& sample, const Step& rule, Cursor& curs
 Stack::Root StackFinisher::walk(const RawSample& sample, Cursor& cursor, Stack& stack) {
   const wire::RecordHeader& header = sample.header;
   for (;;) {
+    last_sp_ = cursor.at.sp;
     const Place place = place_of(sample, cursor.at.key);
     if (place.kind == Place::Kind::NotCode && !stack.frames.empty()) return Root::Incomplete;
     if (stack.frames.size() >= host_.setup().max_depth) return Root::Truncated;
@@ -122,8 +125,7 @@ Stack::Root StackFinisher::walk(const RawSample& sample, Cursor& cursor, Stack& 
     if (rule.is_signal_frame) ++stack.frames.back().address;
     if (!cursor.knows_fp && rule.base.origin == Step::Origin::Fp)
       return recover_fp(sample, rule, cursor, stack);
-    if (header.kind != wire::SampleKind::Blocked && header.anchor != 0 &&
-        has_record_at(rule, cursor.at, header.anchor)) {
+    if (header.tail_anchor != 0 && has_record_at(rule, cursor.at, header.tail_anchor)) {
       stack.root = Root::Incomplete;
       return add_walked(sample, sample.tail, stack) ? root_of(header.tail_ending) : stack.root;
     }
@@ -142,7 +144,7 @@ Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule,
   const Frame function{frame.binary, *start};
   const std::optional<uint64_t> size = fixed_frame_size(function);
   const uint64_t lowest = cursor.at.sp + size.value_or(0);
-  const uint64_t anchor = sample.header.anchor;
+  const uint64_t anchor = sample.header.scope_frame;
   const bool must_meet_anchor = !cursor.met_anchor && anchor >= cursor.at.sp && read_word(sample, anchor + 8);
   const size_t depth = stack.frames.size();
 
@@ -174,12 +176,20 @@ Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule,
 
 Stack StackFinisher::finish(const RawSample& sample) {
   Stack stack{{}, Root::Incomplete};
+  last_sp_ = 0;
   stack.frames.reserve(sample.frames.size() + 8);
   if (!add_walked(sample, sample.frames, stack)) return stack;
-  Cursor cursor{sample.header.registers, sample.header.kind != wire::SampleKind::Blocked};
+  Cursor cursor{sample.header.registers, sample.header.state != wire::ThreadState::Asleep};
   stack.root = sample.header.ending == wire::Ending::NoRule ? walk(sample, cursor, stack)
                                                             : root_of(sample.header.ending);
   return stack;
+}
+
+bool StackFinisher::rules_out(const RawSample& sample, const Stack& stack, const wire::RecordScope& scope) {
+  if (stack.root != Root::None || scope.frame <= sample.header.registers.sp || scope.frame >= last_sp_)
+    return false;
+  return std::ranges::find(stack.frames, place_of(sample, strip(scope.return_address)).frame) ==
+         stack.frames.end();
 }
 
 }  // namespace nexus::collector

@@ -16,6 +16,9 @@ class StackFinisher {
   StackFinisher(Host& host, AddressSpace& addresses) : host_(host), addresses_(addresses) {}
 
   Stack finish(const RawSample& sample);
+  // Whether the stack that was finished last shows that longjmp has left the scope: it is whole, and passes the place
+  // of the scope's frame without returning to its caller.
+  bool rules_out(const RawSample& sample, const Stack& stack, const wire::RecordScope& scope);
 
  private:
   struct Cursor {
@@ -37,6 +40,7 @@ class StackFinisher {
   Host& host_;
   AddressSpace& addresses_;
   UnwindTables tables_;
+  uint64_t last_sp_ = 0;  // how far the last walk has come
 };
 
 }  // namespace nexus::collector

@@ -41,13 +41,15 @@ bool prepare_to_carry(const nexus_context& context) {
     wall |= function != nullptr && function->info.wall != 0;
   }
   const Thread& known = *current_thread;
-  if (known.armed && (known.watched || !wall) && header->idle.load(std::memory_order_relaxed) == 0)
+  if (known.cpu.armed && (known.wall.watched || !wall) && header->idle.load(std::memory_order_relaxed) == 0)
     return true;
   if (process().window_has_ended.load(std::memory_order_relaxed)) return false;
   const SettingUp setting_up;
   Thread* thread = start_thread();
-  if (thread != nullptr) sample_thread(*thread, wall);
-  return thread != nullptr && thread->shared != nullptr;
+  if (thread == nullptr) return false;
+  sample_thread(*thread, wall);
+  thread->cpu.awaits_first_call = false;
+  return thread->shared != nullptr;
 }
 
 }  // namespace
@@ -57,7 +59,7 @@ using namespace nexus::probe;
 
 NEXUS_API int nexus_flush() {
   if (is_setting_up) return 0;
-  if (Thread& thread = *current_thread; thread.inherited) {
+  if (Thread& thread = *current_thread; thread.calls.inherited) {
     const SettingUp setting_up;
     take_over_inherited(thread);
   }
@@ -77,26 +79,26 @@ NEXUS_API void nexus_context_capture(nexus_context* context) {
     if (!scope->is_open()) continue;
     add(*context, scope->function, scope->call_id());
     // The carried work's samples will wait for this call's verdict.
-    if (scope->call_id() > thread.last_sampled.load(std::memory_order_relaxed))
-      thread.last_sampled.store(scope->call_id());
+    if (scope->call_id() > last_sampled(thread).load(std::memory_order_relaxed))
+      last_sampled(thread).store(scope->call_id());
   }
-  for (uint32_t i = 0; i < thread.carried.count; ++i)
-    add(*context, thread.carried.functions[i], thread.carried.calls[i]);
+  for (uint32_t i = 0; i < thread.calls.carried.count; ++i)
+    add(*context, thread.calls.carried.functions[i], thread.calls.carried.calls[i]);
 }
 
 NEXUS_API void nexus_context_switch(const nexus_context* context, nexus_context* previous) {
   nexus_context next = *context;
   if (next.count > NEXUS_CONTEXT_CAPACITY || (next.count != 0 && !prepare_to_carry(next))) next.count = 0;
   Thread& thread = *current_thread;
-  if (previous != nullptr) *previous = thread.carried;
+  if (previous != nullptr) *previous = thread.calls.carried;
   if (thread.shared == nullptr) return;
 
   const uint32_t count = std::exchange(next.count, 0);
-  thread.carried.count = 0;
+  thread.calls.carried.count = 0;
   sys::signal_fence();
-  thread.carried = next;
+  thread.calls.carried = next;
   sys::signal_fence();
-  thread.carried.count = count;
+  thread.calls.carried.count = count;
   std::atomic<uint64_t>& carries = thread.shared->carries;
   carries.store(((carries.load(std::memory_order_relaxed) | 1) + 1) | (count != 0 ? 1 : 0),
                 std::memory_order_relaxed);

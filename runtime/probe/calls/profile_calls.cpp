@@ -2,17 +2,19 @@
 
 #include <utility>
 
+#include "probe/calls/callers.h"
 #include "probe/calls/sampling.h"
 #include "probe/calls/scope_edits.h"
 #include "probe/calls/scopes.h"
+#include "probe/calls/slow_path_flags.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/readiness.h"
 #include "probe/core/sites.h"
 #include "probe/core/startup.h"
+#include "probe/cpu/readings.h"
 #include "probe/launch/session.h"
 #include "probe/unwind/capture.h"
-#include "probe/wall/waiting.h"
 
 namespace nexus::probe {
 namespace {
@@ -41,30 +43,55 @@ wire::Tally* tally_for(nexus_site* site) {
   const uint32_t state = state_of(site);
   if (state == NEXUS_SITE_DORMANT || is_setting_up) return nullptr;
   wire::Tally* tally = current_thread->tallies.find(state);
-  if (tally != nullptr &&
-      (tally->slow_path_flags.load(std::memory_order_relaxed) & ~(kSlowClock | kAfterSleep)) == 0)
+  if (tally != nullptr && (tally->slow_path_flags.load(std::memory_order_relaxed) & kNeedsSetUp) == 0)
     return tally;
   return current_thread->tid != 0 && process().start_failed ? nullptr : set_up(site);
 }
 
-bool is_long_wall_call(const Thread& thread, const Function& function, uint64_t end) {
-  return function.long_call != 0 && since(thread.top->start, end) >= function.long_call && thread.armed;
+// Lists the thread among the function's callers again, if a sample has found it quiet.
+void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
+  if ((tally.slow_path_flags.load(std::memory_order_relaxed) & kQuiet) == 0) return;
+  tally.slow_path_flags.fetch_and(~kQuiet);
+  if (Caller* caller = thread.callers.find(function)) list_caller(*caller);
 }
 
-// A thread that has slept will likely do so again. Only a long call asks, so the cost is a small part of its time.
-void expect_sleep(Thread& thread, wire::Tally& tally) {
-  if (std::exchange(thread.has_slept, false)) tally.slow_path_flags.fetch_or(kAfterSleep);
-}
-
-// Returns whether there is no earlier waiting left over for the call that is about to begin.
-[[gnu::always_inline]] inline bool settle_after_sleep(Thread& thread, wire::Tally& tally) {
-  if ((tally.slow_path_flags.load(std::memory_order_relaxed) & kAfterSleep) == 0) return false;
+// Keeps a sleep between two calls out of the second. A recent reading will do, and leaves the flag for a later call.
+[[gnu::always_inline]] inline void report_start_after_sleep(Thread& thread, wire::Tally& tally) {
+  if ((tally.slow_path_flags.load(std::memory_order_relaxed) & kAfterSleep) == 0 ||
+      counts_to_ns(since(thread.cpu.read_at, read_count())) < wire::kShortestWait) {
+    return;
+  }
   tally.slow_path_flags.fetch_and(~kAfterSleep);
-  if (!thread.armed) return false;
+  if (!thread.cpu.armed) return;
   const sys::BlockedSignals blocked;
   const Editing editing(thread, own_frame());
-  capture_earlier_waiting(thread, callers_registers());
-  return true;
+  capture(thread, callers_registers(), observe_start(thread, wire::RecordKind::CallStart));
+}
+
+// Tells the collector that the thread's top call has ended at the count `end`, where that says more than samples can:
+// after a thread's first call, and after a long wall-clock call in which it may have waited.
+[[gnu::always_inline]] inline void report_end(Thread& thread, wire::Tally& tally, const Function& function,
+                                              uint64_t call, uint64_t end) {
+  Scope& scope = *thread.top;
+  const bool is_first = call == thread.cpu.first_call;
+  const bool is_long = function.long_call != 0 && since(scope.start, end) >= function.long_call;
+  if (!thread.cpu.armed || (!is_first && !is_long)) return;
+  const uint64_t time = function.info.timed != 0 ? end : read_count();
+  // The fast path has unlisted the call. Any address lists it again.
+  const uint64_t listed = scope.call;
+  const Editing editing(thread, own_frame());
+  if (listed == 0) scope.call = own_frame();
+  const uint64_t cpu_ns = read_cpu_clock();
+  if (is_first || has_left_cpu(thread, time, cpu_ns)) {
+    const sys::BlockedSignals blocked;
+    Observation observation = observe(thread, wire::RecordKind::CallEnd, time, cpu_ns);
+    observation.ends_first_call = is_first;
+    capture(thread, callers_registers(), observation);
+  }
+  if (listed == 0) scope.call = 0;
+  if (is_first) thread.cpu.first_call = 0;
+  // A thread that has slept will likely do so again. Only a long call asks, so the cost is a small part of its time.
+  if (is_long && std::exchange(thread.wall.has_slept, false)) tally.slow_path_flags.fetch_or(kAfterSleep);
 }
 
 void after_first_return(const Thread& thread, Function& function) {
@@ -89,9 +116,13 @@ void enter_new_site(nexus_site* site, ProfiledCall* call, uint64_t frame) {
   wire::Tally* tally = tally_for(site);
   if (tally == nullptr) return;
   Thread& thread = *current_thread;
-  const bool is_settled = settle_after_sleep(thread, *tally);
+  const auto address = reinterpret_cast<uint64_t>(call);
+  // An earlier call at this address has been left by longjmp.
+  if (thread.cpu.first_call == address) thread.cpu.first_call = 0;
+  if (std::exchange(thread.cpu.awaits_first_call, false)) thread.cpu.first_call = address;
+  end_quiet(thread, *tally, state_of(site));
+  report_start_after_sleep(thread, *tally);
   open_scope(thread, *tally, *program.profiled.at(state_of(site)), call, frame, false);
-  if (is_settled) thread.settled_call = call->start;
 }
 
 void exit_slowly(nexus_site* site, ProfiledCall* call) {
@@ -107,15 +138,10 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
   if (thread.tid == 0) return;
   {
     const uint64_t end = function.info.timed != 0 ? read_count() : 0;
+    const auto address = reinterpret_cast<uint64_t>(call);
+    if (tally != nullptr && (thread.top->call & ~Scope::kSlowExit) == address)
+      report_end(thread, *tally, function, address, end);
     const Editing editing(thread, own_frame());
-    if ((thread.top->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call) &&
-        is_long_wall_call(thread, function, end)) {
-      if (may_have_waited(thread, end)) {
-        const sys::BlockedSignals blocked;
-        capture_last_waiting(thread, callers_registers(), end);
-      }
-      if (tally != nullptr) expect_sleep(thread, *tally);
-    }
     if (!close_scope(thread, call, editing.is_nested()) || tally == nullptr) return;
     if (function.info.timed != 0) add_call(thread, function, *tally, call->id, end - call->start);
   }
@@ -127,17 +153,7 @@ void exit_long_call(uint64_t duration) {
   Scope& scope = *thread.top;
   wire::Tally& tally = *thread.tallies.at(scope.function);
   const Function& function = *program.profiled.at(scope.function);
-  if (const uint64_t end = scope.start + duration; is_long_wall_call(thread, function, end)) {
-    if (may_have_waited(thread, end)) {
-      const sys::BlockedSignals blocked;
-      const Editing editing(thread, own_frame());
-      // The fast path has unlisted the call. Any address lists it again.
-      scope.call = own_frame();
-      capture_last_waiting(thread, callers_registers(), end);
-      scope.call = 0;
-    }
-    expect_sleep(thread, tally);
-  }
+  report_end(thread, tally, function, reinterpret_cast<uint64_t>(&scope), scope.start + duration);
   add_call(thread, function, tally, scope.start, duration);
   tally.open_since.store(0, std::memory_order_release);
   sys::signal_fence();
@@ -159,6 +175,7 @@ NEXUS_API void nexus_profile_suspend(nexus_site* site, nexus_call* opaque) {
   bool goes_on = false;
   if (Thread& thread = *current_thread; thread.tid != 0) {
     const Editing editing(thread, own_frame());
+    if (thread.cpu.first_call == reinterpret_cast<uint64_t>(call)) thread.cpu.first_call = 0;
     goes_on = close_scope(thread, call, editing.is_nested());
   }
   call->start = now - call->start;
@@ -170,7 +187,18 @@ NEXUS_API void nexus_profile_resume(nexus_site* site, nexus_call* opaque, void* 
   auto* call = reinterpret_cast<ProfiledCall*>(opaque);
   if (state_of(site) < kFirstFunction || call->owner != ProfiledCall::kSuspended) return;
   if (nexus::wire::Tally* tally = tally_for(site)) {
+    current_thread->cpu.awaits_first_call = false;
+    end_quiet(*current_thread, *tally, state_of(site));
     open_scope(*current_thread, *tally, *program.profiled.at(state_of(site)), call,
                reinterpret_cast<uint64_t>(frame), true);
   }
+}
+
+NEXUS_API void nexus_after_longjmp(void* frame) {
+  using namespace nexus::probe;
+  if (!is_ready() || is_setting_up) return;
+  Thread& thread = *current_thread;
+  if (thread.top == thread.scopes || thread.calls.inherited) return;
+  const Editing editing(thread, own_frame());
+  if (!editing.is_nested()) close_stale(thread, nullptr, reinterpret_cast<uint64_t>(frame));
 }

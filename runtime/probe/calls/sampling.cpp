@@ -1,10 +1,15 @@
 #include "probe/calls/sampling.h"
 
+#include <new>
+
+#include "probe/calls/callers.h"
+#include "probe/calls/slow_path_flags.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/install_handler.h"
+#include "probe/cpu/readings.h"
 #include "probe/cpu/timers.h"
 #include "probe/launch/session.h"
 #include "probe/unwind/capture.h"
@@ -41,7 +46,7 @@ bool widen_sampling(Process& self, const Function& function) {
   }
   const uint64_t period = sys::kSecond / function.info.hz;
   if (function.info.wall != 0) {
-    lower(self.wall_period_ns, period);
+    if (lower(self.wall_period_ns, period)) wake_watcher();
     if (function.info.all_threads != 0) self.wall_of_all_threads.store(true);
   }
   const bool more_threads = function.info.all_threads != 0 && !self.has_all_threads;
@@ -50,8 +55,10 @@ bool widen_sampling(Process& self, const Function& function) {
 }
 
 wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must_catch_up) {
+  void* caller = nullptr;
   {
     const Locked locked(process().lock);
+    if (function.info.all_threads != 0) caller = allocate(sizeof(Caller));
     if (!start_session()) return nullptr;
     // The handler must be in place before the collector hears of anything to sample.
     collector_must_catch_up = widen_sampling(process(), function);
@@ -69,8 +76,19 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   tally->min = UINT64_MAX;
   if (!thread.tallies.set(function.index, tally)) return nullptr;
   publish_block(*block);
-  if (function.info.all_threads != 0) process().calls_for_all_threads[thread.slot].store(true);
+  if (caller != nullptr)
+    thread.callers.set(function.index, new (caller) Caller{tally, &function, &thread, {}, {}});
   return tally;
+}
+
+// The record has a stack though it stands for no time. That teaches the collector the rules for the thread's
+// outermost frames, before a sample is too deep for a copy to reach them.
+[[gnu::noinline]] void start_sampling(Thread& thread) {
+  Observation start = observe_start(thread, wire::RecordKind::Start);
+  arm(thread, start.readings);
+  thread.cpu.awaits_first_call = true;
+  start.wants_stack = true;
+  capture(thread, callers_registers(), start);
 }
 
 }  // namespace
@@ -78,9 +96,9 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
 bool sample_thread(Thread& thread, bool wall) {
   if (sampling_is_over() || !share_thread(thread)) return true;
   const bool was_idle = shared().idle.load(std::memory_order_relaxed) != 0 && shared().idle.exchange(0) != 0;
-  const bool was_armed = thread.armed;
-  if (!was_armed) arm(thread);
+  const bool was_armed = thread.cpu.armed;
   const bool is_settled = !wall || watch_thread(thread);
+  if (was_idle || !was_armed) start_sampling(thread);
   if (was_idle) wake_watcher();
   if (was_idle || !was_armed) ring_doorbell();
   return is_settled;
@@ -93,31 +111,34 @@ wire::Tally* prepare_calls(Thread& thread, Function& function) {
   if (tally == nullptr) return nullptr;
   // Only the CPU's counter is read on the fast path.
   tally->slow_path_flags.store(function.info.timed != 0 && program.setup.counter == 0 ? kSlowClock : 0);
-  introduce_stack(thread);
-  if (!sample_thread(thread, function.info.wall != 0)) tally->slow_path_flags.store(1);
+  if (Caller* caller = thread.callers.find(function.index)) list_caller(*caller);
+  if (!sample_thread(thread, function.info.wall != 0)) tally->slow_path_flags.fetch_or(kNeedsSetUp);
   if (collector_must_catch_up) {
     request(&wire::Header::catch_up);
     serve_timer_requests();
     // Starting up is not the function's time.
-    if (thread.top == thread.scopes && thread.armed) arm(thread);
+    if (thread.top == thread.scopes && thread.cpu.armed) start_sampling(thread);
   }
   return tally;
 }
 
-void take_over_inherited(Thread& thread) {
-  if (!thread.inherited) return;
-  thread.inherited = false;
+void take_over_inherited(Thread& thread, const wire::Registers* interrupted) {
+  if (!thread.calls.inherited) return;
+  thread.calls.inherited = false;
   delete_timer(thread);
   for (Scope* scope = thread.scopes + 1; scope <= thread.top; ++scope) {
     if (!scope->is_open()) continue;
     Function& function = *program.profiled.at(scope->function);
     wire::Tally* tally = prepare_calls(thread, function);
     if (tally == nullptr) continue;
-    scope->start = function.info.timed != 0 ? count_in_handler() : 1;
-    scope->id = scope->start;
     tally->open_since.store(scope->start);
     ++tally->calls;
   }
+  thread.cpu.awaits_first_call = false;
+  if (!thread.cpu.armed) return;
+  Observation inherited = observe(thread, wire::RecordKind::Inherited, count_in_handler(), read_cpu_clock());
+  inherited.wants_stack = interrupted != nullptr;
+  capture(thread, interrupted != nullptr ? *interrupted : callers_registers(), inherited);
 }
 
 }  // namespace nexus::probe

@@ -5,11 +5,6 @@
 
 namespace nexus::probe {
 
-// In Tally::slow_path_flags, where it stays: the function is timed by CLOCK_MONOTONIC.
-constexpr uint64_t kSlowClock = 2;
-// In Tally::slow_path_flags, for one call: it may begin after a sleep, which would hide its waits for a CPU.
-constexpr uint64_t kAfterSleep = 4;
-
 // Makes everything ready for the thread's calls of the function, and returns their tally, or null.
 wire::Tally* prepare_calls(Thread& thread, Function& function);
 
@@ -18,6 +13,7 @@ wire::Tally* prepare_calls(Thread& thread, Function& function);
 bool sample_thread(Thread& thread, bool wall);
 
 // In a child of fork: starts recording the calls that were open in the parent.
-void take_over_inherited(Thread& thread);
+// `interrupted` is where a signal has found the thread, if one has.
+void take_over_inherited(Thread& thread, const wire::Registers* interrupted = nullptr);
 
 }  // namespace nexus::probe

@@ -27,6 +27,8 @@ void remove_closed(Thread& thread, bool only_from_top) {
   thread.top = kept - 1;
 }
 
+}  // namespace
+
 void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
   close_departed(thread);
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
@@ -42,10 +44,12 @@ void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
   remove_closed(thread, false);
 }
 
+namespace {
+
 // Whether the code at `frame` was called from within `scope`, rather than running in another fiber.
 bool runs_within(Thread& thread, const Scope& scope, uint64_t frame) {
   if (frame > scope.frame) return false;
-  KnownDescent& known = thread.descent;
+  KnownDescent& known = thread.calls.descent;
   if (known.frame != scope.frame)
     known = {scope.frame, scope.frame, live_frame_is_on_main_line(thread, scope.frame)};
   if (known.is_on_main_line) return thread.stack.contains(frame);
@@ -84,15 +88,6 @@ Scope* find_scope(Thread& thread, const ProfiledCall* call) {
   return nullptr;
 }
 
-void tell_owner(const ProfiledCall* call) {
-  Thread& owner = *reinterpret_cast<Thread*>(call->owner);
-  for (std::atomic<uint64_t>& entry : owner.departed) {
-    uint64_t free = 0;
-    if (entry.compare_exchange_strong(free, reinterpret_cast<uint64_t>(call))) break;
-  }
-  owner.has_departed.store(true);
-}
-
 }  // namespace
 
 void open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
@@ -126,11 +121,12 @@ bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top) {
   Scope* scope = find_scope(thread, call);
   if (scope == nullptr) {
     if (call->owner == ProfiledCall::kUnlisted) return true;
-    // Either it was taken for abandoned, or it began before a fork, or its fiber has changed threads.
-    if (call->owner == reinterpret_cast<uint64_t>(&thread) ||
-        reinterpret_cast<Thread*>(call->owner)->tid == 0)
-      return false;
-    tell_owner(call);
+    Thread& owner = *reinterpret_cast<Thread*>(call->owner);
+    const auto address = reinterpret_cast<uint64_t>(call);
+    // It began before a fork, or it was taken for one that longjmp had left and has been timed already.
+    if (owner.tid == 0 || (&owner == &thread && thread.stack.contains(address))) return false;
+    // Its fiber has changed threads.
+    close_from_afar(owner, address);
     call->id = call->start;
     return true;
   }
@@ -144,7 +140,8 @@ bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top) {
       if (inner->call == 0) mark_closed(thread, *inner);
     }
   }
-  if (thread.descent.frame == scope->frame && !thread.descent.is_on_main_line) thread.descent.frame = 0;
+  if (thread.calls.descent.frame == scope->frame && !thread.calls.descent.is_on_main_line)
+    thread.calls.descent.frame = 0;
   mark_closed(thread, *scope);
   remove_closed(thread, only_from_top);
   return true;

@@ -12,15 +12,15 @@ namespace nexus::probe {
 class Editing {
  public:
   // `frame` is the caller's.
-  Editing(Thread& thread, uint64_t frame) : thread_(thread), was_editing_(thread.editing) {
+  Editing(Thread& thread, uint64_t frame) : thread_(thread), was_editing_(thread.calls.editing) {
     // A handler that interrupted an edit may have left by siglongjmp.
     if (was_editing_ != 0 && has_risen_above(thread, was_editing_, {frame, frame})) was_editing_ = 0;
-    thread.editing = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+    thread.calls.editing = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
     sys::signal_fence();
   }
   ~Editing() {
     sys::signal_fence();
-    thread_.editing = was_editing_;
+    thread_.calls.editing = was_editing_;
   }
   Editing(const Editing&) = delete;
   Editing& operator=(const Editing&) = delete;
@@ -33,10 +33,13 @@ class Editing {
   uint64_t was_editing_;
 };
 
-// For a new call, or a suspended one that `resumes`. A recursive call gets none.
+// Ends the calls that longjmp has left, as seen from `frame`, and an earlier one at the address of `call`, which may
+// be null. Inside an Editing that is not nested.
+void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame);
+// Lists a new call, or a suspended one that `resumes`. A recursive call is not listed.
 void open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
                 uint64_t frame, bool resumes);
-// Wherever it is in the list. Returns false if the call has no time to record. Inside an Editing.
+// Closes the call's scope, wherever it is in the list. Returns false if the call has no time to record. Inside an Editing.
 bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top);
 
 }  // namespace nexus::probe

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "probe/calls/callers.h"
 #include "probe/core/messages.h"
 
 namespace nexus::probe {
@@ -18,10 +19,10 @@ void for_each_open(const Thread& thread, Visit visit) {
 
 template <class Visit>
 void for_each_carried(const Thread& thread, Visit visit) {
-  const uint32_t count = std::min<uint32_t>(thread.carried.count, NEXUS_CONTEXT_CAPACITY);
+  const uint32_t count = std::min<uint32_t>(thread.calls.carried.count, NEXUS_CONTEXT_CAPACITY);
   for (uint32_t i = 0; i < count; ++i) {
-    if (const Function* function = program.profiled.find(thread.carried.functions[i])) {
-      visit(thread.carried.calls[i], *function);
+    if (const Function* function = program.profiled.find(thread.calls.carried.functions[i])) {
+      visit(thread.calls.carried.calls[i], *function);
     }
   }
 }
@@ -30,29 +31,53 @@ class ScopeList {
  public:
   explicit ScopeList(wire::RecordScope* scopes) : scopes_(scopes) {}
 
-  void add(const Function& function, wire::Relation relation, uint64_t call, bool slow) {
-    // A file takes a sample once, so one scope for it is enough, unless slower_than may yet reject that one.
+  // A file takes a sample once, so one scope for it is enough, unless slower_than or its clock may reject that one.
+  [[nodiscard]] bool covers(const Function& function) const {
     for (size_t i = 0; i < count_; ++i) {
       const Function* listed = program.profiled.find(scopes_[i].function);
-      if (listed != nullptr && listed->first_of_file == function.first_of_file && listed->slower_than == 0)
-        return;
+      if (listed != nullptr && listed->first_of_file == function.first_of_file && listed->slower_than == 0 &&
+          listed->info.wall >= function.info.wall) {
+        return true;
+      }
     }
+    return false;
+  }
+
+  void add(const Function& function, const wire::RecordScope& scope) {
+    if (covers(function)) return;
     // The last place goes to the outermost scope, which is the likeliest to be looked at.
-    if (count_ == wire::kMaxRecordScopes && relation == wire::Relation::Inside) --count_;
-    if (count_ == wire::kMaxRecordScopes) return;
-    scopes_[count_++] = {function.index, relation, static_cast<uint8_t>(slow), call};
-    if (function.info.all_threads != 0) ++files_of_all_threads_;
+    if (is_full() && scope.relation == wire::Relation::Inside) --count_;
+    if (!is_full()) scopes_[count_++] = scope;
   }
   [[nodiscard]] size_t count() const { return count_; }
-  [[nodiscard]] bool has_every_file_of_all_threads() const {
-    return files_of_all_threads_ >= program.files_of_all_threads.load(std::memory_order_relaxed);
-  }
+  [[nodiscard]] bool is_full() const { return count_ == wire::kMaxRecordScopes; }
 
  private:
   wire::RecordScope* scopes_;
   size_t count_ = 0;
-  uint32_t files_of_all_threads_ = 0;
 };
+
+void add_own_scopes(const Thread& thread, uint64_t now, ScopeList& list) {
+  for_each_open(thread, [&](const Scope& scope, const Function& function) {
+    const bool slow = function.slower_than != 0 && since(scope.start, now) >= function.slower_than;
+    // A coroutine's start leaves out the time that it was suspended, and so is no moment.
+    const bool has_start = function.info.timed != 0 && function.info.coroutine == 0;
+    list.add(function, {function.index, wire::Relation::Inside, static_cast<uint8_t>(slow), scope.call_id(),
+                        has_start ? scope.start : 0, scope.frame, scope.return_address});
+  });
+  for_each_carried(thread, [&](uint64_t call, const Function& function) {
+    list.add(function, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});
+  });
+}
+
+// The start of the thread's oldest open call of the function, or 0. Fibers and coroutines can have several.
+uint64_t oldest_start(const Thread& thread, uint32_t function) {
+  uint64_t oldest = 0;
+  for_each_open(thread, [&](const Scope& scope, const Function&) {
+    if (scope.function == function) oldest = scope.start;
+  });
+  return oldest;
+}
 
 void remember_if_slowest(const Thread& thread, wire::Tally& tally, uint64_t start, uint64_t duration) {
   wire::SlowCall* fastest = tally.slowest;
@@ -65,7 +90,7 @@ void remember_if_slowest(const Thread& thread, wire::Tally& tally, uint64_t star
 void keep(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id) {
   ++tally.kept;
   // Nothing waits for the verdict on a call that was neither sampled nor carried.
-  if (function.info.coroutine == 0 && thread.last_sampled.load(std::memory_order_relaxed) < id) return;
+  if (function.info.coroutine == 0 && last_sampled(thread).load(std::memory_order_relaxed) < id) return;
   wire::RingWriter& verdicts = thread.verdicts;
   if (verdicts.ring() == nullptr) return;
   const size_t room = verdicts.room();
@@ -97,14 +122,25 @@ void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint
 void mark_closed(Thread& thread, Scope& scope) {
   scope.call = Scope::kClosed;
   scope.frame = 0;
-  wire::Tally* tally = thread.tallies.find(scope.function);
-  if (tally == nullptr) return;
-  // Fibers and coroutines can have several calls of one function open on a thread.
-  uint64_t oldest = 0;
-  for_each_open(thread, [&](const Scope& other, const Function&) {
-    if (other.function == scope.function) oldest = other.start;
-  });
-  tally->open_since.store(oldest, std::memory_order_release);
+  if (wire::Tally* tally = thread.tallies.find(scope.function))
+    tally->open_since.store(oldest_start(thread, scope.function), std::memory_order_release);
+}
+
+void close_from_afar(Thread& owner, uint64_t call) {
+  const auto may_be_undone = [&] { return __atomic_load_n(&owner.calls.editing, __ATOMIC_SEQ_CST) != 0; };
+  const bool was_editing = may_be_undone();
+  for (Scope* scope = __atomic_load_n(&owner.top, __ATOMIC_RELAXED); scope > owner.scopes; --scope) {
+    Scope seen = *scope;
+    if ((seen.call & ~Scope::kSlowExit) != call ||
+        !std::atomic_ref(scope->call).compare_exchange_strong(seen.call, Scope::kClosed)) {
+      continue;
+    }
+    std::atomic_ref(scope->frame).compare_exchange_strong(seen.frame, 0);
+    if (wire::Tally* tally = owner.tallies.find(seen.function))
+      tally->open_since.compare_exchange_strong(seen.start, oldest_start(owner, seen.function));
+    break;
+  }
+  if (was_editing || may_be_undone()) std::atomic_ref(owner.calls.departed).store(call);
 }
 
 void abandon(Thread& thread, Scope& scope) {
@@ -146,14 +182,10 @@ bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position 
 }
 
 void close_departed(Thread& thread) {
-  if (!thread.has_departed.load(std::memory_order_relaxed) || !thread.has_departed.exchange(false)) return;
-  for (std::atomic<uint64_t>& entry : thread.departed) {
-    const uint64_t call = entry.exchange(0);
-    for (Scope* scope = thread.scopes + 1; call != 0 && scope <= thread.top; ++scope) {
-      if ((scope->call & ~Scope::kSlowExit) != call) continue;
-      mark_closed(thread, *scope);
-      break;
-    }
+  const std::atomic_ref departed(thread.calls.departed);
+  const uint64_t call = departed.load(std::memory_order_relaxed) != 0 ? departed.exchange(0) : 0;
+  for (Scope* scope = thread.scopes + 1; call != 0 && scope <= thread.top; ++scope) {
+    if ((scope->call & ~Scope::kSlowExit) == call) return mark_closed(thread, *scope);
   }
 }
 
@@ -166,11 +198,6 @@ const Scope* innermost_scope(const Thread* thread) {
   return nullptr;
 }
 
-uint64_t age_of_innermost_call(const Thread* thread, uint64_t count) {
-  const Scope* scope = innermost_scope(thread);
-  return scope != nullptr ? scope->age_ns(count) : UINT64_MAX;
-}
-
 bool is_in_wall_scope(const Thread& thread) {
   bool wall = false;
   const auto visit = [&](const auto&, const Function& function) { wall |= function.info.wall != 0; };
@@ -179,29 +206,16 @@ bool is_in_wall_scope(const Thread& thread) {
   return wall;
 }
 
-size_t list_scopes(const Thread* thread, wire::RecordScope (&scopes)[wire::kMaxRecordScopes],
-                   uint64_t begun_by) {
+size_t list_scopes(const Thread* thread, uint64_t now, wire::RecordScope (&scopes)[wire::kMaxRecordScopes]) {
   ScopeList list(scopes);
-  if (thread != nullptr) {
-    for_each_open(*thread, [&](const Scope& scope, const Function& function) {
-      if (scope.start > begun_by) return;
-      const bool slow = function.slower_than != 0 &&
-                        static_cast<int64_t>(count_in_handler() - scope.start - function.slower_than) >= 0;
-      list.add(function, wire::Relation::Inside, scope.call_id(), slow);
-    });
-    for_each_carried(*thread, [&](uint64_t call, const Function& function) {
-      list.add(function, wire::Relation::Carried, call, false);
-    });
-  }
-  const Process& self = process();
-  const uint32_t slots = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
-  for (uint32_t slot = 0; slot < slots && !list.has_every_file_of_all_threads(); ++slot) {
-    if (!self.calls_for_all_threads[slot].load(std::memory_order_acquire)) continue;
-    const Thread* other = self.slots[slot].load();
-    if (other == thread) continue;
-    for_each_open(*other, [&](const Scope&, const Function& function) {
-      if (function.info.all_threads != 0) list.add(function, wire::Relation::Other, 0, false);
-    });
+  if (thread != nullptr) add_own_scopes(*thread, now, list);
+  const uint32_t groups = program.groups.load(std::memory_order_relaxed);
+  for (uint32_t group = 0; group < groups && !list.is_full(); ++group) {
+    CallerList& callers = process().callers[group];
+    const Caller* any = callers.first.load(std::memory_order_acquire);
+    if (any == nullptr || list.covers(*any->function)) continue;
+    if (const Function* open = find_open_elsewhere(callers, thread))
+      list.add(*open, {open->index, wire::Relation::Other, 0, 0, 0, 0, 0});
   }
   return list.count();
 }

@@ -22,11 +22,14 @@ void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint
 
 // Takes the scope out of the open ones, and leaves its entry for the thread to remove.
 void mark_closed(Thread& thread, Scope& scope);
-// The same for a call that was left without an exit; it ends now.
+// Closes the scope of a call that began on `owner` and has ended on the calling thread, as a fiber's may. The owner
+// may be asleep for good, so this cannot be left to it.
+void close_from_afar(Thread& owner, uint64_t call);
+// Closes the scope of a call that was left without an exit, and times the call until now.
 void abandon(Thread& thread, Scope& scope);
 // Whether a frame is on the thread's own stack, and not in a fiber whose stack is a local array there.
 bool is_on_main_line(Thread& thread, uint64_t frame);
-// The same for a frame that is known to be there, which needs no system call.
+// Like is_on_main_line, without a system call, for a frame that is known to be mapped.
 bool live_frame_is_on_main_line(Thread& thread, uint64_t frame);
 // Where running code is. A sample's frame pointer may hold anything.
 struct Position {
@@ -37,18 +40,15 @@ struct Position {
 bool has_risen_above(Thread& thread, uint64_t frame, Position here);
 // Whether the call that had `frame` is gone.
 bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position here);
+// Closes a scope again that an edit has listed anew after close_from_afar.
 void close_departed(Thread& thread);
 
-// Null if there is none, or no thread.
+// The thread's innermost open scope. Null if there is none, or no thread.
 const Scope* innermost_scope(const Thread* thread);
-// In nanoseconds; very old if there is none.
-uint64_t age_of_innermost_call(const Thread* thread, uint64_t count);
 // Whether the thread works for a function with clock=wall.
 bool is_in_wall_scope(const Thread& thread);
 
 // The profiles that a sample of `thread`, which may be null, belongs to. Any thread may ask.
-// The thread's own calls are left out if they began after the count `begun_by`.
-size_t list_scopes(const Thread* thread, wire::RecordScope (&scopes)[wire::kMaxRecordScopes],
-                   uint64_t begun_by = UINT64_MAX);
+size_t list_scopes(const Thread* thread, uint64_t now, wire::RecordScope (&scopes)[wire::kMaxRecordScopes]);
 
 }  // namespace nexus::probe

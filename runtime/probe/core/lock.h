@@ -28,17 +28,21 @@ inline void release(std::atomic<uint32_t>& lock) {
   if (lock.exchange(0, std::memory_order_release) == 2) sys::call(SYS_futex, &lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
+inline void lock(std::atomic<uint32_t>& word) {
+  while (!acquire(word, sys::kSecond)) {
+  }
+  if (__tsan_acquire != nullptr) __tsan_acquire(&word);
+}
+
+inline void unlock(std::atomic<uint32_t>& word) {
+  if (__tsan_release != nullptr) __tsan_release(&word);
+  release(word);
+}
+
 class Locked {
  public:
-  explicit Locked(std::atomic<uint32_t>& lock) : lock_(lock) {
-    while (!acquire(lock, sys::kSecond)) {
-    }
-    if (__tsan_acquire != nullptr) __tsan_acquire(&lock);
-  }
-  ~Locked() {
-    if (__tsan_release != nullptr) __tsan_release(&lock_);
-    release(lock_);
-  }
+  explicit Locked(std::atomic<uint32_t>& word) : lock_(word) { lock(word); }
+  ~Locked() { unlock(lock_); }
   Locked(const Locked&) = delete;
   Locked& operator=(const Locked&) = delete;
 

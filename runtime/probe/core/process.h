@@ -13,6 +13,14 @@
 namespace nexus::probe {
 
 struct Thread;
+struct Caller;
+
+// The threads that may be inside one of a group of functions; see calls/callers.h.
+struct CallerList {
+  std::atomic<Caller*> first;
+  std::atomic<const Caller*> last_inside;
+  std::atomic<bool> is_being_pruned;
+};
 
 // The shared memory is a sparse file, mapped a chunk at a time: the program may limit its address space.
 constexpr uint64_t kSharedSize = uint64_t{16} << 30;
@@ -20,6 +28,7 @@ constexpr uint64_t kChunkSize = uint64_t{32} << 20;
 
 struct Process {
   uint32_t pid;
+  uint32_t proc_pid;           // its number in /proc
   std::atomic<uint32_t> lock;  // see lock.h; never taken for a sample
   std::atomic<uint32_t> stderr_lock;
   std::atomic<uint64_t> first_line_ns;
@@ -59,10 +68,10 @@ struct Process {
   std::atomic<uint32_t> sweep_position;
   std::atomic<uint32_t> owners[wire::kMaxThreads];  // a thread id, or 0 for a free slot
   std::atomic<Thread*> slots[wire::kMaxThreads];
-  std::atomic<bool> calls_for_all_threads[wire::kMaxThreads];
+  CallerList callers[wire::kMaxProfiledFunctions];  // by Function::group
 };
 
-// Null before the first call.
+// Null before the first call or fork.
 extern constinit std::atomic<Process*> current_process;
 inline Process& process() { return *current_process.load(std::memory_order_acquire); }
 inline wire::Header& shared() { return *process().shared.load(std::memory_order_acquire); }
@@ -71,6 +80,9 @@ inline wire::Header& shared() { return *process().shared.load(std::memory_order_
 wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function = 0);
 void publish_block(wire::Block& block);
 void ring_doorbell();
+
+// Two CPUs' counters may differ by a little, so a later reading can be the lower one.
+constexpr uint64_t since(uint64_t earlier, uint64_t later) { return later > earlier ? later - earlier : 0; }
 
 // The time in the unit of Setup::ns_per_count.
 inline uint64_t count_in_handler() {
@@ -87,7 +99,7 @@ inline uint64_t ns_to_counts(uint64_t ns) {
 
 // Whether samples taken now are wanted.
 bool sampling_is_on();
-// Whether they never will be again.
+// Whether no sample will ever be wanted again.
 bool sampling_is_over();
 
 }  // namespace nexus::probe

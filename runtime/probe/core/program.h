@@ -26,6 +26,7 @@ struct Function {
   wire::FunctionInfo info;
   uint32_t index;
   uint32_t first_of_file;  // the index of the first function with the same file
+  uint32_t group;          // with threads=all: shared by the functions of one file and clock
   uint64_t slower_than;    // in counts
   uint64_t long_call;      // in counts: one that may hide a wait that a wall profile wants; 0 for never
   bool waits_for_file;
@@ -44,7 +45,7 @@ struct Program {
   Table<Function> traced;
   uint32_t profiled_count;
   uint32_t traced_count;
-  std::atomic<uint32_t> files_of_all_threads;
+  std::atomic<uint32_t> groups;
 
   uint32_t generation;  // differs between a process and its ancestors
   wire::Setup setup;
@@ -64,8 +65,8 @@ struct Program {
   bool handler_installed;
   bool handler_restarts;
   struct sigaction host_action;
-  int (*find_object)(void*, dl_find_object*);  // null before glibc 2.35
-  void (*on_busy_child)();                     // see SignalValue::Forked
+  int (*find_object)(void*, dl_find_object*);     // null before glibc 2.35
+  void (*on_busy_child)(const wire::Registers&);  // see SignalValue::Forked
 };
 
 extern constinit Program program;

@@ -12,7 +12,6 @@
 #include "probe/core/pretty_name.h"
 #include "probe/core/startup.h"
 #include "probe/launch/session.h"
-#include "probe/wall/waiting.h"
 #include "wire/trace_event.h"
 
 namespace nexus::probe {
@@ -22,6 +21,8 @@ constexpr size_t kBuckets = 8192;
 constinit Function* buckets[kBuckets];
 constinit PathText path;
 constinit NameText pretty_name;
+
+}  // namespace
 
 void* allocate(size_t size) {
   static char* next = nullptr;
@@ -37,6 +38,8 @@ void* allocate(size_t size) {
   left -= size;
   return std::exchange(next, next + size);
 }
+
+namespace {
 
 std::string_view text_of(const char* text) { return text != nullptr ? text : ""; }
 
@@ -90,26 +93,36 @@ options::Settings read_settings(const nexus_site& site, std::string_view name, R
   return settings;
 }
 
-// Functions that share a file must agree on what a sample means.
+// A file has one rate, the first function's. It has wall time if any of its functions asks for that.
 void join_file(Function& function) {
   function.first_of_file = function.index;
-  bool first_for_all_threads = function.info.all_threads != 0;
   for (uint32_t index = kFirstFunction; index < function.index; ++index) {
-    const Function& earlier = *program.profiled.at(index);
-    if (earlier.file != function.file) continue;
-    if (function.first_of_file == function.index) {
-      function.first_of_file = index;
-      if (earlier.info.hz != function.info.hz || earlier.info.wall != function.info.wall) {
-        say({function.name, " shares a file with ", earlier.name, " but not its clock or hz; those of ",
-             earlier.name, " hold"});
-      }
-      function.info.hz = earlier.info.hz;
-      function.info.wall = earlier.info.wall;
+    const Function& first = *program.profiled.at(index);
+    if (first.file != function.file) continue;
+    function.first_of_file = index;
+    if (function.info.wall > first.info.wall) {
+      if (first.info.hz != function.info.hz)
+        say({function.name, " shares a file with ", first.name, " but not its hz; that of ", first.name,
+             " holds"});
+    } else if (first.info.hz != function.info.hz || first.info.wall != function.info.wall) {
+      say({function.name, " shares a file with ", first.name, " but not its clock or hz; those of ",
+           first.name, " hold"});
     }
-    if (earlier.info.all_threads != 0) first_for_all_threads = false;
-    if (!first_for_all_threads) break;
+    function.info.hz = first.info.hz;
+    function.info.wall |= first.info.wall;
+    return;
   }
-  if (first_for_all_threads) program.files_of_all_threads.fetch_add(1);
+}
+
+uint32_t group_of(const Function& function) {
+  for (uint32_t index = function.first_of_file; index < function.index; ++index) {
+    const Function& earlier = *program.profiled.at(index);
+    if (earlier.first_of_file == function.first_of_file && earlier.info.all_threads != 0 &&
+        earlier.info.wall == function.info.wall) {
+      return earlier.group;
+    }
+  }
+  return program.groups.fetch_add(1);
 }
 
 Function* make_profiled(const nexus_site& site, std::string_view name) {
@@ -140,14 +153,15 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
     const double counts = static_cast<double>(settings.slower_than.ns) / program.setup.ns_per_count;
     function->slower_than = static_cast<uint64_t>(std::clamp(counts, 1.0, double{wire::kLongestDuration}));
   }
-  if (function->info.wall != 0)
-    function->long_call = std::max(function->slower_than, ns_to_counts(kLongWait));
   function->waits_for_file = settings.first_write == options::FirstWrite::Wait;
   if (function->index >= wire::kMaxProfiledFunctions || !program.profiled.set(function->index, function)) {
     warn_once(Warning::Functions, "too many profiled functions; the rest are not recorded");
     return nullptr;
   }
   join_file(*function);
+  if (function->info.all_threads != 0) function->group = group_of(*function);
+  if (function->info.wall != 0)
+    function->long_call = std::max(function->slower_than, ns_to_counts(wire::kLongWait));
   ++program.profiled_count;
   return function;
 }

@@ -20,6 +20,9 @@ uint32_t resolve_trace_site(nexus_site& site);
 // Tells this process's collector of the function, if it does not know it yet.
 bool publish_function(Function& function, wire::BlockKind kind);
 
+// Zeroed memory that is never freed, or null.
+void* allocate(size_t size);
+
 // Whether events go through the collector rather than to stderr.
 bool traces_to_file();
 

@@ -93,6 +93,8 @@ void find_lasting_modules() {
   program.setup.fingerprints = static_cast<uint8_t>(program.find_object != nullptr);
 }
 
+}  // namespace
+
 Process* make_process() {
   Process* existing = current_process.load();
   if (existing != nullptr) return existing;
@@ -103,8 +105,6 @@ Process* make_process() {
   sys::call(SYS_munmap, made, sizeof(Process));
   return existing;
 }
-
-}  // namespace
 
 NEXUS_THREAD_LOCAL bool is_setting_up = false;
 NEXUS_THREAD_LOCAL uint64_t callers_signal_mask = 0;
@@ -136,6 +136,7 @@ bool start_process() {
     watch_lifecycle();
   }
   ++program.generation;
+  self->proc_pid = sys::id_in_proc("/proc/self");
   self->pid = sys::process_id();
   return true;
 }

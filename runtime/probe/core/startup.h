@@ -11,6 +11,9 @@ namespace nexus::probe {
 // were the first. It runs as the library is loaded, or at a call that comes even earlier.
 void note_loading();
 
+// Makes process() exist, without starting anything. Null if there is no memory for it.
+Process* make_process();
+
 // Reads the options and prepares process(). False if there is no memory for that.
 bool start_process();
 

@@ -2,6 +2,7 @@
 // them. A failure is a negative errno. Safe anywhere.
 #pragma once
 
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -45,6 +46,17 @@ long call(long number, A a = 0, B b = 0, C c = 0, D d = 0, E e = 0, F f = 0) {
 inline uint32_t thread_id() { return static_cast<uint32_t>(call(SYS_gettid)); }
 inline uint32_t process_id() { return static_cast<uint32_t>(call(SYS_getpid)); }
 
+// The number that a link such as /proc/self ends in, or 0. It differs from the caller's own id where /proc belongs
+// to an outer PID namespace.
+inline uint32_t id_in_proc(const char* link) {
+  char target[48];
+  const long size = call(SYS_readlinkat, AT_FDCWD, link, target, sizeof target);
+  uint32_t id = 0;
+  for (long i = 0; i < size; ++i)
+    id = target[i] >= '0' && target[i] <= '9' ? (id * 10) + (target[i] - '0') : 0;
+  return id;
+}
+
 inline wire::ThreadName thread_name() {
   wire::ThreadName name{};
   call(SYS_prctl, PR_GET_NAME, &name);
@@ -65,7 +77,7 @@ inline uint64_t read_clock(clockid_t clock) {
   return to_ns(time);
 }
 
-// The first two advance by whole scheduler ticks; the third is exact.
+// Exact has nanosecond resolution; the other two advance by whole scheduler ticks.
 enum class CpuTime : uint8_t { UserAndSystem, User, Exact };
 // The kernel's encoding, which pthread_getcpuclockid uses too. Thread 0 is the caller.
 constexpr clockid_t cpu_clock(uint32_t tid, CpuTime kind) {

@@ -1,5 +1,7 @@
 #include "probe/core/thread.h"
 
+#include <memory>
+
 #include "probe/core/messages.h"
 #include "probe/cpu/timers.h"
 
@@ -32,29 +34,16 @@ void clear(Thread& thread) {
     scope->call = 0;
   }
   thread.top = thread.scopes;
-  thread.editing = 0;
-  thread.inherited = false;
-  thread.watched = false;
-  thread.introduced = false;
-  thread.descent = {};
-  thread.carried.count = 0;
-  thread.witnessed_cpu_ns = 0;
-  thread.trace.limit = 0;
-  thread.trace.depth = 0;
-  thread.trace.busy = 0;
-  thread.trace.started = false;
-  thread.trace.ready = false;
-  thread.trace.holds_stderr = false;
+  thread.trace = {static_cast<const TraceBuffers&>(thread.trace), 0, 0, 0, 0, false, false, false};
+  thread.calls = {};
+  thread.cpu = {};
+  thread.wall = {};
   // The next thread must take the slow path once for each function, to start its own sampling.
   for (uint32_t i = 0; i < program.profiled_count; ++i) {
-    if (wire::Tally* tally = thread.tallies.find(kFirstFunction + i)) tally->slow_path_flags.store(1);
+    if (wire::Tally* tally = thread.tallies.find(kFirstFunction + i))
+      tally->slow_path_flags.store(wire::kNeedsSetUp);
   }
-  if (thread.shared != nullptr) {
-    thread.shared->tid.store(0);
-    thread.shared->perf_period_ns.store(0);
-    thread.shared->reported_ns.store(0);
-    thread.shared->carries.store((thread.shared->carries.load() + 1) & ~uint64_t{1});
-  }
+  if (thread.shared != nullptr) std::construct_at(thread.shared);
 }
 
 Thread* claim_free_slot(uint32_t tid) {
@@ -112,6 +101,7 @@ Thread* adopt_thread() {
     return nullptr;
   }
   thread->tid = tid;
+  thread->proc_tid = process().proc_pid == process().pid ? tid : sys::id_in_proc("/proc/thread-self");
   thread->name = sys::thread_name();
   find_stack(*thread);
   if (thread->shared != nullptr) thread->shared->tid.store(tid);

@@ -8,8 +8,6 @@
 
 #include "probe/core/process.h"
 #include "probe/core/table.h"
-#include "probe/cpu/billing.h"
-#include "probe/cpu/cpu_time_guess.h"
 #include "probe/unwind/stack_memory.h"
 #include "wire/ring.h"
 
@@ -30,8 +28,6 @@ struct Scope {
 
   [[nodiscard]] bool is_open() const { return __atomic_load_n(&call, __ATOMIC_RELAXED) > kClosed; }
   [[nodiscard]] uint64_t call_id() const { return (call & kSlowExit) != 0 ? id : start; }
-  // A call that is not timed seems very old.
-  [[nodiscard]] uint64_t age_ns(uint64_t count) const { return counts_to_ns(since(start, count)); }
 };
 constexpr size_t kMaxScopes = 1024;
 
@@ -44,21 +40,25 @@ struct TraceScope {
   uint64_t start_ns;  // for lines on stderr
 };
 
-struct TraceState {
+// What a slot keeps for tracing, from one thread to the next.
+struct TraceBuffers {
   wire::RingWriter ring;
+  TraceScope* scopes;  // from index 1
+  uint64_t capacity;
+  uint64_t fast_depth;  // deeper events take the slow path; 0 if all must
+  uint64_t rang_at;     // the ring's position when the collector was last woken
+  uint64_t* deferred;   // the events of signal handlers that found the ring busy
+};
+
+struct TraceState : TraceBuffers {
   // A call may start while the ring's position plus `depth` is below this, which leaves room for every exit.
   uint64_t limit;
   uint64_t depth;
-  TraceScope* scopes;  // from index 1
-  uint64_t capacity;
   uint64_t busy;  // the frame of the event that is being written, or 0
   uint32_t deferred_count;
   bool ready;
-  bool started;         // the ring knows this thread
-  uint64_t fast_depth;  // deeper events take the slow path; 0 if all must
+  bool started;  // the ring knows this thread
   bool holds_stderr;
-  uint64_t rang_at;
-  uint64_t* deferred;  // the events of signal handlers that found the ring busy
 };
 
 // Spares recursive calls from walking all the way up to the scope at `frame`.
@@ -68,62 +68,74 @@ struct KnownDescent {
   bool is_on_main_line;
 };
 
-// Where samples are built and sent.
+struct CallState {
+  uint64_t editing;  // the frame of a slow path that is rearranging the scopes, or 0
+  bool inherited;    // the scopes are the parent's, and not yet counted here
+  nexus_context carried;
+  KnownDescent descent;
+  // A count, at which a record last listed the thread's scopes. The watcher writes it too.
+  uint64_t last_sampled;
+  // A call that another thread ended during an edit, which may have listed it again. That thread writes it.
+  uint64_t departed;
+};
+
+// What the thread needs to know to decide what is worth reading and sending.
+struct CpuState {
+  int timer;
+  bool has_timer;
+  bool armed;
+  bool awaits_first_call;
+  bool had_perf_sample;      // since the last tick
+  uint64_t first_call;       // the address of the call that it was armed for, while that is open
+  uint64_t armed_at_ns;      // by its CPU clock
+  uint64_t ticked_at_ns;     // likewise
+  uint64_t system_ns;        // at the last tick
+  uint64_t perf_sampled_at;  // a count
+  uint64_t read_at;          // a count, at which the CPU clock was last read
+};
+
+struct WallState {
+  bool watched;
+  bool has_slept;  // since its last long call
+  // The time and the readings of the last record that counted the thread's switches.
+  uint64_t counted_at;
+  uint64_t cpu_ns;
+  uint64_t sleeps;
+};
+
+// Where records are built and sent.
 struct RecordOutlet {
   wire::RingWriter ring;
   uint64_t* scratch;
   size_t scratch_words;
 };
 
-// How often a thread has left its CPU.
-struct Switches {
-  uint64_t sleeps;
-  uint64_t waits;  // while it could have run on
-};
+struct Caller;
 
 // All zero is a thread that Nexus has not met: every fast path then fails over to a slow one.
 struct Thread {
+  // These belong to the slot, and serve one thread after another.
   Table<wire::Tally> tallies;
   Scope* top;
   Scope* last;
-  TraceState trace;
-
-  Scope* scopes;     // scopes[0] is a sentinel
-  uint64_t editing;  // the frame of a slow path that is rearranging the scopes, or 0
-  bool inherited;    // the scopes are the parent's, and not yet counted here
-  bool watched;
-  bool introduced;
-  uint32_t tid;
+  Scope* scopes;  // scopes[0] is a sentinel
+  Table<Caller> callers;
   uint32_t slot;
-  wire::ThreadName name;
-  OwnStack stack;
-  nexus_context carried;
-
-  // Calls that began here and ended on another thread, as fibers do. Any thread adds to them.
-  std::atomic<uint64_t> departed[64];
-  std::atomic<bool> has_departed;
-  KnownDescent descent;
-
   wire::ThreadSlot* shared;
   RecordOutlet outlet;
   wire::RingWriter verdicts;
-  std::atomic<uint64_t> last_sampled;  // a count; the watcher writes it too
-  Billing billing;
-  CpuTimeGuess cpu_time;
-  int timer;
-  bool has_timer;
-  bool armed;
-  bool awaits_window;
-  uint64_t witnessed_cpu_ns;
 
-  // For clock=wall.
-  uint64_t last_wall_count;
-  uint64_t last_wall_cpu_ns;
-  Switches last_switches;
-  bool has_slept;         // since the last long call
-  uint64_t settled_call;  // the start of the last call that began with no earlier waiting left over
-  std::atomic<uint64_t> seen_waiting_ns;   // the watcher adds to it
-  std::atomic<uint64_t> extra_waiting_ns;  // billed beyond that; the watcher takes it
+  // These are set as a thread takes the slot.
+  uint32_t tid;
+  uint32_t proc_tid;  // its number in /proc
+  wire::ThreadName name;
+  OwnStack stack;
+
+  // These are reset as it leaves.
+  TraceState trace;
+  CallState calls;
+  CpuState cpu;
+  WallState wall;
 };
 static_assert(sizeof(Thread) <= kPage, "one page of it is wiped in a child of fork");
 
@@ -131,6 +143,10 @@ static_assert(sizeof(Thread) <= kPage, "one page of it is wiped in a child of fo
 #define NEXUS_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
 extern NEXUS_THREAD_LOCAL Thread* current_thread;  // never null
 extern NEXUS_THREAD_LOCAL bool thread_has_ended;
+
+inline std::atomic_ref<uint64_t> last_sampled(Thread& thread) {
+  return std::atomic_ref(thread.calls.last_sampled);
+}
 
 // These survive fork, unlike the Thread before them.
 inline Scope* scopes_of(Thread& thread) {

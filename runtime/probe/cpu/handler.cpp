@@ -1,9 +1,9 @@
 #include "probe/cpu/handler.h"
 
 #include "probe/core/thread.h"
+#include "probe/cpu/readings.h"
 #include "probe/cpu/timers.h"
 #include "probe/unwind/capture.h"
-#include "probe/wall/waiting.h"
 
 namespace nexus::probe {
 namespace {
@@ -56,73 +56,32 @@ void pass_to_host(int signal, siginfo_t* info, ucontext_t& context) {
   }
 }
 
-uint64_t read_cpu_clock() { return sys::read_clock(CLOCK_THREAD_CPUTIME_ID); }
-
-uint64_t wall_ns() { return counts_to_ns(count_in_handler()); }
-
 bool should_rest(const Thread& thread) {
-  const bool in_scope = thread.top != thread.scopes || thread.carried.count != 0;
+  const bool in_scope = thread.top != thread.scopes || thread.calls.carried.count != 0;
   return sampling_is_over() || (!in_scope && shared().idle.load(std::memory_order_relaxed) != 0);
 }
 
-// The first signals of a thread that is outside every scope and was found by the collector.
-void witness(Thread& thread, Source source, const wire::Registers& registers) {
+// For a thread that is outside every scope and was found by the collector.
+void take_first_sample(Thread& thread, Source source, const wire::Registers& registers) {
   if (source == Source::Tick || should_rest(thread)) return;
-  const uint64_t cpu_ns = read_cpu_clock();
-  capture(thread, registers,
-          {.kind = wire::SampleKind::Witness, .weight_ns = since(thread.witnessed_cpu_ns, cpu_ns)});
-  thread.witnessed_cpu_ns = cpu_ns;
+  const Observation first = observe_fully(thread, wire::RecordKind::FirstSample);
+  capture(thread, registers, first);
   // A brief thread gets no more than that, or its last moments would weigh more than its first.
-  if (source != Source::PerfOnce || tick_interval() != program.setup.tick_ns) arm(thread);
+  if (source != Source::PerfOnce || tick_interval() != program.setup.tick_ns) arm(thread, first.readings);
 }
 
-// What ticks left unbilled during a delay must not go to the window's first samples.
-void drop_time_before_window(Thread& thread, Source source) {
-  const uint64_t open_for = since(process().window_start_ns, sys::read_clock(CLOCK_MONOTONIC));
-  if (open_for == 0) return;
-  thread.awaits_window = false;
-  // Only a tick can follow a long system call.
-  const uint64_t most = std::max(tick_interval(), source == Source::Tick ? open_for : 0);
-  thread.billing.skip_to(since(most, read_cpu_clock()));
-}
-
-void sample(Thread& thread, Source source, const wire::Registers& registers) {
-  const uint64_t perf_period =
-      std::min(thread.shared->perf_period_ns.load(std::memory_order_relaxed), sys::kSecond);
-  uint64_t weight = 0;
-  if (thread.shared->reported_ns.load(std::memory_order_relaxed) != 0) {
-    thread.billing.skip_to(std::min(thread.shared->reported_ns.exchange(0), read_cpu_clock()));
-    // Signals have just been unblocked. Only a tick settles the rest, and a later one would find another stack.
-    if (thread.has_timer) source = Source::Tick;
-  }
-  if (thread.awaits_window) drop_time_before_window(thread, source);
+void take_sample(Thread& thread, Source source, const wire::Registers& registers) {
   if (source == Source::Tick) {
-    const Billing::Clocks now = read_cpu_clocks();
-    thread.cpu_time.correct(wall_ns(), now.exact);
-    weight = thread.billing.on_tick(now, tick_interval(), perf_period);
-    if (should_rest(thread)) {
-      disarm(thread);
-    } else {
-      await_tick(thread);
-    }
+    capture(thread, registers, observe_tick(thread));
+    should_rest(thread) ? stop_sampling(thread) : await_tick(thread);
   } else if (source == Source::Perf) {
-    // Only ticks keep a guess from drifting.
-    if (thread.has_timer) {
-      const uint64_t cpu_ns = thread.cpu_time.at_sample(wall_ns(), perf_period, read_cpu_clock);
-      weight = thread.billing.on_perf(cpu_ns, perf_period, tick_interval());
-    } else {
-      weight = thread.billing.on_perf_alone(read_cpu_clock(), tick_interval());
-    }
+    const Observation sample = observe_perf_sample(thread);
+    capture(thread, registers, sample);
     // The program may have consumed a tick's signal, with sigwait for one.
-    if (thread.billing.misses_ticks(tick_interval())) await_tick(thread);
+    const uint64_t cpu_ns = sample.readings.cpu_ns;
+    if (cpu_ns != wire::kUnread && cpu_ns > thread.cpu.ticked_at_ns + (wire::kPatientTicks * tick_interval()))
+      await_tick(thread);
   }
-  const uint64_t cpu_ns = thread.billing.last_signal();
-  std::atomic<uint64_t>& billed = thread.shared->billed_ns;
-  billed.store(billed.load(std::memory_order_relaxed) + weight, std::memory_order_relaxed);
-  thread.shared->cpu_seen_ns.store(cpu_ns, std::memory_order_release);
-  // Other signals leave `cpu_ns` behind the clock.
-  if (source == Source::Tick || source == Source::Perf)
-    capture_with_waiting(thread, registers, weight, cpu_ns);
 }
 
 Thread* meet_thread() {
@@ -139,11 +98,20 @@ Thread* meet_thread() {
 
 }  // namespace
 
+void stop_sampling(Thread& thread) {
+  if (thread.shared == nullptr) return;
+  const uint64_t time = count_in_handler();
+  Observation stop = observe(thread, wire::RecordKind::Stop, time, read_cpu_clock());
+  stop.wants_stack = false;
+  capture(thread, callers_registers(), stop);
+  disarm(thread);
+}
+
 void handle_signal(int signal, siginfo_t* info, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
   const Source source = source_of(*info);
   if (source == Source::Host) return pass_to_host(signal, info, interrupted);
-  if (source == Source::Forked) return program.on_busy_child();
+  if (source == Source::Forked) return program.on_busy_child(cpu::interrupted(interrupted));
   if (process().period_ns.load(std::memory_order_acquire) == 0) return;
 
   serve_timer_requests();
@@ -151,7 +119,7 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   if (source == Source::RequestedTimer) delete_requested_timer(info->si_timerid);
   Thread* thread = meet_thread();
   if (thread == nullptr) return;
-  (thread->armed ? sample : witness)(*thread, source, cpu::interrupted(interrupted));
+  (thread->cpu.armed ? take_sample : take_first_sample)(*thread, source, cpu::interrupted(interrupted));
 }
 
 }  // namespace nexus::probe

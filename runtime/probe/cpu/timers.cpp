@@ -69,56 +69,44 @@ void serve_request(uint32_t tid, uint32_t number) {
 
 }  // namespace
 
-Billing::Clocks read_cpu_clocks() {
-  // In this order a tick between the readings cannot pass for one in the kernel.
-  const uint64_t both = sys::read_clock(sys::cpu_clock(0, sys::CpuTime::UserAndSystem));
-  const uint64_t user = sys::read_clock(sys::cpu_clock(0, sys::CpuTime::User));
-  return {sys::read_clock(CLOCK_THREAD_CPUTIME_ID), user, both > user ? both - user : 0};
-}
-
 uint64_t tick_interval() {
-  const uint64_t period = process().period_ns.load(std::memory_order_relaxed);
-  return wire::needs_perf(period, program.setup.tick_ns) ? program.setup.tick_ns : period;
+  return wire::tick_interval(process().period_ns.load(std::memory_order_relaxed), program.setup.tick_ns);
 }
 
-void arm(Thread& thread) {
-  if (!thread.has_timer) thread.has_timer = create_timer(thread.tid, wire::SignalValue::Tick, thread.timer);
-  const Billing::Clocks now = read_cpu_clocks();
-  thread.billing.start(now);
-  thread.cpu_time = {};
-  thread.last_wall_count = 0;
-  thread.armed = true;
-  thread.awaits_window = process().has_window && sys::read_clock(CLOCK_MONOTONIC) < process().window_start_ns;
-  thread.shared->cpu_seen_ns.store(now.exact, std::memory_order_relaxed);
+void arm(Thread& thread, const wire::Readings& now) {
+  CpuState& cpu = thread.cpu;
+  if (!cpu.has_timer) cpu.has_timer = create_timer(thread.tid, wire::SignalValue::Tick, cpu.timer);
+  cpu.armed = true;
+  cpu.armed_at_ns = cpu.ticked_at_ns = now.cpu_ns;
+  cpu.system_ns = now.system_ns;
   thread.shared->armed.store(1);
   // A random start gives a thread that lives for less than the interval its fair chance.
   const uint64_t spread = tick_interval() - program.setup.tick_ns + 1;
-  if (thread.has_timer)
-    set_timer(thread.timer, kNextTick + ((now.exact * 0x9e37'79b9'7f4a'7c15 >> 16) % spread));
+  if (thread.cpu.has_timer)
+    set_timer(thread.cpu.timer, kNextTick + ((now.cpu_ns * 0x9e37'79b9'7f4a'7c15 >> 16) % spread));
 }
 
 void disarm(Thread& thread) {
-  thread.armed = false;
-  thread.witnessed_cpu_ns = thread.billing.last_signal();
+  thread.cpu.armed = false;
   if (thread.shared != nullptr) thread.shared->armed.store(0);
 }
 
 void await_tick(const Thread& thread) {
   const uint64_t interval = tick_interval();
   const uint64_t tick = program.setup.tick_ns;
-  if (thread.has_timer) set_timer(thread.timer, interval == tick ? kNextTick : interval - (tick / 2));
+  if (thread.cpu.has_timer) set_timer(thread.cpu.timer, interval == tick ? kNextTick : interval - (tick / 2));
 }
 
 void delete_timer(Thread& thread) {
   disarm(thread);
-  if (thread.has_timer) destroy_timer(thread.timer);
-  thread.has_timer = false;
+  if (thread.cpu.has_timer) destroy_timer(thread.cpu.timer);
+  thread.cpu.has_timer = false;
 }
 
 void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value) {
   delete_timer(thread);
-  thread.has_timer = create_timer(thread.tid, value, thread.timer);
-  if (thread.has_timer) set_timer(thread.timer, cpu_ns);
+  thread.cpu.has_timer = create_timer(thread.tid, value, thread.cpu.timer);
+  if (thread.cpu.has_timer) set_timer(thread.cpu.timer, cpu_ns);
 }
 
 void serve_timer_requests() {

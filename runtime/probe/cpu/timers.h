@@ -9,12 +9,11 @@
 
 namespace nexus::probe {
 
-Billing::Clocks read_cpu_clocks();
 // The CPU time from one of a thread's ticks to the next.
 uint64_t tick_interval();
 
-// Starts sampling the calling thread.
-void arm(Thread& thread);
+// Starts the ticks of the calling thread, whose clocks read `now`.
+void arm(Thread& thread, const wire::Readings& now);
 void disarm(Thread& thread);
 void await_tick(const Thread& thread);
 void delete_timer(Thread& thread);

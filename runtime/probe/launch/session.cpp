@@ -22,6 +22,7 @@ constexpr uint64_t kSmallestSize = uint64_t{2} << 20;
 // A child of fork keeps its parent's clock and paths.
 void complete_setup(wire::Setup& setup) {
   setup.pid = process().pid;
+  setup.proc_pid = process().proc_pid;
   setup.forked = static_cast<uint8_t>(setup.pid != program.loaded_by_pid);
   if (setup.ns_per_count != 0) return;
   calibrate_clock(setup);

@@ -13,7 +13,7 @@ constexpr size_t kStackWords = 4096;
 // Closes the scopes that longjmp has left, and those that went to another thread.
 template <class IsGone>
 bool close_scopes(Thread& thread, IsGone is_gone) {
-  if (thread.editing != 0) return false;
+  if (thread.calls.editing != 0) return false;
   close_departed(thread);
   bool closed = false;
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
@@ -55,7 +55,7 @@ void hand_over(Thread& thread, RecordBuilder& record, StackReader& stack, wire::
         shared().rules, beyond,
         {cpu::strip_signature(StackReader::word(anchor + 8)), anchor + 16, StackReader::word(anchor), 0});
     const wire::Ending ending = tail.walk<Unwinder::Unknown::Guess>(record.end(), depth_left);
-    record.header().anchor = anchor;
+    record.header().tail_anchor = anchor;
     record.add_tail(tail.count(), ending);
   }
 
@@ -75,11 +75,16 @@ bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& reg
   StackReader stack(thread.stack, registers.sp);
   Unwinder unwinder(shared().rules, stack, registers);
   const wire::Ending ending = unwinder.walk(record.end(), max_depth);
-  if (ending == wire::Ending::Complete && close_scopes(thread, [&](const Scope& scope) {
-        return unwinder.skipped(scope.frame) && is_on_main_line(thread, scope.frame);
-      })) {
-    return false;
-  }
+  const std::span keys(record.end(), unwinder.count());
+  // A call that is still running has its frame in a whole stack that passes that place.
+  bool is_running = false;
+  const auto is_gone = [&](const Scope& scope) {
+    if (is_running || scope.frame <= registers.sp || scope.frame >= unwinder.position().sp) return false;
+    is_running = !unwinder.skipped(scope.frame) &&
+                 std::ranges::find(keys, cpu::strip_signature(scope.return_address)) != keys.end();
+    return !is_running && is_on_main_line(thread, scope.frame);
+  };
+  if (ending == wire::Ending::Complete && close_scopes(thread, is_gone)) return false;
   record.add_frames(unwinder.count(), ending);
   if (ending == wire::Ending::NoRule) {
     hand_over(thread, record, stack, unwinder.position(), max_depth - unwinder.count());
@@ -90,33 +95,29 @@ bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& reg
 
 }  // namespace
 
-[[gnu::noinline]] void introduce_stack(Thread& thread) {
-  if (thread.introduced || !open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords)) return;
-  thread.introduced = true;
-  RecordBuilder record(thread.outlet, wire::SampleKind::Running, thread.tid, 0);
-  if (add_stack(thread, record, callers_registers()) && record.header().ending == wire::Ending::NoRule)
-    record.send();
-}
-
-void capture(Thread& thread, const wire::Registers& registers, const Bill& bill) {
+void capture(Thread& thread, const wire::Registers& registers, const Observation& observation) {
   if (!open_outlet(thread.outlet, thread.slot, kRingWords, kStackWords)) return;
 
   close_scopes(thread, [&](const Scope& scope) {
     return was_left(thread, scope.frame, scope.return_address, {registers.sp, registers.fp});
   });
   for (;;) {
-    RecordBuilder record(thread.outlet, bill.kind, thread.tid, bill.weight_ns);
-    if (sampling_is_on() && record.add_scopes(&thread, bill.begun_by)) {
+    RecordBuilder record(thread.outlet, observation.kind, thread.tid, observation.time);
+    const bool is_wanted = sampling_is_on() && record.add_scopes(&thread);
+    if (is_wanted) last_sampled(thread).store(count_in_handler(), std::memory_order_relaxed);
+    if (observation.wants_stack && (is_wanted || observation.kind == wire::RecordKind::Start)) {
       if (!add_stack(thread, record, registers)) continue;
       thread.name = sys::thread_name();
-      thread.last_sampled.store(count_in_handler(), std::memory_order_relaxed);
-      record.header().thread = thread.name;
-      record.header().waited_ns = bill.waited_ns;
-    } else if (bill.kind != wire::SampleKind::Witness) {
-      return;
     }
-    // A witness outside every scope still counts: it shows that the time it stands for belongs to no profile.
-    record.send();
+    wire::RecordHeader& header = record.header();
+    header.readings = observation.readings;
+    header.intervals = observation.intervals;
+    header.thread = thread.name;
+    header.ends_first_call = static_cast<uint8_t>(observation.ends_first_call);
+    std::atomic<uint32_t>& is_losing = thread.shared->is_losing;
+    header.follows_loss = static_cast<uint8_t>(is_losing.load(std::memory_order_relaxed));
+    // A record outside every scope counts too: it shows that the time it stands for belongs to no profile.
+    is_losing.store(record.send() ? 0 : 1, std::memory_order_relaxed);
     return;
   }
 }

@@ -7,15 +7,19 @@
 
 namespace nexus::probe {
 
-struct Bill {
-  wire::SampleKind kind = wire::SampleKind::Running;
-  uint64_t weight_ns = 0;
-  uint64_t waited_ns = 0;
-  uint64_t begun_by = UINT64_MAX;  // a count; later calls get none of it
+// What a record says beyond the thread's scopes and stack.
+struct Observation {
+  wire::RecordKind kind;
+  uint64_t time;  // a count
+  wire::Readings readings;
+  wire::Intervals intervals;
+  bool wants_stack = true;
+  bool ends_first_call = false;
 };
 
-// Records a sample of the code at `registers`, if any profile wants it. Signals must be blocked.
-void capture(Thread& thread, const wire::Registers& registers, const Bill& bill);
+// Sends a record of the calling thread. It has the stack from `registers` if a profile wants that. Signals must be
+// blocked.
+void capture(Thread& thread, const wire::Registers& registers, const Observation& observation);
 
 // Where the function that asks will return to.
 [[gnu::always_inline]] inline wire::Registers callers_registers() {
@@ -23,9 +27,5 @@ void capture(Thread& thread, const wire::Registers& registers, const Bill& bill)
   return {cpu::strip_signature(StackReader::word(frame + 8)),
           reinterpret_cast<uint64_t>(__builtin_dwarf_cfa()), StackReader::word(frame), 0};
 }
-
-// Shows the collector the caller's stack once per thread, so that the rules for its outermost frames are known before
-// a sample is too deep for a copy to reach them. Signals must be blocked.
-void introduce_stack(Thread& thread);
 
 }  // namespace nexus::probe

@@ -50,16 +50,16 @@ bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words, size_t 
   return attach_ring(outlet.ring, wire::BlockKind::SampleRing, ring_words, slot);
 }
 
-RecordBuilder::RecordBuilder(RecordOutlet& outlet, wire::SampleKind kind, uint32_t tid, uint64_t weight_ns)
+RecordBuilder::RecordBuilder(RecordOutlet& outlet, wire::RecordKind kind, uint32_t tid, uint64_t time)
     : outlet_(outlet), end_(outlet.scratch + wire::kRecordHeaderWords), code_(end_) {
   header_.kind = kind;
   header_.tid = tid;
-  header_.weight_ns = weight_ns;
+  header_.time = time;
 }
 
-bool RecordBuilder::add_scopes(const Thread* thread, uint64_t begun_by) {
-  const size_t count =
-      list_scopes(thread, *reinterpret_cast<wire::RecordScope(*)[wire::kMaxRecordScopes]>(end_), begun_by);
+bool RecordBuilder::add_scopes(const Thread* thread) {
+  const size_t count = list_scopes(thread, header_.time,
+                                   *reinterpret_cast<wire::RecordScope(*)[wire::kMaxRecordScopes]>(end_));
   header_.scopes = static_cast<uint8_t>(count);
   end_ += count * kScopeWords;
   code_ = end_;
@@ -69,6 +69,7 @@ bool RecordBuilder::add_scopes(const Thread* thread, uint64_t begun_by) {
 void RecordBuilder::add_frames(size_t count, wire::Ending ending) {
   header_.frames = static_cast<uint16_t>(count);
   header_.ending = ending;
+  header_.has_stack = 1;
   end_ += count;
 }
 
@@ -122,12 +123,14 @@ bool RecordBuilder::send() {
   const bool fits = words <= room;
   if (fits) {
     header_.words = static_cast<uint32_t>(words);
-    __builtin_memcpy(outlet_.scratch, &header_, sizeof header_);
+    // Word by word, since a copy of this size would become a call of memcpy.
+    using Word [[gnu::may_alias]] = uint64_t;
+    for (size_t i = 0; i < wire::kRecordHeaderWords; ++i)
+      outlet_.scratch[i] = reinterpret_cast<const Word*>(&header_)[i];
     ring.push(outlet_.scratch, words);
     const size_t low_water = ring.capacity() / 4 * 3;
     if (room >= low_water && room - words < low_water) ring_doorbell();
-  } else {
-    ring.ring()->lost_ns.fetch_add(header_.scopes != 0 ? header_.weight_ns : 0, std::memory_order_relaxed);
+  } else if (header_.has_stack != 0) {
     ring.count_loss();
   }
   if (program.guards) {

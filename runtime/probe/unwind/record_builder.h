@@ -16,12 +16,12 @@ bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words, size_t 
 // The scratch memory is shared, so every size is kept here, where the program cannot reach it by mistake.
 class RecordBuilder {
  public:
-  RecordBuilder(RecordOutlet& outlet, wire::SampleKind kind, uint32_t tid, uint64_t weight_ns);
+  RecordBuilder(RecordOutlet& outlet, wire::RecordKind kind, uint32_t tid, uint64_t time);
 
   wire::RecordHeader& header() { return header_; }
 
-  // Returns whether there are any.
-  bool add_scopes(const Thread* thread, uint64_t begun_by = UINT64_MAX);
+  // Lists the scopes that want a sample of `thread`, which may be null. Returns whether there are any.
+  bool add_scopes(const Thread* thread);
 
   // Where the next part goes. The caller fills it and then says how much it used.
   [[nodiscard]] uint64_t* end() const { return end_; }

@@ -8,103 +8,92 @@
 
 #include "base/text.h"
 #include "probe/calls/scopes.h"
-#include "probe/unwind/record_builder.h"
-#include "probe/wall/waiting.h"
 
 namespace nexus::probe {
 namespace {
 
+using wire::ThreadState;
+
 constexpr size_t kWatcherRingWords = size_t{1} << 19;
 constexpr size_t kCopiedWords = size_t{1} << 15;
-constexpr uint64_t kMostOwedPeriods = 16;
 constexpr uint32_t kMaxOpenFiles = 128;
-constexpr uint64_t kLongestGap = 50 * sys::kMillisecond;
 
 uint64_t cpu_time_of(uint32_t tid) { return sys::read_clock(sys::cpu_clock(tid, sys::CpuTime::Exact)); }
 
 // Changes when the thread moves on to another call, or other threads' calls come and go.
-uint64_t hash_scopes(const Thread* thread) {
+uint64_t hash_scopes(const Thread* thread, uint64_t now) {
   wire::RecordScope scopes[wire::kMaxRecordScopes];
   uint64_t hash = 0;
-  for (const wire::RecordScope& scope : std::span(scopes, list_scopes(thread, scopes))) {
+  for (const wire::RecordScope& scope : std::span(scopes, list_scopes(thread, now, scopes))) {
     hash = ((hash ^ scope.call ^ scope.function) * 0x9e37'79b9'7f4a'7c15) + 1;
   }
   return hash;
 }
 
-// A late round must not bill a call for time before it began.
-uint64_t longest_fair_weight(const Thread* thread, const Round& round) {
-  const Scope* scope = innermost_scope(thread);
-  if (scope == nullptr || scope != thread->scopes + 1 || scope->start <= 1) return UINT64_MAX;
-  return scope->age_ns(count_in_handler()) + round.period_ns;
-}
-
-// What a first look may count of the time off the CPU since the look before, which can be many idle rounds ago.
-uint64_t off_cpu_in_call(const Thread* thread, bool is_blocked, uint64_t off_cpu, uint64_t ran,
-                         const Round& round) {
-  if (is_blocked) return std::min(round.elapsed_ns / 2, longest_fair_weight(thread, round));
-  const uint64_t age = age_of_innermost_call(thread, count_in_handler());
-  return std::min({off_cpu, round.elapsed_ns, off_cpu + ran > round.elapsed_ns ? since(ran, age) : age});
-}
-
-// Leaves a wait for a CPU with the thread, which will have a stack for it.
-void hand_over_wait(Watch& watch, Thread& thread, bool is_lasting, const Round& round) {
-  // It goes on for half a round on average, and the call may be over by the next look.
-  watch.advance_ns = is_lasting ? round.period_ns / 2 : 0;
-  thread.seen_waiting_ns.fetch_add(std::exchange(watch.owed_ns, 0) + watch.advance_ns,
-                                   std::memory_order_relaxed);
-}
-
 }  // namespace
 
-bool Observer::open() { return open_outlet(outlet_, wire::kMaxThreads, kWatcherRingWords, kCopiedWords); }
+bool ThreadReader::open() { return open_outlet(outlet_, wire::kMaxThreads, kWatcherRingWords, kCopiedWords); }
 
-void Observer::begin(bool has_descriptors) {
+void ThreadReader::begin(bool has_descriptors) {
   has_descriptors_ = has_descriptors;
   open_files_ = 0;
-  memory_file_ = open_task_file(sys::thread_id(), "mem");
+  memory_file_ = open_task_file(sys::id_in_proc("/proc/thread-self"), "mem");
 }
 
-long Observer::open_task_file(uint32_t tid, const char* name) const {
+long ThreadReader::open_task_file(uint32_t proc_tid, const char* name) const {
   if (!has_descriptors_) return -EBADF;
   base::Text<64> path;
-  path << "/proc/self/task/" << tid << '/' << name;
+  path << "/proc/self/task/" << proc_tid << '/' << name;
   return sys::call(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC);
 }
 
-// The file reads "running", or ends with the stack pointer and the pc.
-Observer::State Observer::read_state(Watch& watch, wire::Registers& registers) {
-  const long file = watch.state_file != 0 ? watch.state_file - 1 : open_task_file(watch.tid, "syscall");
-  if (file < 0) return State::Unknown;
+size_t ThreadReader::read_task_file(uint32_t proc_tid, const char* name, std::span<char> text) const {
+  const long file = open_task_file(proc_tid, name);
+  const long size = file >= 0 ? std::max(sys::call(SYS_read, file, text.data(), text.size() - 1), 0L) : 0;
+  if (file >= 0) sys::call(SYS_close, file);
+  text[static_cast<size_t>(size)] = '\0';
+  return static_cast<size_t>(size);
+}
+
+// The file reads "running", or ends with the stack pointer and the pc. A process that is not dumpable may not open
+// it, and learns only the state.
+bool ThreadReader::is_asleep(WatchedThread& watched, wire::Registers& registers) {
+  const long file =
+      watched.state_file != 0 ? watched.state_file - 1 : open_task_file(watched.proc_tid, "syscall");
   char text[256] = {};
-  const long size = sys::call(SYS_pread64, file, text, sizeof text - 1, 0);
-  if (watch.state_file == 0 && open_files_ < kMaxOpenFiles) {
-    watch.state_file = static_cast<int>(file) + 1;
+  if (file < 0) {
+    const char* name_end =
+        read_task_file(watched.proc_tid, "stat", text) != 0 ? std::strrchr(text, ')') : nullptr;
+    return name_end == nullptr ? cpu_time_of(watched.tid) == watched.cpu_ns : name_end[2] != 'R';
+  }
+  sys::call(SYS_pread64, file, text, sizeof text - 1, 0);
+  if (watched.state_file == 0 && open_files_ < kMaxOpenFiles) {
+    watched.state_file = static_cast<int>(file) + 1;
     ++open_files_;
   }
-  if (watch.state_file == 0) sys::call(SYS_close, file);
-  if (size <= 0) return State::Unknown;
+  if (watched.state_file == 0) sys::call(SYS_close, file);
   char* last = std::strrchr(text, ' ');
-  if (last == nullptr) return State::Running;
+  if (last == nullptr) return false;
   *last = '\0';
   const char* before_last = std::strrchr(text, ' ');
-  if (before_last == nullptr) return State::Unknown;
+  if (before_last == nullptr) return true;
   // In a system call the pc is already past the instruction; in a page fault it is not.
   registers.key = std::strtoull(last + 1, nullptr, 16) + (text[0] == '-' ? 1 : 0);
   registers.sp = std::strtoull(before_last + 1, nullptr, 16);
-  return State::Blocked;
+  return true;
 }
 
-bool Observer::send_stack(Watch& watch, Thread* thread, const wire::Registers& registers,
-                          uint64_t weight_ns) {
-  RecordBuilder record(outlet_, wire::SampleKind::Blocked, watch.tid, weight_ns);
-  if (thread != nullptr) thread->last_sampled.store(count_in_handler());
-  if (!record.add_scopes(thread)) return false;
+ThreadState ThreadReader::read_state(WatchedThread& watched, wire::Registers& registers) {
+  if (is_asleep(watched, registers)) return ThreadState::Asleep;
+  return cpu_time_of(watched.tid) == watched.cpu_ns ? ThreadState::Runnable : ThreadState::Running;
+}
+
+void ThreadReader::add_stack(RecordBuilder& record, const WatchedThread& watched, const Thread* thread,
+                             const wire::Registers& registers) const {
   wire::RecordHeader& header = record.header();
-  header.watch = watch.number;
   header.registers = registers;
   header.stack_start = registers.sp & ~uint64_t{7};
-  if (const Scope* scope = innermost_scope(thread)) header.anchor = scope->frame;
+  if (const Scope* scope = innermost_scope(thread)) header.scope_frame = scope->frame;
   record.add_frames(0, registers.sp != 0 ? wire::Ending::NoRule : wire::Ending::Incomplete);
 
   // The kernel does the copying, since the thread may end meanwhile and take its stack along.
@@ -115,90 +104,66 @@ bool Observer::send_stack(Watch& watch, Thread* thread, const wire::Registers& r
   const long copied =
       registers.sp != 0 ? sys::call(SYS_pread64, memory_file_, record.end(), size, header.stack_start) : 0;
   record.add_stack(copied > 0 ? static_cast<size_t>(copied) / 8 : 0);
-  if (cpu_time_of(watch.tid) != watch.cpu_ns) {
-    // It woke during the copy. It was blocked at the look, so the time counts, but the copy cannot be trusted.
-    record.drop_stack();
-  }
+  // If it woke during the copy, it was still asleep at the look, but the copy cannot be trusted.
+  if (cpu_time_of(watched.tid) != watched.cpu_ns) record.drop_stack();
   record.add_fingerprints();
 
-  if (thread != nullptr) header.thread = thread->name;
-  if (const long file = open_task_file(watch.tid, "comm"); file >= 0) {
-    wire::ThreadName name{};
-    const long length = sys::call(SYS_read, file, &name, sizeof name);
-    sys::call(SYS_close, file);
-    if (length > 0) reinterpret_cast<char*>(&name)[length - 1] = '\0', header.thread = name;
+  char name[sizeof header.thread + 1] = {};
+  if (const size_t length = read_task_file(watched.proc_tid, "comm", name); length != 0) {
+    name[length - 1] = '\0';
+    std::memcpy(&header.thread, name, sizeof header.thread);
   }
-  return record.send();
 }
 
-void Observer::send_more(const Watch& watch, uint64_t weight_ns) {
-  if (weight_ns == 0) return;
-  RecordBuilder record(outlet_, wire::SampleKind::StillBlocked, watch.tid, weight_ns);
-  record.header().watch = watch.number;
-  record.send();
-}
-
-void Observer::look_away(Watch& watch, const Round& round) {
-  if (watch.is_blocked) send_more(watch, (round.now_ns - watch.looked_at_ns) / 2);
-  watch.owed_ns = 0;
-  watch.is_blocked = false;
-  watch.was_seen = false;
-}
-
-void Observer::restart(Watch& watch, uint32_t tid) {
-  if (watch.state_file != 0) {
-    sys::call(SYS_close, watch.state_file - 1);
+void ThreadReader::reassign(WatchedThread& watched, uint32_t tid, uint32_t proc_tid) {
+  if (watched.state_file != 0) {
+    sys::call(SYS_close, watched.state_file - 1);
     --open_files_;
   }
-  watch = {};
-  watch.tid = tid;
+  watched = {};
+  watched.tid = tid;
+  watched.proc_tid = proc_tid;
 }
 
-// A look tells where a thread waits. How long it has waited comes from its clocks, since the watcher gets the
-// CPU more readily when other threads leave it.
-void Observer::look(Watch& watch, uint32_t number, Thread* thread, const Round& round) {
-  watch.number = number;
-  const uint64_t scopes_hash = hash_scopes(thread);
-  if (std::exchange(watch.scopes_hash, scopes_hash) != scopes_hash) look_away(watch, round);
-  // The longer a thread has been blocked, the less a late look matters.
-  const uint64_t gap = round.now_ns - watch.looked_at_ns;
-  if (watch.is_blocked && gap < std::min(round.now_ns - watch.blocked_at_ns, 32 * kLongestGap) / 32) return;
-  const uint64_t ran = cpu_time_of(watch.tid) - watch.cpu_ns;
-  watch.cpu_ns += ran;
-  watch.looked_at_ns = round.now_ns;
-  if (watch.cpu_ns == 0) return restart(watch, watch.tid);
-  if (watch.is_blocked && ran == 0) return send_more(watch, gap);
+void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, uint64_t round_ns) {
+  // A thread that has left its scopes gets one more look, if that ends a wait.
+  const ThreadState before = watched.state;
+  if (!is_wanted && before == ThreadState::Running) return;
+  const uint64_t now = count_in_handler();
+  const uint64_t scopes_hash = is_wanted ? hash_scopes(thread, now) : 0;
+  const bool has_same_scopes = std::exchange(watched.scopes_hash, scopes_hash) == scopes_hash;
+  const uint64_t gap = counts_to_ns(since(watched.looked_at, now));
+  const uint64_t slept = counts_to_ns(since(watched.fell_asleep_at, now));
+  if (has_same_scopes && before == ThreadState::Asleep && gap < wire::gap_between_looks(slept)) return;
 
-  wire::Registers registers{};
-  // Each question takes locks of the thread's CPU, so one that has run all along is spared the rest.
+  const uint64_t cpu_ns = cpu_time_of(watched.tid);
+  if (cpu_ns == 0) return reassign(watched, watched.tid, watched.proc_tid);
+  const uint64_t ran = cpu_ns - std::exchange(watched.cpu_ns, cpu_ns);
+  watched.looked_at = now;
+  // Each question takes locks of the thread's CPU, so one that has run all along is spared the rest. So is one in
+  // a long sleep, beside which its wait for a CPU at the end is small.
   const bool never_stopped = ran <= 2 * gap && ran + wire::kShortestWait >= gap;
-  State state = never_stopped ? State::Running : read_state(watch, registers);
-  const bool is_off_cpu =
-      state == State::Blocked || (!never_stopped && cpu_time_of(watch.tid) == watch.cpu_ns);
-  if (state == State::Unknown) state = is_off_cpu ? State::Blocked : State::Running;
-  const bool is_first = !std::exchange(watch.was_seen, true);
-  uint64_t off_cpu = since(ran + std::exchange(watch.advance_ns, 0), gap);
-  if (is_first)
-    off_cpu = is_off_cpu ? off_cpu_in_call(thread, state == State::Blocked, off_cpu, ran, round) : 0;
-  if (std::exchange(watch.is_blocked, false)) {
-    const uint64_t tail = state == State::Blocked ? off_cpu / 2 : off_cpu;
-    send_more(watch, tail);
-    off_cpu -= tail;
-  }
+  if (never_stopped && before == ThreadState::Running) return;
+  const bool sleeps_on = before == ThreadState::Asleep && ran == 0 && watched.has_sent_stack;
+  wire::Registers registers{};
+  const ThreadState state = never_stopped                     ? ThreadState::Running
+                            : sleeps_on && gap > 4 * round_ns ? ThreadState::Asleep
+                                                              : read_state(watched, registers);
 
-  // Waits that began and ended between two looks go to the next one that is seen.
-  const uint64_t billed =
-      thread != nullptr ? thread->extra_waiting_ns.exchange(0, std::memory_order_relaxed) : 0;
-  watch.owed_ns = std::min(watch.owed_ns, kMostOwedPeriods * round.period_ns) + off_cpu;
-  if (!is_first) watch.owed_ns -= std::min(watch.owed_ns, billed);
-  // One that has run for most of the round is most likely waiting for the watcher.
-  const bool waits_for_cpu = is_off_cpu && thread != nullptr && (is_first || ran < gap / 2);
-  if (state == State::Blocked) {
-    watch.is_blocked = send_stack(watch, thread, registers, std::exchange(watch.owed_ns, 0));
-    watch.blocked_at_ns = round.now_ns;
-  } else if (waits_for_cpu) {
-    hand_over_wait(watch, *thread, ran < gap / 2 && (!is_first || off_cpu >= kLongWait), round);
-  }
+  RecordBuilder record(outlet_, wire::RecordKind::Look, watched.tid, now);
+  wire::RecordHeader& header = record.header();
+  header.state = state;
+  header.readings.cpu_ns = cpu_ns;
+  header.intervals.look_ns = round_ns;
+  if (thread != nullptr) header.thread = thread->name;
+  if (thread != nullptr && is_wanted) last_sampled(*thread).store(count_in_handler());
+  is_wanted = is_wanted && record.add_scopes(thread);
+  const bool falls_asleep = is_wanted && state == ThreadState::Asleep && !sleeps_on;
+  if (falls_asleep) add_stack(record, watched, thread, registers);
+  const bool was_sent = record.send();
+  if (falls_asleep) watched.has_sent_stack = was_sent;
+  if (falls_asleep || !has_same_scopes) watched.fell_asleep_at = now;
+  watched.state = is_wanted ? state : ThreadState::Running;
 }
 
 }  // namespace nexus::probe

@@ -1,51 +1,48 @@
-// One look at one thread, by the watcher.
+// One look at one thread, by the watcher. It reports the thread's CPU clock and state, and its stack if it sleeps.
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "probe/core/thread.h"
+#include "probe/unwind/record_builder.h"
 
 namespace nexus::probe {
 
-struct Round {
-  uint64_t now_ns;
-  uint64_t elapsed_ns;  // since the round before
-  uint64_t period_ns;
-};
-
 // All zero watches nothing.
-struct Watch {
+struct WatchedThread {
   uint32_t tid;
-  uint32_t number;
-  bool is_blocked;  // the collector has its stack, and it has not run since
-  bool was_seen;    // in the round before, or while it has been blocked
-  uint64_t cpu_ns;  // at the last look
-  uint64_t looked_at_ns;
-  uint64_t blocked_at_ns;
-  uint64_t owed_ns;     // time off the CPU that no stack has been given yet
-  uint64_t advance_ns;  // of the time after the last look, given out already
+  uint32_t proc_tid;        // its number in /proc
+  wire::ThreadState state;  // at the last look that a profile wanted; else Running
+  bool has_sent_stack;      // of the sleep that it is in
+  uint64_t cpu_ns;          // at the last look
+  uint64_t looked_at;       // a count
+  uint64_t fell_asleep_at;  // likewise
   uint64_t scopes_hash;
   int state_file;  // the descriptor plus one
 };
 
-class Observer {
+class ThreadReader {
  public:
+  // Allocates the ring. Returns false if there is no room for it.
   bool open();
-  // On the watcher's thread. Without descriptors of its own it can tell time, but no stacks.
+  // Called on the watcher's thread. Without descriptors of its own it can tell time, but no stacks.
   void begin(bool has_descriptors);
 
-  // `thread` is null for one that has no slot.
-  void look(Watch& watch, uint32_t number, Thread* thread, const Round& round);
-  // No profile wants the thread's time.
-  void look_away(Watch& watch, const Round& round);
-  void restart(Watch& watch, uint32_t tid);
+  // `thread` is null for one that has no slot. `round_ns` is the time since the watcher's round before.
+  void look(WatchedThread& watched, Thread* thread, bool is_wanted, uint64_t round_ns);
+  // Makes the entry that of another thread, or of none.
+  void reassign(WatchedThread& watched, uint32_t tid, uint32_t proc_tid);
+
+  // Reads the start of a file of /proc/self/task/ as a string, and returns its size, or 0.
+  size_t read_task_file(uint32_t proc_tid, const char* name, std::span<char> text) const;
 
  private:
-  enum class State : uint8_t { Running, Blocked, Unknown };
-  State read_state(Watch& watch, wire::Registers& registers);
-  bool send_stack(Watch& watch, Thread* thread, const wire::Registers& registers, uint64_t weight_ns);
-  void send_more(const Watch& watch, uint64_t weight_ns);
-  [[nodiscard]] long open_task_file(uint32_t tid, const char* name) const;
+  wire::ThreadState read_state(WatchedThread& watched, wire::Registers& registers);
+  bool is_asleep(WatchedThread& watched, wire::Registers& registers);
+  void add_stack(RecordBuilder& record, const WatchedThread& watched, const Thread* thread,
+                 const wire::Registers& registers) const;
+  [[nodiscard]] long open_task_file(uint32_t proc_tid, const char* name) const;
 
   RecordOutlet outlet_;
   bool has_descriptors_;

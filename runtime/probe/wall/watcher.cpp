@@ -1,8 +1,5 @@
 #include "probe/wall/watcher.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-
 #include <algorithm>
 #include <span>
 #include <utility>
@@ -13,101 +10,59 @@
 #include "probe/core/messages.h"
 #include "probe/launch/detach.h"
 #include "probe/wall/look.h"
+#include "probe/wall/slotless_threads.h"
 
 namespace nexus::probe {
 namespace {
 
-constexpr size_t kMaxStrangers = 4096;
-constexpr uint64_t kRollCallInterval = 10 * sys::kMillisecond;
-
 struct Watcher {
-  Observer observer;
+  ThreadReader reader;
   uint32_t tid;
   uint64_t rounds;
   uint64_t earlier_cpu_ns;
-  uint64_t roll_call_at_ns;
-  size_t stranger_count;
-  // With threads=all, the threads that have no slot. Their watches follow those of the slots.
-  Watch strangers[kMaxStrangers];
-  Watch known[wire::kMaxThreads];
+  WatchedThread with_slots[wire::kMaxThreads];
+  SlotlessThreads slotless;
 };
-
-bool has_slot(uint32_t tid) {
-  const Process& self = process();
-  const uint32_t slots = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
-  return std::any_of(self.owners, self.owners + slots,
-                     [&](const auto& owner) { return owner.load() == tid; });
-}
-
-void note_stranger(Watcher& watcher, uint32_t tid) {
-  Watch* free = nullptr;
-  for (Watch& watch : std::span(watcher.strangers, watcher.stranger_count)) {
-    if (watch.tid == tid) return;
-    if (watch.tid == 0) free = &watch;
-  }
-  if (free == nullptr && watcher.stranger_count < kMaxStrangers)
-    free = &watcher.strangers[watcher.stranger_count++];
-  if (free != nullptr) watcher.observer.restart(*free, tid);
-}
-
-void call_the_roll(Watcher& watcher) {
-  for (Watch& watch : std::span(watcher.strangers, watcher.stranger_count)) {
-    if (watch.tid != 0 && (has_slot(watch.tid) || sys::call(SYS_tgkill, process().pid, watch.tid, 0) != 0)) {
-      watcher.observer.restart(watch, 0);
-    }
-  }
-  const long folder = sys::call(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_DIRECTORY);
-  alignas(dirent64) char entries[4096];
-  for (long size = 0; (size = sys::call(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
-    for (long offset = 0; offset < size;) {
-      const auto& entry = *reinterpret_cast<const dirent64*>(entries + offset);
-      offset += entry.d_reclen;
-      uint32_t tid = 0;
-      for (const char* digit = entry.d_name; *digit >= '0'; ++digit)
-        tid = (tid * 10) + static_cast<uint32_t>(*digit - '0');
-      if (tid != 0 && tid != watcher.tid && !has_slot(tid)) note_stranger(watcher, tid);
-    }
-  }
-  sys::call(SYS_close, folder);
-}
 
 bool any_call_wants_every_thread() {
   wire::RecordScope scopes[wire::kMaxRecordScopes];
   if (!process().wall_of_all_threads.load(std::memory_order_relaxed)) return false;
-  return std::any_of(scopes, scopes + list_scopes(nullptr, scopes), [](const wire::RecordScope& scope) {
+  return std::any_of(scopes, scopes + list_scopes(nullptr, 0, scopes), [](const wire::RecordScope& scope) {
     return program.profiled.at(scope.function)->info.wall != 0;
   });
 }
 
-void make_round(Watcher& watcher, const Round& round) {
+void make_round(Watcher& watcher, uint64_t round_ns) {
   const Process& self = process();
   const bool is_on = sampling_is_on();
   const bool everyone = is_on && any_call_wants_every_thread();
   const uint32_t slots = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
   for (uint32_t slot = 0; slot < slots; ++slot) {
-    Watch& watch = watcher.known[slot];
-    const uint32_t tid = self.owners[slot].load();
-    if (watch.tid != tid) watcher.observer.restart(watch, tid);
+    WatchedThread& watched = watcher.with_slots[slot];
     Thread* thread = self.slots[slot].load();
-    if (tid == 0 || thread == nullptr) continue;
-    if (everyone || (is_on && is_in_wall_scope(*thread))) {
-      watcher.observer.look(watch, slot, thread, round);
-    } else {
-      watcher.observer.look_away(watch, round);
-    }
+    // A thread takes a slot first, and fills in who it is afterwards.
+    const uint32_t tid = thread != nullptr && thread->tid == self.owners[slot].load() ? thread->tid : 0;
+    const uint32_t proc_tid = tid != 0 ? thread->proc_tid : 0;
+    if (watched.tid != tid || watched.proc_tid != proc_tid) watcher.reader.reassign(watched, tid, proc_tid);
+    if (tid != 0)
+      watcher.reader.look(watched, thread, everyone || (is_on && is_in_wall_scope(*thread)), round_ns);
   }
-  if (everyone && round.now_ns >= watcher.roll_call_at_ns) {
-    call_the_roll(watcher);
-    watcher.roll_call_at_ns =
-        round.now_ns + std::max(kRollCallInterval, 50 * (monotonic_ns() - round.now_ns));
+  if (everyone) watcher.slotless.update(watcher.reader, watcher.tid);
+  for (WatchedThread& watched : watcher.slotless.all()) {
+    if (watched.tid != 0) watcher.reader.look(watched, nullptr, everyone, round_ns);
   }
-  for (uint32_t i = 0; i < watcher.stranger_count; ++i) {
-    if (everyone && watcher.strangers[i].tid != 0) {
-      watcher.observer.look(watcher.strangers[i], wire::kMaxThreads + i, nullptr, round);
-    } else {
-      watcher.observer.look_away(watcher.strangers[i], round);
-    }
+}
+
+// The watcher of a forked child is there before the child has a collector. Returns false if there is nothing to do.
+bool await_sampling(Watcher& watcher) {
+  Process& self = process();
+  while (self.wall_period_ns.load() == 0) {
+    const uint32_t runs = self.watcher_runs.load();
+    if (runs == 0) return false;
+    sys::wait(self.watcher_runs, runs, sys::kSecond);
   }
+  shared().watcher_tid.store(watcher.tid);
+  return watcher.reader.open();
 }
 
 void* watch(void* state) {
@@ -116,13 +71,15 @@ void* watch(void* state) {
   is_setting_up = true;
   thread_has_ended = true;
   watcher.tid = sys::thread_id();
-  shared().watcher_tid.store(watcher.tid);
+  if (wire::Header* header = self.shared.load()) header->watcher_tid.store(watcher.tid);
   sys::call(SYS_prctl, PR_SET_NAME, "nexus-watcher");
   sys::call(SYS_prctl, PR_SET_TIMERSLACK, 1);
   schedule_as_at_start();
-  watcher.observer.begin(leave_descriptor_table());
+  watcher.reader.begin(leave_descriptor_table());
   self.watcher_runs.store(2);
   sys::wake(self.watcher_runs);
+
+  if (!await_sampling(watcher)) return nullptr;
 
   uint64_t random = monotonic_ns();
   for (uint64_t last_ns = monotonic_ns();;) {
@@ -135,15 +92,17 @@ void* watch(void* state) {
     sys::wait(self.watcher_runs, runs,
               rests ? sys::kSecond : (period * 3 / 4) + ((random >> 33) % (period / 2)));
     const uint64_t now = monotonic_ns();
-    make_round(watcher, {now, rests ? std::min(period, now - last_ns) : now - last_ns, period});
+    make_round(watcher, rests ? std::min(period, now - last_ns) : now - last_ns);
     last_ns = now;
     if (++watcher.rounds % 16 == 0) {
       shared().watcher_cpu_ns.store(watcher.earlier_cpu_ns + sys::read_clock(CLOCK_THREAD_CPUTIME_ID));
     }
   }
-  for (Watch& each : std::span(watcher.known, self.slot_count.load())) watcher.observer.restart(each, 0);
-  for (Watch& each : std::span(watcher.strangers, watcher.stranger_count)) watcher.observer.restart(each, 0);
+  for (WatchedThread& each : std::span(watcher.with_slots, self.slot_count.load()))
+    watcher.reader.reassign(each, 0, 0);
+  for (WatchedThread& each : watcher.slotless.all()) watcher.reader.reassign(each, 0, 0);
   watcher.earlier_cpu_ns += sys::read_clock(CLOCK_THREAD_CPUTIME_ID);
+  shared().watcher_cpu_ns.store(watcher.earlier_cpu_ns);
   return nullptr;
 }
 
@@ -167,7 +126,7 @@ bool runs_in_signal_handler(Thread& thread) {
 bool start_watcher(Process& self) {
   if (self.watcher_state == nullptr) self.watcher_state = sys::map(sizeof(Watcher));
   auto* watcher = static_cast<Watcher*>(self.watcher_state);
-  if (watcher == nullptr || !watcher->observer.open()) return false;
+  if (watcher == nullptr) return false;
   self.watcher_runs.store(1);
   // It inherits the caller's mask, which blocks every signal.
   if (pthread_create(&self.watcher, nullptr, watch, watcher) != 0) return false;
@@ -180,7 +139,7 @@ bool start_watcher(Process& self) {
 
 bool watch_thread(Thread& thread) {
   Process& self = process();
-  if (thread.watched) return true;
+  if (thread.wall.watched) return true;
   if (self.in_handler) return false;
   const Locked locked(self.watcher_lock);
   // Starting a thread allocates, and the handler may have interrupted the allocator.
@@ -190,15 +149,15 @@ bool watch_thread(Thread& thread) {
     return true;
   }
   ++self.watched_threads;
-  thread.watched = true;
+  thread.wall.watched = true;
   return true;
 }
 
 // The watcher must not be the last thread, or it would keep the process alive.
 void unwatch_thread(Thread& thread) {
   Process& self = process();
-  if (!thread.watched) return;
-  thread.watched = false;
+  if (!thread.wall.watched) return;
+  thread.wall.watched = false;
   const Locked locked(self.watcher_lock);
   if (--self.watched_threads != 0) return;
   self.watcher_runs.store(0);

@@ -6,10 +6,10 @@
 
 namespace nexus::probe {
 
-// False if it must be asked again, outside a signal handler.
+// Makes sure that the watcher runs while the thread lives. False if it must be asked again, outside a signal handler.
 bool watch_thread(Thread& thread);
 void unwatch_thread(Thread& thread);
-// After the collector had put sampling to rest.
+// Ends the long pause that the watcher takes while sampling rests.
 void wake_watcher();
 
 }  // namespace nexus::probe

@@ -1,0 +1,94 @@
+#include "collector/accounting/accountant.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "collector/accounting/arithmetic.h"
+
+namespace nexus::collector {
+
+void Accountant::add(const Record& record) {
+  books_.note_intervals(record.intervals);
+  switch (record.kind) {
+    case RecordKind::OpenCalls:
+      ++glances_[owners_of(record.context.scopes)];
+      return;
+    case RecordKind::Census:
+      return take_census(record);
+    case RecordKind::WindowStart:
+      for (auto& [tid, accounts] : threads_) accounts.cpu.start_window(record.time_ns, books_);
+      return;
+    case RecordKind::Flush:
+      for (auto& [tid, accounts] : threads_) accounts.cpu.close_if_brief(accounts.latest, books_);
+      return books_.pay_pools(record.time_ns, Pool::Occasion::Flush);
+    case RecordKind::SamplingEnd:
+      for (auto& [tid, accounts] : threads_) close(accounts, record.time_ns);
+      threads_.clear();
+      unknown_threads_ns_.reset();
+      glances_.clear();
+      return books_.pay_pools(record.time_ns, Pool::Occasion::End);
+    default:
+      return add_of_thread(record);
+  }
+}
+
+void Accountant::add_of_thread(const Record& record) {
+  const uint32_t tid = record.context.tid;
+  auto found = threads_.find(tid);
+  // A clock that runs backwards is a new thread's, which has got an ended one's id.
+  if (found != threads_.end() && found->second.has_stopped && record.kind != RecordKind::Poll &&
+      record.kind != RecordKind::Look && record.readings.cpu_ns < found->second.cpu.clock_ns()) {
+    close(found->second, record.time_ns);
+    threads_.erase(std::exchange(found, threads_.end()));
+  }
+  if (found == threads_.end()) {
+    if (!record.has_cpu_clock()) return;
+    // A thread that a census has not counted was born since.
+    const uint64_t start_ns = unknown_threads_ns_ ? 0 : record.readings.cpu_ns;
+    found = threads_.emplace(tid, Accounts{CpuAccount(start_ns), {}, {}}).first;
+    thread_clocks_ns_ += start_ns;
+  }
+  Accounts& accounts = found->second;
+  accounts.was_heard_of = true;
+  accounts.latest.tid = tid;
+  accounts.latest.scopes = record.context.scopes;
+  if (!record.context.thread.empty()) accounts.latest.thread = record.context.thread;
+
+  if (record.intervals.look_ns != 0) accounts.off_cpu.add(record, books_);
+  if (record.kind == RecordKind::Look) return;
+  thread_clocks_ns_ -= accounts.cpu.clock_ns();
+  accounts.cpu.add(record, books_);
+  thread_clocks_ns_ += accounts.cpu.clock_ns();
+  if (record.kind != RecordKind::Poll) accounts.has_stopped = record.kind == RecordKind::Stop;
+  if (record.kind == RecordKind::Stop && !unknown_threads_ns_) {
+    close(accounts, record.time_ns);
+    threads_.erase(found);
+  }
+}
+
+void Accountant::close(Accounts& accounts, uint64_t time_ns) {
+  accounts.cpu.close(accounts.latest, books_);
+  accounts.off_cpu.close(time_ns, books_);
+}
+
+void Accountant::take_census(const Record& census) {
+  for (auto entry = threads_.begin(); entry != threads_.end();) {
+    const bool is_gone = !std::exchange(entry->second.was_heard_of, false);
+    if (is_gone) close(entry->second, 0);
+    entry = is_gone ? threads_.erase(entry) : std::next(entry);
+  }
+  if (census.has_cpu_clock()) {
+    const auto unknown_ns = static_cast<int64_t>(census.readings.cpu_ns - thread_clocks_ns_);
+    const int64_t billed_ns = unknown_threads_ns_.value_or(unknown_ns);
+    unknown_threads_ns_ = std::max(billed_ns, unknown_ns);
+    // Nobody saw when that time was spent, so it goes to the functions by how often each was open.
+    ++glances_[owners_of(census.context.scopes)];
+    Shares shares(static_cast<uint64_t>(*unknown_threads_ns_) - static_cast<uint64_t>(billed_ns),
+                  sum_of(glances_));
+    for (const auto& [owners, count] : glances_) books_.found_threads().add_time(owners, shares.take(count));
+  }
+  glances_.clear();
+  books_.pay_pools(census.time_ns, Pool::Occasion::Census);
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,55 @@
+// Decides whose time a sample is. This is a pure function from records to samples: it reads no clock and makes no
+// system call, so the same records and seed give the same samples.
+//
+// The law. Once a thread's accounts are closed, to the nanosecond:
+//
+//     its CPU clock        = running time on stacks + running time in named remainders
+//     its time off the CPU = asleep or waiting for a CPU, on stacks + the same in named remainders
+//
+// Both sides count from the thread's first reading to its last. Time moves between threads in one way only: brief
+// threads pool theirs, and the sum of those is conserved. While a profile wants all threads, the first law also holds
+// for the process's CPU clock, whatever threads came and went unseen. Nothing is billed before a clock has shown it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "collector/accounting/books.h"
+#include "collector/accounting/cpu_account.h"
+#include "collector/accounting/off_cpu_account.h"
+#include "collector/record.h"
+
+namespace nexus::collector {
+
+class Accountant {
+ public:
+  explicit Accountant(uint64_t seed) : books_(seed) {}
+
+  // Records should come in the order of their times. The law holds in any order.
+  void add(const Record& record);
+  // The samples that are settled by now.
+  Samples take_samples() { return books_.take_samples(); }
+
+ private:
+  struct Accounts {
+    CpuAccount cpu;
+    OffCpuAccount off_cpu;
+    Context latest;            // without a stack; what is left at the end is billed to it
+    bool was_heard_of = true;  // since the last census
+    bool has_stopped = false;
+  };
+
+  void add_of_thread(const Record& record);
+  void take_census(const Record& census);
+  void close(Accounts& accounts, uint64_t time_ns);
+
+  Books books_;
+  std::map<uint32_t, Accounts> threads_;
+  uint64_t thread_clocks_ns_ = 0;  // the sum of the last readings of all threads that have had an account
+  // The process's CPU clock less that sum, as far as it has been billed. Set while all threads are counted.
+  std::optional<int64_t> unknown_threads_ns_;
+  std::map<Owners, uint64_t> glances_;  // since the last census
+};
+
+}  // namespace nexus::collector

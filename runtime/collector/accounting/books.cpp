@@ -1,0 +1,28 @@
+#include "collector/accounting/books.h"
+
+namespace nexus::collector {
+
+void Books::bill(const Context& context, Activity activity, uint64_t ns, uint64_t observations) {
+  // A wait for a CPU has a frame of its own, which says enough.
+  if (context.stack == nullptr && activity != Activity::WaitingForCpu)
+    return write_off(context, activity,
+                     activity == Activity::Asleep ? Remainder::UnseenSleep : Remainder::NoSignal, ns);
+  if (ns != 0) samples_.push_back({context, activity, Remainder::None, ns, observations});
+}
+
+void Books::write_off(const Context& context, Activity activity, Remainder remainder, uint64_t ns) {
+  if (ns == 0) return;
+  samples_.push_back({{context.tid, context.thread, context.scopes, nullptr},
+                      activity,
+                      context.scopes.empty() ? Remainder::Unwanted : remainder,
+                      ns,
+                      0});
+}
+
+void Books::pay_pools(uint64_t time_ns, Pool::Occasion occasion) {
+  found_threads_.pay(time_ns, tick_ns_, occasion, samples_);
+  for (auto& [inside, pool] : armed_threads_) pool.pay(time_ns, tick_ns_, occasion, samples_);
+  std::erase_if(armed_threads_, [](const auto& entry) { return entry.second.is_empty(); });
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,104 @@
+#include "collector/accounting/cpu_account.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace nexus::collector {
+namespace {
+
+bool is_sample(const Record& record) {
+  return record.kind == RecordKind::PerfSample || record.kind == RecordKind::Tick ||
+         record.kind == RecordKind::FirstSample;
+}
+
+Owners own_calls(const Scopes& scopes) {
+  Owners owners = owners_of(scopes);
+  std::erase_if(owners, [](const auto& owner) { return owner.second == wire::Relation::Other; });
+  return owners;
+}
+
+// Where perf samples show user code, a tick that meets it is one more of those.
+uint64_t weight_of(const Record& sample, uint64_t system_ns, uint64_t tick_ns) {
+  const bool shows_user_code = sample.kind == RecordKind::PerfSample ||
+                               (sample.kind == RecordKind::Tick && sample.readings.system_ns <= system_ns);
+  return shows_user_code && sample.intervals.perf_ns != 0 ? sample.intervals.perf_ns : tick_ns;
+}
+
+}  // namespace
+
+void CpuAccount::add(const Record& record, Books& books) {
+  if (record.has_cpu_clock()) clock_ns_ = std::max(clock_ns_, record.readings.cpu_ns);
+  if (record.kind == RecordKind::Start) return start(record, books);
+  if (record.kind == RecordKind::Inherited) {
+    const uint64_t ns = std::exchange(start_ns_, 0);
+    if (record.context.stack != nullptr) return books.bill(record.context, Activity::Running, ns, 1);
+    return books.write_off(record.context, Activity::Running,
+                           ns < books.tick_ns() ? Remainder::TooLittle : Remainder::BeforeTakeover, ns);
+  }
+
+  if (is_young_ && clock_ns_ - young_since_ns_ > wire::kBriefTicks * books.tick_ns()) grow_up(books);
+  if (!is_young_) {
+    meter_.add(record, books);
+  } else if (is_sample(record)) {
+    young_records_.push_back(record);
+  }
+
+  if (record.ends_first_call) {
+    close(record.context, own_calls(record.context.scopes), books);
+  } else if (record.kind == RecordKind::Stop) {
+    close(record.context, books);
+  } else if (record.kind == RecordKind::Poll && !was_heard_of_) {
+    close_if_brief(record.context, books);
+  }
+  was_heard_of_ = record.kind != RecordKind::Poll;
+}
+
+// What comes before a Start lies outside the thread's own calls, and is mostly Nexus's own work.
+void CpuAccount::start(const Record& record, Books& books) {
+  if (!is_young_ || !young_records_.empty()) {
+    meter_.read_clock(clock_ns_);
+    close(record.context, books);
+  }
+  const uint64_t ns = meter_.restart(clock_ns_);
+  if (record.context.scopes.empty()) {
+    books.write_off(record.context, Activity::Running, Remainder::Unwanted, ns);
+  } else {
+    books.found_threads().add_time(owners_of(record.context.scopes), ns);
+  }
+  meter_.note_tick_counts(record.readings);
+  young_since_ns_ = clock_ns_;
+  is_young_ = is_armed_ = was_heard_of_ = true;
+}
+
+void CpuAccount::start_window(uint64_t time_ns, Books& books) {
+  grow_up(books);
+  meter_.start_window(time_ns);
+}
+
+void CpuAccount::grow_up(Books& books) {
+  is_young_ = false;
+  for (const Record& record : std::exchange(young_records_, {})) meter_.add(record, books);
+}
+
+void CpuAccount::close_if_brief(const Context& context, Books& books) {
+  if (is_young_) close(context, books);
+}
+
+void CpuAccount::close(const Context& context, const Owners& inside, Books& books) {
+  meter_.read_clock(clock_ns_);
+  if (!is_young_) meter_.close(context, books);
+  const uint64_t ns = meter_.restart(clock_ns_);
+  if (ns == 0 && young_records_.empty()) return;
+
+  Pool& pool = is_armed_ ? books.armed_threads(inside) : books.found_threads();
+  pool.add_time(owners_of(context.scopes), ns);
+  for (Record& sample : std::exchange(young_records_, {})) {
+    // A perf event begins a moment after the thread does, and so meets the same places in each of its kind.
+    const bool is_unbiased = is_armed_ && sample.kind == RecordKind::Tick;
+    const uint64_t weight_ns = weight_of(sample, meter_.system_ns(), books.tick_ns());
+    meter_.note_tick_counts(sample.readings);
+    pool.add_claim(std::move(sample.context), weight_ns, is_unbiased);
+  }
+}
+
+}  // namespace nexus::collector

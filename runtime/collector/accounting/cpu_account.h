@@ -1,0 +1,44 @@
+// One thread's CPU time. While the thread is young its samples wait here: if it ends or goes to sleep soon, they go to
+// a pool with its time. Otherwise its meter bills them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "collector/accounting/books.h"
+#include "collector/accounting/cpu_meter.h"
+#include "collector/record.h"
+
+namespace nexus::collector {
+
+class CpuAccount {
+ public:
+  // The account counts from this reading of the thread's CPU clock.
+  explicit CpuAccount(uint64_t start_ns)
+      : start_ns_(start_ns), young_since_ns_(start_ns), clock_ns_(start_ns), meter_(start_ns) {}
+
+  // The highest reading so far.
+  [[nodiscard]] uint64_t clock_ns() const { return clock_ns_; }
+
+  void add(const Record& record, Books& books);
+  void start_window(uint64_t time_ns, Books& books);
+  // Bills all that the clock has shown. What finds no stack goes to `context`. The account can go on afterwards.
+  void close(const Context& context, Books& books) { close(context, {}, books); }
+  void close_if_brief(const Context& context, Books& books);
+
+ private:
+  void close(const Context& context, const Owners& inside, Books& books);
+  void start(const Record& record, Books& books);
+  void grow_up(Books& books);
+
+  uint64_t start_ns_;
+  uint64_t young_since_ns_;
+  uint64_t clock_ns_;
+  bool is_young_ = true;
+  bool is_armed_ = false;      // it has started to sample itself, rather than being found
+  bool was_heard_of_ = false;  // since its last poll
+  std::vector<Record> young_records_;
+  CpuMeter meter_;
+};
+
+}  // namespace nexus::collector

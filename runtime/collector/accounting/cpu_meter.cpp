@@ -1,0 +1,144 @@
+#include "collector/accounting/cpu_meter.h"
+
+#include <algorithm>
+
+#include "collector/accounting/arithmetic.h"
+
+namespace nexus::collector {
+
+void CpuMeter::read_clock(uint64_t cpu_ns) {
+  owed_ns_ += above(cpu_ns, clock_ns_);
+  clock_ns_ = std::max(clock_ns_, cpu_ns);
+}
+
+void CpuMeter::note_tick_counts(const wire::Readings& readings) {
+  if (readings.user_ns == wire::kUnread) return;
+  user_ns_ = readings.user_ns;
+  system_ns_ = readings.system_ns;
+}
+
+void CpuMeter::add(const Record& record, Books& books) {
+  if (record.silence != Remainder::None) silence_ = record.silence;
+  if (record.kind == RecordKind::PerfSample) {
+    unpaid_.emplace_back(record.context, record.intervals.perf_ns);
+    latest_ = record.context;
+  }
+  if (!record.has_cpu_clock()) {
+    signalled_at_ns_ += record.intervals.perf_ns;
+    return;
+  }
+  read_clock(record.readings.cpu_ns);
+  if (window_start_ns_ && record.time_ns >= *window_start_ns_) {
+    const uint64_t earlier_ns =
+        above(owed_ns_, record.time_ns - *std::exchange(window_start_ns_, std::nullopt));
+    books.write_off(record.context, Activity::Running, Remainder::Unwanted, take_from(owed_ns_, earlier_ns));
+  }
+  if (record.kind == RecordKind::Poll) {
+    // A loss is named by the record that ends it. A silence may never end, and must show meanwhile.
+    if (record.silence == Remainder::None || record.silence == Remainder::Lost) return;
+    pay_perf_samples(books);
+    return write_off_all_but(0, record.context, books);
+  }
+  pay_perf_samples(books);
+  if (record.kind == RecordKind::PerfSample) add_perf_sample(record, books);
+  if (record.kind == RecordKind::Tick || record.kind == RecordKind::FirstSample) add_tick(record, books);
+}
+
+void CpuMeter::pay_perf_samples(Books& books) {
+  if (unpaid_.empty()) return;
+  // The event's clock runs on while a hypervisor has the CPU, so the thread's may show less.
+  uint64_t periods_ns = 0;
+  for (const auto& [context, period_ns] : unpaid_) periods_ns += period_ns;
+  Shares shares(take_from(owed_ns_, periods_ns), periods_ns);
+  for (const auto& [context, period_ns] : unpaid_)
+    books.bill(context, Activity::Running, shares.take(period_ns), 1);
+  offer_as_spare(unpaid_[books.random_below(unpaid_.size())].first, books);
+  unpaid_.clear();
+}
+
+void CpuMeter::add_perf_sample(const Record& sample, Books& books) {
+  const uint64_t cpu_ns = sample.readings.cpu_ns;
+  const uint64_t silence_ns = above(cpu_ns, std::exchange(signalled_at_ns_, cpu_ns));
+  longest_silence_ns_ = std::max(longest_silence_ns_, silence_ns);
+  const bool has_ticks = sample.intervals.tick_ns != 0;
+  if (!has_ticks && silence_ == Remainder::None && silence_ns > books.patience_ns())
+    silence_ = Remainder::NoSignal;
+
+  if (silence_ != Remainder::None) {
+    write_off_all_but(0, sample.context, books);
+    silence_ = Remainder::None;
+  } else if (!has_ticks) {
+    bill_all_but(0, sample.context, 0, books);
+  } else if (longest_silence_ns_ <= books.patience_ns()) {
+    // On a busy machine a thread can run between ticks for good. Its kernel time then goes to the user code that
+    // follows it, instead of piling up for one stack. After a long silence, only a tick can tell what happened.
+    bill_all_but(books.patience_ns(), sample.context, 0, books);
+  }
+}
+
+void CpuMeter::add_tick(const Record& tick, Books& books) {
+  const wire::Readings& now = tick.readings;
+  const uint64_t silence_ns = std::max(std::exchange(longest_silence_ns_, 0),
+                                       above(now.cpu_ns, std::exchange(signalled_at_ns_, now.cpu_ns)));
+  const bool in_kernel = now.system_ns > system_ns_;
+  // A long system call is silent too. User time without signals means that they were blocked.
+  const uint64_t blocked_ns = std::min(above(now.user_ns, user_ns_), silence_ns);
+  note_tick_counts(now);
+  if (silence_ == Remainder::None && blocked_ns > books.patience_ns()) silence_ = Remainder::SignalBlocked;
+  const bool ends_silence = silence_ != Remainder::None;
+  if (ends_silence) write_off_all_but(books.tick_ns(), tick.context, books);
+  silence_ = Remainder::None;
+
+  // A tick that has no stack comes right after a perf sample.
+  const bool lacks_stack = tick.context.stack == nullptr && !tick.context.scopes.empty();
+  const Context& context = lacks_stack && latest_ ? *latest_ : tick.context;
+  if (tick.intervals.perf_ns == 0 || tick.kind == RecordKind::FirstSample) {
+    bill_all_but(0, context, 1, books);
+    offer_as_spare(context, books);
+  } else if (in_kernel || ends_silence || blocked_ns > books.tick_ns()) {
+    // The next perf sample has already earned up to a period.
+    bill_all_but(tick.intervals.perf_ns, context, 1, books);
+    offer_as_spare(context, books);
+  } else {
+    bill_all_but(books.patience_ns(), context, 0, books);
+  }
+}
+
+void CpuMeter::bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Books& books) {
+  books.bill(context, Activity::Running, take_from(owed_ns_, above(owed_ns_, kept_ns)), observations);
+  owed_to_spare_ns_ = std::min(owed_to_spare_ns_, owed_ns_);
+}
+
+void CpuMeter::write_off_all_but(uint64_t kept_ns, const Context& context, Books& books) {
+  books.write_off(context, Activity::Running, silence_, take_from(owed_ns_, above(owed_ns_, kept_ns)));
+  owed_to_spare_ns_ = std::min(owed_to_spare_ns_, owed_ns_);
+}
+
+// With ticks alone nothing builds up, so the first sample stays. It got less than a tick, as the last one leaves some.
+void CpuMeter::offer_as_spare(const Context& context, Books& books) {
+  if (!spare_ || (owed_ns_ > owed_to_spare_ns_ && books.random_below(owed_ns_) >= owed_to_spare_ns_))
+    spare_ = context;
+  owed_to_spare_ns_ = std::max(owed_to_spare_ns_, owed_ns_);
+}
+
+void CpuMeter::close(const Context& context, Books& books) {
+  const uint64_t silence_ns = std::max(longest_silence_ns_, above(clock_ns_, signalled_at_ns_));
+  if (silence_ == Remainder::None && silence_ns > books.patience_ns()) silence_ = Remainder::NoSignal;
+  pay_perf_samples(books);
+  if (silence_ != Remainder::None) {
+    write_off_all_but(0, context, books);
+  } else if (spare_) {
+    bill_all_but(0, *spare_, 0, books);
+  }
+}
+
+uint64_t CpuMeter::restart(uint64_t cpu_ns) {
+  read_clock(cpu_ns);
+  CpuMeter fresh(clock_ns_);
+  fresh.user_ns_ = user_ns_;
+  fresh.system_ns_ = system_ns_;
+  fresh.window_start_ns_ = window_start_ns_;
+  return std::exchange(*this, std::move(fresh)).owed_ns_;
+}
+
+}  // namespace nexus::collector

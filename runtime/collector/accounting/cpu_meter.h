@@ -1,0 +1,61 @@
+// Divides the CPU clock of a thread that runs for long among its own samples.
+//
+// A perf event fires in user code only, and its sample gets one period. What the clock shows beyond that was spent in
+// the kernel, and goes to the next tick that lands there. Without a perf event, each tick gets all since the last.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "collector/accounting/books.h"
+#include "collector/record.h"
+
+namespace nexus::collector {
+
+class CpuMeter {
+ public:
+  explicit CpuMeter(uint64_t start_ns) : clock_ns_(start_ns), signalled_at_ns_(start_ns) {}
+
+  void add(const Record& record, Books& books);
+  void read_clock(uint64_t cpu_ns);
+  // Nothing that the thread did before this moment is wanted.
+  void start_window(uint64_t time_ns) { window_start_ns_ = time_ns; }
+
+  // Bills what is owed, unless the thread has had no sample that could take it.
+  void close(const Context& context, Books& books);
+  // Forgets the thread's samples, and gives up what is owed until `cpu_ns`, which it returns.
+  uint64_t restart(uint64_t cpu_ns);
+
+  // Remembers the user and system times, if they were read, to tell what the next tick has met.
+  void note_tick_counts(const wire::Readings& readings);
+  [[nodiscard]] uint64_t system_ns() const { return system_ns_; }
+
+ private:
+  void add_perf_sample(const Record& sample, Books& books);
+  void add_tick(const Record& tick, Books& books);
+  void pay_perf_samples(Books& books);
+  void bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Books& books);
+  void write_off_all_but(uint64_t kept_ns, const Context& context, Books& books);
+  void offer_as_spare(const Context& context, Books& books);
+
+  uint64_t clock_ns_;
+  uint64_t owed_ns_ = 0;  // shown by the clock, and not billed yet
+  // Perf samples wait here, with their periods, until a reading of the clock has shown their time.
+  std::vector<std::pair<Context, uint64_t>> unpaid_;
+
+  uint64_t signalled_at_ns_;             // the CPU clock at the last signal
+  uint64_t longest_silence_ns_ = 0;      // between two signals, since the last tick
+  Remainder silence_ = Remainder::None;  // why the time before the next signal must not go to its stack
+  uint64_t user_ns_ = wire::kUnread;
+  uint64_t system_ns_ = wire::kUnread;
+  std::optional<uint64_t> window_start_ns_;
+
+  std::optional<Context> latest_;  // of the last perf sample
+  // The sample that gets what is owed at the end. It is drawn from those near which that time has built up.
+  std::optional<Context> spare_;
+  uint64_t owed_to_spare_ns_ = 0;
+};
+
+}  // namespace nexus::collector

@@ -1,0 +1,267 @@
+#include "collector/accounting/off_cpu_account.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "collector/accounting/arithmetic.h"
+
+namespace nexus::collector {
+namespace {
+
+using wire::ThreadState;
+
+constexpr uint64_t kOld = UINT64_MAX;
+// A look meets a sleep sooner than this many rounds' worth of them have gone by, unless the watcher is not looking.
+constexpr uint64_t kMostUnseenRounds = 16;
+constexpr size_t kMostHeld = 16;
+
+bool has_call(const Scopes& scopes, const Scope& scope) {
+  return std::ranges::any_of(scopes, [&](const Scope& each) { return each.is_same_call(scope); });
+}
+
+bool has_all_calls(const Scopes& scopes, const Scopes& wanted) {
+  return std::ranges::all_of(wanted, [&](const Scope& each) { return has_call(scopes, each); });
+}
+
+Context with_stack_of(const Context& other, Context context) {
+  context.stack = other.stack;
+  return context;
+}
+
+}  // namespace
+
+uint64_t OffCpuAccount::Step::least_in_new_scope() const {
+  const uint64_t age_ns = ages_ns.empty() ? kOld : std::ranges::min(ages_ns);
+  return age_ns == kOld ? 0 : std::min(off_ns, above(age_ns, ran_ns));
+}
+
+uint64_t OffCpuAccount::age_of(const Scope& scope, const Record& record) const {
+  if (has_call(scopes_, scope)) return kOld;
+  // A call that an earlier record or round should have shown was hidden by a pause or a delay.
+  const uint64_t age_ns = above(record.time_ns, scope.start_ns);
+  const bool is_known =
+      scope.start_ns >= time_ns_ && (record.kind != RecordKind::Look || age_ns <= 4 * look_ns_);
+  return is_known ? age_ns : std::min(record.time_ns - time_ns_, look_ns_) / 2;
+}
+
+OffCpuAccount::Step OffCpuAccount::advance(const Record& record) {
+  look_ns_ = record.intervals.look_ns;
+  const int64_t clock_ns =
+      record.has_cpu_clock() ? static_cast<int64_t>(record.time_ns - record.readings.cpu_ns) : clock_ns_;
+  if (time_ns_ == 0) {
+    // A thread that a look finds off the CPU has been so for half a round, on average.
+    const uint64_t earlier_ns =
+        record.state != ThreadState::Running ? std::min(look_ns_, record.time_ns) / 2 : 0;
+    time_ns_ = record.time_ns - earlier_ns;
+    cpu_ns_ = record.readings.cpu_ns;
+    clock_ns_ = first_clock_ns_ = clock_ns - static_cast<int64_t>(earlier_ns);
+  }
+  const uint64_t elapsed_ns = record.time_ns - time_ns_;
+  const uint64_t off_ns =
+      clock_ns > clock_ns_ ? static_cast<uint64_t>(clock_ns) - static_cast<uint64_t>(clock_ns_) : 0;
+  const bool has_run =
+      std::exchange(cpu_ns_, record.readings.cpu_ns) != record.readings.cpu_ns || !record.has_cpu_clock();
+  Step step{
+      record, record.context, {}, elapsed_ns, has_run ? std::max<uint64_t>(above(elapsed_ns, off_ns), 1) : 0,
+      off_ns};
+  Scopes& scopes = step.context.scopes;
+  scopes.erase(std::ranges::remove(scopes, false, &Scope::counts_waits).begin(), scopes.end());
+  for (const Scope& scope : scopes) step.ages_ns.push_back(age_of(scope, record));
+  time_ns_ = record.time_ns;
+  clock_ns_ = std::max(clock_ns_, clock_ns);
+  scopes_ = scopes;
+  return step;
+}
+
+void OffCpuAccount::add(const Record& record, Books& books) {
+  if (record.time_ns < time_ns_ || (time_ns_ == 0 && !record.has_cpu_clock())) return;
+  Step step = advance(record);
+  if (record.kind == RecordKind::Inherited && !scopes_.empty() && scopes_[0].start_ns != 0) {
+    // The child's CPU clock was 0 at the fork, where its calls start.
+    const auto at_fork_ns = static_cast<int64_t>(scopes_[0].start_ns);
+    const auto ns =
+        static_cast<uint64_t>(std::exchange(first_clock_ns_, at_fork_ns)) - static_cast<uint64_t>(at_fork_ns);
+    if (static_cast<int64_t>(ns) > 0)
+      books.write_off(step.context, Activity::Asleep, Remainder::BeforeTakeover, ns);
+  }
+  const std::optional<Sighting> earlier = std::exchange(sighting_, std::nullopt);
+  if (earlier) end_sighting(*earlier, step, books);
+  const uint64_t new_ns = divide_among_scopes(step);
+  decide(record.readings);
+  if (record.state != ThreadState::Running && !scopes_.empty()) begin_sighting(step, new_ns, earlier, books);
+  release(step, books);
+}
+
+// Gives the last sighting the time until the thread went on.
+void OffCpuAccount::end_sighting(const Sighting& sighting, Step& step, Books& books) {
+  const ThreadState state = step.record.state;
+  const bool is_asleep = sighting.activity == Activity::Asleep;
+  const bool goes_on = step.ran_ns == 0 && is_asleep == (state == ThreadState::Asleep);
+  const uint64_t free_ns = step.off_ns - step.least_in_new_scope();
+  uint64_t ns = std::min(free_ns, state == ThreadState::Running || goes_on ? step.off_ns : step.off_ns / 2);
+  uint64_t borrowed_ns = 0;
+
+  if (!has_all_calls(scopes_, sighting.context.scopes)) {
+    // The call has ended without a record, most likely halfway through the last round.
+    const uint64_t likely_ns = std::max(above(step.elapsed_ns, look_ns_ / 2), sighting.look_ns / 2);
+    const Scope& innermost = sighting.context.scopes[0];
+    if (is_asleep) {
+      // A look into a call that is shorter than a round stands for those that no look met.
+      ns = std::min(free_ns, likely_ns + sighting.shortfall_ns);
+      borrowed_ns = borrow(likely_ns + sighting.shortfall_ns - ns, step);
+    } else {
+      // A timed call would have reported its end after any wait worth the name.
+      ns = innermost.start_ns != 0 && !has_call(scopes_, innermost) ? 0 : std::min(ns, likely_ns);
+    }
+  }
+  step.off_ns -= ns;
+  if (!is_asleep && sighting.context.stack == nullptr) {
+    held_for(sighting.context).waiting_ns += ns;
+  } else {
+    books.bill(sighting.context, sighting.activity, ns + borrowed_ns);
+  }
+}
+
+// Takes from the sleeps that no look has met, outside the call that has ended.
+uint64_t OffCpuAccount::borrow(uint64_t wanted_ns, const Step& step) {
+  uint64_t ns = 0;
+  for (Held& held : held_) {
+    if (!has_all_calls(step.context.scopes, held.context.scopes)) continue;
+    ns += take_from(held.unseen_ns, wanted_ns - ns);
+    ns += take_from(held.undecided_ns, wanted_ns - ns);
+  }
+  return ns;
+}
+
+// Holds the step's time for the scopes that were open then. Returns the part that lies in all of them.
+uint64_t OffCpuAccount::divide_among_scopes(Step& step) {
+  // Short waits for a CPU go to whichever call is sampled next, which evens out.
+  const wire::Readings& now = step.record.readings;
+  const bool is_sample = step.record.kind == RecordKind::PerfSample || step.record.kind == RecordKind::Tick;
+  const uint64_t waits = std::max<uint64_t>(above(now.preemptions, switches_.preemptions), 1);
+  const bool evens_out = is_sample && now.sleeps != wire::kUnread && now.sleeps == switches_.sleeps &&
+                         step.off_ns / waits < wire::kLongWait;
+
+  Context context = with_stack_of({}, step.context);
+  auto ages_ns = step.ages_ns;
+  std::optional<uint64_t> in_all_ns;
+  for (uint64_t given_ns = 0; given_ns < step.off_ns;) {
+    const uint64_t age_ns = evens_out || ages_ns.empty() ? kOld : std::ranges::min(ages_ns);
+    // If the time does not fit into the call, the thread has likely run just before it and inside it.
+    const uint64_t inside_ns = step.off_ns <= age_ns ? step.off_ns : above(age_ns, step.ran_ns);
+    const uint64_t ns = above(inside_ns, given_ns);
+    if (ns != 0) held_for(context).undecided_ns += ns;
+    given_ns += ns;
+    if (!in_all_ns) in_all_ns = ns;
+    for (size_t index = ages_ns.size(); index-- > 0;) {
+      if (ages_ns[index] != age_ns) continue;
+      ages_ns.erase(ages_ns.begin() + index);
+      context.scopes.erase(context.scopes.begin() + index);
+    }
+  }
+  return in_all_ns.value_or(0);
+}
+
+void OffCpuAccount::decide(const wire::Readings& readings) {
+  if (readings.sleeps == wire::kUnread) return;
+  const bool has_slept = std::exchange(switches_, readings).sleeps != readings.sleeps;
+  for (Held& held : held_)
+    (has_slept ? held.unseen_ns : held.waiting_ns) += std::exchange(held.undecided_ns, 0);
+}
+
+void OffCpuAccount::begin_sighting(const Step& step, uint64_t new_ns, const std::optional<Sighting>& earlier,
+                                   Books& books) {
+  const bool has_run = step.ran_ns != 0;
+  const uint64_t since_ns = earlier && !has_run ? earlier->since_ns : time_ns_;
+  // Until the thread has run, it is where it was seen asleep.
+  Context context = step.context;
+  if (context.stack == nullptr && earlier && !has_run) context.stack = earlier->context.stack;
+  Held& held = held_for(context);
+
+  if (step.record.state == ThreadState::Asleep) {
+    // The sleeps that no look met go to the next one that is seen.
+    books.bill(context, Activity::Asleep,
+               std::exchange(held.undecided_ns, 0) + std::exchange(held.unseen_ns, 0));
+    const bool is_new_call = std::ranges::min(step.ages_ns) != kOld;
+    if (context.stack != nullptr) last_asleep_ = context;
+    sighting_ = {std::move(context), Activity::Asleep, since_ns, look_ns_,
+                 is_new_call ? above(look_ns_ / 2, new_ns) : 0};
+    return;
+  }
+  // A thread that has run for most of the round is most likely waiting for the watcher itself.
+  if (step.ran_ns >= step.elapsed_ns / 2) return;
+  const uint64_t ns = take_from(held.undecided_ns, new_ns);
+  if (context.stack != nullptr) {
+    books.bill(context, Activity::WaitingForCpu, ns);
+  } else {
+    held.waiting_ns += ns;
+  }
+  sighting_ = {std::move(context), Activity::WaitingForCpu, since_ns, look_ns_, 0};
+}
+
+// Bills what has found a stack, and what will find none.
+void OffCpuAccount::release(const Step& step, Books& books) {
+  const bool shows_own_stack = step.record.kind != RecordKind::Look && step.context.stack != nullptr;
+  if (shows_own_stack) last_running_ = step.context;
+  const bool ends_call = step.record.kind == RecordKind::CallEnd && !scopes_.empty();
+  const uint64_t most_ns = kMostUnseenRounds * look_ns_;
+  for (size_t index = 0; index < held_.size(); ++index) {
+    Held& held = held_[index];
+    if (held.context.scopes.empty()) {
+      // The rest is kept for borrow().
+      const uint64_t ns = std::exchange(held.waiting_ns, 0) +
+                          take_from(held.unseen_ns, above(held.unseen_ns, most_ns)) +
+                          take_from(held.undecided_ns, above(held.undecided_ns, most_ns));
+      books.write_off(held.context, Activity::Asleep, Remainder::Unwanted, ns);
+      continue;
+    }
+    const bool is_open = has_all_calls(scopes_, held.context.scopes);
+    if (is_open && shows_own_stack && held.waiting_ns >= wire::kShortestWait)
+      books.bill(with_stack_of(step.context, held.context), Activity::WaitingForCpu,
+                 std::exchange(held.waiting_ns, 0));
+    const bool has_ended = !is_open || (ends_call && held.context.scopes[0].is_same_call(scopes_[0]));
+    if ((has_ended && held.undecided_ns == 0) || held.unseen_ns + held.undecided_ns > most_ns ||
+        index + kMostHeld < held_.size()) {
+      bill_without_sighting(held, books);
+    }
+  }
+  std::erase_if(held_,
+                [](const Held& held) { return held.waiting_ns + held.undecided_ns + held.unseen_ns == 0; });
+}
+
+void OffCpuAccount::bill_without_sighting(Held& held, Books& books) {
+  const Scopes& scopes = held.context.scopes;
+  const auto bill = [&](Activity activity, uint64_t ns, const Context& like, bool is_alike) {
+    if (ns < wire::kShortestWait || scopes.empty())
+      return books.write_off(held.context, activity, Remainder::TooLittle, ns);
+    books.bill(is_alike ? with_stack_of(like, held.context) : held.context, activity, ns);
+  };
+  bill(Activity::WaitingForCpu, std::exchange(held.waiting_ns, 0), last_running_,
+       has_all_calls(last_running_.scopes, scopes));
+  // Sleeps too short for a look are like the last one that was seen in the same function.
+  const uint64_t ns = std::exchange(held.undecided_ns, 0) + std::exchange(held.unseen_ns, 0);
+  bill(Activity::Asleep, ns, last_asleep_,
+       !scopes.empty() && !last_asleep_.scopes.empty() &&
+           last_asleep_.scopes[0].function == scopes[0].function && ns <= 2 * kMostUnseenRounds * look_ns_);
+}
+
+OffCpuAccount::Held& OffCpuAccount::held_for(const Context& context) {
+  const auto found = std::ranges::find_if(held_, [&](const Held& held) {
+    return held.context.scopes.size() == context.scopes.size() &&
+           has_all_calls(held.context.scopes, context.scopes);
+  });
+  Held& held = found != held_.end() ? *found : held_.emplace_back();
+  held.context = with_stack_of({}, context);
+  return held;
+}
+
+void OffCpuAccount::close(uint64_t time_ns, Books& books) {
+  if (sighting_ && sighting_->activity == Activity::Asleep) {
+    const uint64_t due_ns = wire::gap_between_looks(time_ns_ - sighting_->since_ns) + look_ns_;
+    books.bill(sighting_->context, Activity::Asleep, std::min(above(time_ns, time_ns_), due_ns));
+  }
+  for (Held& held : held_) bill_without_sighting(held, books);
+  *this = {};
+}
+
+}  // namespace nexus::collector

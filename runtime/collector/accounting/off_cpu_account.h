@@ -1,0 +1,81 @@
+// One thread's time off the CPU, for clock=wall. That is the wall clock less the thread's CPU clock, so any two
+// records tell how much of it lies between them. The records at either end tell whose it is:
+//
+//   - The watcher's looks show where the thread sleeps, and that it waits for a CPU.
+//   - Nobody can see the stack of a thread that waits for a CPU. It is taken from the thread's next own record.
+//   - The thread's own records count its sleeps. Without one, all of the time was a wait for a CPU.
+//   - The start of a call bounds how much of the time can be that call's.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "collector/accounting/books.h"
+#include "collector/record.h"
+
+namespace nexus::collector {
+
+class OffCpuAccount {
+ public:
+  void add(const Record& record, Books& books);
+  // Bills all that is held. A sleep that is under way is taken to last until `time_ns`, if the next look was not yet due.
+  void close(uint64_t time_ns, Books& books);
+
+ private:
+  // What has happened between the record before and this one.
+  struct Step {
+    const Record& record;
+    Context context;                           // with the scopes that count waits
+    absl::InlinedVector<uint64_t, 2> ages_ns;  // of each scope that is new since; UINT64_MAX for the others
+    uint64_t elapsed_ns;
+    uint64_t ran_ns;
+    uint64_t off_ns;  // not given out yet
+
+    // The part of `off_ns` that must lie in the newest scope.
+    [[nodiscard]] uint64_t least_in_new_scope() const;
+  };
+
+  // A look that found the thread off the CPU.
+  struct Sighting {
+    Context context;
+    Activity activity;
+    uint64_t since_ns;
+    uint64_t look_ns;
+    uint64_t shortfall_ns;  // of the half round before the look, for a call that is younger than that
+  };
+
+  // Time whose scopes are known, and whose stack is not.
+  struct Held {
+    Context context;
+    uint64_t waiting_ns = 0;    // for a CPU
+    uint64_t undecided_ns = 0;  // since the thread last counted its sleeps
+    uint64_t unseen_ns = 0;     // there was a sleep in it that no look met
+  };
+
+  Step advance(const Record& record);
+  [[nodiscard]] uint64_t age_of(const Scope& scope, const Record& record) const;
+  void end_sighting(const Sighting& sighting, Step& step, Books& books);
+  uint64_t borrow(uint64_t wanted_ns, const Step& step);
+  uint64_t divide_among_scopes(Step& step);
+  void decide(const wire::Readings& readings);
+  void begin_sighting(const Step& step, uint64_t new_ns, const std::optional<Sighting>& earlier,
+                      Books& books);
+  void release(const Step& step, Books& books);
+  void bill_without_sighting(Held& held, Books& books);
+  Held& held_for(const Context& context);
+
+  uint64_t time_ns_ = 0;  // of the last record; 0 before the first
+  uint64_t cpu_ns_ = 0;
+  int64_t clock_ns_ = 0;  // the highest reading of the wall clock less the CPU clock
+  int64_t first_clock_ns_ = 0;
+  uint64_t look_ns_ = 0;
+  Scopes scopes_;
+  wire::Readings switches_;
+  std::optional<Sighting> sighting_;
+  std::vector<Held> held_;
+  Context last_asleep_;
+  Context last_running_;
+};
+
+}  // namespace nexus::collector

@@ -1,0 +1,48 @@
+// What a source has seen, with its stack finished. It holds readings and no weight.
+#pragma once
+
+#include <cstdint>
+
+#include "collector/sample.h"
+#include "wire/record.h"
+
+namespace nexus::collector {
+
+enum class RecordKind : uint8_t {
+  // Of one thread, from the probe; see wire/record.h.
+  PerfSample,
+  Tick,
+  FirstSample,
+  Start,
+  Stop,
+  Inherited,
+  CallStart,
+  CallEnd,
+  Look,
+  // Of one thread, from the collector.
+  Poll,  // its CPU clock, read from outside; it may be a tick behind
+  // Of the whole process.
+  OpenCalls,  // a glance at which functions with threads=all are open
+  Census,  // every thread of interest has just been polled; the CPU clock is the process's, if that means all
+  WindowStart,  // a delay has ended
+  Flush,        // the files are about to be written for someone who waits for them
+  SamplingEnd,  // no more signals are sent, for now or for good
+};
+static_assert(static_cast<int>(RecordKind::Look) == static_cast<int>(wire::RecordKind::Look));
+
+// Each field means the same whatever the kind, and has its default where the source does not know it.
+struct Record {
+  RecordKind kind = RecordKind::Poll;
+  uint64_t time_ns = 0;  // by the clock that times calls
+  Context context;
+  wire::Readings readings;
+  wire::Intervals intervals;
+  wire::ThreadState state = wire::ThreadState::Running;
+  // Why there has been no record of the thread for a while, if the source knows of a reason.
+  Remainder silence = Remainder::None;
+  bool ends_first_call = false;  // the thread has been inside its innermost call ever since its Start
+
+  [[nodiscard]] bool has_cpu_clock() const { return readings.cpu_ns != wire::kUnread; }
+};
+
+}  // namespace nexus::collector

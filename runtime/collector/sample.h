@@ -1,0 +1,67 @@
+// What accounting hands to aggregation: an amount, and whose it is.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "collector/unwind/stack.h"
+#include "wire/record.h"
+
+namespace nexus::collector {
+
+// A profiled call that wants to know what a thread does.
+struct Scope {
+  uint32_t function = 0;
+  wire::Relation relation = wire::Relation::Inside;
+  bool is_slow = false;       // the call has reached slower_than
+  bool counts_waits = false;  // its function has clock=wall
+  uint64_t call = 0;
+  uint64_t start_ns = 0;  // by the clock of Record::time_ns; 0 if it is not known
+
+  [[nodiscard]] bool is_same_call(const Scope& other) const {
+    return function == other.function && relation == other.relation && call == other.call;
+  }
+};
+// Innermost first, and Inside before Carried before Other.
+using Scopes = absl::InlinedVector<Scope, 2>;
+
+// Where a thread was, and for whom it worked.
+struct Context {
+  uint32_t tid = 0;  // 0 for time that is no single thread's
+  std::string thread;
+  Scopes scopes;
+  std::shared_ptr<const Stack> stack;  // null if none was taken
+};
+
+enum class Activity : uint8_t { Running, Asleep, WaitingForCpu };
+
+// Why an amount is on no stack.
+enum class Remainder : uint8_t {
+  None,
+  // No file shows these two.
+  Unwanted,   // it lies outside every scope or before the window, or is Nexus's own start
+  TooLittle,  // it is less than one sample can tell
+  // This one is shown as [lost], and the rest as [unsampled].
+  Lost,
+  SignalBlocked,
+  SignalTaken,     // the program handles the sampling signal, or consumes it
+  NoSignal,        // none came, for no reason that is known
+  BriefThreads,    // the threads ended or went to sleep before enough of them were sampled
+  UnseenSleep,     // the watcher did not look during the sleep
+  BeforeTakeover,  // a child of fork had no collector yet
+};
+
+struct Sample {
+  Context context;
+  Activity activity = Activity::Running;
+  Remainder remainder = Remainder::None;
+  uint64_t amount = 0;        // in the unit of its source
+  uint64_t observations = 0;  // how many interruptions of the thread it stands on
+};
+using Samples = std::vector<Sample>;
+
+}  // namespace nexus::collector

@@ -1,0 +1,26 @@
+#include "collector/session/pipeline.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace nexus::collector {
+
+Pipeline::Pipeline(Host& host, const SamplingStatus& status, std::vector<Source*> sources, uint64_t seed)
+    : sources_(std::move(sources)),
+      accountant_(seed),
+      aggregator_(host, [&status, seed]() mutable { return std::make_unique<TimeMeasure>(status, ++seed); }) {
+}
+
+void Pipeline::take_in(const Turn& turn) {
+  for (Source* source : sources_) source->read(turn, batch_);
+  // Records are large, so their places are sorted instead.
+  std::vector<std::pair<uint64_t, size_t>> order;
+  order.reserve(batch_.records.size());
+  for (const Record& record : batch_.records) order.emplace_back(record.time_ns, order.size());
+  std::ranges::sort(order);
+  for (const auto& [time_ns, index] : order) accountant_.add(batch_.records[index]);
+  batch_.records.clear();
+  aggregator_.add(accountant_.take_samples(), std::exchange(batch_.lost, 0));
+}
+
+}  // namespace nexus::collector

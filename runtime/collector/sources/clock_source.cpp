@@ -1,0 +1,133 @@
+#include "collector/sources/clock_source.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "collector/sources/budget.h"
+#include "collector/sources/task_status.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr uint64_t kCensusInterval = 50 * base::kMillisecond;
+// Each kind of reading may take one part in this many of a core.
+constexpr uint64_t kReadingShare = 200;
+
+}  // namespace
+
+ClockSource::ClockSource(Host& host, UnresponsiveThreads& unresponsive)
+    : host_(host), unresponsive_(unresponsive) {
+  if (clockid_t clock{}; clock_getcpuclockid(static_cast<pid_t>(host.setup().pid), &clock) == 0)
+    process_clock_ = clock;
+}
+
+Record ClockSource::make_record(RecordKind kind) const {
+  Record record;
+  record.kind = kind;
+  record.time_ns = host_.to_ns(host_.count_now());
+  record.intervals.tick_ns = wire::tick_interval(host_.period_ns(), host_.setup().tick_ns);
+  return record;
+}
+
+ClockSource::OpenCalls ClockSource::find_open_calls() const {
+  OpenCalls open;
+  if (host_.header().paused.load() != 0) return open;
+  std::vector<uint32_t> of_all_threads;
+  for (const Tally& tally : host_.tallies) {
+    const uint64_t start = tally.shared->open_since.load();
+    if (start == 0) continue;
+    open.by_slot[tally.slot].push_back({.function = tally.function->index, .call = start});
+    if (tally.function->info.all_threads != 0) of_all_threads.push_back(tally.function->index);
+  }
+  for (auto& [slot, scopes] : open.by_slot) std::ranges::sort(scopes, std::greater{}, &Scope::call);
+  std::ranges::sort(of_all_threads);
+  of_all_threads.erase(std::ranges::unique(of_all_threads).begin(), of_all_threads.end());
+  for (const uint32_t function : of_all_threads)
+    open.of_all_threads.push_back({function, wire::Relation::Other});
+  return open;
+}
+
+absl::flat_hash_map<uint32_t, const Slot*> ClockSource::list_threads() const {
+  absl::flat_hash_map<uint32_t, const Slot*> threads;
+  if (counts_all_threads_) {
+    // A listing of /proc can skip a thread while others end.
+    for (const uint32_t tid : polled_) threads[tid] = nullptr;
+    for (const uint32_t tid : host_.list_threads()) threads[tid] = nullptr;
+  }
+  for (const Slot& slot : host_.slots) {
+    if (counts_all_threads_ || slot.shared->armed.load() != 0) threads[slot.shared->tid.load()] = &slot;
+  }
+  threads.erase(0);
+  threads.erase(host_.header().watcher_tid.load());
+  return threads;
+}
+
+// The watcher's time is Nexus's own.
+uint64_t ClockSource::read_process_clock() const {
+  const uint64_t cpu_ns = counts_all_threads_ && process_clock_ ? base::read_clock(*process_clock_) : 0;
+  return cpu_ns != 0 ? cpu_ns - std::min(cpu_ns, host_.header().watcher_cpu_ns.load()) : wire::kUnread;
+}
+
+void ClockSource::take_census(bool is_first, Batch& batch) {
+  // The threads run on while they are read. In this order, that never passes for the time of unknown ones.
+  uint64_t process_ns = read_process_clock();
+  const OpenCalls open = find_open_calls();
+  const absl::flat_hash_map<uint32_t, const Slot*> threads = list_threads();
+  polled_.clear();
+  for (const auto& [tid, slot] : threads) {
+    Record poll = make_record(RecordKind::Poll);
+    const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_, tid);
+    if (!cpu_ns) continue;
+    polled_.push_back(tid);
+    poll.readings.cpu_ns = *cpu_ns;
+    poll.silence = unresponsive_.check(tid, slot, *cpu_ns, is_first);
+    Context& context = poll.context;
+    context.tid = tid;
+    if (poll.silence != Remainder::None) context.thread = host_.thread_name(tid);
+    if (const auto own = slot != nullptr ? open.by_slot.find(slot->number) : open.by_slot.end();
+        own != open.by_slot.end())
+      context.scopes = own->second;
+    context.scopes.insert(context.scopes.end(), open.of_all_threads.begin(), open.of_all_threads.end());
+    batch.records.push_back(std::move(poll));
+  }
+  unresponsive_.forget_the_rest();
+  if (is_first) process_ns = read_process_clock();
+  Record& census = batch.records.emplace_back(make_record(RecordKind::Census));
+  census.readings.cpu_ns = process_ns;
+  census.context.scopes = open.of_all_threads;
+}
+
+void ClockSource::mark_window_start(uint64_t now_ns, Batch& batch) {
+  const uint64_t start_ns = host_.header().window_start_ns.load();
+  if (std::exchange(awaits_window_, start_ns > now_ns) && !awaits_window_) {
+    Record& start = batch.records.emplace_back(make_record(RecordKind::WindowStart));
+    start.time_ns -= std::min(start.time_ns, base::now_ns() - start_ns);
+  }
+}
+
+void ClockSource::read(const Turn& turn, Batch& batch) {
+  const bool can_read = host_.is_intact() && !host_.is_gone();
+  if (can_read) mark_window_start(turn.now_ns, batch);
+  const bool was_sampling = std::exchange(is_sampling_, turn.is_sampling);
+  const bool stops = was_sampling && !is_sampling_;
+  if (can_read && (was_sampling || is_sampling_)) {
+    const bool is_first =
+        std::exchange(counts_all_threads_, host_.wants_all_threads()) != counts_all_threads_ || !was_sampling;
+    if (is_first || stops || turn.flushes || turn.now_ns >= next_census_ns_) {
+      const uint64_t pause_ns = pause_after(kReadingShare, [&] { take_census(is_first, batch); });
+      next_census_ns_ = turn.now_ns + std::max(kCensusInterval, pause_ns);
+    } else if (counts_all_threads_ && turn.now_ns >= next_glance_ns_) {
+      const uint64_t start_ns = base::now_ns();
+      batch.records.emplace_back(make_record(RecordKind::OpenCalls)).context.scopes =
+          find_open_calls().of_all_threads;
+      next_glance_ns_ = turn.now_ns + std::min(kCensusInterval, kReadingShare * (base::now_ns() - start_ns));
+    }
+  }
+  if (!stops && !turn.flushes) return;
+  Record& mark =
+      batch.records.emplace_back(make_record(is_sampling_ ? RecordKind::Flush : RecordKind::SamplingEnd));
+  // The clock has stood still since the process was found gone, and the mark must come after all of its records.
+  if (host_.is_gone()) ++mark.time_ns;
+}
+
+}  // namespace nexus::collector

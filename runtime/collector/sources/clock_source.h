@@ -1,0 +1,49 @@
+// Reads the CPU clocks of the program's threads, and of the whole process, from outside. That shows the time of which
+// no signal tells: that of threads which have gone to sleep, which block the signal, or which were never found.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <ctime>
+#include <optional>
+#include <vector>
+
+#include "collector/host.h"
+#include "collector/sources/source.h"
+#include "collector/sources/unresponsive_threads.h"
+
+namespace nexus::collector {
+
+class ClockSource : public Source {
+ public:
+  ClockSource(Host& host, UnresponsiveThreads& unresponsive);
+
+  void read(const Turn& turn, Batch& batch) override;
+
+ private:
+  // The calls that the tallies show as open.
+  struct OpenCalls {
+    absl::flat_hash_map<uint32_t, Scopes> by_slot;
+    Scopes of_all_threads;
+  };
+
+  [[nodiscard]] Record make_record(RecordKind kind) const;
+  [[nodiscard]] OpenCalls find_open_calls() const;
+  [[nodiscard]] absl::flat_hash_map<uint32_t, const Slot*> list_threads() const;
+  [[nodiscard]] uint64_t read_process_clock() const;
+  void mark_window_start(uint64_t now_ns, Batch& batch);
+  void take_census(bool is_first, Batch& batch);
+
+  Host& host_;
+  UnresponsiveThreads& unresponsive_;
+  std::optional<clockid_t> process_clock_;
+  bool is_sampling_ = false;
+  bool counts_all_threads_ = false;
+  bool awaits_window_ = false;
+  uint64_t next_census_ns_ = 0;
+  uint64_t next_glance_ns_ = 0;
+  std::vector<uint32_t> polled_;  // in the last census
+};
+
+}  // namespace nexus::collector

@@ -1,0 +1,36 @@
+#include "probe/launch/whole_program.h"
+
+#include <nexus/abi.h>
+
+#include <cstdlib>
+
+#include "probe/calls/scopes.h"
+
+namespace nexus::probe {
+namespace {
+
+// With clock=wall it would otherwise cover the main thread alone.
+constexpr const char* kWholeProgramArguments[] = {"threads=all", nullptr};
+constinit nexus_site whole_program{NEXUS_SITE_NEW, NEXUS_ABI_VERSION,     0, "main", nullptr,
+                                   nullptr,        kWholeProgramArguments};
+constinit nexus_call whole_program_call{};
+constinit Scope whole_program_copy{};
+
+}  // namespace
+
+void enter_whole_program() {
+  if (secure_getenv(wire::kRunWholeVariable) == nullptr) return;
+  // A frame that is on no stack can never be taken for one that longjmp has left.
+  static uint64_t frame[2];
+  nexus_profile_enter(&whole_program, &whole_program_call, frame);
+  const Scope* scope = innermost_scope(current_thread);
+  if (scope != nullptr && is_whole_program(*scope)) whole_program_copy = *scope;
+}
+
+bool is_whole_program(const Scope& scope) {
+  return (scope.call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(&whole_program_call);
+}
+
+const Scope* whole_program_scope() { return whole_program_copy.is_open() ? &whole_program_copy : nullptr; }
+
+}  // namespace nexus::probe
