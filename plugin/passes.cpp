@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "determinism.h"
+#include "ir/longjmp.h"
 #include "ir/verify.h"
 #include "plan.h"
 #include "source/diagnostics.h"
@@ -25,6 +26,8 @@ class Instrumenter {
   bool run_before_optimizer(llvm::Module& module, bool optimizer_follows) {
     std::vector<Target> targets = plan(module, arguments_);
     const bool changes = !targets.empty();
+    // A file without a profiled function stays as it is, and needs no runtime.
+    if (llvm::any_of(targets, is_profiled)) report_longjmps(module);
     if (arguments_.skip_inlined && optimizer_follows) {
       std::erase_if(targets, [&](const Target& target) { return postpone(target); });
     }
@@ -46,6 +49,10 @@ class Instrumenter {
   }
 
  private:
+  static bool is_profiled(const Target& target) {
+    return llvm::any_of(target.points, [](const Point& point) { return point.kind == Kind::Profile; });
+  }
+
   bool postpone(const Target& target) {
     const Point& outermost = target.points.front();
     // The optimizer splits a coroutine into several functions.
