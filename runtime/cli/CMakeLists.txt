@@ -17,8 +17,10 @@ add_executable(
   programs.cpp
   rows.cpp
   run.cpp
+  run_folder.cpp
   run_target.cpp
   selection.cpp
+  stragglers.cpp
   toolchain.cpp
   top.cpp)
 target_link_libraries(nexus PRIVATE nexus_collector nexus_options nexus_report CLI11::CLI11 ${NEXUS_LIBELF})

@@ -1,6 +1,7 @@
 #include "cli/child.h"
 
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +25,15 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 // SIGPIPE is blocked only so that a closed pipe cannot end this process before it has cleaned up.
 bool asks_to_stop(int signal) { return signal > 0 && signal != SIGCHLD && signal != SIGPIPE; }
 
+// Reaps the children that have ended, up to `awaited`. Returns that id, 0 if some are running, or -1 if none are.
+pid_t reap(pid_t awaited, int& status) {
+  pid_t ended = 0;
+  do {
+    ended = waitpid(-1, &status, WNOHANG);
+  } while (ended > 0 && ended != awaited);
+  return ended;
+}
+
 }  // namespace
 
 Foreground::Foreground() {
@@ -32,11 +42,19 @@ Foreground::Foreground() {
   sigemptyset(&awaited_);
   for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE}) sigaddset(&awaited_, signal);
   sigprocmask(SIG_BLOCK, &awaited_, &before_);
+  // A shell may have left this process with children of its own, as for `> >(tee log)`, which would pass for orphans.
+  int status = 0;
+  adopts_orphans_ = reap(0, status) < 0 && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
 }
 
 Foreground::~Foreground() {
   drop_signals();
   sigprocmask(SIG_SETMASK, &before_, nullptr);
+}
+
+bool Foreground::has_orphans() const {
+  int status = 0;
+  return adopts_orphans_ && reap(0, status) == 0;
 }
 
 void Foreground::drop_signals() {
@@ -46,8 +64,6 @@ void Foreground::drop_signals() {
 }
 
 int Foreground::wait_while(const std::function<bool()>& condition) {
-  // What ended the child was not meant for this wait.
-  drop_signals();
   while (condition()) {
     const timespec moment{0, 2'000'000};
     if (const int signal = sigtimedwait(&awaited_, nullptr, &moment); asks_to_stop(signal))
@@ -71,7 +87,7 @@ absl::StatusOr<int> Foreground::run(const std::string& path, std::vector<std::st
   if (error != 0) return absl::InvalidArgumentError(path + ": cannot run: " + std::strerror(error));
 
   int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  while (reap(child, status) == 0) {
     const timespec moment{0, 20'000'000};
     siginfo_t info{};
     const int signal = sigtimedwait(&awaited_, &info, &moment);
@@ -79,6 +95,8 @@ absl::StatusOr<int> Foreground::run(const std::string& path, std::vector<std::st
     if (asks_to_stop(signal) && info.si_code != SI_KERNEL) kill(child, signal);
     if (meanwhile) meanwhile();
   }
+  // What ended the child was not meant for a later wait.
+  drop_signals();
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

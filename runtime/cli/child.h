@@ -25,6 +25,9 @@ class Foreground {
                           const std::map<std::string, std::string>& variables = {},
                           const std::function<void()>& meanwhile = {});
 
+  // Whether a process that the children have left behind is still running, such as a daemon.
+  [[nodiscard]] bool has_orphans() const;
+
   // Returns 0, or the status that a shell gives for the signal that cut the wait short.
   int wait_while(const std::function<bool()>& condition);
 
@@ -33,6 +36,7 @@ class Foreground {
 
   sigset_t awaited_{};
   sigset_t before_{};
+  bool adopts_orphans_ = false;
 };
 
 }  // namespace nexus::cli

@@ -1,5 +1,3 @@
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,12 +7,12 @@
 #include <filesystem>
 #include <memory>
 
-#include "base/system.h"
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/inputs.h"
+#include "cli/run_folder.h"
 #include "cli/run_target.h"
+#include "cli/stragglers.h"
 #include "options/settings.h"
 #include "report/top.h"
 #include "report/write_file.h"
@@ -30,63 +28,23 @@ struct RunArguments {
   std::optional<std::string> delay;
   std::optional<std::string> duration;
   std::optional<std::string> hz;
+  std::optional<std::string> threads;
   bool wall = false;
+  bool whole = false;
   std::vector<std::string> words;
   std::vector<std::string> program_arguments;
 };
 
-// Holds the built program, and a profile from each collector.
-class RunFolder {
- public:
-  RunFolder() {
-    std::error_code error;
-    const fs::path base = fs::temp_directory_path(error);
-    std::string pattern = fs::absolute(error ? "/tmp" : base, error) / "nexus-run-XXXXXX";
-    if (mkdtemp(pattern.data()) != nullptr) path_ = pattern;
-  }
-  ~RunFolder() {
-    std::error_code ignored;
-    if (!path_.empty() && !is_kept_) fs::remove_all(path_, ignored);
-  }
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
-
-  [[nodiscard]] const std::string& path() const { return path_; }
-  void keep() { is_kept_ = true; }
-
-  [[nodiscard]] std::vector<std::string> profiles() const {
-    std::vector<std::string> paths;
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path_, ignored)) {
-      if (entry.path().extension() == ".pb") paths.push_back(entry.path());
-    }
-    std::ranges::sort(paths);
-    return paths;
-  }
-
-  // A child that the program has left running keeps its collector, so this cannot wait forever.
-  int wait_for_collectors(Foreground& foreground) const {
-    const base::Descriptor folder(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    const auto start = std::chrono::steady_clock::now();
-    return foreground.wait_while([&] {
-      return folder && flock(folder.get(), LOCK_EX | LOCK_NB) != 0 &&
-             std::chrono::steady_clock::now() - start < std::chrono::seconds(profiles().empty() ? 60 : 5);
-    });
-  }
-
- private:
-  std::string path_;
-  bool is_kept_ = false;
-};
-
-absl::StatusOr<std::string> runtime_options(const RunArguments& arguments) {
+absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, options::Settings& settings) {
   const char* given = std::getenv("NEXUS_OPTIONS");
   std::string text = given != nullptr ? given : "";
-  for (const auto& [key, value] :
-       {std::pair("delay", arguments.delay), {"duration", arguments.duration}, {"hz", arguments.hz}}) {
+  for (const auto& [key, value] : {std::pair("delay", arguments.delay),
+                                   {"duration", arguments.duration},
+                                   {"hz", arguments.hz},
+                                   {"threads", arguments.threads}}) {
     if (!value) continue;
     base::Message error;
-    if (!options::Settings().set(key, *value, options::Reach::Process, error)) {
+    if (!settings.set(key, *value, options::Reach::Process, error)) {
       return absl::InvalidArgumentError(std::string("--") + error.c_str());
     }
     text.append(" ").append(key).append("=").append(*value);
@@ -106,12 +64,11 @@ absl::Status check_writable(const std::string& output) {
 }
 
 int write_report(RunFolder& folder, const std::string& output, const std::string& title) {
-  const std::vector<std::string> paths = folder.profiles();
-  if (paths.empty()) {
+  if (!folder.has_profiles()) {
     note("no profiled function was called, so " + output + " was not written");
     return 0;
   }
-  const absl::StatusOr<profile::Profile> profile = read_inputs(paths);
+  const absl::StatusOr<profile::Profile> profile = folder.read_sum();
   const absl::Status status = profile.ok() ? report::write_file(*profile, output, title) : profile.status();
   if (!status.ok()) {
     folder.keep();
@@ -124,7 +81,8 @@ int write_report(RunFolder& folder, const std::string& output, const std::string
 }
 
 int build_and_run(const RunArguments& arguments) {
-  const absl::StatusOr<std::string> options = runtime_options(arguments);
+  options::Settings settings;
+  const absl::StatusOr<std::string> options = runtime_options(arguments, settings);
   if (!options.ok()) return fail_with(options.status());
   if (const absl::Status writable = check_writable(arguments.output); !writable.ok())
     return fail_with(writable);
@@ -140,18 +98,20 @@ int build_and_run(const RunArguments& arguments) {
     if (*compiled != 0) return *compiled;
   }
 
-  absl::StatusOr<std::map<std::string, std::string>> variables = variables_for(*target);
+  absl::StatusOr<std::map<std::string, std::string>> variables = variables_for(*target, arguments.whole);
   if (!variables.ok()) return fail_with(variables.status());
   variables->insert({{"NEXUS_OPTIONS", *options}, {wire::kRunFolderVariable, folder.path()}});
   std::ranges::copy(arguments.program_arguments, std::back_inserter(target->arguments));
   std::optional<int> reported;
   const absl::StatusOr<int> status = foreground.run(target->path, target->arguments, *variables, [&] {
-    if (reported || access((folder.path() + "/" + wire::kWindowEndedFile).c_str(), F_OK) != 0) return;
+    if (reported || !folder.window_has_ended()) return;
     reported = write_report(folder, arguments.output, target->title);
   });
   if (!status.ok()) return fail_with(status.status());
-  const int interrupted = folder.wait_for_collectors(foreground);
-  if (interrupted != 0 && folder.profiles().empty()) {
+  const std::chrono::nanoseconds window(settings.duration.ns != 0 ? settings.delay.ns + settings.duration.ns
+                                                                  : 0);
+  const int interrupted = wait_for_stragglers(foreground, folder, window);
+  if (interrupted != 0 && !folder.has_profiles()) {
     note("interrupted before there was a profile, so " + arguments.output + " was not written");
     return interrupted;
   }
@@ -176,7 +136,11 @@ Command run_command() {
                       {"--duration", "D", "Sample this long, write the output, and let the program run on",
                        &arguments->duration},
                       {"--hz", "N", "Samples per second and thread (default 1000)", &arguments->hz},
-                      {"--wall", "", "Count blocked time too", &arguments->wall}},
+                      {"--wall", "", "Count blocked time too", &arguments->wall},
+                      {"--threads", "all|caller",
+                       "Sample every thread, or only those inside a profiled function", &arguments->threads},
+                      {"--whole", "", "Profile the whole program, also if functions are annotated",
+                       &arguments->whole}},
           .run = [arguments] { return build_and_run(*arguments); },
           .other_arguments = &arguments->words,
           .after_dashes = &arguments->program_arguments};

@@ -97,10 +97,10 @@ absl::StatusOr<RunTarget> choose_target(const std::vector<std::string>& words, c
                                                  : ": neither a source file nor a program that can be run"));
 }
 
-absl::StatusOr<std::map<std::string, std::string>> variables_for(const RunTarget& target) {
+absl::StatusOr<std::map<std::string, std::string>> variables_for(const RunTarget& target, bool is_whole) {
   std::map<std::string, std::string> variables;
   const Linkage linkage = read_linkage(target.path);
-  if (linkage.is_annotated) return variables;
+  if (linkage.is_annotated && !is_whole) return variables;
   if (linkage.is_static && !linkage.holds_runtime) {
     return absl::InvalidArgumentError(
         target.title +

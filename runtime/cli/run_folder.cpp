@@ -1,0 +1,78 @@
+#include "cli/run_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/system.h"
+#include "cli/inputs.h"
+#include "profile/merger.h"
+#include "profile/read_file.h"
+#include "profile/wall_time.h"
+#include "wire/header.h"
+
+namespace nexus::cli {
+namespace {
+
+std::string make_folder(const std::filesystem::path& parent) {
+  std::string pattern = parent / "nexus-run-XXXXXX";
+  return mkdtemp(pattern.data()) != nullptr ? pattern : "";
+}
+
+}  // namespace
+
+RunFolder::RunFolder() {
+  std::error_code error;
+  const std::filesystem::path base = std::filesystem::temp_directory_path(error);
+  root_ = make_folder(std::filesystem::absolute(error ? "/tmp" : base, error));
+  if (!root_.empty()) path_ = make_folder(root_);
+  // A program that drops root must still reach the folder. Only its environment tells the inner folder's name.
+  if (!path_.empty() && geteuid() == 0 && chmod(root_.c_str(), 0711) == 0) chmod(path_.c_str(), 01777);
+}
+
+RunFolder::~RunFolder() {
+  std::error_code ignored;
+  if (!root_.empty() && !is_kept_) std::filesystem::remove_all(root_, ignored);
+}
+
+std::vector<std::string> RunFolder::profiles() const {
+  std::vector<std::string> paths;
+  std::error_code ignored;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(path_, ignored)) {
+    if (entry.path().extension() == ".pb") paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+absl::StatusOr<profile::Profile> RunFolder::read_sum() const {
+  const std::vector<std::string> paths = profiles();
+  // Nearly every run has one clock, and needs no second pass.
+  absl::StatusOr<profile::Profile> sum = read_inputs(paths);
+  if (sum.ok()) return sum;
+  profile::Merger merger(true);
+  for (const std::string& path : paths) {
+    absl::StatusOr<profile::Reading> reading = profile::read_file(path);
+    if (!reading.ok()) return reading.status();
+    profile::widen_to_wall_time(reading->profile);
+    if (!merger.add(reading->profile).ok()) return sum;
+  }
+  return std::move(merger).finish();
+}
+
+// Each holds a shared lock on the folder.
+bool RunFolder::has_collectors() const {
+  const base::Descriptor folder(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return folder && flock(folder.get(), LOCK_EX | LOCK_NB) != 0;
+}
+
+bool RunFolder::window_has_ended() const {
+  return access((path_ + "/" + wire::kWindowEndedFile).c_str(), F_OK) == 0;
+}
+
+}  // namespace nexus::cli
