@@ -44,7 +44,7 @@ std::optional<FoldedReader::Count> FoldedReader::parse_count(std::string_view wo
 void FoldedReader::note_spelling(std::string_view count, uint64_t line_number) {
   const size_t point = std::min(count.find('.'), count.size());
   const bool has_point = point != count.size();
-  has_count_without_point_ |= !has_point;
+  (has_point ? has_count_with_point_ : has_count_without_point_) = true;
   point_is_decimal_ |= point > 3 || (has_point && (count.size() != point + 4 || count[0] == '0'));
   if (!has_point || !ambiguous_count_.ok()) return;
   const std::string text(count);
@@ -75,7 +75,7 @@ void FoldedReader::read_line(std::string_view line, uint64_t number) {
     entry->second.lines.add(number);
   } else {
     add_stack(line, *count);
-    if (!point_is_decimal_) note_spelling(word, number);
+    note_spelling(word, number);
     deep_stacks_ += deep ? 1 : 0;
     stacks_with_two_counts_ += deep && base::parse_unsigned(take_last_word(line)) ? 1 : 0;
   }
@@ -107,7 +107,9 @@ void FoldedReader::settle_doubtful_lines() {
   const bool nothing_else = deep_stacks_ == 0 && skipped_.count == 0;
   for (const auto& [stack, doubtful] : doubtful_) {
     const std::string_view root = base::trim(std::string_view(stack).substr(0, stack.find(';')));
-    if ((nothing_else && !stack.starts_with('#')) || locations_.names().contains(from_folded_name(root))) {
+    const bool is_like_the_rest = has_count_with_point_ && !looks_like_prose(stack);
+    if (is_like_the_rest || (nothing_else && !stack.starts_with('#')) ||
+        locations_.names().contains(from_folded_name(root))) {
       add_stack(stack, doubtful.count);
     } else {
       skipped_.add(doubtful.lines.first, doubtful.lines.count);

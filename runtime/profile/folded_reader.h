@@ -42,12 +42,14 @@ class FoldedReader {
   bool has_fractions_ = false;
   // "1.250" beside "7" may be 1250. That holds until a count such as "1.5" or "1250" shows what the point means.
   absl::Status ambiguous_count_;
+  bool has_count_with_point_ = false;
   bool has_count_without_point_ = false;
   bool point_is_decimal_ = false;
   Sample sample_;
   SkippedLines skipped_;
-  // Lines that read like a message, such as "Items done: 42" or "elapsed 1.5". They count if their first frame turns up in another stack, or if the file
-  // has nothing else.
+  // Lines that read like a message, such as "Items done: 42" or "elapsed 1.5". They count if their first frame
+  // turns up in another stack, or if the file has nothing else. The second kind also counts if the other stacks
+  // have decimals too.
   std::map<std::string, Doubtful> doubtful_;
   uint64_t stacks_ = 0;
   uint64_t deep_stacks_ = 0;  // of more than one frame

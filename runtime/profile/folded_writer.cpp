@@ -7,6 +7,17 @@
 #include "profile/frame_table.h"
 
 namespace nexus::profile {
+namespace {
+
+// Where counts have fractions, all get a point, and none has the three decimals that could be thousands.
+std::string count_text(int64_t count, std::string_view unit) {
+  std::string text = exact_text(count, unit);
+  if (unit != kMillionths) return text;
+  const size_t point = text.find('.');
+  return text + (point == std::string::npos ? ".0" : text.size() == point + 4 ? "0" : "");
+}
+
+}  // namespace
 
 std::string to_folded(const Profile& profile) {
   const FrameTable table(profile);
@@ -34,7 +45,7 @@ std::string to_folded(const Profile& profile) {
     count += lines[i].second;
     if (i + 1 < lines.size() && lines[i + 1].first == lines[i].first) continue;
     // No reader of this format takes a negative count.
-    if (count > 0) text.append(lines[i].first).append(" ").append(exact_text(count, unit)).append("\n");
+    if (count > 0) text.append(lines[i].first).append(" ").append(count_text(count, unit)).append("\n");
     count = 0;
   }
   return text;

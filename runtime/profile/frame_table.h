@@ -24,7 +24,8 @@ class FrameTable {
  public:
   explicit FrameTable(const Profile& profile);
 
-  // The names are as the profile has them, not yet made printable. An address without a name is called after its library.
+  // The names are as the profile has them, not yet made printable. An address without a name is called after its
+  // library.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }

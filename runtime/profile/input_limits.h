@@ -8,7 +8,8 @@
 
 namespace nexus::profile {
 
-// The limit of a pprof file, and of any compressed file once unpacked. Plain text is read as a stream and can be any size.
+// The limit of a pprof file, and of any compressed file once unpacked. Plain text is read as a stream and can be
+// any size.
 constexpr size_t kLargestInput = size_t{256} << 20;
 constexpr size_t kLongestLine = size_t{64} << 20;
 // The limit of one record of pprof, packet of Perfetto or event of JSON. Parsed, it can take 40 times its size.

@@ -51,7 +51,8 @@ struct Destination {
   bool is_shared = false;  // others write to the file too; otherwise it is empty
 };
 
-// The path's ending chooses the format: .json is Chrome trace JSON, .pftrace is Perfetto's protobuf, anything else is text.
+// The path's ending chooses the format: .json is Chrome trace JSON, .pftrace is Perfetto's protobuf, anything
+// else is text.
 std::unique_ptr<TraceWriter> make_trace_writer(const Destination& destination);
 
 }  // namespace nexus::timeline

@@ -15,7 +15,13 @@ export class FlamePage {
     const complaints = [];
     page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
     page.on("pageerror", (error) => complaints.push(error.message));
-    page.on("request", (request) => request.url() !== url && request.url() !== "about:blank" && complaints.push(`requested ${request.url()}`));
+    page.on(
+      "request",
+      (request) =>
+        request.url() !== url &&
+        request.url() !== "about:blank" &&
+        complaints.push(`requested ${request.url()}`),
+    );
     try {
       await page.setViewportSize({ width: 1280, height: 720 });
       await page.emulateMedia({ colorScheme: "light" });

@@ -76,7 +76,10 @@ await check("filters combine, and keep the zoom and the search", "server.html", 
   await flame.click(2, 0.1);
   await page.getByLabel("thread").selectOption("thread: worker-2");
   assert.equal(await flame.text("#status"), "350.00ms (100.0%) handle");
-  assert.equal(await flame.text("#matched"), "Matched 100.00ms (28.6%) of this view, 250.00ms (25.0%) of all");
+  assert.equal(
+    await flame.text("#matched"),
+    "Matched 100.00ms (28.6%) of this view, 250.00ms (25.0%) of all",
+  );
   await page.getByLabel("state").selectOption("state: blocked");
   await page.getByLabel("sample type").selectOption("samples");
   assert.equal(await flame.pointAt(3, 0.01), "250 (100.0%) wait_for_lock");

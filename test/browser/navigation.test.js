@@ -62,18 +62,22 @@ await check("each graph keeps its zoom while another tab shows", "server.html", 
   assert.equal(await flame.pointAt(1, 0.99), "250.00ms (25.0%) malloc");
 });
 
-await check("the keys work after a click on a menu, a switch or the theme", "shop.html", async (flame, page) => {
-  await page.click("#theme");
-  assert.equal(await flame.press("ArrowDown", "Enter"), "940.00ms (94.0%) _start");
-  await page.getByLabel("state").click();
-  await flame.press("ArrowDown", "Enter");
-  assert.equal(await page.getByLabel("state").inputValue(), "state: running");
-  assert.equal(await flame.press("ArrowDown"), "690.00ms (92.0%) main");
-  await page.click("#mine");
-  assert.equal(await flame.press("ArrowDown", "ArrowDown"), "690.00ms (92.0%) check_out");
-  await flame.press("3");
-  assert.ok(await page.isVisible("#functions"));
-});
+await check(
+  "the keys work after a click on a menu, a switch or the theme",
+  "shop.html",
+  async (flame, page) => {
+    await page.click("#theme");
+    assert.equal(await flame.press("ArrowDown", "Enter"), "940.00ms (94.0%) _start");
+    await page.getByLabel("state").click();
+    await flame.press("ArrowDown", "Enter");
+    assert.equal(await page.getByLabel("state").inputValue(), "state: running");
+    assert.equal(await flame.press("ArrowDown"), "690.00ms (92.0%) main");
+    await page.click("#mine");
+    assert.equal(await flame.press("ArrowDown", "ArrowDown"), "690.00ms (92.0%) check_out");
+    await flame.press("3");
+    assert.ok(await page.isVisible("#functions"));
+  },
+);
 
 await check("a control that Tab has reached keeps its own keys", "server.html", async (flame, page) => {
   await page.focus("#show-flame");
@@ -81,42 +85,54 @@ await check("a control that Tab has reached keeps its own keys", "server.html", 
   assert.equal(await flame.text("#views [aria-pressed=true]"), "Callers");
 });
 
-await check("a search scrolls to its match, and the tooltip follows scrolling", "deep.html", async (flame, page) => {
-  await flame.pointAt(3, 0.5);
-  await page.mouse.wheel(0, 2000);
-  await page.waitForSelector("#tooltip .name:text-is('f102')");
-  await flame.search("f3000");
-  const top = await page.$eval("#graph", (graph) => graph.scrollTop / 20);
-  assert.ok(top < 3001 && top > 2980);
-  assert.equal(await flame.pointAt(3001 - top, 0.5), "1 (100.0%) f3000");
-});
+await check(
+  "a search scrolls to its match, and the tooltip follows scrolling",
+  "deep.html",
+  async (flame, page) => {
+    await flame.pointAt(3, 0.5);
+    await page.mouse.wheel(0, 2000);
+    await page.waitForSelector("#tooltip .name:text-is('f102')");
+    await flame.search("f3000");
+    const top = await page.$eval("#graph", (graph) => graph.scrollTop / 20);
+    assert.ok(top < 3001 && top > 2980);
+    assert.equal(await flame.pointAt(3001 - top, 0.5), "1 (100.0%) f3000");
+  },
+);
 
-await check("narrow boxes are one box that shows, matches and zooms", "scattered.html", async (flame, page) => {
-  assert.equal(await flame.pointAt(2, 0.5), "8,000 (80.0%) 8,000 narrow boxes");
-  assert.equal(await flame.pointAt(3, 0.2), "2,000 (20.0%) odd");
-  assert.match(await flame.pointAt(2, 0.95), /^Click to zoom/, "only self time is blank");
-  await flame.search("case_1");
-  assert.deepEqual([await flame.colourAt(2, 0.19), await flame.colourAt(2, 0.21)], ["purple", "warm"]);
-  await flame.click(2, 0.5);
-  assert.equal(await flame.text("#matched"), "Matched 1,000 (12.5%) of this view, 1,000 (10.0%) of all");
-  assert.equal(await flame.pointAt(2, 0.01), "728 (7.3%) 728 narrow boxes");
-  await flame.click(2, 0.01);
-  await page.reload();
-  assert.equal(await flame.pointAt(2, 0.9995), "1 (0.0%) case_0727");
-  await page.mouse.move(0, 0);
-  assert.equal(await flame.press("Backspace"), "10,000 (100.0%) main");
-});
+await check(
+  "narrow boxes are one box that shows, matches and zooms",
+  "scattered.html",
+  async (flame, page) => {
+    assert.equal(await flame.pointAt(2, 0.5), "8,000 (80.0%) 8,000 narrow boxes");
+    assert.equal(await flame.pointAt(3, 0.2), "2,000 (20.0%) odd");
+    assert.match(await flame.pointAt(2, 0.95), /^Click to zoom/, "only self time is blank");
+    await flame.search("case_1");
+    assert.deepEqual([await flame.colourAt(2, 0.19), await flame.colourAt(2, 0.21)], ["purple", "warm"]);
+    await flame.click(2, 0.5);
+    assert.equal(await flame.text("#matched"), "Matched 1,000 (12.5%) of this view, 1,000 (10.0%) of all");
+    assert.equal(await flame.pointAt(2, 0.01), "728 (7.3%) 728 narrow boxes");
+    await flame.click(2, 0.01);
+    await page.reload();
+    assert.equal(await flame.pointAt(2, 0.9995), "1 (0.0%) case_0727");
+    await page.mouse.move(0, 0);
+    assert.equal(await flame.press("Backspace"), "10,000 (100.0%) main");
+  },
+);
 
-await check("the table has only the rows in sight, and scrolls to its last", "scattered.html", async (flame, page) => {
-  await flame.press("3");
-  assert.ok((await flame.rows("#functions")).length < 30);
-  assert.equal((await flame.rows("#functions"))[0], "6,000 60.0% 6,000 60.0% usual");
-  await page.$eval("#functions", (area) => area.scrollTo(0, area.scrollHeight));
-  await page.waitForSelector("#functions >> text=case_7999");
-  const last = await page.locator("#functions tbody tr").last().boundingBox();
-  assert.ok(last.y + last.height <= (await page.locator("footer").boundingBox()).y);
-  assert.ok((await flame.rows("#functions")).length < 30);
-});
+await check(
+  "the table has only the rows in sight, and scrolls to its last",
+  "scattered.html",
+  async (flame, page) => {
+    await flame.press("3");
+    assert.ok((await flame.rows("#functions")).length < 30);
+    assert.equal((await flame.rows("#functions"))[0], "6,000 60.0% 6,000 60.0% usual");
+    await page.$eval("#functions", (area) => area.scrollTo(0, area.scrollHeight));
+    await page.waitForSelector("#functions >> text=case_7999");
+    const last = await page.locator("#functions tbody tr").last().boundingBox();
+    assert.ok(last.y + last.height <= (await page.locator("footer").boundingBox()).y);
+    assert.ok((await flame.rows("#functions")).length < 30);
+  },
+);
 
 for (const file of ["shop.html", "five-runs.html"]) {
   await check(`at 800 pixels nothing of ${file} is cut off`, file, async (flame, page) => {
@@ -128,7 +144,9 @@ for (const file of ["shop.html", "five-runs.html"]) {
       const cutOff = await page.$$eval("body, body *:not(option, #picker *)", (all) =>
         all
           .filter((node) => node.checkVisibility())
-          .filter((node) => node.getBoundingClientRect().right > 800 || node.scrollWidth > node.clientWidth + 1)
+          .filter(
+            (node) => node.getBoundingClientRect().right > 800 || node.scrollWidth > node.clientWidth + 1,
+          )
           .filter((node) => node.clientWidth > 0 && !node.matches(".plot, .histogram"))
           .map((node) => node.outerHTML.slice(0, 80)),
       );

@@ -8,32 +8,43 @@ await check("the top tells of flaws, and of the source that the page holds", "sh
   assert.match(await flame.text("#summary"), /holds source code from 1 file$/);
 });
 
-await check("the source has self and total beside each line, and stays text", "shop.html", async (flame, page) => {
-  await flame.press("5");
-  assert.deepEqual(await flame.rows(".listing"), [
-    "2 int price(Item item) {",
-    '150.00ms 150.00ms 15.0% 3 const char* tag = "</script><img src=x onerror=window.injected=1>";',
-    "400.00ms 40.0% 4 return look_up(item);",
-    "5 }",
-  ]);
-  assert.deepEqual(await page.evaluate(() => [window.injected, document.querySelector("img")]), [undefined, null]);
-  await page.click("#picker >> text=check_out");
-  await page.getByLabel("state").selectOption("state: blocked");
-  await flame.press("m");
-  assert.equal((await flame.rows(".listing"))[3], "250.00ms 250.00ms 100.0% 10 wait_for_bank();");
-});
+await check(
+  "the source has self and total beside each line, and stays text",
+  "shop.html",
+  async (flame, page) => {
+    await flame.press("5");
+    assert.deepEqual(await flame.rows(".listing"), [
+      "2 int price(Item item) {",
+      '150.00ms 150.00ms 15.0% 3 const char* tag = "</script><img src=x onerror=window.injected=1>";',
+      "400.00ms 40.0% 4 return look_up(item);",
+      "5 }",
+    ]);
+    assert.deepEqual(await page.evaluate(() => [window.injected, document.querySelector("img")]), [
+      undefined,
+      null,
+    ]);
+    await page.click("#picker >> text=check_out");
+    await page.getByLabel("state").selectOption("state: blocked");
+    await flame.press("m");
+    assert.equal((await flame.rows(".listing"))[3], "250.00ms 250.00ms 100.0% 10 wait_for_bank();");
+  },
+);
 
-await check("the source is that of the zoomed box, or of a row of the table", "shop.html", async (flame, page) => {
-  await flame.click(2, 0.5);
-  await page.click("#show-source");
-  assert.equal(await flame.text("#function h2"), "main");
-  assert.match(await flame.text("#function .note"), /^This file was not found/);
-  assert.deepEqual(await flame.rows(".listing"), ["940.00ms 94.0% 3"]);
-  await flame.press("3");
-  await page.click("#functions >> text=stl_algo.h");
-  assert.match(await flame.text("#function .note"), /your own code only/);
-  assert.deepEqual(await flame.rows(".listing"), ["100.00ms 150.00ms 15.0% 1948"]);
-});
+await check(
+  "the source is that of the zoomed box, or of a row of the table",
+  "shop.html",
+  async (flame, page) => {
+    await flame.click(2, 0.5);
+    await page.click("#show-source");
+    assert.equal(await flame.text("#function h2"), "main");
+    assert.match(await flame.text("#function .note"), /^This file was not found/);
+    assert.deepEqual(await flame.rows(".listing"), ["940.00ms 94.0% 3"]);
+    await flame.press("3");
+    await page.click("#functions >> text=stl_algo.h");
+    assert.match(await flame.text("#function .note"), /your own code only/);
+    assert.deepEqual(await flame.rows(".listing"), ["100.00ms 150.00ms 15.0% 1948"]);
+  },
+);
 
 await check("a changed source is marked", "changed.html", async (flame) => {
   await flame.press("5");
@@ -48,21 +59,25 @@ await check("a page without source still has the lines' numbers", "no-source.htm
   assert.doesNotMatch(await flame.text("#summary"), /source/);
 });
 
-await check("the switch folds the system's frames away, and keeps the zoom", "shop.html", async (flame, page) => {
-  await flame.click(3, 0.5);
-  await page.click("#mine");
-  assert.equal(await flame.pointAt(2, 0.01), "940.00ms (94.0%) check_out");
-  assert.match(await flame.text("#tooltip"), /self 350.00ms/);
-  await flame.click(3, 0.5);
-  await flame.press("3");
-  assert.deepEqual((await flame.rows("#functions")).slice(0, 3), [
-    "550.00ms 55.0% 550.00ms 55.0% price shop.cpp",
-    "350.00ms 35.0% 940.00ms 94.0% check_out shop.cpp",
-    "60.00ms 6.0% 60.00ms 6.0% memcpy",
-  ]);
-  await page.mouse.move(0, 0);
-  assert.equal(await flame.press("1", "m"), "500.00ms (50.0%) price");
-});
+await check(
+  "the switch folds the system's frames away, and keeps the zoom",
+  "shop.html",
+  async (flame, page) => {
+    await flame.click(3, 0.5);
+    await page.click("#mine");
+    assert.equal(await flame.pointAt(2, 0.01), "940.00ms (94.0%) check_out");
+    assert.match(await flame.text("#tooltip"), /self 350.00ms/);
+    await flame.click(3, 0.5);
+    await flame.press("3");
+    assert.deepEqual((await flame.rows("#functions")).slice(0, 3), [
+      "550.00ms 55.0% 550.00ms 55.0% price shop.cpp",
+      "350.00ms 35.0% 940.00ms 94.0% check_out shop.cpp",
+      "60.00ms 6.0% 60.00ms 6.0% memcpy",
+    ]);
+    await page.mouse.move(0, 0);
+    assert.equal(await flame.press("1", "m"), "500.00ms (50.0%) price");
+  },
+);
 
 await check("callers and callees have shares of the function", "shop.html", async (flame, page) => {
   await flame.press("3");

@@ -73,7 +73,8 @@ const nameTags = [];
 
 /** A short hash of a name. C++ names are too long to list in an address. @param {number} name */
 function tagOf(name) {
-  const mix = (/** @type {number} */ hash, /** @type {number} */ byte) => Math.imul(hash ^ byte, 16777619) >>> 0;
+  const mix = (/** @type {number} */ hash, /** @type {number} */ byte) =>
+    Math.imul(hash ^ byte, 16777619) >>> 0;
   return (nameTags[name] ??= new TextEncoder().encode(data.names[name]).reduce(mix, 2166136261).toString(36));
 }
 
@@ -97,7 +98,7 @@ function zoomPathOf(box) {
  * @param {Tree} tree @param {Box} box @param {string} tag
  */
 function childWithTag(tree, box, tag) {
-  for (let parents = [box]; parents.length > 0; ) {
+  for (let parents = [box]; parents.length > 0;) {
     const children = parents.flatMap((parent) => tree.childrenOf(parent));
     const found = children.filter(({ name }) => tagOf(name) === tag).sort((a, b) => b.value - a.value)[0];
     if (found) return found;

@@ -25,7 +25,8 @@ function pairCalls() {
   for (const base of data.diff?.baseCalls ?? [])
     pairs.set(base.function, { ...pairs.get(base.function), name: base.function, base });
   return [...pairs.values()].sort(
-    ({ calls: a }, { calls: b }) => (b?.total_ns ?? 0) - (a?.total_ns ?? 0) || (b?.calls ?? 0) - (a?.calls ?? 0),
+    ({ calls: a }, { calls: b }) =>
+      (b?.total_ns ?? 0) - (a?.total_ns ?? 0) || (b?.calls ?? 0) - (a?.calls ?? 0),
   );
 }
 
@@ -65,6 +66,8 @@ function renderCalls(go) {
     return [...cells, element("td", "", bars)];
   });
   const headings = columns.map(([text]) => element("th", "", text));
-  byId("calls").replaceChildren(table([element("th", "name", "Function"), ...headings, element("th", "")], rows));
+  byId("calls").replaceChildren(
+    table([element("th", "name", "Function"), ...headings, element("th", "")], rows),
+  );
   byId("calls").hidden = rows.length === 0;
 }

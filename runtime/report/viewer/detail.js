@@ -15,7 +15,10 @@ function listedFunctions({ view }, chosen, matches) {
   );
 }
 
-/** The user's function with the most time of its own, counting the system's code that it calls. @param {Chosen} chosen */
+/**
+ * The user's function with the most time of its own, counting the system's code that it calls.
+ * @param {Chosen} chosen
+ */
 function hottestOwnName(chosen) {
   const sums = new Float64Array(data.names.length);
   for (const sample of chosen.samples) {
@@ -41,14 +44,22 @@ function renderDetail(state, chosen, matches, go) {
     entry.ariaPressed = String(row.name === name);
     return entry;
   });
-  const rest = listed.length > MOST_LISTED ? `Search finds ${formatCount(listed.length - MOST_LISTED)} more.` : "";
-  byId("picker").replaceChildren(...entries, element("p", "faint", listed.length ? rest : "No function matches."));
+  const rest =
+    listed.length > MOST_LISTED ? `Search finds ${formatCount(listed.length - MOST_LISTED)} more.` : "";
+  byId("picker").replaceChildren(
+    ...entries,
+    element("p", "faint", listed.length ? rest : "No function matches."),
+  );
 
   const row = functionRows(chosen, null).find((candidate) => candidate.name === name);
   const sums = row
     ? `total ${formatPart(row.total[type], chosen)} · self ${formatPart(row.self[type], chosen)}`
     : "It has no samples in this view.";
-  const parts = !row ? [] : state.view === "source" ? sourceView(chosen, name) : neighboursView(chosen, name, go);
+  const parts = !row
+    ? []
+    : state.view === "source"
+      ? sourceView(chosen, name)
+      : neighboursView(chosen, name, go);
   const heading = element("h2", "", shortName(name));
   heading.title = cutTo(data.names[name], LONGEST_SHOWN_NAME);
   byId("function").replaceChildren(heading, element("p", "sums", sums), ...parts);

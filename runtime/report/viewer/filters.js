@@ -54,8 +54,13 @@ class Filters {
       const everywhere =
         weights.size === 1 && samples.labelSets.every((set) => data.labelSets[set].some(([k]) => k === key));
       if (everywhere) continue;
-      const ordered = [...weights].sort((a, b) => (key === "call" ? Number(a[0]) - Number(b[0]) : b[1] - a[1]));
-      this.addLabelMenu(key, ordered.slice(0, MOST_LABEL_VALUES).map(([value]) => value));
+      const ordered = [...weights].sort((a, b) =>
+        key === "call" ? Number(a[0]) - Number(b[0]) : b[1] - a[1],
+      );
+      this.addLabelMenu(
+        key,
+        ordered.slice(0, MOST_LABEL_VALUES).map(([value]) => value),
+      );
     }
   }
 

@@ -14,7 +14,11 @@ function fitLabel(name, room) {
 }
 
 class Flame {
-  /** @param {Tree} tree @param {(box: Box) => void} zoomTo @param {() => void} onPoint called when the current box changes */
+  /**
+   * @param {Tree} tree
+   * @param {(box: Box) => void} zoomTo
+   * @param {() => void} onPoint called when the current box changes
+   */
   constructor(tree, zoomTo, onPoint) {
     this.graph = byId("graph");
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
@@ -46,7 +50,8 @@ class Flame {
   /** @param {Tree} tree @param {Box} zoomed @param {boolean[] | null} matches */
   show(tree, zoomed, matches) {
     // Merged boxes, and all below them, are made anew for each layout.
-    if (tree !== this.tree || (this.current && pathTo(this.current).some((box) => box.members))) this.current = null;
+    if (tree !== this.tree || (this.current && pathTo(this.current).some((box) => box.members)))
+      this.current = null;
     const moves = tree.inverted !== this.tree.inverted || (tree !== this.tree && zoomed.depth === 0);
     Object.assign(this, { tree, zoomed, matches });
     this.layOut();
@@ -76,7 +81,9 @@ class Flame {
   /** From 0 to 1. Only a merged box can match in part. @param {Box} box */
   matchedShare(box) {
     if (!this.matches) return 0;
-    return box.members ? this.tree.matchedWithin(box, this.matches) / box.value : Number(this.matches[box.name] ?? 0);
+    return box.members
+      ? this.tree.matchedWithin(box, this.matches) / box.value
+      : Number(this.matches[box.name] ?? 0);
   }
 
   layOut() {

@@ -89,7 +89,10 @@ function shareCell(part, whole) {
   return cell;
 }
 
-/** A cell that names a function, and has its whole name as a tooltip. @param {number} name @param {() => void} onClick */
+/**
+ * A cell that names a function, and has its whole name as a tooltip.
+ * @param {number} name @param {() => void} onClick
+ */
 function nameCell(name, onClick) {
   const cell = element("td", "name", button(shortName(name), onClick));
   cell.title = cutTo(data.names[name], LONGEST_SHOWN_NAME);

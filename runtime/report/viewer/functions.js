@@ -178,6 +178,8 @@ class FunctionTable {
       this.fileCell(row.name),
       this.neighboursCell(row.name),
     ];
-    this.body.replaceChildren(...this.rows.slice(first, first + count).map((row) => element("tr", "", ...cellsOf(row))));
+    this.body.replaceChildren(
+      ...this.rows.slice(first, first + count).map((row) => element("tr", "", ...cellsOf(row))),
+    );
   }
 }

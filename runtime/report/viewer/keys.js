@@ -25,7 +25,8 @@ class Keys {
     else if (key === "m" && !byId("switch").hidden) page.go({ mine: !page.state.mine });
     else if (key === "i") page.showView(page.state.view === "callers" ? "flame" : "callers");
     else if (/^[1-6]$/.test(key)) page.showView(VIEWS[Number(key) - 1]);
-    else if (this.tabbed && target instanceof Element && target.matches("button, select, input")) return false;
+    else if (this.tabbed && target instanceof Element && target.matches("button, select, input"))
+      return false;
     else return page.showsGraph() && page.flame.press(key);
     return true;
   }

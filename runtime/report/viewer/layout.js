@@ -38,12 +38,13 @@ function placeBoxes(tree, zoomed, width) {
   const scale = width / zoomed.value;
   const rows = pathTo(zoomed).map((box) => [{ box, x: 0, width }]);
   if (zoomed.members) placeSiblings(tree, zoomed.members, 0, scale, (rows[zoomed.depth] = []), true);
-  for (let above = rows[zoomed.depth]; above.length > 0; ) {
+  for (let above = rows[zoomed.depth]; above.length > 0;) {
     /** @type {Placed[]} */
     const row = [];
     for (const { box, x } of above) {
       // Two merged boxes in a row end the descent, which would else go through every frame of a scattered profile.
-      if (!box.members || !box.parent?.members) placeSiblings(tree, tree.childrenOf(box), x, scale, row, false);
+      if (!box.members || !box.parent?.members)
+        placeSiblings(tree, tree.childrenOf(box), x, scale, row, false);
     }
     rows.push((above = row));
   }

@@ -88,7 +88,10 @@ class Page {
     return this.state.view === "flame" || this.state.view === "callers";
   }
 
-  /** The views of one function start with the box that the keys have picked, or the zoomed one. @param {string} view */
+  /**
+   * The views of one function start with the box that the keys have picked, or the zoomed one.
+   * @param {string} view
+   */
   showView(view) {
     if (byId(`show-${view}`).hidden) return;
     const { name } = this.flame.current ?? this.flame.zoomed;
@@ -149,7 +152,11 @@ class Page {
 
     const whyEmpty = this.whyEmpty();
     byId("empty").textContent = whyEmpty;
-    const area = this.showsGraph() ? "graph" : state.view === "source" || state.view === "neighbours" ? "detail" : state.view;
+    const area = this.showsGraph()
+      ? "graph"
+      : state.view === "source" || state.view === "neighbours"
+        ? "detail"
+        : state.view;
     for (const id of ["graph", "functions", "latency", "detail", "empty"])
       byId(id).hidden = id !== (whyEmpty ? "empty" : area);
     byId("legend").hidden = byId("graph").hidden;
@@ -167,7 +174,8 @@ class Page {
     const inTable = state.view === "functions";
     if (inTable ? functionRows(chosen, null).length === 0 : chosen.sums[chosen.type] === 0)
       return whyNoSamples(state, chosen);
-    if (inTable && functionRows(chosen, this.matches()).length === 0) return "No function matches the search.";
+    if (inTable && functionRows(chosen, this.matches()).length === 0)
+      return "No function matches the search.";
     if (state.view === "callers" && this.tree().root.value === 0)
       return `${shortName(state.focus)} has no samples in this view.`;
     return "";

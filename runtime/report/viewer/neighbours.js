@@ -3,7 +3,10 @@
 const SELF = -1;
 const MOST_NEIGHBOURS = 200;
 
-/** A neighbour counts once per sample, and a call of the function by itself is none. @param {Chosen} chosen @param {number} name */
+/**
+ * A neighbour counts once per sample, and a call of the function by itself is none.
+ * @param {Chosen} chosen @param {number} name
+ */
 function sumNeighbours(chosen, name) {
   /** @type {Map<number, number[]>[]} the sums by type of each caller, and of each callee or SELF */
   const [callers, callees] = [new Map(), new Map()];
@@ -18,7 +21,10 @@ function sumNeighbours(chosen, name) {
     /** @param {Map<number, number[]>} side @param {Iterable<number>} others */
     const add = (side, others) => {
       for (const other of new Set(others))
-        side.set(other, samples.values.map((values, type) => values[sample] + (side.get(other)?.[type] ?? 0)));
+        side.set(
+          other,
+          samples.values.map((values, type) => values[sample] + (side.get(other)?.[type] ?? 0)),
+        );
     };
     add(callers, above);
     add(callees, names.at(-1) === name ? [...below, SELF] : below);
@@ -35,12 +41,16 @@ function neighboursView(chosen, name, go) {
     const ordered = [...side]
       .filter(([, sums]) => (data.diff ? sums[BASE] + sums[NEW] : sums[type]) > 0)
       .sort((a, b) => b[1][type] - a[1][type]);
-    const rows = ordered.slice(0, MOST_NEIGHBOURS).map(([other, sums]) => [
-      element("td", "", formatValue(sums[type], data.types[type].unit)),
-      shareCell(sums[type], total),
-      ...(data.diff ? [element("td", "", changeElement(sums))] : []),
-      other === SELF ? element("td", "name faint", "(self)") : nameCell(other, () => go({ selected: other })),
-    ]);
+    const rows = ordered
+      .slice(0, MOST_NEIGHBOURS)
+      .map(([other, sums]) => [
+        element("td", "", formatValue(sums[type], data.types[type].unit)),
+        shareCell(sums[type], total),
+        ...(data.diff ? [element("td", "", changeElement(sums))] : []),
+        other === SELF
+          ? element("td", "name faint", "(self)")
+          : nameCell(other, () => go({ selected: other })),
+      ]);
     const headings = [typeNames[type], "Share", ...(data.diff ? ["Change"] : [])].map((text) =>
       element("th", "", cutTo(text, 14)),
     );

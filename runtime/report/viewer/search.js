@@ -31,7 +31,11 @@ function sumMatches(some, type, matches) {
   return { all, matched };
 }
 
-/** @param {Iterable<number>} inView what the filters and the zoom leave @param {number} type @param {boolean[]} matches */
+/**
+ * @param {Iterable<number>} inView what the filters and the zoom leave
+ * @param {number} type
+ * @param {boolean[]} matches
+ */
 function describeMatches(inView, type, matches) {
   const view = sumMatches(inView, type, matches);
   const whole = sumMatches(samples.labelSets.keys(), type, matches);

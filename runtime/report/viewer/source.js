@@ -53,7 +53,13 @@ function sourceListing(chosen, name, file, sums) {
     const code = element("td", total === hottest ? "code hottest" : "code", texts.get(number) ?? "");
     code.style.setProperty("--heat", `${total ? 12 + (48 * total) / hottest : 0}%`);
     const share = element("td", "faint", total ? formatShare(total, chosen.sums[chosen.type]) : "");
-    return [valueCell(self), valueCell(total), share, element("td", "faint", number ? `${number}` : "?"), code];
+    return [
+      valueCell(self),
+      valueCell(total),
+      share,
+      element("td", "faint", number ? `${number}` : "?"),
+      code,
+    ];
   });
   const headings = ["Self", "Total", "Total %", "Line"].map((text) => element("th", "", text));
   const note = sourceNote(file);
@@ -68,7 +74,8 @@ function sourceListing(chosen, name, file, sums) {
 
 /** @param {Chosen} chosen @param {number} name */
 function sourceView(chosen, name) {
-  const weight = (/** @type {LineSums} */ sums) => [...sums.values()].reduce((sum, { total }) => sum + total, 0);
+  const weight = (/** @type {LineSums} */ sums) =>
+    [...sums.values()].reduce((sum, { total }) => sum + total, 0);
   return [...lineSums(chosen, name)]
     .sort((a, b) => weight(b[1]) - weight(a[1]))
     .map(([file, sums]) => sourceListing(chosen, name, file, sums));

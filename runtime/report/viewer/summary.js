@@ -8,7 +8,11 @@ function renderSummary({ sums, type, negative }) {
   byId("flaws").hidden = !data.flaws[type];
   if (data.diff) {
     const runs = hasRepeatedRuns ? ` · means of ${data.diff.baseRuns} and ${data.diff.newRuns} runs` : "";
-    byId("summary").replaceChildren(`${total(BASE)} → ${total(NEW)} ${typeName} · `, changeElement(sums), runs);
+    byId("summary").replaceChildren(
+      `${total(BASE)} → ${total(NEW)} ${typeName} · `,
+      changeElement(sums),
+      runs,
+    );
     return;
   }
   const counts = data.types.findIndex((candidate) => candidate.type === "samples");
@@ -35,9 +39,11 @@ function whyNoSamples({ labels }, chosen) {
     return "This call met no sample. It was below slower_than, or it waited, which only clock=wall shows.";
   if (labels.length > 0) return "No samples pass these filters.";
   if (chosen.negative > 0) return "All values are zero or negative, and no box can be that wide.";
-  if (chosen.sums.some((sum) => sum > 0)) return `The samples have no ${typeNames[chosen.type]}; the menu has other values.`;
+  if (chosen.sums.some((sum) => sum > 0))
+    return `The samples have no ${typeNames[chosen.type]}; the menu has other values.`;
   if (data.calls.length === 0) return "There are no samples to draw.";
-  if (data.calls.every(({ kept }) => kept === 0)) return "There are no samples, since no call reached slower_than.";
+  if (data.calls.every(({ kept }) => kept === 0))
+    return "There are no samples, since no call reached slower_than.";
   return data.types.some(({ type }) => type === "cpu")
     ? "The calls used too little CPU time to meet a sample. Repeat them or raise hz; clock=wall shows waiting."
     : "The calls were too short to meet a sample. Repeat them or raise hz.";

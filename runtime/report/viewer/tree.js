@@ -84,11 +84,15 @@ class Tree {
   merge(members) {
     const order = new Int32Array(members.reduce((count, { from, to }) => count + to - from, 0));
     let end = 0;
-    for (const member of members) for (let i = member.from; i < member.to; i++) order[end++] = member.order[i];
+    for (const member of members)
+      for (let i = member.from; i < member.to; i++) order[end++] = member.order[i];
     return { ...this.makeBox(MERGED, members[0].parent, order, 0, end), inlined: false, members };
   }
 
-  /** The value of the samples of `box` that have a match in it or below it. @param {Box} box @param {boolean[]} matches */
+  /**
+   * The value of the samples of `box` that have a match in it or below it.
+   * @param {Box} box @param {boolean[]} matches
+   */
   matchedWithin(box, matches) {
     if (box.matched?.matches === matches) return box.matched.value;
     let value = 0;

@@ -48,9 +48,10 @@ TEST(FoldedStacks, ACountThatCouldMeanTwoThingsIsRefused) {
 }
 
 TEST(FoldedStacks, MayHaveFractions) {
-  EXPECT_EQ(stacks_in("a;b 1.5\na;c 2\na;b 0.75\na 0.0000015\n"), "a 0.000002\na;b 2.25\na;c 2\n");
-  EXPECT_EQ(stacks_in("a;b 1.250\na;c 2.000\n"), "a;b 1.25\na;c 2\n");
-  EXPECT_EQ(stacks_in("a;b 1.250\na;c 2\na;d 0.125\n"), "a;b 1.25\na;c 2\na;d 0.125\n");
+  EXPECT_EQ(stacks_in("a;b 1.5\na;c 2\na;b 0.75\na 0.0000015\n"), "a 0.000002\na;b 2.25\na;c 2.0\n");
+  EXPECT_EQ(stacks_in("a;b 1.250\na;c 2.000\n"), "a;b 1.25\na;c 2.0\n");
+  EXPECT_EQ(stacks_in("a;b 1.250\na;c 2\na;d 0.125\n"), "a;b 1.25\na;c 2.0\na;d 0.1250\n");
+  EXPECT_EQ(stacks_in("a;b 2.0\nidle 1.5\n"), "a;b 2.0\nidle 1.5\n");
   EXPECT_EQ(error_of("a;b 0.5\na;c 5000000000000\n"), "the counts add up to 2^62 millionths or more");
 }
 
