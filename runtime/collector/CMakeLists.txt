@@ -23,7 +23,7 @@ endforeach()
 add_library(
   nexus_accounting STATIC
   accounting/accountant.cpp accounting/books.cpp accounting/cpu_account.cpp accounting/cpu_meter.cpp
-  accounting/off_cpu_account.cpp accounting/pool.cpp)
+  accounting/off_cpu_account.cpp accounting/pool.cpp accounting/preemption.cpp)
 target_include_directories(nexus_accounting PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(nexus_accounting PUBLIC absl::inlined_vector)
 set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON)

@@ -1,10 +1,13 @@
 """Tests that compile with the real plugin, run, decode and FileCheck. Each starts in an empty folder of its own."""
 
 import glob
+import ctypes
 import os
 import platform
+import struct
 import subprocess
 import sys
+import time
 
 import lit.formats
 
@@ -15,6 +18,25 @@ if subprocess.run(["unshare", "-rmpf", "--mount-proc", "true"], capture_output=T
     config.available_features.add("namespaces")
 if os.geteuid() == 0:
     config.available_features.add("root")
+
+
+def perf_events_are_allowed():
+    """To any user, since some tests drop root."""
+    task_clock_in_user_code = struct.pack("=IIQQQQQ", 1, 64, 1, 0, 0, 0, 0b1100000).ljust(64, b"\0")
+    number = {"x86_64": 298, "aarch64": 241}[platform.machine()]
+    event = ctypes.CDLL(None).syscall(number, task_clock_in_user_code, 0, -1, -1, 0)
+    if event < 0:
+        return False
+    os.close(event)
+    with open("/proc/sys/kernel/perf_event_paranoid") as level:
+        return int(level.read()) <= 2
+
+
+if perf_events_are_allowed():
+    config.available_features.add("perf")
+CLOCK_MONOTONIC_COARSE = 6
+if time.clock_getres(CLOCK_MONOTONIC_COARSE) > 0.002:
+    config.available_features.add("slow-tick")
 config.excludes = ["Inputs", "support"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_format = lit.formats.ShTest(
@@ -29,6 +51,7 @@ support = f"{config.test_source_root}/support"
 clang_major = lit_config.params.get("clang", config.clang_major)
 folders = [prefix, build, config.llvm_roots[clang_major], config.llvm_root]
 config.environment["PATH"] = os.pathsep.join([*(f"{folder}/bin" for folder in folders), os.environ["PATH"]])
+config.environment["NEXUS_RUNTIME"] = f"{build}/lib/libnexus_rt.so"
 config.environment["HOME"] = f"{config.test_exec_root}/home"
 os.makedirs(config.environment["HOME"], exist_ok=True)
 

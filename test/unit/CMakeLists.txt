@@ -15,6 +15,9 @@ function(nexus_unit_test folder)
   add_test(NAME unit.${folder} COMMAND ${folder}_test)
 endfunction()
 
+nexus_unit_test(accounting nexus_accounting)
+# The simulation is what takes the time here.
+set_source_files_properties(accounting/simulated_thread.cpp PROPERTIES COMPILE_OPTIONS -O1)
 nexus_unit_test(options nexus_options)
 nexus_unit_test(probe)
 target_sources(probe_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/probe/core/pretty_name.cpp)

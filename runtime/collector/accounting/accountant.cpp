@@ -36,8 +36,10 @@ void Accountant::add_of_thread(const Record& record) {
   const uint32_t tid = record.context.tid;
   auto found = threads_.find(tid);
   // A clock that runs backwards is a new thread's, which has got an ended one's id.
-  if (found != threads_.end() && found->second.has_stopped && record.kind != RecordKind::Poll &&
-      record.kind != RecordKind::Look && record.readings.cpu_ns < found->second.cpu.clock_ns()) {
+  const bool is_own = record.kind != RecordKind::Poll && record.kind != RecordKind::Look;
+  if (is_own && found != threads_.end() &&
+      record.time_ns > found->second.stopped_at_ns.value_or(UINT64_MAX) &&
+      record.readings.cpu_ns < found->second.cpu.clock_ns()) {
     close(found->second, record.time_ns);
     threads_.erase(std::exchange(found, threads_.end()));
   }
@@ -45,7 +47,7 @@ void Accountant::add_of_thread(const Record& record) {
     if (!record.has_cpu_clock()) return;
     // A thread that a census has not counted was born since.
     const uint64_t start_ns = unknown_threads_ns_ ? 0 : record.readings.cpu_ns;
-    found = threads_.emplace(tid, Accounts{CpuAccount(start_ns), {}, {}}).first;
+    found = threads_.emplace(tid, Accounts{CpuAccount(start_ns), {}, {}, {}}).first;
     thread_clocks_ns_ += start_ns;
   }
   Accounts& accounts = found->second;
@@ -57,9 +59,11 @@ void Accountant::add_of_thread(const Record& record) {
   if (record.intervals.look_ns != 0) accounts.off_cpu.add(record, books_);
   if (record.kind == RecordKind::Look) return;
   thread_clocks_ns_ -= accounts.cpu.clock_ns();
-  accounts.cpu.add(record, books_);
+  const std::optional<Record> filtered = accounts.preemption.apply(record, books_);
+  accounts.cpu.add(filtered ? *filtered : record, books_);
   thread_clocks_ns_ += accounts.cpu.clock_ns();
-  if (record.kind != RecordKind::Poll) accounts.has_stopped = record.kind == RecordKind::Stop;
+  if (is_own)
+    accounts.stopped_at_ns = record.kind == RecordKind::Stop ? std::optional(record.time_ns) : std::nullopt;
   if (record.kind == RecordKind::Stop && !unknown_threads_ns_) {
     close(accounts, record.time_ns);
     threads_.erase(found);

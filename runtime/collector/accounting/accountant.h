@@ -18,6 +18,7 @@
 #include "collector/accounting/books.h"
 #include "collector/accounting/cpu_account.h"
 #include "collector/accounting/off_cpu_account.h"
+#include "collector/accounting/preemption.h"
 #include "collector/record.h"
 
 namespace nexus::collector {
@@ -35,9 +36,10 @@ class Accountant {
   struct Accounts {
     CpuAccount cpu;
     OffCpuAccount off_cpu;
+    PreemptionFilter preemption;
     Context latest;            // without a stack; what is left at the end is billed to it
     bool was_heard_of = true;  // since the last census
-    bool has_stopped = false;
+    std::optional<uint64_t> stopped_at_ns = std::nullopt;
   };
 
   void add_of_thread(const Record& record);

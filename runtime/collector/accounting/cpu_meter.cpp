@@ -86,7 +86,8 @@ void CpuMeter::add_tick(const Record& tick, Books& books) {
   note_tick_counts(now);
   if (silence_ == Remainder::None && blocked_ns > books.patience_ns()) silence_ = Remainder::SignalBlocked;
   const bool ends_silence = silence_ != Remainder::None;
-  if (ends_silence) write_off_all_but(books.tick_ns(), tick.context, books);
+  const uint64_t own_ns = tick.intervals.perf_ns != 0 ? tick.intervals.perf_ns : books.tick_ns();
+  if (ends_silence) write_off_all_but(own_ns, tick.context, books);
   silence_ = Remainder::None;
 
   // A tick that has no stack comes right after a perf sample.
@@ -116,9 +117,11 @@ void CpuMeter::write_off_all_but(uint64_t kept_ns, const Context& context, Books
 
 // With ticks alone nothing builds up, so the first sample stays. It got less than a tick, as the last one leaves some.
 void CpuMeter::offer_as_spare(const Context& context, Books& books) {
-  if (!spare_ || (owed_ns_ > owed_to_spare_ns_ && books.random_below(owed_ns_) >= owed_to_spare_ns_))
+  // What builds up beyond the patience is billed at once.
+  const uint64_t owed_ns = std::min(owed_ns_, books.patience_ns());
+  if (!spare_ || (owed_ns > owed_to_spare_ns_ && books.random_below(owed_ns) >= owed_to_spare_ns_))
     spare_ = context;
-  owed_to_spare_ns_ = std::max(owed_to_spare_ns_, owed_ns_);
+  owed_to_spare_ns_ = std::max(owed_to_spare_ns_, owed_ns);
 }
 
 void CpuMeter::close(const Context& context, Books& books) {

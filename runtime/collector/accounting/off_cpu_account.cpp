@@ -23,6 +23,10 @@ bool has_all_calls(const Scopes& scopes, const Scopes& wanted) {
   return std::ranges::all_of(wanted, [&](const Scope& each) { return has_call(scopes, each); });
 }
 
+bool is_in_same_function(const Context& one, const Context& other) {
+  return !one.scopes.empty() && !other.scopes.empty() && one.scopes[0].function == other.scopes[0].function;
+}
+
 Context with_stack_of(const Context& other, Context context) {
   context.stack = other.stack;
   return context;
@@ -84,7 +88,7 @@ void OffCpuAccount::add(const Record& record, Books& books) {
     if (static_cast<int64_t>(ns) > 0)
       books.write_off(step.context, Activity::Asleep, Remainder::BeforeTakeover, ns);
   }
-  const std::optional<Sighting> earlier = std::exchange(sighting_, std::nullopt);
+  std::optional<Sighting> earlier = std::exchange(sighting_, std::nullopt);
   if (earlier) end_sighting(*earlier, step, books);
   const uint64_t new_ns = divide_among_scopes(step);
   decide(record.readings);
@@ -93,7 +97,7 @@ void OffCpuAccount::add(const Record& record, Books& books) {
 }
 
 // Gives the last sighting the time until the thread went on.
-void OffCpuAccount::end_sighting(const Sighting& sighting, Step& step, Books& books) {
+void OffCpuAccount::end_sighting(Sighting& sighting, Step& step, Books& books) {
   const ThreadState state = step.record.state;
   const bool is_asleep = sighting.activity == Activity::Asleep;
   const bool goes_on = step.ran_ns == 0 && is_asleep == (state == ThreadState::Asleep);
@@ -107,14 +111,19 @@ void OffCpuAccount::end_sighting(const Sighting& sighting, Step& step, Books& bo
     const Scope& innermost = sighting.context.scopes[0];
     if (is_asleep) {
       // A look into a call that is shorter than a round stands for those that no look met.
-      ns = std::min(free_ns, likely_ns + sighting.shortfall_ns);
-      borrowed_ns = borrow(likely_ns + sighting.shortfall_ns - ns, step);
+      const uint64_t wanted_ns = likely_ns + above(sighting.look_ns / 2, sighting.billed_ns);
+      ns = std::min(free_ns, wanted_ns);
+      borrowed_ns = borrow(wanted_ns - ns, step);
     } else {
       // A timed call would have reported its end after any wait worth the name.
       ns = innermost.start_ns != 0 && !has_call(scopes_, innermost) ? 0 : std::min(ns, likely_ns);
     }
+  } else if (is_asleep && step.ran_ns != 0 && sighting.billed_ns + ns < sighting.look_ns) {
+    if (claims_.size() == kMostUnseenRounds) claims_.erase(claims_.begin());
+    claims_.push_back({sighting.context, sighting.look_ns - sighting.billed_ns - ns});
   }
   step.off_ns -= ns;
+  sighting.billed_ns += ns;
   if (!is_asleep && sighting.context.stack == nullptr) {
     held_for(sighting.context).waiting_ns += ns;
   } else {
@@ -176,27 +185,21 @@ void OffCpuAccount::begin_sighting(const Step& step, uint64_t new_ns, const std:
   // Until the thread has run, it is where it was seen asleep.
   Context context = step.context;
   if (context.stack == nullptr && earlier && !has_run) context.stack = earlier->context.stack;
-  Held& held = held_for(context);
-
-  if (step.record.state == ThreadState::Asleep) {
-    // The sleeps that no look met go to the next one that is seen.
-    books.bill(context, Activity::Asleep,
-               std::exchange(held.undecided_ns, 0) + std::exchange(held.unseen_ns, 0));
-    const bool is_new_call = std::ranges::min(step.ages_ns) != kOld;
-    if (context.stack != nullptr) last_asleep_ = context;
-    sighting_ = {std::move(context), Activity::Asleep, since_ns, look_ns_,
-                 is_new_call ? above(look_ns_ / 2, new_ns) : 0};
-    return;
-  }
+  const bool is_asleep = step.record.state == ThreadState::Asleep;
   // A thread that has run for most of the round is most likely waiting for the watcher itself.
-  if (step.ran_ns >= step.elapsed_ns / 2) return;
+  if (!is_asleep && step.ran_ns >= step.elapsed_ns / 2) return;
+
+  const Activity activity = is_asleep ? Activity::Asleep : Activity::WaitingForCpu;
+  Held& held = held_for(context);
   const uint64_t ns = take_from(held.undecided_ns, new_ns);
-  if (context.stack != nullptr) {
-    books.bill(context, Activity::WaitingForCpu, ns);
+  if (is_asleep || context.stack != nullptr) {
+    books.bill(context, activity, ns);
   } else {
     held.waiting_ns += ns;
   }
-  sighting_ = {std::move(context), Activity::WaitingForCpu, since_ns, look_ns_, 0};
+  if (is_asleep && context.stack != nullptr) last_asleep_ = context;
+  sighting_ = {std::move(context), activity, since_ns, look_ns_,
+               ns + (earlier && !has_run ? earlier->billed_ns : 0)};
 }
 
 // Bills what has found a stack, and what will find none.
@@ -219,6 +222,7 @@ void OffCpuAccount::release(const Step& step, Books& books) {
     if (is_open && shows_own_stack && held.waiting_ns >= wire::kShortestWait)
       books.bill(with_stack_of(step.context, held.context), Activity::WaitingForCpu,
                  std::exchange(held.waiting_ns, 0));
+    pay_claims(held, books);
     const bool has_ended = !is_open || (ends_call && held.context.scopes[0].is_same_call(scopes_[0]));
     if ((has_ended && held.undecided_ns == 0) || held.unseen_ns + held.undecided_ns > most_ns ||
         index + kMostHeld < held_.size()) {
@@ -227,6 +231,16 @@ void OffCpuAccount::release(const Step& step, Books& books) {
   }
   std::erase_if(held_,
                 [](const Held& held) { return held.waiting_ns + held.undecided_ns + held.unseen_ns == 0; });
+}
+
+void OffCpuAccount::pay_claims(Held& held, Books& books) {
+  for (Claim& claim : claims_) {
+    if (!is_in_same_function(claim.context, held.context)) continue;
+    const uint64_t ns = take_from(claim.ns, held.unseen_ns);
+    held.unseen_ns -= ns;
+    if (ns != 0) books.bill(with_stack_of(claim.context, held.context), Activity::Asleep, ns);
+  }
+  std::erase_if(claims_, [](const Claim& claim) { return claim.ns == 0; });
 }
 
 void OffCpuAccount::bill_without_sighting(Held& held, Books& books) {
@@ -238,11 +252,12 @@ void OffCpuAccount::bill_without_sighting(Held& held, Books& books) {
   };
   bill(Activity::WaitingForCpu, std::exchange(held.waiting_ns, 0), last_running_,
        has_all_calls(last_running_.scopes, scopes));
-  // Sleeps too short for a look are like the last one that was seen in the same function.
-  const uint64_t ns = std::exchange(held.undecided_ns, 0) + std::exchange(held.unseen_ns, 0);
+  held.unseen_ns += std::exchange(held.undecided_ns, 0);
+  pay_claims(held, books);
+  // The rest is taken to be like the last sleep that was seen, unless it is so much that the watcher cannot have looked.
+  const uint64_t ns = std::exchange(held.unseen_ns, 0);
   bill(Activity::Asleep, ns, last_asleep_,
-       !scopes.empty() && !last_asleep_.scopes.empty() &&
-           last_asleep_.scopes[0].function == scopes[0].function && ns <= 2 * kMostUnseenRounds * look_ns_);
+       is_in_same_function(last_asleep_, held.context) && ns <= 2 * kMostUnseenRounds * look_ns_);
 }
 
 OffCpuAccount::Held& OffCpuAccount::held_for(const Context& context) {

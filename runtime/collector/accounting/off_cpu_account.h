@@ -4,6 +4,7 @@
 //   - The watcher's looks show where the thread sleeps, and that it waits for a CPU.
 //   - Nobody can see the stack of a thread that waits for a CPU. It is taken from the thread's next own record.
 //   - The thread's own records count its sleeps. Without one, all of the time was a wait for a CPU.
+//   - A sleep that is shorter than a round, and was seen, stands for those like it that no look met.
 //   - The start of a call bounds how much of the time can be that call's.
 #pragma once
 
@@ -42,7 +43,7 @@ class OffCpuAccount {
     Activity activity;
     uint64_t since_ns;
     uint64_t look_ns;
-    uint64_t shortfall_ns;  // of the half round before the look, for a call that is younger than that
+    uint64_t billed_ns;  // since the thread last ran
   };
 
   // Time whose scopes are known, and whose stack is not.
@@ -53,15 +54,22 @@ class OffCpuAccount {
     uint64_t unseen_ns = 0;     // there was a sleep in it that no look met
   };
 
+  // What a short sleep lacks of a round.
+  struct Claim {
+    Context context;
+    uint64_t ns;
+  };
+
   Step advance(const Record& record);
   [[nodiscard]] uint64_t age_of(const Scope& scope, const Record& record) const;
-  void end_sighting(const Sighting& sighting, Step& step, Books& books);
+  void end_sighting(Sighting& sighting, Step& step, Books& books);
   uint64_t borrow(uint64_t wanted_ns, const Step& step);
   uint64_t divide_among_scopes(Step& step);
   void decide(const wire::Readings& readings);
   void begin_sighting(const Step& step, uint64_t new_ns, const std::optional<Sighting>& earlier,
                       Books& books);
   void release(const Step& step, Books& books);
+  void pay_claims(Held& held, Books& books);
   void bill_without_sighting(Held& held, Books& books);
   Held& held_for(const Context& context);
 
@@ -74,6 +82,7 @@ class OffCpuAccount {
   wire::Readings switches_;
   std::optional<Sighting> sighting_;
   std::vector<Held> held_;
+  std::vector<Claim> claims_;
   Context last_asleep_;
   Context last_running_;
 };

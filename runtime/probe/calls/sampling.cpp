@@ -81,13 +81,17 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   return tally;
 }
 
-// The record has a stack though it stands for no time. That teaches the collector the rules for the thread's
+// The first record has a stack though it stands for no time. That teaches the collector the rules for the thread's
 // outermost frames, before a sample is too deep for a copy to reach them.
 [[gnu::noinline]] void start_sampling(Thread& thread) {
   Observation start = observe_start(thread, wire::RecordKind::Start);
   arm(thread, start.readings);
   thread.cpu.awaits_first_call = true;
   start.wants_stack = true;
+  capture(thread, callers_registers(), start);
+  // A thread's first record and its timer take some 50 us, which are not the function's time.
+  start = observe_start(thread, wire::RecordKind::Start);
+  start.wants_stack = false;
   capture(thread, callers_registers(), start);
 }
 

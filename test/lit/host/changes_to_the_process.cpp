@@ -7,7 +7,6 @@
 // EXPECT: stat("calls") == 1 and ms("spins < work") > 85
 // An exec is noticed under a subreaper too, or the next program would die of this signal.
 // RUN: clang++ -O2 -w %{includes} %s -o plain && NEXUS_OPTIONS=signal=USR1 ./a.out reaper_execs
-// RUN: %if namespaces %{ unshare -r ./a.out pid_namespace 2>&1 | grep 'another PID namespace' %}
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>

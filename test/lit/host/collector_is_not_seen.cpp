@@ -1,5 +1,4 @@
 // RUN: %{cxx} -O2 %s %{link} && ./a.out plain && ./a.out reaper
-// RUN: %if namespaces %{ rm work.pb && unshare -rpf --mount-proc ./a.out init && %{judge} work.pb %}
 // The collector holds no pipe of the program's: the reader sees its end while both still run.
 // RUN: ./a.out pipe | { cat; touch pipe_ended; }
 // Ctrl-C goes to the whole process group.

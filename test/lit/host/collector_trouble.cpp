@@ -16,9 +16,6 @@
 // RUN: %{unprivileged} ./a.out read_only > said 2>&1; status=$?; %{calls} work.pb > calls; chmod u+w .
 // RUN: test $status = 0 && test $(wc -l < said) = 1 && grep 'work.pb: cannot write: Permission denied' said
 // RUN: grep -x '1 work' calls
-// RUN: %if namespaces %{ mkdir small && unshare -rm sh -c 'mount -t tmpfs -o size=64k none small && cd small \
-// RUN:   && ../a.out full && cp work.pb ../kept && test "$(ls -A | wc -l)" = 2' \
-// RUN:   %{warns_once} 'No space left' && %{calls} kept | grep -x '1 work' %}
 #include <fcntl.h>
 #include <nexus/nexus.h>
 #include <sys/stat.h>

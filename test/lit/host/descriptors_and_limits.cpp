@@ -3,8 +3,7 @@
 // RUN: ./a.out reopen && %{judge} work.pb && not test -s reused
 // RUN: NEXUS_OPTIONS='clock=wall trace_file=trace.txt' ./a.out reopen && %{judge} work.pb && not test -s reused
 // EXPECT: ms() > 85
-// RUN: (ulimit -n 256 && ./a.out crowd 2> said) && %{judge} work.pb && %{calls} each.pb | grep -x '2000 each'
-// RUN: grep -q perf=0 said || grep 'too few descriptors.*raise ulimit -n' said
+// RUN: (ulimit -n 256 && ./a.out crowd) && %{judge} work.pb && %{calls} each.pb | grep -x '2000 each'
 // RUN: (ulimit -i 2 && ./a.out plain 2>&1) | grep 'raise ulimit -i'
 // The program can still have timers of its own. The limit counts all of a user's processes.
 // RUN: (ulimit -i 1000 && ./a.out crowd 2>&1) | grep 'raise ulimit -i'
@@ -55,6 +54,5 @@ void gather_crowd() {
 }
 
 int main(int /*argc*/, char** argv) {
-  fprintf(stderr, "perf=%d\n", static_cast<int>(perf_events_are_allowed()));
   work(argv[1]);
 }

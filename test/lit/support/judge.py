@@ -2,6 +2,8 @@
 
 Each line is a Python expression over the functions below and over the NAME=NUMBER lines of the file `truth`, in
 which the program has written what it measured for itself. The profile is decoded by `go tool pprof`.
+
+A name or label that the profile lacks must be one that the test could have had, or `== 0` would hold for a misspelling.
 """
 
 import dataclasses
@@ -11,6 +13,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 
 @dataclasses.dataclass
@@ -67,7 +70,42 @@ def has(sample, pattern):
     )
 
 
+MARKERS = {"[truncated]", "[incomplete]", "[unsampled]", "[lost]", "[waiting for a CPU]", "?"}
+LABELS = {"scope": {"inside", "carried", "other"}, "state": {"running", "blocked"}, "function": None, "thread": None,
+          "tid": None, "call": None}
+
+
+@functools.cache
+def program_text():
+    """The code of the test and of the files that it names, without the comments that hold the expectations."""
+    own = Path(test).read_text(errors="replace")
+    named = [Path(test).parent / name for name in re.findall(r"%S/([\w./-]+)", own)]
+    texts = [own if Path(test).suffix != ".test" else "", *(file.read_text(errors="replace") for file in named if file.is_file())]
+    commands = re.findall(r"\bRUN: .*", own)
+    return "\n".join([*(re.sub(r"//.*", "", text) for text in texts), *commands, *{n for s in samples for n in s.stack}])
+
+
+def require_known(glob):
+    if glob in MARKERS or any(has(sample, glob) for sample in samples):
+        return
+    if glob.startswith(("nexus::", "_Z")):
+        text, edge = Path(os.environ["NEXUS_RUNTIME"]).read_text(errors="replace"), ""
+    else:
+        text, edge = program_text(), r"\b"
+    for before, word, after in re.findall(r"(?<=(.))(\w+)(?=(.))", f" {glob} "):
+        if glob.startswith("[") or not re.search(edge * (before != "*") + word + edge * (after != "*"), text):
+            sys.exit(f"{test}: neither the program nor the profile has the name {glob}")
+
+
 def select(*patterns, **labels):
+    for pattern in patterns:
+        for glob in pattern.split(" < "):
+            require_known(glob)
+    for key, value in labels.items():
+        if key not in LABELS or (LABELS[key] and value not in LABELS[key]):
+            sys.exit(f"{test}: there is no label {key}={value}")
+        if key == "function":
+            require_known(value)
     return [
         sample
         for sample in samples

@@ -1,7 +1,6 @@
 // Work of a known size, and the clocks with which a test program measures the truth about itself.
 #pragma once
 
-#include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -61,13 +60,4 @@ template <class Step>
 inline void tell(const char* name, double value) {
   printf("%s=%f\n", name, value);
   fflush(stdout);
-}
-
-inline bool perf_events_are_allowed() {
-  perf_event_attr attributes{};
-  attributes.size = sizeof attributes;
-  attributes.type = PERF_TYPE_SOFTWARE;
-  attributes.exclude_kernel = 1;
-  const long event = syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
-  return event >= 0 && close(static_cast<int>(event)) == 0;
 }

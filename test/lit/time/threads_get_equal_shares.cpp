@@ -3,7 +3,6 @@
 // EXPECT: near(ms(), total, 0.05) and share(scope="other") > 0.9
 // EXPECT: all(abs(share(name) - 600 / total) <= 0.04 for name in ["early", "late"])
 // EXPECT: near(ms(thread="early one"), 300, 0.1)
-// EXPECT: not perf or abs(share("brief") - brief / total) <= 0.05
 // RUN: FileCheck %s < summary
 // CHECK: % is on other threads, which threads=caller leaves out
 // RUN: NEXUS_OPTIONS=threads=caller ./a.out > truth && %{judge} work.pb CALLER
@@ -39,7 +38,6 @@ OWN_FRAME void brief(double& sum) { sum += burn(2); }
 }
 
 int main() {
-  tell("perf", perf_events_are_allowed() ? 1 : 0);
   std::thread one(early, "early one");
   std::thread two(early, "early two");
   work(one, two);

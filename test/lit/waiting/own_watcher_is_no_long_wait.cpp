@@ -1,9 +1,9 @@
 // On a single core the watcher finds every running thread off the CPU, since it has just taken its place.
 // RUN: %{cxx} -O2 %s %{link} && ./a.out again > truth && %{judge} serve.pb
 // EXPECT: near(ms(), elapsed, 0.15)
-// A call that follows a brief one does not know its waits from the clocks, and gets what the watcher has seen.
+// The same holds when a brief call comes between the long one and the sleep.
 // RUN: %{judge} uneven.pb UNEVEN
-// UNEVEN: 0 < ms() <= 1.15 * uneven
+// UNEVEN: near(ms(), uneven, 0.15)
 #include <sched.h>
 
 #include <cstdint>

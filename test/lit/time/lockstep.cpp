@@ -1,0 +1,32 @@
+// A loop that keeps step with the nominal period by the wall clock.
+// REQUIRES: perf
+// RUN: %{cxx} -O2 %s %{link} && ./a.out > truth && %{judge} lockstep.pb
+// EXPECT: abs(share("first_quarter") - first / (first + rest)) <= 0.04
+#include <cmath>
+
+#include "truth.h"
+
+OWN_FRAME void first_quarter() {
+  while (std::fmod(wall_ms(), 1) < 0.25) spin(100);
+}
+OWN_FRAME void the_rest() {
+  while (std::fmod(wall_ms(), 1) >= 0.25) spin(100);
+}
+
+// On a busy machine the samples of one time slice all meet the same phase, so it takes many slices.
+[[nexus::profile]] void lockstep() {
+  double first = 0;
+  double rest = 0;
+  for (double start = thread_ms(); first + rest < 8000;) {
+    first_quarter();
+    const double middle = thread_ms();
+    the_rest();
+    first += middle - start;
+    start = thread_ms();
+    rest += start - middle;
+  }
+  tell("first", first);
+  tell("rest", rest);
+}
+
+int main() { lockstep(); }
