@@ -88,8 +88,9 @@ TEST(Law, HoldsInEveryHistory) {
     all.add(billed);
   }
   // The histories have met the ways in which time finds no stack.
-  for (const Remainder remainder : {Remainder::Unwanted, Remainder::TooLittle, Remainder::Lost, Remainder::SignalBlocked,
-                                    Remainder::NoSignal, Remainder::BriefThreads, Remainder::UnseenSleep}) {
+  for (const Remainder remainder :
+       {Remainder::Unwanted, Remainder::TooLittle, Remainder::Lost, Remainder::SignalBlocked,
+        Remainder::NoSignal, Remainder::BriefThreads, Remainder::UnseenSleep}) {
     EXPECT_GT(all.named(remainder), 0) << static_cast<int>(remainder);
   }
 }

@@ -108,7 +108,8 @@ TEST_P(Shares, OfBriefThreadsThatEndOrPark) {
       }
     });
     EXPECT_DOUBLE_EQ(outcome.billed_part(Activity::Running), 1);
-    for (const Place place : {kFirst, kSecond, kThird}) EXPECT_NEAR(outcome.error_at(place), 0, 0.025) << place;
+    for (const Place place : {kFirst, kSecond, kThird})
+      EXPECT_NEAR(outcome.error_at(place), 0, 0.025) << place;
   }
 }
 
@@ -129,7 +130,8 @@ TEST_P(Shares, OfBriefThreadsThatAreFoundByChance) {
 TEST_P(Shares, ThreadsThatAreNeverFoundAreNamed) {
   machine.counts_all_threads = true;
   const Outcome outcome = run_many(machine, 1, [&](History& history) {
-    for (uint64_t birth_ns = 0; birth_ns < 500 * kMs; birth_ns += kMs) SimulatedThread(history, birth_ns).compute(kFirst, 100 * kUs);
+    for (uint64_t birth_ns = 0; birth_ns < 500 * kMs; birth_ns += kMs)
+      SimulatedThread(history, birth_ns).compute(kFirst, 100 * kUs);
   });
   EXPECT_EQ(outcome.billed.named(Remainder::BriefThreads), outcome.truth.at(kFirst));
 }
@@ -184,8 +186,8 @@ TEST_P(Shares, MissedTicksLoseNoTime) {
 
 TEST_P(Shares, LostRecordsAreNamed) {
   machine.lost_records = 0.3;
-  const Outcome outcome =
-      run_in_call(machine, 10, [&](History&, SimulatedThread& thread) { thread.compute(kFirst, 2'000 * kMs); });
+  const Outcome outcome = run_in_call(
+      machine, 10, [&](History&, SimulatedThread& thread) { thread.compute(kFirst, 2'000 * kMs); });
   // A run of losses begins with a chance of 0.03 and ends with one of 0.1.
   EXPECT_NEAR(outcome.billed.named(Remainder::Lost) / outcome.truth.at(kFirst), 0.03 / 0.13, 0.05);
 }
@@ -227,7 +229,8 @@ TEST_P(Shares, OfSleepsInBriefCallsBetweenOtherSleeps) {
         }
         thread.end();
       });
-      EXPECT_NEAR(outcome.billed.at(kSecond, Activity::Asleep) / outcome.truth.at(kSecond, Activity::Asleep), 1, 0.1)
+      EXPECT_NEAR(outcome.billed.at(kSecond, Activity::Asleep) / outcome.truth.at(kSecond, Activity::Asleep),
+                  1, 0.1)
           << sleep_ns << ", " << between_ns;
       EXPECT_EQ(outcome.billed.at(kOutside, Activity::Asleep), 0);
     }

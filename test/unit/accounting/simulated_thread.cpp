@@ -24,7 +24,8 @@ Record of_process(RecordKind kind, uint64_t time_ns, const Machine& machine) {
   Record record;
   record.kind = kind;
   record.time_ns = time_ns;
-  if (machine.counts_all_threads) record.context.scopes.push_back({kFunctionElsewhere, wire::Relation::Other});
+  if (machine.counts_all_threads)
+    record.context.scopes.push_back({kFunctionElsewhere, wire::Relation::Other});
   return record;
 }
 
@@ -43,7 +44,9 @@ void add_sample(const Sample& sample, Totals& totals) {
 
 }  // namespace
 
-double Totals::at(Place place, Activity activity) const { return value_at(in_calls, std::pair(place, activity)); }
+double Totals::at(Place place, Activity activity) const {
+  return value_at(in_calls, std::pair(place, activity));
+}
 double Totals::named(Remainder remainder) const { return value_at(remainders, remainder); }
 
 double Totals::in_all_calls(Activity activity) const {
@@ -115,7 +118,8 @@ void SimulatedThread::send_own(Record record, bool reads_clock) {
     record.readings.sleeps = counters_.sleeps;
     record.readings.preemptions = counters_.preemptions;
   }
-  if (record.kind == RecordKind::Tick || record.kind == RecordKind::FirstSample || record.kind == RecordKind::Start) {
+  if (record.kind == RecordKind::Tick || record.kind == RecordKind::FirstSample ||
+      record.kind == RecordKind::Start) {
     record.readings.user_ns = counters_.user_ns;
     record.readings.system_ns = counters_.system_ns;
   }
@@ -230,13 +234,16 @@ void SimulatedThread::deliver_signals() {
   if (std::exchange(perf_is_pending_, false)) {
     had_perf_sample_ = true;
     const uint64_t gap_ns = time_ns_ - std::exchange(perf_sampled_at_ns_, time_ns_);
-    send_own(make(RecordKind::PerfSample, true), gap_ns > period_ns_ + wire::kShortestWait || !machine_.has_timers);
+    send_own(make(RecordKind::PerfSample, true),
+             gap_ns > period_ns_ + wire::kShortestWait || !machine_.has_timers);
   }
   if (std::exchange(tick_is_pending_, false)) {
     const bool is_young = cpu_ns_ - armed_at_cpu_ns_ <= 2 * kTick;
     const bool in_kernel = std::exchange(ticked_system_ns_, counters_.system_ns) != counters_.system_ns;
     const bool has_waited = machine_.is_wall && time_ns_ - cpu_ns_ >= counted_off_ns_ + wire::kShortestWait;
-    send_own(make(RecordKind::Tick, !std::exchange(had_perf_sample_, false) || is_young || in_kernel || has_waited), true);
+    send_own(make(RecordKind::Tick,
+                  !std::exchange(had_perf_sample_, false) || is_young || in_kernel || has_waited),
+             true);
   }
 }
 
@@ -258,7 +265,8 @@ void SimulatedThread::look(Activity activity) {
 
 void SimulatedThread::poll() {
   Record record = make(RecordKind::Poll, false);
-  if (blocks_signals_ && cpu_ns_ > signalled_at_cpu_ns_ + (8 * kTick)) record.silence = Remainder::SignalBlocked;
+  if (blocks_signals_ && cpu_ns_ > signalled_at_cpu_ns_ + (8 * kTick))
+    record.silence = Remainder::SignalBlocked;
   history_.records_.push_back(std::move(record));
 }
 
