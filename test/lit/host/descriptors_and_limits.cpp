@@ -53,6 +53,4 @@ void gather_crowd() {
   if (how == "crowd") gather_crowd();
 }
 
-int main(int /*argc*/, char** argv) {
-  work(argv[1]);
-}
+int main(int /*argc*/, char** argv) { work(argv[1]); }

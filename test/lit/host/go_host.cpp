@@ -3,7 +3,7 @@
 // RUN: cp %S/Inputs/host.go . && go build -o host host.go
 // RUN: for sampler in auto timer; do NEXUS_OPTIONS="hz=10000 threads=caller sampler=$sampler" \
 // RUN:   timeout 100 ./host > truth && %{judge} work.pb || exit; done
-// EXPECT: stat("calls") == 60 and near(ms(), cpu, 0.15)
+// EXPECT: stat("calls") == 15 and near(ms(), cpu, 0.15)
 #include "truth.h"
 
-extern "C" [[nexus::profile]] double work() { return burn(10); }
+extern "C" [[nexus::profile]] double work() { return burn(50); }

@@ -12,8 +12,9 @@
 using nexus::wire::Header;
 
 // Every release looks for these in the places where the first one had them.
-static_assert(offsetof(Header, magic) == 0 && offsetof(Header, version) == 8 && offsetof(Header, refused) == 12 &&
-              offsetof(Header, collector_pid) == 16 && offsetof(Header, start_error) == 20);
+static_assert(offsetof(Header, magic) == 0 && offsetof(Header, version) == 8 &&
+              offsetof(Header, refused) == 12 && offsetof(Header, collector_pid) == 16 &&
+              offsetof(Header, start_error) == 20);
 static_assert(nexus::wire::kMagic == 0x3165'7269'7773'786e && nexus::wire::kRefused == 0x6e6f'7065);
 
 [[nexus::profile]] void work() { burn(10); }

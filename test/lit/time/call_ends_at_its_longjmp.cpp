@@ -30,7 +30,7 @@ jmp_buf target;
 bool sleeps = false;
 double start_ms = 0;
 
-[[nexus::profile("first_write=async")]] void fail() { longjmp(target, 1); }
+[[nexus::profile]] void fail() { longjmp(target, 1); }
 
 OWN_FRAME void descend(int depth) {
   char untouched[256];

@@ -1,9 +1,9 @@
 // A fiber's call ends where the fiber has moved to, whether its first thread sleeps on or has ended.
 // RUN: %{cxx} -O2 %s %{link}
-// RUN: for sampler in auto timer; do export NEXUS_OPTIONS=sampler=$sampler; for first in sleeps ends; do \
+// RUN: for sampler in auto timer; do export NEXUS_OPTIONS="sampler=$sampler first_write=async"; for first in sleeps ends; do \
 // RUN:   ./a.out $first > truth && %{judge} request.pb || exit; done; done
 // EXPECT: stat("calls") == 1 and within * 0.99 <= stat("total_ns") / 1e6 <= around and ms("afterwards") == 0
-// RUN: NEXUS_OPTIONS='clock=wall' ./a.out sleeps > truth && %{judge} request.pb && %{judge} request.pb WALL
+// RUN: NEXUS_OPTIONS="clock=wall first_write=async" ./a.out sleeps > truth && %{judge} request.pb && %{judge} request.pb WALL
 // WALL: ms() <= around + 5
 #include <ucontext.h>
 
@@ -18,7 +18,7 @@ ucontext_t first_thread;
 ucontext_t second_thread;
 std::latch has_yielded(1);
 
-[[nexus::profile("first_write=async")]] void request() {
+[[nexus::profile]] void request() {
   const double start = wall_ms();
   burn(10);
   swapcontext(&fiber, &first_thread);

@@ -17,7 +17,7 @@ double elapsed_ms = 0;
   });
   for (int i = 0; i < 3; ++i) sched_yield();
 }
-[[nexus::profile("clock=wall", "first_write=async")]] void second() {
+[[nexus::profile("clock=wall")]] void second() {
   const double start = wall_ms();
   burn(3);
   usleep(2000);

@@ -16,9 +16,11 @@ func main() {
 		}
 	}()
 	cpu := 0.0
-	for i := 0; i < 60; i++ {
+	for i := 0; i < 15; i++ {
 		cpu += float64(C.work())
-		runtime.GC()
+		for j := 0; j < 4; j++ {
+			runtime.GC()
+		}
 	}
 	fmt.Printf("cpu=%f\n", cpu)
 }
