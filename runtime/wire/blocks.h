@@ -69,11 +69,10 @@ struct ThreadName {
 // Belongs to one thread after another, and is all zero in between.
 struct ThreadSlot {
   std::atomic<uint32_t> tid;
-  std::atomic<uint32_t> armed;      // the thread has a timer running, and takes regular samples
-  std::atomic<uint32_t> is_losing;  // its latest record found no room
-  std::atomic<uint64_t>
-      cpu_seen_ns;                // its CPU clock when it last read that, which shows that signals reach it
-  std::atomic<uint64_t> carries;  // changes whenever carried work starts or ends; odd while it lasts
+  std::atomic<uint32_t> armed;        // the thread has a timer running, and takes regular samples
+  std::atomic<uint32_t> is_losing;    // its latest record found no room
+  std::atomic<uint64_t> cpu_seen_ns;  // its CPU clock at its start, or at a recent signal
+  std::atomic<uint64_t> carries;      // changes whenever carried work starts or ends; odd while it lasts
   alignas(64) std::atomic<uint64_t> perf_period_ns;  // from the collector; 0 without a perf event
 };
 

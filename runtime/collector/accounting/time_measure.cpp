@@ -67,7 +67,8 @@ std::string TimeMeasure::explain(Remainder remainder) const {
       return "threads ended before a signal could reach them; annotate the function that they run, or keep "
              "them in a pool";
     case Remainder::UnseenSleep:
-      return "threads slept while the watcher was not looking; raise hz, or leave it a free core";
+      return "threads slept while the watcher was not looking, or had not started; raise hz, or leave it a "
+             "free core";
     case Remainder::BeforeTakeover:
       return "a child of fork is sampled only from its first profiled call, or after 10 ms of CPU time; call "
              "a profiled "

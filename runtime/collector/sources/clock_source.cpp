@@ -112,7 +112,8 @@ void ClockSource::read(const Turn& turn, Batch& batch) {
   const bool stops = was_sampling && !is_sampling_;
   if (can_read && (was_sampling || is_sampling_)) {
     const bool is_first =
-        std::exchange(counts_all_threads_, host_.wants_all_threads()) != counts_all_threads_ || !was_sampling;
+        std::exchange(counts_all_threads_, host_.wants_all_threads()) != host_.wants_all_threads() ||
+        !was_sampling;
     if (is_first || stops || turn.flushes || turn.now_ns >= next_census_ns_) {
       const uint64_t pause_ns = pause_after(kReadingShare, [&] { take_census(is_first, batch); });
       next_census_ns_ = turn.now_ns + std::max(kCensusInterval, pause_ns);

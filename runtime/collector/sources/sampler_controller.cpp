@@ -212,7 +212,7 @@ uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent) {
   if (!has_tried_perf_) try_perf();
 
   bool is_first = !std::exchange(is_sampling_, true);
-  is_first |= std::exchange(wants_all_threads_, host_.wants_all_threads()) != wants_all_threads_;
+  is_first |= std::exchange(wants_all_threads_, host_.wants_all_threads()) != host_.wants_all_threads();
   if (is_first) calm_from_ns_ = now_ns + base::kSecond;
   const uint64_t interval = now_ns < churn_until_ns_ ? kListingInChurn
                             : now_ns < calm_from_ns_ ? kListing

@@ -17,11 +17,13 @@ Remainder UnresponsiveThreads::check(uint32_t tid, const Slot* slot, uint64_t cp
   const auto cpu_seen = [&] {
     return slot != nullptr ? slot->shared->cpu_seen_ns.load() : thread.cpu_seen_ns;
   };
-  if (std::exchange(thread.cpu_seen_ns, cpu_seen()) != thread.cpu_seen_ns) {
+  if (const uint64_t earlier_ns = std::exchange(thread.cpu_seen_ns, cpu_seen());
+      earlier_ns != thread.cpu_seen_ns) {
     thread.silent_from_ns = std::max(thread.silent_from_ns, thread.cpu_seen_ns);
     thread.silent_from_user_ns.reset();
     thread.has_lost_signal = false;
-    any_was_heard_ = true;
+    // A first reading may be that of the thread's start, which needs no signal.
+    any_was_heard_ |= earlier_ns != 0;
     return slot->shared->is_losing.load() != 0 ? Remainder::Lost : Remainder::None;
   }
   const uint64_t patience_ns =

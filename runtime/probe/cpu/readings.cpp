@@ -44,7 +44,8 @@ bool has_left_cpu(const Thread& thread, uint64_t time, uint64_t cpu_ns) {
 Observation observe(Thread& thread, wire::RecordKind kind, uint64_t time, uint64_t cpu_ns) {
   Observation observation{kind, time, {.cpu_ns = cpu_ns}, intervals_of(thread)};
   thread.cpu.read_at = time;
-  thread.shared->cpu_seen_ns.store(cpu_ns, std::memory_order_relaxed);
+  // The collector takes a change for a sign that signals reach the thread.
+  if (kind <= wire::RecordKind::Start) thread.shared->cpu_seen_ns.store(cpu_ns, std::memory_order_relaxed);
   if (observation.intervals.look_ns != 0 && has_left_cpu(thread, time, cpu_ns))
     add_switches(thread, observation);
   return observation;
