@@ -6,7 +6,12 @@
 #include <span>
 #include <vector>
 
+// --compare builds this against release 0.1.0 too.
+#if __has_include("probe/signal_safe/unwinder.h")
+#include "probe/signal_safe/unwinder.h"
+#else
 #include "probe/unwind/unwinder.h"
+#endif
 
 // libunwind's headers cannot be installed beside those of libc++.
 extern "C" int unw_backtrace(void** frames, int capacity);

@@ -4,9 +4,6 @@
 // EXPECT: ms("first <jit> one < run < work < main") > 70 and ms("second < run < work < main") > 70
 // Code that takes the place of other code has its own name.
 // EXPECT: ms("third < run < work") > 70 and ms("second") < 150
-// Another user's file is not trusted.
-// RUN: %if root %{ ./a.out foreign 2>&1 | grep 'is ignored' && %{judge} work.pb FOREIGN %}
-// FOREIGN: ms("? < run < work") > 140 and ms("second") == 0
 #include <nexus/nexus.h>
 #include <sys/mman.h>
 

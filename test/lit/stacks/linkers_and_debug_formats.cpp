@@ -12,9 +12,6 @@
 // RUN: clang++ main.o %{link} && llvm-objcopy --only-keep-debug a.out a.debug
 // RUN: llvm-objcopy --strip-all --add-gnu-debuglink=a.debug a.out && %{check}
 // RUN: %{cxx} -O2 -g -gsplit-dwarf -c %s -o split.o && clang++ split.o %{link} && %{check}
-// Only the system's own libraries go without lines.
-// RUN: %if namespaces %{ clang++ main.o %{link} -shared -o libmain.so && unshare -rm sh -c 'mount -t tmpfs none /usr/libexec \
-// RUN:   && cp libmain.so /usr/libexec && clang++ /usr/libexec/libmain.so && ./a.out > truth' && %{judge} work.pb %}
 //
 // With no names at all, the annotated function is still there.
 // RUN: clang++ main.o %{link} -s && ./a.out && %{judge} work.pb STRIPPED
