@@ -12,7 +12,9 @@
 #include "cli/console.h"
 #include "cli/run_folder.h"
 #include "cli/run_target.h"
+#include "cli/selection.h"
 #include "cli/stragglers.h"
+#include "options/environment.h"
 #include "options/settings.h"
 #include "report/top.h"
 #include "report/write_file.h"
@@ -31,6 +33,7 @@ struct RunArguments {
   std::optional<std::string> threads;
   bool wall = false;
   bool whole = false;
+  bool no_source = false;
   std::vector<std::string> words;
   std::vector<std::string> program_arguments;
 };
@@ -49,7 +52,17 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
     }
     text.append(" ").append(key).append("=").append(*value);
   }
+  if (arguments.no_source) text += " source=off";
   return arguments.wall ? text + " clock=wall" : text;
+}
+
+// The program's own runtime warns of what is wrong in `runtime_options`.
+report::PageSource page_source(const std::string& runtime_options) {
+  const auto environment = std::make_unique<options::Environment>();
+  environment->read(runtime_options, [](std::string_view) {});
+  options::Settings settings;
+  environment->apply(settings);
+  return {.is_included = settings.source};
 }
 
 // Better now than after a long run.
@@ -63,19 +76,22 @@ absl::Status check_writable(const std::string& output) {
   return absl::InvalidArgumentError(output + ": cannot write: " + std::strerror(errno));
 }
 
-int write_report(RunFolder& folder, const std::string& output, const std::string& title) {
+int write_report(RunFolder& folder, const std::string& output, const std::string& title,
+                 const report::PageSource& source) {
   if (!folder.has_profiles()) {
     note("no profiled function was called, so " + output + " was not written");
     return 0;
   }
   const absl::StatusOr<profile::Profile> profile = folder.read_sum();
-  const absl::Status status = profile.ok() ? report::write_file(*profile, output, title) : profile.status();
+  const absl::Status status =
+      profile.ok() ? report::write_file(*profile, output, title, source) : profile.status();
   if (!status.ok()) {
     folder.keep();
     return fail(std::string(status.message()) + "; the profile is kept in " + folder.path());
   }
   // Stdout is the program's.
-  print_aside("\n" + report::top_table(*profile, {.rows = 10, .colour = use_colour(STDERR_FILENO)}));
+  print_aside("\n" +
+              report::top_table(*profile, {.rows = 10, .mine = true, .colour = use_colour(STDERR_FILENO)}));
   note("wrote " + output);
   return 0;
 }
@@ -105,7 +121,7 @@ int build_and_run(const RunArguments& arguments) {
   std::optional<int> reported;
   const absl::StatusOr<int> status = foreground.run(target->path, target->arguments, *variables, [&] {
     if (reported || !folder.window_has_ended()) return;
-    reported = write_report(folder, arguments.output, target->title);
+    reported = write_report(folder, arguments.output, target->title, page_source(*options));
   });
   if (!status.ok()) return fail_with(status.status());
   const std::chrono::nanoseconds window(settings.duration.ns != 0 ? settings.delay.ns + settings.duration.ns
@@ -115,7 +131,7 @@ int build_and_run(const RunArguments& arguments) {
     note("interrupted before there was a profile, so " + arguments.output + " was not written");
     return interrupted;
   }
-  if (!reported) reported = write_report(folder, arguments.output, target->title);
+  if (!reported) reported = write_report(folder, arguments.output, target->title, page_source(*options));
   return *status != 0 ? *status : *reported;
 }
 
@@ -140,7 +156,8 @@ Command run_command() {
                       {"--threads", "all|caller",
                        "Sample every thread, or only those inside a profiled function", &arguments->threads},
                       {"--whole", "", "Profile the whole program, also if functions are annotated",
-                       &arguments->whole}},
+                       &arguments->whole},
+                      no_source_option(arguments->no_source)},
           .run = [arguments] { return build_and_run(*arguments); },
           .other_arguments = &arguments->words,
           .after_dashes = &arguments->program_arguments};

@@ -36,7 +36,7 @@ add_library(
   sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp
   aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/output.cpp aggregate/pending_calls.cpp
-  sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/summary.cpp sinks/trace_drain.cpp
+  sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
   unwind/address_space.cpp unwind/instructions.cpp unwind/raw_sample.cpp unwind/stack_finisher.cpp unwind/unwind_tables.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols>)
 target_link_libraries(

@@ -20,6 +20,7 @@ NEXUS_OPTION(flush_interval, Process, Duration, Duration{1'000'000'000}, "1s; a 
 NEXUS_OPTION(sampler, Process, Sampler, Sampler::Auto, "auto, timer", "timer never uses perf events")
 NEXUS_OPTION(signal, Process, Signal, Signal{SIGURG}, "URG; a name or number", "the sampling signal")
 NEXUS_OPTION(collector, Process, Path, Path{}, "found; a path", "the nexus program")
+NEXUS_OPTION(source, Process, bool, true, "on, off", "off keeps source text out of .html files")
 NEXUS_OPTION(quiet, Process, bool, false, "off, on", "no summary at exit")
 NEXUS_OPTION(help, Process, bool, false, "off, on", "list these options")
 NEXUS_OPTION(debug, Process, Debug, Debug{}, "off; log, guards", "log decisions; check guard zones around buffers; repeatable")

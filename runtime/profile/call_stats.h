@@ -25,6 +25,7 @@ struct SlowCall {
   uint64_t duration_ns = 0;
   uint64_t tid = 0;
   std::string thread;
+  uint64_t id = 0;  // by which the collector knows the call's samples; no file has it
   bool operator==(const SlowCall&) const = default;
 };
 

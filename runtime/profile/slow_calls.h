@@ -1,5 +1,5 @@
 // The label that ties samples to one of the slowest calls of the function that their label `function` names.
-// A call's rank changes as more calls come, so until a profile is complete its samples carry the call's start.
+// A call's rank changes as more profiles are added, so until a sum is complete its samples carry the call's start.
 #pragma once
 
 #include <string_view>

@@ -58,7 +58,7 @@ struct Setup {
   uint64_t lasting_modules[kMaxLastingModules];
 
   // Flags are bytes, since not every byte is a valid bool.
-  uint8_t counter, fingerprints, use_perf, forked, quiet, log;
+  uint8_t counter, fingerprints, use_perf, forked, quiet, log, source;
   uint8_t programs_signal;  // the one that was asked for, if the program uses it; else 0
 
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty

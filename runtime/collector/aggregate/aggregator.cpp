@@ -80,9 +80,10 @@ void Aggregator::add_to(Output& output, const Sample& sample) {
     const Function* function = host_.find_profiled(scope.function);
     const std::vector<Output*>& outputs = by_function_[function];
     if (std::ranges::find(outputs, &output) == outputs.end()) continue;
-    if (!key)
-      key =
-          SampleKey{stack_of(sample), function, scope.relation, sample.activity, context.tid, context.thread};
+    if (!key) {
+      const uint64_t call = function->info.slower_than_ns != 0 ? scope.call : 0;
+      key = {stack_of(sample), function, scope.relation, sample.activity, context.tid, context.thread, call};
+    }
     if (function->info.slower_than_ns != 0 && scope.is_slow) pending_.keep(scope.call);
     is_wanted |= function->info.slower_than_ns == 0 || pending_.is_kept(scope.call);
     undecided.push_back(scope.call);
@@ -114,6 +115,8 @@ std::vector<Delta> Aggregator::take_deltas(bool open_calls_age) {
     profile::CallsByFunction calls;
     for (const Function* function : output.functions()) {
       if (totals_.of(*function).calls != 0) calls.add(totals_.of(*function));
+      if (function->info.slower_than_ns != 0)
+        std::ranges::copy(totals_.open_calls(*function), std::back_inserter(delta.open_calls));
     }
     delta.calls = std::move(calls).take();
   }

@@ -36,6 +36,15 @@ absl::flat_hash_set<const Function*> CallTotals::refresh(bool open_calls_age) {
   return changed;
 }
 
+std::vector<uint64_t> CallTotals::open_calls(const Function& function) {
+  std::vector<uint64_t> calls;
+  for (const size_t index : totals_[&function].tallies) {
+    if (const uint64_t start = host_.tallies[index].shared->open_since.load(); start > 1)
+      calls.push_back(start);
+  }
+  return calls;
+}
+
 profile::CallStats CallTotals::add_up(const Function& function, const Total& total) {
   profile::CallStats stats{function.name, 0, std::nullopt, std::nullopt};
   if (function.info.slower_than_ns != 0) stats.kept = 0;
@@ -59,7 +68,7 @@ void CallTotals::add_timing(const Function& function, const Tally& tally, profil
     timing.max_ns = std::max(timing.max_ns, host_.to_ns(duration));
     profile::note_slow_call(timing.slowest,
                             {static_cast<int64_t>(epoch_ns - host_.to_ns(now - std::min(now, start))),
-                             host_.to_ns(duration), tid, std::move(thread)});
+                             host_.to_ns(duration), tid, std::move(thread), start});
   };
 
   // Read before and after, so that a call which ends meanwhile is not counted both as ended and as open.

@@ -21,6 +21,8 @@ class CallTotals {
   absl::flat_hash_set<const Function*> refresh(bool open_calls_age);
 
   [[nodiscard]] const profile::CallStats& of(const Function& function) { return totals_[&function].stats; }
+  // A call is known by the count at its start.
+  [[nodiscard]] std::vector<uint64_t> open_calls(const Function& function);
 
  private:
   struct Total {

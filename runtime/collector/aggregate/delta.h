@@ -23,12 +23,13 @@ struct SampleKey {
   Activity activity;
   uint32_t tid;  // 0 if it is not known or not kept
   std::string thread;
+  uint64_t call = 0;  // of `function`, if that has slower_than
 
   bool operator==(const SampleKey&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const SampleKey& key) {  // NOLINT(readability-identifier-naming)
     return Hash::combine(std::move(hash), key.stack, key.function, key.relation, key.activity, key.tid,
-                         key.thread);
+                         key.thread, key.call);
   }
 };
 
@@ -49,6 +50,7 @@ struct Delta {
   int64_t start_ns = 0;  // of the time in which the file was sampled, since the epoch
   int64_t duration_ns = 0;
   std::vector<profile::CallStats> calls;
+  std::vector<uint64_t> open_calls;  // of the functions with slower_than
   uint64_t lost = 0;
   Remarks remarks;
 };

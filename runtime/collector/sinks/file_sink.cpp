@@ -24,10 +24,10 @@ bool is_same_file(const struct stat& a, const struct stat& b) {
          a.st_mtim.tv_nsec == b.st_mtim.tv_nsec;
 }
 
-absl::Status write_profile(const profile::Profile& profile, const std::string& path) {
+absl::Status write_profile(const profile::Profile& profile, const std::string& path, bool includes_source) {
   // But for stderr, the numbers here are not the program's.
   if (base::descriptor_named_by(path).value_or(STDERR_FILENO) == STDERR_FILENO)
-    return report::write_file(profile, path);
+    return report::write_file(profile, path, {}, {.is_included = includes_source});
   return absl::InvalidArgumentError(path +
                                     ": cannot write: a profile is replaced as it grows, which needs a "
                                     "file's name and not a descriptor");
@@ -37,6 +37,7 @@ absl::Status write_profile(const profile::Profile& profile, const std::string& p
 
 FileSink::FileSink(const wire::Setup& setup, const Binary* main_binary)
     : main_binary_(main_binary),
+      includes_source_(setup.source != 0),
       claims_(setup.pid, setup.forked != 0),
       symbolizer_(setup.pid),
       thread_([this] { run(); }) {
@@ -103,7 +104,7 @@ bool FileSink::write(Delivery& delivery) {
     if (delta.changed) file.builder.apply(delta);
     if (delta.changed || !file.is_current) {
       const uint64_t start_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
-      const absl::Status status = write_profile(file.builder.profile(), file.path);
+      const absl::Status status = write_profile(file.builder.profile(), file.path, includes_source_);
       cost_ns += base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns;
       file.is_current = status.ok();
       if (file.released) file.released = status_of(file.path);

@@ -48,6 +48,7 @@ class FileSink : public Sink {
   void release_files();
 
   const Binary* main_binary_;
+  bool includes_source_;
   FileClaims claims_;
   Symbolizer symbolizer_;
   std::map<size_t, File> files_;

@@ -48,7 +48,9 @@ const profile::Profile& ProfileBuilder::apply(Delta& delta) {
   profile_.sampling = {delta.remarks.rate_hz, delta.lost};
   profile_.time_ns = delta.start_ns;
   profile_.duration_ns = delta.duration_ns;
-  return profile_;
+  slow_calls_.forget_others(profile_.calls, delta.open_calls);
+  with_slow_calls_ = slow_calls_.label(profile_);
+  return profile();
 }
 
 // In the order of their addresses, lookups stay within the CPU's caches.
@@ -90,9 +92,11 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   }
   if (has_stack && root != Stack::Root::None) add_marker();
 
-  std::vector<int64_t>& sums =
-      samples_.find_or_add({std::move(locations), std::vector<int64_t>(values.size()), label_set_of(key)})
-          .values;
+  profile::Sample& sample =
+      samples_.find_or_add({std::move(locations), std::vector<int64_t>(values.size()), label_set_of(key)});
+  if (key.call != 0)
+    slow_calls_.add(key.call, static_cast<size_t>(&sample - profile_.samples.data()), values);
+  std::vector<int64_t>& sums = sample.values;
   // Damaged memory can give any value, and a profile's sums must not overflow.
   constexpr uint64_t kLargest = uint64_t{1} << 58;
   for (size_t type = 0; type < sums.size(); ++type)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "collector/aggregate/delta.h"
+#include "collector/sinks/slow_call_samples.h"
 #include "collector/symbols/symbolizer.h"
 #include "profile/profile.h"
 #include "profile/sample_sums.h"
@@ -20,7 +21,9 @@ class ProfileBuilder {
   ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer);
 
   const profile::Profile& apply(Delta& delta);
-  [[nodiscard]] const profile::Profile& profile() const { return profile_; }
+  [[nodiscard]] const profile::Profile& profile() const {
+    return with_slow_calls_ ? *with_slow_calls_ : profile_;
+  }
 
  private:
   void set_layout(const Layout& layout);
@@ -37,6 +40,8 @@ class ProfileBuilder {
   Symbolizer& symbolizer_;
   bool has_states_ = false;
   profile::Profile profile_;
+  SlowCallSamples slow_calls_;
+  std::optional<profile::Profile> with_slow_calls_;
   absl::flat_hash_map<const Binary*, uint32_t> mappings_;
   absl::flat_hash_map<const profile::Function*, uint32_t> functions_;
   absl::flat_hash_map<Frame, uint32_t> locations_;

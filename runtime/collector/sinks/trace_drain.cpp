@@ -40,6 +40,16 @@ int borrow_descriptor(const Host& host, int number) {
   return copy >= 0 ? copy : base::open_for_writing(host.proc_path(absl::StrCat("fd/", number)), O_APPEND);
 }
 
+// A forked child converts counts just as its parent does, so an error in the counter's rate moves both alike.
+uint64_t boot_ns_at(const Host& host, uint64_t count) {
+  const wire::Setup& setup = host.setup();
+  const uint64_t monotonic_ns = setup.origin_ns + host.to_ns(count - std::min(count, setup.origin_count));
+  const uint64_t now_ns = base::now_ns();
+  const uint64_t suspended_ns = std::max(base::read_clock(CLOCK_BOOTTIME), now_ns) - now_ns;
+  // Whole milliseconds leave out the time between the two readings, which differs from process to process.
+  return monotonic_ns + (suspended_ns / base::kMillisecond * base::kMillisecond);
+}
+
 }  // namespace
 
 void TraceDrain::open_file() {
@@ -83,6 +93,7 @@ void TraceDrain::find_origin(uint64_t now) {
       break;
     }
   }
+  if (origin_ && writer_ != nullptr) writer_->set_origin(boot_ns_at(host_, *origin_));
 }
 
 bool TraceDrain::drain(absl::FunctionRef<void()> show_progress) {

@@ -45,6 +45,7 @@ void read_options() {
   setup.use_perf = static_cast<uint8_t>(settings.sampler == options::Sampler::Auto);
   setup.address_mask = cpu::strip_signature(~(uint64_t{1} << 55));
   setup.quiet = static_cast<uint8_t>(settings.quiet);
+  setup.source = static_cast<uint8_t>(settings.source);
   setup.log = static_cast<uint8_t>(settings.debug.log);
   program.guards = settings.debug.guards;
 }

@@ -6,6 +6,11 @@
 // RUN: grep -F '<title>sort_numbers (' sort.svg
 // RUN: grep -F '<title>as_page in app' sort.html && grep -F '"function":"as_page","calls":3,' sort.html > /dev/null
 
+// A page holds the source unless an option keeps it out. The pattern is spelled so that this line does not match.
+// RUN: grep 'std::[r]ef(random)' sort.html > /dev/null
+// RUN: NEXUS_OPTIONS=source=off nexus run -o off.html ./app && not grep 'std::[r]ef(random)' sort.html off.html
+// RUN: nexus run --no-source -o off.html ./app && not grep 'std::[r]ef(random)' sort.html off.html
+
 // The trace log has the exit summary mixed in.
 // RUN: nexus top app.log 2>&1 | FileCheck %s
 // CHECK: nexus: app.log: skipped {{[0-9]+}} lines
