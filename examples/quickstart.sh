@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds Nexus, profiles a little spell checker, prints its hottest functions and writes flamegraph.html here.
+# Builds Nexus, profiles a little spell checker, prints its hottest lines and writes flamegraph.html here.
 # shellcheck source=examples/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
