@@ -1,6 +1,6 @@
 # LLVM is linked statically: the collector then starts several times faster, and needs no LLVM where
 # it runs. libdw and libelf are under the LGPL, and stay shared.
-nexus_find_llvm_libraries(llvm_libraries debuginfodwarf demangle)
+nexus_find_llvm_libraries(llvm_libraries debuginfodwarf demangle mcdisassembler x86desc x86disassembler)
 find_library(NEXUS_LIBDW dw REQUIRED)
 find_library(NEXUS_LIBELF elf REQUIRED)
 find_library(NEXUS_LIBLZMA lzma REQUIRED)
@@ -14,7 +14,12 @@ add_library(
   symbols/binary.cpp symbols/debug_files.cpp symbols/debuginfod.cpp symbols/dynamic_section.cpp symbols/elf_file.cpp
   symbols/function_ranges.cpp symbols/module_names.cpp symbols/perf_map.cpp symbols/plt_stubs.cpp symbols/symbol_table.cpp
   symbols/symbolizer.cpp)
-foreach(part nexus_llvm_users nexus_symbols)
+add_library(
+  nexus_unwind OBJECT
+  unwind/address_space.cpp unwind/code_walk.cpp unwind/decode_aarch64.cpp unwind/decode_x86_64.cpp unwind/frame_facts.cpp
+  unwind/instructions.cpp unwind/memory_map.cpp unwind/module_files.cpp unwind/process_memory.cpp unwind/raw_sample.cpp
+  unwind/stack_finisher.cpp unwind/step.cpp unwind/unwind_table.cpp)
+foreach(part nexus_llvm_users nexus_symbols nexus_unwind)
   target_link_libraries(${part} PRIVATE nexus_base absl::flat_hash_map)
   set_target_properties(${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
@@ -31,14 +36,13 @@ set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON)
 add_library(
   nexus_collector STATIC
   host.cpp log.cpp
-  session/collect.cpp session/pipeline.cpp session/session.cpp
+  session/collect.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp
   sources/clock_source.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
   sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp
   aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/output.cpp aggregate/pending_calls.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
-  unwind/address_space.cpp unwind/instructions.cpp unwind/raw_sample.cpp unwind/stack_finisher.cpp unwind/unwind_tables.cpp
-  $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols>)
+  $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols> $<TARGET_OBJECTS:nexus_unwind>)
 target_link_libraries(
   nexus_collector
   PUBLIC nexus_accounting nexus_base nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format

@@ -99,6 +99,15 @@ const Function* Host::find_profiled(uint32_t index) const {
   return found != profiled_by_index_.end() ? found->second : nullptr;
 }
 
+std::span<uint64_t> Host::words_at(uint64_t offset, size_t count) {
+  if (offset % 8 == 0 && offset >= sizeof(wire::Header) && offset <= memory_.size() &&
+      count <= (memory_.size() - offset) / 8) {
+    return {reinterpret_cast<uint64_t*>(memory_.data() + offset), count};
+  }
+  note_damage();
+  return {};
+}
+
 bool Host::is_intact() {
   if (header().magic != wire::kMagic || header().end_magic != wire::kMagic) note_damage();
   return !damaged_;

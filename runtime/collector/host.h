@@ -80,6 +80,9 @@ class Host {
   [[nodiscard]] uint64_t period_ns() const { return period_ns_; }
   [[nodiscard]] bool wants_all_threads() const { return wants_all_threads_; }
 
+  // `count` words of the shared memory from `offset` on. Empty, and counted as damage, if they are not all there.
+  std::span<uint64_t> words_at(uint64_t offset, size_t count);
+
   // Once the program has overwritten anything, nothing more is read.
   bool is_intact();
   void note_damage() { damaged_ = true; }

@@ -1,6 +1,7 @@
 # The probe runs in the user's process, so it uses libc alone: no exceptions, no C++ library, no allocator.
 # It is always optimised, which also keeps the library's out-of-line helpers away, and never sanitized.
-set(probe_flags -O2 -g -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -fno-sanitize=all
+# Valgrind 3.19 cannot read Clang's DWARF 5, and then refuses to run the program.
+set(probe_flags -O2 -gdwarf-4 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -fno-sanitize=all
                 -fno-omit-frame-pointer -momit-leaf-frame-pointer -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
                 -U_GLIBCXX_ASSERTIONS -fno-plt)
 
@@ -18,7 +19,7 @@ nexus_probe_part(
   calls/callers.cpp calls/scopes.cpp
   core/messages.cpp core/process.cpp core/thread.cpp
   cpu/handler.cpp cpu/readings.cpp cpu/timers.cpp
-  unwind/capture.cpp unwind/record_builder.cpp)
+  unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
 target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)

@@ -20,6 +20,7 @@ constexpr uint32_t kVersion = 2;
 // The descriptors that the collector is started with.
 constexpr int kMemoryDescriptor = 3;
 constexpr int kMapsDescriptor = 4;
+constexpr int kProgramMemoryDescriptor = 5;
 
 // `nexus run` sets these: the folder where each collector leaves a profile of all functions, and, if the second
 // is present, that the whole program is one profiled call.
@@ -109,7 +110,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 14040 && sizeof(RecordHeader) == 176);
+static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 14040 && sizeof(RecordHeader) == 184);
 
 // Marks the signals that are Nexus's own, in si_value.
 enum class SignalValue : uint64_t {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -11,7 +12,8 @@
 namespace nexus::wire {
 
 constexpr size_t kMaxRecordScopes = 32;
-constexpr size_t kMaxFingerprints = 8;
+constexpr size_t kMaxFingerprints = 255;  // the memory map serves for any further libraries
+constexpr size_t kMostStackWords = size_t{1} << 17;
 // Less time off the CPU than this is the noise of reading two clocks.
 constexpr uint64_t kShortestWait = 20'000;
 // A wall-clock call of this length reports its end, so that a wait of this length stays with its own call.
@@ -85,6 +87,9 @@ struct RecordHeader {
   ThreadState state;
   Ending ending;
   Ending tail_ending;
+  uint8_t ends_at_null;    // the walk is Incomplete because the last frame's return address is 0
+  uint8_t is_on_fiber;     // or on any other stack but the one that the thread was born with
+  uint8_t starts_at_call;  // the first frame has called the probe, and was not interrupted
   uint8_t has_stack;
   uint8_t follows_loss;     // the thread's record before this one found no room
   uint8_t ends_first_call;  // the thread has been inside its innermost call ever since its Start
@@ -93,11 +98,17 @@ struct RecordHeader {
   Intervals intervals;
   ThreadName thread;
   Registers registers;
+  uint64_t deep_stack;  // the offset of a DeepStack in the shared memory, or 0 if the words are in the record
   uint64_t stack_start;  // the address of the first stack word
   uint64_t tail_anchor;  // the frame record from which the tail was walked, or 0
   uint64_t scope_frame;  // the frame of the innermost scope, or 0
 };
 constexpr size_t kRecordHeaderWords = sizeof(RecordHeader) / 8;
+
+// The stack words of a record follow this, if they are too many for the ring.
+struct DeepStack {
+  std::atomic<uint64_t> is_unread;  // the collector clears it, and so gives the room back
+};
 
 // Set in a tail frame whose caller was found by assuming a frame pointer.
 constexpr uint64_t kGuessed = uint64_t{1} << 63;

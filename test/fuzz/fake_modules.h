@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/system.h"
+#include "collector/unwind/address_space.h"
 #include "input.h"
 #include "require.h"
 #include "wire/record.h"
@@ -31,10 +32,10 @@ class FakeModules {
     add_line(2, 0, "");
   }
 
-  [[nodiscard]] nexus::base::Descriptor maps() const {
+  [[nodiscard]] nexus::collector::ProcessFiles maps() const {
     nexus::base::Descriptor file(memfd_create("maps", MFD_CLOEXEC));
     require(pwrite(file.get(), text_.data(), text_.size(), 0) > 0, "the map is written");
-    return file;
+    return {std::move(file)};
   }
 
   // Mostly in or near the code of one of the three.

@@ -153,14 +153,19 @@ class FakeProbe {
                         input_.below(2),
                         input_.below(2),
                         input_.below(2),
+                        input_.below(2),
+                        input_.below(2),
+                        input_.below(2),
                         input_.number(),
                         {reading(), reading(), reading(), reading(), reading()},
                         {input_.number(), input_.number(), input_.number()},
                         {input_.number(), 0},
                         {FakeModules::take_address(input_), kStack, take_word(), take_word()},
+                        input_.below(16) == 15 ? input_.number() : 0,
                         kStack,
                         take_word(),
                         take_word()};
+    if (header.deep_stack != 0) is_well_formed_ = false;
     std::vector<uint64_t> words(kRecordHeaderWords);
     for (int i = 0; i < header.scopes; ++i) {
       append(words, RecordScope{input_.byte() % (profiled_ + 1), Relation{input_.below(4)}, input_.below(2),

@@ -29,7 +29,7 @@ struct TemporaryFolder {
 // The collector's loop without its sampler controller and its writing thread.
 class Loop {
  public:
-  Loop(Host& host, base::Descriptor maps) : host_(host), addresses_(host, std::move(maps)) {
+  Loop(Host& host, ProcessFiles files) : host_(host), addresses_(host, std::move(files)) {
     require(addresses_.main_binary() != nullptr, "the fake address space has its libraries");
   }
 

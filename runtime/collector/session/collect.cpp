@@ -1,11 +1,9 @@
 #include "collector/session/collect.h"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,6 +13,7 @@
 
 #include "collector/log.h"
 #include "collector/session/session.h"
+#include "collector/session/shortages.h"
 
 namespace nexus::collector {
 namespace {
@@ -29,12 +28,7 @@ void ignore_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-void allow_many_descriptors() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
+base::Descriptor inherited(int number) { return base::Descriptor(fcntl(number, F_GETFD) >= 0 ? number : -1); }
 
 std::span<std::byte> map_memory(int file) {
   struct stat status{};
@@ -71,7 +65,7 @@ void watch_host(Host& host, int memory, std::atomic<bool>& is_gone) {
 }  // namespace
 
 int collect() {
-  base::Descriptor maps(fcntl(wire::kMapsDescriptor, F_GETFD) >= 0 ? wire::kMapsDescriptor : -1);
+  ProcessFiles files{inherited(wire::kMapsDescriptor), inherited(wire::kProgramMemoryDescriptor)};
   // The inherited descriptor holds the program's lock, which must not outlive the program.
   const base::Descriptor file(
       open(base::path_of_descriptor(wire::kMemoryDescriptor).c_str(), O_RDWR | O_CLOEXEC));
@@ -90,9 +84,8 @@ int collect() {
     return 2;
   }
   close(wire::kMemoryDescriptor);
-  allow_many_descriptors();
-  // The heaps of further threads grow a page at a time, each with a system call.
-  mallopt(M_ARENA_MAX, 1);
+  make_the_most_of_limits();
+  give_up_on_shortage(header);
   // Holding the program's folder would keep its file system from being unmounted.
   [[maybe_unused]] const int moved = chdir("/");
 
@@ -103,7 +96,7 @@ int collect() {
   if (run_folder) flock(run_folder.get(), LOCK_SH);
   std::atomic<bool> host_is_gone = false;
   watch_host(host, file.get(), host_is_gone);
-  Session session(host, std::move(maps));
+  Session session(host, std::move(files));
   session.run(host_is_gone);
   // The watching threads cannot be joined, and nothing is left to save.
   _exit(0);

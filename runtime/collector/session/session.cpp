@@ -27,9 +27,9 @@ void mark_window_ended(const wire::Setup& setup) {
 
 }  // namespace
 
-Session::Session(Host& host, base::Descriptor maps)
+Session::Session(Host& host, ProcessFiles files)
     : host_(host),
-      addresses_(host, std::move(maps)),
+      addresses_(host, std::move(files)),
       unresponsive_(host),
       controller_(host, unresponsive_, status_),
       clocks_(host, unresponsive_),

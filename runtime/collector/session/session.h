@@ -15,7 +15,7 @@ namespace nexus::collector {
 
 class Session {
  public:
-  Session(Host& host, base::Descriptor maps);
+  Session(Host& host, ProcessFiles files);
 
   // Returns once `host_is_gone` has become true and every file is complete. Ring the doorbell after setting it.
   void run(const std::atomic<bool>& host_is_gone);

@@ -48,20 +48,25 @@ const profile::Function* FunctionPool::get(std::string_view symbol, std::string_
 }
 
 ModuleNames::ModuleNames(const Binary& binary, FunctionPool& functions, Debuginfod& server)
+    : ModuleNames(binary, functions, server, find_debug_file(binary, server)) {}
+
+// The symbols are copied and DWARF is mapped, so the debug file need not keep a descriptor.
+ModuleNames::ModuleNames(const Binary& binary, FunctionPool& functions, Debuginfod& server,
+                         const DebugFile& separate)
     : binary_(binary),
       functions_(functions),
       server_(server),
-      separate_(find_debug_file(binary, server)),
-      symbols_(binary, separate_.file ? separate_.file.get() : unpack_mini_debug_info(binary).get()) {
+      has_debug_file_(separate.file),
+      symbols_(binary, separate.file ? separate.file.get() : unpack_mini_debug_info(binary).get()) {
   // The system's debug files are compressed: unpacking libc's alone would triple the cost of a first call.
-  if (!base::is_system_library(binary.path)) open_dwarf();
+  if (!base::is_system_library(binary.path)) open_dwarf(separate);
 }
 
-void ModuleNames::open_dwarf() {
+void ModuleNames::open_dwarf(const DebugFile& separate) {
   const bool is_separate = !has_dwarf(binary_.file.get());
-  const int file = is_separate ? separate_.file.get() : binary_.file.get();
+  const int file = is_separate ? separate.file.get() : binary_.file.get();
   if (is_separate && !has_dwarf(file)) return ask_for(binary_.build_id);
-  const std::string& path = is_separate ? separate_.path : binary_.path;
+  const std::string& path = is_separate ? separate.path : binary_.path;
   DebugFile supplement;
   if (const SupplementLink link = supplement_link_of(file); !link.path.empty()) {
     supplement = find_supplement(link, path);
@@ -156,7 +161,7 @@ const profile::Function* ModuleNames::marked_if_folded(const profile::Function* 
 }
 
 const profile::Function* ModuleNames::unnamed_function(uint64_t address) {
-  if (!separate_.file) ask_for(binary_.build_id);
+  if (!has_debug_file_) ask_for(binary_.build_id);
   const uint64_t start = symbols_.start_of_unnamed(address);
   if (const auto found = suggestions_.find(start); found != suggestions_.end())
     return functions_.get(found->second);

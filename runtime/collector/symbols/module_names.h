@@ -50,7 +50,8 @@ class ModuleNames {
   [[nodiscard]] bool has_news() const;
 
  private:
-  void open_dwarf();
+  ModuleNames(const Binary& binary, FunctionPool& functions, Debuginfod& server, const DebugFile& separate);
+  void open_dwarf(const DebugFile& separate);
   void ask_for(const std::string& build_id);
   std::vector<SourceLine> read_dwarf(uint64_t address, const std::optional<SymbolTable::Match>& symbol);
   const profile::Function* inlined_function(const DebugFrame& frame);
@@ -63,7 +64,7 @@ class ModuleNames {
   FunctionPool& functions_;
   Debuginfod& server_;
   std::set<std::string> awaited_;  // build ids
-  DebugFile separate_;
+  bool has_debug_file_;
   SymbolTable symbols_;
   std::unique_ptr<DebugInfo> dwarf_;
   absl::flat_hash_map<uint64_t, std::string> suggestions_;  // by the start of the function

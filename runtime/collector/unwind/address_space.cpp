@@ -1,22 +1,12 @@
 #include "collector/unwind/address_space.h"
 
-#include <absl/strings/str_format.h>
-#include <absl/strings/str_split.h>
 #include <fcntl.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cinttypes>
-#include <cstdio>
-
-#include "collector/log.h"
 
 namespace nexus::collector {
 namespace {
 
-constexpr std::string_view kDeleted = " (deleted)";
 // Without fingerprints, this is how long a library may be mistaken for the one that was there before it.
 constexpr uint64_t kStaleAfter = 10 * base::kMillisecond;
 
@@ -26,133 +16,119 @@ auto find_range(Ranges& ranges, uint64_t address) {
   return after != ranges.begin() && address < std::prev(after)->second.end ? std::prev(after) : ranges.end();
 }
 
-// The kernel gives every process the same one.
-base::Descriptor copy_of_vdso(size_t size) {
-  base::Descriptor copy(memfd_create("vdso", MFD_CLOEXEC));
-  const auto* own = reinterpret_cast<const void*>(getauxval(AT_SYSINFO_EHDR));
-  return own != nullptr && write(copy.get(), own, size) > 0 ? std::move(copy) : base::Descriptor();
-}
-
 base::Descriptor open_file(const std::string& path) {
   return base::Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 }
 
+// An emulator answers the program's own request for these files with a snapshot.
+base::Descriptor choose_file(const Host& host, base::Descriptor given, std::string_view name) {
+  base::Descriptor own = given && !host.is_emulated() ? base::Descriptor() : open_file(host.proc_path(name));
+  return own ? std::move(own) : std::move(given);
+}
+
 }  // namespace
 
-AddressSpace::AddressSpace(Host& host, base::Descriptor maps) : host_(host), maps_(std::move(maps)) {
-  // An emulator answers the program's open with a snapshot.
-  if (base::Descriptor own = open_file(host.proc_path("maps")); own && (host.is_emulated() || !maps_))
-    maps_ = std::move(own);
+AddressSpace::AddressSpace(Host& host, ProcessFiles files)
+    : host_(host),
+      maps_(choose_file(host, std::move(files.maps), "maps")),
+      memory_(choose_file(host, std::move(files.memory), "mem")),
+      told_starts_(std::begin(host.setup().lasting_modules), std::end(host.setup().lasting_modules)) {
   refresh();
   next_refresh_ns_ = 0;
+}
+
+std::string AddressSpace::read_map() {
+  std::string text = base::read_whole(maps_.get());
+  if (!text.empty() || host_.is_gone()) return text;
+  // The thread that the file belongs to has ended.
+  for (const uint32_t tid : host_.list_threads()) {
+    base::Descriptor other = open_file(host_.task_path(tid, "maps"));
+    text = base::read_whole(other.get());
+    if (text.find("memfd:nexus") == std::string::npos) continue;
+    maps_ = std::move(other);
+    return text;
+  }
+  return {};
+}
+
+// An emulator does not map the program's code as executable.
+bool AddressSpace::holds_code(const MappedRange& range) const {
+  return range.is_executable || (host_.is_emulated() && range.has_file() && range.is_private);
+}
+
+// The code is a part of the same file or, if it has been moved onto huge pages, follows that without a gap.
+bool AddressSpace::may_start_module(std::span<const MappedRange> ranges) const {
+  const MappedRange& first = ranges.front();
+  if (first.offset != 0 || !first.has_file()) return first.path == "[vdso]";
+  const auto other =
+      std::ranges::find_if(ranges, [&](const MappedRange& range) { return !range.has_file_of(first); });
+  return std::any_of(ranges.begin(), other, [&](const MappedRange& range) { return holds_code(range); }) ||
+         (first.is_private && other != ranges.end() && other->is_executable && other->start == other[-1].end);
 }
 
 void AddressSpace::refresh() {
   if (base::now_ns() < next_refresh_ns_) return;
   const uint64_t start_cpu_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
-  std::string text = base::read_whole(maps_.get());
-  // The thread that the file belongs to has ended.
-  for (const uint32_t tid :
-       text.empty() && !host_.is_gone() ? host_.list_threads() : std::vector<uint32_t>{}) {
-    base::Descriptor other = open_file(host_.task_path(tid, "maps"));
-    text = base::read_whole(other.get());
-    if (text.find("memfd:nexus") != std::string::npos) {
-      maps_ = std::move(other);
-      break;
-    }
-    text.clear();
-  }
-  if (!text.empty()) {
+  const std::vector<MappedRange> ranges = parse_memory_map(read_map());
+  // The last map of a process that has ended still serves its last samples.
+  if (!ranges.empty()) {
     loaded_.clear();
-    generated_.clear();
+    executable_.clear();
   }
-  std::vector<MappedFile> files;
-  for (const absl::string_view view : absl::StrSplit(text, '\n')) {
-    const std::string line(view);
-    uint64_t start = 0;
-    uint64_t end = 0;
-    uint64_t offset = 0;
-    char access[5] = {};
-    int id_at = 0;
-    int id_end = 0;
-    int path_at = 0;
-    // NOLINTNEXTLINE(cert-err34-c,bugprone-unchecked-string-to-number-conversion): the kernel wrote these
-    if (std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %n%*s %*s%n %n", &start, &end,
-                    access, &offset, &id_at, &id_end, &path_at) != 4 ||
-        path_at == 0) {
-      continue;
+  for (const MappedRange& range : ranges) {
+    if (holds_code(range)) executable_[range.start] = {range.end, nullptr};
+  }
+  for (std::span rest(ranges); !rest.empty(); rest = rest.subspan(1)) {
+    const MappedRange& range = rest.front();
+    for (auto told = told_starts_.lower_bound(range.start); told != told_starts_.end() && *told < range.end;
+         ++told)
+      add_module(*told, rest);
+    if (!told_starts_.contains(range.start) && find_range(loaded_, range.start) == loaded_.end() &&
+        may_start_module(rest)) {
+      add_module(range.start, rest);
     }
-    // An emulator does not map the program's code as executable.
-    const bool is_code =
-        access[2] == 'x' || (host_.is_emulated() && line[path_at] == '/' && access[3] == 'p');
-    if (is_code) generated_[start] = {end, nullptr};
-    std::string id = line.substr(id_at, id_end - id_at);
-    // Some linkers start several segments in a file's first page.
-    const bool continues = !files.empty() && files.back().id == id && !id.ends_with(" 0");
-    if (!continues && offset == 0) files.push_back({start, end, std::move(id), line.substr(path_at), false});
-    if (continues || offset == 0) files.back().has_code |= is_code;
-  }
-  for (const MappedFile& file : files) {
-    if (file.has_code) add_file(file);
   }
   refreshed_ns_ = base::now_ns();
   next_refresh_ns_ = refreshed_ns_ + (4 * (base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns));
 }
 
-void AddressSpace::add_file(const MappedFile& mapped) {
-  const auto& lasting = host_.setup().lasting_modules;
-  const Binary* binary = open_binary(mapped);
+void AddressSpace::add_module(uint64_t start, std::span<const MappedRange> ranges) {
+  if (find_range(loaded_, start) != loaded_.end()) return;
+  const auto known = lasting_.find(start);
+  const Binary* binary = known != lasting_.end() ? known->second.binary : files_.open(start, ranges);
   if (binary == nullptr) return;
-  const Range range{mapped.start + (binary->end_address - binary->first_address), binary};
-  loaded_[mapped.start] = range;
-  generated_.erase(generated_.lower_bound(mapped.start), generated_.lower_bound(range.end));
-  if (std::ranges::find(lasting, mapped.start) != std::end(lasting)) lasting_.emplace(mapped.start, range);
-  if (mapped.start == lasting[0] && main_binary_ == nullptr) main_binary_ = binary;
+  // A program may also map a binary just to read it.
+  const bool can_run = std::ranges::any_of(binary->segments, [&](const Elf64_Phdr& segment) {
+    return segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0 &&
+           may_be_code(start + segment.p_vaddr - binary->first_address);
+  });
+  if (!can_run) return;
+  const Range range{start + (binary->end_address - binary->first_address), binary};
+  loaded_[start] = range;
+  const auto& lasting = host_.setup().lasting_modules;
+  if (std::ranges::find(lasting, start) != std::end(lasting)) lasting_.emplace(start, range);
+  if (start == lasting[0] && main_binary_ == nullptr) main_binary_ = binary;
 }
 
-const Binary* AddressSpace::open_binary(const MappedFile& mapped) {
-  if (const auto found = lasting_.find(mapped.start); found != lasting_.end()) return found->second.binary;
-  std::string path = mapped.path;
-  const bool is_vdso = path == "[vdso]" && !host_.is_emulated();
-  if (!is_vdso && !path.starts_with('/')) return nullptr;
-  const Binary*& known = by_id_[mapped.id];
-  if (known != nullptr && known->is_unchanged()) return known;
+bool AddressSpace::may_be_code(uint64_t address) const {
+  return find_range(executable_, address) != executable_.end();
+}
 
-  base::Descriptor file;
-  if (is_vdso) {
-    file = copy_of_vdso(mapped.first_end - mapped.start);
-  } else if (path.ends_with(kDeleted)) {
-    path.resize(path.size() - kDeleted.size());
-    const bool is_main = mapped.start == host_.setup().lasting_modules[0] && !host_.is_emulated();
-    file = open_file(host_.proc_path(
-        is_main ? "exe" : absl::StrFormat("map_files/%x-%x", mapped.start, mapped.first_end)));
-  } else {
-    file = open_file(path);
+const Binary* AddressSpace::find_fingerprinted(const wire::Fingerprint& fingerprint) {
+  if (const Binary* binary = files_.find(fingerprint.hash)) return binary;
+  // Libraries without a build id may have the same fingerprint, and then only the map tells them apart.
+  const auto fitting = [&]() -> const Binary* {
+    const auto found = loaded_.find(fingerprint.start);
+    const bool fits = found != loaded_.end() && found->second.binary->fingerprint == fingerprint.hash;
+    return fits ? found->second.binary : nullptr;
+  };
+  if (fitting() == nullptr || base::now_ns() - refreshed_ns_ > kStaleAfter) {
+    const bool is_new = told_starts_.insert(fingerprint.start).second;
+    refresh();
+    if (is_new && fitting() == nullptr) told_starts_.erase(fingerprint.start);
   }
-  std::unique_ptr<Binary> binary = Binary::read(std::move(file), path, mapped.start);
-  known = binary != nullptr && binary->machine == host_.setup().machine ? keep(std::move(binary)) : nullptr;
-  return known;
-}
-
-const Binary* AddressSpace::keep(std::unique_ptr<Binary> binary) {
-  const auto [entry, is_new] = by_fingerprint_.emplace(binary->fingerprint, binary.get());
-  if (!is_new) {
-    const Binary* twin = entry->second;
-    if (twin != nullptr && !twin->build_id.empty() && twin->build_id == binary->build_id) {
-      if (twin->is_unchanged()) return twin;
-      entry->second = binary.get();
-    } else {
-      entry->second = nullptr;
-    }
-  }
-  log("opened " + binary->path);
-  return binaries_.emplace_back(std::move(binary)).get();
-}
-
-const Binary* AddressSpace::find_fingerprinted(uint64_t hash) {
-  if (!by_fingerprint_.contains(hash)) refresh();
-  const auto found = by_fingerprint_.find(hash);
-  return found != by_fingerprint_.end() ? found->second : nullptr;
+  const Binary* binary = files_.find(fingerprint.hash);
+  return binary != nullptr ? binary : fitting();
 }
 
 Place AddressSpace::place_in(const Binary& binary, uint64_t start, uint64_t address) {
@@ -180,29 +156,30 @@ Place AddressSpace::find(uint64_t address, std::span<const wire::Fingerprint> fi
   if (const auto found = find_range(lasting_, address); found != lasting_.end()) {
     return place_in(*found->second.binary, found->first, address);
   }
-  bool may_be_unseen = false;
+  // Modules do not overlap, so only the nearest one below the address can hold it.
+  const wire::Fingerprint* nearest = nullptr;
   for (const wire::Fingerprint& fingerprint : fingerprints) {
-    if (address < fingerprint.start) continue;
-    const Binary* binary = find_fingerprinted(fingerprint.hash);
-    may_be_unseen |= binary == nullptr;
-    if (binary != nullptr && address - fingerprint.start < binary->end_address - binary->first_address) {
-      return place_in(*binary, fingerprint.start, address);
-    }
+    if (fingerprint.start <= address && (nearest == nullptr || fingerprint.start > nearest->start))
+      nearest = &fingerprint;
   }
-  return may_be_unseen ? Place{Place::Kind::Unknown, {nullptr, address}} : find_without_fingerprint(address);
+  if (nearest == nullptr) return find_in_map(address);
+  const uint64_t start = nearest->start;
+  const Binary* binary = find_fingerprinted(*nearest);
+  if (binary == nullptr) return {Place::Kind::Unknown, {nullptr, address}};
+  const bool holds_address = address - start < binary->end_address - binary->first_address;
+  return holds_address ? place_in(*binary, start, address) : find_in_map(address);
 }
 
-Place AddressSpace::find_without_fingerprint(uint64_t address) {
-  const bool trusts_map = host_.setup().fingerprints == 0;
-  const bool is_known =
-      find_range(generated_, address) != generated_.end() || find_range(loaded_, address) != loaded_.end();
-  if (!is_known || (trusts_map && base::now_ns() - refreshed_ns_ > kStaleAfter)) refresh();
-  if (const auto found = find_range(loaded_, address); found != loaded_.end()) {
-    if (trusts_map) return place_in(*found->second.binary, found->first, address);
-    return {Place::Kind::Unknown, {nullptr, address}};
-  }
-  const bool is_generated = find_range(generated_, address) != generated_.end();
-  return {is_generated ? Place::Kind::Generated : Place::Kind::NotCode, {nullptr, address}};
+Place AddressSpace::find_in_map(uint64_t address) {
+  const bool is_in_library = find_range(loaded_, address) != loaded_.end();
+  if (is_in_library ? base::now_ns() - refreshed_ns_ > kStaleAfter : !may_be_code(address)) refresh();
+  const auto found = find_range(loaded_, address);
+  if (found == loaded_.end())
+    return {may_be_code(address) ? Place::Kind::Generated : Place::Kind::NotCode, {nullptr, address}};
+  const Place place = place_in(*found->second.binary, found->first, address);
+  // Where libraries take turns, the map does not tell which one a sample met.
+  const bool is_in_doubt = place.kind == Place::Kind::Reused && host_.setup().fingerprints != 0;
+  return is_in_doubt ? Place{Place::Kind::Unknown, {nullptr, address}} : place;
 }
 
 }  // namespace nexus::collector

@@ -1,16 +1,15 @@
 // Which file an address of the program belonged to when a sample was taken.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
 #include <map>
-#include <memory>
+#include <set>
 #include <span>
-#include <vector>
+#include <string>
 
 #include "collector/host.h"
 #include "collector/symbols/frame.h"
+#include "collector/unwind/module_files.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
@@ -27,13 +26,21 @@ struct Place {
   Frame frame;
 };
 
+// The program's own descriptors of its `maps` and `mem` in /proc, which the collector may not be allowed to open.
+struct ProcessFiles {
+  base::Descriptor maps;
+  base::Descriptor memory{};
+};
+
 class AddressSpace {
  public:
-  // `maps` is the program's own descriptor of its map, for when the collector may not open that.
-  AddressSpace(Host& host, base::Descriptor maps);
+  AddressSpace(Host& host, ProcessFiles files);
 
   Place find(uint64_t address, std::span<const wire::Fingerprint> fingerprints);
+  // Whether the address was executable when the map was last read. This is for words that are likely to be data.
+  [[nodiscard]] bool may_be_code(uint64_t address) const;
   [[nodiscard]] const Binary* main_binary() const { return main_binary_; }
+  [[nodiscard]] const ProcessMemory& memory() const { return memory_; }
 
  private:
   struct Range {
@@ -41,36 +48,31 @@ class AddressSpace {
     const Binary* binary;
     bool reused = false;
   };
-  struct MappedFile {
-    uint64_t start;
-    uint64_t first_end;
-    std::string id;
-    std::string path;
-    bool has_code;
-  };
 
-  // Returns false if it is too soon after the last time.
+  // Reads the map again, unless that would take more than a fifth of the collector's time.
   void refresh();
-  void add_file(const MappedFile& mapped);
-  const Binary* open_binary(const MappedFile& mapped);
-  const Binary* keep(std::unique_ptr<Binary> binary);
-  const Binary* find_fingerprinted(uint64_t hash);
+  std::string read_map();
+  [[nodiscard]] bool holds_code(const MappedRange& range) const;
+  [[nodiscard]] bool may_start_module(std::span<const MappedRange> ranges) const;
+  void add_module(uint64_t start, std::span<const MappedRange> ranges);
+  const Binary* find_fingerprinted(const wire::Fingerprint& fingerprint);
   Place place_in(const Binary& binary, uint64_t start, uint64_t address);
-  Place find_without_fingerprint(uint64_t address);
+  Place find_in_map(uint64_t address);
 
   Host& host_;
   base::Descriptor maps_;
+  ProcessMemory memory_;
+  ModuleFiles files_{host_, memory_};
   uint64_t next_refresh_ns_ = 0;
   uint64_t refreshed_ns_ = 0;
   const Binary* main_binary_ = nullptr;
-  std::vector<std::unique_ptr<Binary>> binaries_;
-  absl::flat_hash_map<std::string, const Binary*> by_id_;
-  absl::flat_hash_map<uint64_t, const Binary*> by_fingerprint_;  // null if two files share the fingerprint
-  // All by start address.
-  std::map<uint64_t, Range> lasting_;
+  std::set<uint64_t>
+      told_starts_;  // of the modules that the probe has told of, which the map may not show as such
+  // These are keyed by their starts.
+  std::map<uint64_t, Range> lasting_;  // the modules that cannot be unloaded
   std::map<uint64_t, Range> loaded_;
-  std::map<uint64_t, Range> generated_;
-  std::map<uint64_t, Range> used_;  // where libraries have been seen in samples
+  std::map<uint64_t, Range> executable_;
+  std::map<uint64_t, Range> used_;  // where samples have met libraries that can be unloaded
 };
 
 }  // namespace nexus::collector

@@ -19,7 +19,51 @@ int32_t read_int32(const uint8_t* bytes) {
   return value;
 }
 
+// The length of a call through a register or through memory, from the two bytes after its opcode.
+size_t indirect_call_length(uint8_t mode, uint8_t index) {
+  const int form = mode >> 6;
+  const bool has_index = form != 3 && (mode & 7) == 4;
+  const bool has_long_offset = form == 2 || (form == 0 && ((has_index ? index : mode) & 7) == 5);
+  return 2 + (has_index ? 1 : 0) + (form == 1 ? 1 : 0) + (has_long_offset ? 4 : 0);
+}
+
 }  // namespace
+
+bool ends_with_call(const Surroundings& code, uint16_t machine) {
+  const std::array<uint8_t, 8>& bytes = code.before;
+  if (machine == EM_AARCH64) {
+    const auto word = static_cast<uint32_t>(read_int32(&bytes[4]));
+    return (word & 0xfc00'0000) == 0x9400'0000 || (word & 0xfeff'f000) == 0xd63f'0000;
+  }
+  for (size_t at = 0; at + 2 <= bytes.size(); ++at) {
+    const bool is_indirect_call = bytes[at] == 0xff && (bytes[at + 1] >> 3 & 7) == 2;
+    if (is_indirect_call && indirect_call_length(bytes[at + 1], bytes[(at + 2) % 8]) == bytes.size() - at)
+      return true;
+  }
+  return bytes[3] == 0xe8;
+}
+
+bool ends_with_system_call(const Surroundings& code, uint16_t machine) {
+  const std::span<const uint8_t> bytes = code.before;
+  std::span last = bytes.last(machine == EM_AARCH64 ? 4 : 2);
+  return machine == EM_AARCH64 ? take(last, {0x01, 0x00, 0x00, 0xd4}) : take(last, {0x0f, 0x05});
+}
+
+// The code asks for rt_sigreturn, and the offsets are those of the kernel's signal frame.
+std::optional<Step> step_of_signal_return(const Surroundings& code, uint16_t machine) {
+  const auto saved_at = [](int64_t sp, int64_t fp, int64_t pc) {
+    constexpr Step::Origin kSp = Step::Origin::Sp;
+    return Step{Step::Kind::Steps, {kSp, sp}, 0, {kSp, fp}, {kSp, pc}, true};
+  };
+  std::span<const uint8_t> bytes = code.after;
+  if (machine == EM_AARCH64 && take(bytes, {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4}))
+    return saved_at(560, 544, 568);
+  if (machine == EM_X86_64 && (take(bytes, {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05}) ||
+                               take(bytes, {0xb8, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05}))) {
+    return saved_at(160, 120, 168);
+  }
+  return std::nullopt;
+}
 
 std::optional<uint64_t> fixed_frame_size(const Frame& start) {
   if (start.binary->machine != EM_X86_64) return std::nullopt;

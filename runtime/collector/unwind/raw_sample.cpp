@@ -9,13 +9,21 @@ void pop_items(wire::RingReader& reader, std::vector<Item>& items, size_t count)
   reader.pop(items.data(), count * sizeof(Item) / 8);
 }
 
+void take_deep_stack(Host& host, RawSample& sample) {
+  const std::span<uint64_t> words = host.words_at(sample.header.deep_stack, 1 + sample.header.stack_words);
+  if (words.empty()) return sample.stack.clear();
+  sample.stack.assign(words.begin() + 1, words.end());
+  reinterpret_cast<wire::DeepStack*>(words.data())->is_unread.store(0, std::memory_order_release);
+}
+
 bool is_well_formed(const wire::RecordHeader& header, uint64_t words) {
   const uint64_t parts = wire::kRecordHeaderWords + (header.scopes * sizeof(wire::RecordScope) / 8) +
-                         header.frames + header.tail_frames + uint64_t{header.stack_words} +
+                         header.frames + header.tail_frames +
+                         uint64_t{header.deep_stack == 0 ? header.stack_words : 0} +
                          (header.fingerprints * sizeof(wire::Fingerprint) / 8);
-  return header.words == parts && parts <= words && header.kind <= wire::RecordKind::Look &&
-         header.state <= wire::ThreadState::Asleep && header.ending <= wire::Ending::NoRule &&
-         header.tail_ending <= wire::Ending::NoRule;
+  return header.words == parts && parts <= words && header.stack_words <= wire::kMostStackWords &&
+         header.kind <= wire::RecordKind::Look && header.state <= wire::ThreadState::Asleep &&
+         header.ending <= wire::Ending::NoRule && header.tail_ending <= wire::Ending::NoRule;
 }
 
 }  // namespace
@@ -36,7 +44,11 @@ bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample) {
   pop_items(ring.reader, sample.scopes, header.scopes);
   pop_items(ring.reader, sample.frames, header.frames);
   pop_items(ring.reader, sample.tail, header.tail_frames);
-  pop_items(ring.reader, sample.stack, header.stack_words);
+  if (header.deep_stack != 0) {
+    take_deep_stack(host, sample);
+  } else {
+    pop_items(ring.reader, sample.stack, header.stack_words);
+  }
   pop_items(ring.reader, sample.fingerprints, header.fingerprints);
   return host.check(ring.shared);
 }

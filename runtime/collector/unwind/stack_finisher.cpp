@@ -8,15 +8,23 @@ namespace nexus::collector {
 namespace {
 
 using Root = Stack::Root;
+using Arrival = FrameFacts::Arrival;
 
 // What a caller may push beyond its fixed frame, as arguments.
 constexpr uint64_t kArgumentRoom = 256;
 constexpr int kMostTrials = 16;
+// A frame with no table and no return is not taken to be larger than this.
+constexpr uint64_t kLargestGuessedFrame = 8192;
 
 Root root_of(wire::Ending ending) {
   return ending == wire::Ending::Complete    ? Root::None
          : ending == wire::Ending::Truncated ? Root::Truncated
                                              : Root::Incomplete;
+}
+
+// Some fibers start with a null return address. No thread does.
+Root root_at_null(const RawSample& sample) {
+  return sample.header.is_on_fiber != 0 ? Root::None : Root::Incomplete;
 }
 
 std::optional<uint64_t> read_word(const RawSample& sample, uint64_t address) {
@@ -34,8 +42,8 @@ uint64_t address_of(const Step::Saved& saved, const wire::Registers& at, uint64_
 
 // Whether the frame's record is at `address`, with the caller's stack right above it.
 bool has_record_at(const Step& rule, const wire::Registers& at, uint64_t address) {
-  return !rule.base_is_stored && address_of(rule.base, at, 0) == address + 16 && rule.fp == Step{}.fp &&
-         rule.return_address == Step{}.return_address;
+  return !rule.offset_of_stored_base && address_of(rule.base, at, 0) == address + 16 &&
+         rule.fp == Step{}.fp && rule.return_address == Step{}.return_address;
 }
 
 }  // namespace
@@ -45,53 +53,75 @@ uint64_t StackFinisher::strip(uint64_t return_address) const {
 }
 
 Place StackFinisher::place_of(const RawSample& sample, uint64_t key) {
-  // A fiber's first return address is no call's: it points at the start of a function.
-  return addresses_.find(key == host_.setup().fiber_root ? key : key - 1, sample.fingerprints);
+  return addresses_.find(key - 1, sample.fingerprints);
 }
 
-Step StackFinisher::learn(uint64_t key, const Place& place) {
-  Step rule = tables_.step_at(place.frame);
-  if (key == host_.setup().fiber_root) rule.kind = Step::Kind::Outermost;
-  if (place.kind == Place::Kind::Reused) return rule;
-  if (rule.is_plain()) {
+// The first return address of a fiber was put there by hand, so no call comes before it.
+bool StackFinisher::is_root(const RawSample& sample, const Cursor& cursor, Arrival arrival) const {
+  if (cursor.at.key == host_.setup().fiber_root) return true;
+  return !cursor.was_guessed && (arrival == Arrival::Trampoline ||
+                                 (arrival == Arrival::FunctionStart && sample.header.is_on_fiber != 0));
+}
+
+void StackFinisher::publish(uint64_t key, Place::Kind place, const Step& step) {
+  // Anywhere else other code may come to lie, and the probe could not tell.
+  if (place != Place::Kind::Stable) return;
+  if (step.is_plain()) {
     host_.header().rules.publish_plain(key);
-  } else if (const std::optional<wire::Rule> compact = rule.as_rule()) {
-    host_.header().rules.publish(key, *compact);
+  } else if (const std::optional<wire::Rule> rule = step.as_rule()) {
+    host_.header().rules.publish(key, *rule);
   }
-  return rule;
 }
 
-bool StackFinisher::add_walked(const RawSample& sample, std::span<const uint64_t> keys, Stack& stack) {
-  for (const uint64_t marked : keys) {
-    const uint64_t key = marked & ~wire::kGuessed;
-    const Place place = place_of(sample, key);
-    if (place.kind == Place::Kind::NotCode && !stack.frames.empty()) return false;
-    if (stack.frames.size() == host_.setup().max_depth) {
-      stack.root = Root::Truncated;
-      return false;
-    }
+StackFinisher::Admission StackFinisher::admit(const RawSample& sample, const Cursor& cursor, Stack& stack) {
+  const uint64_t key = cursor.at.key;
+  const Place place = place_of(sample, key);
+  if (place.kind == Place::Kind::NotCode && !stack.frames.empty()) return {Root::Incomplete};
+  if (stack.frames.size() >= host_.setup().max_depth) return {Root::Truncated};
+  if (place.kind == Place::Kind::Unknown || place.kind == Place::Kind::NotCode) {
     stack.frames.push_back(place.frame);
-    if (place.kind == Place::Kind::Unknown || place.kind == Place::Kind::NotCode) return false;
-    if (marked == key) {
-      // The probe stepped by a rule that may have been another library's.
-      if (place.kind == Place::Kind::Reused) return false;
-    } else if (const Step rule = learn(key, place); !rule.is_plain()) {
-      if (rule.kind == Step::Kind::Outermost) stack.root = Root::None;
-      return false;
-    }
+    return {Root::Incomplete};
   }
-  return true;
+  FrameFacts facts = facts_.of(place.frame, cursor.pause);
+  if (cursor.pause == Pause::Call && key == host_.setup().fiber_root)
+    facts = {{.kind = Step::Kind::Outermost}, Arrival::Trampoline};
+  const bool is_planted = facts.arrival != Arrival::AfterCall;
+  if (is_planted && !is_root(sample, cursor, facts.arrival)) return {Root::Incomplete};
+  // Where no call has made the address, the byte before it belongs to some other function.
+  stack.frames.push_back(
+      {place.frame.binary, place.frame.address + (is_planted || facts.step.is_signal_frame ? 1 : 0)});
+  // The key of a function's start is also that of a sample in the last byte of the function before it.
+  if (facts.arrival != Arrival::FunctionStart) publish(key, place.kind, facts.step);
+  if (facts.step.kind == Step::Kind::Outermost) return {Root::None};
+  return {std::nullopt, facts.step, place.kind};
 }
 
-bool StackFinisher::step(const RawSample& sample, const Step& rule, Cursor& cursor) const {
+std::optional<Root> StackFinisher::add_walked(const RawSample& sample, std::span<const uint64_t> keys,
+                                              Pause pause, Stack& stack) {
+  for (const uint64_t marked : keys) {
+    const Cursor cursor{{marked & ~wire::kGuessed, 0, 0, 0}, std::exchange(pause, Pause::Call), true};
+    const Admission admitted = admit(sample, cursor, stack);
+    if (admitted.root) return admitted.root;
+    // The probe has assumed a frame pointer, or else has used a rule that may have been another library's.
+    const bool holds =
+        (marked & wire::kGuessed) != 0 ? admitted.step.is_plain() : admitted.place == Place::Kind::Stable;
+    if (!holds) return Root::Incomplete;
+  }
+  return std::nullopt;
+}
+
+// Returns the root if there is no caller to step to.
+std::optional<Root> StackFinisher::step(const RawSample& sample, const Step& rule, Cursor& cursor) const {
   wire::Registers& at = cursor.at;
   std::optional<uint64_t> base = address_of(rule.base, at, 0);
-  if (rule.base_is_stored) base = read_word(sample, *base);
-  if (!base || (*base < at.sp && !rule.is_signal_frame)) return false;
+  if (rule.offset_of_stored_base) base = read_word(sample, *base);
+  if (!base) return Root::Incomplete;
+  *base += static_cast<uint64_t>(rule.offset_of_stored_base.value_or(0));
+  if (*base < at.sp && !rule.is_signal_frame) return Root::Incomplete;
 
-  std::optional<uint64_t> key = at.link;
+  std::optional<uint64_t> key = at.link != 0 ? std::optional(at.link) : std::nullopt;
   if (rule.return_address.origin != Step::Origin::Register) {
-    if (*base == at.sp) return false;
+    if (*base == at.sp) return Root::Incomplete;
     key = read_word(sample, address_of(rule.return_address, at, *base));
   }
   std::optional<uint64_t> fp = at.fp;
@@ -99,53 +129,73 @@ bool StackFinisher::step(const RawSample& sample, const Step& rule, Cursor& curs
     const uint64_t slot = address_of(rule.fp, at, *base);
     fp = read_word(sample, slot);
     cursor.knows_fp = true;
-    cursor.met_anchor |= slot == sample.header.scope_frame;
+    cursor.met_scope |= slot == sample.header.scope_frame;
   }
-  if (!key || !fp || *key == 0) return false;
+  if (!key || !fp) return Root::Incomplete;
+  if (*key == 0) return cursor.was_guessed ? Root::Incomplete : root_at_null(sample);
   // A signal frame holds the interrupted pc, not a return address.
   at = {strip(*key) + (rule.is_signal_frame ? 1 : 0), *base, *fp, 0};
-  return true;
+  cursor.pause = rule.is_signal_frame ? Pause::Signal : Pause::Call;
+  return std::nullopt;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): once, since recover_fp supplies the frame pointer
-Stack::Root StackFinisher::walk(const RawSample& sample, Cursor& cursor, Stack& stack) {
+bool StackFinisher::is_return_address(const RawSample& sample, uint64_t word) {
+  const uint64_t key = strip(word);
+  return addresses_.may_be_code(key - 1) && facts_.follows_call(place_of(sample, key).frame);
+}
+
+// Interpreters jump from one piece of code to the next, and never show a return. Their frame pointer is followed
+// only if no return address lies before its record, since then it cannot pass over a caller.
+std::optional<Step> StackFinisher::guess_step(const RawSample& sample, const Cursor& cursor) {
+  const wire::Registers& at = cursor.at;
+  const bool is_leaf = cursor.pause != Pause::Call;
+  if (is_leaf && host_.setup().machine == EM_X86_64 &&
+      is_return_address(sample, read_word(sample, at.sp).value_or(0)))
+    return Step{.base = {Step::Origin::Sp, 8}, .fp = {Step::Origin::Register, 0}};
+  const std::optional<uint64_t> return_address = read_word(sample, at.fp + 8);
+  if (!cursor.knows_fp || at.fp - at.sp > kLargestGuessedFrame || !return_address ||
+      (is_leaf && at.link != 0 && at.link != strip(*return_address))) {
+    return std::nullopt;
+  }
+  for (uint64_t address = at.sp; address <= at.fp; address += 8) {
+    if (is_return_address(sample, read_word(sample, address).value_or(0))) return std::nullopt;
+  }
+  return Step{};
+}
+
+Root StackFinisher::walk(const RawSample& sample, Cursor& cursor, Stack& stack) {
   const wire::RecordHeader& header = sample.header;
   for (;;) {
     last_sp_ = cursor.at.sp;
-    const Place place = place_of(sample, cursor.at.key);
-    if (place.kind == Place::Kind::NotCode && !stack.frames.empty()) return Root::Incomplete;
-    if (stack.frames.size() >= host_.setup().max_depth) return Root::Truncated;
-    stack.frames.push_back(place.frame);
-    if (place.kind == Place::Kind::Unknown || place.kind == Place::Kind::NotCode) return Root::Incomplete;
-
-    const Step rule = learn(cursor.at.key, place);
-    if (rule.kind != Step::Kind::Steps)
-      return rule.kind == Step::Kind::Outermost ? Root::None : Root::Incomplete;
-    // The kernel, not a call, made this return address.
-    if (rule.is_signal_frame) ++stack.frames.back().address;
-    if (!cursor.knows_fp && rule.base.origin == Step::Origin::Fp)
-      return recover_fp(sample, rule, cursor, stack);
-    if (header.tail_anchor != 0 && has_record_at(rule, cursor.at, header.tail_anchor)) {
-      stack.root = Root::Incomplete;
-      return add_walked(sample, sample.tail, stack) ? root_of(header.tail_ending) : stack.root;
-    }
-    if (!step(sample, rule, cursor)) return Root::Incomplete;
+    const Admission admitted = admit(sample, cursor, stack);
+    if (admitted.root) return *admitted.root;
+    // A fiber's trampoline may also call the fiber's function, and trap if that returns.
+    if (admitted.step.kind == Step::Kind::NeverReturns && cursor.pause == Pause::Call &&
+        header.is_on_fiber != 0)
+      return Root::None;
+    cursor.was_guessed = admitted.step.kind != Step::Kind::Steps;
+    const std::optional<Step> rule = cursor.was_guessed ? guess_step(sample, cursor) : admitted.step;
+    if (!rule) return Root::Incomplete;
+    if (!cursor.knows_fp && rule->base.origin == Step::Origin::Fp)
+      return recover_fp(sample, *rule, cursor, stack);
+    if (header.tail_anchor != 0 && has_record_at(*rule, cursor.at, header.tail_anchor))
+      return add_walked(sample, sample.tail, Pause::Call, stack).value_or(root_of(header.tail_ending));
+    if (const std::optional<Root> root = step(sample, *rule, cursor)) return *root;
   }
 }
 
 // The kernel tells a blocked thread's stack pointer only. Old frame records lie all over a stack, so a candidate
 // must be where the function's prologue puts it, or be reached by a call of this very function.
-// NOLINTNEXTLINE(misc-no-recursion)
 Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule, const Cursor& cursor,
                                       Stack& stack) {
   const Frame frame = stack.frames.back();
-  const std::optional<uint64_t> start = tables_.function_start(frame);
+  const std::optional<uint64_t> start = facts_.function_start(frame);
   if (!start) return Root::Incomplete;
   const Frame function{frame.binary, *start};
   const std::optional<uint64_t> size = fixed_frame_size(function);
   const uint64_t lowest = cursor.at.sp + size.value_or(0);
   const uint64_t anchor = sample.header.scope_frame;
-  const bool must_meet_anchor = !cursor.met_anchor && anchor >= cursor.at.sp && read_word(sample, anchor + 8);
+  const bool must_meet_anchor = !cursor.met_scope && anchor >= cursor.at.sp && read_word(sample, anchor + 8);
   const size_t depth = stack.frames.size();
 
   int candidates = 0;
@@ -164,10 +214,10 @@ Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule,
     Cursor trial = cursor;
     trial.at.fp = fp;
     trial.knows_fp = true;
-    if (!step(sample, rule, trial)) continue;
+    if (step(sample, rule, trial)) continue;
     const Root root = walk(sample, trial, stack);
     if (root == Root::Truncated ||
-        (must_meet_anchor ? trial.met_anchor : root == Root::None || target == function))
+        (must_meet_anchor ? trial.met_scope : root == Root::None || target == function))
       return root;
     stack.frames.resize(depth);
   }
@@ -175,21 +225,46 @@ Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule,
 }
 
 Stack StackFinisher::finish(const RawSample& sample) {
-  Stack stack{{}, Root::Incomplete};
+  Stack stack;
   last_sp_ = 0;
   stack.frames.reserve(sample.frames.size() + 8);
-  if (!add_walked(sample, sample.frames, stack)) return stack;
-  Cursor cursor{sample.header.registers, sample.header.state != wire::ThreadState::Asleep};
+  const bool is_asleep = sample.header.state == wire::ThreadState::Asleep;
+  const Pause first = is_asleep                           ? Pause::Kernel
+                      : sample.header.starts_at_call != 0 ? Pause::Call
+                                                          : Pause::Signal;
+  if (const std::optional<Root> root = add_walked(sample, sample.frames, first, stack)) {
+    stack.root = *root;
+    return stack;
+  }
+  Cursor cursor{sample.header.registers, sample.frames.empty() ? first : Pause::Call, !is_asleep};
   stack.root = sample.header.ending == wire::Ending::NoRule ? walk(sample, cursor, stack)
+               : sample.header.ends_at_null != 0            ? root_at_null(sample)
                                                             : root_of(sample.header.ending);
   return stack;
+}
+
+// The frame of a fiber's root or of a signal's return is at the return address itself, and any other just before.
+std::function<bool(const Frame&)> StackFinisher::is_caller_of(const RawSample& sample,
+                                                              const wire::RecordScope& scope) {
+  return [caller = place_of(sample, strip(scope.return_address)).frame](const Frame& frame) {
+    return frame.binary == caller.binary && frame.address - caller.address <= 1;
+  };
 }
 
 bool StackFinisher::rules_out(const RawSample& sample, const Stack& stack, const wire::RecordScope& scope) {
   if (stack.root != Root::None || scope.frame <= sample.header.registers.sp || scope.frame >= last_sp_)
     return false;
-  return std::ranges::find(stack.frames, place_of(sample, strip(scope.return_address)).frame) ==
-         stack.frames.end();
+  return std::ranges::none_of(stack.frames, is_caller_of(sample, scope));
+}
+
+std::optional<Frame> StackFinisher::frame_of(const RawSample& sample, const Stack& stack,
+                                             const wire::RecordScope& scope) {
+  const auto is_caller = is_caller_of(sample, scope);
+  const auto caller = std::ranges::find_if(stack.frames, is_caller);
+  // A call through a pointer may be on the stack twice, for different functions.
+  if (caller == stack.frames.begin() || std::ranges::count_if(stack.frames, is_caller) != 1)
+    return std::nullopt;
+  return *std::prev(caller);
 }
 
 }  // namespace nexus::collector

@@ -178,7 +178,9 @@ bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position 
   constexpr uint64_t kNear = 1 << 20;
   if (!thread.stack.contains(frame) || (frame - here.sp >= kNear && !sys::is_readable(frame + 8)))
     return false;
-  return StackReader::word(frame + 8) != return_address || has_risen_above(thread, frame, here);
+  const valgrind::ErrorsIgnored ignored;
+  return valgrind::as_defined(StackReader::word(frame + 8)) != return_address ||
+         has_risen_above(thread, frame, here);
 }
 
 void close_departed(Thread& thread) {

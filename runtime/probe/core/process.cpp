@@ -1,5 +1,6 @@
 #include "probe/core/process.h"
 
+#include "base/limits.h"
 #include "probe/core/messages.h"
 
 namespace nexus::probe {
@@ -36,6 +37,11 @@ size_t reserve(Process& self, size_t size) {
   }
 }
 
+std::string_view shortage() {
+  const bool is_file_size = sys::limit_of(RLIMIT_FSIZE) < process().shared_size + program.page_size;
+  return base::shortage_behind(is_file_size ? EFBIG : ENOMEM, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY);
+}
+
 }  // namespace
 
 wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function) {
@@ -48,7 +54,8 @@ wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, 
   const size_t first_page = start & ~(program.page_size - 1);
   if (chunk == nullptr ||
       sys::call(SYS_mprotect, chunk + first_page, start + whole - first_page, PROT_READ | PROT_WRITE) != 0) {
-    warn_once(Warning::Memory, "out of shared memory; some threads or functions are not recorded");
+    if (is_first(Warning::Memory))
+      say({"out of shared memory; some threads or functions are not recorded: ", shortage()});
     return nullptr;
   }
   auto* block = reinterpret_cast<wire::Block*>(chunk + start);

@@ -38,6 +38,7 @@ struct Process {
   size_t shared_size;
   std::atomic<char*> chunks[kSharedSize / kChunkSize];
   std::atomic<size_t> shared_used;
+  std::atomic<uint32_t> threads_with_deep_stacks;
   std::atomic<bool> start_failed;
   bool traces_published;
   std::atomic<uint64_t> given_up_at[2];  // by Patience::For: the collector's progress then, plus one

@@ -18,6 +18,8 @@
 #include <ctime>
 #include <type_traits>
 
+#include "probe/core/valgrind.h"
+
 #if defined(__x86_64__)
 #include "probe/core/x86_64.h"
 #else
@@ -97,17 +99,19 @@ inline void* map(size_t size) {
   return address < 0 ? nullptr : reinterpret_cast<void*>(address);
 }
 
-// The kernel reads the mask before it rejects the unknown operation, so nothing changes.
-inline bool is_readable(uint64_t address) {
-  return address >= 4096 && call(SYS_rt_sigprocmask, -1, address & ~uint64_t{7}, 0, 8) == -EINVAL;
-}
-
 // Copies as much as is readable, even while another thread unmaps it. Negative where the kernel is not willing.
 inline long copy_memory(void* to, uint64_t from, size_t size) {
   const iovec local{to, size};
   const iovec remote{reinterpret_cast<void*>(from), size};
   const long copied = call(SYS_process_vm_readv, thread_id(), &local, 1, &remote, 1, 0);
   return copied == -EFAULT ? 0 : copied;
+}
+
+inline bool is_readable(uint64_t address) {
+  // Valgrind answers the other question itself, and complains of it.
+  if (char byte = 0; valgrind::is_running()) return copy_memory(&byte, address, 1) == 1;
+  // The kernel reads the mask before it rejects the unknown operation, so nothing changes.
+  return address >= 4096 && call(SYS_rt_sigprocmask, -1, address & ~uint64_t{7}, 0, 8) == -EINVAL;
 }
 
 inline void wait(std::atomic<uint32_t>& word, uint32_t while_equal, uint64_t timeout_ns) {

@@ -108,6 +108,11 @@ struct RecordOutlet {
   wire::RingWriter ring;
   uint64_t* scratch;
   size_t scratch_words;
+  // Copies of the stack that are too long for the ring go here; see wire::DeepStack.
+  wire::Block* deep_stacks;
+  uint64_t deep_stacks_offset;  // of that block's payload in the shared memory
+  size_t last_deep_stack;       // these two are indices of words
+  size_t deep_stacks_end;
 };
 
 struct Caller;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/limits.h"
 #include "probe/core/clock.h"
 #include "probe/core/file_name.h"
 #include "probe/core/messages.h"
@@ -18,6 +19,10 @@ namespace {
 
 constexpr uint64_t kPatience = 5 * sys::kSecond;
 constexpr uint64_t kSmallestSize = uint64_t{2} << 20;
+constexpr uint64_t kSizeUnderValgrind = 8 * kChunkSize;
+// With less than these the collector could not even be loaded, or would have no way to tell why it stops.
+constexpr uint64_t kLeastAddressSpace = uint64_t{48} << 20;
+constexpr uint64_t kFewestDescriptors = 20;
 
 // A child of fork keeps its parent's clock and paths.
 void complete_setup(wire::Setup& setup) {
@@ -42,18 +47,36 @@ uint64_t shared_size() {
          ~(program.page_size - 1);
 }
 
+std::string_view cause_of(int error) {
+  const std::string_view shortage = base::shortage_behind(error, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY);
+  const char* words = strerrordesc_np(error);
+  return !shortage.empty() || words == nullptr ? shortage : words;
+}
+
+// Returns the error that the collector would meet under the program's limits, or 0.
+int foreseen_shortage() {
+  rlimit files{};
+  sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &files);
+  if (sys::limit_of(RLIMIT_FSIZE) < kSmallestSize) return EFBIG;
+  if (sys::limit_of(RLIMIT_AS) < kLeastAddressSpace) return ENOMEM;
+  return files.rlim_max < kFewestDescriptors ? EMFILE : 0;
+}
+
 // The mapping keeps the lock after the descriptor is closed, until exec or death. That is what the collector
 // waits for. Returns a negative errno or 0.
 long map_memory(int memory, Process& self, wire::Header*& header) {
   self.shared_size = shared_size();
-  if (self.shared_size < kSmallestSize) return -ENOMEM;
-  long result = sys::call(SYS_mmap, 0, kChunkSize, PROT_NONE, MAP_SHARED | MAP_NORESERVE, memory, 0);
+  // Valgrind cannot map further chunks later, so there all are mapped now.
+  const uint64_t size = valgrind::is_running() ? kSizeUnderValgrind : kChunkSize;
+  if (valgrind::is_running()) self.shared_size = std::min(self.shared_size, size);
+  long result = sys::call(SYS_mmap, 0, size, PROT_NONE, MAP_SHARED | MAP_NORESERVE, memory, 0);
   if (result < 0) return result;
   header = reinterpret_cast<wire::Header*>(result);
-  self.chunks[0].store(reinterpret_cast<char*>(header));
+  for (size_t i = 0; i < size / kChunkSize; ++i)
+    self.chunks[i].store(reinterpret_cast<char*>(header) + (i * kChunkSize));
   self.shared_used.store(sizeof *header);
-  sys::call(SYS_madvise, header, kChunkSize, MADV_DONTFORK);
-  sys::call(SYS_madvise, header, kChunkSize, MADV_DONTDUMP);
+  sys::call(SYS_madvise, header, size, MADV_DONTFORK);
+  sys::call(SYS_madvise, header, size, MADV_DONTDUMP);
   result = sys::call(SYS_ftruncate, memory, self.shared_size);
   if (result == 0) result = sys::call(SYS_mprotect, header, sizeof *header, PROT_READ | PROT_WRITE);
   sys::call(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
@@ -64,7 +87,9 @@ bool open_session(Process& self) {
   const char* collector = find_collector();
   if (collector == nullptr || !can_spawn()) return false;
   complete_setup(program.setup);
-  const auto memory = static_cast<int>(sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  const int shortage = foreseen_shortage();
+  const auto memory = static_cast<int>(
+      shortage != 0 ? -shortage : sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   wire::Header* header = nullptr;
   long result = memory < 0 ? memory : map_memory(memory, self, header);
   if (result == 0) {
@@ -78,7 +103,7 @@ bool open_session(Process& self) {
   if (memory >= 0) sys::call(SYS_close, memory);
   if (result != 0) {
     unmap_session(self);
-    say({"cannot start the collector ", collector, ": ", strerrordesc_np(static_cast<int>(-result)),
+    say({"cannot start the collector ", collector, ": ", cause_of(static_cast<int>(-result)),
          "; nothing is recorded"});
     return false;
   }
@@ -127,9 +152,8 @@ bool Patience::lasts() {
   if (given_up_at(purpose_).load() == uint64_t{progress} + 1) return false;
 
   if (const uint32_t error = header.start_error.load(); error != 0 && progress == 0) {
-    const char* cause = strerrordesc_np(static_cast<int>(error));
     return give_up("nothing is recorded, as the collector cannot be started: ",
-                   cause != nullptr ? cause : "");
+                   cause_of(static_cast<int>(error)));
   }
   const uint64_t now = sys::read_clock(CLOCK_MONOTONIC);
   if (progress_at_ns_ == 0 || progress != progress_) {

@@ -29,6 +29,7 @@ struct Launch {
   int memory;
   int maps;
   bool parent_stays;
+  bool shares_memory;
   const char* variables[kMaxVariables];
   alignas(16) char parent_stack[16384];
   alignas(16) char collector_stack[16384];
@@ -39,18 +40,25 @@ void report(int memory, size_t offset, long value) {
   sys::call(SYS_pwrite64, memory, &word, sizeof word, offset);
 }
 
-void replace_with_null(int descriptor) {
-  const long null = sys::call(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
-  if (null == descriptor) return;
+void open_as(int descriptor, const char* path, int access) {
+  const long opened = sys::call(SYS_openat, AT_FDCWD, path, access);
+  if (opened == descriptor) return;
   sys::call(SYS_close, descriptor);
-  sys::call(SYS_dup3, null, descriptor, 0);
-  sys::call(SYS_close, null);
+  if (opened < 0) return;
+  sys::call(SYS_dup3, opened, descriptor, 0);
+  sys::call(SYS_close, opened);
 }
+
+void replace_with_null(int descriptor) { open_as(descriptor, "/dev/null", O_RDWR); }
 
 int become_collector(void* data) {
   const Launch& launch = *static_cast<Launch*>(data);
   // Its own session keeps it from the terminal's signals.
   sys::call(SYS_setsid);
+  rlimit files{};
+  sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &files);
+  files.rlim_cur = files.rlim_max;
+  sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, &files, 0);
   // The program may use every number below its limit, and they are not needed here.
   for (int descriptor = 5; descriptor < 9; ++descriptor) {
     if (descriptor != launch.memory && descriptor != launch.maps) sys::call(SYS_close, descriptor);
@@ -65,11 +73,27 @@ int become_collector(void* data) {
   replace_with_null(1);
   // If stderr was closed, or is to be closed on exec, its number is some other file's.
   if (sys::call(SYS_fcntl, 2, F_GETFD) != 0) replace_with_null(2);
+  // Until the exec this memory is the program's, and a process needs no right to trace in order to open its own.
+  if (launch.shares_memory) open_as(wire::kProgramMemoryDescriptor, "/proc/self/mem", O_RDONLY);
 
   const char* const arguments[] = {"nexus", "collect", nullptr};
   const long error = sys::call(SYS_execve, launch.path, arguments, launch.variables);
   report(wire::kMemoryDescriptor, offsetof(wire::Header, start_error), -error);
   return 127;
+}
+
+// Valgrind makes a fork of every child, and reports on the program's heap when that exits or kills itself.
+void end_unseen() {
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGKILL;
+  int timer = 0;
+  const itimerspec at_once{{}, {0, 1}};
+  const timespec patience = sys::to_timespec(sys::kSecond);
+  if (sys::call(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 &&
+      sys::call(SYS_timer_settime, timer, 0, &at_once, 0) == 0) {
+    sys::call(SYS_nanosleep, &patience, 0);
+  }
 }
 
 // Only a process that is the program's child raises no SIGCHLD, and only as long as it does not exec.
@@ -95,6 +119,7 @@ int become_parent(void* data) {
     sys::call(SYS_wait4, collector, 0, __WALL, 0);
     sys::call(SYS_exit, 0);
   }
+  if (valgrind::is_running()) end_unseen();
   return 0;
 }
 
@@ -144,6 +169,7 @@ long spawn_collector(const char* path, int memory) {
   choose_variables(*launch);
 
   const auto start = [&](int flags) {
+    launch->shares_memory = (flags & CLONE_VM) != 0 && !valgrind::is_running();
     return plain_clone(become_parent, std::end(launch->parent_stack), flags, launch);
   };
   // A parent that stayed in the program's memory would hide an exec from the collector.

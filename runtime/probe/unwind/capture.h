@@ -21,11 +21,11 @@ struct Observation {
 // blocked.
 void capture(Thread& thread, const wire::Registers& registers, const Observation& observation);
 
-// Where the function that asks will return to.
+// Where the function that asks will return to. The link equals the key, which it never does in a signal.
 [[gnu::always_inline]] inline wire::Registers callers_registers() {
   const auto frame = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
-  return {cpu::strip_signature(StackReader::word(frame + 8)),
-          reinterpret_cast<uint64_t>(__builtin_dwarf_cfa()), StackReader::word(frame), 0};
+  const uint64_t key = cpu::strip_signature(StackReader::word(frame + 8));
+  return {key, reinterpret_cast<uint64_t>(__builtin_dwarf_cfa()), StackReader::word(frame), key};
 }
 
 }  // namespace nexus::probe

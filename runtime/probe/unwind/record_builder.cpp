@@ -11,6 +11,11 @@ namespace {
 constexpr size_t kScopeWords = sizeof(wire::RecordScope) / 8;
 constexpr size_t kFingerprintWords = sizeof(wire::Fingerprint) / 8;
 
+constexpr size_t kDeepStackWords = size_t{1} << 20;
+// Beyond this much the collector is called, so that the same few pages serve again and again.
+constexpr size_t kDeepWordsBeforeDoorbell = size_t{1} << 16;
+constexpr uint32_t kMostThreadsWithDeepStacks = 256;
+
 // What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
 struct FoundObject {
   uint64_t flags;
@@ -34,6 +39,22 @@ bool copy_module_start(uint64_t start, uint64_t* words) {
   if (!sys::is_readable(start)) return false;
   for (size_t i = 0; i < wire::kFingerprintedWords; ++i) words[i] = StackReader::word(start + (i * 8));
   return true;
+}
+
+bool open_deep_stacks(RecordOutlet& outlet) {
+  if (outlet.deep_stacks != nullptr) return true;
+  // Under a limit on address space, the room is better spent on rings.
+  Process& self = process();
+  if (self.shared_used.load() + (kDeepStackWords * 8) > self.shared_size / 2 ||
+      self.threads_with_deep_stacks.load() >= kMostThreadsWithDeepStacks) {
+    return false;
+  }
+  self.threads_with_deep_stacks.fetch_add(1);
+  outlet.deep_stacks = allocate_block(wire::BlockKind::Scratch, kDeepStackWords * 8, 0);
+  // A block holds its own offset until it is published, which this one never is.
+  if (outlet.deep_stacks != nullptr)
+    outlet.deep_stacks_offset = outlet.deep_stacks->previous + sizeof(wire::Block);
+  return outlet.deep_stacks != nullptr;
 }
 
 }  // namespace
@@ -89,9 +110,32 @@ void RecordBuilder::drop_stack() {
   header_.stack_words = 0;
 }
 
+wire::DeepStack& RecordBuilder::deep_stack() const {
+  return *reinterpret_cast<wire::DeepStack*>(outlet_.deep_stacks->payload<uint64_t>() +
+                                             outlet_.last_deep_stack);
+}
+
+uint64_t* RecordBuilder::room_for_deep_stack(size_t words) {
+  if (!open_deep_stacks(outlet_)) return nullptr;
+  // The collector reads the copies in order, so all are free once the last one is.
+  if (deep_stack().is_unread.load(std::memory_order_acquire) == 0) outlet_.deep_stacks_end = 0;
+  if (outlet_.deep_stacks_end + 1 + words > kDeepStackWords) return nullptr;
+  return outlet_.deep_stacks->payload<uint64_t>() + outlet_.deep_stacks_end + 1;
+}
+
+void RecordBuilder::add_deep_stack(size_t words) {
+  header_.stack_words = static_cast<uint32_t>(words);
+  header_.deep_stack = outlet_.deep_stacks_offset + (outlet_.deep_stacks_end * 8);
+}
+
 void RecordBuilder::fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints) {
   address = cpu::strip_signature(address & ~wire::kGuessed);
   if (address < kPage || address >> 48 != 0 || (address >= known_start_ && address < known_end_)) return;
+  // Most pointers on a stack lead into the stack itself, or into the program and its heap.
+  if (address - header_.stack_start < uint64_t{header_.stack_words} * 8 ||
+      (address >= program.setup.lasting_modules[0] && address < heap_end_)) {
+    return;
+  }
   // Unlike the rest of the loader, this function takes no lock and is made for signal handlers.
   FoundObject found;
   if (program.find_object(reinterpret_cast<void*>(address), reinterpret_cast<dl_find_object*>(&found)) != 0)
@@ -112,7 +156,12 @@ void RecordBuilder::add_fingerprints() {
   const std::span fingerprints(reinterpret_cast<wire::Fingerprint*>(end_), wire::kMaxFingerprints);
   fingerprint(header_.registers.key, fingerprints);
   fingerprint(header_.registers.link, fingerprints);
+  if (header_.stack_words != 0) heap_end_ = static_cast<uint64_t>(sys::call(SYS_brk, 0));
   for (const uint64_t* word = code_; word != end_; ++word) fingerprint(*word, fingerprints);
+  if (header_.deep_stack != 0) {
+    const uint64_t* const words = outlet_.deep_stacks->payload<uint64_t>() + outlet_.deep_stacks_end + 1;
+    for (const uint64_t word : std::span(words, header_.stack_words)) fingerprint(word, fingerprints);
+  }
   end_ += header_.fingerprints * kFingerprintWords;
 }
 
@@ -127,9 +176,17 @@ bool RecordBuilder::send() {
     using Word [[gnu::may_alias]] = uint64_t;
     for (size_t i = 0; i < wire::kRecordHeaderWords; ++i)
       outlet_.scratch[i] = reinterpret_cast<const Word*>(&header_)[i];
+    if (header_.deep_stack != 0) {
+      outlet_.last_deep_stack = outlet_.deep_stacks_end;
+      outlet_.deep_stacks_end += 1 + header_.stack_words;
+      deep_stack().is_unread.store(1, std::memory_order_relaxed);
+    }
     ring.push(outlet_.scratch, words);
     const size_t low_water = ring.capacity() / 4 * 3;
-    if (room >= low_water && room - words < low_water) ring_doorbell();
+    if ((room >= low_water && room - words < low_water) ||
+        (header_.deep_stack != 0 && outlet_.deep_stacks_end > kDeepWordsBeforeDoorbell)) {
+      ring_doorbell();
+    }
   } else if (header_.has_stack != 0) {
     ring.count_loss();
   }

@@ -29,6 +29,9 @@ class RecordBuilder {
   void add_tail(size_t count, wire::Ending ending);
   void add_stack(size_t words);
   void drop_stack();
+  // These two do the same for a copy that lies outside the record. The first returns null if there is no room.
+  uint64_t* room_for_deep_stack(size_t words);
+  void add_deep_stack(size_t words);
 
   // Fingerprints the modules that can be unloaded among those that any word so far points into.
   void add_fingerprints();
@@ -37,6 +40,7 @@ class RecordBuilder {
   bool send();
 
  private:
+  [[nodiscard]] wire::DeepStack& deep_stack() const;
   void fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints);
 
   RecordOutlet& outlet_;
@@ -45,6 +49,7 @@ class RecordBuilder {
   uint64_t* code_;
   uint64_t known_start_ = 0;
   uint64_t known_end_ = 0;
+  uint64_t heap_end_ = 0;
 };
 
 }  // namespace nexus::probe

@@ -98,6 +98,7 @@ class Unwinder {
     const uint64_t saved_fp = base - (uint64_t{rule.saved_fp_words} * 8);
     if (base < at_.sp || (rule.saved_fp_words != 0 && !stack_.reach(saved_fp))) return false;
     uint64_t key = at_.link;
+    if (rule.return_address == Return::InLinkRegister && key == 0) return false;
     if (rule.return_address != Return::InLinkRegister) {
       const uint64_t slot = rule.return_address == Return::BelowBase ? base - 8 : saved_fp + 8;
       if (base == at_.sp || !stack_.reach(slot)) return false;

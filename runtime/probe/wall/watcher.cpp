@@ -66,6 +66,7 @@ bool await_sampling(Watcher& watcher) {
 }
 
 void* watch(void* state) {
+  valgrind::keep_tls_vector_reachable();
   Watcher& watcher = *static_cast<Watcher*>(state);
   Process& self = process();
   is_setting_up = true;

@@ -13,6 +13,7 @@
 // EXPECT: signed == 1 and stat("calls") == 2 and near(ms(), cpu, 0.1) and near(stat("total_ns") / 1e6, wall, 0.05)
 // EXPECT: near(ms("bare_leaf < calls_leaf < work < main"), 300, 0.15) and ms("bare_leaf") == ms("bare_leaf < calls_leaf")
 // EXPECT: near(ms("sorts < work < main"), 300, 0.15) and ms("compare", "qsort*", "sorts") > 0
+// EXPECT: ms("leaf_without_table") == ms("leaf_without_table < without_table", "work < main") > 40
 // EXPECT: share("work < main") > 0.97
 // RUN: FileCheck %s < trace.txt
 // CHECK-COUNT-2: exit calls_leaf ({{[0-9.]+m?s}})
@@ -28,6 +29,7 @@
 
 // Its caller is in the link register alone.
 extern "C" void bare_leaf(long rounds);
+extern "C" void without_table(long rounds);
 #ifdef __aarch64__
 asm(R"(
   .text
@@ -39,6 +41,21 @@ bare_leaf:
   ret
   .cfi_endproc
   .size bare_leaf, . - bare_leaf
+
+without_table:
+  paciasp
+  stp x29, x30, [sp, -32]!
+  sub sp, sp, 4096
+  mov x29, 1
+  bl leaf_without_table
+  add sp, sp, 4096
+  ldp x29, x30, [sp], 32
+  autiasp
+  ret
+leaf_without_table:
+  subs x0, x0, 1
+  b.ne leaf_without_table
+  ret
 )");
 #endif
 
@@ -63,6 +80,7 @@ double wall = 0;
   wall -= wall_ms();
   calls_leaf();
   sorts();
+  repeat_for(40, [] { without_table(1'000'000); });
   cpu += thread_ms();
   wall += wall_ms();
 }

@@ -1,0 +1,97 @@
+#include "collector/unwind/frame_facts.h"
+
+#include "collector/unwind/code_walk.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr size_t kMostCachedFrames = size_t{1} << 18;
+// How many instructions are followed in search of a return. An answer for a file holds for good.
+constexpr size_t kBudgetInFiles = 20'000;
+constexpr size_t kBudgetInGeneratedCode = 2'000;
+
+}  // namespace
+
+UnwindTable& FrameFactsCache::table_of(const Binary& binary) {
+  std::unique_ptr<UnwindTable>& table = tables_[&binary];
+  if (table == nullptr) table = std::make_unique<UnwindTable>(binary);
+  return *table;
+}
+
+std::span<uint8_t> FrameFactsCache::read(const Binary* binary, uint64_t address,
+                                         std::span<uint8_t> buffer) const {
+  return binary != nullptr ? binary->read_at(address, buffer) : memory_.read(address, buffer);
+}
+
+// Absent if the code cannot be read at all.
+std::optional<Surroundings> FrameFactsCache::surroundings_of(const Frame& frame) const {
+  Surroundings code;
+  const uint64_t key = frame.address + 1;
+  std::array<uint8_t, sizeof code.before + sizeof code.after> bytes{};
+  // The frame may lie in the first bytes of its mapping.
+  for (size_t missing = 0; missing < code.before.size(); ++missing) {
+    const auto rest = std::span(bytes).subspan(missing);
+    if (read(frame.binary, key - code.before.size() + missing, rest).empty()) continue;
+    std::ranges::copy(std::span(bytes).first(code.before.size()), code.before.begin());
+    std::ranges::copy(std::span(bytes).last(code.after.size()), code.after.begin());
+    return code;
+  }
+  return std::nullopt;
+}
+
+bool FrameFactsCache::follows_call(const Frame& frame) const {
+  const std::optional<Surroundings> code = surroundings_of(frame);
+  return !code || ends_with_call(*code, machine_);
+}
+
+FrameFacts FrameFactsCache::work_out(const Frame& frame, Pause pause, const Surroundings& code) {
+  using Arrival = FrameFacts::Arrival;
+  const uint64_t key = frame.address + 1;
+  UnwindTable* table = frame.binary != nullptr ? &table_of(*frame.binary) : nullptr;
+  const std::optional<Step> listed = table != nullptr ? table->step_at(frame.address) : std::nullopt;
+  if (pause == Pause::Call && !ends_with_call(code, machine_)) {
+    if (const std::optional<Step> step = step_of_signal_return(code, machine_)) return {*step};
+    if (listed && listed->is_signal_frame) return {*listed};
+    const std::optional<uint64_t> function =
+        table != nullptr ? table->functions().start_of(key) : std::nullopt;
+    const bool is_outermost = function && table->step_at(key).value_or(Step{}).kind == Step::Kind::Outermost;
+    const Arrival arrival = table == nullptr            ? Arrival::Nowhere
+                            : !function || is_outermost ? Arrival::Trampoline
+                            : function == key           ? Arrival::FunctionStart
+                                                        : Arrival::Nowhere;
+    return {{.kind = Step::Kind::Outermost}, arrival};
+  }
+  if (listed && listed->kind != Step::Kind::Unknown) return {*listed};
+  const bool is_past_instruction =
+      pause == Pause::Call || (pause == Pause::Kernel && ends_with_system_call(code, machine_));
+  const Code source{machine_, [&](uint64_t address, std::span<uint8_t> buffer) {
+                      return read(frame.binary, address, buffer);
+                    }};
+  return {step_by_following(source, is_past_instruction ? key : frame.address, pause == Pause::Call,
+                            frame.binary != nullptr ? kBudgetInFiles : kBudgetInGeneratedCode)};
+}
+
+// Generated code may be replaced at any time, so an answer holds only while the code around it is the same.
+FrameFacts FrameFactsCache::of_generated(const Frame& frame, Pause pause) {
+  const std::optional<Surroundings> code = surroundings_of(frame);
+  const auto known = generated_.find({frame.address, pause});
+  if (known != generated_.end() && code.value_or(known->second.code) == known->second.code)
+    return known->second.facts;
+  if (!code) return {{.kind = Step::Kind::Unknown}};
+  if (generated_.size() >= kMostCachedFrames) generated_.clear();
+  return (generated_[{frame.address, pause}] = {*code, work_out(frame, pause, *code)}).facts;
+}
+
+FrameFacts FrameFactsCache::of(const Frame& frame, Pause pause) {
+  if (frame.binary == nullptr) return of_generated(frame, pause);
+  if (in_files_.size() >= kMostCachedFrames) in_files_.clear();
+  const auto [entry, is_new] = in_files_.try_emplace({frame, pause});
+  if (is_new) entry->second = work_out(frame, pause, surroundings_of(frame).value_or(Surroundings{}));
+  return entry->second;
+}
+
+std::optional<uint64_t> FrameFactsCache::function_start(const Frame& frame) {
+  return frame.binary != nullptr ? table_of(*frame.binary).functions().start_of(frame.address) : std::nullopt;
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,161 @@
+#include "collector/unwind/module_files.h"
+
+#include <absl/strings/str_format.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "base/limits.h"
+#include "collector/log.h"
+#include "wire/record.h"
+
+namespace nexus::collector {
+namespace {
+
+// A module whose start has been moved has its other segments within this many ranges of the map.
+constexpr size_t kNearbyRanges = 8;
+
+// The kernel gives every process the same one.
+base::Descriptor copy_of_vdso(size_t size) {
+  base::Descriptor copy(memfd_create("vdso", MFD_CLOEXEC));
+  const auto* own = reinterpret_cast<const void*>(getauxval(AT_SYSINFO_EHDR));
+  return own != nullptr && write(copy.get(), own, size) > 0 ? std::move(copy) : base::Descriptor();
+}
+
+// Each module keeps a descriptor, and the profiles must still be written.
+bool has_descriptors_to_spare() {
+  constexpr rlim_t kSpare = 5;
+  rlimit limit{};
+  const base::Descriptor lowest_free(dup(STDERR_FILENO));
+  return lowest_free &&
+         (getrlimit(RLIMIT_NOFILE, &limit) != 0 || lowest_free.get() + kSpare < limit.rlim_cur);
+}
+
+}  // namespace
+
+const Binary* ModuleFiles::open(uint64_t start, std::span<const MappedRange> ranges) {
+  const MappedRange& range = ranges.front();
+  const Binary*& known = by_inode_[{range.device, range.inode}];
+  if (range.path == "[vdso]") {
+    if (known == nullptr && !host_.is_emulated())
+      known = keep(Binary::read(copy_of_vdso(range.end - start), range.path, start));
+    return known;
+  }
+  uint64_t head[wire::kFingerprintedWords];
+  std::optional<uint64_t> fingerprint;
+  if (memory_.read(start, {reinterpret_cast<uint8_t*>(head), sizeof head}).size() == sizeof head) {
+    if (std::memcmp(head, ELFMAG, SELFMAG) != 0) return nullptr;
+    fingerprint = wire::hash_module(head);
+    if (const auto image = images_.find(*fingerprint); image != images_.end()) return image->second;
+  }
+  const bool starts_file = range.has_file() && range.start == start && range.offset == 0;
+  if (starts_file && known != nullptr && fingerprint.value_or(known->fingerprint) == known->fingerprint &&
+      known->is_unchanged()) {
+    return known;
+  }
+  if (!has_descriptors_to_spare()) {
+    if (!std::exchange(has_warned_, true))
+      say(std::string("some code has no names and no callers, as ")
+              .append(base::shortage_behind(EMFILE, false)));
+    return nullptr;
+  }
+  // Huge pages may have a deleted file of their own, which holds a part of the module.
+  std::unique_ptr<Binary> binary;
+  if (fingerprint && (!starts_file || range.is_deleted)) binary = open_moved(start, ranges, *fingerprint);
+  if (binary != nullptr) return keep(std::move(binary));
+  if (starts_file) binary = open_mapped(start, range, fingerprint);
+  if (binary != nullptr) return known = keep(std::move(binary));
+  if (!fingerprint) return nullptr;
+
+  binary = memory_.copy_module(start, range.has_file() ? range.path : "anonymous");
+  if (binary == nullptr || binary->machine != host_.setup().machine) return nullptr;
+  binary->fingerprint = *fingerprint;
+  return images_[*fingerprint] = keep(std::move(binary));
+}
+
+bool ModuleFiles::is_program(uint64_t start) const {
+  return start == host_.setup().lasting_modules[0] && !host_.is_emulated();
+}
+
+std::unique_ptr<Binary> ModuleFiles::open_mapped(uint64_t start, const MappedRange& range,
+                                                 std::optional<uint64_t> fingerprint) const {
+  const auto open_at = [&](const std::string& place) {
+    return open_if_it_fits(place, range.path, start, fingerprint);
+  };
+  std::unique_ptr<Binary> binary;
+  // A deleted file may have been installed again, which only its fingerprint can show.
+  if (!range.is_deleted || fingerprint) binary = open_at(range.path);
+  if (binary == nullptr && !range.is_deleted) binary = open_at(host_.proc_path("root") + range.path);
+  if (binary == nullptr && is_program(start)) binary = open_at(host_.proc_path("exe"));
+  // Only root may open these.
+  if (binary == nullptr)
+    binary = open_at(host_.proc_path(absl::StrFormat("map_files/%x-%x", range.start, range.end)));
+  return binary != nullptr ? std::move(binary) : open_at(descriptor_with(range.inode));
+}
+
+// Where code has been copied onto huge pages, the rest of its module still shows the file.
+std::unique_ptr<Binary> ModuleFiles::open_moved(uint64_t start, std::span<const MappedRange> ranges,
+                                                uint64_t fingerprint) const {
+  for (const MappedRange& range : ranges.first(std::min(ranges.size(), kNearbyRanges))) {
+    if (!range.has_file() || !range.is_private || range.has_file_of(ranges.front()) || range.offset == 0)
+      continue;
+    if (std::unique_ptr<Binary> binary = open_mapped(start, range, fingerprint)) return binary;
+  }
+  if (!is_program(start) || ranges.front().has_file()) return nullptr;
+  std::error_code ignored;
+  const std::string program = host_.proc_path("exe");
+  return open_if_it_fits(program, std::filesystem::read_symlink(program, ignored), start, fingerprint);
+}
+
+std::unique_ptr<Binary> ModuleFiles::open_if_it_fits(const std::string& place, const std::string& path,
+                                                     uint64_t start,
+                                                     std::optional<uint64_t> fingerprint) const {
+  // Opening a device may set it going.
+  struct stat status{};
+  if (stat(place.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
+  std::unique_ptr<Binary> binary =
+      Binary::read(base::Descriptor(::open(place.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), path, start);
+  const bool fits = binary != nullptr && binary->machine == host_.setup().machine &&
+                    fingerprint.value_or(binary->fingerprint) == binary->fingerprint;
+  return fits ? std::move(binary) : nullptr;
+}
+
+// A program that loads a library from a memfd often keeps that open. The result is empty if it has not.
+std::string ModuleFiles::descriptor_with(uint64_t inode) const {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(host_.proc_path("fd"), error), end; !error && entry != end;
+       entry.increment(error)) {
+    struct stat status{};
+    if (stat(entry->path().c_str(), &status) == 0 && status.st_ino == inode && status.st_nlink == 0)
+      return entry->path();
+  }
+  return {};
+}
+
+const Binary* ModuleFiles::keep(std::unique_ptr<Binary> binary) {
+  if (binary == nullptr) return nullptr;
+  const auto [entry, is_new] = by_fingerprint_.emplace(binary->fingerprint, binary.get());
+  if (!is_new) {
+    const Binary* twin = entry->second;
+    const bool is_same_build =
+        twin != nullptr && !twin->build_id.empty() && twin->build_id == binary->build_id;
+    const bool is_same_file = twin != nullptr && twin->status.st_ino == binary->status.st_ino &&
+                              twin->status.st_dev == binary->status.st_dev;
+    if ((is_same_build || is_same_file) && twin->is_unchanged()) return twin;
+    entry->second = is_same_build ? binary.get() : nullptr;
+  }
+  log("opened " + binary->path);
+  return binaries_.emplace_back(std::move(binary)).get();
+}
+
+const Binary* ModuleFiles::find(uint64_t fingerprint) const {
+  const auto found = by_fingerprint_.find(fingerprint);
+  return found != by_fingerprint_.end() ? found->second : nullptr;
+}
+
+}  // namespace nexus::collector
