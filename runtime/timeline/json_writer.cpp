@@ -40,16 +40,14 @@ class JsonWriter final : public FormatWriter {
   void write(uint32_t tid, std::span<const Event> events) override {
     const std::string ids = absl::StrCat(R"(,"ph":"X","pid":)", pid_, R"(,"tid":)", tid, R"(,"ts":)");
     std::vector<Gap>& gaps = gaps_[tid];
-    pair_up(events);
-    for (size_t index = 0; index < events.size(); ++index) {
-      const Event& event = events[index];
-      if (partners_[index] == kAlone && opens_slice(event.kind)) {
-        const size_t size = longest_event(event, ids);
+    for (const Call& call : calls_of(events)) {
+      if (call.end == nullptr) {
+        const size_t size = longest_event(*call.begin, ids);
         gaps.push_back({output().leave_gap(size), size});
-      } else if (partners_[index] == kAlone) {
-        end_earlier_call(gaps, event, ids);
-      } else if (opens_slice(event.kind)) {
-        output().commit(put_call(output().reserve(longest_event(event, ids)), events[partners_[index]], ids));
+      } else if (call.begin == nullptr) {
+        end_earlier_call(gaps, *call.end, ids);
+      } else {
+        output().commit(put_call(output().reserve(longest_event(*call.end, ids)), *call.end, ids));
       }
     }
   }
@@ -59,21 +57,30 @@ class JsonWriter final : public FormatWriter {
     std::optional<off_t> place;
     size_t size = 0;
   };
-  static constexpr uint32_t kAlone = UINT32_MAX;
+  // An end that is not among the events at hand is null.
+  struct Call {
+    const Event* begin;
+    const Event* end;
+    Call* caller;
+  };
 
-  // Finds, for each event, the other end of its call if that is among `events` too.
-  void pair_up(std::span<const Event> events) {
-    partners_.assign(events.size(), kAlone);
-    open_.clear();
-    for (uint32_t index = 0; index < events.size(); ++index) {
-      if (opens_slice(events[index].kind)) {
-        open_.push_back(index);
-      } else if (!open_.empty()) {
-        partners_[index] = open_.back();
-        partners_[open_.back()] = index;
-        open_.pop_back();
+  // Gives the calls in the order of their first event.
+  std::span<const Call> calls_of(std::span<const Event> events) {
+    if (calls_.size() < events.size()) calls_.resize(events.size());
+    Call* next = calls_.data();
+    Call* innermost = nullptr;
+    for (const Event& event : events) {
+      if (opens_slice(event.kind)) {
+        *next = {&event, nullptr, innermost};
+        innermost = next++;
+      } else if (innermost != nullptr) {
+        innermost->end = &event;
+        innermost = innermost->caller;
+      } else {
+        *next++ = {nullptr, &event, nullptr};
       }
     }
+    return {calls_.data(), next};
   }
 
   size_t longest_event(const Event& event, std::string_view ids) {
@@ -81,7 +88,7 @@ class JsonWriter final : public FormatWriter {
   }
 
   // `end` is the event that closes the call.
-  char* put_call(char* at, const Event& end, std::string_view ids) {
+  [[gnu::always_inline]] char* put_call(char* at, const Event& end, std::string_view ids) {
     const uint64_t duration_ns = std::min(end.duration_ns, end.time_ns);
     at = put_microseconds(put(put(at, spelling_of(end.function)), ids),
                           origin_ns() + end.time_ns - duration_ns);
@@ -115,8 +122,7 @@ class JsonWriter final : public FormatWriter {
 
   uint32_t pid_;
   absl::flat_hash_map<uint32_t, std::vector<Gap>> gaps_;  // by thread, one for each call that is open
-  std::vector<uint32_t> partners_;
-  std::vector<uint32_t> open_;
+  std::vector<Call> calls_;
   std::string record_;
 };
 
