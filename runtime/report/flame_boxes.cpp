@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace nexus::report {
 namespace {
@@ -46,6 +47,43 @@ std::vector<Stack> sorted_stacks(const profile::Profile& profile, const profile:
   return stacks;
 }
 
+// Takes boxes as they close, each after its callees, and keeps those that are wide enough alone or together.
+class WideBoxes {
+ public:
+  explicit WideBoxes(double smallest) : smallest_(smallest) {}
+
+  void add(const FlameBox& box) {
+    end_run(box.depth + 1);
+    if (static_cast<double>(box.value) >= smallest_) {
+      end_run(box.depth);
+      boxes_.push_back(box);
+      return;
+    }
+    if (runs_.size() <= box.depth) runs_.resize(box.depth + 1);
+    FlameBox& run = runs_[box.depth];
+    if (run.members++ == 0) run = {.depth = box.depth, .start = box.start, .inlined = false, .members = 1};
+    run.value += box.value;
+    run.blocked += box.blocked;
+  }
+
+  std::vector<FlameBox> finish(const FlameBox& root) && {
+    end_run(1);
+    boxes_.insert(boxes_.begin(), root);
+    return std::move(boxes_);
+  }
+
+ private:
+  void end_run(size_t depth) {
+    if (depth >= runs_.size()) return;
+    const FlameBox run = std::exchange(runs_[depth], {});
+    if (run.members != 0 && static_cast<double>(run.value) >= smallest_) boxes_.push_back(run);
+  }
+
+  double smallest_;
+  std::vector<FlameBox> boxes_;
+  std::vector<FlameBox> runs_;  // by depth, the narrow boxes since the last wide one
+};
+
 }  // namespace
 
 std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile::FrameTable& table,
@@ -54,12 +92,10 @@ std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile
   double total = 0;
   for (const Stack& stack : stacks) total += static_cast<double>(stack.value);
 
-  std::vector<FlameBox> boxes(1);
-  std::vector<FlameBox> open(1);
+  WideBoxes boxes(smallest_share * total);
+  std::vector<FlameBox> open = {{.inlined = false}};
   const auto close_beyond = [&](size_t depth) {
-    for (; open.size() > depth + 1; open.pop_back()) {
-      if (static_cast<double>(open.back().value) >= smallest_share * total) boxes.push_back(open.back());
-    }
+    for (; open.size() > depth + 1; open.pop_back()) boxes.add(open.back());
   };
   for (const Stack& stack : stacks) {
     for (uint32_t depth = 1; depth <= stack.frames.size(); ++depth) {
@@ -77,9 +113,7 @@ std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile
     }
   }
   close_beyond(0);
-  boxes[0] = open[0];
-  boxes[0].inlined = false;
-  return boxes;
+  return std::move(boxes).finish(open[0]);
 }
 
 }  // namespace nexus::report

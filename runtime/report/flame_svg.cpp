@@ -89,6 +89,11 @@ class Drawing {
     return kGraphWidth * static_cast<double>(value) / static_cast<double>(boxes_[0].value);
   }
 
+  [[nodiscard]] std::string name_of(const FlameBox& box) const {
+    if (box.members != 0) return format_count(box.members) + " narrow boxes";
+    return box.frame == nullptr ? "all" : table_.names()[box.frame->name];
+  }
+
   [[nodiscard]] std::string tooltip(const FlameBox& box, const std::string& name) const {
     const std::string& unit = profile_.sample_types[profile_.default_type].unit;
     std::string text = base::cut_to(name, kLongestTooltip) + " (" + format_value(box.value, unit) + ", " +
@@ -98,7 +103,7 @@ class Drawing {
   }
 
   void draw_box(const FlameBox& box) {
-    const std::string name = box.frame == nullptr ? "all" : table_.names()[box.frame->name];
+    const std::string name = name_of(box);
     const double x = kMargin + scaled(box.start);
     const double y = kHeading + (box.depth * kRow);
     const double width = scaled(box.value) - (scaled(box.value) > 3 ? 0.7 : 0);
