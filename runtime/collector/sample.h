@@ -22,6 +22,7 @@ struct Scope {
   uint64_t call = 0;
   uint64_t start_ns = 0;  // by the clock of Record::time_ns; 0 if it is not known
 
+  bool operator==(const Scope&) const = default;
   [[nodiscard]] bool is_same_call(const Scope& other) const {
     return function == other.function && relation == other.relation && call == other.call;
   }

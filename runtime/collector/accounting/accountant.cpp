@@ -19,7 +19,10 @@ void Accountant::add(const Record& record) {
       for (auto& [tid, accounts] : threads_) accounts.cpu.start_window(record.time_ns, books_);
       return;
     case RecordKind::Flush:
-      for (auto& [tid, accounts] : threads_) accounts.cpu.close_if_brief(accounts.latest, books_);
+      for (auto& [tid, accounts] : threads_) {
+        accounts.cpu.close_if_brief(accounts.latest, books_);
+        accounts.off_cpu.flush(books_);
+      }
       return books_.pay_pools(record.time_ns, Pool::Occasion::Flush);
     case RecordKind::SamplingEnd:
       for (auto& [tid, accounts] : threads_) close(accounts, record.time_ns);

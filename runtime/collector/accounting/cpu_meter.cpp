@@ -29,8 +29,8 @@ void CpuMeter::add(const Record& record, Books& books) {
   }
   read_clock(record.readings.cpu_ns);
   if (window_start_ns_ && record.time_ns >= *window_start_ns_) {
-    const uint64_t earlier_ns =
-        above(owed_ns_, record.time_ns - *std::exchange(window_start_ns_, std::nullopt));
+    const uint64_t earlier_ns = above(owed_ns_, record.time_ns - *window_start_ns_);
+    window_start_ns_.reset();
     books.write_off(record.context, Activity::Running, Remainder::Unwanted, take_from(owed_ns_, earlier_ns));
   }
   if (record.kind == RecordKind::Poll) {

@@ -14,6 +14,12 @@ constexpr uint64_t kOld = UINT64_MAX;
 // A look meets a sleep sooner than this many rounds' worth of them have gone by, unless the watcher is not looking.
 constexpr uint64_t kMostUnseenRounds = 16;
 constexpr size_t kMostHeld = 16;
+// A file that is written unasked may lack this much of each sleep.
+constexpr uint64_t kMostDue = 200'000'000;
+
+int64_t clock_of(const Record& record) {
+  return static_cast<int64_t>(record.time_ns - record.readings.cpu_ns);
+}
 
 bool has_call(const Scopes& scopes, const Scope& scope) {
   return std::ranges::any_of(scopes, [&](const Scope& each) { return each.is_same_call(scope); });
@@ -48,21 +54,24 @@ uint64_t OffCpuAccount::age_of(const Scope& scope, const Record& record) const {
   return is_known ? age_ns : std::min(record.time_ns - time_ns_, look_ns_) / 2;
 }
 
+// Returns the time off the CPU that the record shows beyond the earlier ones.
+uint64_t OffCpuAccount::advance_clock(const Record& record) {
+  const int64_t clock_ns = record.has_cpu_clock() ? std::max(clock_of(record), clock_ns_) : clock_ns_;
+  return static_cast<uint64_t>(clock_ns) - static_cast<uint64_t>(std::exchange(clock_ns_, clock_ns));
+}
+
 OffCpuAccount::Step OffCpuAccount::advance(const Record& record) {
   look_ns_ = record.intervals.look_ns;
-  const int64_t clock_ns =
-      record.has_cpu_clock() ? static_cast<int64_t>(record.time_ns - record.readings.cpu_ns) : clock_ns_;
   if (time_ns_ == 0) {
     // A thread that a look finds off the CPU has been so for half a round, on average.
     const uint64_t earlier_ns =
         record.state != ThreadState::Running ? std::min(look_ns_, record.time_ns) / 2 : 0;
     time_ns_ = record.time_ns - earlier_ns;
     cpu_ns_ = record.readings.cpu_ns;
-    clock_ns_ = first_clock_ns_ = clock_ns - static_cast<int64_t>(earlier_ns);
+    clock_ns_ = first_clock_ns_ = clock_of(record) - static_cast<int64_t>(earlier_ns);
   }
   const uint64_t elapsed_ns = record.time_ns - time_ns_;
-  const uint64_t off_ns =
-      clock_ns > clock_ns_ ? static_cast<uint64_t>(clock_ns) - static_cast<uint64_t>(clock_ns_) : 0;
+  const uint64_t off_ns = advance_clock(record);
   const bool has_run =
       std::exchange(cpu_ns_, record.readings.cpu_ns) != record.readings.cpu_ns || !record.has_cpu_clock();
   Step step{
@@ -72,13 +81,33 @@ OffCpuAccount::Step OffCpuAccount::advance(const Record& record) {
   scopes.erase(std::ranges::remove(scopes, false, &Scope::counts_waits).begin(), scopes.end());
   for (const Scope& scope : scopes) step.ages_ns.push_back(age_of(scope, record));
   time_ns_ = record.time_ns;
-  clock_ns_ = std::max(clock_ns_, clock_ns);
   scopes_ = scopes;
   return step;
 }
 
+// Nearly all looks find a thread in the sleep where the last one left it.
+bool OffCpuAccount::extend_sleep(const Record& record, Books& books) {
+  if (!sighting_ || sighting_->activity != Activity::Asleep || record.state != ThreadState::Asleep ||
+      record.readings.cpu_ns != cpu_ns_ || record.context.stack != nullptr ||
+      record.context.scopes != sighted_scopes_) {
+    return false;
+  }
+  const uint64_t ns = advance_clock(record);
+  time_ns_ = record.time_ns;
+  sighting_->billed_ns += ns;
+  sighting_->due_ns += ns;
+  if (sighting_->due_ns >= kMostDue) flush(books);
+  return true;
+}
+
+void OffCpuAccount::flush(Books& books) {
+  if (sighting_) books.bill(sighting_->context, Activity::Asleep, std::exchange(sighting_->due_ns, 0));
+}
+
 void OffCpuAccount::add(const Record& record, Books& books) {
   if (record.time_ns < time_ns_ || (time_ns_ == 0 && !record.has_cpu_clock())) return;
+  if (extend_sleep(record, books)) return;
+  flush(books);
   Step step = advance(record);
   if (record.kind == RecordKind::Inherited && !scopes_.empty() && scopes_[0].start_ns != 0) {
     // The child's CPU clock was 0 at the fork, where its calls start.
@@ -198,6 +227,7 @@ void OffCpuAccount::begin_sighting(const Step& step, uint64_t new_ns, const std:
     held.waiting_ns += ns;
   }
   if (is_asleep && context.stack != nullptr) last_asleep_ = context;
+  sighted_scopes_ = step.record.context.scopes;
   sighting_ = {std::move(context), activity, since_ns, look_ns_,
                ns + (earlier && !has_run ? earlier->billed_ns : 0)};
 }
@@ -271,6 +301,7 @@ OffCpuAccount::Held& OffCpuAccount::held_for(const Context& context) {
 }
 
 void OffCpuAccount::close(uint64_t time_ns, Books& books) {
+  flush(books);
   if (sighting_ && sighting_->activity == Activity::Asleep) {
     const uint64_t due_ns = wire::gap_between_looks(time_ns_ - sighting_->since_ns) + look_ns_;
     books.bill(sighting_->context, Activity::Asleep, std::min(above(time_ns, time_ns_), due_ns));

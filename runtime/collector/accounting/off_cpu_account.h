@@ -20,6 +20,8 @@ namespace nexus::collector {
 class OffCpuAccount {
  public:
   void add(const Record& record, Books& books);
+  // Bills the sleep that is under way, as far as it has been seen.
+  void flush(Books& books);
   // Bills all that is held. A sleep that is under way is taken to last until `time_ns`, if the next look was not yet due.
   void close(uint64_t time_ns, Books& books);
 
@@ -43,7 +45,8 @@ class OffCpuAccount {
     Activity activity;
     uint64_t since_ns;
     uint64_t look_ns;
-    uint64_t billed_ns;  // since the thread last ran
+    uint64_t billed_ns;   // since the thread last ran
+    uint64_t due_ns = 0;  // more of the same sleep, which is billed in fewer and larger parts
   };
 
   // Time whose scopes are known, and whose stack is not.
@@ -60,6 +63,8 @@ class OffCpuAccount {
     uint64_t ns;
   };
 
+  bool extend_sleep(const Record& record, Books& books);
+  uint64_t advance_clock(const Record& record);
   Step advance(const Record& record);
   [[nodiscard]] uint64_t age_of(const Scope& scope, const Record& record) const;
   void end_sighting(Sighting& sighting, Step& step, Books& books);
@@ -81,6 +86,7 @@ class OffCpuAccount {
   Scopes scopes_;
   wire::Readings switches_;
   std::optional<Sighting> sighting_;
+  Scopes sighted_scopes_;  // all that the sighting's record had
   std::vector<Held> held_;
   std::vector<Claim> claims_;
   Context last_asleep_;

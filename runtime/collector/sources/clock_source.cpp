@@ -64,7 +64,7 @@ absl::flat_hash_map<uint32_t, const Slot*> ClockSource::list_threads() const {
 
 // The watcher's time is Nexus's own.
 uint64_t ClockSource::read_process_clock() const {
-  const uint64_t cpu_ns = counts_all_threads_ && process_clock_ ? base::read_clock(*process_clock_) : 0;
+  const uint64_t cpu_ns = process_clock_ ? base::read_clock(*process_clock_) : 0;
   return cpu_ns != 0 ? cpu_ns - std::min(cpu_ns, host_.header().watcher_cpu_ns.load()) : wire::kUnread;
 }
 
@@ -93,8 +93,18 @@ void ClockSource::take_census(bool is_first, Batch& batch) {
   unresponsive_.forget_the_rest();
   if (is_first) process_ns = read_process_clock();
   Record& census = batch.records.emplace_back(make_record(RecordKind::Census));
-  census.readings.cpu_ns = process_ns;
+  if (counts_all_threads_) census.readings.cpu_ns = process_ns;
   census.context.scopes = open.of_all_threads;
+}
+
+// A thread's time is settled by the second census after it has gone to sleep. Later ones can wait for news.
+bool ClockSource::has_news() {
+  const uint64_t process_ns = read_process_clock();
+  if (process_ns == wire::kUnread || process_ns >= news_at_process_ns_) {
+    news_at_process_ns_ = process_ns + host_.setup().tick_ns;
+    quiet_censuses_ = 0;
+  }
+  return quiet_censuses_++ < 2;
 }
 
 void ClockSource::mark_window_start(uint64_t now_ns, Batch& batch) {
@@ -114,8 +124,11 @@ void ClockSource::read(const Turn& turn, Batch& batch) {
     const bool is_first =
         std::exchange(counts_all_threads_, host_.wants_all_threads()) != host_.wants_all_threads() ||
         !was_sampling;
-    if (is_first || stops || turn.flushes || turn.now_ns >= next_census_ns_) {
-      const uint64_t pause_ns = pause_after(kReadingShare, [&] { take_census(is_first, batch); });
+    const bool is_needed = is_first || stops || turn.flushes;
+    if (is_needed || turn.now_ns >= next_census_ns_) {
+      const uint64_t pause_ns = pause_after(kReadingShare, [&] {
+        if (is_needed || has_news()) take_census(is_first, batch);
+      });
       next_census_ns_ = turn.now_ns + std::max(kCensusInterval, pause_ns);
     } else if (counts_all_threads_ && turn.now_ns >= next_glance_ns_) {
       const uint64_t start_ns = base::now_ns();

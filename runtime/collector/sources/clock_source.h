@@ -32,6 +32,7 @@ class ClockSource : public Source {
   [[nodiscard]] OpenCalls find_open_calls() const;
   [[nodiscard]] absl::flat_hash_map<uint32_t, const Slot*> list_threads() const;
   [[nodiscard]] uint64_t read_process_clock() const;
+  bool has_news();
   void mark_window_start(uint64_t now_ns, Batch& batch);
   void take_census(bool is_first, Batch& batch);
 
@@ -42,6 +43,8 @@ class ClockSource : public Source {
   bool counts_all_threads_ = false;
   bool awaits_window_ = false;
   uint64_t next_census_ns_ = 0;
+  uint64_t news_at_process_ns_ = 0;
+  uint64_t quiet_censuses_ = 0;
   uint64_t next_glance_ns_ = 0;
   std::vector<uint32_t> polled_;  // in the last census
 };

@@ -72,8 +72,8 @@ void inherit_scopes(const Scope* parents) {
   // Whichever thread has forked, the child is part of the whole program.
   const Scope* whole = whole_program_scope();
   if (whole != nullptr) inherit(*whole);
-  for (const Scope* scope = parents; scope != nullptr && (++scope)->call != 0;) {
-    if (scope->is_open() && !is_whole_program(*scope)) inherit(*scope);
+  for (size_t index = 1; parents != nullptr && parents[index].call != 0; ++index) {
+    if (parents[index].is_open() && !is_whole_program(parents[index])) inherit(parents[index]);
   }
   Thread& thread = *current_thread;
   if (!thread.calls.inherited) return;

@@ -125,17 +125,16 @@ void ThreadReader::reassign(WatchedThread& watched, uint32_t tid, uint32_t proc_
   watched.proc_tid = proc_tid;
 }
 
-void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, uint64_t round_ns) {
+void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, const Round& round) {
   // A thread that has left its scopes gets one more look, if that ends a wait.
   const ThreadState before = watched.state;
   if (!is_wanted && before == ThreadState::Running) return;
-  const uint64_t now = count_in_handler();
-  const uint64_t scopes_hash = is_wanted ? hash_scopes(thread, now) : 0;
+  const uint64_t scopes_hash = is_wanted ? hash_scopes(thread, round.start) : 0;
   const bool has_same_scopes = std::exchange(watched.scopes_hash, scopes_hash) == scopes_hash;
-  const uint64_t gap = counts_to_ns(since(watched.looked_at, now));
-  const uint64_t slept = counts_to_ns(since(watched.fell_asleep_at, now));
-  if (has_same_scopes && before == ThreadState::Asleep && gap < wire::gap_between_looks(slept)) return;
+  if (has_same_scopes && before == ThreadState::Asleep && round.start < watched.next_look_at) return;
 
+  const uint64_t now = count_in_handler();
+  const uint64_t gap = counts_to_ns(since(watched.looked_at, now));
   const uint64_t cpu_ns = cpu_time_of(watched.tid);
   if (cpu_ns == 0) return reassign(watched, watched.tid, watched.proc_tid);
   const uint64_t ran = cpu_ns - std::exchange(watched.cpu_ns, cpu_ns);
@@ -146,15 +145,15 @@ void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, 
   if (never_stopped && before == ThreadState::Running) return;
   const bool sleeps_on = before == ThreadState::Asleep && ran == 0 && watched.has_sent_stack;
   wire::Registers registers{};
-  const ThreadState state = never_stopped                     ? ThreadState::Running
-                            : sleeps_on && gap > 4 * round_ns ? ThreadState::Asleep
-                                                              : read_state(watched, registers);
+  const ThreadState state = never_stopped                            ? ThreadState::Running
+                            : sleeps_on && gap > 4 * round.length_ns ? ThreadState::Asleep
+                                                                     : read_state(watched, registers);
 
   RecordBuilder record(outlet_, wire::RecordKind::Look, watched.tid, now);
   wire::RecordHeader& header = record.header();
   header.state = state;
   header.readings.cpu_ns = cpu_ns;
-  header.intervals.look_ns = round_ns;
+  header.intervals.look_ns = round.length_ns;
   if (thread != nullptr) header.thread = thread->name;
   if (thread != nullptr && is_wanted) last_sampled(*thread).store(count_in_handler());
   is_wanted = is_wanted && record.add_scopes(thread);
@@ -163,6 +162,8 @@ void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, 
   const bool was_sent = record.send();
   if (falls_asleep) watched.has_sent_stack = was_sent;
   if (falls_asleep || !has_same_scopes) watched.fell_asleep_at = now;
+  watched.next_look_at =
+      now + ns_to_counts(wire::gap_between_looks(counts_to_ns(since(watched.fell_asleep_at, now))));
   watched.state = is_wanted ? state : ThreadState::Running;
 }
 

@@ -9,6 +9,11 @@
 
 namespace nexus::probe {
 
+struct Round {
+  uint64_t start;      // a count
+  uint64_t length_ns;  // since the round before
+};
+
 // All zero watches nothing.
 struct WatchedThread {
   uint32_t tid;
@@ -18,6 +23,7 @@ struct WatchedThread {
   uint64_t cpu_ns;          // at the last look
   uint64_t looked_at;       // a count
   uint64_t fell_asleep_at;  // likewise
+  uint64_t next_look_at;    // likewise, while it sleeps
   uint64_t scopes_hash;
   int state_file;  // the descriptor plus one
 };
@@ -29,8 +35,8 @@ class ThreadReader {
   // Called on the watcher's thread. Without descriptors of its own it can tell time, but no stacks.
   void begin(bool has_descriptors);
 
-  // `thread` is null for one that has no slot. `round_ns` is the time since the watcher's round before.
-  void look(WatchedThread& watched, Thread* thread, bool is_wanted, uint64_t round_ns);
+  // `thread` is null for one that has no slot.
+  void look(WatchedThread& watched, Thread* thread, bool is_wanted, const Round& round);
   // Makes the entry that of another thread, or of none.
   void reassign(WatchedThread& watched, uint32_t tid, uint32_t proc_tid);
 

@@ -32,7 +32,7 @@ bool any_call_wants_every_thread() {
   });
 }
 
-void make_round(Watcher& watcher, uint64_t round_ns) {
+void make_round(Watcher& watcher, const Round& round) {
   const Process& self = process();
   const bool is_on = sampling_is_on();
   const bool everyone = is_on && any_call_wants_every_thread();
@@ -45,11 +45,11 @@ void make_round(Watcher& watcher, uint64_t round_ns) {
     const uint32_t proc_tid = tid != 0 ? thread->proc_tid : 0;
     if (watched.tid != tid || watched.proc_tid != proc_tid) watcher.reader.reassign(watched, tid, proc_tid);
     if (tid != 0)
-      watcher.reader.look(watched, thread, everyone || (is_on && is_in_wall_scope(*thread)), round_ns);
+      watcher.reader.look(watched, thread, everyone || (is_on && is_in_wall_scope(*thread)), round);
   }
   if (everyone) watcher.slotless.update(watcher.reader, watcher.tid);
   for (WatchedThread& watched : watcher.slotless.all()) {
-    if (watched.tid != 0) watcher.reader.look(watched, nullptr, everyone, round_ns);
+    if (watched.tid != 0) watcher.reader.look(watched, nullptr, everyone, round);
   }
 }
 
@@ -93,7 +93,7 @@ void* watch(void* state) {
     sys::wait(self.watcher_runs, runs,
               rests ? sys::kSecond : (period * 3 / 4) + ((random >> 33) % (period / 2)));
     const uint64_t now = monotonic_ns();
-    make_round(watcher, rests ? std::min(period, now - last_ns) : now - last_ns);
+    make_round(watcher, {count_in_handler(), rests ? std::min(period, now - last_ns) : now - last_ns});
     last_ns = now;
     if (++watcher.rounds % 16 == 0) {
       shared().watcher_cpu_ns.store(watcher.earlier_cpu_ns + sys::read_clock(CLOCK_THREAD_CPUTIME_ID));
