@@ -22,6 +22,7 @@ enum class RecordKind : uint8_t {
   // Of one thread, from the collector.
   Poll,  // its CPU clock, read from outside; it may be a tick behind
   // Of the whole process.
+  Loaded,     // the CPU clock is the process's as the runtime was loaded, which no thread's account has
   OpenCalls,  // a glance at which functions with threads=all are open
   Census,  // every thread of interest has just been polled; the CPU clock is the process's, if that means all
   WindowStart,  // a delay has ended

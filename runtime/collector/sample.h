@@ -46,7 +46,8 @@ enum class Remainder : uint8_t {
   // No file shows these two.
   Unwanted,   // it lies outside every scope or before the window, or is Nexus's own start
   TooLittle,  // it is less than one sample can tell
-  // This one is shown as [lost], and the rest as [unsampled].
+  // These two are shown as [loading] and [lost], and the rest as [unsampled].
+  Loading,  // of the program and its libraries, before the runtime was there
   Lost,
   SignalBlocked,
   SignalTaken,     // the program handles the sampling signal, or consumes it

@@ -53,6 +53,9 @@ struct Setup {
   uint64_t origin_count;
   uint64_t origin_ns;
 
+  // For a whole program that was not forked: its CPU time before the runtime was loaded. Else 0.
+  uint64_t loading_ns;
+
   uint64_t address_mask;  // what is left of a return address without its signature
   uint64_t fiber_root;    // the return address that makecontext plants
   // Where the modules start that can never be unloaded. Samples fingerprint all others, if `fingerprints` is set.

@@ -10,6 +10,8 @@ namespace nexus::collector {
 void Accountant::add(const Record& record) {
   books_.note_intervals(record.intervals);
   switch (record.kind) {
+    case RecordKind::Loaded:
+      return books_.write_off(record.context, Activity::Running, Remainder::Loading, record.readings.cpu_ns);
     case RecordKind::OpenCalls:
       ++glances_[owners_of(record.context.scopes)];
       return;

@@ -14,6 +14,7 @@ namespace {
 
 Stack stack_of(const Sample& sample) {
   if (sample.context.stack != nullptr) return *sample.context.stack;
+  if (sample.remainder == Remainder::Loading) return {{}, Stack::Root::Loading};
   return {{}, sample.remainder == Remainder::Lost ? Stack::Root::Lost : Stack::Root::Unsampled};
 }
 

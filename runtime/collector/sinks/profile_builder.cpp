@@ -9,7 +9,8 @@
 namespace nexus::collector {
 namespace {
 
-constexpr const char* kRootNames[] = {"", "[truncated]", "[incomplete]", "[unsampled]", "[lost]"};
+constexpr const char* kRootNames[] = {"",       "[truncated]", "[incomplete]", "[unsampled]",
+                                      "[lost]", "[loading]"};
 constexpr const char* kRelationNames[] = {"inside", "carried", "other"};
 
 profile::Label text_label(std::string key, std::string text) {
@@ -80,7 +81,7 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
     locations.push_back(location_of(symbolizer_.named(kRootNames[static_cast<size_t>(root)])));
   };
   // Time without a stack is still the annotated function's, so its marker goes below that.
-  const bool has_stack = root != Stack::Root::Unsampled && root != Stack::Root::Lost;
+  const bool has_stack = root < Stack::Root::Unsampled;
   if (!has_stack && !waits_for_cpu) add_marker();
 
   // A scope of the header does not know its function's symbol, so a whole stack is taken to have it.

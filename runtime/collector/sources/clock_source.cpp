@@ -1,5 +1,8 @@
 #include "collector/sources/clock_source.h"
 
+#include <absl/strings/str_cat.h>
+#include <fcntl.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -107,6 +110,19 @@ bool ClockSource::has_news() {
   return quiet_censuses_++ < 2;
 }
 
+// CPU clocks run on across an exec, so only a process's first program can tell how long it took to load.
+void ClockSource::report_loading(Batch& batch) {
+  const wire::Setup& setup = host_.setup();
+  if (setup.run_folder[0] == '\0' || host_.profiled.empty() || std::exchange(has_reported_loading_, true))
+    return;
+  const std::string path = absl::StrCat(setup.run_folder, "/", setup.pid, ".started");
+  const base::Descriptor marker(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!marker || setup.loading_ns == 0 || !is_sampling_) return;
+  Record& loaded = batch.records.emplace_back(make_record(RecordKind::Loaded));
+  loaded.readings.cpu_ns = setup.loading_ns;
+  loaded.context = {setup.pid, host_.thread_name(setup.pid), {{host_.profiled[0].index}}, nullptr};
+}
+
 void ClockSource::mark_window_start(uint64_t now_ns, Batch& batch) {
   const uint64_t start_ns = host_.header().window_start_ns.load();
   if (std::exchange(awaits_window_, start_ns > now_ns) && !awaits_window_) {
@@ -120,6 +136,7 @@ void ClockSource::read(const Turn& turn, Batch& batch) {
   if (can_read) mark_window_start(turn.now_ns, batch);
   const bool was_sampling = std::exchange(is_sampling_, turn.is_sampling);
   const bool stops = was_sampling && !is_sampling_;
+  if (can_read) report_loading(batch);
   if (can_read && (was_sampling || is_sampling_)) {
     const bool is_first =
         std::exchange(counts_all_threads_, host_.wants_all_threads()) != host_.wants_all_threads() ||

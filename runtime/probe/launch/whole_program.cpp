@@ -22,7 +22,9 @@ void enter_whole_program() {
   if (secure_getenv(wire::kRunWholeVariable) == nullptr) return;
   // A frame that is on no stack can never be taken for one that longjmp has left.
   static uint64_t frame[2];
+  program.setup.loading_ns = sys::read_clock(CLOCK_PROCESS_CPUTIME_ID);
   nexus_profile_enter(&whole_program, &whole_program_call, frame);
+  program.setup.loading_ns = 0;
   const Scope* scope = innermost_scope(current_thread);
   if (scope != nullptr && is_whole_program(*scope)) whole_program_copy = *scope;
 }

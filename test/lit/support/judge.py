@@ -70,7 +70,8 @@ def has(sample, pattern):
     )
 
 
-MARKERS = {"[truncated]", "[incomplete]", "[unsampled]", "[lost]", "[waiting for a CPU]", "?"}
+MARKERS = {"[truncated]", "[incomplete]", "[unsampled]", "[lost]", "[loading]",
+           "[waiting for a CPU]", "?"}
 LABELS = {"scope": {"inside", "carried", "other"}, "state": {"running", "blocked"}, "function": None, "thread": None,
           "tid": None, "call": None}
 
