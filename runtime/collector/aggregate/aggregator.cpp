@@ -30,12 +30,16 @@ void add_times(const Host& host, const Output& output, Delta& delta) {
 }  // namespace
 
 Output& Aggregator::output_for(const std::string& pattern, bool is_internal) {
+  // Thousands of functions may name one file, and resolving its links takes system calls.
+  Output*& known = by_pattern_[pattern];
+  if (known != nullptr) return *known;
   const std::string path = is_internal ? pattern : expand_pattern(pattern, host_.setup().pid);
   std::error_code error;
   const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
   Output*& output = by_path_[error ? path : real.string()];
   if (output == nullptr)
     output = &outputs_.emplace_back(OutputSpec{pattern, is_internal}, make_measure_(), base::now_ns());
+  known = output;
   return *output;
 }
 

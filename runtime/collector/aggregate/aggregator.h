@@ -42,6 +42,7 @@ class Aggregator {
   PendingCalls pending_;
   size_t known_functions_ = 0;
   std::deque<Output> outputs_;
+  absl::flat_hash_map<std::string, Output*> by_pattern_;
   absl::flat_hash_map<std::string, Output*> by_path_;
   absl::flat_hash_map<const Function*, std::vector<Output*>> by_function_;
 };

@@ -94,12 +94,12 @@ void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
   if (is_long && std::exchange(thread.wall.has_slept, false)) tally.slow_path_flags.fetch_or(kAfterSleep);
 }
 
-void after_first_return(const Thread& thread, Function& function) {
-  if (function.returned_in.load(std::memory_order_relaxed) == program.generation ||
-      function.returned_in.exchange(program.generation) == program.generation) {
-    return;
-  }
-  if (function.waits_for_file && thread.top == thread.scopes && thread.trace.depth == 0) {
+// A file's first call that ends outside every other waits until the file is there.
+void await_first_write(const Thread& thread, const Function& function) {
+  std::atomic<uint32_t>& written_in = program.profiled.at(function.first_of_file)->written_in;
+  if (function.waits_for_file && thread.top == thread.scopes && thread.trace.depth == 0 &&
+      written_in.load(std::memory_order_relaxed) != program.generation &&
+      written_in.exchange(program.generation) != program.generation) {
     request(&wire::Header::flush);
   }
 }
@@ -145,7 +145,7 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
     if (!close_scope(thread, call, editing.is_nested()) || tally == nullptr) return;
     if (function.info.timed != 0) add_call(thread, function, *tally, call->id, end - call->start);
   }
-  after_first_return(thread, function);
+  await_first_write(thread, function);
 }
 
 void exit_long_call(uint64_t duration) {

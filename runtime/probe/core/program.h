@@ -27,14 +27,16 @@ struct Function {
   uint32_t index;
   uint32_t first_of_file;  // the index of the first function with the same file
   uint32_t group;          // with threads=all: shared by the functions of one file and clock
+  uint32_t groups[2];      // of a file's first function: the file's groups by clock, plus one, or 0
   uint64_t slower_than;    // in counts
   uint64_t long_call;      // in counts: one that may hide a wait that a wall profile wants; 0 for never
   bool waits_for_file;
-  uint32_t published_in;              // a Program::generation
-  std::atomic<uint32_t> returned_in;  // likewise
+  uint32_t published_in;             // a Program::generation
+  std::atomic<uint32_t> written_in;  // likewise; a file's first function keeps this for the file
   uint64_t identity;
   uint32_t site_state;
   Function* next_in_bucket;
+  Function* next_file;  // of a file's first function: that of the next file in its bucket
 };
 
 // Site states 0 and 1 have their meaning in the ABI.

@@ -19,6 +19,7 @@ namespace {
 
 constexpr size_t kBuckets = 8192;
 constinit Function* buckets[kBuckets];
+constinit Function* files[kBuckets];
 constinit PathText path;
 constinit NameText pretty_name;
 
@@ -43,12 +44,16 @@ namespace {
 
 std::string_view text_of(const char* text) { return text != nullptr ? text : ""; }
 
+constexpr uint64_t kHashStart = 0xcbf2'9ce4'8422'2325;
+
+uint64_t hash_text(uint64_t hash, std::string_view text) {
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100'0000'01b3;
+  return hash * 0x100'0000'01b3;
+}
+
 uint64_t identity_of(const nexus_site& site, char kind) {
-  uint64_t hash = 0xcbf2'9ce4'8422'2325 ^ static_cast<unsigned char>(kind);
-  const auto add = [&](const char* text) {
-    for (const char c : text_of(text)) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100'0000'01b3;
-    hash *= 0x100'0000'01b3;
-  };
+  uint64_t hash = kHashStart ^ static_cast<unsigned char>(kind);
+  const auto add = [&](const char* text) { hash = hash_text(hash, text_of(text)); };
   for (const char* text : {site.name, site.symbol, site.default_file}) add(text);
   for (const char* const* argument = site.arguments; argument != nullptr && *argument != nullptr;
        ++argument) {
@@ -93,36 +98,34 @@ options::Settings read_settings(const nexus_site& site, std::string_view name, R
   return settings;
 }
 
-// A file has one rate, the first function's. It has wall time if any of its functions asks for that.
-void join_file(Function& function) {
-  function.first_of_file = function.index;
-  for (uint32_t index = kFirstFunction; index < function.index; ++index) {
-    const Function& first = *program.profiled.at(index);
-    if (first.file != function.file) continue;
-    function.first_of_file = index;
-    if (function.info.wall > first.info.wall) {
-      if (first.info.hz != function.info.hz)
-        say({function.name, " shares a file with ", first.name, " but not its hz; that of ", first.name,
-             " holds"});
-    } else if (first.info.hz != function.info.hz || first.info.wall != function.info.wall) {
-      say({function.name, " shares a file with ", first.name, " but not its clock or hz; those of ",
-           first.name, " hold"});
-    }
-    function.info.hz = first.info.hz;
-    function.info.wall |= first.info.wall;
-    return;
+// Returns the first function that has named the file, which may be this one.
+Function& first_of_file(Function& function) {
+  Function*& bucket = files[(hash_text(kHashStart, function.file) >> 32) % kBuckets];
+  for (Function* first = bucket; first != nullptr; first = first->next_file) {
+    if (first->file == function.file) return *first;
   }
+  function.next_file = std::exchange(bucket, &function);
+  return function;
 }
 
-uint32_t group_of(const Function& function) {
-  for (uint32_t index = function.first_of_file; index < function.index; ++index) {
-    const Function& earlier = *program.profiled.at(index);
-    if (earlier.first_of_file == function.first_of_file && earlier.info.all_threads != 0 &&
-        earlier.info.wall == function.info.wall) {
-      return earlier.group;
-    }
+// A file has one rate, the first function's. It has wall time if any of its functions asks for that.
+void join_file(Function& function) {
+  Function& first = first_of_file(function);
+  function.first_of_file = first.index;
+  if (function.info.wall > first.info.wall) {
+    if (first.info.hz != function.info.hz)
+      say({function.name, " shares a file with ", first.name, " but not its hz; that of ", first.name,
+           " holds"});
+  } else if (first.info.hz != function.info.hz || first.info.wall != function.info.wall) {
+    say({function.name, " shares a file with ", first.name, " but not its clock or hz; those of ", first.name,
+         " hold"});
   }
-  return program.groups.fetch_add(1);
+  function.info.hz = first.info.hz;
+  function.info.wall |= first.info.wall;
+  if (function.info.all_threads == 0) return;
+  uint32_t& group = first.groups[function.info.wall];
+  if (group == 0) group = program.groups.fetch_add(1) + 1;
+  function.group = group - 1;
 }
 
 Function* make_profiled(const nexus_site& site, std::string_view name) {
@@ -159,7 +162,6 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
     return nullptr;
   }
   join_file(*function);
-  if (function->info.all_threads != 0) function->group = group_of(*function);
   if (function->info.wall != 0)
     function->long_call = std::max(function->slower_than, ns_to_counts(wire::kLongWait));
   ++program.profiled_count;
