@@ -148,7 +148,10 @@ bool Host::add_block(wire::Block& shared, const wire::Block& copy) {
       return true;
     case wire::BlockKind::Tally:
       if (copy.size != sizeof(wire::Tally) || find_profiled(copy.function) == nullptr) return false;
-      tallies.push_back({{&shared, copy.size}, copy.thread, find_profiled(copy.function)});
+      tallies.push_back({{&shared, copy.size},
+                         copy.thread,
+                         find_profiled(copy.function),
+                         spill_at(shared.payload<wire::Tally>()->spill)});
       return true;
     case wire::BlockKind::SampleRing:
       return add_ring(sample_rings, shared, copy.size);
@@ -160,6 +163,12 @@ bool Host::add_block(wire::Block& shared, const wire::Block& copy) {
       break;
   }
   return false;
+}
+
+std::span<const uint64_t> Host::spill_at(uint64_t offset) const {
+  if (offset < sizeof(wire::Header) || offset % 8 != 0 || offset > memory_.size() - wire::kSpillSize)
+    return {};
+  return {reinterpret_cast<const uint64_t*>(memory_.data() + offset), wire::kBuckets};
 }
 
 bool Host::add_function(wire::Block& shared, const wire::Block& copy) {

@@ -39,6 +39,7 @@ struct Tally {
   Guarded<wire::Tally> shared;
   uint32_t slot;
   const Function* function;
+  std::span<const uint64_t> spill;  // empty for a function that is not timed
 };
 
 struct Slot {
@@ -100,6 +101,7 @@ class Host {
 
  private:
   bool add_block(wire::Block& shared, const wire::Block& copy);
+  [[nodiscard]] std::span<const uint64_t> spill_at(uint64_t offset) const;
   bool add_function(wire::Block& shared, const wire::Block& copy);
 
   std::span<std::byte> memory_;

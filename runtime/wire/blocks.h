@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -84,6 +85,33 @@ struct SlowCall {
 };
 constexpr size_t kSlowCalls = 10;
 
+constexpr size_t kNearBuckets = 128;
+constexpr size_t kSpillSize = kBuckets * sizeof(uint64_t);
+
+// A bucket's number and its count in one word. All zero is unused.
+class BucketCount {
+ public:
+  // Returns false if the word is another bucket's.
+  bool add_one(size_t bucket) {
+    if (word_ % kOne != bucket) [[unlikely]] {
+      if (word_ != 0) return false;
+      word_ = bucket;
+    }
+    word_ += kOne;
+    return true;
+  }
+  // For another thread than the writer.
+  [[nodiscard]] BucketCount load() const {
+    return std::bit_cast<BucketCount>(__atomic_load_n(&word_, __ATOMIC_RELAXED));
+  }
+  [[nodiscard]] size_t bucket() const { return word_ % kOne; }
+  [[nodiscard]] uint64_t count() const { return word_ / kOne; }
+
+ private:
+  static constexpr uint64_t kOne = std::bit_ceil(kBuckets);
+  uint64_t word_;
+};
+
 // In Tally::slow_path_flags: the next call must make sure that its thread is sampled.
 constexpr uint64_t kNeedsSetUp = 1;
 
@@ -99,7 +127,11 @@ struct Tally {
   uint64_t slow_path_threshold;  // a call this long may be one of the slowest, or kept
   uint64_t kept;
   SlowCall slowest[kSlowCalls];  // in no order
-  uint64_t histogram[kBuckets];
+  // The histogram. A function's calls mostly take similar times, so a bucket has a place here, by its low bits, unless
+  // another has taken that. Only then does it go to the spill, a whole histogram whose pages cost nothing until used.
+  uint64_t spill;  // its offset
+  uint64_t has_spilled;
+  BucketCount buckets[kNearBuckets];
 };
 
 }  // namespace nexus::wire

@@ -113,7 +113,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 14040 && sizeof(RecordHeader) == 184);
+static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 1512 && sizeof(RecordHeader) == 184);
 
 // Marks the signals that are Nexus's own, in si_value.
 enum class SignalValue : uint64_t {

@@ -122,10 +122,11 @@ class FakeProbe {
     Tally& tally = *add_block<Tally>(BlockKind::Tally, input_.byte() % profiled_);
     tally.calls = 1 + input_.number();
     tally.open_since = input_.number();
-    for (uint64_t* field : {&tally.total, &tally.min, &tally.kept}) *field = input_.number();
+    for (uint64_t* field : {&tally.total, &tally.min, &tally.kept, &tally.spill, &tally.has_spilled})
+      *field = input_.number();
     for (SlowCall& call : std::span(tally.slowest, input_.below(kSlowCalls + 1))) {
       call = {input_.number(), input_.number(), input_.number(), {input_.number(), 0}};
-      tally.histogram[bucket_of(call.duration & kLongestDuration)] += input_.number();
+      tally.buckets[input_.byte() % kNearBuckets] = std::bit_cast<BucketCount>(input_.number());
     }
   }
 

@@ -82,11 +82,18 @@ void CallTotals::add_timing(const Function& function, const Tally& tally, profil
   if (shortest <= longest && longest <= wire::kLongestDuration) {
     timing.min_ns = std::min(timing.min_ns, host_.to_ns(shortest));
     timing.histogram.add(host_.to_ns(std::clamp(load(shared.latest), shortest, longest)), 1);
-    // Reading the other buckets would make their pages take memory.
-    for (size_t bucket = wire::bucket_of(shortest); bucket <= wire::bucket_of(longest); ++bucket) {
-      const uint64_t count = load(shared.histogram[bucket]);
+    const auto add = [&](size_t bucket, uint64_t count) {
       if (count != 0)
         timing.histogram.add(host_.to_ns(std::clamp(wire::middle_of(bucket), shortest, longest)), count);
+    };
+    for (const wire::BucketCount& word : shared.buckets) {
+      if (const wire::BucketCount near = word.load(); near.bucket() < wire::kBuckets)
+        add(near.bucket(), near.count());
+    }
+    // Reading a page of the spill makes it take memory.
+    if (load(shared.has_spilled) != 0 && !tally.spill.empty()) {
+      for (size_t bucket = wire::bucket_of(shortest); bucket <= wire::bucket_of(longest); ++bucket)
+        add(bucket, load(tally.spill[bucket]));
     }
   }
   timing.total_ns += host_.to_ns(load(shared.total));

@@ -67,7 +67,7 @@ NEXUS_API void nexus_profile_exit(nexus_site* site, nexus_call* opaque) {
     if (duration >= tally->slow_path_threshold) [[unlikely]] {
       return nexus::probe::exit_long_call(duration);
     }
-    nexus::probe::add_ordinary_call(*tally, duration);
+    nexus::probe::add_ordinary_call(*thread, scope->function, *tally, duration);
     signal_fence();
   }
   tally->open_since.store(0, std::memory_order_release);

@@ -56,6 +56,7 @@ bool widen_sampling(Process& self, const Function& function) {
 
 wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must_catch_up) {
   void* caller = nullptr;
+  uint64_t spill_offset = 0;
   {
     const Locked locked(process().lock);
     if (function.info.all_threads != 0) caller = allocate(sizeof(Caller));
@@ -63,6 +64,10 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
     // The handler must be in place before the collector hears of anything to sample.
     collector_must_catch_up = widen_sampling(process(), function);
     if (!publish_function(function, wire::BlockKind::ProfiledFunction)) return nullptr;
+    if (function.info.timed != 0) {
+      uint64_t* spill = allocate_spill(spill_offset);
+      if (spill == nullptr || !thread.spills.set(function.index, spill)) return nullptr;
+    }
   }
   if (!share_thread(thread)) return nullptr;
   if (function.slower_than != 0) {
@@ -74,6 +79,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   auto* tally = block->payload<wire::Tally>();
   tally->timed = function.info.timed;
   tally->min = UINT64_MAX;
+  tally->spill = spill_offset;
   if (!thread.tallies.set(function.index, tally)) return nullptr;
   publish_block(*block);
   if (caller != nullptr)

@@ -107,7 +107,7 @@ void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint
   if (tally.min == UINT64_MAX) {
     tally.total = tally.latest = tally.min = duration;
   } else {
-    add_ordinary_call(tally, duration);
+    add_ordinary_call(thread, function.index, tally, duration);
   }
   remember_if_slowest(thread, tally, id, duration);
   if (function.slower_than != 0 && duration >= function.slower_than) keep(thread, function, tally, id);

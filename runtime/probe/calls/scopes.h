@@ -10,11 +10,17 @@ namespace nexus::probe {
 
 // For a duration below Tally::slow_path_threshold, which the first is not. The histogram is one call behind, since the CPU
 // would otherwise have to wait for the counter to know which bucket to write: that costs as much as reading it.
-[[gnu::always_inline]] inline void add_ordinary_call(wire::Tally& tally, uint64_t duration) {
+[[gnu::always_inline]] inline void add_ordinary_call(const Thread& thread, uint32_t function,
+                                                     wire::Tally& tally, uint64_t duration) {
   tally.total += duration;
   if (duration < tally.min) [[unlikely]]
     tally.min = duration;
-  ++tally.histogram[wire::bucket_of(tally.latest & wire::kLongestDuration)];
+  const size_t bucket = wire::bucket_of(tally.latest & wire::kLongestDuration);
+  if (!tally.buckets[bucket % wire::kNearBuckets].add_one(bucket)) [[unlikely]] {
+    // A program that has overwritten the tally may make an untimed function look timed.
+    if (uint64_t* spill = thread.spills.find(function)) ++spill[bucket];
+    tally.has_spilled = 1;
+  }
   tally.latest = duration;
 }
 // The caller keeps this thread's signal handlers away from the tally.

@@ -1,5 +1,8 @@
 #include "probe/core/process.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/limits.h"
 #include "probe/core/messages.h"
 
@@ -42,23 +45,45 @@ std::string_view shortage() {
   return base::shortage_behind(is_file_size ? EFBIG : ENOMEM, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY);
 }
 
-}  // namespace
-
-wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function) {
-  size = (size + 7) & ~size_t{7};
-  const size_t whole = (sizeof(wire::Block) + size + sizeof(wire::Guard) + 63) & ~size_t{63};
-  const size_t offset = reserve(process(), whole);
+// Returns the memory at a new offset, or null with a warning.
+char* allocate_shared(size_t size, size_t& offset) {
+  offset = reserve(process(), size);
   char* const chunk = offset != 0 ? map_chunk(process(), offset / kChunkSize) : nullptr;
   // The rest stays inaccessible, so that mlockall does not fill it.
   const size_t start = offset % kChunkSize;
   const size_t first_page = start & ~(program.page_size - 1);
   if (chunk == nullptr ||
-      sys::call(SYS_mprotect, chunk + first_page, start + whole - first_page, PROT_READ | PROT_WRITE) != 0) {
+      sys::call(SYS_mprotect, chunk + first_page, start + size - first_page, PROT_READ | PROT_WRITE) != 0) {
     if (is_first(Warning::Memory))
       say({"out of shared memory; some threads or functions are not recorded: ", shortage()});
     return nullptr;
   }
-  auto* block = reinterpret_cast<wire::Block*>(chunk + start);
+  return chunk + start;
+}
+
+}  // namespace
+
+// Spills lie side by side in batches, so that no page of theirs holds anything that is always used.
+uint64_t* allocate_spill(uint64_t& offset) {
+  constexpr size_t kLargestBatch = 64;
+  Spills& spills = process().spills;
+  if (spills.left == 0) {
+    spills.batch = std::clamp<size_t>(2 * spills.batch, 1, kLargestBatch);
+    spills.next = allocate_shared(((spills.batch * wire::kSpillSize) + 63) & ~size_t{63}, spills.offset);
+    if (spills.next == nullptr) return nullptr;
+    spills.left = spills.batch;
+  }
+  --spills.left;
+  offset = std::exchange(spills.offset, spills.offset + wire::kSpillSize);
+  return reinterpret_cast<uint64_t*>(std::exchange(spills.next, spills.next + wire::kSpillSize));
+}
+
+wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function) {
+  size = (size + 7) & ~size_t{7};
+  size_t offset = 0;
+  auto* block = reinterpret_cast<wire::Block*>(
+      allocate_shared((sizeof(wire::Block) + size + sizeof(wire::Guard) + 63) & ~size_t{63}, offset));
+  if (block == nullptr) return nullptr;
   block->previous = offset;  // its own, until it is published
   block->size = size;
   block->kind = kind;

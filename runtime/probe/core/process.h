@@ -26,6 +26,14 @@ struct CallerList {
 constexpr uint64_t kSharedSize = uint64_t{16} << 30;
 constexpr uint64_t kChunkSize = uint64_t{32} << 20;
 
+// What is left of the last batch of spills; see wire::Tally.
+struct Spills {
+  char* next;
+  size_t offset;
+  size_t left;
+  size_t batch;
+};
+
 struct Process {
   uint32_t pid;
   uint32_t proc_pid;           // its number in /proc
@@ -39,6 +47,7 @@ struct Process {
   std::atomic<char*> chunks[kSharedSize / kChunkSize];
   std::atomic<size_t> shared_used;
   std::atomic<uint32_t> threads_with_deep_stacks;
+  Spills spills;
   std::atomic<bool> start_failed;
   bool traces_published;
   std::atomic<uint64_t> given_up_at[2];  // by Patience::For: the collector's progress then, plus one
@@ -79,6 +88,8 @@ inline wire::Header& shared() { return *process().shared.load(std::memory_order_
 
 // A new, zeroed block of shared memory that the collector does not know yet, or null with a warning. Lock-free.
 wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function = 0);
+// A zeroed spill for a tally, or null with a warning. Under Process::lock.
+uint64_t* allocate_spill(uint64_t& offset);
 void publish_block(wire::Block& block);
 void ring_doorbell();
 

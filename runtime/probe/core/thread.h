@@ -123,7 +123,8 @@ struct Thread {
   Table<wire::Tally> tallies;
   Scope* top;
   Scope* last;
-  Scope* scopes;  // scopes[0] is a sentinel
+  Scope* scopes;           // scopes[0] is a sentinel
+  Table<uint64_t> spills;  // of the timed tallies
   Table<Caller> callers;
   uint32_t slot;
   wire::ThreadSlot* shared;
