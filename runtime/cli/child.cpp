@@ -1,7 +1,9 @@
 #include "cli/child.h"
 
+#include <absl/time/time.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,10 +28,10 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 bool asks_to_stop(int signal) { return signal > 0 && signal != SIGCHLD && signal != SIGPIPE; }
 
 // Reaps the children that have ended, up to `awaited`. Returns that id, 0 if some are running, or -1 if none are.
-pid_t reap(pid_t awaited, int& status) {
+pid_t reap(pid_t awaited, int& status, rusage* usage = nullptr) {
   pid_t ended = 0;
   do {
-    ended = waitpid(-1, &status, WNOHANG);
+    ended = wait4(-1, &status, WNOHANG, usage);
   } while (ended > 0 && ended != awaited);
   return ended;
 }
@@ -87,7 +89,8 @@ absl::StatusOr<int> Foreground::run(const std::string& path, std::vector<std::st
   if (error != 0) return absl::InvalidArgumentError(path + ": cannot run: " + std::strerror(error));
 
   int status = 0;
-  while (reap(child, status) == 0) {
+  rusage usage{};
+  while (reap(child, status, &usage) == 0) {
     const timespec moment{0, 20'000'000};
     siginfo_t info{};
     const int signal = sigtimedwait(&awaited_, &info, &moment);
@@ -95,6 +98,8 @@ absl::StatusOr<int> Foreground::run(const std::string& path, std::vector<std::st
     if (asks_to_stop(signal) && info.si_code != SI_KERNEL) kill(child, signal);
     if (meanwhile) meanwhile();
   }
+  cpu_ns_ = static_cast<uint64_t>(absl::ToInt64Nanoseconds(absl::DurationFromTimeval(usage.ru_utime) +
+                                                           absl::DurationFromTimeval(usage.ru_stime)));
   // What ended the child was not meant for a later wait.
   drop_signals();
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include <csignal>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -25,6 +26,9 @@ class Foreground {
                           const std::map<std::string, std::string>& variables = {},
                           const std::function<void()>& meanwhile = {});
 
+  // The CPU time of the last program, with that of the children that it has waited for.
+  [[nodiscard]] uint64_t cpu_ns() const { return cpu_ns_; }
+
   // Whether a process that the children have left behind is still running, such as a daemon.
   [[nodiscard]] bool has_orphans() const;
 
@@ -37,6 +41,7 @@ class Foreground {
   sigset_t awaited_{};
   sigset_t before_{};
   bool adopts_orphans_ = false;
+  uint64_t cpu_ns_ = 0;
 };
 
 }  // namespace nexus::cli

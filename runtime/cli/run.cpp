@@ -1,3 +1,4 @@
+#include <absl/strings/str_cat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/units.h"
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -56,13 +58,37 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
   return arguments.wall ? text + " clock=wall" : text;
 }
 
-// The program's own runtime warns of what is wrong in `runtime_options`.
-report::PageSource page_source(const std::string& runtime_options) {
+struct ReportPlan {
+  std::string output;
+  std::string title;
+  report::PageSource source;
+  bool covers_all_cpu_time;
+};
+
+ReportPlan plan_report(const std::string& output, const std::string& title,
+                       const std::map<std::string, std::string>& variables) {
   const auto environment = std::make_unique<options::Environment>();
-  environment->read(runtime_options, [](std::string_view) {});
+  // The program's own runtime warns of what is wrong in them.
+  environment->read(variables.at("NEXUS_OPTIONS"), [](std::string_view) {});
   options::Settings settings;
   environment->apply(settings);
-  return {.is_included = settings.source};
+  return {output,
+          title,
+          {.is_included = settings.source},
+          variables.contains(wire::kRunWholeVariable) && settings.delay.ns == 0 &&
+              settings.duration.ns == 0 && settings.clock == options::Clock::Cpu &&
+              settings.threads == options::Threads::All};
+}
+
+// No collector can tell of a process that never had one, but the kernel can.
+void note_missing_time(const profile::Profile& profile, uint64_t cpu_ns) {
+  constexpr uint64_t kLeastMissing = 50 * base::kMillisecond;
+  const auto profiled_ns = static_cast<uint64_t>(profile::total_of(profile, 1));
+  if (cpu_ns < profiled_ns + std::max(kLeastMissing, cpu_ns / 20)) return;
+  note(absl::StrCat(
+      100 * (cpu_ns - profiled_ns) / cpu_ns,
+      "% of the program's CPU time is not in the profile; brief children of fork, static programs and "
+      "a process's own end are not sampled"));
 }
 
 // Better now than after a long run.
@@ -76,15 +102,15 @@ absl::Status check_writable(const std::string& output) {
   return absl::InvalidArgumentError(output + ": cannot write: " + std::strerror(errno));
 }
 
-int write_report(RunFolder& folder, const std::string& output, const std::string& title,
-                 const report::PageSource& source) {
+int write_report(RunFolder& folder, const ReportPlan& plan, uint64_t cpu_ns) {
+  const std::string& output = plan.output;
   if (!folder.has_profiles()) {
     note("no profiled function was called, so " + output + " was not written");
     return 0;
   }
   const absl::StatusOr<profile::Profile> profile = folder.read_sum();
   const absl::Status status =
-      profile.ok() ? report::write_file(*profile, output, title, source) : profile.status();
+      profile.ok() ? report::write_file(*profile, output, plan.title, plan.source) : profile.status();
   if (!status.ok()) {
     folder.keep();
     return fail(std::string(status.message()) + "; the profile is kept in " + folder.path());
@@ -92,6 +118,7 @@ int write_report(RunFolder& folder, const std::string& output, const std::string
   // Stdout is the program's.
   print_aside("\n" +
               report::top_table(*profile, {.rows = 10, .mine = true, .colour = use_colour(STDERR_FILENO)}));
+  if (plan.covers_all_cpu_time) note_missing_time(*profile, cpu_ns);
   note("wrote " + output);
   return 0;
 }
@@ -118,10 +145,11 @@ int build_and_run(const RunArguments& arguments) {
   if (!variables.ok()) return fail_with(variables.status());
   variables->insert({{"NEXUS_OPTIONS", *options}, {wire::kRunFolderVariable, folder.path()}});
   std::ranges::copy(arguments.program_arguments, std::back_inserter(target->arguments));
+  const ReportPlan plan = plan_report(arguments.output, target->title, *variables);
   std::optional<int> reported;
   const absl::StatusOr<int> status = foreground.run(target->path, target->arguments, *variables, [&] {
     if (reported || !folder.window_has_ended()) return;
-    reported = write_report(folder, arguments.output, target->title, page_source(*options));
+    reported = write_report(folder, plan, foreground.cpu_ns());
   });
   if (!status.ok()) return fail_with(status.status());
   const std::chrono::nanoseconds window(settings.duration.ns != 0 ? settings.delay.ns + settings.duration.ns
@@ -131,7 +159,7 @@ int build_and_run(const RunArguments& arguments) {
     note("interrupted before there was a profile, so " + arguments.output + " was not written");
     return interrupted;
   }
-  if (!reported) reported = write_report(folder, arguments.output, target->title, page_source(*options));
+  if (!reported) reported = write_report(folder, plan, foreground.cpu_ns());
   return *status != 0 ? *status : *reported;
 }
 

@@ -23,6 +23,7 @@ enum class RecordKind : uint8_t {
   Poll,  // its CPU clock, read from outside; it may be a tick behind
   // Of the whole process.
   Loaded,     // the CPU clock is the process's as the runtime was loaded, which no thread's account has
+  TakenOver,  // the CPU clock is the sum for all threads of a child of fork but the one that inherited calls
   OpenCalls,  // a glance at which functions with threads=all are open
   Census,  // every thread of interest has just been polled; the CPU clock is the process's, if that means all
   WindowStart,  // a delay has ended
@@ -42,6 +43,7 @@ struct Record {
   // Why there has been no record of the thread for a while, if the source knows of a reason.
   Remainder silence = Remainder::None;
   bool ends_first_call = false;  // the thread has been inside its innermost call ever since its Start
+  bool blocks_signal = false;    // of a Start
 
   [[nodiscard]] bool has_cpu_clock() const { return readings.cpu_ns != wire::kUnread; }
 };

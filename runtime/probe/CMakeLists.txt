@@ -17,7 +17,7 @@ endfunction()
 nexus_probe_part(
   nexus_signal_safe
   calls/callers.cpp calls/scopes.cpp
-  core/messages.cpp core/process.cpp core/thread.cpp
+  core/messages.cpp core/process.cpp core/process_lock.cpp core/thread.cpp
   cpu/handler.cpp cpu/readings.cpp cpu/timers.cpp
   unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.

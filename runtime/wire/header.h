@@ -54,7 +54,8 @@ struct Setup {
   uint64_t origin_ns;
 
   // For a whole program that was not forked: its CPU time before the runtime was loaded. Else 0.
-  uint64_t loading_ns;
+  uint64_t
+      earlier_cpu_ns;  // that no record will tell of: of loading, or of the other threads of a child of fork
 
   uint64_t address_mask;  // what is left of a return address without its signature
   uint64_t fiber_root;    // the return address that makecontext plants
@@ -114,6 +115,9 @@ struct Header {
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
 static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 1512 && sizeof(RecordHeader) == 184);
+
+// A child of fork that runs this long inside its parent's call is not just about to exec.
+constexpr uint64_t kBusyChild = 10'000'000;
 
 // Marks the signals that are Nexus's own, in si_value.
 enum class SignalValue : uint64_t {

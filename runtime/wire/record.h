@@ -93,6 +93,7 @@ struct RecordHeader {
   uint8_t has_stack;
   uint8_t follows_loss;     // the thread's record before this one found no room
   uint8_t ends_first_call;  // the thread has been inside its innermost call ever since its Start
+  uint8_t blocks_signal;    // of a Start: the thread has the sampling signal blocked
   uint64_t time;            // a count
   Readings readings;
   Intervals intervals;

@@ -12,6 +12,9 @@ void Accountant::add(const Record& record) {
   switch (record.kind) {
     case RecordKind::Loaded:
       return books_.write_off(record.context, Activity::Running, Remainder::Loading, record.readings.cpu_ns);
+    case RecordKind::TakenOver:
+      return books_.write_off(record.context, Activity::Running, Remainder::BeforeTakeover,
+                              record.readings.cpu_ns);
     case RecordKind::OpenCalls:
       ++glances_[owners_of(record.context.scopes)];
       return;

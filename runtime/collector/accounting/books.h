@@ -42,7 +42,7 @@ class Books {
   std::mt19937_64 random_;
   uint64_t tick_ns_ = 4'000'000;
   Samples samples_;
-  Pool found_threads_;
+  Pool found_threads_{Pool::Kind::Found};
   std::map<Owners, Pool> armed_threads_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "collector/accounting/arithmetic.h"
+
 namespace nexus::collector {
 namespace {
 
@@ -67,6 +69,7 @@ void CpuAccount::start(const Record& record, Books& books) {
   }
   meter_.note_tick_counts(record.readings);
   young_since_ns_ = clock_ns_;
+  started_blocked_ = record.blocks_signal;
   is_young_ = is_armed_ = was_heard_of_ = true;
 }
 
@@ -80,6 +83,20 @@ void CpuAccount::grow_up(Books& books) {
   for (const Record& record : std::exchange(young_records_, {})) meter_.add(record, books);
 }
 
+// The longer a thread lives, the surer it is to be found. So its samples get its own time, and stand for threads that
+// were missed only as far as it fell short of a tick.
+void CpuAccount::close_as_found(uint64_t ns, Books& books) {
+  constexpr uint64_t kLeastClaim = 32;  // one part in this many of its own time
+  const size_t count = young_records_.size();
+  const uint64_t claim_ns = std::max(above(books.tick_ns(), ns), ns / kLeastClaim) / count;
+  Shares own(ns, count);
+  for (Record& sample : std::exchange(young_records_, {})) {
+    meter_.note_tick_counts(sample.readings);
+    books.bill(sample.context, Activity::Running, own.take(1), 1);
+    books.found_threads().add_claim(std::move(sample.context), claim_ns, false);
+  }
+}
+
 void CpuAccount::close_if_brief(const Context& context, Books& books) {
   if (is_young_) close(context, books);
 }
@@ -90,11 +107,16 @@ void CpuAccount::close(const Context& context, const Owners& inside, Books& book
   const uint64_t ns = meter_.restart(clock_ns_);
   if (ns == 0 && young_records_.empty()) return;
 
+  // Other threads' samples say nothing about one that could not be sampled.
+  if (is_young_ && started_blocked_ && young_records_.empty())
+    return books.write_off(context, Activity::Running, Remainder::SignalBlocked, ns);
+  if (!is_armed_ && !young_records_.empty()) return close_as_found(ns, books);
+
   Pool& pool = is_armed_ ? books.armed_threads(inside) : books.found_threads();
   pool.add_time(owners_of(context.scopes), ns);
   for (Record& sample : std::exchange(young_records_, {})) {
     // A perf event begins a moment after the thread does, and so meets the same places in each of its kind.
-    const bool is_unbiased = is_armed_ && sample.kind == RecordKind::Tick;
+    const bool is_unbiased = sample.kind == RecordKind::Tick;
     const uint64_t weight_ns = weight_of(sample, meter_.system_ns(), books.tick_ns());
     meter_.note_tick_counts(sample.readings);
     pool.add_claim(std::move(sample.context), weight_ns, is_unbiased);

@@ -28,6 +28,7 @@ class CpuAccount {
 
  private:
   void close(const Context& context, const Owners& inside, Books& books);
+  void close_as_found(uint64_t ns, Books& books);
   void start(const Record& record, Books& books);
   void grow_up(Books& books);
 
@@ -35,7 +36,8 @@ class CpuAccount {
   uint64_t young_since_ns_;
   uint64_t clock_ns_;
   bool is_young_ = true;
-  bool is_armed_ = false;      // it has started to sample itself, rather than being found
+  bool is_armed_ = false;  // it has started to sample itself, rather than being found
+  bool started_blocked_ = false;
   bool was_heard_of_ = false;  // since its last poll
   std::vector<Record> young_records_;
   CpuMeter meter_;

@@ -16,6 +16,12 @@ constexpr size_t kEnoughUnbiased = 16;
 constexpr uint64_t kGatherFor = 500'000'000;
 constexpr size_t kMostClaims = 4096;
 
+bool belongs_to(const Scopes& scopes, const Owners& owners) {
+  if (owners.empty()) return scopes.empty();
+  return std::ranges::find_first_of(scopes, owners, {}, &Scope::function, &Owners::value_type::first) !=
+         scopes.end();
+}
+
 }  // namespace
 
 Owners owners_of(const Scopes& scopes) {
@@ -32,24 +38,43 @@ void Pool::add_claim(Context context, uint64_t weight_ns, bool is_unbiased) {
   claims_.push_back({std::move(context), weight_ns, is_unbiased});
 }
 
+template <class Predicate>
+std::vector<Pool::Claim*> Pool::claims_that(Predicate predicate) {
+  std::vector<Claim*> chosen;
+  for (Claim& claim : claims_) {
+    if (predicate(claim)) chosen.push_back(&claim);
+  }
+  return chosen;
+}
+
+uint64_t Pool::share(uint64_t ns, const std::vector<Claim*>& claims) {
+  uint64_t weight_ns = 0;
+  for (const Claim* claim : claims) weight_ns += claim->weight_ns;
+  const uint64_t paid_ns = std::min(ns, kMostScale * weight_ns);
+  Shares paid(paid_ns, weight_ns);
+  for (Claim* claim : claims) claim->paid_ns += paid.take(claim->weight_ns);
+  return ns - paid_ns;
+}
+
 void Pool::pay_claims(uint64_t tick_ns, Samples& samples) {
   if (static_cast<size_t>(std::ranges::count_if(claims_, &Claim::is_unbiased)) >= kEnoughUnbiased) {
     std::erase_if(claims_, [](const Claim& claim) { return !claim.is_unbiased; });
     for (Claim& claim : claims_) claim.weight_ns = tick_ns;
   }
-  uint64_t weight_ns = 0;
-  for (const Claim& claim : claims_) weight_ns += claim.weight_ns;
-  const uint64_t total_ns = sum_of(time_);
-  const uint64_t paid_ns = std::min(total_ns, kMostScale * weight_ns);
-
-  Shares paid(paid_ns, weight_ns);
-  for (Claim& claim : claims_) {
-    if (const uint64_t ns = paid.take(claim.weight_ns); ns != 0)
-      samples.push_back({std::move(claim.context), Activity::Running, Remainder::None, ns, 1});
+  if (kind_ == Kind::Found) {
+    for (auto& [owners, ns] : time_)
+      ns = share(ns,
+                 claims_that([&](const Claim& claim) { return belongs_to(claim.context.scopes, owners); }));
+  } else {
+    const uint64_t total_ns = sum_of(time_);
+    Shares left(share(total_ns, claims_that([](const Claim&) { return true; })), total_ns);
+    for (auto& [owners, ns] : time_) ns = left.take(ns);
   }
-  claims_.clear();
-  Shares left(total_ns - paid_ns, total_ns);
-  for (auto& [owners, ns] : time_) ns = left.take(ns);
+  for (Claim& claim : std::exchange(claims_, {})) {
+    if (claim.paid_ns == 0) continue;
+    samples.push_back({std::move(claim.context), Activity::Running, Remainder::None, claim.paid_ns,
+                       kind_ == Kind::Armed ? 1U : 0U});
+  }
   std::erase_if(time_, [](const auto& entry) { return entry.second == 0; });
 }
 

@@ -27,6 +27,12 @@ class Pool {
     End,     // it keeps nothing
   };
 
+  enum class Kind : uint8_t {
+    Armed,  // any sample may get any of the time
+    Found,  // time is known to be that of its owners, and the samples have been counted already
+  };
+  explicit Pool(Kind kind = Kind::Armed) : kind_(kind) {}
+
   void add_time(const Owners& owners, uint64_t ns);
   // `is_unbiased` for a sample that could have fallen anywhere in its thread's life with equal chance.
   void add_claim(Context context, uint64_t weight_ns, bool is_unbiased);
@@ -39,9 +45,15 @@ class Pool {
     Context context;
     uint64_t weight_ns;
     bool is_unbiased;
+    uint64_t paid_ns = 0;
   };
+  // Shares out as much of `ns` as these claims can stand for, and returns the rest.
+  static uint64_t share(uint64_t ns, const std::vector<Claim*>& claims);
+  template <class Predicate>
+  std::vector<Claim*> claims_that(Predicate predicate);
   void pay_claims(uint64_t tick_ns, Samples& samples);
 
+  Kind kind_;
   std::map<Owners, uint64_t> time_;
   std::vector<Claim> claims_;
   uint64_t paid_at_ns_ = 0;

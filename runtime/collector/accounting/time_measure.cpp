@@ -64,8 +64,9 @@ std::string TimeMeasure::explain(Remainder remainder) const {
       return signal +
              " does not reach Nexus on some threads; if the program handles it, choose another with signal=";
     case Remainder::BriefThreads:
-      return "threads ended before a signal could reach them; annotate the function that they run, or keep "
-             "them in a pool";
+      return "threads ended before a signal could reach them; keep them in a pool, or annotate the function "
+             "that "
+             "they run if it is not yet";
     case Remainder::UnseenSleep:
       return "threads slept while the watcher was not looking, or had not started; raise hz, or leave it a "
              "free core";

@@ -49,8 +49,9 @@ void Aggregator::read_new_functions() {
     std::vector<Output*>& outputs = by_function_[&function];
     if (!function.file.empty()) outputs.push_back(&output_for(function.file, false));
     if (const std::string folder = host_.setup().run_folder; !folder.empty()) {
-      // The collector's id is new after an exec, unlike the program's.
-      outputs.push_back(&output_for(folder + "/" + std::to_string(getpid()) + ".pb", true));
+      // An id alone may come twice: after a while, or in another namespace.
+      static const std::string name = std::to_string(base::now_ns()) + "-" + std::to_string(getpid()) + ".pb";
+      outputs.push_back(&output_for(folder + "/" + name, true));
     }
     for (Output* output : outputs) output->admit(function);
   }

@@ -110,17 +110,32 @@ bool ClockSource::has_news() {
   return quiet_censuses_++ < 2;
 }
 
-// CPU clocks run on across an exec, so only a process's first program can tell how long it took to load.
-void ClockSource::report_loading(Batch& batch) {
+// CPU clocks run on across an exec, so only a process's first program can tell how long it took to load. A child of
+// fork that has done next to nothing leaves that to the program that it may exec.
+bool ClockSource::claim_process() {
   const wire::Setup& setup = host_.setup();
-  if (setup.run_folder[0] == '\0' || host_.profiled.empty() || std::exchange(has_reported_loading_, true))
+  if (has_claimed_process_ || setup.run_folder[0] == '\0') return false;
+  if (setup.forked != 0 && read_process_clock() < wire::kBusyChild) return false;
+  has_claimed_process_ = true;
+  const std::string path = absl::StrCat(setup.run_folder, "/", setup.proc_pid, ".started");
+  return static_cast<bool>(
+      base::Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)));
+}
+
+void ClockSource::report_earlier_time(Batch& batch) {
+  if (host_.profiled.empty()) return;
+  const wire::Setup& setup = host_.setup();
+  const Function& first = host_.profiled[0];
+  const bool is_first_program = claim_process();
+  if (std::exchange(has_reported_earlier_time_, true) || setup.earlier_cpu_ns == 0 || !is_sampling_) return;
+  if (setup.forked != 0 ? first.info.all_threads == 0 || setup.earlier_cpu_ns < setup.tick_ns
+                        : !is_first_program)
     return;
-  const std::string path = absl::StrCat(setup.run_folder, "/", setup.pid, ".started");
-  const base::Descriptor marker(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  if (!marker || setup.loading_ns == 0 || !is_sampling_) return;
-  Record& loaded = batch.records.emplace_back(make_record(RecordKind::Loaded));
-  loaded.readings.cpu_ns = setup.loading_ns;
-  loaded.context = {setup.pid, host_.thread_name(setup.pid), {{host_.profiled[0].index}}, nullptr};
+  Record& record =
+      batch.records.emplace_back(make_record(setup.forked != 0 ? RecordKind::TakenOver : RecordKind::Loaded));
+  record.readings.cpu_ns = setup.earlier_cpu_ns;
+  const wire::Relation relation = setup.forked != 0 ? wire::Relation::Other : wire::Relation::Inside;
+  record.context = {setup.pid, host_.thread_name(setup.pid), {{first.index, relation}}, nullptr};
 }
 
 void ClockSource::mark_window_start(uint64_t now_ns, Batch& batch) {
@@ -136,7 +151,7 @@ void ClockSource::read(const Turn& turn, Batch& batch) {
   if (can_read) mark_window_start(turn.now_ns, batch);
   const bool was_sampling = std::exchange(is_sampling_, turn.is_sampling);
   const bool stops = was_sampling && !is_sampling_;
-  if (can_read) report_loading(batch);
+  if (can_read) report_earlier_time(batch);
   if (can_read && (was_sampling || is_sampling_)) {
     const bool is_first =
         std::exchange(counts_all_threads_, host_.wants_all_threads()) != host_.wants_all_threads() ||

@@ -33,7 +33,8 @@ class ClockSource : public Source {
   [[nodiscard]] absl::flat_hash_map<uint32_t, const Slot*> list_threads() const;
   [[nodiscard]] uint64_t read_process_clock() const;
   bool has_news();
-  void report_loading(Batch& batch);
+  bool claim_process();
+  void report_earlier_time(Batch& batch);
   void mark_window_start(uint64_t now_ns, Batch& batch);
   void take_census(bool is_first, Batch& batch);
 
@@ -42,7 +43,8 @@ class ClockSource : public Source {
   std::optional<clockid_t> process_clock_;
   bool is_sampling_ = false;
   bool counts_all_threads_ = false;
-  bool has_reported_loading_ = false;
+  bool has_claimed_process_ = false;
+  bool has_reported_earlier_time_ = false;
   bool awaits_window_ = false;
   uint64_t next_census_ns_ = 0;
   uint64_t news_at_process_ns_ = 0;

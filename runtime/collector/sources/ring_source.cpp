@@ -47,7 +47,8 @@ Record RingSource::convert(const RawSample& raw) {
                 header.intervals,
                 header.state,
                 header.follows_loss != 0 ? Remainder::Lost : Remainder::None,
-                header.ends_first_call != 0};
+                header.ends_first_call != 0,
+                header.blocks_signal != 0};
   bound(record.readings, record.intervals);
   Context& context = record.context;
   if (header.has_stack != 0) context.stack = std::make_shared<const Stack>(finisher_.finish(raw));

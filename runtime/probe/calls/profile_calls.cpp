@@ -9,6 +9,7 @@
 #include "probe/calls/slow_path_flags.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
+#include "probe/core/process_lock.h"
 #include "probe/core/readiness.h"
 #include "probe/core/sites.h"
 #include "probe/core/startup.h"
@@ -29,7 +30,7 @@ uint32_t state_of(const nexus_site* site) { return __atomic_load_n(&site->state,
   const SettingUp setting_up;
   if (!start_process()) return nullptr;
   if (state_of(site) == NEXUS_SITE_NEW) {
-    const Locked locked(process().lock);
+    const ProcessLock locked;
     resolve_profile_site(*site);
   }
   Thread* thread = state_of(site) != NEXUS_SITE_DORMANT ? start_thread() : nullptr;

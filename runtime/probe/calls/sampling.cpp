@@ -6,6 +6,7 @@
 #include "probe/calls/slow_path_flags.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
+#include "probe/core/process_lock.h"
 #include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/install_handler.h"
@@ -58,7 +59,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   void* caller = nullptr;
   uint64_t spill_offset = 0;
   {
-    const Locked locked(process().lock);
+    const ProcessLock locked;
     if (function.info.all_threads != 0) caller = allocate(sizeof(Caller));
     if (!start_session()) return nullptr;
     // The handler must be in place before the collector hears of anything to sample.
@@ -98,6 +99,8 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   // A thread's first record and its timer take some 50 us, which are not the function's time.
   start = observe_start(thread, wire::RecordKind::Start);
   start.wants_stack = false;
+  start.blocks_signal = !process().in_handler &&
+                        (callers_signal_mask & sys::signal_bit(static_cast<int>(program.setup.signal))) != 0;
   capture(thread, callers_registers(), start);
 }
 
@@ -136,6 +139,8 @@ void take_over_inherited(Thread& thread, const wire::Registers* interrupted) {
   if (!thread.calls.inherited) return;
   thread.calls.inherited = false;
   delete_timer(thread);
+  const uint64_t process_ns = sys::read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  program.setup.earlier_cpu_ns = since(read_cpu_clock(), process_ns);
   for (Scope* scope = thread.scopes + 1; scope <= thread.top; ++scope) {
     if (!scope->is_open()) continue;
     Function& function = *program.profiled.at(scope->function);
@@ -144,6 +149,7 @@ void take_over_inherited(Thread& thread, const wire::Registers* interrupted) {
     tally->open_since.store(scope->start);
     ++tally->calls;
   }
+  program.setup.earlier_cpu_ns = 0;
   thread.cpu.awaits_first_call = false;
   if (!thread.cpu.armed) return;
   Observation inherited = observe(thread, wire::RecordKind::Inherited, count_in_handler(), read_cpu_clock());

@@ -45,19 +45,22 @@ Reading read_both_clocks() {
 }  // namespace
 
 void calibrate_clock(wire::Setup& setup) {
-  setup.ns_per_count = 1;
-  if (!cpu::counter_is_steady() || (cpu::kClockSource != nullptr && !kernel_offers(cpu::kClockSource)))
+  if (!cpu::counter_is_steady() || (cpu::kClockSource != nullptr && !kernel_offers(cpu::kClockSource))) {
+    setup.ns_per_count = 1;
     return;
+  }
   const Reading first = read_both_clocks();
   const timespec pause = sys::to_timespec(kCalibration);
   sys::call(SYS_nanosleep, &pause, 0);
   const Reading second = read_both_clocks();
-  if (second.count <= first.count || second.ns <= first.ns) return;
+  const bool runs = second.count > first.count && second.ns > first.ns;
+  if (runs) {
+    setup.origin_count = second.count;
+    setup.origin_ns = second.ns;
+    setup.counter = 1;
+  }
   setup.ns_per_count =
-      static_cast<double>(second.ns - first.ns) / static_cast<double>(second.count - first.count);
-  setup.origin_count = second.count;
-  setup.origin_ns = second.ns;
-  setup.counter = 1;
+      runs ? static_cast<double>(second.ns - first.ns) / static_cast<double>(second.count - first.count) : 1;
 }
 
 }  // namespace nexus::probe

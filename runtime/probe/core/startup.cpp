@@ -10,6 +10,7 @@
 
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
+#include "probe/core/process_lock.h"
 #include "probe/launch/lifecycle.h"
 #include "probe/launch/spawn.h"
 
@@ -129,7 +130,7 @@ bool start_process() {
   note_loading();
   Process* self = make_process();
   if (self == nullptr) return false;
-  const Locked locked(self->lock);
+  const ProcessLock locked;
   if (self->pid != 0) return true;
   if (program.generation == 0) {
     read_options();

@@ -2,11 +2,13 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "probe/calls/sampling.h"
 #include "probe/core/lock.h"
+#include "probe/core/process_lock.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/timers.h"
 #include "probe/launch/session.h"
@@ -16,46 +18,36 @@
 namespace nexus::probe {
 namespace {
 
-// A child that runs this long inside its parent's scope is not just about to exec, and gets a file of its own.
-constexpr uint64_t kBusyChild = 10 * sys::kMillisecond;
+// A child of a whole program may become a daemon whose first thread never runs again, so it gets its collector at
+// once. That takes time, and one that is about to exec has no use for it. So only this many forks are paid for.
+constexpr uint64_t kPaidForkEvery = 250 * sys::kMillisecond;
+constexpr uint64_t kPaidForksAtOnce = 16;
+NEXUS_THREAD_LOCAL bool child_starts_at_once = false;
 
-// What the forking thread holds from before the fork until after it.
-struct Fork {
-  bool holds_lock;
-  uint64_t signal_mask;
-};
-NEXUS_THREAD_LOCAL Fork this_fork;
-
-// Waits until no other thread is setting anything up. A handler that made a first call meanwhile would wait for its
-// own thread, so only the sampling signal gets through.
-void before_fork() {
-  Process* self = is_setting_up ? nullptr : make_process();
-  if (self == nullptr) return;
-  uint64_t signals = ~sys::signal_bit(33);
-  if (program.handler_installed) signals &= ~sys::signal_bit(static_cast<int>(program.setup.signal));
-  sys::call(SYS_rt_sigprocmask, SIG_BLOCK, &signals, &this_fork.signal_mask, 8);
-  is_setting_up = true;
-  lock(self->lock);
-  this_fork.holds_lock = true;
+bool can_pay_for_fork(Process& self) {
+  const uint64_t now_ns = sys::read_clock(CLOCK_MONOTONIC);
+  const uint64_t until_ns = std::max(self.forks_paid_until_ns.load(), now_ns) + kPaidForkEvery;
+  if (until_ns > now_ns + (kPaidForksAtOnce * kPaidForkEvery)) return false;
+  self.forks_paid_until_ns.store(until_ns);
+  return true;
 }
 
-void after_fork() {
-  if (!std::exchange(this_fork.holds_lock, false)) return;
-  unlock(process().lock);
-  is_setting_up = false;
-  sys::call(SYS_rt_sigprocmask, SIG_SETMASK, &this_fork.signal_mask, 0, 8);
+void before_fork() {
+  Process* self = is_setting_up ? nullptr : make_process();
+  child_starts_at_once = self != nullptr && whole_program_scope() != nullptr && can_pay_for_fork(*self);
+  if (self != nullptr) begin_fork();
+}
+
+// No thread can be started here: this may be a signal handler, or a fork handler under the allocator's lock.
+void take_over(const wire::Registers* interrupted) {
+  const SettingUp setting_up;
+  process().in_handler = true;
+  take_over_inherited(*current_thread, interrupted);
+  process().in_handler = false;
 }
 
 void on_busy_child(const wire::Registers& interrupted) {
-  // The child may be forking in its turn.
-  if (is_setting_up && current_thread->calls.inherited)
-    return signal_after(*current_thread, kBusyChild, wire::SignalValue::Forked);
-  if (!current_thread->calls.inherited) return;
-  const SettingUp setting_up;
-  // This is a signal handler, where no thread can be started.
-  process().in_handler = true;
-  take_over_inherited(*current_thread, &interrupted);
-  process().in_handler = false;
+  if (current_thread->calls.inherited) take_over(&interrupted);
 }
 
 // In the child, the call counts from the fork.
@@ -77,9 +69,14 @@ void inherit_scopes(const Scope* parents) {
   }
   Thread& thread = *current_thread;
   if (!thread.calls.inherited) return;
-  signal_after(thread, kBusyChild, wire::SignalValue::Forked);
   // A daemon makes no call that could start the watcher later.
-  if (whole != nullptr && program.profiled.at(whole->function)->info.wall != 0) watch_thread(thread);
+  if (whole != nullptr && program.profiled.at(whole->function)->info.wall != 0 &&
+      whole_program_uses_libc_malloc())
+    watch_thread(thread);
+  // A child often resets all handlers before it execs, and Nexus's spare signal would then kill it.
+  if (program.setup.programs_signal != 0) return;
+  if (child_starts_at_once) return take_over(nullptr);
+  signal_after(thread, wire::kBusyChild, wire::SignalValue::Forked);
 }
 
 void start_child() {
@@ -94,6 +91,8 @@ void start_child() {
     std::memset(static_cast<void*>(self), 0, sizeof *self);
   }
   self->lock.store(0);
+  self->forks.store(0);
+  end_fork();
   if (was_known) std::memset(static_cast<void*>(&parent), 0, sizeof parent);
   inherit_scopes(was_known ? scopes_of(parent) : nullptr);
 }
@@ -102,10 +101,12 @@ void start_child() {
 
 void watch_forks() {
   if (std::exchange(program.on_busy_child, on_busy_child) != nullptr) return;
-  pthread_atfork(before_fork, after_fork, [] {
-    start_child();
-    after_fork();
-  });
+  pthread_atfork(before_fork, end_fork, start_child);
+}
+
+void take_over_before_exit() {
+  if (current_thread->calls.inherited && sys::read_clock(CLOCK_PROCESS_CPUTIME_ID) >= wire::kBusyChild)
+    take_over(nullptr);
 }
 
 }  // namespace nexus::probe

@@ -7,4 +7,7 @@ namespace nexus::probe {
 // child must not find the runtime half set up.
 void watch_forks();
 
+// Starts a collector for a child that has been busy inside its parent's call, though no signal has told so.
+void take_over_before_exit();
+
 }  // namespace nexus::probe

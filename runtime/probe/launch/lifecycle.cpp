@@ -46,6 +46,7 @@ void on_thread_end(void* /*thread*/) {
   note_ready();
   note_loading();
   watch_forks();
+  keep_watcher_while_thread_lives();
   enter_whole_program();
 }
 
@@ -53,6 +54,7 @@ void on_thread_end(void* /*thread*/) {
 [[gnu::destructor(101)]] void on_exit() {
   Process* self = current_process.load();
   if (self == nullptr || is_setting_up) return;
+  take_over_before_exit();
   if (Thread& thread = *current_thread; thread.tid != 0) {
     close_traced_calls(thread);
     const SettingUp setting_up;

@@ -30,7 +30,6 @@ void complete_setup(wire::Setup& setup) {
   setup.proc_pid = process().proc_pid;
   setup.forked = static_cast<uint8_t>(setup.pid != program.loaded_by_pid);
   if (setup.ns_per_count != 0) return;
-  calibrate_clock(setup);
   static constinit PathText path;
   const options::Settings& settings = process_settings();
   if (!settings.trace_file.text.empty() && resolve_file(settings.dir.text, settings.trace_file.text, path)) {
@@ -39,6 +38,7 @@ void complete_setup(wire::Setup& setup) {
   if (const char* folder = secure_getenv(wire::kRunFolderVariable)) {
     std::memcpy(setup.run_folder, folder, strnlen(folder, wire::kPathSize - 1));
   }
+  calibrate_clock(setup);
 }
 
 // The collector maps all of it, under the same limits.

@@ -5,6 +5,7 @@
 
 #include "probe/calls/scopes.h"
 #include "probe/core/lock.h"
+#include "probe/core/process_lock.h"
 #include "probe/core/readiness.h"
 #include "probe/core/sites.h"
 #include "probe/core/startup.h"
@@ -42,7 +43,7 @@ bool grow(TraceState& trace) {
   const SettingUp setting_up;
   if (!start_process()) return false;
   {
-    const Locked locked(process().lock);
+    const ProcessLock locked;
     if (resolve_trace_site(*site) == NEXUS_SITE_DORMANT) return false;
   }
   Thread* thread = start_thread();

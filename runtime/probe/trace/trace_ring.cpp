@@ -3,6 +3,7 @@
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
+#include "probe/core/process_lock.h"
 #include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/launch/session.h"
@@ -46,7 +47,7 @@ bool await_room(const TraceState& trace) {
 // A child of fork has its parent's functions, and a collector that has not heard of them.
 bool publish_functions() {
   Process& self = process();
-  const Locked locked(self.lock);
+  const ProcessLock locked;
   if (!start_session()) return false;
   for (uint32_t i = 0; !self.traces_published && i < program.traced_count; ++i) {
     if (!publish_function(*program.traced.at(kFirstFunction + i), wire::BlockKind::TracedFunction))

@@ -73,6 +73,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Observation
     header.intervals = observation.intervals;
     header.thread = thread.name;
     header.ends_first_call = static_cast<uint8_t>(observation.ends_first_call);
+    header.blocks_signal = static_cast<uint8_t>(observation.blocks_signal);
     std::atomic<uint32_t>& is_losing = thread.shared->is_losing;
     header.follows_loss = static_cast<uint8_t>(is_losing.load(std::memory_order_relaxed));
     // A record outside every scope counts too: it shows that the time it stands for belongs to no profile.

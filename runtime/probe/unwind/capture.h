@@ -15,6 +15,7 @@ struct Observation {
   wire::Intervals intervals;
   bool wants_stack = true;
   bool ends_first_call = false;
+  bool blocks_signal = false;
 };
 
 // Sends a record of the calling thread. It has the stack from `registers` if a profile wants that. Signals must be

@@ -136,6 +136,29 @@ bool start_watcher(Process& self) {
   return true;
 }
 
+// The process in which the keeper lives, or 0. A child of fork has none.
+constinit std::atomic<uint32_t> keepers_pid{0};
+
+// The watcher must not be the last thread, or it would keep the process alive.
+void stop_watcher_if_unkept(Process& self) {
+  if (self.watched_threads != 0 || keepers_pid.load() == self.pid || self.watcher_runs.exchange(0) == 0)
+    return;
+  sys::wake(self.watcher_runs);
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  pthread_join(self.watcher, nullptr);
+  pthread_setcancelstate(cancel_state, nullptr);
+}
+
+void on_keeper_end(void* /*value*/) {
+  keepers_pid.store(0);
+  Process* self = current_process.load();
+  if (self == nullptr) return;
+  const SettingUp setting_up;
+  const Locked locked(self->watcher_lock);
+  stop_watcher_if_unkept(*self);
+}
+
 }  // namespace
 
 bool watch_thread(Thread& thread) {
@@ -144,8 +167,10 @@ bool watch_thread(Thread& thread) {
   if (self.in_handler) return false;
   const Locked locked(self.watcher_lock);
   // Starting a thread allocates, and the handler may have interrupted the allocator.
-  if (self.watched_threads == 0 && runs_in_signal_handler(thread)) return false;
-  if (self.watched_threads == 0 && !start_watcher(self)) {
+  const bool runs = self.watcher_runs.load() != 0;
+  if (!runs && runs_in_signal_handler(thread)) return false;
+  if (!runs && !start_watcher(self)) {
+    self.watcher_runs.store(0);
     warn_once(Warning::Watcher, "cannot start a thread for clock=wall; blocked time is missing");
     return true;
   }
@@ -154,19 +179,19 @@ bool watch_thread(Thread& thread) {
   return true;
 }
 
-// The watcher must not be the last thread, or it would keep the process alive.
 void unwatch_thread(Thread& thread) {
   Process& self = process();
   if (!thread.wall.watched) return;
   thread.wall.watched = false;
   const Locked locked(self.watcher_lock);
-  if (--self.watched_threads != 0) return;
-  self.watcher_runs.store(0);
-  sys::wake(self.watcher_runs);
-  int cancel_state = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  pthread_join(self.watcher, nullptr);
-  pthread_setcancelstate(cancel_state, nullptr);
+  --self.watched_threads;
+  stop_watcher_if_unkept(self);
+}
+
+void keep_watcher_while_thread_lives() {
+  pthread_key_t key{};
+  if (pthread_key_create(&key, on_keeper_end) == 0 && pthread_setspecific(key, &keepers_pid) == 0)
+    keepers_pid.store(sys::process_id());
 }
 
 void wake_watcher() {

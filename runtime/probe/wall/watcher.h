@@ -9,6 +9,8 @@ namespace nexus::probe {
 // Makes sure that the watcher runs while the thread lives. False if it must be asked again, outside a signal handler.
 bool watch_thread(Thread& thread);
 void unwatch_thread(Thread& thread);
+// Otherwise a server with one short thread after another would start a watcher for each, too late to see much.
+void keep_watcher_while_thread_lives();
 // Ends the long pause that the watcher takes while sampling rests.
 void wake_watcher();
 

@@ -127,6 +127,20 @@ TEST_P(Shares, OfBriefThreadsThatAreFoundByChance) {
   for (const Place place : {kFirst, kSecond}) EXPECT_NEAR(outcome.error_at(place), 0, 0.02) << place;
 }
 
+TEST_P(Shares, ThreadsThatAreAlwaysFoundDoNotStandForThoseThatNeverAre) {
+  machine.counts_all_threads = true;
+  const Outcome outcome = run_many(machine, 1, [&](History& history) {
+    for (uint64_t birth_ns = 0; birth_ns < 2'000 * kMs; birth_ns += kMs) {
+      SimulatedThread thread(history, birth_ns);
+      const bool is_long = birth_ns % (20 * kMs) == 0;
+      if (is_long) thread.be_found_after(kMs);
+      is_long ? thread.compute(kFirst, 5 * kMs) : thread.compute(kSecond, 500 * kUs);
+      thread.end();
+    }
+  });
+  EXPECT_GT(outcome.billed.named(Remainder::BriefThreads), outcome.truth.at(kSecond) * 8 / 10);
+}
+
 TEST_P(Shares, ThreadsThatAreNeverFoundAreNamed) {
   machine.counts_all_threads = true;
   const Outcome outcome = run_many(machine, 1, [&](History& history) {

@@ -1,0 +1,42 @@
+// What the children of a whole program do is sampled, or else named.
+// RUN: g++ -O2 %{includes} %s -o parent
+// RUN: for sampler in auto timer; do export NEXUS_OPTIONS=sampler=$sampler; \
+// RUN:   nexus run -o out.pb ./parent -- thread > truth 2> log && %{judge} out.pb && not grep 'not in the profile' log && \
+// RUN:   nexus run -o out.pb ./parent -- blocked > truth && %{judge} out.pb DEAF || exit; done
+// EXPECT: near(ms("serve"), cpu, 0.05)
+// DEAF: near(ms("[unsampled]"), cpu, 0.1)
+// RUN: nexus run -o out.pb ./parent -- many 2>&1 | FileCheck %s
+// CHECK: % of the program's CPU time is not in the profile; brief children of fork
+#include <sys/wait.h>
+
+#include <csignal>
+#include <string_view>
+#include <thread>
+
+#include "truth.h"
+
+OWN_FRAME void serve() { tell("cpu", burn(400)); }
+
+template <class Work>
+void in_child(Work work) {
+  if (fork() == 0) {
+    work();
+    _exit(0);
+  }
+  wait(nullptr);
+}
+
+void serve_with_signals_blocked() {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, nullptr);
+  serve();
+  exit(0);
+}
+
+int main(int /*argc*/, char** argv) {
+  const std::string_view kind = argv[1];
+  if (kind == "thread") in_child([] { std::thread(serve).join(); });
+  if (kind == "blocked") in_child(serve_with_signals_blocked);
+  for (int i = 0; kind == "many" && i < 150; ++i) in_child([] { burn(3); });
+}

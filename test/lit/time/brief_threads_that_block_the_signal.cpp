@@ -1,0 +1,28 @@
+// Their time must not go to the stacks of brief threads that could be sampled.
+// RUN: %{cxx} -O2 %s %{link}
+// RUN: for sampler in auto timer; do NEXUS_OPTIONS=sampler=$sampler ./a.out > truth && %{judge} out.pb || exit; done
+// EXPECT: ms("[unsampled]") > 0.9 * deaf and ms("hears") < 1.15 * hearing
+#include <csignal>
+#include <thread>
+
+#include "truth.h"
+
+double hearing = 0;
+double deaf = 0;
+
+OWN_FRAME void hears() { hearing += burn(3); }
+OWN_FRAME void blocks() { deaf += burn(3); }
+[[nexus::profile("out.pb", "threads=caller")]] void handle(bool is_deaf) { is_deaf ? blocks() : hears(); }
+
+void connect(bool is_deaf) {
+  sigset_t all;
+  sigfillset(&all);
+  if (is_deaf) pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  handle(is_deaf);
+}
+
+int main() {
+  for (int i = 0; i < 160; ++i) std::thread(connect, i % 2 == 1).join();
+  tell("hearing", hearing);
+  tell("deaf", deaf);
+}
