@@ -31,6 +31,7 @@ struct Point {
   std::string default_file;  // profile points only
   std::vector<std::string> arguments;
   bool from_glob = false;
+  std::string source{};  // the file that defines a profiled function which is local to it
 };
 
 }  // namespace nexus::plugin

@@ -20,13 +20,13 @@ extern "C" {
 #define NEXUS_SITE_COROUTINE 1   /* its calls may suspend and resume */
 #define NEXUS_SITE_PRETTY_NAME 2 /* `name` is a __PRETTY_FUNCTION__, from which the runtime takes the name */
 
-/* One writable static object per attribute of a function. */
+/* One writable static object per attribute of a function. Sites that agree in all strings are one function. */
 struct nexus_site {
   __UINT32_TYPE__ state;   /* starts as NEXUS_SITE_NEW; only the runtime writes it */
   __UINT16_TYPE__ version; /* NEXUS_ABI_VERSION */
   __UINT16_TYPE__ flags;
   const char* name;         /* the qualified name */
-  const char* symbol;       /* the linker's name, or null; sites that agree in all strings are one function */
+  const char* symbol;       /* the linker's name, or null; after that of a static function may come @FILE */
   const char* default_file; /* profile sites: the file when the arguments name none, such as "parse.pb" */
   const char* const* arguments; /* the attribute's arguments as written, then a null; or null */
 };

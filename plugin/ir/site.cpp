@@ -73,7 +73,8 @@ llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) 
       llvm::ConstantInt::get(llvm::Type::getInt16Ty(context), NEXUS_ABI_VERSION),
       llvm::ConstantInt::get(llvm::Type::getInt16Ty(context), flags),
       string_or_null(module, point.name, name + ".name"),
-      string_or_null(module, symbol, name + ".symbol"),
+      string_or_null(module, point.source.empty() ? symbol.str() : symbol.str() + "@" + point.source,
+                     name + ".symbol"),
       string_or_null(module, point.default_file, name + ".file"),
       list_or_null(module, point.arguments, name + ".arguments"),
   });

@@ -13,4 +13,7 @@ std::string qualified_name(const clang::FunctionDecl& function);
 // "parse.pb": the unqualified name, with words in place of what a shell or a file pattern would interpret.
 std::string default_file(const clang::FunctionDecl& function);
 
+// The end of the path of the file that defines a function which is local to it. Empty for any other function.
+std::string source_of_local(const clang::FunctionDecl& function);
+
 }  // namespace nexus::plugin

@@ -34,7 +34,8 @@ const char* reason_to_leave_out(const clang::FunctionDecl& function) {
 }
 
 Point point_for(const clang::FunctionDecl& function, Kind kind) {
-  return {kind, qualified_name(function), kind == Kind::Profile ? default_file(function) : "", {}};
+  if (kind == Kind::Trace) return {kind, qualified_name(function), "", {}};
+  return {kind, qualified_name(function), default_file(function), {}, false, source_of_local(function)};
 }
 
 Decision decide_by_glob(const clang::FunctionDecl& function, Kind kind, const Globs& globs) {

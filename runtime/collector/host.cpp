@@ -179,6 +179,10 @@ bool Host::add_function(wire::Block& shared, const wire::Block& copy) {
   const char* text = shared.payload<char>() + sizeof info;
   function.name.assign(text, info.name_size);
   function.symbol.assign(text + info.name_size, info.symbol_size);
+  if (const size_t mark = function.symbol.find('@'); mark != std::string::npos) {
+    function.source = function.symbol.substr(mark + 1);
+    function.symbol.resize(mark);
+  }
   function.file.assign(text + info.name_size + info.symbol_size, info.file_size);
   // A file name must not come from garbage that arrived while it was being copied.
   if (!check(Guarded<char>{&shared, copy.size})) return false;

@@ -33,6 +33,7 @@ struct Function {
   std::string name;
   std::string symbol;
   std::string file;
+  std::string source{};  // the file that defines it, if it is local to that
 };
 
 struct Tally {

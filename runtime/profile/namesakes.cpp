@@ -122,6 +122,17 @@ void add_suffixes(const Profile& profile, std::vector<Use>& uses, std::vector<st
   }
 }
 
+// Where the last pair of parentheses opens, or npos.
+size_t last_parenthesis(std::string_view text) {
+  int depth = 0;
+  size_t at = text.rfind(')');
+  for (; at != std::string_view::npos; --at) {
+    depth += static_cast<int>(text[at] == ')') - static_cast<int>(text[at] == '(');
+    if (depth == 0) break;
+  }
+  return at;
+}
+
 std::string demangled(const std::string& symbol) {
   if (symbol.size() > kLongestSymbol || std::ranges::count(symbol, '_') > kMostUnderscores) return {};
   const std::unique_ptr<char, decltype(&std::free)> text(
@@ -131,6 +142,20 @@ std::string demangled(const std::string& symbol) {
 
 }  // namespace
 
+std::string_view without_suffix(std::string_view shown) {
+  // First comes the file, and then the parameters.
+  for (const bool is_file : {true, false}) {
+    const size_t at = last_parenthesis(shown);
+    if (at == 0 || at == std::string_view::npos ||
+        shown.find("::", shown.rfind(')')) != std::string_view::npos)
+      break;
+    const std::string_view before = shown.substr(0, at);
+    if (before.ends_with(' ') == is_file && !before.ends_with("operator"))
+      shown = before.substr(0, at - (is_file ? 1 : 0));
+  }
+  return shown;
+}
+
 std::string parameters_of(const Function& function) {
   const std::string& symbol = function.system_name;
   if (!symbol.starts_with("_Z")) {
@@ -139,11 +164,7 @@ std::string parameters_of(const Function& function) {
     return is_signature ? symbol.substr(function.name.size()) : "";
   }
   const std::string text = demangled(symbol);
-  int depth = 0;
-  for (size_t at = text.rfind(')'); at != std::string::npos; --at) {
-    depth += static_cast<int>(text[at] == ')') - static_cast<int>(text[at] == '(');
-    if (depth == 0) return text.substr(at);
-  }
+  if (const size_t at = last_parenthesis(text); at != std::string::npos) return text.substr(at);
   // Overloads whose symbols cannot be read are still defined at different places.
   if (!text.empty() || function.start_line == 0) return {};
   return std::string(" (").append(last_parts(function.file, 1)) + ":" + std::to_string(function.start_line) +

@@ -4,6 +4,7 @@
 
 #include "options/glob.h"
 #include "options/spelling.h"
+#include "profile/namesakes.h"
 #include "report/short_name.h"
 
 namespace nexus::report {
@@ -27,7 +28,7 @@ bool name_matches(std::string_view glob, std::string_view name) {
   const auto matches = [&](std::string_view text) {
     return glob == text || options::glob_matches(glob, text);
   };
-  return matches(name) || matches(short_name(name));
+  return matches(name) || matches(short_name(name)) || matches(profile::without_suffix(name));
 }
 
 std::vector<bool> matching_names(const profile::FrameTable& table, std::string_view glob) {

@@ -118,9 +118,13 @@ std::vector<Delta> Aggregator::take_deltas(bool open_calls_age) {
     delta.changed |=
         std::ranges::any_of(output.functions(), [&](const Function* each) { return changed.contains(each); });
     if (!delta.changed) continue;
+    delta.namesakes = names_of_namesakes(output.functions());
     profile::CallsByFunction calls;
     for (const Function* function : output.functions()) {
-      if (totals_.of(*function).calls != 0) calls.add(totals_.of(*function));
+      profile::CallStats stats = totals_.of(*function);
+      if (const auto name = delta.namesakes.find(function); name != delta.namesakes.end())
+        stats.function = name->second;
+      if (stats.calls != 0) calls.add(stats);
       if (function->info.slower_than_ns != 0)
         std::ranges::copy(totals_.open_calls(*function), std::back_inserter(delta.open_calls));
     }

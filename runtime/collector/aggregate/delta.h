@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "collector/aggregate/function_names.h"
 #include "collector/aggregate/measure.h"
 #include "collector/host.h"
 #include "collector/sample.h"
@@ -50,6 +51,7 @@ struct Delta {
   int64_t start_ns = 0;  // of the time in which the file was sampled, since the epoch
   int64_t duration_ns = 0;
   std::vector<profile::CallStats> calls;
+  FunctionNames namesakes;
   std::vector<uint64_t> open_calls;  // of the functions with slower_than
   uint64_t lost = 0;
   Remarks remarks;

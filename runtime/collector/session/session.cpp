@@ -55,6 +55,7 @@ void Session::run(const std::atomic<bool>& host_is_gone) {
   }
   host_.stop_clock();
   if (!has_given_up_) write_last();
+  files_.await_debug_files(host_.setup().run_folder[0] != '\0');
 }
 
 uint64_t Session::turn() {
@@ -99,7 +100,8 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
   const bool summarises = finishes && host_.setup().quiet == 0;
   if (finishes) traces_.end(summarises);
   const bool trace_is_written = traces_.flush();
-  files_.deliver({pipeline_.take_deltas(!has_finished), finishes, summarises, [=, this](bool all_written) {
+  files_.deliver({pipeline_.take_deltas(!has_finished), finishes, summarises,
+                  [=, this](bool all_written) {
                     wire::Header& header = host_.header();
                     if (window_ends) mark_window_ended(host_.setup());
                     if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
@@ -108,7 +110,8 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
                     // A request may have come meanwhile.
                     header.doorbell.fetch_add(1);
                     base::futex_wake(header.doorbell);
-                  }});
+                  },
+                  rings_.take_new_code()});
 }
 
 void Session::write_last() {
@@ -121,7 +124,7 @@ void Session::write_last() {
   std::vector<Delta> deltas = pipeline_.take_deltas(finish_ticket_ == 0);
   // After a normal exit, a write that failed is not tried again.
   std::erase_if(deltas, [&](const Delta& delta) { return finish_ticket_ != 0 && !delta.changed; });
-  files_.deliver({std::move(deltas), true, false, {}});
+  files_.deliver({std::move(deltas), true, false, {}, rings_.take_new_code()});
   files_.wait();
 }
 

@@ -74,6 +74,7 @@ void FileSink::run() {
     Delivery delivery = std::move(*delivery_);
     delivery_.reset();
     lock.unlock();
+    for (const AnnotatedCode& code : delivery.new_code) symbolizer_.suggest(code.frame, code.symbol);
     const bool all_written = write(delivery);
     lock.lock();
     busy_ = false;
@@ -122,6 +123,30 @@ bool FileSink::write(Delivery& delivery) {
   if (delivery.is_last) release_files();
   last_cost_ns_ = cost_ns;
   return all_written;
+}
+
+void FileSink::await_debug_files(bool is_awaited) {
+  constexpr std::chrono::minutes kPatience{2};
+  wait();
+  const Debuginfod& server = symbolizer_.debuginfod();
+  if (server.is_busy() && is_awaited) say("waiting for debug files from DEBUGINFOD_URLS");
+  // Whoever reads the program's stderr must not wait either.
+  dup2(STDOUT_FILENO, STDERR_FILENO);
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  // A debug file may ask for another, its supplement.
+  for (bool has_news = true; has_news && std::chrono::steady_clock::now() < deadline;) {
+    server.wait_until(deadline);
+    symbolizer_.refresh();
+    has_news = false;
+    for (auto& [output, file] : files_) {
+      if (!file.released || !is_same_file(*file.released, status_of(file.path)) ||
+          !file.builder.update_names())
+        continue;
+      has_news = true;
+      if (write_profile(file.builder.profile(), file.path, includes_source_).ok())
+        file.released = status_of(file.path);
+    }
+  }
 }
 
 void FileSink::release_files() {

@@ -27,6 +27,9 @@ class FileSink : public Sink {
   void deliver(Delivery delivery) override;
   void wait() final;
 
+  // For when the program has ended: waits for what debuginfod is still fetching, and writes its names into the files.
+  void await_debug_files(bool is_awaited);
+
   // The thread's CPU clock, which stands still while it is stuck in the file system.
   [[nodiscard]] uint64_t cpu_ns() const { return base::read_clock(cpu_clock_); }
   // The CPU time of the last delivery, without the naming of new addresses, which is not repeated.

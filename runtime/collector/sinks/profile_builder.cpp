@@ -32,8 +32,26 @@ void ProfileBuilder::set_layout(const Layout& layout) {
   profile_.period = layout.period;
 }
 
+bool ProfileBuilder::update_names() {
+  if (std::exchange(revision_, symbolizer_.revision()) == revision_) return false;
+  for (const auto& [frame, index] : locations_) {
+    if (frame.binary != nullptr) profile_.locations[index].lines = lines_at(frame);
+  }
+  if (with_slow_calls_) with_slow_calls_ = slow_calls_.label(profile_);
+  return true;
+}
+
+// A function may get a namesake long after its first samples.
+void ProfileBuilder::name_namesakes(const FunctionNames& names) {
+  for (const auto& [key, index] : label_sets_) {
+    if (const auto name = names.find(std::get<const Function*>(key)); name != names.end())
+      profile_.label_sets[index].front().text = name->second;
+  }
+}
+
 const profile::Profile& ProfileBuilder::apply(Delta& delta) {
   symbolizer_.refresh();
+  update_names();
   // Generated code may get its name late, or give way to other code, which then needs a location of its own.
   std::erase_if(generated_, [&](uint32_t index) {
     profile::Location& location = profile_.locations[index];
@@ -45,6 +63,7 @@ const profile::Profile& ProfileBuilder::apply(Delta& delta) {
   set_layout(delta.layout);
   add_new_locations(delta);
   for (const auto& [key, values] : delta.new_samples) add(key, values);
+  name_namesakes(delta.namesakes);
   profile_.calls = std::move(delta.calls);
   profile_.sampling = {delta.remarks.rate_hz, delta.lost};
   profile_.time_ns = delta.start_ns;
@@ -84,9 +103,9 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   const bool has_stack = root < Stack::Root::Unsampled;
   if (!has_stack && !waits_for_cpu) add_marker();
 
-  // A scope of the header does not know its function's symbol, so a whole stack is taken to have it.
+  // The annotated function is somewhere in the part that a stack lacks. A whole stack gets no frame added.
   const Function& function = *key.function;
-  if (key.relation == wire::Relation::Inside && (root != Stack::Root::None || !function.symbol.empty())) {
+  if (key.relation == wire::Relation::Inside && root != Stack::Root::None) {
     const profile::Function*& annotated = annotated_[&function];
     if (annotated == nullptr) annotated = symbolizer_.named(function.name, function.symbol);
     if (!shows(locations, annotated->name)) locations.push_back(location_of(annotated));
@@ -165,9 +184,8 @@ uint32_t ProfileBuilder::mapping_index(const Binary& binary) {
 
 uint32_t ProfileBuilder::label_set_of(const SampleKey& key) {
   const bool is_blocked = key.activity != Activity::Running;
-  const auto [entry, is_new] =
-      label_sets_.try_emplace(std::tuple(key.function->name, key.relation, is_blocked, key.tid, key.thread),
-                              profile_.label_sets.size());
+  const auto [entry, is_new] = label_sets_.try_emplace(
+      std::tuple(key.function, key.relation, is_blocked, key.tid, key.thread), profile_.label_sets.size());
   if (!is_new) return entry->second;
   std::vector<profile::Label>& labels = profile_.label_sets.emplace_back();
   labels.push_back(text_label("function", key.function->name));

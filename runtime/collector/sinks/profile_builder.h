@@ -21,11 +21,14 @@ class ProfileBuilder {
   ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer);
 
   const profile::Profile& apply(Delta& delta);
+  // Takes in the names that the symbolizer has learnt since they were looked up. Returns whether there may be any.
+  bool update_names();
   [[nodiscard]] const profile::Profile& profile() const {
     return with_slow_calls_ ? *with_slow_calls_ : profile_;
   }
 
  private:
+  void name_namesakes(const FunctionNames& names);
   void set_layout(const Layout& layout);
   void add_new_locations(const Delta& delta);
   void add(const SampleKey& key, const Values& values);
@@ -38,6 +41,7 @@ class ProfileBuilder {
   uint32_t label_set_of(const SampleKey& key);
 
   Symbolizer& symbolizer_;
+  size_t revision_ = 0;
   bool has_states_ = false;
   profile::Profile profile_;
   SlowCallSamples slow_calls_;
@@ -47,7 +51,7 @@ class ProfileBuilder {
   absl::flat_hash_map<Frame, uint32_t> locations_;
   absl::flat_hash_map<const profile::Function*, uint32_t> made_up_locations_;
   absl::flat_hash_map<const Function*, const profile::Function*> annotated_;
-  absl::flat_hash_map<std::tuple<std::string, wire::Relation, bool, uint32_t, std::string>, uint32_t>
+  absl::flat_hash_map<std::tuple<const Function*, wire::Relation, bool, uint32_t, std::string>, uint32_t>
       label_sets_;
   profile::SampleIndex samples_{profile_.samples};
   std::vector<uint32_t> generated_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collector/aggregate/delta.h"
+#include "collector/symbols/frame.h"
 
 namespace nexus::collector {
 
@@ -14,6 +15,7 @@ struct Delivery {
   bool is_last = false;                           // the process is ending, and others may have its files now
   bool summarises = false;                        // each file gets its line on stderr
   std::function<void(bool all_arrived)> on_done;  // may be called on another thread
+  std::vector<AnnotatedCode> new_code{};
 };
 
 class Sink {

@@ -38,6 +38,14 @@ void RingSource::read(const Turn& /*turn*/, Batch& batch) {
   if (host_.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
 }
 
+void RingSource::locate(const Function& function, const Stack& stack, const wire::RecordScope& scope) {
+  if (scope.return_address == 0 || function.symbol.empty() || located_.contains(&function)) return;
+  const std::optional<Frame> frame = finisher_.frame_of(raw_, stack, scope);
+  if (!frame) return;
+  located_.insert(&function);
+  new_code_.push_back({*frame, function.symbol});
+}
+
 Record RingSource::convert(const RawSample& raw) {
   const wire::RecordHeader& header = raw.header;
   Record record{static_cast<RecordKind>(header.kind),
@@ -56,6 +64,7 @@ Record RingSource::convert(const RawSample& raw) {
     const Function* function = host_.find_profiled(scope.function);
     if (function == nullptr || scope.relation > wire::Relation::Other) continue;
     if (context.stack != nullptr && finisher_.rules_out(raw, *context.stack, scope)) continue;
+    if (context.stack != nullptr) locate(*function, *context.stack, scope);
     context.scopes.push_back({scope.function, scope.relation, scope.slow != 0, function->info.wall != 0,
                               scope.call, host_.to_ns(scope.start)});
   }

@@ -11,14 +11,19 @@ class RingSource : public Source {
   RingSource(Host& host, AddressSpace& addresses) : host_(host), finisher_(host, addresses) {}
 
   void read(const Turn& turn, Batch& batch) override;
+  // Where the annotated functions are that samples have met since the last call.
+  std::vector<AnnotatedCode> take_new_code() { return std::exchange(new_code_, {}); }
 
  private:
+  void locate(const Function& function, const Stack& stack, const wire::RecordScope& scope);
   Record convert(const RawSample& raw);
 
   Host& host_;
   StackFinisher finisher_;
   RawSample raw_;
   uint64_t lost_ = 0;
+  absl::flat_hash_set<const Function*> located_;
+  std::vector<AnnotatedCode> new_code_;
 };
 
 }  // namespace nexus::collector

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <utility>
 
 #include "collector/symbols/binary.h"
@@ -17,6 +18,12 @@ struct Frame {
   friend Hash AbslHashValue(Hash hash, const Frame& frame) {  // NOLINT(readability-identifier-naming)
     return Hash::combine(std::move(hash), frame.binary, frame.address);
   }
+};
+
+// A place in an annotated function, whose site knows its symbol even if the binary is stripped.
+struct AnnotatedCode {
+  Frame frame;
+  std::string symbol;
 };
 
 }  // namespace nexus::collector

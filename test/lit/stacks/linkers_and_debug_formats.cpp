@@ -15,7 +15,7 @@
 //
 // With no names at all, the annotated function is still there.
 // RUN: clang++ main.o %{link} -s && ./a.out && %{judge} work.pb STRIPPED
-// STRIPPED: share("work") == 1 and ms("ns::*") == 0
+// STRIPPED: share("work < a.out+0x* < __libc_start_call_main") == 1 and ms("ns::*") == 0
 #include <vector>
 
 #include "truth.h"

@@ -8,6 +8,10 @@ shift 3
 
 awk 'sub(/.*\/\/ calls: /, "") { gsub(/@LINE/, "@" NR); print }' "$source" | sort > expected.txt
 test -s expected.txt
+# In a trace, overloads share their name.
+sed -E '/operator\(\)$/! s/\([a-z, ]*\)$//' expected.txt |
+  awk '{ n = $1; sub(/^[0-9]+ /, ""); sum[$0] += n } END { for (name in sum) print sum[name], name }' |
+  sort > expected-in-trace.txt
 
 run_and_check() {
   rm -f ./*.pb
@@ -15,7 +19,7 @@ run_and_check() {
   "$python" "${BASH_SOURCE[0]%/*}/calls.py" ./*.pb | sort | diff -u expected.txt - >&2
   # A trace has a slice for each running stretch of a coroutine.
   "$check_trace" trace.txt | awk -F '[= ]' '/^calls=/ { n = $2 - $6; sub(/.* function=/, ""); print n, $0 }' |
-    sort | diff -u expected.txt - >&2
+    sort | diff -u expected-in-trace.txt - >&2
   if grep -q '// CHECK' "$source"; then
     sed 's/^\[[0-9]*\]//' trace.txt | FileCheck --match-full-lines --strict-whitespace "$source"
   fi

@@ -65,6 +65,14 @@ TEST(Namesakes, FunctionsOfTwoLibrariesAreTwo) {
       ElementsAre(" (a.c)", " (b.c)"));
 }
 
+TEST(Namesakes, TheSharedNameIsWhatComesBeforeTheSuffix) {
+  for (const std::string name :
+       {"run", "A::operator()", "f(int)::$_0::operator()", "(anonymous namespace)::g"}) {
+    for (const char* suffix : {"", "(int (*)(char)) const", " (a/b.cpp)", "(long) (b.cpp)"})
+      EXPECT_EQ(without_suffix(name + suffix), name);
+  }
+}
+
 TEST(Namesakes, ASymbolThatCouldGrowWithoutBoundIsNotDemangled) {
   std::string symbol = "_Z1f1AIiE";
   for (const char earlier : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))

@@ -8,8 +8,9 @@
 volatile int effects = 0;
 
 struct Plain {
-  BOTH Plain();                           // calls: 5 Plain::Plain
-  BOTH explicit Plain(int) : Plain() {}   // delegates, so it counts twice
+  BOTH Plain();  // calls: 4 Plain::Plain()
+  // It delegates, which is a call of the other too.
+  BOTH explicit Plain(int) : Plain() {}   // calls: 1 Plain::Plain(int)
   BOTH virtual ~Plain() { effects = 1; }  // calls: 4 Plain::~Plain
 };
 Plain::Plain() { effects = 2; }

@@ -48,8 +48,8 @@ BOTH int Square::defined_only_there() { return 6; }  // calls: 1 shapes::Square:
 }  // namespace shapes
 
 namespace {
-BOTH int overloaded(int) { return 1; }  // calls: 2 overloaded
-BOTH int overloaded(double) { return 2; }
+BOTH int overloaded(int) { return 1; }     // calls: 1 overloaded(int)
+BOTH int overloaded(double) { return 2; }  // calls: 1 overloaded(double)
 }  // namespace
 
 BOTH unsigned long long operator""_k(unsigned long long n) { return n * 1000; }  // calls: 1 operator""_k
