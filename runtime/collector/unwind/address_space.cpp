@@ -88,6 +88,10 @@ void AddressSpace::refresh() {
       add_module(range.start, rest);
     }
   }
+  for (const MappedRange& range : ranges) {
+    if (range.is_executable && range.has_file() && find_range(loaded_, range.start) == loaded_.end())
+      add_second_mapping(range, ranges);
+  }
   refreshed_ns_ = base::now_ns();
   next_refresh_ns_ = refreshed_ns_ + (4 * (base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns));
 }
@@ -108,6 +112,22 @@ void AddressSpace::add_module(uint64_t start, std::span<const MappedRange> range
   const auto& lasting = host_.setup().lasting_modules;
   if (std::ranges::find(lasting, start) != std::end(lasting)) lasting_.emplace(start, range);
   if (start == lasting[0] && main_binary_ == nullptr) main_binary_ = binary;
+}
+
+// V8 maps its built-in functions again, within reach of short calls from the code that it generates.
+void AddressSpace::add_second_mapping(const MappedRange& range, std::span<const MappedRange> all) {
+  for (const MappedRange& other : all) {
+    const auto module = other.has_file_of(range) ? find_range(loaded_, other.start) : loaded_.end();
+    if (module == loaded_.end()) continue;
+    for (const Elf64_Phdr& segment : module->second.binary->segments) {
+      const bool overlaps = range.offset < segment.p_offset + segment.p_filesz &&
+                            segment.p_offset < range.offset + (range.end - range.start);
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0 || !overlaps) continue;
+      executable_[range.start] = {range.end, module->second.binary, false,
+                                  segment.p_vaddr + range.offset - segment.p_offset};
+      return;
+    }
+  }
 }
 
 bool AddressSpace::may_be_code(uint64_t address) const {
@@ -159,6 +179,8 @@ Place AddressSpace::find(uint64_t address, std::span<const wire::Fingerprint> fi
   // Modules do not overlap, so only the nearest one below the address can hold it.
   const wire::Fingerprint* nearest = nullptr;
   for (const wire::Fingerprint& fingerprint : fingerprints) {
+    // glibc takes each segment of a program with gaps for a module.
+    if (find_range(lasting_, fingerprint.start) != lasting_.end()) continue;
     if (fingerprint.start <= address && (nearest == nullptr || fingerprint.start > nearest->start))
       nearest = &fingerprint;
   }
@@ -174,8 +196,14 @@ Place AddressSpace::find_in_map(uint64_t address) {
   const bool is_in_library = find_range(loaded_, address) != loaded_.end();
   if (is_in_library ? base::now_ns() - refreshed_ns_ > kStaleAfter : !may_be_code(address)) refresh();
   const auto found = find_range(loaded_, address);
-  if (found == loaded_.end())
-    return {may_be_code(address) ? Place::Kind::Generated : Place::Kind::NotCode, {nullptr, address}};
+  if (found == loaded_.end()) {
+    const auto code = find_range(executable_, address);
+    if (code == executable_.end()) return {Place::Kind::NotCode, {nullptr, address}};
+    const Range& range = code->second;
+    return {
+        Place::Kind::Generated,
+        {range.binary, range.binary != nullptr ? address - code->first + range.address_in_binary : address}};
+  }
   const Place place = place_in(*found->second.binary, found->first, address);
   // Where libraries take turns, the map does not tell which one a sample met.
   const bool is_in_doubt = place.kind == Place::Kind::Reused && host_.setup().fingerprints != 0;

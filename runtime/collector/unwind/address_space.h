@@ -18,7 +18,7 @@ struct Place {
   enum class Kind : uint8_t {
     Stable,     // no other file has been seen there, so its rules may be published
     Reused,     // the file is known, but published rules may be another file's
-    Generated,  // executable memory without a file
+    Generated,  // executable memory outside any module; it may be a second mapping of a module's code
     Unknown,    // in a library that went away unseen
     NotCode,
   };
@@ -47,6 +47,7 @@ class AddressSpace {
     uint64_t end;
     const Binary* binary;
     bool reused = false;
+    uint64_t address_in_binary = 0;  // of the start of a second mapping
   };
 
   // Reads the map again, unless that would take more than a fifth of the collector's time.
@@ -55,6 +56,7 @@ class AddressSpace {
   [[nodiscard]] bool holds_code(const MappedRange& range) const;
   [[nodiscard]] bool may_start_module(std::span<const MappedRange> ranges) const;
   void add_module(uint64_t start, std::span<const MappedRange> ranges);
+  void add_second_mapping(const MappedRange& range, std::span<const MappedRange> all);
   const Binary* find_fingerprinted(const wire::Fingerprint& fingerprint);
   Place place_in(const Binary& binary, uint64_t start, uint64_t address);
   Place find_in_map(uint64_t address);

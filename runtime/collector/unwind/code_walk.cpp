@@ -1,6 +1,6 @@
 #include "collector/unwind/code_walk.h"
 
-#include <absl/container/flat_hash_set.h>
+#include <absl/container/flat_hash_map.h>
 #include <elf.h>
 
 #include <algorithm>
@@ -85,6 +85,8 @@ std::optional<Step> step_at_return(const Path& path) {
               .return_address = *return_address};
 }
 
+constexpr size_t kMostVisits = 3;
+
 class CodeWalk {
  public:
   CodeWalk(const Code& code, size_t budget) : code_(code), budget_(budget) {}
@@ -109,12 +111,21 @@ class CodeWalk {
     return code_.machine == EM_AARCH64 ? decode_aarch64(bytes, address) : decode_x86_64(bytes, address);
   }
 
+  // A path that has run past a call that never returns must not keep the true one from an instruction.
+  bool is_first_visit(const Path& path) {
+    auto& earlier = visited_[path.next];
+    const Value sp = path.get(Register::Sp);
+    if (earlier.size() == kMostVisits || std::ranges::find(earlier, sp) != earlier.end()) return false;
+    earlier.push_back(sp);
+    return true;
+  }
+
   // Paths without a call come first, since a call may never return.
   std::optional<Step> follow(Path& path) {
     using Flow = Instruction::Flow;
-    while (visited_.insert(path.next).second) {
+    while (is_first_visit(path)) {
       const std::optional<Instruction> instruction =
-          visited_.size() <= budget_ ? decode(path.next) : std::nullopt;
+          ++followed_ <= budget_ ? decode(path.next) : std::nullopt;
       const Flow flow = instruction ? instruction->flow : Flow::ComputedJump;
       has_met_trap_ |= flow == Flow::Trap;
       has_lost_a_path_ |= flow == Flow::ComputedJump || flow == Flow::Return;
@@ -133,10 +144,13 @@ class CodeWalk {
   }
 
   // A function that follows a call has padding before it, or a prologue that goes deeper than the call.
-  static void note_signs_of_a_new_function(Path& path, Instruction::Flow flow) {
+  void note_signs_of_a_new_function(Path& path, Instruction::Flow flow) const {
     const Value sp = path.get(Register::Sp);
     const bool is_deeper = sp.origin == path.sp_at_call.origin && sp.offset < path.sp_at_call.offset;
-    path.may_have_left_function |= is_deeper || (path.is_after_call && flow == Instruction::Flow::Padding);
+    // Generated code has data after some of its calls, and never calls without a frame.
+    const bool may_be_data = code_.is_generated && path.sp_at_call.origin != Register::Other;
+    path.may_have_left_function |=
+        is_deeper || may_be_data || (path.is_after_call && flow == Instruction::Flow::Padding);
     path.is_after_call = flow == Instruction::Flow::Call;
     if (path.is_after_call && !path.may_have_left_function) path.sp_at_call = sp;
   }
@@ -144,7 +158,9 @@ class CodeWalk {
   const Code& code_;
   size_t budget_;
   std::deque<Path> paths_;
-  absl::flat_hash_set<uint64_t> visited_;
+  size_t followed_ = 0;
+  absl::flat_hash_map<uint64_t, absl::InlinedVector<Value, kMostVisits>>
+      visited_;  // with these stack pointers
   bool has_met_trap_ = false;
   bool has_lost_a_path_ = false;
   std::array<uint8_t, 512> buffer_{};

@@ -13,6 +13,7 @@ namespace nexus::collector {
 
 struct Code {
   uint16_t machine;
+  bool is_generated;
   // Returns the part of the buffer that could be filled.
   std::function<std::span<uint8_t>(uint64_t address, std::span<uint8_t> buffer)> read;
 };

@@ -8,7 +8,15 @@ namespace {
 constexpr size_t kMostCachedFrames = size_t{1} << 18;
 // How many instructions are followed in search of a return. An answer for a file holds for good.
 constexpr size_t kBudgetInFiles = 20'000;
-constexpr size_t kBudgetInGeneratedCode = 2'000;
+constexpr size_t kBudgetInGeneratedCode = 8'000;
+constexpr uint64_t kLargestGeneratedFunction = uint64_t{128} << 10;
+
+FrameFacts::Arrival arrival_without_call(UnwindTable& table, uint64_t address) {
+  using Arrival = FrameFacts::Arrival;
+  const std::optional<Step> listed = table.step_at(address);
+  if (!listed || listed->kind == Step::Kind::Outermost) return Arrival::Trampoline;
+  return table.functions().start_of(address) == address ? Arrival::FunctionStart : Arrival::Nowhere;
+}
 
 }  // namespace
 
@@ -39,7 +47,8 @@ std::optional<Surroundings> FrameFactsCache::surroundings_of(const Frame& frame)
   return std::nullopt;
 }
 
-bool FrameFactsCache::follows_call(const Frame& frame) const {
+bool FrameFactsCache::may_return_to(const Frame& frame) const {
+  if (frame.binary == nullptr) return true;
   const std::optional<Surroundings> code = surroundings_of(frame);
   return !code || ends_with_call(*code, machine_);
 }
@@ -49,26 +58,38 @@ FrameFacts FrameFactsCache::work_out(const Frame& frame, Pause pause, const Surr
   const uint64_t key = frame.address + 1;
   UnwindTable* table = frame.binary != nullptr ? &table_of(*frame.binary) : nullptr;
   const std::optional<Step> listed = table != nullptr ? table->step_at(frame.address) : std::nullopt;
-  if (pause == Pause::Call && !ends_with_call(code, machine_)) {
+  const bool follows_call = pause == Pause::Call && ends_with_call(code, machine_);
+  Arrival arrival = Arrival::AfterCall;
+  if (pause == Pause::Call && !follows_call) {
     if (const std::optional<Step> step = step_of_signal_return(code, machine_)) return {*step};
-    if (listed && listed->is_signal_frame) return {*listed};
-    const std::optional<uint64_t> function =
-        table != nullptr ? table->functions().start_of(key) : std::nullopt;
-    const bool is_outermost = function && table->step_at(key).value_or(Step{}).kind == Step::Kind::Outermost;
-    const Arrival arrival = table == nullptr            ? Arrival::Nowhere
-                            : !function || is_outermost ? Arrival::Trampoline
-                            : function == key           ? Arrival::FunctionStart
-                                                        : Arrival::Nowhere;
-    return {{.kind = Step::Kind::Outermost}, arrival};
+    if (listed && listed->is_signal_frame) return {*listed, arrival, true};
+    // Virtual machines push return addresses by hand, so generated code needs no call.
+    if (table != nullptr) arrival = arrival_without_call(*table, key);
+    if (arrival != Arrival::AfterCall && table->step_at(key))
+      return {{.kind = Step::Kind::Outermost}, arrival};
+  } else if (listed && listed->kind != Step::Kind::Unknown) {
+    return {*listed, arrival, true};
   }
-  if (listed && listed->kind != Step::Kind::Unknown) return {*listed};
   const bool is_past_instruction =
       pause == Pause::Call || (pause == Pause::Kernel && ends_with_system_call(code, machine_));
-  const Code source{machine_, [&](uint64_t address, std::span<uint8_t> buffer) {
+  const Code source{machine_, frame.binary == nullptr, [&](uint64_t address, std::span<uint8_t> buffer) {
                       return read(frame.binary, address, buffer);
                     }};
   return {step_by_following(source, is_past_instruction ? key : frame.address, pause == Pause::Call,
-                            frame.binary != nullptr ? kBudgetInFiles : kBudgetInGeneratedCode)};
+                            frame.binary != nullptr ? kBudgetInFiles : kBudgetInGeneratedCode),
+          arrival};
+}
+
+bool FrameFactsCache::follows_fp_prologue(uint64_t address) const {
+  std::array<uint8_t, 4096> page{};
+  for (uint64_t end = address; address - end < kLargestGeneratedFunction;) {
+    const uint64_t start = (end - 1) / page.size() * page.size();
+    const std::span<const uint8_t> code = memory_.read(start, std::span(page).first(end - start));
+    if (code.empty()) break;
+    if (const std::optional<bool> sets_fp = last_prologue_sets_fp(code, machine_)) return *sets_fp;
+    end = start;
+  }
+  return false;
 }
 
 // Generated code may be replaced at any time, so an answer holds only while the code around it is the same.
@@ -79,7 +100,10 @@ FrameFacts FrameFactsCache::of_generated(const Frame& frame, Pause pause) {
     return known->second.facts;
   if (!code) return {{.kind = Step::Kind::Unknown}};
   if (generated_.size() >= kMostCachedFrames) generated_.clear();
-  return (generated_[{frame.address, pause}] = {*code, work_out(frame, pause, *code)}).facts;
+  FrameFacts facts = work_out(frame, pause, *code);
+  facts.seems_to_keep_fp = facts.step.kind != Step::Kind::Steps && follows_fp_prologue(frame.address);
+  generated_[{frame.address, pause}] = {*code, facts};
+  return facts;
 }
 
 FrameFacts FrameFactsCache::of(const Frame& frame, Pause pause) {

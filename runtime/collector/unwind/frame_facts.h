@@ -26,12 +26,14 @@ struct FrameFacts {
   // What a return address leads to.
   enum class Arrival : uint8_t {
     AfterCall,      // or the return from a signal handler, or an instruction that was interrupted
-    Trampoline,     // code with no unwind table and no call before it, as lies at the root of a fiber
+    Trampoline,     // code with no unwind table and no call before it, as at the root of a fiber
     FunctionStart,  // which a fiber may have for its root too, but so has any pointer to a function
     Nowhere,        // the word is no return address
   };
   Step step;
   Arrival arrival = Arrival::AfterCall;
+  bool is_from_table = false;
+  bool seems_to_keep_fp = false;  // of generated code with no step: the last prologue before it sets one up
 };
 
 class FrameFactsCache {
@@ -40,7 +42,7 @@ class FrameFactsCache {
 
   FrameFacts of(const Frame& frame, Pause pause);
   // Cheaper than `of`, for words that may not be return addresses at all.
-  [[nodiscard]] bool follows_call(const Frame& frame) const;
+  [[nodiscard]] bool may_return_to(const Frame& frame) const;
   std::optional<uint64_t> function_start(const Frame& frame);
 
  private:
@@ -50,6 +52,7 @@ class FrameFactsCache {
   };
 
   FrameFacts work_out(const Frame& frame, Pause pause, const Surroundings& code);
+  [[nodiscard]] bool follows_fp_prologue(uint64_t address) const;
   FrameFacts of_generated(const Frame& frame, Pause pause);
   std::span<uint8_t> read(const Binary* binary, uint64_t address, std::span<uint8_t> buffer) const;
   [[nodiscard]] std::optional<Surroundings> surroundings_of(const Frame& frame) const;

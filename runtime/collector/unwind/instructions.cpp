@@ -65,6 +65,19 @@ std::optional<Step> step_of_signal_return(const Surroundings& code, uint16_t mac
   return std::nullopt;
 }
 
+std::optional<bool> last_prologue_sets_fp(std::span<const uint8_t> code, uint16_t machine) {
+  for (size_t at = code.size(); at-- > 0;) {
+    std::span<const uint8_t> rest = code.subspan(at);
+    if (machine == EM_AARCH64 && at % 4 == 0 && take(rest, {0xfd, 0x03, 0x00, 0x91}))
+      return true;  // mov x29, sp
+    // After push rbp comes mov rbp, rsp in either encoding, or sub rsp.
+    if (machine != EM_X86_64 || !take(rest, {0x55, 0x48})) continue;
+    if (take(rest, {0x89, 0xe5}) || take(rest, {0x8b, 0xec})) return true;
+    if (take(rest, {0x83, 0xec}) || take(rest, {0x81, 0xec})) return false;
+  }
+  return std::nullopt;
+}
+
 std::optional<uint64_t> fixed_frame_size(const Frame& start) {
   if (start.binary->machine != EM_X86_64) return std::nullopt;
   std::array<uint8_t, 512> buffer{};

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "collector/symbols/frame.h"
 #include "collector/unwind/step.h"
@@ -23,6 +24,9 @@ bool ends_with_system_call(const Surroundings& code, uint16_t machine);
 
 // The step into the interrupted code, if a signal handler returns here.
 std::optional<Step> step_of_signal_return(const Surroundings& code, uint16_t machine);
+
+// Absent if `code` has no prologue that saves the frame pointer.
+std::optional<bool> last_prologue_sets_fp(std::span<const uint8_t> code, uint16_t machine);
 
 // How far the prologue of the function at `start` moves the stack pointer below the frame pointer.
 std::optional<uint64_t> fixed_frame_size(const Frame& start);

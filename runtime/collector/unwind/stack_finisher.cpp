@@ -27,6 +27,11 @@ Root root_at_null(const RawSample& sample) {
   return sample.header.is_on_fiber != 0 ? Root::None : Root::Incomplete;
 }
 
+bool has_no_way_back(const FrameFacts& facts) {
+  return facts.arrival == Arrival::Trampoline &&
+         (facts.step.kind == Step::Kind::NeverReturns || facts.step.kind == Step::Kind::Outermost);
+}
+
 std::optional<uint64_t> read_word(const RawSample& sample, uint64_t address) {
   const uint64_t offset = address - sample.header.stack_start;
   if (offset % 8 != 0 || offset / 8 >= sample.stack.size()) return std::nullopt;
@@ -57,10 +62,12 @@ Place StackFinisher::place_of(const RawSample& sample, uint64_t key) {
 }
 
 // The first return address of a fiber was put there by hand, so no call comes before it.
-bool StackFinisher::is_root(const RawSample& sample, const Cursor& cursor, Arrival arrival) const {
-  if (cursor.at.key == host_.setup().fiber_root) return true;
-  return !cursor.was_guessed && (arrival == Arrival::Trampoline ||
-                                 (arrival == Arrival::FunctionStart && sample.header.is_on_fiber != 0));
+bool StackFinisher::is_root(const RawSample& sample, const Cursor& cursor, const FrameFacts& facts) const {
+  if (cursor.pause == Pause::Call && cursor.at.key == host_.setup().fiber_root) return true;
+  const bool is_on_fiber = sample.header.is_on_fiber != 0;
+  if (facts.arrival == Arrival::FunctionStart) return is_on_fiber && !cursor.was_guessed;
+  if (facts.arrival != Arrival::Trampoline || facts.step.kind == Step::Kind::Steps) return false;
+  return is_on_fiber || (has_no_way_back(facts) && !cursor.was_guessed);
 }
 
 void StackFinisher::publish(uint64_t key, Place::Kind place, const Step& step) {
@@ -82,18 +89,22 @@ StackFinisher::Admission StackFinisher::admit(const RawSample& sample, const Cur
     stack.frames.push_back(place.frame);
     return {Root::Incomplete};
   }
-  FrameFacts facts = facts_.of(place.frame, cursor.pause);
-  if (cursor.pause == Pause::Call && key == host_.setup().fiber_root)
-    facts = {{.kind = Step::Kind::Outermost}, Arrival::Trampoline};
-  const bool is_planted = facts.arrival != Arrival::AfterCall;
-  if (is_planted && !is_root(sample, cursor, facts.arrival)) return {Root::Incomplete};
-  // Where no call has made the address, the byte before it belongs to some other function.
-  stack.frames.push_back(
-      {place.frame.binary, place.frame.address + (is_planted || facts.step.is_signal_frame ? 1 : 0)});
-  // The key of a function's start is also that of a sample in the last byte of the function before it.
-  if (facts.arrival != Arrival::FunctionStart) publish(key, place.kind, facts.step);
+  const FrameFacts facts = facts_.of(place.frame, cursor.pause);
+  // Where no call has made the address, the byte before it may belong to some other function.
+  const Frame at_key{place.frame.binary, place.frame.address + 1};
+  if (is_root(sample, cursor, facts)) {
+    stack.frames.push_back(at_key);
+    // Any other root is one only on a fiber, which the probe's rules cannot say.
+    if (has_no_way_back(facts) || key == host_.setup().fiber_root)
+      publish(key, place.kind, {.kind = Step::Kind::Outermost});
+    return {Root::None};
+  }
+  const bool may_go_on = facts.arrival == Arrival::Trampoline && facts.step.kind != Step::Kind::Outermost;
+  if (facts.arrival != Arrival::AfterCall && !may_go_on) return {Root::Incomplete};
+  stack.frames.push_back(facts.step.is_signal_frame ? at_key : place.frame);
+  publish(key, place.kind, facts.step);
   if (facts.step.kind == Step::Kind::Outermost) return {Root::None};
-  return {std::nullopt, facts.step, place.kind};
+  return {std::nullopt, facts, place.kind};
 }
 
 std::optional<Root> StackFinisher::add_walked(const RawSample& sample, std::span<const uint64_t> keys,
@@ -103,8 +114,8 @@ std::optional<Root> StackFinisher::add_walked(const RawSample& sample, std::span
     const Admission admitted = admit(sample, cursor, stack);
     if (admitted.root) return admitted.root;
     // The probe has assumed a frame pointer, or else has used a rule that may have been another library's.
-    const bool holds =
-        (marked & wire::kGuessed) != 0 ? admitted.step.is_plain() : admitted.place == Place::Kind::Stable;
+    const bool holds = (marked & wire::kGuessed) != 0 ? admitted.facts.step.is_plain()
+                                                      : admitted.place == Place::Kind::Stable;
     if (!holds) return Root::Incomplete;
   }
   return std::nullopt;
@@ -141,12 +152,17 @@ std::optional<Root> StackFinisher::step(const RawSample& sample, const Step& rul
 
 bool StackFinisher::is_return_address(const RawSample& sample, uint64_t word) {
   const uint64_t key = strip(word);
-  return addresses_.may_be_code(key - 1) && facts_.follows_call(place_of(sample, key).frame);
+  return addresses_.may_be_code(key - 1) && facts_.may_return_to(place_of(sample, key).frame);
+}
+
+bool StackFinisher::leads_to_caller(const RawSample& sample, const Step& rule, Cursor cursor) {
+  return !step(sample, rule, cursor) && is_return_address(sample, cursor.at.key);
 }
 
 // Interpreters jump from one piece of code to the next, and never show a return. Their frame pointer is followed
-// only if no return address lies before its record, since then it cannot pass over a caller.
-std::optional<Step> StackFinisher::guess_step(const RawSample& sample, const Cursor& cursor) {
+// only if no return address lies before its record, since then it cannot pass over a caller, or if a prologue shows that it is their own.
+std::optional<Step> StackFinisher::guess_step(const RawSample& sample, const Cursor& cursor,
+                                              bool seems_to_keep_fp) {
   const wire::Registers& at = cursor.at;
   const bool is_leaf = cursor.pause != Pause::Call;
   if (is_leaf && host_.setup().machine == EM_X86_64 &&
@@ -157,10 +173,21 @@ std::optional<Step> StackFinisher::guess_step(const RawSample& sample, const Cur
       (is_leaf && at.link != 0 && at.link != strip(*return_address))) {
     return std::nullopt;
   }
-  for (uint64_t address = at.sp; address <= at.fp; address += 8) {
+  for (uint64_t address = at.sp; address <= at.fp && !seems_to_keep_fp; address += 8) {
     if (is_return_address(sample, read_word(sample, address).value_or(0))) return std::nullopt;
   }
   return Step{};
+}
+
+std::optional<Step> StackFinisher::choose_step(const RawSample& sample, const Admission& admitted,
+                                               Cursor& cursor) {
+  const FrameFacts& facts = admitted.facts;
+  const bool has_step = facts.step.kind == Step::Kind::Steps;
+  // The callees of generated code may pop its arguments, and then its way to a return misleads.
+  const bool is_in_doubt = admitted.place == Place::Kind::Generated && !facts.is_from_table &&
+                           !facts.step.is_signal_frame && cursor.knows_fp;
+  cursor.was_guessed = !has_step || (is_in_doubt && !leads_to_caller(sample, facts.step, cursor));
+  return cursor.was_guessed ? guess_step(sample, cursor, facts.seems_to_keep_fp) : facts.step;
 }
 
 Root StackFinisher::walk(const RawSample& sample, Cursor& cursor, Stack& stack) {
@@ -170,16 +197,21 @@ Root StackFinisher::walk(const RawSample& sample, Cursor& cursor, Stack& stack) 
     const Admission admitted = admit(sample, cursor, stack);
     if (admitted.root) return *admitted.root;
     // A fiber's trampoline may also call the fiber's function, and trap if that returns.
-    if (admitted.step.kind == Step::Kind::NeverReturns && cursor.pause == Pause::Call &&
+    if (admitted.facts.step.kind == Step::Kind::NeverReturns && cursor.pause == Pause::Call &&
         header.is_on_fiber != 0)
       return Root::None;
-    cursor.was_guessed = admitted.step.kind != Step::Kind::Steps;
-    const std::optional<Step> rule = cursor.was_guessed ? guess_step(sample, cursor) : admitted.step;
+    const std::optional<Step> rule = choose_step(sample, admitted, cursor);
     if (!rule) return Root::Incomplete;
     if (!cursor.knows_fp && rule->base.origin == Step::Origin::Fp)
       return recover_fp(sample, *rule, cursor, stack);
-    if (header.tail_anchor != 0 && has_record_at(*rule, cursor.at, header.tail_anchor))
-      return add_walked(sample, sample.tail, Pause::Call, stack).value_or(root_of(header.tail_ending));
+    if (header.tail_anchor != 0 && has_record_at(*rule, cursor.at, header.tail_anchor)) {
+      const size_t depth = stack.frames.size();
+      const Root root =
+          add_walked(sample, sample.tail, Pause::Call, stack).value_or(root_of(header.tail_ending));
+      // Where the probe has guessed wrong, the copy may reach further than the tail.
+      if (root != Root::Incomplete || !read_word(sample, header.tail_anchor + 16)) return root;
+      stack.frames.resize(depth);
+    }
     if (const std::optional<Root> root = step(sample, *rule, cursor)) return *root;
   }
 }

@@ -38,20 +38,21 @@ class StackFinisher {
   // What admit() has found: how the stack ends, or else the step to the next frame.
   struct Admission {
     std::optional<Stack::Root> root;
-    Step step{};
+    FrameFacts facts{};
     Place::Kind place{};
   };
 
   Admission admit(const RawSample& sample, const Cursor& cursor, Stack& stack);
-  [[nodiscard]] bool is_root(const RawSample& sample, const Cursor& cursor,
-                             FrameFacts::Arrival arrival) const;
+  [[nodiscard]] bool is_root(const RawSample& sample, const Cursor& cursor, const FrameFacts& facts) const;
   void publish(uint64_t key, Place::Kind place, const Step& step);
   // Returns the root, unless the walk may go on after these frames.
   std::optional<Stack::Root> add_walked(const RawSample& sample, std::span<const uint64_t> keys, Pause pause,
                                         Stack& stack);
   Stack::Root walk(const RawSample& sample, Cursor& cursor, Stack& stack);
   std::optional<Stack::Root> step(const RawSample& sample, const Step& rule, Cursor& cursor) const;
-  std::optional<Step> guess_step(const RawSample& sample, const Cursor& cursor);
+  bool leads_to_caller(const RawSample& sample, const Step& rule, Cursor cursor);
+  std::optional<Step> guess_step(const RawSample& sample, const Cursor& cursor, bool seems_to_keep_fp);
+  std::optional<Step> choose_step(const RawSample& sample, const Admission& admitted, Cursor& cursor);
   bool is_return_address(const RawSample& sample, uint64_t word);
   Stack::Root recover_fp(const RawSample& sample, const Step& rule, const Cursor& cursor, Stack& stack);
   std::function<bool(const Frame&)> is_caller_of(const RawSample& sample, const wire::RecordScope& scope);

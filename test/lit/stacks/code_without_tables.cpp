@@ -46,6 +46,16 @@ realigns:
 calls_back:
   push %rbx
   call callback
+  # The shortest way on leads through a call that never returns.
+  test %rsp, %rsp
+  jnz 1f
+  call abort@PLT
+  push %rax
+  jmp 2f
+1:
+  call getpid@PLT
+  call getpid@PLT
+2:
   pop %rbx
   ret
 
