@@ -1,17 +1,15 @@
 #include "collector/symbols/demangle.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Demangle/ItaniumDemangle.h>
-#include <llvm/Support/Allocator.h>
 #include <llvm/Support/ConvertUTF.h>
 
 #include <charconv>
 #include <cstdlib>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <vector>
 
@@ -30,12 +28,12 @@ class NodeArena {
  public:
   template <class Node, class... Arguments>
   Node* makeNode(Arguments&&... arguments) {
-    return new (memory_.Allocate<Node>()) Node(std::forward<Arguments>(arguments)...);
+    return new (memory_.allocate(sizeof(Node), alignof(Node))) Node(std::forward<Arguments>(arguments)...);
   }
-  void* allocateNodeArray(size_t size) { return memory_.Allocate<itanium::Node*>(size); }
+  void* allocateNodeArray(size_t size) { return memory_.allocate(size * sizeof(void*)); }
 
  private:
-  llvm::BumpPtrAllocator memory_;
+  std::pmr::monotonic_buffer_resource memory_;
 };
 
 // LLVM's parser gives up on a template parameter of an enclosing template, which concepts and generic lambdas

@@ -168,7 +168,10 @@ Place AddressSpace::place_in(const Binary& binary, uint64_t start, uint64_t addr
     range = {std::max(range.end, overlap->second.end), nullptr, true};
   }
   used_[start] = range;
-  if (range.reused) host_.header().rules.clear();
+  if (range.reused) {
+    host_.header().rules.clear();
+    host_.header().libraries_take_turns.store(1);
+  }
   return {range.reused ? Place::Kind::Reused : Place::Kind::Stable, frame};
 }
 

@@ -14,6 +14,7 @@ constexpr size_t kFingerprintWords = sizeof(wire::Fingerprint) / 8;
 constexpr size_t kDeepStackWords = size_t{1} << 20;
 // Beyond this much the collector is called, so that the same few pages serve again and again.
 constexpr size_t kDeepWordsBeforeDoorbell = size_t{1} << 16;
+constexpr size_t kNearStackWords = 2048;
 constexpr uint32_t kMostThreadsWithDeepStacks = 256;
 
 // What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
@@ -129,19 +130,11 @@ void RecordBuilder::add_deep_stack(size_t words) {
 }
 
 void RecordBuilder::fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints) {
-  address = cpu::strip_signature(address & ~wire::kGuessed);
-  if (address < kPage || address >> 48 != 0 || (address >= known_start_ && address < known_end_)) return;
-  // Most pointers on a stack lead into the stack itself, or into the program and its heap.
-  if (address - header_.stack_start < uint64_t{header_.stack_words} * 8 ||
-      (address >= program.setup.lasting_modules[0] && address < heap_end_)) {
-    return;
-  }
   // Unlike the rest of the loader, this function takes no lock and is made for signal handlers.
   FoundObject found;
   if (program.find_object(reinterpret_cast<void*>(address), reinterpret_cast<dl_find_object*>(&found)) != 0)
     return;
-  known_start_ = found.start;
-  known_end_ = found.end;
+  known_[modules_met_++ % kKnownModules] = {found.start, found.end - found.start};
   if (header_.fingerprints == fingerprints.size() || is_lasting(found.start)) return;
   for (const wire::Fingerprint& earlier : fingerprints.first(header_.fingerprints)) {
     if (earlier.start == found.start) return;
@@ -151,16 +144,37 @@ void RecordBuilder::fingerprint(uint64_t address, std::span<wire::Fingerprint> f
     fingerprints[header_.fingerprints++] = {found.start, wire::hash_module(words)};
 }
 
+// A large program's stack has thousands of words, and few of them are worth a question to the loader.
+void RecordBuilder::fingerprint_all(std::span<const uint64_t> words, const Extent& heap,
+                                    std::span<wire::Fingerprint> fingerprints) {
+  const Extent stack{header_.stack_start, uint64_t{header_.stack_words} * 8};
+  const Extent user_space{kPage, (uint64_t{1} << 48) - kPage};
+  for (const uint64_t word : words) {
+    const uint64_t address = cpu::strip_signature(word & ~wire::kGuessed);
+    // The words are of every kind in turn, so a branch for each test would be mispredicted.
+    unsigned is_known = stack.holds(address) | heap.holds(address) | (user_space.holds(address) ^ 1U);
+    for (const Extent& module : known_) is_known |= module.holds(address);
+    if (is_known == 0) fingerprint(address, fingerprints);
+  }
+}
+
 void RecordBuilder::add_fingerprints() {
   if (program.find_object == nullptr) return;
   const std::span fingerprints(reinterpret_cast<wire::Fingerprint*>(end_), wire::kMaxFingerprints);
-  fingerprint(header_.registers.key, fingerprints);
-  fingerprint(header_.registers.link, fingerprints);
-  if (header_.stack_words != 0) heap_end_ = static_cast<uint64_t>(sys::call(SYS_brk, 0));
-  for (const uint64_t* word = code_; word != end_; ++word) fingerprint(*word, fingerprints);
+  // No library lies between the start of the program and the end of its heap.
+  const uint64_t program_start = program.setup.lasting_modules[0];
+  const auto heap_end = header_.stack_words != 0 ? static_cast<uint64_t>(sys::call(SYS_brk, 0)) : 0;
+  const Extent heap{program_start, std::max(heap_end, program_start) - program_start};
+  const uint64_t in_registers[] = {header_.registers.key, header_.registers.link};
+  fingerprint_all(in_registers, heap, fingerprints);
+  fingerprint_all({code_, end_}, heap, fingerprints);
   if (header_.deep_stack != 0) {
     const uint64_t* const words = outlet_.deep_stacks->payload<uint64_t>() + outlet_.deep_stacks_end + 1;
-    for (const uint64_t word : std::span(words, header_.stack_words)) fingerprint(word, fingerprints);
+    // Frames far up a stack last long, so the collector's map serves for them until it has seen a library replaced.
+    const bool needs_all = shared().libraries_take_turns.load(std::memory_order_relaxed) != 0;
+    const size_t count =
+        needs_all ? header_.stack_words : std::min<size_t>(header_.stack_words, kNearStackWords);
+    fingerprint_all({words, count}, heap, fingerprints);
   }
   end_ += header_.fingerprints * kFingerprintWords;
 }

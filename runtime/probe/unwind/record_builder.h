@@ -40,16 +40,24 @@ class RecordBuilder {
   bool send();
 
  private:
+  struct Extent {
+    uint64_t start;
+    uint64_t size;
+    [[nodiscard]] unsigned holds(uint64_t address) const { return address - start < size ? 1 : 0; }
+  };
+  static constexpr size_t kKnownModules = 4;
+
   [[nodiscard]] wire::DeepStack& deep_stack() const;
+  void fingerprint_all(std::span<const uint64_t> words, const Extent& heap,
+                       std::span<wire::Fingerprint> fingerprints);
   void fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints);
 
   RecordOutlet& outlet_;
   wire::RecordHeader header_{};
   uint64_t* end_;
   uint64_t* code_;
-  uint64_t known_start_ = 0;
-  uint64_t known_end_ = 0;
-  uint64_t heap_end_ = 0;
+  Extent known_[kKnownModules]{};  // the modules that were met last
+  size_t modules_met_ = 0;
 };
 
 }  // namespace nexus::probe
