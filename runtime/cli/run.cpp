@@ -143,7 +143,8 @@ int build_and_run(const RunArguments& arguments) {
 
   absl::StatusOr<std::map<std::string, std::string>> variables = variables_for(*target, arguments.whole);
   if (!variables.ok()) return fail_with(variables.status());
-  variables->insert({{"NEXUS_OPTIONS", *options}, {wire::kRunFolderVariable, folder.path()}});
+  (*variables)["NEXUS_OPTIONS"] += *options;
+  (*variables)[wire::kRunFolderVariable] = folder.path();
   std::ranges::copy(arguments.program_arguments, std::back_inserter(target->arguments));
   const ReportPlan plan = plan_report(arguments.output, target->title, *variables);
   std::optional<int> reported;

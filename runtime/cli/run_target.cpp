@@ -107,6 +107,8 @@ absl::StatusOr<std::map<std::string, std::string>> variables_for(const RunTarget
         ": a static program cannot load the runtime; annotate a function and link libnexus_rt.a");
   }
   variables[wire::kRunWholeVariable] = "1";
+  // Go starts after the runtime, and takes over the handlers of all signals but this one.
+  if (linkage.is_go) variables["NEXUS_OPTIONS"] = "signal=RTMIN ";
   if (linkage.holds_runtime || !target.compile_commands.empty()) return variables;
   // The loader splits LD_PRELOAD at spaces, but not its search path.
   const std::filesystem::path runtime = runtime_library();
