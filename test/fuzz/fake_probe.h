@@ -157,6 +157,7 @@ class FakeProbe {
                         input_.below(2),
                         input_.below(2),
                         input_.below(2),
+                        input_.below(2),
                         input_.number(),
                         {reading(), reading(), reading(), reading(), reading()},
                         {input_.number(), input_.number(), input_.number()},
