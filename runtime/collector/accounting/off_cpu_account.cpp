@@ -92,11 +92,12 @@ bool OffCpuAccount::extend_sleep(const Record& record, Books& books) {
       record.context.scopes != sighted_scopes_) {
     return false;
   }
+  auto& sighting = *sighting_;
   const uint64_t ns = advance_clock(record);
   time_ns_ = record.time_ns;
-  sighting_->billed_ns += ns;
-  sighting_->due_ns += ns;
-  if (sighting_->due_ns >= kMostDue) flush(books);
+  sighting.billed_ns += ns;
+  sighting.due_ns += ns;
+  if (sighting.due_ns >= kMostDue) flush(books);
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include "collector/aggregate/aggregator.h"
 
 #include <absl/container/inlined_vector.h>
+#include <absl/strings/str_cat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -50,8 +51,8 @@ void Aggregator::read_new_functions() {
     if (!function.file.empty()) outputs.push_back(&output_for(function.file, false));
     if (const std::string folder = host_.setup().run_folder; !folder.empty()) {
       // An id alone may come twice: after a while, or in another namespace.
-      static const std::string name = std::to_string(base::now_ns()) + "-" + std::to_string(getpid()) + ".pb";
-      outputs.push_back(&output_for(folder + "/" + name, true));
+      static const std::string name = absl::StrCat("/", base::now_ns(), "-", getpid(), ".pb");
+      outputs.push_back(&output_for(folder + name, true));
     }
     for (Output* output : outputs) output->admit(function);
   }

@@ -13,10 +13,10 @@ pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 void release() { pthread_mutex_unlock(&mutex); }
 void take() { pthread_mutex_lock(&mutex); }
 
-extern "C" void* calloc(size_t count, size_t size) {
+extern "C" void* calloc(size_t nmemb, size_t size) {
   REQUIRE(pthread_mutex_trylock(&mutex) == 0);
   release();
-  return libc_calloc(count, size);
+  return libc_calloc(nmemb, size);
 }
 
 int main() {
