@@ -8,6 +8,7 @@
 
 #include "determinism.h"
 #include "ir/longjmp.h"
+#include "ir/notes.h"
 #include "ir/verify.h"
 #include "plan.h"
 #include "source/diagnostics.h"
@@ -25,8 +26,8 @@ class Instrumenter {
 
   bool run_before_optimizer(llvm::Module& module, bool optimizer_follows) {
     std::vector<Target> targets = plan(module, arguments_);
-    const bool changes = !targets.empty();
-    // A file without a profiled function stays as it is, and needs no runtime.
+    const bool changes = !targets.empty() || arguments_.globs.can_select();
+    // A file without a profiled function needs no runtime.
     if (llvm::any_of(targets, is_profiled)) report_longjmps(module);
     if (arguments_.skip_inlined && optimizer_follows) {
       std::erase_if(targets, [&](const Target& target) { return postpone(target); });
@@ -81,6 +82,7 @@ class Instrumenter {
       if (debug.verify && is_copy) verify(name, {target.function, {}});
       if (debug.verify) verify(name, scopes);
     }
+    if (!targets.empty()) add_sites_note(module);
   }
 
   void print(const std::string& name, const char* which, const llvm::Function& function) const {

@@ -9,6 +9,9 @@
 
 #include <bit>
 
+#include "ir/notes.h"
+#include "options/glob.h"
+#include "options/spelling.h"
 #include "source/diagnostics.h"
 #include "source/names.h"
 
@@ -115,11 +118,33 @@ void explain(const Decision& decision, Kind kind, const llvm::Function& function
   }
 }
 
+// Only the whole program can tell whether a glob matches nothing, so each file leaves word of how near it came.
+void report_globs(llvm::Module& module, const Declarations& declarations, const Globs& globs) {
+  if (!globs.can_select() || declarations.empty()) return;
+  std::vector<std::string> names;
+  for (const llvm::Function& function : module) {
+    const clang::FunctionDecl* declaration = declarations.lookup(&function);
+    if (declaration != nullptr && !function.isDeclaration() && reason_to_leave_out(*declaration) == nullptr)
+      names.push_back(qualified_name(*declaration));
+  }
+  for (const Kind kind : kKinds) {
+    for (const std::string& glob : kind == Kind::Profile ? globs.profile : globs.trace) {
+      const auto match =
+          llvm::find_if(names, [&](const std::string& name) { return options::glob_matches(glob, name); });
+      options::NearestName nearest(glob);
+      if (match == names.end()) llvm::for_each(names, [&](const std::string& name) { nearest.offer(name); });
+      add_glob_note(module, name_of(kind), glob,
+                    match != names.end() ? std::string_view(*match) : nearest.name());
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Target> plan(llvm::Module& module, const Arguments& arguments) {
   Declarations declarations = take_declarations(module);
   add_copying_thunks(module, declarations);
+  report_globs(module, declarations, arguments.globs);
   std::vector<Target> targets;
   for (llvm::Function& function : module) {
     const clang::FunctionDecl* declaration = declarations.lookup(&function);

@@ -10,7 +10,7 @@
 
 namespace nexus::plugin {
 
-// Needs the AST, and the metadata of CodeGenOptions::EmitDeclMetadata, which it removes.
+// Needs the AST, and the metadata of CodeGenOptions::EmitDeclMetadata, which it removes. Adds the globs' notes.
 std::vector<Target> plan(llvm::Module& module, const Arguments& arguments);
 
 }  // namespace nexus::plugin

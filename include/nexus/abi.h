@@ -31,6 +31,16 @@ struct nexus_site {
   const char* const* arguments; /* the attribute's arguments as written, then a null; or null */
 };
 
+/* A module may tell the runtime of its sites before they are met, through ELF notes of this owner. Neither kind of note
+ * needs the runtime, and a runtime passes over the kinds that it does not know. */
+#define NEXUS_NOTE_OWNER "Nexus"
+/* One per module: two 32-bit offsets from the note's start, to the start and the end of the section of its sites. */
+#define NEXUS_NOTE_SITES 1
+#define NEXUS_SITES_SECTION "nexus_sites"
+/* One per glob and object file: three strings, each ended by a zero. They are the option ("profile" or "trace"), the
+ * glob, and the name of a function that it matches, or else of the nearest one, if there is any. */
+#define NEXUS_NOTE_GLOB 2
+
 /* One uninitialised local object per attribute and call. In a coroutine it lives in the coroutine's frame. */
 struct nexus_call {
   __UINT64_TYPE__ private0, private1, private2;

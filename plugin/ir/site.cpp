@@ -81,6 +81,7 @@ llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) 
   auto* site = new llvm::GlobalVariable(module, fields->getType(), /*isConstant=*/false,
                                         llvm::GlobalValue::InternalLinkage, fields, name);
   site->setAlignment(llvm::Align(alignof(nexus_site)));
+  site->setSection(NEXUS_SITES_SECTION);
   link_like(*site, function);
   return *site;
 }

@@ -21,18 +21,6 @@ const std::string* best_match(const std::vector<std::string>& globs, std::string
   return best;
 }
 
-// Why globs pass over `function` although it could be instrumented, or null.
-const char* reason_to_leave_out(const clang::FunctionDecl& function) {
-  const clang::FunctionDecl& written = written_form(function);
-  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
-  const clang::SourceLocation where = sources.getExpansionLoc(written.getLocation());
-  if (sources.isInSystemHeader(where)) return "it is in a system header";
-  if (is_nexus_header(sources.getFilename(where))) return "it is part of Nexus";
-  if (written.isImplicit() || written.isDefaulted()) return "the compiler wrote it";
-  if (written.hasAttr<clang::NoInstrumentFunctionAttr>()) return "it is marked no_instrument_function";
-  return nullptr;
-}
-
 Point point_for(const clang::FunctionDecl& function, Kind kind) {
   if (kind == Kind::Trace) return {kind, qualified_name(function), "", {}};
   return {kind, qualified_name(function), default_file(function), {}, false, source_of_local(function)};
@@ -61,6 +49,17 @@ Decision decide_by_glob(const clang::FunctionDecl& function, Kind kind, const Gl
 }
 
 }  // namespace
+
+const char* reason_to_leave_out(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl& written = written_form(function);
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  const clang::SourceLocation where = sources.getExpansionLoc(written.getLocation());
+  if (sources.isInSystemHeader(where)) return "it is in a system header";
+  if (is_nexus_header(sources.getFilename(where))) return "it is part of Nexus";
+  if (written.isImplicit() || written.isDefaulted()) return "the compiler wrote it";
+  if (written.hasAttr<clang::NoInstrumentFunctionAttr>()) return "it is marked no_instrument_function";
+  return nullptr;
+}
 
 bool is_nexus_header(llvm::StringRef path) {
   return path.ends_with("nexus/nexus.h") || path.ends_with("nexus/abi.h");

@@ -27,6 +27,9 @@ struct Decision {
 
 bool is_nexus_header(llvm::StringRef path);
 
+// Why globs pass over `function` although it could be instrumented, or null.
+const char* reason_to_leave_out(const clang::FunctionDecl& function);
+
 Decision decide(const clang::FunctionDecl& function, Kind kind, const Globs& globs);
 
 }  // namespace nexus::plugin

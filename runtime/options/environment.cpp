@@ -91,15 +91,16 @@ void Environment::read(std::string_view text, Warn warn) {
 
 void Environment::apply(Settings& settings) const {
   base::Message unused;
-  for (const Item& item : std::span(items_, count_)) {
+  for (const Item& item : items()) {
     if (item.pattern.empty()) settings.set(item.key, item.value, Reach::Process, unused);
   }
 }
 
 void Environment::apply(Settings& settings, std::string_view function) const {
   base::Message unused;
-  for (const Item& item : std::span(items_, count_)) {
+  for (const Item& item : items()) {
     if (item.pattern.empty() || glob_matches(item.pattern, function)) {
+      item.was_applied = true;
       settings.set(item.key, item.value, Reach::Process, unused);
     }
   }

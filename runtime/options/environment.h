@@ -2,6 +2,7 @@
 // A pattern or value may be quoted; inside the quotes, a doubled quote stands for one.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "options/settings.h"
@@ -20,12 +21,15 @@ class Environment {
   // Applies those and, in their order, the items whose pattern matches.
   void apply(Settings& settings, std::string_view function) const;
 
- private:
   struct Item {
     std::string_view key;
     std::string_view pattern;
     std::string_view value;
+    mutable bool was_applied = false;  // to a function
   };
+  [[nodiscard]] std::span<const Item> items() const { return {items_, count_}; }
+
+ private:
   bool scan(std::string_view& text, Item& item, base::Message& error);
   std::string_view scan_word(std::string_view& text, std::string_view stops, base::Message& error);
 

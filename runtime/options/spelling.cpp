@@ -1,5 +1,6 @@
 #include "options/spelling.h"
 
+#include <tuple>
 #include <utility>
 
 namespace nexus::options {
@@ -30,7 +31,37 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row[b.size()];
 }
 
+size_t edits_to_match_part(std::string_view glob, std::string_view name) {
+  constexpr size_t kLongestGlob = 128;
+  glob = base::take(glob, kLongestGlob);
+  // By how much of the glob has matched the text that ends here.
+  size_t row[kLongestGlob + 1] = {0};
+  for (size_t j = 1; j <= glob.size(); ++j) row[j] = row[j - 1] + (glob[j - 1] == '*' ? 0 : 1);
+  size_t fewest = row[glob.size()];
+  for (const char c : name) {
+    size_t diagonal = 0;
+    for (size_t j = 1; j <= glob.size(); ++j) {
+      const char wanted = glob[j - 1];
+      const size_t replaced = diagonal + (wanted == '?' || lower(wanted) == lower(c) ? 0 : 1);
+      diagonal = row[j];
+      row[j] =
+          wanted == '*' ? std::min(row[j], row[j - 1]) : std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+    fewest = std::min(fewest, row[glob.size()]);
+  }
+  return fewest;
+}
+
 }  // namespace
+
+bool NearestName::offer(std::string_view name) {
+  const size_t edits = edits_to_match_part(glob_, name);
+  if (name.empty() || std::tuple(edits, name.size(), name) >= std::tuple(edits_, name_.size(), name_))
+    return false;
+  edits_ = edits;
+  name_ = name;
+  return true;
+}
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
   for (const auto& [start, meant] : kSynonyms) {

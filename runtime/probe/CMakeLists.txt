@@ -17,7 +17,7 @@ endfunction()
 nexus_probe_part(
   nexus_signal_safe
   calls/callers.cpp calls/scopes.cpp
-  core/messages.cpp core/process.cpp core/process_lock.cpp core/thread.cpp
+  core/messages.cpp core/process.cpp core/thread.cpp
   cpu/handler.cpp cpu/readings.cpp cpu/timers.cpp
   unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
@@ -27,9 +27,11 @@ target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builti
 nexus_probe_part(
   nexus_probe
   calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
-  core/clock.cpp core/file_name.cpp core/pretty_name.cpp core/readiness.cpp core/sites.cpp core/startup.cpp
+  core/clock.cpp core/file_name.cpp core/pretty_name.cpp core/process_lock.cpp core/readiness.cpp core/sites.cpp
+  core/startup.cpp
   cpu/install_handler.cpp
-  launch/fork.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/whole_program.cpp
+  launch/fork.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
+  launch/whole_program.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp
   wall/look.cpp wall/slotless_threads.cpp wall/watcher.cpp)
 

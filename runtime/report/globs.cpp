@@ -10,16 +10,13 @@
 namespace nexus::report {
 namespace {
 
-// A name that holds the text beats one that is few edits away, since users leave out namespaces.
 std::string nearest_name(const profile::FrameTable& table, std::string_view glob) {
-  std::vector<std::string> names;
-  names.reserve(table.names().size());
-  for (const std::string& name : table.names()) names.push_back(short_name(name));
-  std::ranges::sort(names, {}, &std::string::size);
-  const auto holder = std::ranges::find_if(
-      names, [&](const std::string& name) { return name.find(glob) != std::string::npos; });
-  if (holder != names.end()) return *holder;
-  return std::string(options::nearest(glob, std::vector<std::string_view>(names.begin(), names.end())));
+  std::vector<std::string> names(table.names().size());
+  std::ranges::transform(table.names(), names.begin(),
+                         [](const std::string& name) { return short_name(name); });
+  options::NearestName nearest(glob);
+  for (const std::string& name : names) nearest.offer(name);
+  return std::string(nearest.name());
 }
 
 }  // namespace
@@ -46,7 +43,7 @@ std::vector<bool> matching_names(const profile::FrameTable& table, std::string_v
 
 absl::Status no_function_matches(const profile::FrameTable& table, std::string_view glob) {
   std::string message = "no function with samples matches '" + std::string(glob) + "'";
-  const std::string nearest = table.names().empty() ? "" : nearest_name(table, glob);
+  const std::string nearest = nearest_name(table, glob);
   if (!nearest.empty() && nearest != glob) message += "; the nearest is '" + nearest + "'";
   return absl::NotFoundError(message);
 }

@@ -13,6 +13,7 @@
 #include "probe/cpu/timers.h"
 #include "probe/launch/fork.h"
 #include "probe/launch/session.h"
+#include "probe/launch/unmatched_globs.h"
 #include "probe/launch/whole_program.h"
 #include "probe/trace/trace_calls.h"
 #include "probe/wall/watcher.h"
@@ -52,6 +53,7 @@ void on_thread_end(void* /*thread*/) {
 
 // Runs after the program's atexit functions and static destructors.
 [[gnu::destructor(101)]] void on_exit() {
+  report_unmatched_globs();
   Process* self = current_process.load();
   if (self == nullptr || is_setting_up) return;
   take_over_before_exit();

@@ -8,12 +8,13 @@
 // RUN:   cmp plain.o disabled.o || exit; \
 // RUN: done
 
-// Without attributes, the plugin only keeps frame pointers, also when it looks for a glob's functions.
+// Without attributes, the plugin only keeps frame pointers. A glob that selects nothing adds only its note.
 // RUN: for level in -O0 -O2; do \
 // RUN:   %{plain} $level -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -o plain.o && \
 // RUN:   %{with_plugin} $level -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -o beside.o && \
 // RUN:   %{with_plugin} $level -fplugin-arg-nexus-trace=absent -o alone.o && \
-// RUN:   cmp plain.o beside.o && cmp plain.o alone.o || exit; \
+// RUN:   cmp plain.o beside.o && for file in plain.o alone.o; do \
+// RUN:     llvm-objcopy -R .note.nexus.globs -R .llvm_addrsig $file || exit; done && cmp plain.o alone.o || exit; \
 // RUN: done
 
 // Two builds of annotated code are the same, as objects and as bitcode.
