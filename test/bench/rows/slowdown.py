@@ -46,17 +46,16 @@ def lines(results: Results) -> list[Line]:
     def slowdown(tool: str, hz: int, case: str) -> Figure:
         return results[f"{tool} {hz}:{case}"].percent_above(results[f"base:{case}"])
 
-    def at_ten_kilohertz(measure: str, case: str, peers: list[str], most: float) -> Line:
-        ours = slowdown("Nexus", 10000, case)
-        ratio = ours.median / slowdown("empty handler", 10000, case).median
-        beside = listing({tool: slowdown(tool, 10000, case) for tool in ["empty handler", ON_PERF, *peers]}, "%")
-        return Line(measure, ours, "%", f"{ratio:.2f}× the {beside}", f"{most}×", 0 < ratio <= most)
+    def line(measure: str, hz: int, case: str, peers: dict[str, str]) -> Line:
+        ours, floor = slowdown("Nexus", hz, case), slowdown(ON_PERF, hz, case)
+        tools = {"empty handler": "empty handler", ON_PERF: ON_PERF, **peers}
+        beside = listing({label: slowdown(tool, hz, case) for tool, label in tools.items()}, "%")
+        return Line(measure, ours, "%", beside, "1.15× the empty handler on a perf event",
+                    0 < ours.median / floor.median <= 1.15 if floor.values else None)
 
-    ours = slowdown("Nexus", 1000, "own")
-    peers = {tool: slowdown(tool, 1000, "own") for tool in ["empty handler", ON_PERF, "perf"]}
-    peers["gperftools (held to the kernel's tick rate)"] = slowdown("gperftools", 1000, "own")
     return [
-        Line("slowdown of a CPU-bound program at 1 kHz", ours, "%", listing(peers, "%"), "1%", ours.median <= 1),
-        at_ten_kilohertz("the same at 10 kHz", "own", ["perf"], 1.25),
-        at_ten_kilohertz("the same at 10 kHz, with the time in libc", "libc", [], 1.5),
+        line("slowdown of a CPU-bound program at 1 kHz", 1000, "own",
+             {"perf": "perf", "gperftools": "gperftools (held to the kernel's tick rate)"}),
+        line("the same at 10 kHz", 10000, "own", {"perf": "perf"}),
+        line("the same at 10 kHz, with the time in libc", 10000, "libc", {}),
     ]

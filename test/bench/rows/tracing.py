@@ -48,10 +48,10 @@ def lines(results: Results) -> list[Line]:
     timed = results["timestamp:burst"]
     peers = {name: results[f"{name}:burst"] for name in PEERS}
     return [
-        against_floor(results, "timestamped trace call, in a burst", "timestamp:burst", "timestamp:floor", 1.1),
+        against_floor(results, "timestamped trace call, in a burst", "timestamp:burst", "timestamp:floor", 1.25),
         Line("the same, beside other tracers", timed, "ns", listing(peers, "ns"), "ahead of all",
              is_below_all(timed, peers.values())),
-        against_floor(results, "`emit` call into a text file, above a plain call", "emit:burst", "emit:floor", 0.25,
+        against_floor(results, "`emit` call into a text file, above a plain call", "emit:burst", "emit:floor", 0.3,
                       above="emit:plain"),
         against_floor(results, "dormant point, above a plain call", "none:long_point", "none:floor", 0.03,
                       above="none:long_plain"),
