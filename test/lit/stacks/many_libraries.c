@@ -3,7 +3,8 @@
 // RUN: for i in $(seq 299); do cp libhop0.so libhop$i.so; done
 // RUN: %{cc} -O2 %s %{link} && NEXUS_OPTIONS=max_depth=512 ./a.out && %{judge} work.pb
 // RUN: %{cc} -O2 %s %{link} -Wl,--no-as-needed ./libhop*.so && NEXUS_OPTIONS=max_depth=512 ./a.out && %{judge} work.pb
-// EXPECT: share("hop < work < main") > 0.95 and all(s.stack.count("hop") == 300 for s in select("at_the_end"))
+// EXPECT: share("hop < work < main") > 0.95
+// EXPECT: all(s.stack.count("hop") == 300 for s in select("at_the_end"))
 typedef void Hop(void** rest);
 
 #ifdef LIBRARY
@@ -19,7 +20,7 @@ enum { kLibraries = 300 };
 static void* chain[kLibraries + 1];
 
 static void at_the_end(void** rest) {
-  for (long i = 0; i < 200000000; ++i) __asm__ volatile("" : : "r"(rest));
+  for (long i = 0; i < 600000000; ++i) __asm__ volatile("" : : "r"(rest));
 }
 
 [[nexus::profile]] void work(void) { ((Hop*)chain[0])(chain + 1); }
