@@ -51,6 +51,7 @@ struct Process {
   std::atomic<uint32_t> threads_with_deep_stacks;
   Spills spills;
   std::atomic<bool> start_failed;
+  bool starts_at_fork;  // before the child has had the chance to give up its descriptors
   bool traces_published;
   std::atomic<uint64_t> given_up_at[2];  // by Patience::For: the collector's progress then, plus one
   std::atomic<uint32_t> warned;          // bits of Warning

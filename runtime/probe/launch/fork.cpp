@@ -75,6 +75,7 @@ void inherit_scopes(const Scope* parents) {
     watch_thread(thread);
   // A child often resets all handlers before it execs, and Nexus's spare signal would then kill it.
   if (program.setup.programs_signal != 0) return;
+  process().starts_at_fork = child_starts_at_once;
   if (child_starts_at_once) return take_over(nullptr);
   signal_after(thread, wire::kBusyChild, wire::SignalValue::Forked);
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <string_view>
 
 #include "probe/core/messages.h"
+#include "probe/core/process.h"
 #include "probe/core/system.h"
 #include "probe/launch/detach.h"
 #include "wire/header.h"
@@ -30,6 +32,7 @@ struct Launch {
   int maps;
   bool parent_stays;
   bool shares_memory;
+  bool drops_stderr;
   const char* variables[kMaxVariables];
   alignas(16) char parent_stack[16384];
   alignas(16) char collector_stack[16384];
@@ -72,7 +75,7 @@ int become_collector(void* data) {
   replace_with_null(0);
   replace_with_null(1);
   // If stderr was closed, or is to be closed on exec, its number is some other file's.
-  if (sys::call(SYS_fcntl, 2, F_GETFD) != 0) replace_with_null(2);
+  if (launch.drops_stderr || sys::call(SYS_fcntl, 2, F_GETFD) != 0) replace_with_null(2);
   // Until the exec this memory is the program's, and a process needs no right to trace in order to open its own.
   if (launch.shares_memory) open_as(wire::kProgramMemoryDescriptor, "/proc/self/mem", O_RDONLY);
 
@@ -135,6 +138,11 @@ void choose_variables(Launch& launch) {
   }
 }
 
+bool stderr_has_a_reader() {
+  struct stat file{};
+  return sys::call(SYS_fstat, 2, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
+}
+
 // An orphan would come back to such a program as its child.
 bool adopts_orphans() {
   int subreaper = 0;
@@ -166,6 +174,8 @@ long spawn_collector(const char* path, int memory) {
   launch->maps =
       static_cast<int>(sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC));
   launch->parent_stays = adopts_orphans();
+  // Someone may be waiting for the child to close it.
+  launch->drops_stderr = process().starts_at_fork && stderr_has_a_reader();
   choose_variables(*launch);
 
   const auto start = [&](int flags) {
