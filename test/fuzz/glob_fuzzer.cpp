@@ -38,9 +38,9 @@ std::string escaped(std::string_view name) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const std::string_view input = take({reinterpret_cast<const char*>(data), size}, 64);
-  const std::string_view pattern = take(input, input.find('\n'));
-  const std::string_view name = drop(input, pattern.size() + 1);
+  const std::string_view input = nexus::base::take({reinterpret_cast<const char*>(data), size}, 64);
+  const std::string_view pattern = nexus::base::take(input, input.find('\n'));
+  const std::string_view name = nexus::base::drop(input, pattern.size() + 1);
 
   const bool matches = glob_matches(pattern, name);
   if (std::ranges::all_of(name, [](unsigned char c) { return c < 0x80; })) {

@@ -15,8 +15,8 @@ using namespace nexus::options;
 void check_warning(std::string_view line) {
   require(line.starts_with("NEXUS_OPTIONS: ignoring '"), "a warning names its item");
   // The end of a long warning may be cut inside a character.
-  for (; line.size() > 3; line = drop(line, printable_length(line))) {
-    require(printable_length(line) != 0, "a warning is one line of text");
+  for (; line.size() > 3; line = nexus::base::drop(line, nexus::base::printable_length(line))) {
+    require(nexus::base::printable_length(line) != 0, "a warning is one line of text");
   }
 }
 
@@ -26,7 +26,7 @@ void check_environment(std::string_view text) {
   Settings settings;
   environment->apply(settings, "db::query");
   Key loser{};
-  Message error;
+  nexus::base::Message error;
   require(settings.settle(loser, error) == error.empty(), "only a contradiction has a message");
   require(settings.hz.hz >= 1 && settings.hz.hz <= kMaxRate, "the rate is in range");
   require(settings.max_depth.frames >= 1 && settings.max_depth.frames <= kMaxDepth, "the depth is in range");
@@ -47,8 +47,8 @@ void check_quoting(std::string_view path) {
 
 void check_arguments(std::string_view text) {
   std::vector<std::string_view> arguments;
-  for (; !text.empty(); text = drop(text, arguments.back().size() + 1))
-    arguments.push_back(take(text, text.find('\n')));
+  for (; !text.empty(); text = nexus::base::drop(text, arguments.back().size() + 1))
+    arguments.push_back(nexus::base::take(text, text.find('\n')));
   for (const auto check : {check_profile_arguments, check_trace_arguments}) {
     ArgumentError error;
     require(check(arguments, error) ? error.message.empty()
@@ -62,7 +62,7 @@ void check_arguments(std::string_view text) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view input(reinterpret_cast<const char*>(data), size);
   check_environment(input);
-  check_quoting(take(input, 4096));
+  check_quoting(nexus::base::take(input, 4096));
   check_arguments(input);
   return 0;
 }

@@ -51,5 +51,6 @@ def lines(results: Results) -> list[Line]:
         Line("memory per thread and profiled function", memory, "KB", "", "2 KB", memory.median <= 2),
         Line("a fork per request", forks, "ms", f"{forks_off.show('ms')} with `profile=off`", "3×",
              (forks / forks_off).median <= 3),
-        Line("code that a profile point adds", results["few"], "bytes", f"a trace point {results['traced'].show('bytes')}"),
+        Line("code that a profile point adds", results["few"], "bytes",
+             f"a trace point {results['traced'].show('bytes')}"),
     ]

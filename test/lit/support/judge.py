@@ -81,9 +81,11 @@ def program_text():
     """The code of the test and of the files that it names, without the comments that hold the expectations."""
     own = Path(test).read_text(errors="replace")
     named = [Path(test).parent / name for name in re.findall(r"%S/([\w./-]+)", own)]
-    texts = [own if Path(test).suffix != ".test" else "", *(file.read_text(errors="replace") for file in named if file.is_file())]
+    texts = [own if Path(test).suffix != ".test" else ""]
+    texts += [file.read_text(errors="replace") for file in named if file.is_file()]
     commands = re.findall(r"\bRUN: .*", own)
-    return "\n".join([*(re.sub(r"//.*", "", text) for text in texts), *commands, *{n for s in samples for n in s.stack}])
+    names = {name for sample in samples for name in sample.stack}
+    return "\n".join([*(re.sub(r"//.*", "", text) for text in texts), *commands, *names])
 
 
 def require_known(glob):
