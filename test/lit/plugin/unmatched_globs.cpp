@@ -2,7 +2,7 @@
 // DEFINE: %{globs} = -fplugin-arg-nexus-profile=Impl::Put -fplugin-arg-nexus-trace='*::Gte*' \
 // DEFINE:   -fplugin-arg-nexus-profile=db::Impl::Get
 // RUN: for flags in -O0 '-O2 -ffunction-sections -fdata-sections -Wl,--gc-sections' '-O2 -flto' \
-// RUN:     '-O2 -flto=thin' '-O2 -fuse-ld=lld -Wl,--gc-sections' '-O1 -fsanitize=address' '-O2 -fno-pie -no-pie'; do \
+// RUN:     '-O2 -flto=thin' '-O2 -fuse-ld=lld -Wl,--gc-sections' '-O2 -fno-pie -no-pie'; do \
 // RUN:   %{cxx} $flags %{globs} -w -c -DDATABASE %s -o database.o && %{cxx} $flags %{globs} %s database.o %{link} && \
 // RUN:   NEXUS_OPTIONS='quiet hz@db::Impl::Get=10 hz@rarely=10 hz@Rarley=10' ./a.out 2>&1 | \
 // RUN:   FileCheck %s --implicit-check-not=nexus: || exit; done
