@@ -99,7 +99,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   // A thread's first record and its timer take some 50 us, which are not the function's time.
   start = observe_start(thread, wire::RecordKind::Start);
   start.wants_stack = false;
-  start.blocks_signal = !process().in_handler &&
+  start.blocks_signal = !process().is_taking_over &&
                         (callers_signal_mask & sys::signal_bit(static_cast<int>(program.setup.signal))) != 0;
   capture(thread, callers_registers(), start);
 }

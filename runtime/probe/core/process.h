@@ -72,7 +72,7 @@ struct Process {
   uint32_t watched_threads;
   std::atomic<uint32_t> watcher_runs;  // a futex
   pthread_t watcher;
-  bool in_handler;
+  bool is_taking_over;  // inherited calls: no thread can be started, and the mask is not the program's
   void* watcher_state;
   std::atomic<uint64_t> wall_period_ns;
   std::atomic<bool> wall_of_all_threads;

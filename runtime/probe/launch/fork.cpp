@@ -41,9 +41,9 @@ void before_fork() {
 // No thread can be started here: this may be a signal handler, or a fork handler under the allocator's lock.
 void take_over(const wire::Registers* interrupted) {
   const SettingUp setting_up;
-  process().in_handler = true;
+  process().is_taking_over = true;
   take_over_inherited(*current_thread, interrupted);
-  process().in_handler = false;
+  process().is_taking_over = false;
 }
 
 void on_busy_child(const wire::Registers& interrupted) {

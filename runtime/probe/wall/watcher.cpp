@@ -164,7 +164,7 @@ void on_keeper_end(void* /*value*/) {
 bool watch_thread(Thread& thread) {
   Process& self = process();
   if (thread.wall.watched) return true;
-  if (self.in_handler) return false;
+  if (self.is_taking_over) return false;
   const Locked locked(self.watcher_lock);
   // Starting a thread allocates, and the handler may have interrupted the allocator.
   const bool runs = self.watcher_runs.load() != 0;
