@@ -36,7 +36,8 @@ set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON)
 add_library(
   nexus_collector STATIC
   host.cpp log.cpp
-  session/collect.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp
+  session/collect.cpp session/family.cpp session/link.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp
+  session/standing.cpp
   sources/clock_source.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
   sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp

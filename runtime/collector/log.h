@@ -12,6 +12,10 @@ void say(std::string_view text);
 void log(std::string_view text);
 void enable_log();
 
+// Each process has a stderr of its own. This is the descriptor for the one that the calling thread works for.
+int programs_stderr();
+void speak_to(int descriptor);
+
 // "1 call", "2 calls"
 std::string counted(uint64_t count, const std::string& noun);
 

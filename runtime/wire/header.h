@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "wire/family.h"
 #include "wire/record.h"
 #include "wire/unwind_rule.h"
 
@@ -45,6 +46,8 @@ struct Setup {
   uint32_t machine;   // ELF's e_machine; under emulation it is not the collector's
   uint32_t signal;
   uint32_t max_depth;
+  uint32_t parent_pid;  // that forked it, or 0
+  FamilyId family;
   uint64_t flush_interval_ns;
   uint64_t tick_ns;  // of the kernel's scheduler
 
@@ -115,7 +118,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 539072 && sizeof(Tally) == 1512 && sizeof(RecordHeader) == 184);
+static_assert(sizeof(Header) == 539136 && sizeof(Tally) == 1512 && sizeof(RecordHeader) == 184);
 
 // A child of fork that runs this long inside its parent's call is not just about to exec.
 constexpr uint64_t kBusyChild = 10'000'000;

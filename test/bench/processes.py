@@ -18,6 +18,19 @@ def collector_of(program: int, nexus: Path) -> int:
     sys.exit("bench: the program has no collector")
 
 
+def proportional_megabytes(program: int) -> float:
+    """Of the program and all that share its stderr, as its children and collectors do. A shared page counts once."""
+    stderr = os.readlink(f"/proc/{program}/fd/2")
+    kilobytes = 0
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if os.readlink(process / "fd/2") == stderr:
+                kilobytes += int(re.findall(r"\nPss:\s*(\d+)", (process / "smaps_rollup").read_text())[0])
+        except OSError:
+            continue  # It has ended, or is another user's.
+    return kilobytes / 1000
+
+
 def cpu_seconds(process: int) -> float:
     return sum(int(stat.read_text().split()[0]) for stat in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "collector/known_code.h"
 #include "collector/session/pipeline.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
@@ -29,7 +30,7 @@ struct TemporaryFolder {
 // The collector's loop without its sampler controller and its writing thread.
 class Loop {
  public:
-  Loop(Host& host, ProcessFiles files) : host_(host), addresses_(host, std::move(files)) {
+  Loop(Host& host, ProcessFiles files) : host_(host), addresses_(host, std::move(files), code_.binaries) {
     require(addresses_.main_binary() != nullptr, "the fake address space has its libraries");
   }
 
@@ -40,7 +41,7 @@ class Loop {
     require(traces_.flush(), "the trace is written");
     for (Delta& delta : pipeline_.take_deltas(true)) {
       ProfileBuilder& builder =
-          builders_.try_emplace(delta.output, addresses_.main_binary(), symbolizer_).first->second;
+          builders_.try_emplace(delta.output, addresses_.main_binary(), code_.names, perf_map_).first->second;
       if (delta.changed) builder.apply(delta);
       require(summarise("file", builder.profile(), delta.remarks).starts_with("file"),
               "a file has a summary");
@@ -59,14 +60,15 @@ class Loop {
 
  private:
   Host& host_;
+  KnownCode code_;
   AddressSpace addresses_;
   SamplingStatus status_;
   UnresponsiveThreads unresponsive_{host_};
   ClockSource clocks_{host_, unresponsive_};
-  RingSource rings_{host_, addresses_};
+  RingSource rings_{host_, addresses_, code_.facts};
   Pipeline pipeline_{host_, status_, {&clocks_, &rings_}, 1};
   TraceDrain traces_{host_};
-  Symbolizer symbolizer_{host_.setup().pid};
+  PerfMap perf_map_ = PerfMap::of_process(host_.setup().pid);
   std::map<size_t, ProfileBuilder> builders_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/str_cat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -51,8 +50,9 @@ void Aggregator::read_new_functions() {
     if (!function.file.empty()) outputs.push_back(&output_for(function.file, false));
     if (const std::string folder = host_.setup().run_folder; !folder.empty()) {
       // An id alone may come twice: after a while, or in another namespace.
-      static const std::string name = absl::StrCat("/", base::now_ns(), "-", getpid(), ".pb");
-      outputs.push_back(&output_for(folder + name, true));
+      if (run_file_.empty())
+        run_file_ = absl::StrCat(folder, "/", base::now_ns(), "-", host_.setup().pid, ".pb");
+      outputs.push_back(&output_for(run_file_, true));
     }
     for (Output* output : outputs) output->admit(function);
   }

@@ -41,6 +41,7 @@ class Aggregator {
   CallTotals totals_;
   PendingCalls pending_;
   size_t known_functions_ = 0;
+  std::string run_file_;  // for `nexus run`
   std::deque<Output> outputs_;
   absl::flat_hash_map<std::string, Output*> by_pattern_;
   absl::flat_hash_map<std::string, Output*> by_path_;

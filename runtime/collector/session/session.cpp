@@ -1,6 +1,7 @@
 #include "collector/session/session.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 
 #include <algorithm>
 
@@ -18,6 +19,13 @@ void answer(wire::Request& request, uint32_t ticket) {
   base::futex_wake(request.done);
 }
 
+// `nexus run` waits until no session holds this.
+base::Descriptor hold_run_folder(const wire::Setup& setup) {
+  base::Descriptor folder(open(setup.run_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder) flock(folder.get(), LOCK_SH);
+  return folder;
+}
+
 // `nexus run` waits for this file.
 void mark_window_ended(const wire::Setup& setup) {
   if (setup.run_folder[0] == '\0') return;
@@ -27,23 +35,24 @@ void mark_window_ended(const wire::Setup& setup) {
 
 }  // namespace
 
-Session::Session(Host& host, ProcessFiles files)
+Session::Session(Host& host, ProcessFiles files, KnownCode& code)
     : host_(host),
-      addresses_(host, std::move(files)),
+      run_folder_(hold_run_folder(host.setup())),
+      addresses_(host, std::move(files), code.binaries),
       unresponsive_(host),
       controller_(host, unresponsive_, status_),
       clocks_(host, unresponsive_),
-      rings_(host, addresses_),
+      rings_(host, addresses_, code.facts),
       pipeline_(host, status_, {&clocks_, &rings_}, base::now_ns()),
       traces_(host),
-      files_(host.setup(), addresses_.main_binary()),
+      files_(host.setup(), addresses_.main_binary(), code.names),
       last_write_ns_(base::now_ns()) {}
 
-void Session::run(const std::atomic<bool>& host_is_gone) {
+void Session::run(const Link& link) {
   std::atomic<uint32_t>& doorbell = host_.header().doorbell;
   for (;;) {
     const uint32_t rings = doorbell.load();
-    if (host_is_gone) break;
+    if (link.is_broken()) break;
     const uint64_t sleep_ns = has_given_up_ ? kLongestSleep : turn();
     if (!host_.is_intact()) {
       give_up();

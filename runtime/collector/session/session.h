@@ -1,9 +1,10 @@
 // All that the collector holds of one process, and its loop: take in records, write, and answer the probe.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 
+#include "collector/known_code.h"
+#include "collector/session/link.h"
 #include "collector/session/pipeline.h"
 #include "collector/sinks/file_sink.h"
 #include "collector/sinks/trace_drain.h"
@@ -15,10 +16,10 @@ namespace nexus::collector {
 
 class Session {
  public:
-  Session(Host& host, ProcessFiles files);
+  Session(Host& host, ProcessFiles files, KnownCode& code);
 
-  // Returns once `host_is_gone` has become true and every file is complete. Ring the doorbell after setting it.
-  void run(const std::atomic<bool>& host_is_gone);
+  // Returns once the link is broken and every file is complete.
+  void run(const Link& link);
 
  private:
   // Returns how long to sleep.
@@ -29,6 +30,7 @@ class Session {
   void give_up();
 
   Host& host_;
+  base::Descriptor run_folder_;
   AddressSpace addresses_;
   SamplingStatus status_;
   UnresponsiveThreads unresponsive_;

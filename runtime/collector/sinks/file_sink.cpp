@@ -13,6 +13,9 @@
 namespace nexus::collector {
 namespace {
 
+// By CPU time. A shorter one frees too little to be worth giving back.
+constexpr uint64_t kLargeWrite = base::kMillisecond;
+
 struct stat status_of(const std::string& path) {
   struct stat status{};
   stat(path.c_str(), &status);
@@ -26,8 +29,12 @@ bool is_same_file(const struct stat& a, const struct stat& b) {
 
 absl::Status write_profile(const profile::Profile& profile, const std::string& path, bool includes_source) {
   // But for stderr, the numbers here are not the program's.
-  if (base::descriptor_named_by(path).value_or(STDERR_FILENO) == STDERR_FILENO)
-    return report::write_file(profile, path, {}, {.is_included = includes_source});
+  const std::optional<int> named = base::descriptor_named_by(path);
+  if (named.value_or(STDERR_FILENO) == STDERR_FILENO) {
+    const bool is_elsewhere = named && programs_stderr() != STDERR_FILENO;
+    return report::write_file(profile, is_elsewhere ? base::path_of_descriptor(programs_stderr()) : path, {},
+                              {.is_included = includes_source});
+  }
   return absl::InvalidArgumentError(path +
                                     ": cannot write: a profile is replaced as it grows, which needs a "
                                     "file's name and not a descriptor");
@@ -35,12 +42,16 @@ absl::Status write_profile(const profile::Profile& profile, const std::string& p
 
 }  // namespace
 
-FileSink::FileSink(const wire::Setup& setup, const Binary* main_binary)
+FileSink::FileSink(const wire::Setup& setup, const Binary* main_binary, Symbolizer& symbolizer)
     : main_binary_(main_binary),
       includes_source_(setup.source != 0),
       claims_(setup.pid, setup.forked != 0),
-      symbolizer_(setup.pid),
-      thread_([this] { run(); }) {
+      symbolizer_(symbolizer),
+      perf_map_(PerfMap::of_process(setup.pid)),
+      thread_([this, errors = programs_stderr()] {
+        speak_to(errors);
+        run();
+      }) {
   pthread_getcpuclockid(thread_.native_handle(), &cpu_clock_);
 }
 
@@ -74,7 +85,13 @@ void FileSink::run() {
     Delivery delivery = std::move(*delivery_);
     delivery_.reset();
     lock.unlock();
-    for (const AnnotatedCode& code : delivery.new_code) symbolizer_.suggest(code.frame, code.symbol);
+    const uint64_t start_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
+    is_naming_ = true;
+    for (const AnnotatedCode& code : delivery.new_code) {
+      const std::scoped_lock names(symbolizer_);
+      symbolizer_.suggest(code.frame, code.symbol);
+    }
+    is_naming_ = false;
     const bool all_written = write(delivery);
     lock.lock();
     busy_ = false;
@@ -83,7 +100,7 @@ void FileSink::run() {
     lock.unlock();
     // A write needs several times the memory of the profile, which the allocator would keep.
     delivery = {};
-    malloc_trim(0);
+    if (base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns > kLargeWrite) malloc_trim(0);
     lock.lock();
   }
 }
@@ -97,12 +114,12 @@ bool FileSink::write(Delivery& delivery) {
     if (entry == files_.end()) {
       const std::string path =
           delta.spec.is_internal ? delta.spec.pattern : claims_.claim(delta.spec.pattern);
-      entry = files_.try_emplace(delta.output, path, main_binary_, symbolizer_).first;
+      entry = files_.try_emplace(delta.output, path, main_binary_, symbolizer_, perf_map_).first;
     }
     File& file = entry->second;
     // After a normal exit the user may already have moved the file, or the next run have written its own.
     if (file.released && !is_same_file(*file.released, status_of(file.path))) continue;
-    if (delta.changed) file.builder.apply(delta);
+    if (delta.changed) apply(file, delta);
     if (delta.changed || !file.is_current) {
       const uint64_t start_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
       const absl::Status status = write_profile(file.builder.profile(), file.path, includes_source_);
@@ -125,18 +142,23 @@ bool FileSink::write(Delivery& delivery) {
   return all_written;
 }
 
+void FileSink::apply(File& file, Delta& delta) {
+  is_naming_ = true;
+  file.builder.apply(delta);
+  is_naming_ = false;
+}
+
 void FileSink::await_debug_files(bool is_awaited) {
   constexpr std::chrono::minutes kPatience{2};
   wait();
   const Debuginfod& server = symbolizer_.debuginfod();
   if (server.is_busy() && is_awaited) say("waiting for debug files from DEBUGINFOD_URLS");
   // Whoever reads the program's stderr must not wait either.
-  dup2(STDOUT_FILENO, STDERR_FILENO);
+  dup2(STDOUT_FILENO, programs_stderr());
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
   // A debug file may ask for another, its supplement.
   for (bool has_news = true; has_news && std::chrono::steady_clock::now() < deadline;) {
     server.wait_until(deadline);
-    symbolizer_.refresh();
     has_news = false;
     for (auto& [output, file] : files_) {
       if (!file.released || !is_same_file(*file.released, status_of(file.path)) ||

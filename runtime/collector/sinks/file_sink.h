@@ -20,7 +20,7 @@ namespace nexus::collector {
 
 class FileSink : public Sink {
  public:
-  FileSink(const wire::Setup& setup, const Binary* main_binary);
+  FileSink(const wire::Setup& setup, const Binary* main_binary, Symbolizer& symbolizer);
   ~FileSink() override;
 
   [[nodiscard]] bool is_busy() const override { return busy_; }
@@ -30,15 +30,17 @@ class FileSink : public Sink {
   // For when the program has ended: waits for what debuginfod is still fetching, and writes its names into the files.
   void await_debug_files(bool is_awaited);
 
-  // The thread's CPU clock, which stands still while it is stuck in the file system.
-  [[nodiscard]] uint64_t cpu_ns() const { return base::read_clock(cpu_clock_); }
+  // Stands still while the thread is stuck in the file system, or waits for another that is.
+  [[nodiscard]] uint64_t cpu_ns() const {
+    return base::read_clock(cpu_clock_) + (is_naming_ ? symbolizer_.holders_cpu_ns() : 0);
+  }
   // The CPU time of the last delivery, without the naming of new addresses, which is not repeated.
   [[nodiscard]] uint64_t last_cost_ns() const { return last_cost_ns_; }
 
  private:
   struct File {
-    File(std::string claimed, const Binary* main_binary, Symbolizer& symbolizer)
-        : path(std::move(claimed)), builder(main_binary, symbolizer) {}
+    File(std::string claimed, const Binary* main_binary, Symbolizer& symbolizer, PerfMap& perf_map)
+        : path(std::move(claimed)), builder(main_binary, symbolizer, perf_map) {}
 
     std::string path;
     ProfileBuilder builder;
@@ -48,12 +50,14 @@ class FileSink : public Sink {
   };
   void run();
   bool write(Delivery& delivery);
+  void apply(File& file, Delta& delta);
   void release_files();
 
   const Binary* main_binary_;
   bool includes_source_;
   FileClaims claims_;
-  Symbolizer symbolizer_;
+  Symbolizer& symbolizer_;
+  PerfMap perf_map_;
   std::map<size_t, File> files_;
 
   std::mutex mutex_;
@@ -61,6 +65,7 @@ class FileSink : public Sink {
   std::optional<Delivery> delivery_;
   bool stops_ = false;
   std::atomic<bool> busy_ = false;
+  std::atomic<bool> is_naming_ = false;
   std::atomic<uint64_t> last_cost_ns_ = 0;
   clockid_t cpu_clock_{};
   std::thread thread_;

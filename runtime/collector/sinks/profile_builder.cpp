@@ -19,7 +19,8 @@ profile::Label text_label(std::string key, std::string text) {
 
 }  // namespace
 
-ProfileBuilder::ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer) : symbolizer_(symbolizer) {
+ProfileBuilder::ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer, PerfMap& perf_map)
+    : symbolizer_(symbolizer), perf_map_(perf_map) {
   if (main_binary != nullptr) mapping_index(*main_binary);
 }
 
@@ -33,6 +34,12 @@ void ProfileBuilder::set_layout(const Layout& layout) {
 }
 
 bool ProfileBuilder::update_names() {
+  const std::scoped_lock lock(symbolizer_);
+  return take_new_names();
+}
+
+bool ProfileBuilder::take_new_names() {
+  symbolizer_.refresh();
   if (std::exchange(revision_, symbolizer_.revision()) == revision_) return false;
   for (const auto& [frame, index] : locations_) {
     if (frame.binary != nullptr) profile_.locations[index].lines = lines_at(frame);
@@ -50,8 +57,9 @@ void ProfileBuilder::name_namesakes(const FunctionNames& names) {
 }
 
 const profile::Profile& ProfileBuilder::apply(Delta& delta) {
-  symbolizer_.refresh();
-  update_names();
+  perf_map_.refresh();
+  const std::scoped_lock lock(symbolizer_);
+  take_new_names();
   // Generated code may get its name late, or give way to other code, which then needs a location of its own.
   std::erase_if(generated_, [&](uint32_t index) {
     profile::Location& location = profile_.locations[index];
@@ -152,6 +160,11 @@ uint32_t ProfileBuilder::location_of(const profile::Function* function) {
 }
 
 std::vector<profile::Line> ProfileBuilder::lines_at(const Frame& frame) {
+  if (frame.binary == nullptr) {
+    const std::string name(perf_map_.find(frame.address));
+    if (name.empty()) return {};
+    return {{function_index(symbolizer_.named(name)), 0}};
+  }
   const std::vector<SourceLine>& found = symbolizer_.lines_at(frame);
   std::vector<profile::Line> lines;
   lines.reserve(found.size());

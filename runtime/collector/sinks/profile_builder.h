@@ -10,6 +10,7 @@
 
 #include "collector/aggregate/delta.h"
 #include "collector/sinks/slow_call_samples.h"
+#include "collector/symbols/perf_map.h"
 #include "collector/symbols/symbolizer.h"
 #include "profile/profile.h"
 #include "profile/sample_sums.h"
@@ -18,8 +19,9 @@ namespace nexus::collector {
 
 class ProfileBuilder {
  public:
-  ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer);
+  ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer, PerfMap& perf_map);
 
+  // These two take the symbolizer's lock.
   const profile::Profile& apply(Delta& delta);
   // Takes in the names that the symbolizer has learnt since they were looked up. Returns whether there may be any.
   bool update_names();
@@ -28,6 +30,7 @@ class ProfileBuilder {
   }
 
  private:
+  bool take_new_names();
   void name_namesakes(const FunctionNames& names);
   void set_layout(const Layout& layout);
   void add_new_locations(const Delta& delta);
@@ -41,6 +44,7 @@ class ProfileBuilder {
   uint32_t label_set_of(const SampleKey& key);
 
   Symbolizer& symbolizer_;
+  PerfMap& perf_map_;
   size_t revision_ = 0;
   bool has_states_ = false;
   profile::Profile profile_;

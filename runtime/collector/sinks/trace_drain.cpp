@@ -34,7 +34,7 @@ bool is_call_event(uint64_t word) { return wire::kind_of(word) <= wire::EventKin
 
 // A copy shares the program's position in the file. Where the kernel refuses one, the file is opened anew.
 int borrow_descriptor(const Host& host, int number) {
-  if (number == STDERR_FILENO) return fcntl(number, F_DUPFD_CLOEXEC, 0);
+  if (number == STDERR_FILENO) return fcntl(programs_stderr(), F_DUPFD_CLOEXEC, 0);
   const base::Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, host.setup().pid, 0)));
   const auto copy = static_cast<int>(syscall(SYS_pidfd_getfd, process.get(), number, 0));
   return copy >= 0 ? copy : base::open_for_writing(host.proc_path(absl::StrCat("fd/", number)), O_APPEND);

@@ -8,7 +8,8 @@ namespace nexus::collector {
 
 class RingSource : public Source {
  public:
-  RingSource(Host& host, AddressSpace& addresses) : host_(host), finisher_(host, addresses) {}
+  RingSource(Host& host, AddressSpace& addresses, FactsOfFiles& facts)
+      : host_(host), finisher_(host, addresses, facts) {}
 
   void read(const Turn& turn, Batch& batch) override;
   // Where the annotated functions are that samples have met since the last call.

@@ -11,6 +11,7 @@ namespace nexus::collector {
 class PerfMap {
  public:
   explicit PerfMap(std::string path) : path_(std::move(path)) {}
+  static PerfMap of_process(uint32_t pid) { return PerfMap("/tmp/perf-" + std::to_string(pid) + ".map"); }
 
   // Reads what has been added to the file, if it is a regular file of this user's.
   void refresh();

@@ -1,5 +1,7 @@
 #include "collector/symbols/symbolizer.h"
 
+#include <pthread.h>
+
 #include <utility>
 
 namespace nexus::collector {
@@ -10,7 +12,22 @@ constexpr size_t kLookupsPerCheck = 32;
 
 }  // namespace
 
-Symbolizer::Symbolizer(uint32_t pid) : generated_("/tmp/perf-" + std::to_string(pid) + ".map") {}
+void Symbolizer::lock() {
+  mutex_.lock();
+  clockid_t clock = 0;
+  pthread_getcpuclockid(pthread_self(), &clock);
+  holders_clock_ = clock;
+}
+
+void Symbolizer::unlock() {
+  holders_clock_ = 0;
+  mutex_.unlock();
+}
+
+uint64_t Symbolizer::holders_cpu_ns() const {
+  const clockid_t clock = holders_clock_;
+  return clock != 0 ? base::read_clock(clock) : 0;
+}
 
 ModuleNames& Symbolizer::module_of(const Binary& binary) {
   std::unique_ptr<ModuleNames>& module = modules_[&binary];
@@ -21,12 +38,6 @@ ModuleNames& Symbolizer::module_of(const Binary& binary) {
 }
 
 const std::vector<SourceLine>& Symbolizer::lines_at(const Frame& frame) {
-  if (frame.binary == nullptr) {
-    const std::string_view name = generated_.find(frame.address);
-    generated_lines_.clear();
-    if (!name.empty()) generated_lines_.push_back({functions_.get(name), 0});
-    return generated_lines_;
-  }
   const auto [entry, is_new] = lines_.try_emplace(frame);
   if (!is_new) return entry->second;
   if (++lookups_ % kLookupsPerCheck == 0 || found_unchanged_ != frame.binary)
@@ -39,7 +50,6 @@ const std::vector<SourceLine>& Symbolizer::lines_at(const Frame& frame) {
 }
 
 void Symbolizer::refresh() {
-  generated_.refresh();
   found_unchanged_ = nullptr;
   if (std::exchange(arrivals_, debuginfod_.arrivals()) == arrivals_) return;
   ++revision_;

@@ -28,10 +28,11 @@ base::Descriptor choose_file(const Host& host, base::Descriptor given, std::stri
 
 }  // namespace
 
-AddressSpace::AddressSpace(Host& host, ProcessFiles files)
+AddressSpace::AddressSpace(Host& host, ProcessFiles files, Binaries& binaries)
     : host_(host),
       maps_(choose_file(host, std::move(files.maps), "maps")),
       memory_(choose_file(host, std::move(files.memory), "mem")),
+      files_(host, memory_, binaries),
       told_starts_(std::begin(host.setup().lasting_modules), std::end(host.setup().lasting_modules)) {
   refresh();
   next_refresh_ns_ = 0;

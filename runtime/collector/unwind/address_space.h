@@ -34,7 +34,7 @@ struct ProcessFiles {
 
 class AddressSpace {
  public:
-  AddressSpace(Host& host, ProcessFiles files);
+  AddressSpace(Host& host, ProcessFiles files, Binaries& binaries);
 
   Place find(uint64_t address, std::span<const wire::Fingerprint> fingerprints);
   // Whether the address was executable when the map was last read. This is for words that are likely to be data.
@@ -64,7 +64,7 @@ class AddressSpace {
   Host& host_;
   base::Descriptor maps_;
   ProcessMemory memory_;
-  ModuleFiles files_{host_, memory_};
+  ModuleFiles files_;
   uint64_t next_refresh_ns_ = 0;
   uint64_t refreshed_ns_ = 0;
   const Binary* main_binary_ = nullptr;

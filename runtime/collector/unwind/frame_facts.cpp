@@ -21,7 +21,7 @@ FrameFacts::Arrival arrival_without_call(UnwindTable& table, uint64_t address) {
 }  // namespace
 
 UnwindTable& FrameFactsCache::table_of(const Binary& binary) {
-  std::unique_ptr<UnwindTable>& table = tables_[&binary];
+  std::unique_ptr<UnwindTable>& table = files_.tables_[&binary];
   if (table == nullptr) table = std::make_unique<UnwindTable>(binary);
   return *table;
 }
@@ -108,13 +108,15 @@ FrameFacts FrameFactsCache::of_generated(const Frame& frame, Pause pause) {
 
 FrameFacts FrameFactsCache::of(const Frame& frame, Pause pause) {
   if (frame.binary == nullptr) return of_generated(frame, pause);
-  if (in_files_.size() >= kMostCachedFrames) in_files_.clear();
-  const auto [entry, is_new] = in_files_.try_emplace({frame, pause});
+  const std::scoped_lock lock(files_.mutex_);
+  if (files_.facts_.size() >= kMostCachedFrames) files_.facts_.clear();
+  const auto [entry, is_new] = files_.facts_.try_emplace({frame, pause});
   if (is_new) entry->second = work_out(frame, pause, surroundings_of(frame).value_or(Surroundings{}));
   return entry->second;
 }
 
 std::optional<uint64_t> FrameFactsCache::function_start(const Frame& frame) {
+  const std::scoped_lock lock(files_.mutex_);
   return frame.binary != nullptr ? table_of(*frame.binary).functions().start_of(frame.address) : std::nullopt;
 }
 

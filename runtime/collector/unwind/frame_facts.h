@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "collector/symbols/frame.h"
@@ -36,9 +37,19 @@ struct FrameFacts {
   bool seems_to_keep_fp = false;  // of generated code with no step: the last prologue before it sets one up
 };
 
+// What has been worked out of binaries for any process.
+class FactsOfFiles {
+  friend class FrameFactsCache;
+
+  std::mutex mutex_;
+  absl::flat_hash_map<const Binary*, std::unique_ptr<UnwindTable>> tables_;
+  absl::flat_hash_map<std::pair<Frame, Pause>, FrameFacts> facts_;
+};
+
 class FrameFactsCache {
  public:
-  FrameFactsCache(uint16_t machine, const ProcessMemory& memory) : machine_(machine), memory_(memory) {}
+  FrameFactsCache(uint16_t machine, const ProcessMemory& memory, FactsOfFiles& files)
+      : machine_(machine), memory_(memory), files_(files) {}
 
   FrameFacts of(const Frame& frame, Pause pause);
   // Cheaper than `of`, for words that may not be return addresses at all.
@@ -60,8 +71,7 @@ class FrameFactsCache {
 
   uint16_t machine_;
   const ProcessMemory& memory_;
-  absl::flat_hash_map<const Binary*, std::unique_ptr<UnwindTable>> tables_;
-  absl::flat_hash_map<std::pair<Frame, Pause>, FrameFacts> in_files_;
+  FactsOfFiles& files_;
   absl::flat_hash_map<std::pair<uint64_t, Pause>, Generated> generated_;
 };
 

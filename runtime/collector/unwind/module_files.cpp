@@ -39,8 +39,9 @@ bool has_descriptors_to_spare() {
 }  // namespace
 
 const Binary* ModuleFiles::open(uint64_t start, std::span<const MappedRange> ranges) {
+  const std::scoped_lock lock(binaries_.mutex_);
   const MappedRange& range = ranges.front();
-  const Binary*& known = by_inode_[{range.device, range.inode}];
+  const Binary*& known = binaries_.by_inode_[{range.device, range.inode}];
   if (range.path == "[vdso]") {
     if (known == nullptr && !host_.is_emulated())
       known = keep(Binary::read(copy_of_vdso(range.end - start), range.path, start));
@@ -51,7 +52,8 @@ const Binary* ModuleFiles::open(uint64_t start, std::span<const MappedRange> ran
   if (memory_.read(start, {reinterpret_cast<uint8_t*>(head), sizeof head}).size() == sizeof head) {
     if (std::memcmp(head, ELFMAG, SELFMAG) != 0) return nullptr;
     fingerprint = wire::hash_module(head);
-    if (const auto image = images_.find(*fingerprint); image != images_.end()) return image->second;
+    if (const auto image = binaries_.images_.find(*fingerprint); image != binaries_.images_.end())
+      return image->second;
   }
   const bool starts_file = range.has_file() && range.start == start && range.offset == 0;
   if (starts_file && known != nullptr && fingerprint.value_or(known->fingerprint) == known->fingerprint &&
@@ -75,7 +77,7 @@ const Binary* ModuleFiles::open(uint64_t start, std::span<const MappedRange> ran
   binary = memory_.copy_module(start, range.has_file() ? range.path : "anonymous");
   if (binary == nullptr || binary->machine != host_.setup().machine) return nullptr;
   binary->fingerprint = *fingerprint;
-  return images_[*fingerprint] = keep(std::move(binary));
+  return binaries_.images_[*fingerprint] = keep(std::move(binary));
 }
 
 bool ModuleFiles::is_program(uint64_t start) const {
@@ -139,7 +141,7 @@ std::string ModuleFiles::descriptor_with(uint64_t inode) const {
 
 const Binary* ModuleFiles::keep(std::unique_ptr<Binary> binary) {
   if (binary == nullptr) return nullptr;
-  const auto [entry, is_new] = by_fingerprint_.emplace(binary->fingerprint, binary.get());
+  const auto [entry, is_new] = binaries_.by_fingerprint_.emplace(binary->fingerprint, binary.get());
   if (!is_new) {
     const Binary* twin = entry->second;
     const bool is_same_build =
@@ -150,12 +152,13 @@ const Binary* ModuleFiles::keep(std::unique_ptr<Binary> binary) {
     entry->second = is_same_build ? binary.get() : nullptr;
   }
   log("opened " + binary->path);
-  return binaries_.emplace_back(std::move(binary)).get();
+  return binaries_.all_.emplace_back(std::move(binary)).get();
 }
 
 const Binary* ModuleFiles::find(uint64_t fingerprint) const {
-  const auto found = by_fingerprint_.find(fingerprint);
-  return found != by_fingerprint_.end() ? found->second : nullptr;
+  const std::scoped_lock lock(binaries_.mutex_);
+  const auto found = binaries_.by_fingerprint_.find(fingerprint);
+  return found != binaries_.by_fingerprint_.end() ? found->second : nullptr;
 }
 
 }  // namespace nexus::collector

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,9 +18,21 @@
 
 namespace nexus::collector {
 
+// The files that have been found for any process.
+class Binaries {
+  friend class ModuleFiles;
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Binary>> all_;
+  absl::flat_hash_map<std::pair<std::string, uint64_t>, const Binary*> by_inode_;
+  absl::flat_hash_map<uint64_t, const Binary*> by_fingerprint_;
+  absl::flat_hash_map<uint64_t, const Binary*> images_;  // by fingerprint too
+};
+
 class ModuleFiles {
  public:
-  ModuleFiles(const Host& host, const ProcessMemory& memory) : host_(host), memory_(memory) {}
+  ModuleFiles(const Host& host, const ProcessMemory& memory, Binaries& binaries)
+      : host_(host), memory_(memory), binaries_(binaries) {}
 
   // The module that is loaded at `start`, or null. `ranges` is the memory map from the range with `start` on.
   const Binary* open(uint64_t start, std::span<const MappedRange> ranges);
@@ -41,11 +54,8 @@ class ModuleFiles {
 
   const Host& host_;
   const ProcessMemory& memory_;
+  Binaries& binaries_;
   bool has_warned_ = false;
-  std::vector<std::unique_ptr<Binary>> binaries_;
-  absl::flat_hash_map<std::pair<std::string, uint64_t>, const Binary*> by_inode_;
-  absl::flat_hash_map<uint64_t, const Binary*> by_fingerprint_;
-  absl::flat_hash_map<uint64_t, const Binary*> images_;  // by fingerprint too
 };
 
 }  // namespace nexus::collector

@@ -17,8 +17,8 @@ namespace nexus::collector {
 
 class StackFinisher {
  public:
-  StackFinisher(Host& host, AddressSpace& addresses)
-      : host_(host), addresses_(addresses), facts_(host.setup().machine, addresses.memory()) {}
+  StackFinisher(Host& host, AddressSpace& addresses, FactsOfFiles& facts)
+      : host_(host), addresses_(addresses), facts_(host.setup().machine, addresses.memory(), facts) {}
 
   Stack finish(const RawSample& sample);
   // Whether the stack that was finished last shows that longjmp has left the scope: it is whole, and passes the place

@@ -39,7 +39,6 @@ struct Process {
   uint32_t proc_pid;            // its number in /proc
   std::atomic<uint32_t> lock;   // see process_lock.h; never taken for a sample
   std::atomic<uint32_t> forks;  // that are under way
-  std::atomic<uint64_t> forks_paid_until_ns;
   std::atomic<uint32_t> stderr_lock;
   std::atomic<uint64_t> first_line_ns;
 

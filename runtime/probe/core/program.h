@@ -59,7 +59,8 @@ struct Program {
   uint64_t main_stack_size;
   uint64_t main_thread_pointer;  // 0 if the runtime was loaded by another thread
   uint32_t loaded_by_pid;
-  cpu_set_t first_cpus;  // that the program was allowed then
+  cpu_set_t first_cpus;               // that the program was allowed then
+  std::atomic<uint32_t> forking_pid;  // of the last process to fork; a child finds its parent's
   uint32_t timer_budget;
   pthread_key_t thread_key;
   bool has_thread_key;

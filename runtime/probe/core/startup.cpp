@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <ucontext.h>
 
@@ -119,6 +120,7 @@ void note_loading() {
   program.loaded_by_pid = sys::process_id();
   sys::call(SYS_sched_getaffinity, program.loaded_by_pid, sizeof program.first_cpus, &program.first_cpus);
   program.page_size = getauxval(AT_PAGESZ);
+  sys::call(SYS_getrandom, &program.setup.family, sizeof program.setup.family, GRND_NONBLOCK);
   find_lasting_modules();
   locate_runtime();
   if (sys::thread_id() == program.loaded_by_pid) {

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -18,24 +17,11 @@
 namespace nexus::probe {
 namespace {
 
-// A child of a whole program may become a daemon whose first thread never runs again, so it gets its collector at
-// once. That takes time, and one that is about to exec has no use for it. So only this many forks are paid for.
-constexpr uint64_t kPaidForkEvery = 250 * sys::kMillisecond;
-constexpr uint64_t kPaidForksAtOnce = 16;
-NEXUS_THREAD_LOCAL bool child_starts_at_once = false;
-
-bool can_pay_for_fork(Process& self) {
-  const uint64_t now_ns = sys::read_clock(CLOCK_MONOTONIC);
-  const uint64_t until_ns = std::max(self.forks_paid_until_ns.load(), now_ns) + kPaidForkEvery;
-  if (until_ns > now_ns + (kPaidForksAtOnce * kPaidForkEvery)) return false;
-  self.forks_paid_until_ns.store(until_ns);
-  return true;
-}
-
+// Another thread may fork at the same time, but has the same id to tell.
 void before_fork() {
-  Process* self = is_setting_up ? nullptr : make_process();
-  child_starts_at_once = self != nullptr && whole_program_scope() != nullptr && can_pay_for_fork(*self);
-  if (self != nullptr) begin_fork();
+  if (is_setting_up || make_process() == nullptr) return;
+  program.forking_pid.store(sys::process_id(), std::memory_order_relaxed);
+  begin_fork();
 }
 
 // No thread can be started here: this may be a signal handler, or a fork handler under the allocator's lock.
@@ -75,8 +61,9 @@ void inherit_scopes(const Scope* parents) {
     watch_thread(thread);
   // A child often resets all handlers before it execs, and Nexus's spare signal would then kill it.
   if (program.setup.programs_signal != 0) return;
-  process().starts_at_fork = child_starts_at_once;
-  if (child_starts_at_once) return take_over(nullptr);
+  // A child of a whole program may become a daemon whose first thread never runs again.
+  process().starts_at_fork = whole != nullptr;
+  if (whole != nullptr) return take_over(nullptr);
   signal_after(thread, wire::kBusyChild, wire::SignalValue::Forked);
 }
 

@@ -12,6 +12,7 @@
 #include "probe/core/file_name.h"
 #include "probe/core/messages.h"
 #include "probe/core/startup.h"
+#include "probe/launch/join.h"
 #include "probe/launch/spawn.h"
 
 namespace nexus::probe {
@@ -29,6 +30,7 @@ void complete_setup(wire::Setup& setup) {
   setup.pid = process().pid;
   setup.proc_pid = process().proc_pid;
   setup.forked = static_cast<uint8_t>(setup.pid != program.loaded_by_pid);
+  setup.parent_pid = setup.forked != 0 ? program.forking_pid.load(std::memory_order_relaxed) : 0;
   if (setup.ns_per_count != 0) return;
   static constinit PathText path;
   const options::Settings& settings = process_settings();
@@ -83,33 +85,52 @@ long map_memory(int memory, Process& self, wire::Header*& header) {
   return result == 0 ? sys::call(SYS_flock, memory, LOCK_EX) : result;
 }
 
-bool open_session(Process& self) {
+// Returns a descriptor, or a negative errno.
+long make_memory(Process& self, wire::Header*& header) {
+  const int shortage = foreseen_shortage();
+  const long memory =
+      shortage != 0 ? -shortage : sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (memory < 0) return memory;
+  if (const long result = map_memory(static_cast<int>(memory), self, header); result != 0) {
+    sys::call(SYS_close, memory);
+    return result;
+  }
+  header->magic = wire::kMagic;
+  header->version = wire::kVersion;
+  header->setup = program.setup;
+  header->paused.store(static_cast<uint32_t>(program.paused.load()));
+  header->end_magic = wire::kMagic;
+  return memory;
+}
+
+// `memory` may be the error of make_memory. Returns false, with a warning, if there will be no collector.
+bool start_collector(int memory) {
   const char* collector = find_collector();
   if (collector == nullptr || !can_spawn()) return false;
-  complete_setup(program.setup);
-  const int shortage = foreseen_shortage();
-  const auto memory = static_cast<int>(
-      shortage != 0 ? -shortage : sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  wire::Header* header = nullptr;
-  long result = memory < 0 ? memory : map_memory(memory, self, header);
-  if (result == 0) {
-    header->magic = wire::kMagic;
-    header->version = wire::kVersion;
-    header->setup = program.setup;
-    header->paused.store(static_cast<uint32_t>(program.paused.load()));
-    header->end_magic = wire::kMagic;
-    result = spawn_collector(collector, memory);
-  }
-  if (memory >= 0) sys::call(SYS_close, memory);
+  const long result = memory < 0 ? memory : spawn_collector(collector, memory);
   if (result != 0) {
-    unmap_session(self);
     say({"cannot start the collector ", collector, ": ", cause_of(static_cast<int>(-result)),
          "; nothing is recorded"});
+  } else if (program.setup.log != 0) {
+    say({"started the collector ", collector});
+  }
+  return result == 0;
+}
+
+bool open_session(Process& self) {
+  complete_setup(program.setup);
+  wire::Header* header = nullptr;
+  const auto memory = static_cast<int>(make_memory(self, header));
+  const bool has_joined = memory >= 0 && join_family(*header, memory);
+  const bool has_collector = has_joined || start_collector(memory);
+  if (memory >= 0) sys::call(SYS_close, memory);
+  if (!has_collector) {
+    unmap_session(self);
     return false;
   }
-  if (program.setup.log != 0) say({"started the collector ", collector});
+  if (has_joined && program.setup.log != 0) say({"joined the collector of a related process"});
   self.shared.store(header, std::memory_order_release);
-  return request(&wire::Header::catch_up);
+  return has_joined || request(&wire::Header::catch_up);
 }
 
 uint32_t progress_of(Patience::For purpose) {

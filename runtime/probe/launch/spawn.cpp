@@ -74,8 +74,7 @@ int become_collector(void* data) {
   close_from(5);
   replace_with_null(0);
   replace_with_null(1);
-  // If stderr was closed, or is to be closed on exec, its number is some other file's.
-  if (launch.drops_stderr || sys::call(SYS_fcntl, 2, F_GETFD) != 0) replace_with_null(2);
+  if (launch.drops_stderr) replace_with_null(2);
   // Until the exec this memory is the program's, and a process needs no right to trace in order to open its own.
   if (launch.shares_memory) open_as(wire::kProgramMemoryDescriptor, "/proc/self/mem", O_RDONLY);
 
@@ -165,6 +164,11 @@ bool can_spawn() {
   return false;
 }
 
+// If stderr was closed, or is to be closed on exec, its number is some other file's.
+bool collector_may_hold_stderr() {
+  return sys::call(SYS_fcntl, 2, F_GETFD) == 0 && !(process().starts_at_fork && stderr_has_a_reader());
+}
+
 long spawn_collector(const char* path, int memory) {
   auto* launch = static_cast<Launch*>(sys::map(sizeof(Launch)));
   if (launch == nullptr) return -ENOMEM;
@@ -174,8 +178,7 @@ long spawn_collector(const char* path, int memory) {
   launch->maps =
       static_cast<int>(sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC));
   launch->parent_stays = adopts_orphans();
-  // Someone may be waiting for the child to close it.
-  launch->drops_stderr = process().starts_at_fork && stderr_has_a_reader();
+  launch->drops_stderr = !collector_may_hold_stderr();
   choose_variables(*launch);
 
   const auto start = [&](int flags) {

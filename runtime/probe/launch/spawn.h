@@ -12,6 +12,9 @@ const char* find_collector();
 // False, with a warning, if a child would harm the program.
 bool can_spawn();
 
+// False if descriptor 2 is not stderr, or if someone may be waiting for this process to close it.
+bool collector_may_hold_stderr();
+
 // Starts it so that the program sees no child: no SIGCHLD, and nothing for wait(). Returns 0 or a negative errno.
 // A failure that comes later is left in Header::start_error.
 long spawn_collector(const char* path, int memory);

@@ -55,11 +55,29 @@ void fork_per_request(long requests) {
   }
 }
 
+// Prints a line once all have served a request. They stay until the input ends.
+void keep_children(long count) {
+  request();
+  int ready[2];
+  if (pipe(ready) != 0) exit(1);
+  for (long i = 0; i < count; ++i) {
+    char byte = 0;
+    if (fork() == 0) {
+      for (int round = 0; round < 20; ++round) request();
+      exit(write(ready[1], &byte, 1) == 1 && getchar() == EOF ? 0 : 1);
+    }
+    if (read(ready[0], &byte, 1) != 1) exit(1);
+  }
+  dprintf(STDOUT_FILENO, "ready\n");
+  getchar();
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
   const std::string_view kind = argv[1];
   if (kind == "calls") call_all_often();
   if (kind == "memory") print_memory_of_second_thread();
+  if (kind == "children") keep_children(strtol(argv[2], nullptr, 10));
   if (kind == "forks") fork_per_request(strtol(argv[2], nullptr, 10));
 }

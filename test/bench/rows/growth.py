@@ -1,6 +1,7 @@
 """Costs that grow with the number of functions or of processes."""
 
 from figures import Line, Results, Trial
+from processes import proportional_megabytes
 from tree import PROGRAMS, Tree, Word, options
 
 ROUNDS = 5
@@ -32,10 +33,18 @@ def trials(tree: Tree) -> list[Trial]:
         return {name: tree.seconds(*command, env=options("dir=out")),
                 f"{name} off": tree.seconds(*command, env=options("profile=off"))}
 
+    def megabytes(children: int, text: str) -> float:
+        with tree.started("./plain", "children", str(children), env=options(text)) as program:
+            return proportional_megabytes(program.pid)
+
+    def per_child(text: str) -> float:
+        return (megabytes(REQUESTS + 1, text) - megabytes(1, text)) / REQUESTS
+
     tree.compile_all({"many": words(MANY, "profile=app::*"), "few": words(FEW, "profile=app::*"),
                       "traced": words(FEW, "trace=app::*"), "plain": words(FEW)})
     return [
         lambda: added("./many", "calls") | added("./few", "calls") | added("./plain", "forks", str(REQUESTS)),
+        lambda: {"child": per_child("dir=out") - per_child("profile=off")},
         lambda: {"memory": float(tree.run("./many", "memory", env=options(""))) / MANY},
         lambda: {name: (code_bytes(tree, name) - code_bytes(tree, "plain")) / FEW for name in ["few", "traced"]},
     ]
@@ -51,6 +60,8 @@ def lines(results: Results) -> list[Line]:
         Line("memory per thread and profiled function", memory, "KB", "", "2 KB", memory.median <= 2),
         Line("a fork per request", forks, "ms", f"{forks_off.show('ms')} with `profile=off`", "3×",
              (forks / forks_off).median <= 3),
+        Line("memory that a child adds, the collector's included", results["child"], "MB", "", "2 MB",
+             results["child"].median <= 2),
         Line("code that a profile point adds", results["few"], "bytes",
              f"a trace point {results['traced'].show('bytes')}"),
     ]

@@ -6,6 +6,7 @@
 // EXPECT: near(ms("serve"), cpu, 0.05)
 // DEAF: near(ms("[unsampled]"), cpu, 0.1)
 // RUN: nexus run -o out.pb ./parent -- many 2>&1 | FileCheck %s
+// CHECK: {{^ *151 .* main$}}
 // CHECK: % of the program's CPU time is not in the profile; brief children of fork
 // RUN: nexus run -o out.pb ./parent -- pipe
 #include <poll.h>

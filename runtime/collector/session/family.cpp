@@ -1,0 +1,172 @@
+#include "collector/session/family.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <system_error>
+#include <thread>
+
+#include "base/limits.h"
+#include "collector/log.h"
+#include "collector/session/session.h"
+#include "collector/session/standing.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr size_t kMostChildren = 1024;
+// A collector that a child has started waits this long for the next child of the same parent.
+constexpr int kLingerMs = 1000;
+
+using Descriptors = std::array<base::Descriptor, wire::kJoinDescriptors>;
+
+rlim_t own_limit(int resource) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  return limit.rlim_cur;
+}
+
+// All are empty unless the whole message has come.
+Descriptors receive_descriptors(int connection) {
+  const timeval patience{1, 0};
+  setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int) * wire::kJoinDescriptors)] = {};
+  uint8_t carried = 0;
+  iovec data{&carried, 1};
+  msghdr message{};
+  message.msg_iov = &data;
+  message.msg_iovlen = 1;
+  message.msg_control = control;
+  message.msg_controllen = sizeof control;
+  const cmsghdr* rights =
+      recvmsg(connection, &message, MSG_CMSG_CLOEXEC) >= 0 ? CMSG_FIRSTHDR(&message) : nullptr;
+  if (rights == nullptr || rights->cmsg_type != SCM_RIGHTS) return {};
+
+  std::vector<base::Descriptor> received;
+  for (size_t offset = 0; CMSG_LEN(offset) < rights->cmsg_len; offset += sizeof(int)) {
+    int number = -1;
+    std::memcpy(&number, CMSG_DATA(rights) + offset, sizeof number);
+    received.emplace_back(number);
+  }
+  Descriptors descriptors;
+  if (std::popcount(carried) != std::ssize(received)) return descriptors;
+  for (size_t place = 0, next = 0; place < descriptors.size(); ++place) {
+    if ((carried >> place & 1) != 0) descriptors[place] = std::move(received[next++]);
+  }
+  return descriptors;
+}
+
+}  // namespace
+
+void Family::run(Link& founder, ProcessFiles files) {
+  Host host(founder.memory());
+  const wire::Setup& setup = host.setup();
+  if (setup.log != 0) enable_log();
+  const auto parent = static_cast<pid_t>(setup.parent_pid);
+  const base::Descriptor parents_life = parent != 0 ? open_process(parent) : base::Descriptor();
+  founder.watch(static_cast<pid_t>(setup.pid));
+  {
+    Session session(host, std::move(files), code_);
+    open_to_children(host);
+    session.run(founder);
+  }
+
+  std::unique_lock lock(mutex_);
+  for (bool is_needed = true; is_needed;) {
+    changed_.wait(lock, [this] { return children_ == 0; });
+    const uint64_t arrivals = arrivals_;
+    lock.unlock();
+    if (socket_ && parent != 0) has_died(parent, parents_life.get(), kLingerMs);
+    lock.lock();
+    is_needed = arrivals_ != arrivals;
+  }
+  // The lock keeps any more from joining. The other threads cannot be joined, and nothing is left to save.
+  _exit(0);
+}
+
+// A shortage ends the whole collector, so under a limit on address space each process keeps to its own.
+void Family::open_to_children(const Host& founder) {
+  id_ = founder.setup().family;
+  if (id_.name == 0 || founder.is_emulated() || own_limit(RLIMIT_AS) != RLIM_INFINITY) return;
+  base::Descriptor listener(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+  sockaddr_un address{};
+  const socklen_t size = wire::family_address(id_, geteuid(), address);
+  standing_ = standing_of(founder);
+  if (standing_.empty() || bind(listener.get(), reinterpret_cast<sockaddr*>(&address), size) != 0 ||
+      listen(listener.get(), SOMAXCONN) != 0) {
+    return;
+  }
+  socket_ = std::move(listener);
+  std::thread([this] { accept_children(); }).detach();
+}
+
+void Family::accept_children() {
+  for (;;) {
+    base::Descriptor connection(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    if (!connection) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    // Those who are here already need descriptors for their threads and libraries.
+    if (getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid() ||
+        static_cast<rlim_t>(connection.get()) > own_limit(RLIMIT_NOFILE) / 2) {
+      continue;
+    }
+    try {
+      std::thread(&Family::serve_child, this, std::move(connection), peer.pid).detach();
+    } catch (const std::system_error&) {
+      log("no thread for a child");
+    }
+  }
+}
+
+// The collector acts for a child with its own rights, so the child must have had the same.
+bool Family::may_join(const Host& child, pid_t pid) const {
+  return child.setup().family == id_ && child.setup().pid == static_cast<uint32_t>(pid) &&
+         standing_of(child) == standing_;
+}
+
+bool Family::enrol(wire::Header& header) {
+  const std::scoped_lock lock(mutex_);
+  uint32_t undecided = 0;
+  if (children_ == kMostChildren || !header.collector_pid.compare_exchange_strong(undecided, getpid()))
+    return false;
+  ++children_;
+  ++arrivals_;
+  return true;
+}
+
+void Family::sign_off() {
+  const std::scoped_lock lock(mutex_);
+  --children_;
+  changed_.notify_all();
+}
+
+void Family::serve_child(base::Descriptor connection, pid_t pid) {
+  Descriptors given = receive_descriptors(connection.get());
+  const std::shared_ptr<Link> link = Link::open(std::exchange(given[wire::kJoinMemory], {}).get());
+  if (link == nullptr || link->flaw() != nullptr) return;
+  Host host(link->memory());
+  if (!may_join(host, pid) || !enrol(link->header())) return;
+  // This lets the child go on.
+  connection = base::Descriptor();
+  base::Descriptor& errors = given[wire::kJoinStderr];
+  if (!errors) errors = base::Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  speak_to(errors.get());
+  try {
+    link->watch(pid);
+    Session(host, {std::move(given[wire::kJoinMaps]), std::move(given[wire::kJoinProgramMemory])}, code_)
+        .run(*link);
+  } catch (const std::system_error&) {
+    say("nothing is recorded, as the collector cannot serve this process: " +
+        std::string(base::shortage_behind(EAGAIN, false)));
+    link->header().refused.store(wire::kRefused);
+  }
+  sign_off();
+}
+
+}  // namespace nexus::collector

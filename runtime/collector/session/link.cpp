@@ -1,0 +1,64 @@
+#include "collector/session/link.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+namespace nexus::collector {
+
+std::shared_ptr<Link> Link::open(int memory) {
+  struct stat status{};
+  if (fstat(memory, &status) != 0 || fcntl(memory, F_GET_SEALS) < 0 || status.st_size < 4096) return nullptr;
+  base::Descriptor file(::open(base::path_of_descriptor(memory).c_str(), O_RDWR | O_CLOEXEC));
+  const auto size = static_cast<size_t>(status.st_size);
+  void* start =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file ? file.get() : memory, 0);
+  if (start == MAP_FAILED) return nullptr;
+  madvise(start, size, MADV_DONTDUMP);
+  return std::make_shared<Link>(std::move(file), std::span(static_cast<std::byte*>(start), size));
+}
+
+Link::~Link() { munmap(memory_.data(), memory_.size()); }
+
+const char* Link::flaw() const {
+  if (!file_) return "the collector needs /proc";
+  const bool fits = header().magic == wire::kMagic && header().version == wire::kVersion &&
+                    memory_.size() >= sizeof(wire::Header);
+  return fits ? nullptr : "the collector and the runtime are of different releases";
+}
+
+// The program's mapping holds a lock until it execs or dies.
+void Link::watch(pid_t pid) {
+  pid_ = pid;
+  process_ = open_process(pid);
+  std::thread([self = shared_from_this()] {
+    while (flock(self->file_.get(), LOCK_SH) != 0 && errno == EINTR) {
+    }
+    self->is_unlocked_ = true;
+    self->header().doorbell.fetch_add(1);
+    base::futex_wake(self->header().doorbell);
+  }).detach();
+}
+
+// A process that shares the program's memory, or one that it forked while the mapping was being made, keeps the lock
+// alive.
+bool Link::is_broken() const { return is_unlocked_ || has_died(pid_, process_.get(), 0); }
+
+bool has_died(pid_t pid, int process, int timeout_ms) {
+  const auto is_missing = [&] { return process < 0 && kill(pid, 0) != 0 && errno == ESRCH; };
+  pollfd death{process, POLLIN, 0};
+  return is_missing() || poll(&death, 1, timeout_ms) > 0;
+}
+
+base::Descriptor open_process(pid_t pid) {
+  return base::Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,11 @@
+// The child's side of wire/family.h. Under Process::lock, with all signals blocked.
+#pragma once
+
+#include "wire/header.h"
+
+namespace nexus::probe {
+
+// Hands the shared memory to the family's collector. False if there is none, or if it will not serve this process.
+bool join_family(wire::Header& header, int memory);
+
+}  // namespace nexus::probe
