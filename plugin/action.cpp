@@ -82,6 +82,9 @@ class Action : public clang::PluginASTAction {
         report_error(compiler.getDiagnostics(), {}, "-fplugin-arg-nexus-" + argument + ": " + error.c_str());
       }
     }
+    if (base::Message error; !arguments_.globs.check_options(error))
+      report_error(compiler.getDiagnostics(), {},
+                   llvm::Twine("-fplugin-arg-nexus-options: ") + error.c_str());
     return true;
   }
 

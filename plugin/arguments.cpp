@@ -27,6 +27,10 @@ bool read_debug_list(llvm::StringRef list, DebugOptions& debug, base::Message& e
 bool Arguments::read(std::string_view argument, base::Message& error) {
   const auto [key, value] = llvm::StringRef(argument).split('=');
   if (key == "debug") return read_debug_list(value, debug, error);
+  if (key == "options") {
+    globs.add_options(value);
+    return true;
+  }
 
   const std::pair<std::string_view, std::vector<std::string>*> lists[] = {
       {"profile", &globs.profile},
@@ -55,7 +59,7 @@ bool Arguments::read(std::string_view argument, base::Message& error) {
     *flag = true;
     return true;
   }
-  keys.emplace_back("debug");
+  keys.insert(keys.end(), {"options", "debug"});
   error << "unknown key '" << base::take(key, 60) << "'";
   options::append_choices(error, key, keys);
   return false;

@@ -1,4 +1,4 @@
-# nexus_instrument(TARGET [PROFILE glob...] [TRACE glob...] [EXCLUDE glob...] [STATIC])
+# nexus_instrument(TARGET [PROFILE glob...] [TRACE glob...] [EXCLUDE glob...] [OPTIONS key=value...] [STATIC])
 # Makes the attributes and the globs work in the C and C++ sources of TARGET, and links the runtime: through the
 # plugin if the compiler is Clang, and through nexus-rewrite if it is GCC.
 cmake_policy(VERSION 3.21)
@@ -49,13 +49,40 @@ function(nexus_use_rewriter target language selection)
   nexus_depend_on_tool(${target} nexus-rewrite)
 endfunction()
 
+# The project's other targets get the runtime through `target`. Those who import `target` need no Nexus package.
+function(nexus_link_runtime target runtime file)
+  set(only_here "$<BUILD_LOCAL_INTERFACE:${runtime}>")
+  if(CMAKE_VERSION VERSION_LESS 3.26)
+    set(only_here "$<BUILD_INTERFACE:${runtime}>")
+  endif()
+  # Not target_link_libraries, whose plain and keyword forms cannot be mixed on one target.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${only_here}")
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${only_here}")
+
+  get_property(prefix GLOBAL PROPERTY NEXUS_PREFIX)
+  get_target_property(is_imported ${runtime} IMPORTED)
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+    # Its code is linked later. A project that includes Nexus installs the runtime into its own prefix.
+    if(NOT is_imported)
+      set(prefix "$<INSTALL_PREFIX>")
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+                 "$<INSTALL_INTERFACE:$<IF:$<TARGET_EXISTS:${runtime}>,${runtime},${prefix}/lib/${file}>>")
+  elseif(is_imported AND runtime STREQUAL "Nexus::runtime")
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "${prefix}/lib")
+  endif()
+endfunction()
+
 function(nexus_instrument target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC" "" "PROFILE;TRACE;EXCLUDE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC" "" "PROFILE;TRACE;EXCLUDE;OPTIONS")
   if(NOT TARGET ${target})
     message(FATAL_ERROR "nexus_instrument: there is no target '${target}'.")
   elseif(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "nexus_instrument(${target}): unexpected '${arg_UNPARSED_ARGUMENTS}'; expected PROFILE, TRACE, "
-                        "EXCLUDE or STATIC.")
+                        "EXCLUDE, OPTIONS or STATIC.")
+  elseif(DEFINED arg_OPTIONS AND NOT DEFINED arg_PROFILE)
+    message(FATAL_ERROR "nexus_instrument(${target}): OPTIONS apply to the functions of PROFILE, which is missing.")
   endif()
   get_property(was_instrumented TARGET ${target} PROPERTY NEXUS_INSTRUMENTED)
   if(was_instrumented)
@@ -63,11 +90,11 @@ function(nexus_instrument target)
   endif()
   set_property(TARGET ${target} PROPERTY NEXUS_INSTRUMENTED ON)
 
-  foreach(key profile trace exclude)
+  foreach(key profile trace exclude options)
     string(TOUPPER ${key} keyword)
     list(TRANSFORM arg_${keyword} PREPEND ${key}=)
   endforeach()
-  set(selection ${arg_PROFILE} ${arg_TRACE} ${arg_EXCLUDE})
+  set(selection ${arg_PROFILE} ${arg_TRACE} ${arg_EXCLUDE} ${arg_OPTIONS})
 
   # project() enables C by default, and a C compiler that the target does not use may be any.
   get_target_property(sources ${target} SOURCES)
@@ -86,11 +113,9 @@ function(nexus_instrument target)
     endif()
   endforeach()
 
-  # Not target_link_libraries, whose plain and keyword forms cannot be mixed on one target.
-  set(runtime Nexus::runtime)
   if(arg_STATIC)
-    set(runtime Nexus::runtime_static)
+    nexus_link_runtime(${target} Nexus::runtime_static libnexus_rt.a)
+  else()
+    nexus_link_runtime(${target} Nexus::runtime libnexus_rt.so)
   endif()
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${runtime})
-  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${runtime})
 endfunction()

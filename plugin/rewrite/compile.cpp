@@ -62,9 +62,10 @@ std::string value_of(const Words& command, llvm::StringRef option) {
 }
 
 // Beside the output if possible: with the same paths each time, a compiler cache still works.
-llvm::Expected<fs::path> make_folder(const std::string& output) {
+llvm::Expected<fs::path> make_folder(std::string output, const fs::path& source) {
   std::error_code error;
-  if (!output.empty() && !output.starts_with("/dev/")) {
+  if (output.empty()) output = source.filename().replace_extension(".o");
+  if (!output.starts_with("/dev/")) {
     fs::path beside = real_path(output + ".nexus-rewrite");
     if (fs::create_directory(beside, error)) return beside;
   }
@@ -118,7 +119,7 @@ llvm::Expected<int> execute(const Words& command) {
   std::string problem;
   const std::vector<llvm::StringRef> words(command.begin(), command.end());
   const int status = llvm::sys::ExecuteAndWait(*program, words, std::nullopt, {}, 0, 0, &problem);
-  if (status < 0) return llvm::createStringError(command.front() + ": " + problem);
+  if (status < 0) return failure(command.front() + ": " + problem);
   return status;
 }
 
@@ -156,7 +157,16 @@ llvm::Expected<int> compile_copies(Words command, const plugin::Globs& globs) {
     return execute(command);
   }
 
-  llvm::Expected<fs::path> folder = make_folder(value_of(whole, "-o"));
+  command.insert(command.end(),
+                 {"-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer", "-idirafter", include_folder()});
+  const SingleCommand clangs_view(whole);
+  Words candidates;
+  llvm::copy_if(sources, std::back_inserter(candidates), [&](const std::string& source) {
+    return globs.can_select() || may_have_attributes(clangs_view, source);
+  });
+  if (candidates.empty()) return execute(command);
+
+  llvm::Expected<fs::path> folder = make_folder(value_of(whole, "-o"), sources.front());
   if (!folder) return folder.takeError();
   const auto remove = [](const fs::path* made) {
     std::error_code ignored;
@@ -165,15 +175,19 @@ llvm::Expected<int> compile_copies(Words command, const plugin::Globs& globs) {
   const std::unique_ptr<const fs::path, decltype(remove)> remove_at_end(&*folder);
 
   Copies copies("/", *folder);
-  Listing listing;
-  if (!parse_sources(SingleCommand(whole), sources, globs, copies, listing)) return 1;
+  Words changed;
+  for (const std::string& source : candidates) {
+    Findings findings;
+    if (!parse_sources(clangs_view, {source}, globs, copies, findings)) return 1;
+    if (findings.has_attributes || !findings.scopes.empty()) changed.push_back(source);
+  }
+  if (changed.empty()) return execute(command);
   if (llvm::Error error = copies.write()) return error;
 
   for (size_t i = 0; i < command.size(); ++i) {
-    if (is_source(command, i)) command[i] = copies.path_of_copy(real_path(command[i]));
+    if (is_source(command, i) && llvm::is_contained(changed, command[i]))
+      command[i] = copies.path_of_copy(real_path(command[i]));
   }
-  command.insert(command.end(),
-                 {"-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer", "-idirafter", include_folder()});
   // With a base_dir, ccache makes the copies' paths relative.
   for (const fs::path& spelling : {*folder, folder->lexically_relative(real_path("."))})
     command.push_back("-ffile-prefix-map=" + spelling.native() + "=");

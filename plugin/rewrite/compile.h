@@ -10,7 +10,7 @@
 namespace nexus::rewrite {
 
 // Runs the compiler's `command` on rewritten copies of its sources, which are removed afterwards. Its outputs name
-// the originals. Returns the exit status.
+// the originals. A source that selects nothing is compiled as it is. Returns the exit status.
 llvm::Expected<int> compile_copies(std::vector<std::string> command, const plugin::Globs& globs);
 
 }  // namespace nexus::rewrite

@@ -67,8 +67,7 @@ llvm::Error Copies::write() {
 
   for (const auto& [original, copy] : copies_) {
     if (const fs::path target = real_path(path_of_copy(original)); copies_.contains(target)) {
-      return llvm::createStringError(target.native() +
-                                     ": a copy would replace this original; choose another folder");
+      return failure(target.native() + ": a copy would replace this original; choose another folder");
     }
   }
   for (const auto& [original, copy] : copies_) {

@@ -9,6 +9,10 @@ namespace nexus::rewrite {
 
 namespace fs = std::filesystem;
 
+inline llvm::Error failure(const llvm::Twine& message) {
+  return llvm::createStringError(llvm::inconvertibleErrorCode(), message);
+}
+
 // Replaces the file at once, so that a link at `path` is not followed.
 llvm::Error replace_file(const fs::path& path, llvm::StringRef text);
 

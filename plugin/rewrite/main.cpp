@@ -40,38 +40,43 @@ struct CommandLine {
                               cl::cat(own)};
   cl::list<std::string> exclude{"exclude", cl::value_desc("glob"),
                                 cl::desc("Keep these from the other globs"), cl::cat(own)};
+  cl::list<std::string> options{"options", cl::value_desc("key=value,..."),
+                                cl::desc("The attribute's options, for the functions of --profile"),
+                                cl::cat(own)};
   cl::opt<bool> list{"list", cl::desc("Print what would get a scope, and write nothing"), cl::cat(own)};
   cl::opt<bool> compile{"compile", cl::desc("All that follows is a compiler's command: run it on the copies"),
                         cl::cat(own)};
   std::vector<std::string> rest;  // after -- or --compile
 
   [[nodiscard]] plugin::Globs globs() const {
-    return {{profile.begin(), profile.end()}, {trace.begin(), trace.end()}, {exclude.begin(), exclude.end()}};
+    plugin::Globs result{
+        {profile.begin(), profile.end()}, {trace.begin(), trace.end()}, {exclude.begin(), exclude.end()}};
+    for (const std::string& items : options) result.add_options(items);
+    return result;
   }
 };
 
 llvm::Expected<std::unique_ptr<tooling::CompilationDatabase>> load_commands(const CommandLine& line) {
   if (line.database.empty())
     return std::make_unique<tooling::FixedCompilationDatabase>(real_path(".").native(), line.rest);
-  if (!line.rest.empty()) return llvm::createStringError("the flags come from -p or after --, not from both");
+  if (!line.rest.empty()) return failure("the flags come from -p or after --, not from both");
   fs::path path = line.database.getValue();
   if (std::error_code ignored; fs::is_directory(path, ignored)) path /= "compile_commands.json";
   std::string problem;
   auto commands = tooling::JSONCompilationDatabase::loadFromFile(path.native(), problem,
                                                                  tooling::JSONCommandLineSyntax::Gnu);
-  if (!commands) return llvm::createStringError(path.native() + ": " + problem);
+  if (!commands) return failure(path.native() + ": " + problem);
   return tooling::expandResponseFiles(std::move(commands), llvm::vfs::createPhysicalFileSystem().release());
 }
 
 // Clang's tooling would abort on a missing folder, and pass over a file that has no command.
 llvm::Error check_source(const std::string& source, const tooling::CompilationDatabase& commands) {
   std::error_code ignored;
-  if (!fs::is_regular_file(source, ignored)) return llvm::createStringError(source + ": no such file");
+  if (!fs::is_regular_file(source, ignored)) return failure(source + ": no such file");
   const auto found = commands.getCompileCommands(fs::absolute(source, ignored).lexically_normal().native());
-  if (found.empty()) return llvm::createStringError(source + ": compile_commands.json has no command for it");
+  if (found.empty()) return failure(source + ": compile_commands.json has no command for it");
   for (const tooling::CompileCommand& command : found) {
-    if (!fs::is_directory(command.Directory, ignored))
-      return llvm::createStringError(command.Directory + ": no such folder");
+    if (!fs::is_directory(command.Directory, ignored)) return failure(command.Directory + ": no such folder");
   }
   return llvm::Error::success();
 }
@@ -86,31 +91,34 @@ void print(const Listing& listing) {
 }
 
 llvm::Expected<int> run(const CommandLine& line) {
+  const plugin::Globs globs = line.globs();
+  if (base::Message error; !globs.check_options(error))
+    return failure(llvm::Twine("--options: ") + error.c_str());
   if (line.compile) {
     if (line.rest.empty() || !line.sources.empty() || line.list || !line.folder.empty() ||
         !line.database.empty()) {
-      return llvm::createStringError("--compile takes globs before it, and a compiler's command after it");
+      return failure("--compile takes globs before it, and a compiler's command after it");
     }
-    return compile_copies(line.rest, line.globs());
+    return compile_copies(line.rest, globs);
   }
   if (line.folder.empty() && !line.list)
-    return llvm::createStringError("expected -o FOLDER, --list or --compile; see --help");
+    return failure("expected -o FOLDER, --list or --compile; see --help");
   auto commands = load_commands(line);
   if (!commands) return commands.takeError();
   std::vector<std::string> sources(line.sources.begin(), line.sources.end());
   if (sources.empty())
     llvm::copy_if((*commands)->getAllFiles(), std::back_inserter(sources), has_source_ending);
-  if (sources.empty()) return llvm::createStringError("no C or C++ source to read; see --help");
+  if (sources.empty()) return failure("no C or C++ source to read; see --help");
   llvm::sort(sources);
   for (const std::string& source : sources) {
     if (llvm::Error error = check_source(source, **commands)) return error;
   }
 
   Copies copies(real_path(line.root.getValue()), real_path(line.folder.getValue()));
-  Listing listing;
-  if (!parse_sources(**commands, sources, line.globs(), copies, listing)) return kSourceErrors;
+  Findings findings;
+  if (!parse_sources(**commands, sources, globs, copies, findings)) return kSourceErrors;
   if (line.list) {
-    print(listing);
+    print(findings.scopes);
   } else if (llvm::Error error = copies.write()) {
     return error;
   }

@@ -2,7 +2,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Option/ArgList.h>
 
@@ -18,7 +18,7 @@ namespace driver = plugin::compat::driver;
 struct Job {
   const plugin::Globs& globs;
   Copies& copies;
-  Listing& listing;
+  Findings& findings;
 };
 
 class Consumer : public clang::ASTConsumer {
@@ -34,7 +34,8 @@ class Consumer : public clang::ASTConsumer {
     annotated_.finish();
     plugin::check_annotations(annotated_);
     if (context.getDiagnostics().hasErrorOccurred()) return;
-    open_scopes(context, job_.globs, *files_, job_.listing);
+    open_scopes(context, job_.globs, *files_, job_.findings.scopes);
+    job_.findings.has_attributes |= !annotated_.list().empty();
     remove_attributes(annotated_, *files_);
   }
 
@@ -57,13 +58,35 @@ class Action : public clang::ASTFrontendAction {
   Job job_;
 };
 
-class ActionFactory : public clang::tooling::FrontendActionFactory {
+// Every spelling of an attribute has the word "nexus" in it, or in the header that defines its macro.
+class WordSearch : public clang::PreprocessOnlyAction {
  public:
-  explicit ActionFactory(const Job& job) : job_(job) {}
-  std::unique_ptr<clang::FrontendAction> create() override { return std::make_unique<Action>(job_); }
+  explicit WordSearch(bool& is_absent) : is_absent_(is_absent) {}
+
+  void EndSourceFileAction() override {
+    const clang::CompilerInstance& compiler = getCompilerInstance();
+    const auto has_word = [](llvm::StringRef text) { return text.contains("nexus"); };
+    const clang::SourceManager& sources = compiler.getSourceManager();
+    // After a fatal error no further header is read.
+    is_absent_ = !compiler.getDiagnostics().hasFatalErrorOccurred() &&
+                 !has_word(compiler.getPreprocessor().getPredefines()) &&
+                 std::none_of(sources.fileinfo_begin(), sources.fileinfo_end(), [&](const auto& file) {
+                   return has_word(file.second->getBufferDataIfLoaded().value_or(""));
+                 });
+  }
 
  private:
-  Job job_;
+  bool& is_absent_;
+};
+
+template <typename Made, typename Argument>
+class Factory : public clang::tooling::FrontendActionFactory {
+ public:
+  explicit Factory(Argument& argument) : argument_(argument) {}
+  std::unique_ptr<clang::FrontendAction> create() override { return std::make_unique<Made>(argument_); }
+
+ private:
+  Argument& argument_;
 };
 
 // The commands are meant for GCC, which has options that Clang refuses.
@@ -96,6 +119,16 @@ clang::tooling::CommandLineArguments adapt_to_clang(const clang::tooling::Comman
   return adapted;
 }
 
+// A tool for each source: one for all would print its progress, and mix up the relative paths of different folders.
+bool run_on(const std::string& source, const clang::tooling::CompilationDatabase& commands,
+            clang::tooling::ToolAction& action, clang::DiagnosticConsumer* diagnostics) {
+  clang::tooling::ClangTool tool(commands, source);
+  tool.appendArgumentsAdjuster(adapt_to_clang);
+  tool.setPrintErrorMessage(false);
+  tool.setDiagnosticConsumer(diagnostics);
+  return tool.run(&action) == 0;
+}
+
 }  // namespace
 
 bool has_source_ending(const std::string& path) {
@@ -106,17 +139,20 @@ std::string include_folder() { return real_path("/proc/self/exe").parent_path().
 
 bool parse_sources(const clang::tooling::CompilationDatabase& commands,
                    const std::vector<std::string>& sources, const plugin::Globs& globs, Copies& copies,
-                   Listing& listing) {
-  ActionFactory factory({globs, copies, listing});
+                   Findings& findings) {
+  const Job job{globs, copies, findings};
+  Factory<Action, const Job> factory(job);
   bool succeeded = true;
-  // A tool for each: one for all would print its progress, and mix up the relative paths of different folders.
-  for (const std::string& source : sources) {
-    clang::tooling::ClangTool tool(commands, source);
-    tool.appendArgumentsAdjuster(adapt_to_clang);
-    tool.setPrintErrorMessage(false);
-    succeeded &= tool.run(&factory) == 0;
-  }
+  for (const std::string& source : sources) succeeded &= run_on(source, commands, factory, nullptr);
   return succeeded;
+}
+
+bool may_have_attributes(const clang::tooling::CompilationDatabase& commands, const std::string& source) {
+  bool is_absent = false;
+  Factory<WordSearch, bool> factory(is_absent);
+  clang::IgnoringDiagConsumer silence;
+  run_on(source, commands, factory, &silence);
+  return !is_absent;
 }
 
 }  // namespace nexus::rewrite

@@ -11,10 +11,18 @@
 
 namespace nexus::rewrite {
 
+struct Findings {
+  Listing scopes;
+  bool has_attributes = false;  // also on a mere declaration, where GCC would warn about them
+};
+
 // Parses `sources` with Clang, and collects what to write. Returns false if it has printed errors.
 bool parse_sources(const clang::tooling::CompilationDatabase& commands,
                    const std::vector<std::string>& sources, const plugin::Globs& globs, Copies& copies,
-                   Listing& listing);
+                   Findings& findings);
+
+// False if neither `source` nor anything that it includes can hold an attribute. It only preprocesses.
+bool may_have_attributes(const clang::tooling::CompilationDatabase& commands, const std::string& source);
 
 bool has_source_ending(const std::string& path);
 

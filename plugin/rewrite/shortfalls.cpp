@@ -14,7 +14,7 @@ namespace {
 bool has_must_tail(const clang::Stmt* statement) {
   if (statement == nullptr || llvm::isa<clang::Expr>(statement)) return false;
   const auto* attributed = llvm::dyn_cast<clang::AttributedStmt>(statement);
-  if (attributed != nullptr && llvm::any_of(attributed->getAttrs(), llvm::IsaPred<clang::MustTailAttr>))
+  if (attributed != nullptr && clang::hasSpecificAttr<clang::MustTailAttr>(attributed->getAttrs()))
     return true;
   return llvm::any_of(statement->children(), has_must_tail);
 }

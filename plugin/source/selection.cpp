@@ -3,7 +3,9 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/StringExtras.h>
 
+#include "options/arguments.h"
 #include "options/glob.h"
 #include "source/annotation.h"
 #include "source/checks.h"
@@ -44,11 +46,30 @@ Decision decide_by_glob(const clang::FunctionDecl& function, Kind kind, const Gl
 
   Point point = point_for(function, kind);
   point.from_glob = true;
+  if (kind == Kind::Profile) point.arguments = globs.profile_arguments;
   if (kind == Kind::Profile && !is_exact) point.default_file = "nexus.pb";
   return {std::move(point), std::string("it matches ") + name_of(kind) + "=" + *glob};
 }
 
 }  // namespace
+
+void Globs::add_options(llvm::StringRef list) {
+  llvm::SmallVector<llvm::StringRef> items;
+  llvm::SplitString(list, items, " ,\t\r\n");
+  for (const llvm::StringRef item : items) profile_arguments.push_back(item.str());
+}
+
+bool Globs::check_options(base::Message& error) const {
+  if (!profile_arguments.empty() && profile.empty()) {
+    error << "they apply to the functions that a profile glob selects, and there is no such glob";
+    return false;
+  }
+  const std::vector<std::string_view> arguments(profile_arguments.begin(), profile_arguments.end());
+  options::ArgumentError problem;
+  if (options::check_profile_arguments(arguments, problem)) return true;
+  error << problem.message.view();
+  return false;
+}
 
 const char* reason_to_leave_out(const clang::FunctionDecl& function) {
   const clang::FunctionDecl& written = written_form(function);

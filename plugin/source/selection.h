@@ -15,8 +15,13 @@ struct Globs {
   std::vector<std::string> profile;
   std::vector<std::string> trace;
   std::vector<std::string> exclude;
+  std::vector<std::string> profile_arguments{};  // the attribute's, for the functions that `profile` selects
 
   [[nodiscard]] bool can_select() const { return !profile.empty() || !trace.empty(); }
+  // Takes options that are parted by spaces or commas.
+  void add_options(llvm::StringRef list);
+  // Once all globs and options are there. On failure `error` gets the cause.
+  bool check_options(base::Message& error) const;
 };
 
 struct Decision {

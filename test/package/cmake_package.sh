@@ -11,6 +11,7 @@ build_and_check() {
     -DCMAKE_CXX_FLAGS="-Wall -Werror" "${@:2}"
   on_its_own cmake --build "$1"
   check_consumer "$1/app" "$prefix/bin/nexus"
+  "$prefix/bin/nexus" top --json restock.pb | grep '"kept": *0\b'
 }
 build_and_check with-clang
 build_and_check with-gcc -DCMAKE_CXX_COMPILER=g++
