@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -33,7 +34,7 @@ class Replacement {
  public:
   Replacement(fs::path path, std::string_view content, std::optional<mode_t> mode)
       : path_(std::move(path)),
-        temporary_(folder_of(path_) / (".nexus-" + std::to_string(gettid()) + ".tmp")),
+        temporary_(folder_of(path_) / (".nexus-" + std::to_string(syscall(SYS_gettid)) + ".tmp")),
         content_(content),
         mode_(mode) {}
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <utility>
 
+#include "base/system_calls.h"
+
 namespace nexus::base {
 
 constexpr uint64_t kMillisecond = 1'000'000;

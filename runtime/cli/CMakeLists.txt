@@ -24,6 +24,8 @@ add_executable(
   toolchain.cpp
   top.cpp)
 target_link_libraries(nexus PRIVATE nexus_collector nexus_options nexus_report CLI11::CLI11 ${NEXUS_LIBELF})
+# LLVM's archives hold unused code that would ask for a newer glibc.
+target_link_options(nexus PRIVATE LINKER:--gc-sections,--as-needed)
 # Parsing a command line needs no speed, and optimising CLI11 takes most of the time of its build.
 set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS
                                                     NEXUS_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,5 @@
 #include "probe/core/startup.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
@@ -9,13 +8,12 @@
 
 #include <cstdlib>
 
+#include "probe/core/libc.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
 #include "probe/core/process_lock.h"
 #include "probe/launch/lifecycle.h"
 #include "probe/launch/spawn.h"
-
-extern "C" int find_object_if_any(void*, dl_find_object*) __asm__("_dl_find_object") __attribute__((weak));
 
 namespace nexus::probe {
 namespace {
@@ -92,7 +90,8 @@ void find_lasting_modules() {
       &count);
   if (count < wire::kMaxLastingModules) program.setup.lasting_modules[count++] = getauxval(AT_SYSINFO_EHDR);
   // A static program loads nothing later, as a rule.
-  program.find_object = getauxval(AT_BASE) != 0 ? find_object_if_any : nullptr;
+  if (getauxval(AT_BASE) != 0)
+    program.find_object = libc::function_since<decltype(program.find_object)>("2.35", "_dl_find_object");
   program.setup.fingerprints = static_cast<uint8_t>(program.find_object != nullptr);
 }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "probe/core/file_name.h"
+#include "probe/core/libc.h"
 #include "probe/core/messages.h"
 #include "probe/core/startup.h"
 #include "probe/core/system.h"
@@ -76,7 +77,7 @@ const char* find_collector() {
   if (!chosen.empty()) {
     const long result = check(chosen, "");
     if (result == 0) return found.c_str();
-    say({"cannot start the collector ", chosen, ": ", strerrordesc_np(static_cast<int>(-result)),
+    say({"cannot start the collector ", chosen, ": ", libc::describe_error(static_cast<int>(-result)),
          "; nothing is recorded"});
     return nullptr;
   }

@@ -10,6 +10,7 @@
 #include "base/limits.h"
 #include "probe/core/clock.h"
 #include "probe/core/file_name.h"
+#include "probe/core/libc.h"
 #include "probe/core/messages.h"
 #include "probe/core/startup.h"
 #include "probe/launch/join.h"
@@ -51,7 +52,7 @@ uint64_t shared_size() {
 
 std::string_view cause_of(int error) {
   const std::string_view shortage = base::shortage_behind(error, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY);
-  const char* words = strerrordesc_np(error);
+  const char* words = libc::describe_error(error);
   return !shortage.empty() || words == nullptr ? shortage : words;
 }
 

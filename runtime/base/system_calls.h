@@ -1,0 +1,11 @@
+// The numbers of system calls, with those that the headers of Linux 4.18 lack. They are the same on every machine.
+#pragma once
+
+#include <sys/syscall.h>
+
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+#ifndef SYS_pidfd_getfd
+#define SYS_pidfd_getfd 438
+#endif
