@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
 #include <clang/Basic/Version.inc>
@@ -33,6 +34,12 @@ inline llvm::Triple triple_of(const llvm::Module& module) {
 #else
   return llvm::Triple(module.getTargetTriple());
 #endif
+}
+
+// The weights of a branch that is almost always, or almost never, taken. LLVM has functions for these from 19 on.
+inline llvm::MDNode* branch_weights(llvm::LLVMContext& context, bool is_likely) {
+  constexpr uint32_t kOften = (1U << 20) - 1;
+  return llvm::MDBuilder(context).createBranchWeights(is_likely ? kOften : 1, is_likely ? 1 : kOften);
 }
 
 }  // namespace nexus::plugin::compat

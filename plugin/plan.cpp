@@ -70,7 +70,8 @@ bool forwards_to_other_variant(const llvm::Function& function, const Declaration
 }
 
 bool resolves_ifunc(const llvm::Function& function) {
-  return llvm::any_of(function.users(), llvm::IsaPred<llvm::GlobalIFunc>);
+  return llvm::any_of(function.users(),
+                      [](const llvm::User* user) { return llvm::isa<llvm::GlobalIFunc>(user); });
 }
 
 bool is_called_by_resolver(const llvm::Function& function) {

@@ -1,7 +1,7 @@
 # The libraries of bin/nexus. Their archives are preferred: a profiled program waits for the collector to start,
 # and the machine that it runs on may have none of them.
 find_package(absl REQUIRED)
-find_package(Protobuf REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/find_protobuf.cmake)
 find_package(ZLIB REQUIRED)
 
 function(nexus_prefer_archive target)

@@ -45,7 +45,7 @@ void continue_only_if_linked(llvm::IRBuilder<>& builder, llvm::Function& target)
   const llvm::DebugLoc line = builder.getCurrentDebugLocation();
   builder.SetInsertPoint(
       llvm::SplitBlockAndInsertIfThen(builder.CreateIsNotNull(address), builder.GetInsertPoint(), false,
-                                      llvm::MDBuilder(builder.getContext()).createLikelyBranchWeights()));
+                                      compat::branch_weights(builder.getContext(), /*is_likely=*/true)));
   builder.SetCurrentDebugLocation(line);
 }
 
@@ -108,9 +108,7 @@ llvm::Instruction& branch_if_awake(llvm::Instruction& position, llvm::GlobalVari
   llvm::LoadInst* state = builder.CreateAlignedLoad(builder.getInt32Ty(), &site, llvm::Align(4));
   state->setAtomic(llvm::AtomicOrdering::Monotonic);
   llvm::Value* awake = builder.CreateICmpNE(state, builder.getInt32(NEXUS_SITE_DORMANT), "nexus.awake");
-  llvm::MDBuilder metadata(builder.getContext());
-  llvm::MDNode* weights =
-      expect_dormant ? metadata.createUnlikelyBranchWeights() : metadata.createLikelyBranchWeights();
+  llvm::MDNode* weights = compat::branch_weights(builder.getContext(), !expect_dormant);
   return *llvm::SplitBlockAndInsertIfThen(awake, position.getIterator(), false, weights);
 }
 

@@ -18,16 +18,18 @@ include(NexusInstrument.cmake)
 
 # The parts find each other as ../bin and ../lib, so these are never lib64 or a multiarch folder.
 list(TRANSFORM NEXUS_CLANG_MAJORS PREPEND nexus_plugin_ OUTPUT_VARIABLE plugins)
-set(layout RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(TARGETS nexus nexus_rt_installed nexus_rt_installed_static ${layout})
+# The component "runtime" is what a machine needs to run profiled programs; portable.sh packs it.
+install(TARGETS nexus DESTINATION bin COMPONENT runtime)
+install(TARGETS nexus_rt_installed nexus_rt_installed_static DESTINATION lib COMPONENT runtime)
 if(NOT PROJECT_IS_TOP_LEVEL)
   # The including project's programs need only the above to run.
   return()
 endif()
-install(TARGETS nexus-rewrite ${plugins} ${layout})
+install(TARGETS nexus-rewrite DESTINATION bin)
+install(TARGETS ${plugins} DESTINATION lib)
 install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libNexusPlugin.so DESTINATION lib)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/nexus DESTINATION include)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/nexus)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/nexus DESTINATION include COMPONENT runtime)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/nexus COMPONENT runtime)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/nexus)
 
 set(cmake_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/Nexus)

@@ -1,3 +1,6 @@
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -11,8 +14,8 @@
 namespace nexus::cli {
 namespace {
 
-constexpr char kExamples[] = R"(Examples:
-  nexus run slow.cpp                  compile, run, and write flamegraph.html
+constexpr char kExamples[] =
+    R"(  nexus run slow.cpp                  compile, run, and write flamegraph.html
   nexus top --mine parse.pb           your hottest functions and lines
   nexus list parse parse.pb           the source, with times beside it
   nexus diff before.pb after.pb       what changed
@@ -70,14 +73,16 @@ int fail_unknown_command(const std::vector<Command>& commands, const std::string
 }
 
 // Gives the exit status if parsing has settled the matter, as for --help or an error, and else nothing.
-std::optional<int> parse(CLI::App& app, std::vector<std::string> arguments) {
+std::optional<int> parse(CLI::App& app, const std::string& examples, std::vector<std::string> arguments) {
   hide_brackets(arguments);
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
     return std::nullopt;
   } catch (const CLI::CallForHelp&) {
-    return print(app.help());
+    // The examples are not CLI11's footer, which newer versions reflow as a paragraph.
+    return print(
+        absl::StrCat(absl::StripTrailingAsciiWhitespace(app.help()), "\n\nExamples:\n", examples, "\n"));
   } catch (const CLI::CallForVersion& version) {
     return print(std::string(version.what()) + "\n");
   } catch (const CLI::ParseError& error) {
@@ -87,7 +92,6 @@ std::optional<int> parse(CLI::App& app, std::vector<std::string> arguments) {
 
 int execute(const Command& command, std::vector<std::string> arguments) {
   CLI::App app(command.summary, "nexus " + command.name);
-  app.footer("Examples:\n" + command.examples);
   app.allow_extras(command.other_arguments != nullptr);
   for (const Option& option : command.options) add_option(app, option);
   if (const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
@@ -95,7 +99,7 @@ int execute(const Command& command, std::vector<std::string> arguments) {
     command.after_dashes->assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
   }
-  if (const auto status = parse(app, std::move(arguments))) return *status;
+  if (const auto status = parse(app, command.examples, std::move(arguments))) return *status;
   if (command.other_arguments != nullptr) *command.other_arguments = as_typed(app.remaining());
   try {
     return command.run();
@@ -120,11 +124,10 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
 
   CLI::App app("Nexus, a C++ profiler that is one attribute.", "nexus");
   app.set_version_flag("--version", "nexus " NEXUS_VERSION, "Print the version and exit");
-  app.footer(kExamples);
   for (const Command& command : commands)
     app.add_subcommand(command.name, command.summary)->group("Commands");
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  const std::optional<int> status = parse(app, {first == "help" ? "--help" : first});
+  const std::optional<int> status = parse(app, kExamples, {first == "help" ? "--help" : first});
   return status ? *status : fail("a command is required; see 'nexus --help'");
 }
 

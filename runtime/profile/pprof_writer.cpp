@@ -1,5 +1,7 @@
 #include "profile/pprof_writer.h"
 
+#include <tuple>
+
 #include "base/strings.h"
 #include "profile/comments.h"
 #include "profile/interner.h"
@@ -38,7 +40,7 @@ class Writer {
   // Messages in a row are one message. A cleared one keeps its parts for use again, so a large profile takes
   // little more memory than its bytes.
   void flush() {
-    out_.AppendToString(&bytes_);
+    std::ignore = out_.AppendToString(&bytes_);  // It fails only for a message of 2 GB.
     out_.Clear();
   }
 

@@ -9,7 +9,7 @@ refuses() {
   tr -s ' \n' ' ' < error.txt | grep -e "$1" || fail "$(cat error.txt)"
 }
 
-refuses "does not support Clang 16: it drops the arguments .* Use Clang 19 or 22" -S "$SOURCE" -B nexus -DNEXUS_CLANG_MAJOR=16
+refuses "does not support Clang 16: it drops the arguments .* Use Clang 18 to 22" -S "$SOURCE" -B nexus -DNEXUS_CLANG_MAJOR=16
 
 unpack_into prefix
 for major in 16 99; do

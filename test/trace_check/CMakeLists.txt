@@ -1,8 +1,8 @@
 find_package(absl REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(Protobuf REQUIRED)
+include(${PROJECT_SOURCE_DIR}/runtime/find_protobuf.cmake)
 
-protobuf_generate_cpp(schema_source schema_header perfetto_trace.proto)
+protobuf_generate(OUT_VAR schema_source PROTOS perfetto_trace.proto)
 set_source_files_properties(${schema_source} PROPERTIES COMPILE_OPTIONS -w)
 add_library(trace_replay STATIC read_json.cpp read_perfetto.cpp read_text.cpp replay.cpp ${schema_source})
 target_include_directories(trace_replay PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
