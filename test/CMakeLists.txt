@@ -1,3 +1,13 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# nexus_add_test(NAME TOOLS COMMAND...) is skipped where one of the list TOOLS is missing; tools.py has their names.
+function(nexus_add_test name tools)
+  add_test(NAME ${name} COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/test/tools.py ${NEXUS_LLVM_ROOT} ${tools} --
+                                ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+set(sanitizer_tools compiler-rt lld)
+
 add_subdirectory(fuzz)
 # The sanitized build, which sanitized/ starts, holds only the product and the fuzzers.
 if(NEXUS_SANITIZED)

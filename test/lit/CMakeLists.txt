@@ -1,4 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(NEXUS_LIT NAMES lit.py lit HINTS ${NEXUS_LLVM_ROOT}/build/utils/lit REQUIRED)
 foreach(major IN LISTS NEXUS_CLANG_MAJORS)
   string(APPEND llvm_roots "\"${major}\": r\"${NEXUS_LLVM_ROOT_${major}}\", ")

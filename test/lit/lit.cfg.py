@@ -1,6 +1,5 @@
 """Tests that compile with the real plugin, run, decode and FileCheck. Each starts in an empty folder of its own."""
 
-import glob
 import ctypes
 import os
 import platform
@@ -10,6 +9,10 @@ import sys
 import time
 
 import lit.formats
+
+sys.dont_write_bytecode = True
+sys.path.insert(0, f"{config.nexus_source}/test")
+import tools  # noqa: E402
 
 config.name = "nexus"
 config.suffixes = [".c", ".cpp", ".test"]
@@ -50,14 +53,19 @@ support = f"{config.test_source_root}/support"
 # --param clang=22 compiles with another Clang that has a plugin.
 clang_major = lit_config.params.get("clang", config.clang_major)
 folders = [prefix, build, config.llvm_roots[clang_major], config.llvm_root]
-config.environment["PATH"] = os.pathsep.join([*(f"{folder}/bin" for folder in folders), os.environ["PATH"]])
+# conda-forge keeps FileCheck in libexec.
+config.environment["PATH"] = os.pathsep.join(
+    [*(f"{folder}/bin" for folder in folders), f"{config.llvm_root}/libexec/llvm", os.environ["PATH"]])
 config.environment["NEXUS_RUNTIME"] = f"{build}/lib/libnexus_rt.so"
 config.environment["HOME"] = f"{config.test_exec_root}/home"
 os.makedirs(config.environment["HOME"], exist_ok=True)
 
-resources = [f"{config.llvm_roots[clang_major]}/bin/clang", "--print-resource-dir"]
-if glob.glob(subprocess.check_output(resources, text=True).strip() + "/lib/*/libclang_rt.profile*"):
-    config.available_features.add("profile-runtime")
+# Where the tools are required, a test that lacks one runs, and fails.
+config.available_features.update(t for t in tools.TOOLS if tools.are_required() or tools.is_there(t, config.llvm_root))
+if tools.are_required():
+    config.available_features.add("other-clang")
+if clang_major != config.clang_major and not tools.is_there("compiler-rt", config.llvm_roots[clang_major]):
+    config.available_features.discard("compiler-rt")
 
 plugin = f"{build}/lib/libNexusPlugin-{clang_major}.so"
 includes = f"-I{build}/include -I{support} -iquote {config.nexus_source}/runtime"

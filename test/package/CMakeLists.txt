@@ -1,7 +1,15 @@
-foreach(script cmake_package debian_package fetch_content nexus_traced pkg_config unsupported_clang)
-  add_test(NAME package.${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
+function(nexus_package_test script)
+  nexus_add_test(package.${script} "${ARGN}" bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
   set_tests_properties(package.${script} PROPERTIES ENVIRONMENT
     "SOURCE=${PROJECT_SOURCE_DIR};BUILD=${PROJECT_BINARY_DIR};LLVM=${NEXUS_LLVM_ROOT};CLANG_MAJOR=${NEXUS_CLANG_MAJOR}")
-endforeach()
+endfunction()
+
+nexus_package_test(cmake_package strace)
+nexus_package_test(debian_package dpkg strace)
+nexus_package_test(exported_library)
+nexus_package_test(fetch_content strace)
+nexus_package_test(nexus_traced)
+nexus_package_test(pkg_config strace)
+nexus_package_test(unsupported_clang)
 # These build Nexus again.
 set_tests_properties(package.fetch_content package.nexus_traced PROPERTIES RUN_SERIAL ON)

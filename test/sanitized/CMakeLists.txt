@@ -1,17 +1,12 @@
 # A second build of `nexus` and the fuzzers, under ASan and UBSan. A test makes it, so that `ninja` stays quick.
 configure_file(build.sh.in build.sh @ONLY)
-add_test(NAME sanitized.build COMMAND ${CMAKE_CURRENT_BINARY_DIR}/build.sh)
+nexus_add_test(sanitized.build "${sanitizer_tools}" ${CMAKE_CURRENT_BINARY_DIR}/build.sh)
 set_tests_properties(sanitized.build PROPERTIES FIXTURES_SETUP sanitized RUN_SERIAL ON)
 
-add_test(NAME sanitized.lit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lit.sh ${PROJECT_BINARY_DIR})
+nexus_add_test(sanitized.lit "${sanitizer_tools}" ${CMAKE_CURRENT_SOURCE_DIR}/lit.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(sanitized.lit PROPERTIES FIXTURES_REQUIRED sanitized RUN_SERIAL ON)
 
 # Clang builds this whatever the project's compiler is, since its sanitizers are the ones that the tests install.
-add_custom_command(
-  OUTPUT rings
-  COMMAND ${NEXUS_LLVM_ROOT}/bin/clang++ -std=c++20 -O1 -g -fsanitize=thread -I${PROJECT_SOURCE_DIR}/runtime
-          ${CMAKE_CURRENT_SOURCE_DIR}/rings.cpp -o rings
-  DEPENDS rings.cpp ${PROJECT_SOURCE_DIR}/runtime/wire/ring.h
-  VERBATIM)
-add_custom_target(rings_under_tsan ALL DEPENDS rings)
-add_test(NAME sanitized.rings COMMAND ${CMAKE_CURRENT_BINARY_DIR}/rings)
+nexus_add_test(
+  sanitized.rings compiler-rt sh -c [["$@" -o rings && ./rings]] sh ${NEXUS_LLVM_ROOT}/bin/clang++ -std=c++20 -O1 -g
+  -fsanitize=thread -I${PROJECT_SOURCE_DIR}/runtime ${CMAKE_CURRENT_SOURCE_DIR}/rings.cpp)

@@ -1,4 +1,5 @@
 // What an ifunc resolver calls runs unharmed however it was selected and linked, and its later calls are counted.
+// REQUIRES: lld
 // DEFINE: %{build_each} = for how in "-DBY_ATTRIBUTE" "-DBY_SCOPE" "-fplugin-arg-nexus-profile=* -fplugin-arg-nexus-trace=*"; do
 // DEFINE: %{runs} = NEXUS_OPTIONS='trace=none profile=off' ./a.out && rm -f *.pb && ./a.out && %{calls} *.pb | grep -x '2 helper'
 // RUN: for linker in bfd lld; do %{build_each} flags="-O2 -fuse-ld=$linker -fplugin-arg-nexus-debug=verify"; set -f; \

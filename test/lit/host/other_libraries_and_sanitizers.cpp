@@ -1,3 +1,4 @@
+// REQUIRES: compiler-rt, gperftools, libc++
 // DEFINE: %{check} = NEXUS_OPTIONS='quiet hz=5000 trace_file=trace.json' ./a.out 2> said && not test -s said \
 // DEFINE:   && %{judge} work.pb
 // EXPECT: stat("calls") == 2 and ms("work") > 150

@@ -1,3 +1,4 @@
+// REQUIRES: gperftools
 // RUN: %{cxx} -O2 %s %{link} -lprofiler
 // A handler from before the first call gets the program's own signals, and only those.
 // RUN: ./a.out before && %{judge} work.pb

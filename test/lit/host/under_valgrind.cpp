@@ -1,4 +1,5 @@
 // Valgrind has nothing to say about the runtime, and the profile is right.
+// REQUIRES: valgrind
 // RUN: %{cxx} -O1 -gdwarf-4 %s %{link}
 // DEFINE: %{valgrind} = valgrind --error-exitcode=9 --leak-check=full --log-file=log.%%p
 // RUN: NEXUS_OPTIONS=trace_file=trace.txt %{valgrind} ./a.out && %{judge} work.pb

@@ -1,4 +1,5 @@
 // Names are found wherever a build or a distribution has put them.
+// REQUIRES: dwz
 // DEFINE: %{whole} = ./a.out > truth && %{judge} work.pb
 // DEFINE: %{symbols} = ./a.out && %{judge} work.pb SYMBOLS
 // EXPECT: share("app::mix < app::encode < work < main") > 0.9

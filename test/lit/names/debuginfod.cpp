@@ -1,4 +1,5 @@
 // Debug files come from a server that answers only after the program and its stderr have ended.
+// REQUIRES: debuginfod
 // RUN: %{cxx} -O2 -g %s %{link} -Wl,--build-id -o full && objcopy --strip-all full a.out
 // RUN: %{python} %S/Inputs/slow_debuginfod.py full before.pb work.pb ./a.out
 // RUN: %{judge} before.pb BEFORE && %{judge} work.pb

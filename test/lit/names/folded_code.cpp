@@ -1,4 +1,5 @@
 // Where the linker has folded equal functions into one, the name says so. Mere aliases get no such mark.
+// REQUIRES: lld
 // RUN: %{cxx} -O2 -g -ffunction-sections -fuse-ld=lld -Wl,--icf=all %s %{link} && ./a.out && %{judge} work.pb
 // RUN: strip --strip-debug a.out && ./a.out && %{judge} work.pb
 // EXPECT: ms("never_called [same code as hot] < work") + ms("hot [same code as never_called] < work") > 20

@@ -1,4 +1,5 @@
 // Each parallel region is a function of its own, named after the line of its pragma.
+// REQUIRES: openmp
 // RUN: %{cxx} -O2 -g -fopenmp %s %{link} && ./a.out > truth && %{judge} step.pb
 // RUN: g++ -O2 -g -fopenmp %{includes} -w %s -o gcc.out && nexus run -o gcc.pb ./gcc.out > truth
 // RUN: %{judge} gcc.pb

@@ -1,4 +1,5 @@
 // A glob that matches nothing in the whole program gets one line. One that matches in any file or library gets none.
+// REQUIRES: lld
 // DEFINE: %{globs} = -fplugin-arg-nexus-profile=Impl::Put -fplugin-arg-nexus-trace='*::Gte*' \
 // DEFINE:   -fplugin-arg-nexus-profile=db::Impl::Get
 // RUN: for flags in -O0 '-O2 -ffunction-sections -fdata-sections -Wl,--gc-sections' '-O2 -flto' \

@@ -1,5 +1,5 @@
 // The probe, built for aarch64 and run under emulation against this machine's collector.
-// REQUIRES: x86_64
+// REQUIRES: x86_64, lld, qemu-aarch64
 // DEFINE: %{arm} = --target=aarch64-linux-gnu -march=armv8.3-a -mbranch-protection=pac-ret -fuse-ld=lld \
 // DEFINE:   -Wno-unused-command-line-argument
 // DEFINE: %{qemu} = qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu

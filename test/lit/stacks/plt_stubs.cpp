@@ -1,5 +1,5 @@
 // A stub is named after its target and has its caller, though only GNU ld gives it an unwind table.
-// REQUIRES: x86_64
+// REQUIRES: x86_64, lld, mold
 // RUN: %{cc} -O2 -shared -fPIC -DNAME=tiny %S/Inputs/library.c -o libtiny.so && %{cxx} -O2 -fPIC -c %s -o main.o
 // DEFINE: %{check} = main.o %{link} ./libtiny.so && NEXUS_OPTIONS=hz=5000 ./a.out && %{judge} work.pb
 // RUN: clang++ -fuse-ld=bfd %{check}

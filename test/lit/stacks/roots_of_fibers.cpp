@@ -1,5 +1,5 @@
 // However a fiber's stack begins, a walk that gets there is whole.
-// REQUIRES: x86_64
+// REQUIRES: x86_64, boost-context
 // RUN: %{cxx} -O2 %s %{link} -lboost_context && ./a.out && %{judge} task.pb
 // EXPECT: all(ms("task < " + name) > 20 for name in ["in_boost", "after_null", "after_function", "called"])
 // EXPECT: ms("[incomplete]") == 0 and ms("task", "main") == 0

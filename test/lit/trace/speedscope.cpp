@@ -1,4 +1,5 @@
 // speedscope opens the JSON, names the thread, and finds the right time for each function.
+// REQUIRES: browser
 // RUN: %{cxx} -O2 %s %{link} -o app
 // RUN: NEXUS_OPTIONS=trace_file=t.json ./app
 // RUN: node %S/Inputs/speedscope.mjs t.json screenshot.png > shown

@@ -1,4 +1,5 @@
 // However the program is built, each function is instrumented exactly once.
+// REQUIRES: ccache
 // DEFINE: %{globs} = -fplugin-arg-nexus-trace=by_glob -fplugin-arg-nexus-profile=by_glob
 // DEFINE: %{compile} = %{cxx} %{globs} -O2
 

@@ -1,7 +1,7 @@
 // A PGO profile that was trained with the plugin's flags applies everywhere.
 // DEFINE: %{train} = %s -fprofile-generate -o trained && LLVM_PROFILE_FILE=raw ./trained && llvm-profdata merge raw -o counts
 // DEFINE: %{use} = -O2 -fprofile-use=counts -S -emit-llvm %s -o used.ll
-// REQUIRES: profile-runtime
+// REQUIRES: compiler-rt
 // RUN: %{cxx} -O2 -fplugin-arg-nexus-trace='*' %{link} %{train}
 // RUN: %{cxx} -Werror -fplugin-arg-nexus-trace='*' %{use} && FileCheck %s < used.ll
 // One that was trained without them applies to all but the selected functions and their callers.
