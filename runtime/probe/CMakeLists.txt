@@ -52,9 +52,9 @@ function(nexus_runtime_libraries name prefix folder)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(${name} ${name}_static PROPERTIES OUTPUT_NAME nexus_rt LIBRARY_OUTPUT_DIRECTORY ${folder}
                                                           ARCHIVE_OUTPUT_DIRECTORY ${folder})
-  # Before glibc 2.34, threads are a library of their own.
-  target_link_libraries(${name} INTERFACE nexus_headers PRIVATE Threads::Threads)
-  target_link_libraries(${name}_static INTERFACE nexus_headers PRIVATE Threads::Threads)
+  # Before glibc 2.34, threads and dlopen are libraries of their own.
+  target_link_libraries(${name} INTERFACE nexus_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${name}_static INTERFACE nexus_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
 nexus_runtime_libraries(nexus_rt ${PROJECT_BINARY_DIR} ${PROJECT_BINARY_DIR}/lib)

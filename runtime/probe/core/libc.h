@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 
-#include <cstdio>
 #include <cstring>
 
 // Weak, so that a static program does not link the loader for it.
@@ -13,12 +12,12 @@ extern "C" [[gnu::weak]] void* find_symbol(void*, const char*) __asm__("dlsym");
 
 namespace nexus::probe::libc {
 
-// Null for an unknown number. Unlike strerror, it takes no lock and translates nothing.
+// It may be null for an unknown number. Where glibc allows, it takes no lock and translates nothing.
 inline const char* describe_error(int error) {
 #if __GLIBC_PREREQ(2, 32)
   return strerrordesc_np(error);
 #else
-  return error >= 0 && error < sys_nerr ? sys_errlist[error] : nullptr;
+  return strerror(error);
 #endif
 }
 
