@@ -31,7 +31,7 @@ nexus_probe_part(
   core/startup.cpp
   cpu/install_handler.cpp
   launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
-  launch/whole_program.cpp
+  launch/named_descriptor.cpp launch/whole_program.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp
   wall/look.cpp wall/slotless_threads.cpp wall/watcher.cpp)
 

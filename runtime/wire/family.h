@@ -36,7 +36,14 @@ inline socklen_t family_address(const FamilyId& family, uint32_t user, sockaddr_
 }
 
 // The message is one byte with a bit for each of these that it carries. They come in this order.
-enum JoinDescriptor : uint8_t { kJoinMemory, kJoinMaps, kJoinProgramMemory, kJoinStderr, kJoinDescriptors };
+enum JoinDescriptor : uint8_t {
+  kJoinMemory,
+  kJoinMaps,
+  kJoinProgramMemory,
+  kJoinStderr,
+  kJoinTrace,
+  kJoinDescriptors
+};
 
 // In Header::collector_pid: the child has stopped waiting.
 constexpr uint32_t kJoinWithdrawn = UINT32_MAX;

@@ -21,7 +21,8 @@ constexpr uint32_t kVersion = 2;
 // The descriptors that the collector is started with.
 constexpr int kMemoryDescriptor = 3;
 constexpr int kMapsDescriptor = 4;
-constexpr int kProgramMemoryDescriptor = 5;
+constexpr int kTraceDescriptor = 5;  // the program's own, if trace_file names one
+constexpr int kProgramMemoryDescriptor = 6;
 
 // `nexus run` sets these: the folder where each collector leaves a profile of all functions, and, if the second
 // is present, that the whole program is one profiled call.

@@ -28,6 +28,7 @@ base::Descriptor inherited(int number) { return base::Descriptor(fcntl(number, F
 
 int collect() {
   ProcessFiles files{inherited(wire::kMapsDescriptor), inherited(wire::kProgramMemoryDescriptor)};
+  base::Descriptor trace = inherited(wire::kTraceDescriptor);
   const std::shared_ptr<Link> link = Link::open(wire::kMemoryDescriptor);
   if (link == nullptr) {
     say("`nexus collect` is for the runtime, which starts it by itself");
@@ -44,7 +45,7 @@ int collect() {
   give_up_on_shortage(link->header());
   // Holding the program's folder would keep its file system from being unmounted.
   [[maybe_unused]] const int moved = chdir("/");
-  Family().run(*link, std::move(files));
+  Family().run(*link, std::move(files), std::move(trace));
 }
 
 }  // namespace nexus::collector

@@ -63,7 +63,7 @@ Descriptors receive_descriptors(int connection) {
 
 }  // namespace
 
-void Family::run(Link& founder, ProcessFiles files) {
+void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
   Host host(founder.memory());
   const wire::Setup& setup = host.setup();
   if (setup.log != 0) enable_log();
@@ -71,7 +71,7 @@ void Family::run(Link& founder, ProcessFiles files) {
   const base::Descriptor parents_life = parent != 0 ? open_process(parent) : base::Descriptor();
   founder.watch(static_cast<pid_t>(setup.pid));
   {
-    Session session(host, std::move(files), code_);
+    Session session(host, std::move(files), std::move(trace), code_);
     open_to_children(host);
     session.run(founder);
   }
@@ -159,7 +159,8 @@ void Family::serve_child(base::Descriptor connection, pid_t pid) {
   speak_to(errors.get());
   try {
     link->watch(pid);
-    Session(host, {std::move(given[wire::kJoinMaps]), std::move(given[wire::kJoinProgramMemory])}, code_)
+    Session(host, {std::move(given[wire::kJoinMaps]), std::move(given[wire::kJoinProgramMemory])},
+            std::move(given[wire::kJoinTrace]), code_)
         .run(*link);
   } catch (const std::system_error&) {
     say("nothing is recorded, as the collector cannot serve this process: " +

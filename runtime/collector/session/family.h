@@ -17,7 +17,7 @@ namespace nexus::collector {
 class Family {
  public:
   // Serves the process that started the collector, and ends the collector once nobody needs it.
-  [[noreturn]] void run(Link& founder, ProcessFiles files);
+  [[noreturn]] void run(Link& founder, ProcessFiles files, base::Descriptor trace);
 
  private:
   void open_to_children(const Host& founder);

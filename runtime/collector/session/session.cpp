@@ -35,7 +35,7 @@ void mark_window_ended(const wire::Setup& setup) {
 
 }  // namespace
 
-Session::Session(Host& host, ProcessFiles files, KnownCode& code)
+Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code)
     : host_(host),
       run_folder_(hold_run_folder(host.setup())),
       addresses_(host, std::move(files), code.binaries),
@@ -44,7 +44,7 @@ Session::Session(Host& host, ProcessFiles files, KnownCode& code)
       clocks_(host, unresponsive_),
       rings_(host, addresses_, code.facts),
       pipeline_(host, status_, {&clocks_, &rings_}, base::now_ns()),
-      traces_(host),
+      traces_(host, std::move(trace)),
       files_(host.setup(), addresses_.main_binary(), code.names),
       last_write_ns_(base::now_ns()) {}
 

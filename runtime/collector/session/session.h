@@ -16,7 +16,7 @@ namespace nexus::collector {
 
 class Session {
  public:
-  Session(Host& host, ProcessFiles files, KnownCode& code);
+  Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code);
 
   // Returns once the link is broken and every file is complete.
   void run(const Link& link);

@@ -2,7 +2,6 @@
 
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,14 +31,6 @@ static_assert(kSame<EventKind::Enter, wire::EventKind::Enter> &&
 
 bool is_call_event(uint64_t word) { return wire::kind_of(word) <= wire::EventKind::Resume; }
 
-// A copy shares the program's position in the file. Where the kernel refuses one, the file is opened anew.
-int borrow_descriptor(const Host& host, int number) {
-  if (number == STDERR_FILENO) return fcntl(programs_stderr(), F_DUPFD_CLOEXEC, 0);
-  const base::Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, host.setup().pid, 0)));
-  const auto copy = static_cast<int>(syscall(SYS_pidfd_getfd, process.get(), number, 0));
-  return copy >= 0 ? copy : base::open_for_writing(host.proc_path(absl::StrCat("fd/", number)), O_APPEND);
-}
-
 // A forked child converts counts just as its parent does, so an error in the counter's rate moves both alike.
 uint64_t boot_ns_at(const Host& host, uint64_t count) {
   const wire::Setup& setup = host.setup();
@@ -56,8 +47,11 @@ void TraceDrain::open_file() {
   path_ = claims_.claim(host_.setup().trace_file);
   is_timeline_ = options::trace_format_of(path_) != options::TraceFormat::Text;
   const std::optional<int> named = base::descriptor_named_by(path_);
-  base::Descriptor file(named ? borrow_descriptor(host_, *named)
-                              : base::open_for_writing(path_, O_CREAT | O_TRUNC));
+  // A copy shares the program's position in the file. What the program has opened since is opened anew.
+  base::Descriptor file(!named ? base::open_for_writing(path_, O_CREAT | O_TRUNC)
+                        : stream_
+                            ? stream_.release()
+                            : base::open_for_writing(host_.proc_path(absl::StrCat("fd/", *named)), O_APPEND));
   if (!file) {
     succeeds(absl::InternalError(base::cannot_write(path_, errno)));
     return;

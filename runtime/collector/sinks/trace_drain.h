@@ -17,7 +17,9 @@ namespace nexus::collector {
 
 class TraceDrain {
  public:
-  explicit TraceDrain(Host& host) : host_(host), claims_(host.setup().pid, host.setup().forked != 0) {}
+  // `stream` is a copy of the program's descriptor, if trace_file names one that was open at the start.
+  explicit TraceDrain(Host& host, base::Descriptor stream = {})
+      : host_(host), stream_(std::move(stream)), claims_(host.setup().pid, host.setup().forked != 0) {}
 
   // Takes what is in the rings now. Returns whether more is likely to be there at once.
   bool drain(absl::FunctionRef<void()> show_progress = [] {});
@@ -56,6 +58,7 @@ class TraceDrain {
   bool succeeds(const absl::Status& status);
 
   Host& host_;
+  base::Descriptor stream_;
   FileClaims claims_;
   std::string path_;
   bool is_timeline_ = false;

@@ -49,7 +49,7 @@ bool send_descriptors(long socket, const long (&descriptors)[wire::kJoinDescript
 }
 
 // The files in /proc are opened here, since the collector may not open those of a process that is not dumpable.
-bool introduce(long socket, int memory) {
+bool introduce(long socket, int memory, int trace) {
   const auto open_own = [](const char* path) {
     return sys::call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
   };
@@ -57,7 +57,7 @@ bool introduce(long socket, int memory) {
   const long program_memory = maps >= 0 && !valgrind::is_running() ? open_own("/proc/thread-self/mem") : -1;
   const bool is_sent =
       maps >= 0 && program_memory != -EMFILE &&
-      send_descriptors(socket, {memory, maps, program_memory, collector_may_hold_stderr() ? 2 : -1});
+      send_descriptors(socket, {memory, maps, program_memory, collector_may_hold_stderr() ? 2 : -1, trace});
   for (const long file : {maps, program_memory}) {
     if (file >= 0) sys::call(SYS_close, file);
   }
@@ -66,11 +66,11 @@ bool introduce(long socket, int memory) {
 
 }  // namespace
 
-bool join_family(wire::Header& header, int memory) {
+bool join_family(wire::Header& header, int memory, int trace) {
   if (program.setup.forked == 0 || program.setup.family.name == 0) return false;
   const long socket = sys::call(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (socket < 0) return false;
-  if (connect_to_family(socket) && introduce(socket, memory)) {
+  if (connect_to_family(socket) && introduce(socket, memory, trace)) {
     pollfd closed{static_cast<int>(socket), POLLIN, 0};
     timespec patience = sys::to_timespec(kLongestJoin);
     while (sys::call(SYS_ppoll, &closed, 1, &patience, 0, 0) == -EINTR) {

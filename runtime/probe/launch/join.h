@@ -6,6 +6,6 @@
 namespace nexus::probe {
 
 // Hands the shared memory to the family's collector. False if there is none, or if it will not serve this process.
-bool join_family(wire::Header& header, int memory);
+bool join_family(wire::Header& header, int memory, int trace);
 
 }  // namespace nexus::probe

@@ -14,6 +14,7 @@
 #include "probe/core/messages.h"
 #include "probe/core/startup.h"
 #include "probe/launch/join.h"
+#include "probe/launch/named_descriptor.h"
 #include "probe/launch/spawn.h"
 
 namespace nexus::probe {
@@ -105,10 +106,10 @@ long make_memory(Process& self, wire::Header*& header) {
 }
 
 // `memory` may be the error of make_memory. Returns false, with a warning, if there will be no collector.
-bool start_collector(int memory) {
+bool start_collector(int memory, int trace) {
   const char* collector = find_collector();
   if (collector == nullptr || !can_spawn()) return false;
-  const long result = memory < 0 ? memory : spawn_collector(collector, memory);
+  const long result = memory < 0 ? memory : spawn_collector(collector, memory, trace);
   if (result != 0) {
     say({"cannot start the collector ", collector, ": ", cause_of(static_cast<int>(-result)),
          "; nothing is recorded"});
@@ -120,10 +121,12 @@ bool start_collector(int memory) {
 
 bool open_session(Process& self) {
   complete_setup(program.setup);
+  // Before Nexus opens anything, which could take the number.
+  const int trace = descriptor_named_by(program.setup.trace_file);
   wire::Header* header = nullptr;
   const auto memory = static_cast<int>(make_memory(self, header));
-  const bool has_joined = memory >= 0 && join_family(*header, memory);
-  const bool has_collector = has_joined || start_collector(memory);
+  const bool has_joined = memory >= 0 && join_family(*header, memory, trace);
+  const bool has_collector = has_joined || start_collector(memory, trace);
   if (memory >= 0) sys::call(SYS_close, memory);
   if (!has_collector) {
     unmap_session(self);

@@ -30,6 +30,7 @@ struct Launch {
   const char* path;
   int memory;
   int maps;
+  int trace;
   bool parent_stays;
   bool shares_memory;
   bool drops_stderr;
@@ -54,6 +55,27 @@ void open_as(int descriptor, const char* path, int access) {
 
 void replace_with_null(int descriptor) { open_as(descriptor, "/dev/null", O_RDWR); }
 
+// Gives the descriptors the numbers that the collector expects, and closes all others from 3 on.
+void keep_only_given(const Launch& launch) {
+  constexpr int kFirstSpare = wire::kProgramMemoryDescriptor;
+  struct Move {
+    long from;
+    int to;
+  } moves[] = {{launch.memory, wire::kMemoryDescriptor},
+               {launch.maps, wire::kMapsDescriptor},
+               {launch.trace, wire::kTraceDescriptor}};
+  // The program may use every number below its limit, and they are not needed here.
+  for (int spare = kFirstSpare; spare < kFirstSpare + (2 * std::ssize(moves)); ++spare) {
+    if (std::ranges::count(moves, spare, &Move::from) == 0) sys::call(SYS_close, spare);
+  }
+  for (Move& move : moves) move.from = sys::call(SYS_fcntl, move.from, F_DUPFD, kFirstSpare);
+  for (const Move& move : moves) {
+    sys::call(SYS_close, move.to);
+    sys::call(SYS_dup3, move.from, move.to, 0);
+  }
+  close_from(kFirstSpare);
+}
+
 int become_collector(void* data) {
   const Launch& launch = *static_cast<Launch*>(data);
   // Its own session keeps it from the terminal's signals.
@@ -62,16 +84,7 @@ int become_collector(void* data) {
   sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &files);
   files.rlim_cur = files.rlim_max;
   sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, &files, 0);
-  // The program may use every number below its limit, and they are not needed here.
-  for (int descriptor = 5; descriptor < 9; ++descriptor) {
-    if (descriptor != launch.memory && descriptor != launch.maps) sys::call(SYS_close, descriptor);
-  }
-  const long memory = sys::call(SYS_fcntl, launch.memory, F_DUPFD, 5);
-  const long maps = sys::call(SYS_fcntl, launch.maps, F_DUPFD, 5);
-  sys::call(SYS_close, wire::kMapsDescriptor);
-  sys::call(SYS_dup3, memory, wire::kMemoryDescriptor, 0);
-  sys::call(SYS_dup3, maps, wire::kMapsDescriptor, 0);
-  close_from(5);
+  keep_only_given(launch);
   replace_with_null(0);
   replace_with_null(1);
   if (launch.drops_stderr) replace_with_null(2);
@@ -155,10 +168,13 @@ bool can_spawn() {
   const auto name_of = [](const char* link, char(&name)[32]) {
     return std::string_view(name, std::max(sys::call(SYS_readlinkat, AT_FDCWD, link, name, sizeof name), 0L));
   };
+  constexpr const char* kForChildren = "/proc/thread-self/ns/pid_for_children";
+  // gVisor has no such link. On Linux it is there, but leads nowhere while the new namespace is empty.
+  if (struct stat link{}; sys::call(SYS_newfstatat, AT_FDCWD, kForChildren, &link, AT_SYMLINK_NOFOLLOW) != 0)
+    return true;
   char own[32];
   char next[32];
-  if (name_of("/proc/thread-self/ns/pid", own) == name_of("/proc/thread-self/ns/pid_for_children", next))
-    return true;
+  if (name_of("/proc/thread-self/ns/pid", own) == name_of(kForChildren, next)) return true;
   // The first child there is the namespace's init, and its end would be that of the namespace.
   say({"nothing is recorded, as the program's children go into another PID namespace"});
   return false;
@@ -169,11 +185,12 @@ bool collector_may_hold_stderr() {
   return sys::call(SYS_fcntl, 2, F_GETFD) == 0 && !(process().starts_at_fork && stderr_has_a_reader());
 }
 
-long spawn_collector(const char* path, int memory) {
+long spawn_collector(const char* path, int memory, int trace) {
   auto* launch = static_cast<Launch*>(sys::map(sizeof(Launch)));
   if (launch == nullptr) return -ENOMEM;
   launch->path = path;
   launch->memory = memory;
+  launch->trace = trace;
   // Opened here, since the collector may not open that of a program that is not dumpable.
   launch->maps =
       static_cast<int>(sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC));

@@ -16,7 +16,7 @@ bool can_spawn();
 bool collector_may_hold_stderr();
 
 // Starts it so that the program sees no child: no SIGCHLD, and nothing for wait(). Returns 0 or a negative errno.
-// A failure that comes later is left in Header::start_error.
-long spawn_collector(const char* path, int memory);
+// A failure that comes later is left in Header::start_error. `trace` is the descriptor for the trace, or -1.
+long spawn_collector(const char* path, int memory, int trace);
 
 }  // namespace nexus::probe
