@@ -97,8 +97,9 @@ Finding check_perf_events() {
 }
 
 Finding check_tick_rate() {
+  // No kernel ticks faster than 1 kHz. gVisor gives 1 ns here.
   timespec tick{};
-  if (clock_getres(CLOCK_MONOTONIC_COARSE, &tick) != 0 || tick.tv_nsec == 0)
+  if (clock_getres(CLOCK_MONOTONIC_COARSE, &tick) != 0 || tick.tv_nsec < 500'000)
     return {Verdict::Note, "tick rate", "unknown"};
   return {Verdict::Ok, "tick rate",
           absl::StrFormat("%.0f Hz, the highest rate for kernel time and without perf events",

@@ -1,6 +1,7 @@
 #include "collector/accounting/time_measure.h"
 
 #include <absl/strings/str_cat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -98,10 +99,11 @@ Remarks TimeMeasure::remarks() const {
       std::ranges::max_element(unsampled_ns_, {}, [](const auto& entry) { return entry.second; });
   if (largest != unsampled_ns_.end()) remarks.why_unsampled = explain(largest->first);
   if (unreadable_ns_ > incomplete_ns_ / 2) {
-    remarks.why_incomplete =
-        "the program is not dumpable, as after dropping root, so the kernel hides where its threads sleep; "
-        "start it as "
-        "its final user, or let it call prctl(PR_SET_DUMPABLE, 1)";
+    remarks.why_incomplete = access("/proc/self/syscall", F_OK) != 0
+                                 ? "this kernel, like gVisor, does not tell where threads sleep"
+                                 : "the program is not dumpable, as after dropping root, so the kernel hides "
+                                   "where its threads sleep; "
+                                   "start it as its final user, or let it call prctl(PR_SET_DUMPABLE, 1)";
   }
   return remarks;
 }

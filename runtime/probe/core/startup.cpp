@@ -64,11 +64,17 @@ void learn_machine() {
   program.main_stack_top = getauxval(AT_RANDOM) & ~uint64_t{7};
   program.main_stack_size =
       std::min({sys::limit_of(RLIMIT_STACK), uint64_t{1} << 30, program.main_stack_top});
+  // gVisor gives a limit of 0, and enforces none. Linux would refuse each timer by itself.
+  const uint64_t signals = sys::limit_of(RLIMIT_SIGPENDING);
   program.timer_budget =
-      static_cast<uint32_t>(std::min<uint64_t>(sys::limit_of(RLIMIT_SIGPENDING) / 4, UINT32_MAX));
+      signals == 0 ? UINT32_MAX : static_cast<uint32_t>(std::min<uint64_t>(signals / 4, UINT32_MAX));
   timespec tick{};
   sys::call(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
-  program.setup.tick_ns = std::clamp(sys::to_ns(tick), sys::kMillisecond, 10 * sys::kMillisecond);
+  // No kernel ticks faster than 1 kHz. gVisor gives 1 ns here, and ticks at 100 Hz.
+  constexpr uint64_t kSlowestTick = 10 * sys::kMillisecond;
+  const uint64_t tick_ns = sys::to_ns(tick);
+  program.setup.tick_ns =
+      tick_ns < sys::kMillisecond / 2 ? kSlowestTick : std::clamp(tick_ns, sys::kMillisecond, kSlowestTick);
 }
 
 // Everything that dlopen adds comes after the loader itself in the list of modules.

@@ -7,17 +7,25 @@
 
 #include <algorithm>
 
+#include "base/system_calls.h"
+#include "probe/core/proc_files.h"
 #include "probe/core/program.h"
 #include "probe/core/system.h"
 
 namespace nexus::probe {
 
-// Older headers lack it; it is the same on both architectures.
-constexpr long kCloseRange = 436;
-
 // For a thread or process with a descriptor table of its own.
 inline void close_from(unsigned first) {
-  if (sys::call(kCloseRange, first, ~0U, 0) == 0) return;
+  if (sys::call(SYS_close_range, first, ~0U, 0) == 0) return;
+  // Before Linux 5.9, and in gVisor. A container's limit is often a million, and trying each number takes a second.
+  const long folder = sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/fd", O_RDONLY | O_DIRECTORY);
+  if (folder >= 0) {
+    sys::for_each_number_in(folder, [&](uint32_t descriptor) {
+      if (descriptor >= first && descriptor != folder) sys::call(SYS_close, descriptor);
+    });
+    sys::call(SYS_close, folder);
+    return;
+  }
   const uint64_t limit = std::min<uint64_t>(sys::limit_of(RLIMIT_NOFILE), 1 << 20);
   for (uint64_t descriptor = first; descriptor < limit; ++descriptor) {
     sys::call(SYS_close, descriptor);
@@ -27,7 +35,7 @@ inline void close_from(unsigned first) {
 // With descriptors of its own, a thread neither takes the program's numbers nor loses its files to close().
 inline bool leave_descriptor_table() {
   constexpr unsigned kUnshare = 2;
-  if (sys::call(kCloseRange, 0, ~0U, kUnshare) == 0) return true;
+  if (sys::call(SYS_close_range, 0, ~0U, kUnshare) == 0) return true;
   if (sys::call(SYS_unshare, CLONE_FILES) != 0) return false;
   close_from(0);
   return true;

@@ -5,10 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "probe/core/file_name.h"
-#include "probe/core/system.h"
+#include "probe/core/proc_files.h"
 
 namespace nexus::probe {
 namespace {
@@ -35,11 +34,9 @@ int descriptor_named_by(const char* path) {
     const long size = sys::call(SYS_readlinkat, AT_FDCWD, end.c_str(), target, sizeof target);
     if (size <= 0) break;
     const size_t folder_size = end.view().rfind('/') + 1;
-    const std::string_view name = base::drop(end.view(), folder_size);
-    int number = -1;
-    std::from_chars(name.data(), name.data() + name.size(), number);
+    const auto number = static_cast<int>(sys::leading_number(base::drop(end.view(), folder_size)));
     end.shorten_to(folder_size);
-    if (number >= 0 && lists_own_descriptors(end.c_str())) return number;
+    if (lists_own_descriptors(end.c_str())) return number;
     if (target[0] == '/') end.shorten_to(0);
     end << std::string_view(target, static_cast<size_t>(size));
   }

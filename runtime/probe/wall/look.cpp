@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
 #include "base/text.h"
 #include "probe/calls/scopes.h"
+#include "probe/core/proc_files.h"
 
 namespace nexus::probe {
 namespace {
@@ -78,8 +78,8 @@ bool ThreadReader::is_asleep(WatchedThread& watched, wire::Registers& registers)
   const char* before_last = std::strrchr(text, ' ');
   if (before_last == nullptr) return true;
   // In a system call the pc is already past the instruction; in a page fault it is not.
-  registers.key = std::strtoull(last + 1, nullptr, 16) + (text[0] == '-' ? 1 : 0);
-  registers.sp = std::strtoull(before_last + 1, nullptr, 16);
+  registers.key = sys::leading_number(last + 1) + (text[0] == '-' ? 1 : 0);
+  registers.sp = sys::leading_number(before_last + 1);
   return true;
 }
 

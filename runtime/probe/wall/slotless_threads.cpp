@@ -1,12 +1,11 @@
 #include "probe/wall/slotless_threads.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 
-#include <cstdlib>
 #include <cstring>
 
 #include "probe/core/clock.h"
+#include "probe/core/proc_files.h"
 
 namespace nexus::probe {
 namespace {
@@ -14,14 +13,7 @@ namespace {
 template <class Visit>
 void for_each_task(Visit visit) {
   const long folder = sys::call(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_DIRECTORY);
-  alignas(dirent64) char entries[4096];
-  for (long size = 0; (size = sys::call(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
-    for (long offset = 0; offset < size;) {
-      const auto& entry = *reinterpret_cast<const dirent64*>(entries + offset);
-      offset += entry.d_reclen;
-      if (const auto id = static_cast<uint32_t>(std::strtoul(entry.d_name, nullptr, 10))) visit(id);
-    }
-  }
+  sys::for_each_number_in(folder, visit);
   sys::call(SYS_close, folder);
 }
 
@@ -35,7 +27,7 @@ uint32_t own_id_of(const ThreadReader& reader, uint32_t proc_tid) {
   if (end == nullptr) return 0;
   *end = '\0';
   const char* last = std::strrchr(line, '\t');
-  return last != nullptr ? static_cast<uint32_t>(std::strtoul(last, nullptr, 10)) : 0;
+  return last != nullptr ? static_cast<uint32_t>(sys::leading_number(last + 1)) : 0;
 }
 
 }  // namespace
