@@ -35,6 +35,7 @@ struct RunArguments {
   std::optional<std::string> threads;
   bool wall = false;
   bool whole = false;
+  bool memory = false;
   bool no_source = false;
   std::vector<std::string> words;
   std::vector<std::string> program_arguments;
@@ -54,6 +55,8 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
     }
     text.append(" ").append(key).append("=").append(*value);
   }
+  // It comes first, so that a value in NEXUS_OPTIONS such as `all` holds.
+  if (arguments.memory) text = "memory=on " + text;
   if (arguments.no_source) text += " source=off";
   return arguments.wall ? text + " clock=wall" : text;
 }
@@ -182,6 +185,7 @@ Command run_command() {
                        &arguments->duration},
                       {"--hz", "N", "Samples per second and thread (default 1000)", &arguments->hz},
                       {"--wall", "", "Count blocked time too", &arguments->wall},
+                      {"--memory", "", "Record allocations too", &arguments->memory},
                       {"--threads", "all|caller",
                        "Sample every thread, or only those inside a profiled function", &arguments->threads},
                       {"--whole", "", "Profile the whole program, also if functions are annotated",

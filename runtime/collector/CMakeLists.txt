@@ -42,6 +42,7 @@ add_library(
   sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp
   aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/function_names.cpp aggregate/output.cpp aggregate/pending_calls.cpp
+  aggregate/heap_ledger.cpp aggregate/live_blocks.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols> $<TARGET_OBJECTS:nexus_unwind>)
 target_link_libraries(

@@ -108,6 +108,14 @@ std::span<uint64_t> Host::words_at(uint64_t offset, size_t count) {
   return {};
 }
 
+void Host::announce_room(const Ring& ring) const {
+  header().trace_progress.fetch_add(1);
+  // The exchange orders the new position before the look at the flag.
+  if (ring.shared->writer_waits.exchange(0) == 0) return;
+  ring.shared->drains.fetch_add(1);
+  base::futex_wake(ring.shared->drains);
+}
+
 bool Host::is_intact() {
   if (header().magic != wire::kMagic || header().end_magic != wire::kMagic) note_damage();
   return !damaged_;
@@ -159,6 +167,12 @@ bool Host::add_block(wire::Block& shared, const wire::Block& copy) {
       return add_ring(verdict_rings, shared, copy.size);
     case wire::BlockKind::TraceRing:
       return add_ring(trace_rings, shared, copy.size);
+    case wire::BlockKind::HeapTally:
+      if (copy.size != sizeof(wire::HeapTally) || find_profiled(copy.function) == nullptr) return false;
+      heap_tallies.push_back({{&shared, copy.size}, find_profiled(copy.function)});
+      return true;
+    case wire::BlockKind::HeapRing:
+      return add_ring(heap_rings, shared, copy.size);
     case wire::BlockKind::Scratch:
       break;
   }

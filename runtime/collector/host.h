@@ -12,6 +12,7 @@
 
 #include "wire/blocks.h"
 #include "wire/header.h"
+#include "wire/heap.h"
 #include "wire/ring.h"
 
 namespace nexus::collector {
@@ -41,6 +42,11 @@ struct Tally {
   uint32_t slot;
   const Function* function;
   std::span<const uint64_t> spill;  // empty for a function that is not timed
+};
+
+struct HeapTally {
+  Guarded<wire::HeapTally> shared;
+  const Function* function;
 };
 
 struct Slot {
@@ -77,6 +83,10 @@ class Host {
   std::deque<Ring> sample_rings;
   std::deque<Ring> verdict_rings;
   std::deque<Ring> trace_rings;
+  std::vector<HeapTally> heap_tallies;
+  std::deque<Ring> heap_rings;
+  // Tells a writer that may be waiting that there is room in its ring now.
+  void announce_room(const Ring& ring) const;
   [[nodiscard]] const Function* find_profiled(uint32_t index) const;
   // The fastest rate that any function asks for, as a period; 0 before the first.
   [[nodiscard]] uint64_t period_ns() const { return period_ns_; }

@@ -18,6 +18,7 @@ enum class RecordKind : uint8_t {
   Inherited,
   CallStart,
   CallEnd,
+  Allocation,  // it becomes a HeapEvent, and is no part of the accounts of time
   Look,
   // Of one thread, from the collector.
   Poll,  // its CPU clock, read from outside; it may be a tick behind

@@ -7,6 +7,7 @@ NEXUS_OPTION(threads, Attribute, Threads, Threads::All, "all, caller", "sample e
 NEXUS_OPTION(clock, Attribute, Clock, Clock::Cpu, "cpu, wall", "wall also counts time blocked, and makes threads=caller the default")
 NEXUS_OPTION(slower_than, Attribute, Duration, Duration{0}, "unset; a duration", "keep only the samples of calls that took at least this long")
 NEXUS_OPTION(timing, Attribute, bool, true, "on, off", "off reads no clock per call: counts and samples only")
+NEXUS_OPTION(memory, Attribute, Memory, Memory{}, "off; on, all, a size", "also record allocations: sampled, all, or one in so many bytes")
 NEXUS_OPTION(profile, Function, bool, true, "on, off", "off: no sampling and no file")
 NEXUS_OPTION(trace, Function, TraceMode, TraceMode::Timestamp, "the attribute's; timestamp, emit, none", "the trace mode")
 NEXUS_OPTION(dir, Function, Path, Path{}, "the current directory", "base of relative output paths")

@@ -129,6 +129,37 @@ bool parse(std::string_view text, Duration& value, base::Message& error) {
   return false;
 }
 
+bool parse(std::string_view text, Memory& value, base::Message& error) {
+  constexpr std::string_view kWords[] = {"off", "on", "all"};
+  constexpr std::string_view kUnits[] = {"B", "KiB", "MiB", "GiB"};
+  constexpr uint32_t kLargest = 1 << 30;
+
+  base::Message ignored;
+  if (bool is_on = false; text == "all" || parse(text, is_on, ignored)) {
+    value = {is_on || text == "all", text == "all" ? 1U : 0U};
+    return true;
+  }
+  const auto digits = static_cast<size_t>(std::ranges::find_if_not(text, base::is_digit) - text.begin());
+  const std::string_view unit = base::drop(text, digits);
+  const auto* const found = std::ranges::find(kUnits, unit);
+  const auto shift = 10 * (found - kUnits);
+  uint32_t number = 0;
+  if (found != std::end(kUnits) && read_number(base::take(text, digits), 1, kLargest >> shift, number)) {
+    value = {true, uint64_t{number} << shift};
+    return true;
+  }
+  error << "'" << base::take(text, 60) << "' is not off, on, all, or a whole size from 1B to 1GiB";
+  if (digits == 0) {
+    error << "; did you mean '" << nearest(text, kWords) << "'?";
+  } else if (found == std::end(kUnits) && !unit.starts_with('.')) {
+    constexpr std::string_view kLetters = "bkmg";
+    const size_t letter = base::trim(unit).empty() ? 0 : kLetters.find(static_cast<char>(base::trim(unit)[0] | ' '));
+    error << "; did you mean '" << base::take(text, std::min<size_t>(digits, 30))
+          << kUnits[letter < std::size(kUnits) ? letter : 1] << "'?";
+  }
+  return false;
+}
+
 bool parse(std::string_view text, Signal& value, base::Message& error) {
   // Signals that mean a fault, stop the process or cannot be caught are left out.
   constexpr std::string_view kNames[] = {"URG",   "PROF", "VTALRM", "ALRM",   "USR1", "USR2",

@@ -27,6 +27,10 @@ struct Depth {
 struct Duration {
   uint64_t ns;
 };
+struct Memory {
+  bool is_on = false;
+  uint64_t interval = 0;  // the mean bytes between samples; 0 lets the runtime choose
+};
 struct Signal {
   int number;
 };
@@ -48,6 +52,7 @@ bool parse(std::string_view text, Sampler& value, base::Message& error);
 bool parse(std::string_view text, Rate& value, base::Message& error);
 bool parse(std::string_view text, Depth& value, base::Message& error);
 bool parse(std::string_view text, Duration& value, base::Message& error);
+bool parse(std::string_view text, Memory& value, base::Message& error);
 bool parse(std::string_view text, Signal& value, base::Message& error);
 bool parse(std::string_view text, Path& value, base::Message& error);
 bool parse(std::string_view text, Debug& value, base::Message& error);

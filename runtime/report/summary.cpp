@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "profile/flaws.h"
+#include "profile/memory_types.h"
 #include "report/short_name.h"
 #include "report/units.h"
 
@@ -20,6 +21,17 @@ std::string describe_total(const profile::Profile& profile) {
   if (const auto& sampling = profile.sampling) {
     if (sampling->rate_hz != 0) text += " at " + format_count(sampling->rate_hz) + " Hz";
     if (sampling->lost != 0) text += ", " + format_count(sampling->lost) + " lost";
+  }
+  return text;
+}
+
+std::string describe_memory(const profile::Profile& profile) {
+  std::string text;
+  for (const auto& [name, words] :
+       {std::pair("alloc_space", " allocated"), {"peak_space", " at the peak"}, {"inuse_space", " in use"}}) {
+    const std::optional<size_t> type = profile::find_type(profile, name);
+    if (!type) continue;
+    text += (text.empty() ? "" : ", ") + format_value(total_of(profile, *type), profile.sample_types[*type].unit) + words;
   }
   return text;
 }
@@ -52,6 +64,7 @@ std::vector<std::pair<std::string, int64_t>> split_by_scope(const profile::Profi
 
 std::string summary_lines(const profile::Profile& profile) {
   std::string text = "Total: " + describe_total(profile) + "\n";
+  if (const std::string memory = describe_memory(profile); !memory.empty()) text += "Memory: " + memory + "\n";
   if (const std::string flaws = describe_flaws(profile, profile.default_type); !flaws.empty())
     text += "Flaws: " + flaws + "\n";
   const std::vector<std::pair<std::string, int64_t>> scopes = split_by_scope(profile);

@@ -12,6 +12,8 @@ namespace nexus::report {
 
 // "2.01s cpu, 2,008 samples at 999 Hz"
 std::string describe_total(const profile::Profile& profile);
+// "12.00MiB allocated, 3.00MiB at the peak, 1.00KiB in use", as far as the profile has these types.
+std::string describe_memory(const profile::Profile& profile);
 
 // "21.0% [incomplete] (stacks that lack their callers), 3.1% unnamed (…)". Empty if no flaw is notable.
 std::string describe_flaws(const profile::Profile& profile, size_t type);

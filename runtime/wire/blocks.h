@@ -34,6 +34,8 @@ enum class BlockKind : uint32_t {
   VerdictRing,  // ids of the sampled calls that reached slower_than
   TraceRing,
   Scratch,  // where the unwinder builds a sample; the collector ignores it
+  HeapTally,
+  HeapRing,
 };
 
 // The payload follows, and then another Guard.
@@ -60,7 +62,7 @@ struct FunctionInfo {
   uint32_t file_size;
   uint32_t hz;
   uint64_t slower_than_ns;
-  uint8_t all_threads, wall, timed, coroutine;
+  uint8_t all_threads, wall, timed, coroutine, memory;
 };
 
 struct ThreadName {

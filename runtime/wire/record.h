@@ -47,6 +47,7 @@ enum class RecordKind : uint8_t {
   Inherited,    // a child of fork has been inside these calls since its birth
   CallStart,    // a wall-clock call is about to begin
   CallEnd,      // the innermost call has ended
+  Allocation,   // a sampled block; it follows its HeapEvent, and has no readings
   Look,         // the watcher has looked at the thread from outside
 };
 

@@ -61,51 +61,82 @@ void Aggregator::read_new_functions() {
 void Aggregator::add(const Samples& samples, uint64_t lost) {
   read_new_functions();
   for (const Sample& sample : samples) add(sample);
-  lost += pending_.settle();
+  tell_of_loss(lost + pending_.settle());
+}
+
+void Aggregator::tell_of_loss(uint64_t lost) {
   if (lost == 0) return;
   for (Output& output : outputs_) output.add_lost(lost);
 }
 
 void Aggregator::add(const Sample& sample) {
   if (sample.remainder == Remainder::Unwanted || sample.remainder == Remainder::TooLittle) return;
+  for (Output* output : outputs_of(sample)) {
+    Place place = place_in(*output, sample);
+    const Values values = output->weigh(sample);
+    if (values.empty()) continue;
+    if (place.undecided.empty()) {
+      output->add(std::move(place.key), values);
+    } else {
+      pending_.hold(place.undecided, *output, std::move(place.key), values);
+    }
+  }
+}
+
+void Aggregator::add(const std::vector<HeapEvent>& events) {
+  // What was held comes first, since it happened first.
+  tell_of_loss(blocks_.settle(pending_));
+  for (const HeapEvent& event : events) {
+    blocks_.add(event);
+    const Sample sample{event.context};
+    for (Output* output : outputs_of(sample)) {
+      auto [key, undecided] = place_in(*output, sample);
+      key.is_allocation = true;
+      output->limit_threads(key, 0);
+      if (undecided.empty()) {
+        blocks_.bill_kept(pending_);
+        blocks_.bill(event.address, *output->heap(), std::move(key));
+      } else {
+        blocks_.hold(event.address, *output->heap(), std::move(key), undecided);
+      }
+    }
+  }
+}
+
+absl::InlinedVector<Output*, 4> Aggregator::outputs_of(const Sample& sample) {
   absl::InlinedVector<Output*, 4> outputs;
   for (const Scope& scope : sample.context.scopes) {
     for (Output* output : by_function_[host_.find_profiled(scope.function)]) {
       if (std::ranges::find(outputs, output) == outputs.end()) outputs.push_back(output);
     }
   }
-  for (Output* output : outputs) add_to(*output, sample);
+  return outputs;
 }
 
-void Aggregator::add_to(Output& output, const Sample& sample) {
-  // The innermost scope labels the sample. It counts once any of the file's scopes wants it.
+// The innermost scope labels the sample. It counts once any of the file's scopes wants it.
+Aggregator::Place Aggregator::place_in(const Output& output, const Sample& sample) {
   const Context& context = sample.context;
-  std::optional<SampleKey> key;
-  CallIds undecided;
+  Place place{};
   bool is_wanted = false;
   for (const Scope& scope : context.scopes) {
     const Function* function = host_.find_profiled(scope.function);
     const std::vector<Output*>& outputs = by_function_[function];
     if (std::ranges::find(outputs, &output) == outputs.end()) continue;
-    if (!key) {
+    if (place.undecided.empty()) {
       const uint64_t call = function->info.slower_than_ns != 0 ? scope.call : 0;
-      key = {stack_of(sample), function, scope.relation, sample.activity, context.tid, context.thread, call};
+      place.key = {stack_of(sample), function, scope.relation, sample.activity, context.tid, context.thread, call};
     }
     if (function->info.slower_than_ns != 0 && scope.is_slow) pending_.keep(scope.call);
     is_wanted |= function->info.slower_than_ns == 0 || pending_.is_kept(scope.call);
-    undecided.push_back(scope.call);
+    place.undecided.push_back(scope.call);
   }
-  const Values values = output.weigh(sample);
-  if (!key || values.empty()) return;
-  if (is_wanted) {
-    output.add(std::move(*key), values);
-  } else {
-    pending_.hold(undecided, output, std::move(*key), values);
-  }
+  if (is_wanted) place.undecided.clear();
+  return place;
 }
 
 std::vector<Delta> Aggregator::take_deltas(bool open_calls_age) {
   pending_.keep_open_slow_calls();
+  blocks_.bill_kept(pending_);
   const absl::flat_hash_set<const Function*> changed = totals_.refresh(open_calls_age);
   std::vector<Delta> deltas;
   for (size_t index = 0; index < outputs_.size(); ++index) {

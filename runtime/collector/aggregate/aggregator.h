@@ -11,8 +11,10 @@
 #include <vector>
 
 #include "collector/aggregate/call_totals.h"
+#include "collector/aggregate/live_blocks.h"
 #include "collector/aggregate/output.h"
 #include "collector/aggregate/pending_calls.h"
+#include "collector/heap_event.h"
 #include "collector/sample.h"
 
 namespace nexus::collector {
@@ -26,20 +28,31 @@ class Aggregator {
 
   // `lost` counts the samples that found no room in a ring. Nobody knows whose they were, so all files are told.
   void add(const Samples& samples, uint64_t lost);
+  // After the samples of the same turn, which have brought the verdicts on slow calls.
+  void add(const std::vector<HeapEvent>& events);
 
   // One for each file that has had a call. The time of an open call is a change only if `open_calls_age`.
   std::vector<Delta> take_deltas(bool open_calls_age);
 
  private:
+  // Where a sample goes in one file.
+  struct Place {
+    SampleKey key;
+    CallIds undecided;  // empty if the file wants the sample now
+  };
+
   void read_new_functions();
   Output& output_for(const std::string& pattern, bool is_internal);
   void add(const Sample& sample);
-  void add_to(Output& output, const Sample& sample);
+  absl::InlinedVector<Output*, 4> outputs_of(const Sample& sample);
+  Place place_in(const Output& output, const Sample& sample);
+  void tell_of_loss(uint64_t lost);
 
   Host& host_;
   MakeMeasure make_measure_;
   CallTotals totals_;
   PendingCalls pending_;
+  LiveBlocks blocks_;
   size_t known_functions_ = 0;
   std::string run_file_;  // for `nexus run`
   std::deque<Output> outputs_;

@@ -16,6 +16,8 @@ absl::flat_hash_set<const Function*> CallTotals::refresh(bool open_calls_age) {
   for (; known_tallies_ < host_.tallies.size(); ++known_tallies_) {
     totals_[host_.tallies[known_tallies_].function].tallies.push_back(known_tallies_);
   }
+  for (; known_heap_tallies_ < host_.heap_tallies.size(); ++known_heap_tallies_)
+    totals_[host_.heap_tallies[known_heap_tallies_].function].heap_tallies.push_back(known_heap_tallies_);
   for (size_t i = slots_.size(); i < host_.slots.size(); ++i) slots_[host_.slots[i].number] = i;
   absl::flat_hash_set<const Function*> changed;
   for (auto& [function, total] : totals_) {
@@ -26,6 +28,7 @@ absl::flat_hash_set<const Function*> CallTotals::refresh(bool open_calls_age) {
       version += load(tally.calls) + load(tally.total);
       is_open |= tally.open_since.load() > 1;
     }
+    for (const size_t index : total.heap_tallies) version += load(host_.heap_tallies[index].shared->allocs);
     if (version == total.version && !(is_open && open_calls_age)) continue;
     profile::CallStats stats = add_up(*function, total);
     if (!host_.is_intact()) break;
@@ -55,6 +58,14 @@ profile::CallStats CallTotals::add_up(const Function& function, const Total& tot
     stats.calls += load(tally.shared->calls);
     host_.check(tally.shared);
   }
+  profile::Allocations allocations;
+  for (const size_t index : total.heap_tallies) {
+    const Guarded<wire::HeapTally>& shared = host_.heap_tallies[index].shared;
+    allocations.count += load(shared->allocs);
+    allocations.bytes += load(shared->bytes);
+    host_.check(shared);
+  }
+  if (function.info.memory != 0) stats.allocations = allocations;
   if (stats.timing) stats.timing->min_ns = std::min(stats.timing->min_ns, stats.timing->max_ns);
   return stats;
 }

@@ -27,6 +27,7 @@ class CallTotals {
  private:
   struct Total {
     std::vector<size_t> tallies;
+    std::vector<size_t> heap_tallies;
     uint64_t version = 0;
     profile::CallStats stats;
   };
@@ -35,6 +36,7 @@ class CallTotals {
 
   Host& host_;
   size_t known_tallies_ = 0;
+  size_t known_heap_tallies_ = 0;
   absl::flat_hash_map<const Function*, Total> totals_;
   absl::flat_hash_map<uint32_t, size_t> slots_;
 };

@@ -25,6 +25,7 @@ struct SampleKey {
   uint32_t tid;  // 0 if it is not known or not kept
   std::string thread;
   uint64_t call = 0;  // of `function`, if that has slower_than
+  bool is_allocation = false;
 
   bool operator==(const SampleKey&) const = default;
   template <class Hash>

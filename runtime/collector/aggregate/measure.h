@@ -27,6 +27,8 @@ struct Layout {
   int64_t period = 0;        // in the default type
   bool has_states = false;   // samples tell whether their thread was running
   uint64_t substantial = 0;  // a thread with this much of the default type is worth a label of its own
+  // The types from here on are levels, such as the bytes in use. They do not add up: each delta has them whole.
+  size_t first_level = SIZE_MAX;
 };
 
 // What a user should know of how a file was sampled. Each text has a cause and, where there is one, a remedy.

@@ -18,6 +18,8 @@ void Output::admit(const Function& function) {
   functions_.push_back(&function);
   measure_->admit(function.info);
   layout_ = measure_->layout();
+  if (function.info.memory != 0 && heap_ == nullptr) heap_ = std::make_unique<HeapLedger>();
+  if (heap_ != nullptr) HeapLedger::extend(layout_);
 }
 
 void Output::limit_threads(SampleKey& key, uint64_t value) {
@@ -58,6 +60,7 @@ Delta Output::take_delta() {
   delta.layout = layout_;
   delta.lost = lost_;
   delta.remarks = measure_->remarks();
+  if (heap_ != nullptr) heap_->add_to(delta);
   std::vector<std::string>& notes = delta.remarks.notes;
   if (lost_ != 0) notes.push_back(counted(lost_, "sample") + " lost");
   if (on_other_threads_ > total_ / 4 && !spec_.is_internal) {

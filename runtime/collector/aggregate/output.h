@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "collector/aggregate/delta.h"
+#include "collector/aggregate/heap_ledger.h"
 #include "collector/aggregate/measure.h"
 
 namespace nexus::collector {
@@ -27,15 +28,18 @@ class Output {
   Values weigh(const Sample& sample) { return measure_->weigh(sample); }
   void add(SampleKey key, const Values& values);
   void add_lost(uint64_t count);
+  // Null unless one of its functions records memory.
+  [[nodiscard]] HeapLedger* heap() const { return heap_.get(); }
+  // Takes the thread out of the key, if the file has too many. `value` is of the default type.
+  void limit_threads(SampleKey& key, uint64_t value);
 
   // The caller adds the index, the times and the calls.
   Delta take_delta();
 
  private:
-  void limit_threads(SampleKey& key, uint64_t value);
-
   OutputSpec spec_;
   std::unique_ptr<Measure> measure_;
+  std::unique_ptr<HeapLedger> heap_;
   uint64_t opened_ns_;
   std::vector<const Function*> functions_;
   Layout layout_;

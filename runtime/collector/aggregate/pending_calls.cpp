@@ -21,6 +21,7 @@ void PendingCalls::hold(const CallIds& calls, Output& output, SampleKey key, con
 
 void PendingCalls::keep(uint64_t call) {
   if (!kept_.insert(call).second) return;
+  ++kept_so_far_;
   kept_in_order_.push_back(call);
   if (kept_in_order_.size() > kMostKept) {
     kept_.erase(kept_in_order_.front());
@@ -63,11 +64,16 @@ void PendingCalls::keep_open_slow_calls() {
   }
 }
 
-uint64_t PendingCalls::make_room() {
+absl::flat_hash_set<uint64_t> PendingCalls::find_open() {
   absl::flat_hash_set<uint64_t> open;
   for (const Tally& tally : host_.tallies) open.insert(tally.shared->open_since.load());
   // A call that has ended since the last reading has left its verdict by now.
   read_verdicts();
+  return open;
+}
+
+uint64_t PendingCalls::make_room() {
+  const absl::flat_hash_set<uint64_t> open = find_open();
   const auto is_open = [&](const auto& entry) {
     return std::ranges::any_of(entry.first.calls, [&](uint64_t call) { return open.contains(call); });
   };

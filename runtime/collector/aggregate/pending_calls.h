@@ -25,6 +25,9 @@ class PendingCalls {
   // Marks the call as slow, and adds what is held for it to its files.
   void keep(uint64_t call);
   [[nodiscard]] bool is_kept(uint64_t call) const { return kept_.contains(call); }
+  [[nodiscard]] uint64_t kept_so_far() const { return kept_so_far_; }
+  // The calls that are open. Any other that was slow is kept by the time this returns.
+  absl::flat_hash_set<uint64_t> find_open();
 
   void keep_open_slow_calls();
   // Reads the verdicts and makes room. Returns how many samples or verdicts had to go that may have mattered.
@@ -53,6 +56,7 @@ class PendingCalls {
   size_t held_count_ = 0;
   absl::flat_hash_set<uint64_t> kept_;
   std::deque<uint64_t> kept_in_order_;
+  uint64_t kept_so_far_ = 0;
   uint64_t lost_verdicts_ = 0;
 };
 

@@ -21,6 +21,8 @@ void Pipeline::take_in(const Turn& turn) {
   for (const auto& [time_ns, index] : order) accountant_.add(batch_.records[index]);
   batch_.records.clear();
   aggregator_.add(accountant_.take_samples(), std::exchange(batch_.lost, 0));
+  aggregator_.add(batch_.heap);
+  batch_.heap.clear();
 }
 
 }  // namespace nexus::collector

@@ -27,6 +27,14 @@ ProfileBuilder::ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer
 void ProfileBuilder::set_layout(const Layout& layout) {
   // A wall-clock function may join a file that has only had running time so far.
   if (layout.has_states && !std::exchange(has_states_, true)) profile::label_as_running(profile_);
+  // A function that records memory may join it too.
+  if (layout.first_level < layout.sample_types.size()) {
+    for (profile::Sample& sample : profile_.samples) {
+      sample.values.resize(std::min(sample.values.size(), layout.first_level));
+      sample.values.resize(layout.sample_types.size());
+    }
+    slow_calls_.drop_types_from(layout.first_level);
+  }
   profile_.sample_types = layout.sample_types;
   profile_.default_type = layout.default_type;
   profile_.period_type = layout.sample_types[layout.default_type];
@@ -104,6 +112,7 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
   if (waits_for_cpu) locations.push_back(location_of(symbolizer_.named("[waiting for a CPU]")));
   for (const Frame& frame : key.stack.frames) locations.push_back(locations_.at(frame));
+  if (key.is_allocation) drop_operator_new(locations);
   const auto add_marker = [&] {
     locations.push_back(location_of(symbolizer_.named(kRootNames[static_cast<size_t>(root)])));
   };
@@ -121,15 +130,24 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   if (has_stack && root != Stack::Root::None) add_marker();
 
   profile::Sample& sample =
-      samples_.find_or_add({std::move(locations), std::vector<int64_t>(values.size()), label_set_of(key)});
+      samples_.find_or_add({std::move(locations), std::vector<int64_t>(profile_.sample_types.size()), label_set_of(key)});
   if (key.call != 0)
     slow_calls_.add(key.call, static_cast<size_t>(&sample - profile_.samples.data()), values);
   std::vector<int64_t>& sums = sample.values;
   // Damaged memory can give any value, and a profile's sums must not overflow.
   constexpr uint64_t kLargest = uint64_t{1} << 58;
-  for (size_t type = 0; type < sums.size(); ++type)
+  for (size_t type = 0; type < values.size(); ++type)
     sums[type] = static_cast<int64_t>(
         std::min(static_cast<uint64_t>(sums[type]) + std::min(values[type], kLargest), kLargest));
+}
+
+// An operator new that is linked statically or replaced is seen as it calls malloc.
+void ProfileBuilder::drop_operator_new(std::vector<uint32_t>& locations) const {
+  const auto is_operator_new = [&](uint32_t location) {
+    const std::vector<profile::Line>& lines = profile_.locations[location].lines;
+    return !lines.empty() && profile_.functions[lines.back().function].name.starts_with("operator new");
+  };
+  while (locations.size() > 1 && is_operator_new(locations[0])) locations.erase(locations.begin());
 }
 
 bool ProfileBuilder::shows(const std::vector<uint32_t>& locations, const std::string& name) const {

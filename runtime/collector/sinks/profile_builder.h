@@ -35,6 +35,7 @@ class ProfileBuilder {
   void set_layout(const Layout& layout);
   void add_new_locations(const Delta& delta);
   void add(const SampleKey& key, const Values& values);
+  void drop_operator_new(std::vector<uint32_t>& locations) const;
   [[nodiscard]] bool shows(const std::vector<uint32_t>& locations, const std::string& name) const;
   void add_location(const Frame& frame);
   uint32_t location_of(const profile::Function* function);

@@ -24,7 +24,7 @@ profile::Sample split_off(profile::Sample& whole, const Values& part) {
   profile::Sample sample = whole;
   for (size_t type = 0; type < whole.values.size(); ++type) {
     sample.values[type] =
-        static_cast<int64_t>(std::min(part[type], static_cast<uint64_t>(whole.values[type])));
+        static_cast<int64_t>(std::min(type < part.size() ? part[type] : 0, static_cast<uint64_t>(whole.values[type])));
     whole.values[type] -= sample.values[type];
   }
   return sample;
@@ -34,6 +34,12 @@ profile::Sample split_off(profile::Sample& whole, const Values& part) {
 
 void SlowCallSamples::add(uint64_t call, size_t sample, const Values& values) {
   add_values(calls_[call].parts[sample], values);
+}
+
+void SlowCallSamples::drop_types_from(size_t type) {
+  for (auto& [id, call] : calls_) {
+    for (auto& [sample, part] : call.parts) part.resize(std::min(part.size(), type));
+  }
 }
 
 void SlowCallSamples::forget_others(const std::vector<profile::CallStats>& calls,

@@ -10,7 +10,9 @@
 #include "base/units.h"
 #include "collector/log.h"
 #include "profile/flaws.h"
+#include "profile/memory_types.h"
 #include "profile/unnamed.h"
+#include "report/summary.h"
 
 namespace nexus::collector {
 namespace {
@@ -22,14 +24,14 @@ std::string format(uint64_t value, std::string_view unit) {
   return std::string(text.view());
 }
 
-std::string why_unnamed(const profile::Profile& profile) {
+std::string why_unnamed(const profile::Profile& profile, size_t type) {
   std::map<std::string, int64_t> by_file;
   for (const profile::Sample& sample : profile.samples) {
     if (sample.locations.empty()) continue;
     const profile::Location& leaf = profile.locations[sample.locations[0]];
     if (leaf.lines.empty() || profile::is_unnamed(profile.functions[leaf.lines[0].function].name))
       by_file[leaf.mapping ? profile.mappings[*leaf.mapping].file : ""] +=
-          sample.values[profile.default_type];
+          sample.values[type];
   }
   const auto largest = std::ranges::max_element(by_file, {}, [](const auto& entry) { return entry.second; });
   if (largest == by_file.end() || largest->first.empty())
@@ -37,7 +39,7 @@ std::string why_unnamed(const profile::Profile& profile) {
   return largest->first + " has no symbols for it; install its debug package, or do not strip it";
 }
 
-std::string explain(profile::Flaw flaw, const profile::Profile& profile, const Remarks& remarks) {
+std::string explain(profile::Flaw flaw, const profile::Profile& profile, size_t type, const Remarks& remarks) {
   switch (flaw) {
     case profile::Flaw::Unsampled:
       return remarks.why_unsampled;
@@ -50,7 +52,7 @@ std::string explain(profile::Flaw flaw, const profile::Profile& profile, const R
     case profile::Flaw::Unnamed:
       break;
   }
-  return why_unnamed(profile);
+  return why_unnamed(profile, type);
 }
 
 std::string why_no_samples(const profile::Profile& profile, uint64_t total_ns, bool is_timed, uint64_t kept,
@@ -67,11 +69,16 @@ std::string why_no_samples(const profile::Profile& profile, uint64_t total_ns, b
 
 std::vector<std::string> notes_on(const profile::Profile& profile, const Remarks& remarks) {
   std::vector<std::string> notes = remarks.notes;
-  const profile::Flaws flaws = profile::flaws_of(profile, profile.default_type);
-  for (const profile::Flaw flaw : flaws.notable()) {
-    notes.push_back(absl::StrFormat("%.1f%% is %s: %s", 100 * flaws.share(flaw),
-                                    std::string(profile::name_of(flaw)), explain(flaw, profile, remarks)));
-  }
+  const auto note_flaws = [&](size_t type, const char* whole, const Remarks& causes) {
+    const profile::Flaws flaws = profile::flaws_of(profile, type);
+    for (const profile::Flaw flaw : flaws.notable()) {
+      notes.push_back(absl::StrFormat("%.1f%%%s is %s: %s", 100 * flaws.share(flaw), whole,
+                                      std::string(profile::name_of(flaw)), explain(flaw, profile, type, causes)));
+    }
+  };
+  note_flaws(profile.default_type, "", remarks);
+  if (const std::optional<size_t> bytes = profile::find_type(profile, "alloc_space"))
+    note_flaws(*bytes, " of the memory", {});
   return notes;
 }
 
@@ -93,14 +100,16 @@ std::string summarise(const std::string& path, const profile::Profile& profile, 
   if (is_timed) absl::StrAppend(&line, " in ", format(total_ns, "nanoseconds"));
   if (filters) absl::StrAppend(&line, ", ", kept, " kept");
   absl::StrAppend(&line, ", ", counted(static_cast<uint64_t>(profile::total_of(profile, 0)), "sample"));
-  if (!profile.samples.empty()) {
+  const std::string memory = report::describe_memory(profile);
+  if (profile::total_of(profile, profile.default_type) != 0) {
     const profile::ValueType& type = profile.sample_types[profile.default_type];
     const auto total = static_cast<uint64_t>(profile::total_of(profile, profile.default_type));
     absl::StrAppend(&line, " (", format(total, type.unit), " of ", type.type == "cpu" ? "CPU" : type.type,
                     " time)");
-  } else if (notes.empty()) {
+  } else if (notes.empty() && memory.empty()) {
     absl::StrAppend(&line, "; ", why_no_samples(profile, total_ns, is_timed, kept, filters));
   }
+  if (!memory.empty()) absl::StrAppend(&line, "; ", memory);
   for (const std::string& note : notes) absl::StrAppend(&line, "; ", note);
   return line;
 }

@@ -112,13 +112,8 @@ bool TraceDrain::drain(absl::FunctionRef<void()> show_progress) {
       if (host_.check(ring.shared) && writer_ != nullptr) convert(tracks_[i], words_, now);
     }
     if (available[i] == 0) continue;
-    host_.header().trace_progress.fetch_add(1);
     show_progress();
-    // The exchange orders the new position before the look at the flag.
-    if (ring.shared->writer_waits.exchange(0) != 0) {
-      ring.shared->drains.fetch_add(1);
-      base::futex_wake(ring.shared->drains);
-    }
+    host_.announce_room(ring);
   }
   return is_flowing;
 }

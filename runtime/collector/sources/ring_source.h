@@ -18,6 +18,7 @@ class RingSource : public Source {
  private:
   void locate(const Function& function, const Stack& stack, const wire::RecordScope& scope);
   Record convert(const RawSample& raw);
+  void read_heap_events(Ring& ring, uint64_t words, std::vector<HeapEvent>& events);
 
   Host& host_;
   StackFinisher finisher_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "collector/heap_event.h"
 #include "collector/record.h"
 
 namespace nexus::collector {
@@ -17,6 +18,7 @@ struct Turn {
 
 struct Batch {
   std::vector<Record> records;
+  std::vector<HeapEvent> heap;
   uint64_t lost = 0;  // samples that the source had to drop
 };
 

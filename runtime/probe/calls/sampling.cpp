@@ -12,6 +12,7 @@
 #include "probe/cpu/install_handler.h"
 #include "probe/cpu/readings.h"
 #include "probe/cpu/timers.h"
+#include "probe/heap/heap.h"
 #include "probe/launch/session.h"
 #include "probe/unwind/capture.h"
 #include "probe/wall/watcher.h"
@@ -58,6 +59,7 @@ bool widen_sampling(Process& self, const Function& function) {
 wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must_catch_up) {
   void* caller = nullptr;
   uint64_t spill_offset = 0;
+  watch_heap_for(function);
   {
     const ProcessLock locked;
     if (function.info.all_threads != 0) caller = allocate(sizeof(Caller));

@@ -31,12 +31,12 @@ class ScopeList {
  public:
   explicit ScopeList(wire::RecordScope* scopes) : scopes_(scopes) {}
 
-  // A file takes a sample once, so one scope for it is enough, unless slower_than or its clock may reject that one.
+  // A file takes a sample once, so one scope for it is enough, unless its options may reject that one.
   [[nodiscard]] bool covers(const Function& function) const {
     for (size_t i = 0; i < count_; ++i) {
       const Function* listed = program.profiled.find(scopes_[i].function);
       if (listed != nullptr && listed->first_of_file == function.first_of_file && listed->slower_than == 0 &&
-          listed->info.wall >= function.info.wall) {
+          listed->info.wall >= function.info.wall && listed->info.memory >= function.info.memory) {
         return true;
       }
     }

@@ -76,6 +76,9 @@ struct Process {
   std::atomic<uint64_t> wall_period_ns;
   std::atomic<bool> wall_of_all_threads;
 
+  std::atomic<uint32_t> heap_lock;  // of the ring of heap events; no other is taken under it
+  std::atomic<uint32_t> heap_windows;
+
   std::atomic<uint32_t> slot_count;
   std::atomic<uint32_t> sweep_position;
   std::atomic<uint32_t> owners[wire::kMaxThreads];  // a thread id, or 0 for a free slot

@@ -11,6 +11,7 @@
 #include "probe/core/messages.h"
 #include "probe/core/pretty_name.h"
 #include "probe/core/startup.h"
+#include "probe/heap/state.h"
 #include "probe/launch/session.h"
 #include "wire/trace_event.h"
 
@@ -108,8 +109,23 @@ Function& first_of_file(Function& function) {
   return function;
 }
 
+// The functions of a file that record memory do so at one interval, the first's.
+void join_heap_file(Function& function, Function& first, const options::Memory& memory) {
+  if (!memory.is_on) return;
+  if (first.heap_of_file == nullptr) {
+    void* const place = allocate(sizeof(HeapFile));
+    if (place == nullptr) return;
+    first.heap_of_file = new (place) HeapFile{};
+    first.heap_of_file->interval = memory.interval;
+  }
+  if (first.heap_of_file->interval != memory.interval)
+    say({function.name, " shares a file with another function but not its value of memory; the other's holds"});
+  function.heap = first.heap_of_file;
+  function.info.memory = 1;
+}
+
 // A file has one rate, the first function's. It has wall time if any of its functions asks for that.
-void join_file(Function& function) {
+void join_file(Function& function, const options::Memory& memory) {
   Function& first = first_of_file(function);
   function.first_of_file = first.index;
   if (function.info.wall > first.info.wall) {
@@ -122,8 +138,9 @@ void join_file(Function& function) {
   }
   function.info.hz = first.info.hz;
   function.info.wall |= first.info.wall;
+  join_heap_file(function, first, memory);
   if (function.info.all_threads == 0) return;
-  uint32_t& group = first.groups[function.info.wall];
+  uint32_t& group = first.groups[function.info.wall][function.info.memory];
   if (group == 0) group = program.groups.fetch_add(1) + 1;
   function.group = group - 1;
 }
@@ -161,7 +178,7 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
     warn_once(Warning::Functions, "too many profiled functions; the rest are not recorded");
     return nullptr;
   }
-  join_file(*function);
+  join_file(*function, settings.memory);
   if (function->info.wall != 0)
     function->long_call = std::max(function->slower_than, ns_to_counts(wire::kLongWait));
   ++program.profiled_count;

@@ -8,6 +8,7 @@
 
 #include "probe/core/process.h"
 #include "probe/core/table.h"
+#include "probe/heap/state.h"
 #include "probe/unwind/stack_memory.h"
 #include "wire/ring.h"
 
@@ -130,6 +131,7 @@ struct Thread {
   wire::ThreadSlot* shared;
   RecordOutlet outlet;
   wire::RingWriter verdicts;
+  HeapState heap;
 
   // These are set as a thread takes the slot.
   uint32_t tid;

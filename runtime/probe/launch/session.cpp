@@ -194,6 +194,18 @@ bool Patience::lasts() {
          give_up("the collector has not answered for 5 seconds; going on without it");
 }
 
+bool await_room(const wire::RingWriter& ring, size_t words) {
+  for (Patience patience(Patience::For::Room); ring.room() < words;) {
+    const uint32_t drains = ring.ring()->drains.load();
+    ring.ring()->writer_waits.store(1);
+    if (ring.room() >= words) break;
+    if (!patience.lasts()) return false;
+    ring_doorbell();
+    sys::wait(ring.ring()->drains, drains, Patience::kSlice);
+  }
+  return true;
+}
+
 bool request(wire::Request wire::Header::* what) {
   wire::Request& counts = shared().*what;
   const uint32_t ticket = counts.asked.fetch_add(1) + 1;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "probe/core/process.h"
+#include "wire/ring.h"
 
 namespace nexus::probe {
 
@@ -20,7 +21,7 @@ class Patience {
  public:
   static constexpr uint64_t kSlice = 20 * sys::kMillisecond;
 
-  // A collector that cannot finish a request may still be making room in trace rings.
+  // A collector that cannot finish a request may still be making room in rings.
   enum class For : uint8_t { Request, Room };
   explicit Patience(For purpose) : purpose_(purpose) {}
 
@@ -34,6 +35,9 @@ class Patience {
   uint32_t progress_ = 0;
   uint64_t progress_at_ns_ = 0;
 };
+
+// Waits until the ring has room for so many words. False if the collector will not make any.
+bool await_room(const wire::RingWriter& ring, size_t words);
 
 // Returns whether the collector did it.
 bool request(wire::Request wire::Header::* what);

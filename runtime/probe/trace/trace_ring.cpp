@@ -24,24 +24,10 @@ void send_name(Thread& thread) {
   }
 }
 
-bool has_room(const TraceState& trace) { return trace.ring.room() > trace.depth + kSpare + 2; }
-
-bool wait_for_room(const TraceState& trace) {
-  wire::Ring& ring = *trace.ring.ring();
-  for (Patience patience(Patience::For::Room); !has_room(trace);) {
-    const uint32_t drains = ring.drains.load();
-    ring.writer_waits.store(1);
-    if (has_room(trace)) break;
-    if (!patience.lasts()) return false;
-    ring_doorbell();
-    sys::wait(ring.drains, drains, Patience::kSlice);
-  }
-  return true;
-}
-
 bool await_room(const TraceState& trace) {
-  return has_room(trace) ||
-         (process_settings().trace_overflow == options::Overflow::Wait && wait_for_room(trace));
+  const size_t words = trace.depth + kSpare + 3;
+  return trace.ring.room() >= words ||
+         (process_settings().trace_overflow == options::Overflow::Wait && probe::await_room(trace.ring, words));
 }
 
 // A child of fork has its parent's functions, and a collector that has not heard of them.

@@ -24,7 +24,14 @@ bool close_scopes(Thread& thread, IsGone is_gone) {
   return closed;
 }
 
-// Returns false if the walk showed that a listed scope is no longer open.
+}  // namespace
+
+void close_left_scopes(Thread& thread, const wire::Registers& registers) {
+  close_scopes(thread, [&](const Scope& scope) {
+    return was_left(thread, scope.frame, scope.return_address, {registers.sp, registers.fp});
+  });
+}
+
 bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& registers) {
   const valgrind::ErrorsIgnored ignored;
   const size_t max_depth = program.setup.max_depth;
@@ -52,14 +59,10 @@ bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& reg
   return true;
 }
 
-}  // namespace
-
 void capture(Thread& thread, const wire::Registers& registers, const Observation& observation) {
   if (!open_outlet(thread.outlet, thread.slot, kRingWords, kInlineStackWords)) return;
 
-  close_scopes(thread, [&](const Scope& scope) {
-    return was_left(thread, scope.frame, scope.return_address, {registers.sp, registers.fp});
-  });
+  close_left_scopes(thread, registers);
   for (;;) {
     RecordBuilder record(thread.outlet, observation.kind, thread.tid, observation.time);
     const bool is_wanted = sampling_is_on() && record.add_scopes(&thread);

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "probe/core/thread.h"
+#include "probe/unwind/record_builder.h"
 #include "wire/record.h"
 
 namespace nexus::probe {
@@ -21,6 +22,11 @@ struct Observation {
 // Sends a record of the calling thread. It has the stack from `registers` if a profile wants that. Signals must be
 // blocked.
 void capture(Thread& thread, const wire::Registers& registers, const Observation& observation);
+
+// The two steps of that for a record of another outlet. The first closes the scopes that code at `registers` has left.
+// The second returns false if its walk has closed more, and the record must then be begun again.
+void close_left_scopes(Thread& thread, const wire::Registers& registers);
+bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& registers);
 
 // Where the function that asks will return to. The link equals the key, which it never does in a signal.
 [[gnu::always_inline]] inline wire::Registers callers_registers() {

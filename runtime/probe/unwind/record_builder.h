@@ -19,6 +19,7 @@ class RecordBuilder {
   RecordBuilder(RecordOutlet& outlet, wire::RecordKind kind, uint32_t tid, uint64_t time);
 
   wire::RecordHeader& header() { return header_; }
+  [[nodiscard]] size_t room_in_ring() const { return outlet_.ring.room(); }
 
   // Lists the scopes that want a sample of `thread`, which may be null. Returns whether there are any.
   bool add_scopes(const Thread* thread);

@@ -64,7 +64,7 @@ void add_stack_copy(Thread& thread, RecordBuilder& record, StackReader& stack, c
   record.header().registers = at;
   record.header().stack_start = start;
   // Under pressure, shorter copies keep the ring from overflowing while the collector learns the rules.
-  const size_t most_inline = std::clamp<size_t>(thread.outlet.ring.room() / 8, 64, kInlineStackWords);
+  const size_t most_inline = std::clamp<size_t>(record.room_in_ring() / 8, 64, kInlineStackWords);
   const uint64_t inline_end = start + (most_inline * 8);
 
   uint64_t end = stack.top() != 0 ? stack.top() : start + kLongestFiberCopy;

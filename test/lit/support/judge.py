@@ -23,6 +23,7 @@ class Sample:
     stack: list  # of names, leaf first
     labels: dict
     lines: list = None  # of "file:line"
+    values: dict = None  # by sample type
 
 
 def decode(path):
@@ -36,11 +37,13 @@ def decode(path):
         frame = re.match(r" *(.*?) (\S*:\d+)(?::\d+)? s=\d+", line)
         frames.append((frame[1], os.path.basename(frame[2])) if frame else ("?", "?"))
     samples = []
+    types = re.findall(r"(\w+)/", head.split("Samples:\n")[1].split("\n")[0])
     for line in head.splitlines():
-        if values := re.match(r" +(\d+) +(\d+): (.*)", line):
-            frames = [frame for number in values[3].split() for frame in locations[number]]
-            samples.append(Sample(int(values[1]), int(values[2]) / 1e6, [f[0] for f in frames], {},
-                                  [f[1] for f in frames]))
+        if row := re.match(r"((?: +\d+){2,}): (.*)", line):
+            values = [int(value) for value in row[1].split()]
+            frames = [frame for number in row[2].split() for frame in locations[number]]
+            samples.append(Sample(values[0], values[1] / 1e6, [f[0] for f in frames], {}, [f[1] for f in frames],
+                                  dict(zip(types, values))))
         elif samples:
             samples[-1].labels.update(re.findall(r"(\w+):\[(.*?)\](?= |$)", line))
     return samples, re.findall(r"^Comment: (.*)", head, re.MULTILINE)
@@ -130,6 +133,17 @@ def count(*patterns, **labels):
 @shows_result
 def share(*patterns, **labels):
     return sum(sample.ms for sample in select(*patterns, **labels)) / sum(sample.ms for sample in samples)
+
+
+@shows_result
+def total(sample_type, *patterns, **labels):
+    """A pattern that starts with ^ must begin at the leaf."""
+    leaves = [pattern[1:] for pattern in patterns if pattern.startswith("^")]
+    return sum(
+        sample.values[sample_type]
+        for sample in select(*(pattern.lstrip("^") for pattern in patterns), **labels)
+        if all(has(Sample(0, 0, sample.stack[:leaf.count(" < ") + 1], {}), leaf) for leaf in leaves)
+    )
 
 
 @shows_result

@@ -1,0 +1,136 @@
+#include "collector/aggregate/live_blocks.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace nexus::collector {
+namespace {
+
+constexpr size_t kMostResized = 256;
+constexpr size_t kMostHeldBlocks = 32768;
+
+}  // namespace
+
+// Objects are rounded at random, so that their sum is right on average.
+HeapAmount LiveBlocks::amount_of(const wire::HeapEvent& allocation) {
+  if (allocation.size == 0) return {allocation.weight, 0};
+  const bool rounds_up = random_() % allocation.size < allocation.weight % allocation.size;
+  return {(allocation.weight / allocation.size) + (rounds_up ? 1 : 0), allocation.weight};
+}
+
+void LiveBlocks::add(const wire::HeapEvent& event) {
+  switch (event.kind) {
+    case wire::HeapEventKind::Allocation:
+      // The block that was here before has been freed in a way that no hook sees.
+      release(event.address);
+      blocks_[event.address].amount = amount_of(event);
+      return;
+    case wire::HeapEventKind::Free:
+      release(event.address);
+      return;
+    case wire::HeapEventKind::Resize:
+      resized_.emplace_front(event.address, release(event.address));
+      if (resized_.size() > kMostResized) resized_.pop_back();
+      return;
+    case wire::HeapEventKind::ResizeFailed:
+      return restore(event.address);
+    case wire::HeapEventKind::Gap:
+      return write_off_all();
+  }
+}
+
+void LiveBlocks::bill(uint64_t address, HeapLedger& ledger, SampleKey key) {
+  Block& block = blocks_.at(address);
+  block.claims.push_back({&ledger, ledger.allocate(std::move(key), block.amount), 0});
+}
+
+void LiveBlocks::hold(uint64_t address, HeapLedger& ledger, SampleKey key, const CallIds& calls) {
+  Block& block = blocks_.at(address);
+  held_.emplace(++events_, Held{&ledger, std::move(key), calls, address, block.amount});
+  block.claims.push_back({&ledger, nullptr, events_});
+}
+
+LiveBlocks::Block LiveBlocks::release(uint64_t address) {
+  auto node = blocks_.extract(address);
+  if (node.empty()) return {};
+  for (const Claim& claim : node.mapped().claims) {
+    if (claim.account != nullptr) claim.ledger->release(*claim.account, node.mapped().amount);
+    if (const auto held = held_.find(claim.held_as); held != held_.end()) held->second.freed_at = ++events_;
+  }
+  return std::move(node.mapped());
+}
+
+void LiveBlocks::restore(uint64_t address) {
+  const auto found = std::ranges::find(resized_, address, [](const auto& entry) { return entry.first; });
+  if (found == resized_.end() || blocks_.contains(address)) return;
+  const Block& block = blocks_[address] = std::exchange(found->second, {});
+  for (const Claim& claim : block.claims) {
+    if (claim.account != nullptr) claim.ledger->restore(*claim.account, block.amount);
+    if (const auto held = held_.find(claim.held_as); held != held_.end()) held->second.freed_at = 0;
+  }
+}
+
+void LiveBlocks::write_off_all() {
+  for (const auto& [address, block] : std::exchange(blocks_, {})) {
+    for (const Claim& claim : block.claims) {
+      if (claim.account != nullptr) claim.ledger->write_off(*claim.account, block.amount);
+      if (const auto held = held_.find(claim.held_as); held != held_.end()) held->second.freed_at = ++events_;
+    }
+  }
+}
+
+// Allocations and frees are played back in their order, which the peak depends on.
+void LiveBlocks::bill_kept(const PendingCalls& calls) {
+  if (kept_calls_ == calls.kept_so_far()) return;
+  kept_calls_ = calls.kept_so_far();
+  std::map<uint64_t, std::pair<Claim, HeapAmount>> frees;
+  const auto release_until = [&](uint64_t event) {
+    for (; !frees.empty() && frees.begin()->first < event; frees.erase(frees.begin())) {
+      const auto& [claim, amount] = frees.begin()->second;
+      claim.ledger->release(*claim.account, amount);
+    }
+  };
+  for (auto entry = held_.begin(); entry != held_.end();) {
+    if (std::ranges::none_of(entry->second.calls, [&](uint64_t call) { return calls.is_kept(call); })) {
+      ++entry;
+      continue;
+    }
+    Held& held = entry->second;
+    release_until(entry->first);
+    const Claim claim{held.ledger, held.ledger->allocate(std::move(held.key), held.amount), 0};
+    if (held.freed_at != 0) {
+      frees.try_emplace(held.freed_at, claim, held.amount);
+    } else {
+      *std::ranges::find(blocks_.at(held.address).claims, entry->first, &Claim::held_as) = claim;
+    }
+    entry = held_.erase(entry);
+  }
+  release_until(UINT64_MAX);
+}
+
+uint64_t LiveBlocks::settle(PendingCalls& calls) {
+  const bool is_full = held_.size() > kMostHeldBlocks;
+  const absl::flat_hash_set<uint64_t> open = is_full ? calls.find_open() : absl::flat_hash_set<uint64_t>();
+  bill_kept(calls);
+  if (!is_full) return 0;
+  // A fast call sends no word. Those that are not open may still be suspended, so the latest stay.
+  for (auto entry = held_.begin(); entry != held_.end() && held_.size() > kMostHeldBlocks / 2;) {
+    const bool is_open = std::ranges::any_of(entry->second.calls, [&](uint64_t call) { return open.contains(call); });
+    entry = is_open ? std::next(entry) : held_.erase(entry);
+  }
+  uint64_t lost = 0;
+  for (; held_.size() > 8 * kMostHeldBlocks; ++lost) held_.erase(held_.begin());
+  return lost;
+}
+
+void LiveBlocks::forget(const HeapLedger& ledger) {
+  const auto is_its = [&](const Claim& claim) { return claim.ledger == &ledger; };
+  const auto drop_claims = [&](Block& block) {
+    block.claims.erase(std::remove_if(block.claims.begin(), block.claims.end(), is_its), block.claims.end());
+  };
+  for (auto& [address, block] : blocks_) drop_claims(block);
+  for (auto& [address, block] : resized_) drop_claims(block);
+  std::erase_if(held_, [&](const auto& entry) { return entry.second.ledger == &ledger; });
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,53 @@
+// What every hooked allocation runs: it adds to the tallies of the thread's open calls, and to the bytes until the
+// next sample. Calls themselves do nothing for it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "probe/core/lock.h"
+#include "probe/core/thread.h"
+#include "probe/heap/rates.h"
+#include "probe/unwind/capture.h"
+
+namespace nexus::probe {
+
+// The function around a whole program, if it counts the allocations of all threads.
+extern constinit std::atomic<const Function*> whole_program_function;
+
+[[gnu::always_inline]] inline void count_in(wire::HeapTally& tally, size_t size) {
+  ++tally.allocs;
+  tally.bytes += size;
+}
+
+// For an allocation in at most one call that is not sampled. Returns false, and has done nothing, for any other.
+[[gnu::always_inline]] inline bool note_quickly(size_t size) {
+  Thread& thread = *current_thread;
+  HeapState& heap = thread.heap;
+  if (heap.epoch != heap_epoch.load(std::memory_order_relaxed) || thread.calls.carried.count != 0 ||
+      is_setting_up) [[unlikely]] {
+    return false;
+  }
+  wire::HeapTally* tally = &heap.uncounted;
+  if (const Scope* top = thread.top; top != thread.scopes) {
+    tally = top == thread.scopes + 1 && top->is_open() ? heap.tallies.find(top->function) : nullptr;
+    if (tally == nullptr) [[unlikely]]
+      return false;
+  }
+  if (!heap.sampler.passes_over(size, std::max(heap.outside_rate, tally->rate))) [[unlikely]]
+    return false;
+  count_in(*tally, size);
+  if (heap.whole_program != nullptr) count_in(*heap.whole_program, size);
+  return true;
+}
+
+void note_slowly(const void* block, size_t size, const wire::Registers& caller);
+
+// For the function that the program has called. Returns `block`, which is null if the allocator has failed.
+[[gnu::always_inline]] inline void* note_allocation(void* block, size_t size) {
+  if (block != nullptr && !note_quickly(size)) [[unlikely]]
+    note_slowly(block, size, callers_registers());
+  return block;
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,189 @@
+#include "probe/heap/hooks.h"
+
+#include "probe/heap/allocations.h"
+#include "probe/heap/events.h"
+
+namespace nexus::probe {
+namespace {
+
+using wire::HeapEventKind;
+
+enum class Call : uint8_t {
+  Malloc,
+  Calloc,
+  Realloc,
+  Reallocarray,
+  PosixMemalign,
+  AlignedAlloc,
+  Memalign,
+  Valloc,
+  Pvalloc,
+  Mallocx,
+  Rallocx,
+  Free,
+  FreeSized,
+  FreeAlignedSized,
+  Dallocx,
+  Sdallocx,
+};
+
+// Each hook has a variable of its own, so that its call is one instruction.
+template <auto Id>
+constinit void* original = nullptr;
+
+template <auto Id, class Result = void*, class... Arguments>
+[[gnu::always_inline]] inline Result call_original(Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(original<Id>)(arguments...);
+}
+
+// The arguments that a hook only passes on are all words, whatever their types: alignments, flags and tags.
+using Word = uintptr_t;
+
+template <auto Id, class... Rest>
+void* hooked_allocate(size_t size, Rest... rest) {
+  return note_allocation(call_original<Id>(size, rest...), size);
+}
+
+template <auto Id>
+void* hooked_allocate_aligned(size_t alignment, size_t size) {
+  return note_allocation(call_original<Id>(alignment, size), size);
+}
+
+void* hooked_calloc(size_t count, size_t size) {
+  return note_allocation(call_original<Call::Calloc>(count, size), count * size);
+}
+
+int hooked_posix_memalign(void** block, size_t alignment, size_t size) {
+  const int error = call_original<Call::PosixMemalign, int>(block, alignment, size);
+  if (error == 0) note_allocation(*block, size);
+  return error;
+}
+
+// The old block's address can be another thread's before realloc returns.
+template <auto Id, class... Rest>
+[[gnu::always_inline]] inline void* resize(void* old, size_t size, Rest... rest) {
+  const bool was_sampled = sampled_blocks.has(reinterpret_cast<uint64_t>(old));
+  if (was_sampled) send_block_event(HeapEventKind::Resize, old);
+  void* const block = call_original<Id>(old, size, rest...);
+  if (was_sampled && block == nullptr && size != 0) send_block_event(HeapEventKind::ResizeFailed, old);
+  return note_allocation(block, size);
+}
+
+template <auto Id, class... Rest>
+void* hooked_realloc(void* old, size_t size, Rest... rest) {
+  return resize<Id>(old, size, rest...);
+}
+
+// Some allocators' own goes on to realloc, and others' does not.
+void* hooked_reallocarray(void* old, size_t count, size_t size) {
+  size_t bytes = 0;
+  if (__builtin_mul_overflow(count, size, &bytes)) return call_original<Call::Reallocarray>(old, count, size);
+  return resize<Call::Realloc>(old, bytes);
+}
+
+template <auto Id, class... Rest>
+[[gnu::noinline, gnu::cold]] void free_sampled(void* block, Rest... rest) {
+  send_block_event(HeapEventKind::Free, block);
+  call_original<Id, void>(block, rest...);
+}
+
+template <auto Id, class... Rest>
+void hooked_free(void* block, Rest... rest) {
+  if (sampled_blocks.has(reinterpret_cast<uint64_t>(block))) [[unlikely]]
+    return free_sampled<Id>(block, rest...);
+  call_original<Id, void>(block, rest...);
+}
+
+// When memory is short, the library's own calls the new handler and throws. Its malloc is hooked.
+template <auto Id, class... Rest>
+void* hooked_new(size_t size, Rest... rest) {
+  void* const block = call_original<Call::Malloc>(std::max<size_t>(size, 1));
+  return block != nullptr ? note_allocation(block, size) : call_original<Id>(size, rest...);
+}
+
+template <auto Id, class... Rest>
+void* hooked_aligned_new(size_t size, size_t alignment, Rest... rest) {
+  void* block = nullptr;
+  if (call_original<Call::PosixMemalign, int>(&block, std::max(alignment, sizeof block),
+                                              std::max<size_t>(size, 1)) != 0) {
+    return call_original<Id>(size, alignment, rest...);
+  }
+  return note_allocation(block, size);
+}
+
+template <class Function>
+void* address_of(Function* function) {
+  return reinterpret_cast<void*>(function);
+}
+
+template <auto Id>
+Hook allocating(const char* symbol, auto* hook) {
+  return {symbol, Hook::Kind::Allocates, &original<Id>, address_of(hook)};
+}
+
+template <auto Id, class... Rest>
+Hook freeing(const char* symbol, Hook::Kind kind = Hook::Kind::Frees) {
+  return {symbol, kind, &original<Id>, address_of(hooked_free<Id, Rest...>)};
+}
+
+template <int Id, class... Rest>
+Hook plain_new(const char* symbol) {
+  return {symbol, Hook::Kind::New, &original<Id>, address_of(hooked_allocate<Id, Rest...>),
+          address_of(hooked_new<Id, Rest...>)};
+}
+
+template <int Id, class... Rest>
+Hook aligned_new(const char* symbol) {
+  return {symbol, Hook::Kind::New, &original<Id>, address_of(hooked_allocate<Id, size_t, Rest...>),
+          address_of(hooked_aligned_new<Id, Rest...>)};
+}
+
+template <int Id, class... Rest>
+Hook any_delete(const char* symbol) {
+  return freeing<Id, Rest...>(symbol, Hook::Kind::Delete);
+}
+
+}  // namespace
+
+std::array<Hook, kHookCount> all_hooks() {
+  return {allocating<Call::Malloc>("malloc", hooked_allocate<Call::Malloc>),
+          allocating<Call::Calloc>("calloc", hooked_calloc),
+          allocating<Call::Realloc>("realloc", hooked_realloc<Call::Realloc>),
+          allocating<Call::Reallocarray>("reallocarray", hooked_reallocarray),
+          allocating<Call::PosixMemalign>("posix_memalign", hooked_posix_memalign),
+          allocating<Call::AlignedAlloc>("aligned_alloc", hooked_allocate_aligned<Call::AlignedAlloc>),
+          allocating<Call::Memalign>("memalign", hooked_allocate_aligned<Call::Memalign>),
+          allocating<Call::Valloc>("valloc", hooked_allocate<Call::Valloc>),
+          allocating<Call::Pvalloc>("pvalloc", hooked_allocate<Call::Pvalloc>),
+          freeing<Call::Free>("free"),
+          freeing<Call::FreeSized, Word>("free_sized"),
+          freeing<Call::FreeAlignedSized, Word, Word>("free_aligned_sized"),
+          // Programs mix jemalloc's own functions with malloc and free.
+          allocating<Call::Mallocx>("mallocx", hooked_allocate<Call::Mallocx, Word>),
+          allocating<Call::Rallocx>("rallocx", hooked_realloc<Call::Rallocx, Word>),
+          freeing<Call::Dallocx, Word>("dallocx"),
+          freeing<Call::Sdallocx, Word, Word>("sdallocx"),
+          // The numbers only tell the operators' hooks apart.
+          plain_new<0>("_Znwm"),
+          plain_new<1>("_Znam"),
+          plain_new<2, Word>("_ZnwmRKSt9nothrow_t"),
+          plain_new<3, Word>("_ZnamRKSt9nothrow_t"),
+          aligned_new<4>("_ZnwmSt11align_val_t"),
+          aligned_new<5>("_ZnamSt11align_val_t"),
+          aligned_new<6, Word>("_ZnwmSt11align_val_tRKSt9nothrow_t"),
+          aligned_new<7, Word>("_ZnamSt11align_val_tRKSt9nothrow_t"),
+          any_delete<8>("_ZdlPv"),
+          any_delete<9>("_ZdaPv"),
+          any_delete<10, Word>("_ZdlPvm"),
+          any_delete<11, Word>("_ZdaPvm"),
+          any_delete<12, Word>("_ZdlPvRKSt9nothrow_t"),
+          any_delete<13, Word>("_ZdaPvRKSt9nothrow_t"),
+          any_delete<14, Word>("_ZdlPvSt11align_val_t"),
+          any_delete<15, Word>("_ZdaPvSt11align_val_t"),
+          any_delete<16, Word, Word>("_ZdlPvmSt11align_val_t"),
+          any_delete<17, Word, Word>("_ZdaPvmSt11align_val_t"),
+          any_delete<18, Word, Word>("_ZdlPvSt11align_val_tRKSt9nothrow_t"),
+          any_delete<19, Word, Word>("_ZdaPvSt11align_val_tRKSt9nothrow_t")};
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,25 @@
+// The functions that take the place of the allocator's.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace nexus::probe {
+
+struct Hook {
+  enum class Kind : uint8_t { Allocates, Frees, New, Delete };
+
+  const char* symbol;
+  Kind kind;
+  void** original;  // must be set before the hook can be called
+  void* hook;
+  // For the C++ library's operator new, which would call malloc and be counted twice: one that calls malloc itself.
+  void* direct_hook = nullptr;
+};
+
+constexpr size_t kHookCount = 36;
+// The first is for malloc.
+std::array<Hook, kHookCount> all_hooks();
+
+}  // namespace nexus::probe

@@ -1,0 +1,58 @@
+// Which blocks were sampled: one bit for each address at which a block can start. Every free asks, with two loads and
+// no lock, and the answer is exact. Only pages that have held a mark take memory, at most a 64th of the heap.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "probe/core/system.h"
+
+namespace nexus::probe {
+
+// One writer at a time. A child of fork finds no marks.
+class Marks {
+ public:
+  // Before any other use.
+  bool open() {
+    if (regions_ == nullptr) regions_ = static_cast<std::atomic<Word*>*>(sys::map(kRegions * sizeof(void*)));
+    return regions_ != nullptr;
+  }
+
+  [[gnu::always_inline]] bool has(uint64_t address) const {
+    const Word* words = region_of(address).load(std::memory_order_acquire);
+    return words != nullptr && (words[index_of(address)].load(std::memory_order_relaxed) & bit_of(address)) != 0;
+  }
+
+  // Returns false if there is no memory for it.
+  bool set(uint64_t address) {
+    Word* words = region_of(address).load();
+    if (words == nullptr) {
+      words = static_cast<Word*>(sys::map(kRegionWords * 8));
+      if (words == nullptr) return false;
+      sys::call(SYS_madvise, words, kRegionWords * 8, MADV_WIPEONFORK);
+      sys::call(SYS_madvise, words, kRegionWords * 8, MADV_NOHUGEPAGE);
+      region_of(address).store(words);
+    }
+    words[index_of(address)].fetch_or(bit_of(address));
+    return true;
+  }
+
+  // For an address that has been set.
+  void clear(uint64_t address) { region_of(address).load()[index_of(address)].fetch_and(~bit_of(address)); }
+
+ private:
+  using Word = std::atomic<uint64_t>;
+  static constexpr int kRegionBits = 29;
+  static constexpr uint64_t kRegions = uint64_t{1} << (48 - kRegionBits);
+  static constexpr uint64_t kRegionWords = (uint64_t{1} << kRegionBits) / 8 / 64;
+
+  [[nodiscard]] std::atomic<Word*>& region_of(uint64_t address) const {
+    return regions_[(address >> kRegionBits) % kRegions];
+  }
+  static uint64_t index_of(uint64_t address) { return address / 8 / 64 % kRegionWords; }
+  static uint64_t bit_of(uint64_t address) { return uint64_t{1} << (address / 8 % 64); }
+
+  std::atomic<Word*>* regions_;
+};
+
+}  // namespace nexus::probe

@@ -1,0 +1,66 @@
+#include "probe/heap/rates.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "probe/core/process.h"
+
+namespace nexus::probe {
+namespace {
+
+// With memory=on the interval is this part of the bytes so far. A caller with a tenth of them then has 400 samples or
+// more, however many bytes that is, and the number of samples grows only with their logarithm.
+constexpr uint64_t kIntervalsPerFile = 4096;
+constexpr uint64_t kFinestInterval = 128;
+// From here on sampling costs next to nothing, and a coarser interval would hide what is in use.
+constexpr uint64_t kCoarsestInterval = 512 << 10;
+
+constinit std::atomic<HeapFile*> first_listed{nullptr};
+// An upper bound, which spares threads the list.
+constinit std::atomic<uint64_t> finest_listed{0};
+
+void find_finest_listed() {
+  // A file that starts meanwhile has made the bound larger or left it, and then starts the search again.
+  for (uint64_t epoch = 0; epoch != heap_epoch.load();) {
+    epoch = heap_epoch.load();
+    uint64_t finest = 0;
+    for (const HeapFile* file = first_listed.load(); file != nullptr; file = file->next_listed)
+      finest = std::max(finest, file->rate.load(std::memory_order_relaxed));
+    finest_listed.store(finest);
+  }
+}
+
+}  // namespace
+
+constinit std::atomic<uint64_t> heap_epoch{1};
+constinit HeapFile heap_window{};
+
+void start_heap_file(HeapFile& file, bool wants_all_threads) {
+  if (std::exchange(file.generation, program.generation) != program.generation) {
+    file.bytes.store(0);
+    file.rate.store(rate_for(file.interval != 0 ? file.interval : kFinestInterval));
+  }
+  if (wants_all_threads && !std::exchange(file.is_listed, true)) {
+    file.next_listed = first_listed.load();
+    first_listed.store(&file);
+  }
+  heap_epoch.fetch_add(1);
+  find_finest_listed();
+  heap_epoch.fetch_add(1);
+}
+
+void add_sampled_bytes(HeapFile& file, uint64_t bytes) {
+  if (file.interval != 0 || file.rate.load(std::memory_order_relaxed) == rate_for(kCoarsestInterval)) return;
+  const uint64_t total = file.bytes.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+  const uint64_t before =
+      file.rate.exchange(rate_for(std::clamp(total / kIntervalsPerFile, kFinestInterval, kCoarsestInterval)));
+  if (file.is_listed && before >= finest_listed.load(std::memory_order_relaxed)) find_finest_listed();
+}
+
+uint64_t finest_outside_rate() {
+  const bool has_window = process().heap_windows.load(std::memory_order_relaxed) != 0;
+  return std::max(finest_listed.load(std::memory_order_relaxed),
+                  has_window ? heap_window.rate.load(std::memory_order_relaxed) : 0);
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,23 @@
+// The rates at which files want allocations. Safe in signal handlers, unless a function says otherwise.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "probe/heap/state.h"
+
+namespace nexus::probe {
+
+// Changes whenever threads may have to sample more finely than they do.
+extern constinit std::atomic<uint64_t> heap_epoch;
+// Wants every thread's allocations, inside a call or not, while Process::heap_windows is not 0.
+extern constinit HeapFile heap_window;
+
+// Begins a file anew, in a process or for a window. Under Process::lock.
+void start_heap_file(HeapFile& file, bool wants_all_threads);
+// Makes the file's interval follow its bytes.
+void add_sampled_bytes(HeapFile& file, uint64_t bytes);
+// The finest rate of the files that want all threads.
+uint64_t finest_outside_rate();
+
+}  // namespace nexus::probe
