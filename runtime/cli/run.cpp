@@ -18,6 +18,7 @@
 #include "cli/stragglers.h"
 #include "options/environment.h"
 #include "options/settings.h"
+#include "profile/memory_types.h"
 #include "report/top.h"
 #include "report/write_file.h"
 #include "wire/header.h"
@@ -41,6 +42,16 @@ struct RunArguments {
   std::vector<std::string> program_arguments;
 };
 
+// Paths in them are not valid.
+options::Settings settings_in(const std::string& text) {
+  const auto environment = std::make_unique<options::Environment>();
+  // The program's own runtime warns of what is wrong in them.
+  environment->read(text, [](std::string_view) {});
+  options::Settings settings;
+  environment->apply(settings);
+  return settings;
+}
+
 absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, options::Settings& settings) {
   const char* given = std::getenv("NEXUS_OPTIONS");
   std::string text = given != nullptr ? given : "";
@@ -55,8 +66,7 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
     }
     text.append(" ").append(key).append("=").append(*value);
   }
-  // It comes first, so that a value in NEXUS_OPTIONS such as `all` holds.
-  if (arguments.memory) text = "memory=on " + text;
+  if (arguments.memory && !settings_in(text).memory.is_on) text += " memory=on";
   if (arguments.no_source) text += " source=off";
   return arguments.wall ? text + " clock=wall" : text;
 }
@@ -70,11 +80,7 @@ struct ReportPlan {
 
 ReportPlan plan_report(const std::string& output, const std::string& title,
                        const std::map<std::string, std::string>& variables) {
-  const auto environment = std::make_unique<options::Environment>();
-  // The program's own runtime warns of what is wrong in them.
-  environment->read(variables.at("NEXUS_OPTIONS"), [](std::string_view) {});
-  options::Settings settings;
-  environment->apply(settings);
+  const options::Settings settings = settings_in(variables.at("NEXUS_OPTIONS"));
   return {output,
           title,
           {.is_included = settings.source},
@@ -105,6 +111,17 @@ absl::Status check_writable(const std::string& output) {
   return absl::InvalidArgumentError(output + ": cannot write: " + std::strerror(errno));
 }
 
+std::string tables_of(profile::Profile profile) {
+  const report::TopOptions options{.rows = 10, .mine = true, .colour = use_colour(STDERR_FILENO)};
+  std::string text = report::top_table(profile, options);
+  if (const std::optional<size_t> bytes = profile::find_type(profile, "alloc_space")) {
+    profile.default_type = *bytes;
+    if (const std::string table = report::hottest_table(profile, options); !table.empty())
+      text += "\nAllocated:" + table;
+  }
+  return text;
+}
+
 int write_report(RunFolder& folder, const ReportPlan& plan, uint64_t cpu_ns) {
   const std::string& output = plan.output;
   if (!folder.has_profiles()) {
@@ -119,8 +136,7 @@ int write_report(RunFolder& folder, const ReportPlan& plan, uint64_t cpu_ns) {
     return fail(std::string(status.message()) + "; the profile is kept in " + folder.path());
   }
   // Stdout is the program's.
-  print_aside("\n" +
-              report::top_table(*profile, {.rows = 10, .mine = true, .colour = use_colour(STDERR_FILENO)}));
+  print_aside("\n" + tables_of(*profile));
   if (plan.covers_all_cpu_time) note_missing_time(*profile, cpu_ns);
   note("wrote " + output);
   return 0;

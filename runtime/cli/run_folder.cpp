@@ -11,6 +11,7 @@
 
 #include "base/system.h"
 #include "cli/inputs.h"
+#include "profile/memory_types.h"
 #include "profile/merger.h"
 #include "profile/read_file.h"
 #include "profile/wall_time.h"
@@ -52,14 +53,23 @@ std::vector<std::string> RunFolder::profiles() const {
 
 absl::StatusOr<profile::Profile> RunFolder::read_sum() const {
   const std::vector<std::string> paths = profiles();
-  // Nearly every run has one clock, and needs no second pass.
+  // Nearly every run has the same types in all processes, and needs no further passes.
   absl::StatusOr<profile::Profile> sum = read_inputs(paths);
   if (sum.ok()) return sum;
+  bool has_wall = false;
+  bool has_memory = false;
+  for (const std::string& path : paths) {
+    const absl::StatusOr<profile::Reading> reading = profile::read_file(path);
+    if (!reading.ok()) return reading.status();
+    has_wall |= profile::find_type(reading->profile, "wall").has_value();
+    has_memory |= profile::find_type(reading->profile, "alloc_space").has_value();
+  }
   profile::Merger merger(true);
   for (const std::string& path : paths) {
     absl::StatusOr<profile::Reading> reading = profile::read_file(path);
     if (!reading.ok()) return reading.status();
-    profile::widen_to_wall_time(reading->profile);
+    if (has_wall) profile::widen_to_wall_time(reading->profile);
+    if (has_memory) profile::add_memory_types(reading->profile);
     if (!merger.add(reading->profile).ok()) return sum;
   }
   return std::move(merger).finish();

@@ -153,7 +153,8 @@ bool parse(std::string_view text, Memory& value, base::Message& error) {
     error << "; did you mean '" << nearest(text, kWords) << "'?";
   } else if (found == std::end(kUnits) && !unit.starts_with('.')) {
     constexpr std::string_view kLetters = "bkmg";
-    const size_t letter = base::trim(unit).empty() ? 0 : kLetters.find(static_cast<char>(base::trim(unit)[0] | ' '));
+    const size_t letter =
+        base::trim(unit).empty() ? 0 : kLetters.find(static_cast<char>(base::trim(unit)[0] | ' '));
     error << "; did you mean '" << base::take(text, std::min<size_t>(digits, 30))
           << kUnits[letter < std::size(kUnits) ? letter : 1] << "'?";
   }

@@ -5,6 +5,7 @@
 #include "profile/folded_syntax.h"
 #include "profile/fractions.h"
 #include "profile/frame_table.h"
+#include "profile/memory_types.h"
 
 namespace nexus::profile {
 namespace {
@@ -25,7 +26,7 @@ std::string to_folded(const Profile& profile) {
   names.reserve(table.names().size());
   for (const std::string& name : table.names()) names.push_back(to_folded_name(name));
 
-  const size_t type = sample_count_type(profile).value_or(profile.default_type);
+  const size_t type = count_type_of_default(profile).value_or(profile.default_type);
   std::vector<std::pair<std::string, int64_t>> lines;
   std::vector<uint32_t> stack;
   for (const Sample& sample : profile.samples) {

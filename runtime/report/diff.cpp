@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "profile/fractions.h"
+#include "profile/memory_types.h"
 #include "profile/merger.h"
 #include "profile/slow_calls.h"
 
@@ -39,7 +40,7 @@ double total_variance(const Profile& profile, size_t count_type) {
 
 // Turns the profile's default value into a value of its side, a variance and, if there are more types, of its run.
 void spread_values(Profile& profile, const Comparison& comparison, size_t run) {
-  const std::optional<size_t> count_type = sample_count_type(profile);
+  const std::optional<size_t> count_type = count_type_of_default(profile);
   const size_t types =
       comparison.is_repeated() ? comparison.type_of(comparison.calls.size()) : Comparison::kFirstRun;
   for (Sample& sample : profile.samples) {
@@ -60,8 +61,8 @@ void spread_values(Profile& profile, const Comparison& comparison, size_t run) {
 }
 
 double variance_unit_of(const Profile& base, const Profile& changed) {
-  const std::optional<size_t> base_counts = sample_count_type(base);
-  const std::optional<size_t> new_counts = sample_count_type(changed);
+  const std::optional<size_t> base_counts = count_type_of_default(base);
+  const std::optional<size_t> new_counts = count_type_of_default(changed);
   if (!base_counts || !new_counts) return 0;
   // With this unit the sums are exact both as integers and in a browser.
   return (total_variance(base, *base_counts) + total_variance(changed, *new_counts)) / 0x1p40;

@@ -15,11 +15,13 @@ std::string describe_total(const profile::Profile& profile) {
   const profile::ValueType& type = profile.sample_types[profile.default_type];
   std::string text =
       format_value(total_of(profile, profile.default_type), type.unit) + " " + short_name(type.type);
-  if (const auto count = sample_count_type(profile); count && *count != profile.default_type) {
+  const std::optional<size_t> count = count_type_of_default(profile);
+  if (count && *count != profile.default_type) {
     text += ", " + format_value(total_of(profile, *count), "count") + " samples";
   }
   if (const auto& sampling = profile.sampling) {
-    if (sampling->rate_hz != 0) text += " at " + format_count(sampling->rate_hz) + " Hz";
+    if (sampling->rate_hz != 0 && count == sample_count_type(profile))
+      text += " at " + format_count(sampling->rate_hz) + " Hz";
     if (sampling->lost != 0) text += ", " + format_count(sampling->lost) + " lost";
   }
   return text;
@@ -31,7 +33,8 @@ std::string describe_memory(const profile::Profile& profile) {
        {std::pair("alloc_space", " allocated"), {"peak_space", " at the peak"}, {"inuse_space", " in use"}}) {
     const std::optional<size_t> type = profile::find_type(profile, name);
     if (!type) continue;
-    text += (text.empty() ? "" : ", ") + format_value(total_of(profile, *type), profile.sample_types[*type].unit) + words;
+    text += (text.empty() ? "" : ", ") +
+            format_value(total_of(profile, *type), profile.sample_types[*type].unit) + words;
   }
   return text;
 }
@@ -64,7 +67,8 @@ std::vector<std::pair<std::string, int64_t>> split_by_scope(const profile::Profi
 
 std::string summary_lines(const profile::Profile& profile) {
   std::string text = "Total: " + describe_total(profile) + "\n";
-  if (const std::string memory = describe_memory(profile); !memory.empty()) text += "Memory: " + memory + "\n";
+  if (const std::string memory = describe_memory(profile); !memory.empty())
+    text += "Memory: " + memory + "\n";
   if (const std::string flaws = describe_flaws(profile, profile.default_type); !flaws.empty())
     text += "Flaws: " + flaws + "\n";
   const std::vector<std::pair<std::string, int64_t>> scopes = split_by_scope(profile);

@@ -1,5 +1,7 @@
 #include "report/top.h"
 
+#include <absl/strings/str_format.h>
+
 #include "base/strings.h"
 #include "report/globs.h"
 #include "report/hottest.h"
@@ -36,12 +38,25 @@ std::vector<std::string> duration_cells(const CallStats& stats) {
   return cells;
 }
 
+std::vector<std::string> allocation_cells(const CallStats& stats) {
+  if (!stats.allocations || stats.calls == 0) return {"-", "-"};
+  const uint64_t count = stats.allocations->count;
+  const double each = static_cast<double>(count) / static_cast<double>(stats.calls);
+  // A rare allocation must not pass for none.
+  const bool is_whole = count % stats.calls == 0 || each >= 100;
+  const uint64_t bytes = std::min<uint64_t>(stats.allocations->bytes / stats.calls, INT64_MAX);
+  return {is_whole ? format_count(count / stats.calls) : absl::StrFormat("%.3g", each),
+          format_value(static_cast<int64_t>(bytes), "bytes")};
+}
+
 std::string calls_table(const Profile& profile, const TopOptions& options) {
   std::vector<const CallStats*> rows;
   bool any_kept = false;
+  bool any_allocations = false;
   for (const CallStats& stats : profile.calls) {
     rows.push_back(&stats);
     any_kept |= stats.kept.has_value();
+    any_allocations |= stats.allocations.has_value();
   }
   const auto weight = [](const CallStats* stats) {
     return std::pair(stats->timing ? stats->timing->total_ns : 0, stats->calls);
@@ -52,10 +67,12 @@ std::string calls_table(const Profile& profile, const TopOptions& options) {
 
   Table table = {{"calls", "time", "min", "p50", "p90", "p99", "max", "function"}};
   if (any_kept) table[0].insert(table[0].begin() + 1, "kept");
+  if (any_allocations) table[0].insert(table[0].end() - 1, {"allocs/call", "bytes/call"});
   for (const CallStats* stats : rows) {
     auto& row = table.emplace_back(1, format_count(stats->calls));
     if (any_kept) row.push_back(format_count(stats->kept.value_or(stats->calls)));
     for (std::string& cell : duration_cells(*stats)) row.push_back(std::move(cell));
+    if (any_allocations) std::ranges::move(allocation_cells(*stats), std::back_inserter(row));
     row.push_back(shown_name(stats->function, options));
   }
   return to_plain_text(table, options.colour) + more_line(left_out);
@@ -124,12 +141,16 @@ class HottestTables {
 
 }  // namespace
 
+std::string hottest_table(const Profile& profile, const TopOptions& options) {
+  const HottestTables tables(profile, options);
+  if (options.lines) return tables.totals(tables.hottest().lines(), "line");
+  return tables.totals(tables.hottest().functions(), options.mine ? "hottest line" : "");
+}
+
 std::string top_table(const Profile& profile, const TopOptions& options) {
   std::string text = summary_lines(profile);
   if (!profile.calls.empty()) text += "\n" + calls_table(profile, options);
-  const HottestTables tables(profile, options);
-  if (options.lines) return text + tables.totals(tables.hottest().lines(), "line");
-  return text + tables.totals(tables.hottest().functions(), options.mine ? "hottest line" : "");
+  return text + hottest_table(profile, options);
 }
 
 absl::StatusOr<std::string> callers_table(const Profile& profile, std::string_view glob,

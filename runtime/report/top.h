@@ -21,6 +21,8 @@ struct TopOptions {
 };
 
 std::string top_table(const profile::Profile& profile, const TopOptions& options);
+// Its last part alone, after an empty line: the functions or lines. Empty if there are none.
+std::string hottest_table(const profile::Profile& profile, const TopOptions& options);
 std::string top_json(const profile::Profile& profile, const TopOptions& options);
 
 // Who calls the functions that match, and whom they call. Both fail if none matches.

@@ -124,7 +124,8 @@ Aggregator::Place Aggregator::place_in(const Output& output, const Sample& sampl
     if (std::ranges::find(outputs, &output) == outputs.end()) continue;
     if (place.undecided.empty()) {
       const uint64_t call = function->info.slower_than_ns != 0 ? scope.call : 0;
-      place.key = {stack_of(sample), function, scope.relation, sample.activity, context.tid, context.thread, call};
+      place.key = {stack_of(sample), function, scope.relation, sample.activity, context.tid,
+                   context.thread,   call};
     }
     if (function->info.slower_than_ns != 0 && scope.is_slow) pending_.keep(scope.call);
     is_wanted |= function->info.slower_than_ns == 0 || pending_.is_kept(scope.call);

@@ -13,7 +13,8 @@ void HeapLedger::extend(Layout& layout) {
 }
 
 void HeapLedger::save_share_of_peak(Account& account) const {
-  if (std::exchange(account.peak_number, peak_number_) != peak_number_) account.at_peak = account.in_use.bytes;
+  if (std::exchange(account.peak_number, peak_number_) != peak_number_)
+    account.at_peak = account.in_use.bytes;
 }
 
 std::shared_ptr<HeapLedger::Account> HeapLedger::allocate(SampleKey key, HeapAmount amount) {

@@ -115,7 +115,8 @@ uint64_t LiveBlocks::settle(PendingCalls& calls) {
   if (!is_full) return 0;
   // A fast call sends no word. Those that are not open may still be suspended, so the latest stay.
   for (auto entry = held_.begin(); entry != held_.end() && held_.size() > kMostHeldBlocks / 2;) {
-    const bool is_open = std::ranges::any_of(entry->second.calls, [&](uint64_t call) { return open.contains(call); });
+    const bool is_open =
+        std::ranges::any_of(entry->second.calls, [&](uint64_t call) { return open.contains(call); });
     entry = is_open ? std::next(entry) : held_.erase(entry);
   }
   uint64_t lost = 0;

@@ -129,8 +129,8 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   }
   if (has_stack && root != Stack::Root::None) add_marker();
 
-  profile::Sample& sample =
-      samples_.find_or_add({std::move(locations), std::vector<int64_t>(profile_.sample_types.size()), label_set_of(key)});
+  profile::Sample& sample = samples_.find_or_add(
+      {std::move(locations), std::vector<int64_t>(profile_.sample_types.size()), label_set_of(key)});
   if (key.call != 0)
     slow_calls_.add(key.call, static_cast<size_t>(&sample - profile_.samples.data()), values);
   std::vector<int64_t>& sums = sample.values;

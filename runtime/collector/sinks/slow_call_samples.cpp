@@ -23,8 +23,8 @@ std::map<uint64_t, int64_t> ranks_of(const std::vector<profile::CallStats>& call
 profile::Sample split_off(profile::Sample& whole, const Values& part) {
   profile::Sample sample = whole;
   for (size_t type = 0; type < whole.values.size(); ++type) {
-    sample.values[type] =
-        static_cast<int64_t>(std::min(type < part.size() ? part[type] : 0, static_cast<uint64_t>(whole.values[type])));
+    sample.values[type] = static_cast<int64_t>(
+        std::min(type < part.size() ? part[type] : 0, static_cast<uint64_t>(whole.values[type])));
     whole.values[type] -= sample.values[type];
   }
   return sample;

@@ -30,8 +30,7 @@ std::string why_unnamed(const profile::Profile& profile, size_t type) {
     if (sample.locations.empty()) continue;
     const profile::Location& leaf = profile.locations[sample.locations[0]];
     if (leaf.lines.empty() || profile::is_unnamed(profile.functions[leaf.lines[0].function].name))
-      by_file[leaf.mapping ? profile.mappings[*leaf.mapping].file : ""] +=
-          sample.values[type];
+      by_file[leaf.mapping ? profile.mappings[*leaf.mapping].file : ""] += sample.values[type];
   }
   const auto largest = std::ranges::max_element(by_file, {}, [](const auto& entry) { return entry.second; });
   if (largest == by_file.end() || largest->first.empty())
@@ -39,7 +38,8 @@ std::string why_unnamed(const profile::Profile& profile, size_t type) {
   return largest->first + " has no symbols for it; install its debug package, or do not strip it";
 }
 
-std::string explain(profile::Flaw flaw, const profile::Profile& profile, size_t type, const Remarks& remarks) {
+std::string explain(profile::Flaw flaw, const profile::Profile& profile, size_t type,
+                    const Remarks& remarks) {
   switch (flaw) {
     case profile::Flaw::Unsampled:
       return remarks.why_unsampled;
@@ -73,7 +73,8 @@ std::vector<std::string> notes_on(const profile::Profile& profile, const Remarks
     const profile::Flaws flaws = profile::flaws_of(profile, type);
     for (const profile::Flaw flaw : flaws.notable()) {
       notes.push_back(absl::StrFormat("%.1f%%%s is %s: %s", 100 * flaws.share(flaw), whole,
-                                      std::string(profile::name_of(flaw)), explain(flaw, profile, type, causes)));
+                                      std::string(profile::name_of(flaw)),
+                                      explain(flaw, profile, type, causes)));
     }
   };
   note_flaws(profile.default_type, "", remarks);

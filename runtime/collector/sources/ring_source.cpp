@@ -56,13 +56,16 @@ void RingSource::read_heap_events(Ring& ring, uint64_t words, std::vector<HeapEv
     ring.reader.pop(fields, wire::kHeapEventWords);
     words -= wire::kHeapEventWords;
     const auto [kind, address, size, weight] = fields;
-    if (kind > static_cast<uint64_t>(wire::HeapEventKind::Gap) || weight > kLargestWeight) return host_.note_damage();
+    if (kind > static_cast<uint64_t>(wire::HeapEventKind::Gap) || weight > kLargestWeight)
+      return host_.note_damage();
     HeapEvent event{{static_cast<wire::HeapEventKind>(kind), address, size, weight}, {}};
     if (has_record) {
       if (!pop_sample(host_, ring, words, raw_)) return;
       event.context = convert(raw_).context;
       Scopes& scopes = event.context.scopes;
-      const auto lacks_memory = [&](const Scope& scope) { return host_.find_profiled(scope.function)->info.memory == 0; };
+      const auto lacks_memory = [&](const Scope& scope) {
+        return host_.find_profiled(scope.function)->info.memory == 0;
+      };
       scopes.erase(std::remove_if(scopes.begin(), scopes.end(), lacks_memory), scopes.end());
     }
     events.push_back(std::move(event));

@@ -18,7 +18,17 @@ void write_stderr(std::span<iovec> pieces);
 // One line that starts with "nexus: ". At most 14 pieces.
 void say(std::initializer_list<std::string_view> pieces);
 
-enum class Warning : uint8_t { Memory, Timers, Collector, Functions, Threads, Watcher, Guard, Version, Marks };
+enum class Warning : uint8_t {
+  Memory,
+  Timers,
+  Collector,
+  Functions,
+  Threads,
+  Watcher,
+  Guard,
+  Version,
+  Marks
+};
 bool is_first(Warning warning);
 inline void warn_once(Warning warning, std::string_view text) {
   if (is_first(warning)) say({text});

@@ -29,12 +29,12 @@ struct Function {
   uint32_t index;
   uint32_t first_of_file;  // the index of the first function with the same file
   uint32_t group;          // with threads=all: shared by the functions of one file, clock and use of memory
-  uint32_t groups[2][2];   // of a file's first function: the file's groups by clock and memory, plus one, or 0
-  uint64_t slower_than;    // in counts
-  uint64_t long_call;      // in counts: one that may hide a wait that a wall profile wants; 0 for never
+  uint32_t groups[2][2];  // of a file's first function: the file's groups by clock and memory, plus one, or 0
+  uint64_t slower_than;   // in counts
+  uint64_t long_call;     // in counts: one that may hide a wait that a wall profile wants; 0 for never
   bool waits_for_file;
-  HeapFile* heap;          // null without `memory`
-  HeapFile* heap_of_file;  // of a file's first function: that of the first to have one
+  HeapFile* heap;                    // null without `memory`
+  HeapFile* heap_of_file;            // of a file's first function: that of the first to have one
   uint32_t published_in;             // a Program::generation
   std::atomic<uint32_t> written_in;  // likewise; a file's first function keeps this for the file
   uint64_t identity;

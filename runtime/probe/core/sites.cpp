@@ -119,7 +119,8 @@ void join_heap_file(Function& function, Function& first, const options::Memory& 
     first.heap_of_file->interval = memory.interval;
   }
   if (first.heap_of_file->interval != memory.interval)
-    say({function.name, " shares a file with another function but not its value of memory; the other's holds"});
+    say({function.name,
+         " shares a file with another function but not its value of memory; the other's holds"});
   function.heap = first.heap_of_file;
   function.info.memory = 1;
 }

@@ -69,11 +69,13 @@ uint64_t count_in_scopes(Thread& thread, size_t size) {
 void adapt_rates(Thread& thread) {
   HeapState& heap = thread.heap;
   const Process& self = process();
-  const bool rests = self.has_window && self.heap_windows.load() == 0 && !program.paused.load() && !sampling_is_on();
+  const bool rests =
+      self.has_window && self.heap_windows.load() == 0 && !program.paused.load() && !sampling_is_on();
   const uint64_t finest = rests ? kUnwantedRate : kEveryAllocation;
   for (const Scope* scope = thread.top; scope > thread.scopes; --scope) {
     wire::HeapTally* tally = scope->is_open() ? heap.tallies.find(scope->function) : nullptr;
-    if (tally != nullptr && tally != &heap.uncounted) tally->rate = std::min(rate_of(scope->function), finest);
+    if (tally != nullptr && tally != &heap.uncounted)
+      tally->rate = std::min(rate_of(scope->function), finest);
   }
   const uint64_t outside = std::min(finest_outside_rate(), finest);
   heap.outside_rate =
@@ -163,8 +165,8 @@ void note_slowly(const void* block, size_t size, const wire::Registers& caller) 
   const ByteSampler::Choice choice = thread->heap.sampler.choose(size, rate);
   if (choice.weight != 0) {
     offer_sample(*thread,
-                 {wire::HeapEventKind::Allocation, reinterpret_cast<uint64_t>(block), size, choice.weight}, rate,
-                 caller);
+                 {wire::HeapEventKind::Allocation, reinterpret_cast<uint64_t>(block), size, choice.weight},
+                 rate, caller);
   }
   if (choice.may_change_rate) adapt_rates(*thread);
 }

@@ -78,7 +78,8 @@ void send_record(Thread& thread, const wire::HeapEvent& event, const wire::Regis
     push(event);
     record.send();
     // Until the collector has published the rules, each sample from here is a copy of the stack.
-    if (record.header().ending == wire::Ending::NoRule && is_first_unread && record.header().fingerprints == 0)
+    if (record.header().ending == wire::Ending::NoRule && is_first_unread &&
+        record.header().fingerprints == 0)
       call_collector();
     return;
   }

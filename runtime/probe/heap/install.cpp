@@ -63,7 +63,8 @@ bool has_only_standard_new() {
 void choose_hook(Target& target, bool is_standard_new) {
   Hook& hook = target.hook;
   const bool is_operator = hook.kind == Hook::Kind::New || hook.kind == Hook::Kind::Delete;
-  if (is_operator && target.module != malloc_target.module) hook.hook = is_standard_new ? hook.direct_hook : nullptr;
+  if (is_operator && target.module != malloc_target.module)
+    hook.hook = is_standard_new ? hook.direct_hook : nullptr;
   if (target.symbol == nullptr || ELF64_ST_TYPE(target.symbol->st_info) != STT_FUNC) hook.hook = nullptr;
   if (hook.hook == nullptr) return;
   target.address = target.module.bias() + target.symbol->st_value;
@@ -78,7 +79,8 @@ bool keeps_original(const Module& module, const Target& target) {
 
 void write(const Module& module, uint64_t& word, uint64_t value) {
   const int error = hooks.load() != Hooks::Impossible ? module.write(word, value) : 0;
-  if (error != 0) give_up("the tables of the program's libraries cannot be written: ", strerrordesc_np(error));
+  if (error != 0)
+    give_up("the tables of the program's libraries cannot be written: ", strerrordesc_np(error));
 }
 
 void plan_hooks() {

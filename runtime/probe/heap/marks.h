@@ -20,7 +20,8 @@ class Marks {
 
   [[gnu::always_inline]] bool has(uint64_t address) const {
     const Word* words = region_of(address).load(std::memory_order_acquire);
-    return words != nullptr && (words[index_of(address)].load(std::memory_order_relaxed) & bit_of(address)) != 0;
+    return words != nullptr &&
+           (words[index_of(address)].load(std::memory_order_relaxed) & bit_of(address)) != 0;
   }
 
   // Returns false if there is no memory for it.

@@ -30,8 +30,8 @@ Module::Module(const dl_phdr_info& info) : bias_(info.dlpi_addr), segments_(info
   const auto at = [&](uint64_t address) {
     return address == 0 ? nullptr : reinterpret_cast<void*>(address < bias_ ? address + bias_ : address);
   };
-  for (const auto* entry = reinterpret_cast<const Elf64_Dyn*>(bias_ + dynamic->p_vaddr); entry->d_tag != DT_NULL;
-       ++entry) {
+  for (const auto* entry = reinterpret_cast<const Elf64_Dyn*>(bias_ + dynamic->p_vaddr);
+       entry->d_tag != DT_NULL; ++entry) {
     if (entry->d_tag > 0 && entry->d_tag <= DT_JMPREL) values[entry->d_tag] = entry->d_un.d_val;
     if (entry->d_tag == DT_GNU_HASH) gnu_hash_ = static_cast<const uint32_t*>(at(entry->d_un.d_ptr));
   }
@@ -39,7 +39,8 @@ Module::Module(const dl_phdr_info& info) : bias_(info.dlpi_addr), segments_(info
   strings_ = static_cast<const char*>(at(values[DT_STRTAB]));
   old_hash_ = static_cast<const uint32_t*>(at(values[DT_HASH]));
   if (values[DT_SONAME] != 0) soname_ = strings_ + values[DT_SONAME];
-  data_relocations_ = {static_cast<const Elf64_Rela*>(at(values[DT_RELA])), values[DT_RELASZ] / sizeof(Elf64_Rela)};
+  data_relocations_ = {static_cast<const Elf64_Rela*>(at(values[DT_RELA])),
+                       values[DT_RELASZ] / sizeof(Elf64_Rela)};
   call_relocations_ = {static_cast<const Elf64_Rela*>(at(values[DT_JMPREL])),
                        values[DT_PLTRELSZ] / sizeof(Elf64_Rela)};
 }
@@ -82,7 +83,8 @@ const Elf64_Phdr* Module::segment_of(const uint64_t& word, uint32_t type) const 
   const uint64_t address = reinterpret_cast<uint64_t>(&word) - bias_;
   for (const Elf64_Phdr& segment : segments_) {
     // The loader protects whole pages only.
-    const uint64_t end = (segment.p_vaddr + segment.p_memsz) & (type == PT_GNU_RELRO ? -program.page_size : ~0UL);
+    const uint64_t end =
+        (segment.p_vaddr + segment.p_memsz) & (type == PT_GNU_RELRO ? -program.page_size : ~0UL);
     if (segment.p_type == type && address >= segment.p_vaddr && address < end) return &segment;
   }
   return nullptr;

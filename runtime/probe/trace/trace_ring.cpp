@@ -26,8 +26,8 @@ void send_name(Thread& thread) {
 
 bool await_room(const TraceState& trace) {
   const size_t words = trace.depth + kSpare + 3;
-  return trace.ring.room() >= words ||
-         (process_settings().trace_overflow == options::Overflow::Wait && probe::await_room(trace.ring, words));
+  return trace.ring.room() >= words || (process_settings().trace_overflow == options::Overflow::Wait &&
+                                        probe::await_room(trace.ring, words));
 }
 
 // A child of fork has its parent's functions, and a collector that has not heard of them.

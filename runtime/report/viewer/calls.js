@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{name: string, calls?: Calls, base?: Calls}} CallsPair only a comparison has a base
- * @typedef {"calls" | "kept" | `${"total" | "min" | "p50" | "p90" | "p99" | "max"}_ns`} Measure
+ * @typedef {"calls" | "kept" | "allocs" | "alloc_bytes" | `${"total" | "min" | "p50" | "p90" | "p99" | "max"}_ns`} Measure
  */
 
 const MOST_CALL_ROWS = 500;
@@ -16,6 +16,8 @@ const MEASURES = [
   ["p90", "p90_ns"],
   ["p99", "p99_ns"],
   ["Max", "max_ns"],
+  ["Allocs/call", "allocs"],
+  ["Bytes/call", "alloc_bytes"],
 ];
 
 /** The functions of both sides, those with the most time first. */
@@ -33,10 +35,22 @@ function pairCalls() {
 const callPairs = pairCalls();
 const timedPairs = callPairs.filter(({ calls, base }) => hasHistogram(calls) || hasHistogram(base));
 
-/** What adds up over repeated runs is given for one run. @param {Calls | undefined} calls @param {Measure} key */
+/**
+ * What adds up over repeated runs is given for one run, and allocations for one call.
+ * @param {Calls | undefined} calls @param {Measure} key
+ */
 function measureOfRun(calls, key, runs = 1) {
   const value = calls?.[key];
+  if (calls && value !== undefined && key.startsWith("alloc")) return value / Math.max(calls.calls, 1);
   return value !== undefined && ["calls", "kept", "total_ns"].includes(key) ? value / runs : value;
+}
+
+/** @param {number | undefined} value @param {Measure} key */
+function formatMeasure(value, key) {
+  if (value !== undefined && key === "alloc_bytes") return formatValue(value, "bytes");
+  // A rare allocation must not pass for none.
+  if (value !== undefined && key === "allocs" && value < 100) return String(Number(value.toPrecision(3)));
+  return (key.endsWith("_ns") ? formatDuration : formatCount)(value);
 }
 
 /** @param {CallsPair} pair @param {Measure} key */
@@ -44,8 +58,7 @@ function measureCell(pair, key) {
   const value = measureOfRun(pair.calls, key, data.diff?.newRuns);
   const base = measureOfRun(pair.base, key, data.diff?.baseRuns);
   const change = value === undefined || base === undefined ? "" : ` ${formatChange(base, value)}`;
-  const text = (key.endsWith("_ns") ? formatDuration : formatCount)(value);
-  return element("td", "", text, element("span", "faint", change));
+  return element("td", "", formatMeasure(value, key), element("span", "faint", change));
 }
 
 /** @param {Go} go */

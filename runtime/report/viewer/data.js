@@ -7,6 +7,8 @@
  * @property {string} function
  * @property {number} calls
  * @property {number} [kept]
+ * @property {number} [allocs]
+ * @property {number} [alloc_bytes]
  * @property {number} [total_ns]
  * @property {number} [min_ns]
  * @property {number} [p50_ns]
@@ -59,6 +61,17 @@ const data = JSON.parse(byId("data").textContent ?? "");
 const [BASE, NEW, VARIANCE, FIRST_RUN] = [0, 1, 2, 3];
 const [INLINED, SYSTEM, MARKER] = [1, 2, 4];
 const hasRepeatedRuns = Boolean(data.diff) && data.types.length > FIRST_RUN;
+
+/** @param {number} type */
+function isMemory(type) {
+  return /^(alloc|inuse|peak)_(objects|space)$/.test(data.types[type].type);
+}
+
+/** The type that counts the samples behind another, or -1. Samples of time say nothing of memory. @param {number} type */
+function countTypeOf(type) {
+  const counts = data.types.findIndex((candidate) => candidate.type === "samples");
+  return counts === type || isMemory(type) ? -1 : counts;
+}
 
 /** Sample s has the frames stacks[offsets[s]] up to stacks[offsets[s + 1]], the root first. */
 function unpackSamples() {

@@ -6,7 +6,7 @@ const GRAPH_HINT =
 const HINTS = {
   functions: `Click a heading to sort, or a function to see its callers${data.diff ? "" : " · a file leads to the source"}`,
   latency: `All calls count here, whatever the filters${data.diff ? "" : " · click a slow call to see what it did"}`,
-  source: "Self is the time on a line itself; total adds what the line calls",
+  source: "Self is what a line itself takes; total adds what the line calls",
   neighbours: "Shares are of this function's total · click a function to go to it",
 };
 

@@ -15,12 +15,12 @@ function renderSummary({ sums, type, negative }) {
     );
     return;
   }
-  const counts = data.types.findIndex((candidate) => candidate.type === "samples");
+  const counts = countTypeOf(type);
   const held = data.sources?.filter(({ lines }) => lines.length > 0).length;
   const parts = [
     `${total(type)} ${cutTo(typeName, 40)}`,
-    counts >= 0 && counts !== type && `${total(counts)} samples`,
-    data.rateHz && `${formatCount(data.rateHz)} Hz`,
+    counts >= 0 && `${total(counts)} samples`,
+    !isMemory(type) && data.rateHz && `${formatCount(data.rateHz)} Hz`,
     data.lost && `${formatCount(data.lost)} lost`,
     negative && `${formatCount(negative)} negative left out`,
     data.timeNs && `${new Date(data.timeNs / 1e6).toISOString().slice(0, 16).replace("T", " ")} UTC`,
@@ -39,6 +39,10 @@ function whyNoSamples({ labels }, chosen) {
     return "This call met no sample. It was below slower_than, or it waited, which only clock=wall shows.";
   if (labels.length > 0) return "No samples pass these filters.";
   if (chosen.negative > 0) return "All values are zero or negative, and no box can be that wide.";
+  if (isMemory(chosen.type))
+    return data.types[chosen.type].type.startsWith("inuse")
+      ? "Nothing is in use: every sampled block has been freed."
+      : "No allocation was sampled.";
   if (chosen.sums.some((sum) => sum > 0))
     return `The samples have no ${typeNames[chosen.type]}; the menu has other values.`;
   if (data.calls.length === 0) return "There are no samples to draw.";

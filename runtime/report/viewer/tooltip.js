@@ -35,8 +35,8 @@ function factsOf(tree, box) {
   } else {
     facts.push([measureOf(tree, box), formatPart(box.value, chosen)]);
     if (!tree.inverted) facts.push(["self", formatPart(tree.selfOf(box), chosen)]);
-    const counts = data.types.findIndex(({ type }) => type === "samples");
-    if (counts >= 0 && counts !== chosen.type) facts.push(["samples", formatCount(box.sums[counts])]);
+    const counts = countTypeOf(chosen.type);
+    if (counts >= 0) facts.push(["samples", formatCount(box.sums[counts])]);
   }
   if (box.blocked > 0) facts.push(["blocked", formatPart(box.blocked, chosen)]);
   const widest = [...(box.members ?? [])].sort((a, b) => b.value - a.value).slice(0, MOST_MEMBERS);

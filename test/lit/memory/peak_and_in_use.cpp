@@ -10,7 +10,7 @@
 //
 // RUN: go tool pprof -top -sample_index=inuse_space -symbolize=none load.pb | FileCheck %s --check-prefix=GO
 // GO: Type: inuse_space
-// GO: 8000B 100% {{.*}} make_nodes
+// GO: 7.81kB 100% {{.*}} make_nodes
 // RUN: go tool pprof -top -symbolize=none load.pb | grep 'Type: cpu'
 #include <csignal>
 #include <thread>

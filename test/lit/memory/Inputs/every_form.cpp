@@ -61,7 +61,8 @@ OWN_FRAME void* stays() {
   static volatile size_t too_much = SIZE_MAX / 2 - 4096;
   void* const block = counted(malloc(1000), 1000);
   errno = 0;
-  REQUIRE(keep(realloc(block, too_much)) == nullptr && errno == ENOMEM);  // NOLINT(clang-analyzer-unix.Malloc)
+  REQUIRE(keep(malloc(too_much)) == nullptr && errno == ENOMEM);
+  REQUIRE(keep(realloc(block, too_much)) == nullptr);  // NOLINT(clang-analyzer-unix.Malloc)
   REQUIRE(keep(calloc(too_much, 4)) == nullptr);
   return block;
 }
