@@ -14,7 +14,7 @@ from types import ModuleType
 from figures import Results, markdown_table
 from tree import ROOT, Tree, build_commit
 
-ROWS = ["calls", "tracing", "sustained", "unwinding", "slowdown", "workloads", "waiting", "collector",
+ROWS = ["calls", "tracing", "sustained", "unwinding", "slowdown", "workloads", "memory", "waiting", "collector",
         "first_call", "growth", "large_program", "compile_time"]
 
 

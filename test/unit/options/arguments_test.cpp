@@ -48,12 +48,14 @@ TEST(ProfileArguments, AnOptionWrittenWithSpacesIsNotTakenForAFile) {
 }
 
 TEST(ProfileArguments, AWrongKeyGetsTheChoicesAndTheNearest) {
-  EXPECT_EQ(verdict({"f.pb", "thread=all"}),
-            "1: unknown option 'thread'; expected hz, threads, clock, slower_than or timing; did you mean "
-            "'threads'?");
+  EXPECT_EQ(
+      verdict({"f.pb", "thread=all"}),
+      "1: unknown option 'thread'; expected hz, threads, clock, slower_than, timing or memory; did you mean "
+      "'threads'?");
   EXPECT_THAT(
       verdict({"max_depth=9"}),
-      HasSubstr("belongs in NEXUS_OPTIONS; an attribute takes hz, threads, clock, slower_than or timing"));
+      HasSubstr(
+          "belongs in NEXUS_OPTIONS; an attribute takes hz, threads, clock, slower_than, timing or memory"));
 }
 
 TEST(ProfileArguments, AContradictionIsBlamedOnTheOptionThatLoses) {

@@ -43,6 +43,21 @@ TEST(Duration, TakesEveryUnitAndFractions) {
   for (const auto& [text, ns] : cases) EXPECT_EQ(parsed<Duration>(text).ns, ns) << text;
 }
 
+TEST(Memory, TakesAModeOrASize) {
+  EXPECT_FALSE(parsed<Memory>("off").is_on);
+  const std::pair<const char*, uint64_t> cases[] = {{"on", 0},        {"all", 1},        {"100B", 100},
+                                                    {"64KiB", 65536}, {"3MiB", 3 << 20}, {"1GiB", 1 << 30}};
+  for (const auto& [text, interval] : cases) {
+    EXPECT_TRUE(parsed<Memory>(text).is_on) << text;
+    EXPECT_EQ(parsed<Memory>(text).interval, interval) << text;
+  }
+  for (const char* text : {"", "0B", "2GiB", "1.5MiB", "-1KiB", "99999999999999999999B", "KiB"})
+    EXPECT_THAT(refusal<Memory>(text), HasSubstr("is not off, on, all, or a whole size"));
+  EXPECT_THAT(refusal<Memory>("2MB"), HasSubstr("did you mean '2MiB'?"));
+  EXPECT_THAT(refusal<Memory>("4096"), HasSubstr("did you mean '4096B'?"));
+  EXPECT_THAT(refusal<Memory>("al"), HasSubstr("did you mean 'all'?"));
+}
+
 TEST(Duration, ATinyOneIsNotTakenForUnset) { EXPECT_EQ(parsed<Duration>("0.1ns").ns, 1U); }
 
 TEST(Duration, RefusesWhatIsNotOne) {
