@@ -163,12 +163,12 @@ void note_slowly(const void* block, size_t size, const wire::Registers& caller) 
   const uint64_t rate = count_in_scopes(*thread, size);
   if (thread->heap.sampler.passes_over(size, rate)) return;
   const ByteSampler::Choice choice = thread->heap.sampler.choose(size, rate);
+  if (choice.may_change_rate) adapt_rates(*thread);
   if (choice.weight != 0) {
     offer_sample(*thread,
                  {wire::HeapEventKind::Allocation, reinterpret_cast<uint64_t>(block), size, choice.weight},
                  rate, caller);
   }
-  if (choice.may_change_rate) adapt_rates(*thread);
 }
 
 }  // namespace nexus::probe

@@ -21,7 +21,7 @@ class ByteSampler {
  public:
   struct Choice {
     uint64_t weight;  // 0 if the allocation is passed over
-    // Only now may the rate react to what was chosen. In mid-stretch that would bias the weights.
+    // Only now may the rate react to earlier choices. In mid-stretch, or to this one, it would bias the weights.
     bool may_change_rate;
   };
 

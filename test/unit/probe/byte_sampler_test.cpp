@@ -57,8 +57,8 @@ TEST(ByteSampler, BriefThreadsAndARateThatReactsBringNoBias) {
     for (int i = 0, samples = 0; i < 30; ++i) {
       const ByteSampler::Choice choice = offer(sampler, 100, interval);
       sum += static_cast<double>(choice.weight);
-      samples += choice.weight != 0 ? 1 : 0;
       if (choice.may_change_rate && samples != 0) interval = 500;
+      samples += choice.weight != 0 ? 1 : 0;
     }
   }
   EXPECT_NEAR(sum / 20'000 / 3000, 1, 0.01);
