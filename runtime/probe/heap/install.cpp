@@ -3,6 +3,7 @@
 #include <cstring>
 #include <optional>
 
+#include "probe/core/libc.h"
 #include "probe/core/messages.h"
 #include "probe/core/process_lock.h"
 #include "probe/heap/events.h"
@@ -80,7 +81,7 @@ bool keeps_original(const Module& module, const Target& target) {
 void write(const Module& module, uint64_t& word, uint64_t value) {
   const int error = hooks.load() != Hooks::Impossible ? module.write(word, value) : 0;
   if (error != 0)
-    give_up("the tables of the program's libraries cannot be written: ", strerrordesc_np(error));
+    give_up("the tables of the program's libraries cannot be written: ", libc::describe_error(error));
 }
 
 void plan_hooks() {

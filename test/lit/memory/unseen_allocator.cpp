@@ -1,4 +1,5 @@
 // Where the allocator cannot be seen, one line says so, and the file claims nothing about memory.
+// REQUIRES: compiler-rt
 // DEFINE: %{check} = ./a.out 2> stderr && %{judge} work.pb NONE && FileCheck %s --input-file stderr --implicit-check-not='memory is'
 // RUN: %{cxx} -O2 %s -static %{build}/lib/libnexus_rt.a -pthread && %{check} -DWHY='linked statically'
 // RUN: %{cxx} -O2 %s -DOWN_MALLOC %{link} && %{check} -DWHY='linked statically'
