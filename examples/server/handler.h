@@ -36,6 +36,7 @@ struct Sessions {
   std::unordered_map<int, int> requests_by_user;
 };
 
-[[nexus::profile("slow.pb", "slower_than=25ms")]] Reply handle(const Request& request, Sessions& sessions);
+[[nexus::profile("slow.pb", "slower_than=25ms", "locks=on")]]
+Reply handle(const Request& request, Sessions& sessions);
 
 }  // namespace server

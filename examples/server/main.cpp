@@ -90,8 +90,9 @@ void report(std::vector<Served>& served) {
 }  // namespace
 }  // namespace server
 
+server::Sessions sessions;
+
 int main() {
-  server::Sessions sessions;
   std::vector<server::Served> served(server::kRequests);
   std::atomic<int> next = 0;
   const std::jthread saver(server::save_sessions, std::ref(sessions));

@@ -35,6 +35,7 @@ struct RunArguments {
   std::optional<std::string> hz;
   std::optional<std::string> threads;
   bool wall = false;
+  bool locks = false;
   bool whole = false;
   bool memory = false;
   bool no_source = false;
@@ -68,6 +69,7 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
   }
   if (arguments.memory && !settings_in(text).memory.is_on) text += " memory=on";
   if (arguments.no_source) text += " source=off";
+  if (arguments.locks) text += " locks=on";
   return arguments.wall ? text + " clock=wall" : text;
 }
 
@@ -85,7 +87,7 @@ ReportPlan plan_report(const std::string& output, const std::string& title,
           title,
           {.is_included = settings.source},
           variables.contains(wire::kRunWholeVariable) && settings.delay.ns == 0 &&
-              settings.duration.ns == 0 && settings.clock == options::Clock::Cpu &&
+              settings.duration.ns == 0 && settings.clock == options::Clock::Cpu && !settings.locks &&
               settings.threads == options::Threads::All};
 }
 
@@ -202,6 +204,8 @@ Command run_command() {
                       {"--hz", "N", "Samples per second and thread (default 1000)", &arguments->hz},
                       {"--wall", "", "Count blocked time too", &arguments->wall},
                       {"--memory", "", "Record allocations too", &arguments->memory},
+                      {"--locks", "", "Count blocked time, and show who held the locks that were waited for",
+                       &arguments->locks},
                       {"--threads", "all|caller",
                        "Sample every thread, or only those inside a profiled function", &arguments->threads},
                       {"--whole", "", "Profile the whole program, also if functions are annotated",

@@ -13,7 +13,7 @@ add_library(
   nexus_symbols OBJECT
   symbols/binary.cpp symbols/debug_files.cpp symbols/debuginfod.cpp symbols/dynamic_section.cpp symbols/elf_file.cpp
   symbols/function_ranges.cpp symbols/module_names.cpp symbols/perf_map.cpp symbols/plt_stubs.cpp symbols/symbol_table.cpp
-  symbols/symbolizer.cpp)
+  symbols/symbolizer.cpp symbols/variable_names.cpp)
 add_library(
   nexus_unwind OBJECT
   unwind/address_space.cpp unwind/code_walk.cpp unwind/decode_aarch64.cpp unwind/decode_x86_64.cpp unwind/frame_facts.cpp
@@ -28,17 +28,17 @@ endforeach()
 add_library(
   nexus_accounting STATIC
   accounting/accountant.cpp accounting/books.cpp accounting/cpu_account.cpp accounting/cpu_meter.cpp
-  accounting/off_cpu_account.cpp accounting/pool.cpp accounting/preemption.cpp)
+  accounting/lock_account.cpp accounting/lock_history.cpp accounting/off_cpu_account.cpp accounting/pool.cpp accounting/preemption.cpp)
 target_include_directories(nexus_accounting PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(nexus_accounting PUBLIC absl::inlined_vector)
-set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON)
+set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_library(
   nexus_collector STATIC
   host.cpp log.cpp
   session/collect.cpp session/family.cpp session/link.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp
   session/standing.cpp
-  sources/clock_source.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
+  sources/clock_source.cpp sources/lock_names.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
   sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp
   aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/function_names.cpp aggregate/output.cpp aggregate/pending_calls.cpp

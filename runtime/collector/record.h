@@ -20,6 +20,8 @@ enum class RecordKind : uint8_t {
   CallEnd,
   Allocation,  // it becomes a HeapEvent, and is no part of the accounts of time
   Look,
+  HolderLook,
+  Holding,
   // Of one thread, from the collector.
   Poll,  // its CPU clock, read from outside; it may be a tick behind
   // Of the whole process.
@@ -31,7 +33,7 @@ enum class RecordKind : uint8_t {
   Flush,        // the files are about to be written for someone who waits for them
   SamplingEnd,  // no more signals are sent, for now or for good
 };
-static_assert(static_cast<int>(RecordKind::Look) == static_cast<int>(wire::RecordKind::Look));
+static_assert(static_cast<int>(RecordKind::Holding) == static_cast<int>(wire::RecordKind::Holding));
 
 // Each field means the same whatever the kind, and has its default where the source does not know it.
 struct Record {
@@ -45,7 +47,12 @@ struct Record {
   Remainder silence = Remainder::None;
   bool ends_first_call = false;  // the thread has been inside its innermost call ever since its Start
   bool blocks_signal = false;    // of a Start
+  uint64_t held_lock = 0;        // the address of a lock that others wait for
+  std::string lock_name{};       // of that lock
 
+  [[nodiscard]] bool is_of_holder() const {
+    return kind == RecordKind::HolderLook || kind == RecordKind::Holding;
+  }
   [[nodiscard]] bool has_cpu_clock() const { return readings.cpu_ns != wire::kUnread; }
 };
 

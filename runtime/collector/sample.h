@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "collector/lock_wait.h"
 #include "collector/unwind/stack.h"
 #include "wire/record.h"
 
@@ -36,6 +37,7 @@ struct Context {
   std::string thread;
   Scopes scopes;
   std::shared_ptr<const Stack> stack;  // null if none was taken
+  LockWait wait{};                     // that the stack ends in
 };
 
 enum class Activity : uint8_t { Running, Asleep, WaitingForCpu };
@@ -55,14 +57,16 @@ enum class Remainder : uint8_t {
   BriefThreads,    // the threads ended or went to sleep before enough of them were sampled
   UnseenSleep,     // the watcher did not look during the sleep
   BeforeTakeover,  // a child of fork had no collector yet
+  UnseenHolder,    // of the stack below [held by] only: the holder ran, and took no sample with the lock held
 };
 
 struct Sample {
   Context context;
   Activity activity = Activity::Running;
   Remainder remainder = Remainder::None;
-  uint64_t amount = 0;        // in the unit of its source
-  uint64_t observations = 0;  // how many interruptions of the thread it stands on
+  uint64_t amount = 0;                             // in the unit of its source
+  uint64_t observations = 0;                       // how many interruptions of the thread it stands on
+  std::shared_ptr<const Contention> contention{};  // of a wait for a lock
 };
 using Samples = std::vector<Sample>;
 

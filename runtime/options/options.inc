@@ -6,6 +6,7 @@ NEXUS_OPTION(hz, Attribute, Rate, Rate{1000}, "1000; 1 to 20000", "samples per s
 NEXUS_OPTION(threads, Attribute, Threads, Threads::All, "all, caller", "sample every thread while a call is open, or only those inside it")
 NEXUS_OPTION(clock, Attribute, Clock, Clock::Cpu, "cpu, wall", "wall also counts time blocked, and makes threads=caller the default")
 NEXUS_OPTION(slower_than, Attribute, Duration, Duration{0}, "unset; a duration", "keep only the samples of calls that took at least this long")
+NEXUS_OPTION(locks, Attribute, bool, false, "off, on", "follow a wait for a lock into its holder; makes clock=wall the default")
 NEXUS_OPTION(timing, Attribute, bool, true, "on, off", "off reads no clock per call: counts and samples only")
 NEXUS_OPTION(memory, Attribute, Memory, Memory{}, "off; on, all, a size", "also record allocations: sampled, all, or one in so many bytes")
 NEXUS_OPTION(profile, Function, bool, true, "on, off", "off: no sampling and no file")

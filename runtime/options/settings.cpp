@@ -95,6 +95,14 @@ bool Settings::settle(Key& loser, base::Message& error) {
     if (!is_explicit(Key::clock)) clock = Clock::Wall;
     if (!is_explicit(Key::first_write)) first_write = FirstWrite::Async;
   }
+  if (locks && is_explicit(Key::clock) && clock == Clock::Cpu) {
+    if (consistent) {
+      loser = Key::locks;
+      error << "locks=on contradicts clock=cpu, which counts no time that a thread waits";
+    }
+    consistent = locks = false;
+  }
+  if (locks) clock = Clock::Wall;
   if (clock == Clock::Wall && !is_explicit(Key::threads)) threads = Threads::Caller;
   return consistent;
 }

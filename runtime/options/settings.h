@@ -37,7 +37,7 @@ struct Settings {
   [[nodiscard]] bool is_explicit(Key key) const { return (explicit_keys >> static_cast<int>(key) & 1) != 0; }
 
   // Applies the defaults that one option implies for another; call it after all overrides. Of two options that
-  // contradict each other slower_than wins: `loser` names the other, and `error` says why.
+  // contradict each other slower_than or clock wins: `loser` names the other, and `error` says why.
   bool settle(Key& loser, base::Message& error);
 
   uint32_t explicit_keys = 0;

@@ -19,7 +19,8 @@ nexus_probe_part(
   calls/callers.cpp calls/scopes.cpp
   core/messages.cpp core/process.cpp core/thread.cpp
   cpu/handler.cpp cpu/readings.cpp cpu/timers.cpp
-  unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp)
+  unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp
+  wall/held_locks.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
 target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
@@ -34,7 +35,7 @@ nexus_probe_part(
   launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
   launch/named_descriptor.cpp launch/whole_program.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp
-  wall/look.cpp wall/slotless_threads.cpp wall/watcher.cpp)
+  wall/holders.cpp wall/look.cpp wall/slotless_threads.cpp wall/watcher.cpp)
 
 # On their own, these cannot have their slow paths inlined into them.
 set_source_files_properties(calls/profile_fast_path.cpp trace/trace_fast_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,5 +1,5 @@
 # The scripts share one scope, in this order.
-set(scripts data.js format.js tree.js layout.js address.js search.js palette.js flame.js tooltip.js functions.js source.js
+set(scripts data.js format.js locks.js tree.js layout.js address.js search.js palette.js flame.js tooltip.js functions.js source.js
             neighbours.js detail.js latency.js calls.js filters.js summary.js keys.js main.js)
 list(TRANSFORM scripts PREPEND viewer/)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/viewer_files.cpp)
@@ -26,6 +26,7 @@ add_library(
   globs.cpp
   hottest.cpp
   listing.cpp
+  locks.cpp
   measures.cpp
   page_sources.cpp
   runs.cpp

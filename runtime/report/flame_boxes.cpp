@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "profile/holders.h"
+
 namespace nexus::report {
 namespace {
 
@@ -61,7 +63,9 @@ class WideBoxes {
     }
     if (runs_.size() <= box.depth) runs_.resize(box.depth + 1);
     FlameBox& run = runs_[box.depth];
-    if (run.members++ == 0) run = {.depth = box.depth, .start = box.start, .inlined = false, .members = 1};
+    if (run.members++ == 0)
+      run = {
+          .depth = box.depth, .start = box.start, .inlined = false, .is_holder = box.is_holder, .members = 1};
     run.value += box.value;
     run.blocked += box.blocked;
   }
@@ -102,7 +106,8 @@ std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile
       const profile::Frame& frame = table.frames()[stack.frames[depth - 1]];
       if (depth == open.size() || open[depth].frame->name != frame.name) {
         close_beyond(depth - 1);
-        open.push_back({.frame = &frame, .depth = depth, .start = open[0].value});
+        const bool is_holder = open.back().is_holder || table.names()[frame.name] == profile::kHeldBy;
+        open.push_back({.frame = &frame, .depth = depth, .start = open[0].value, .is_holder = is_holder});
       }
       open[depth].inlined &= frame.inlined;
     }

@@ -15,8 +15,9 @@ struct FlameBox {
   int64_t start = 0;  // in the unit of the values, like `value`
   int64_t value = 0;
   int64_t blocked = 0;
-  bool inlined = true;  // in every sample
-  size_t members = 0;   // of a merged box: how many narrow neighbours it stands for
+  bool inlined = true;     // in every sample
+  bool is_holder = false;  // it is [held by], or lies below that
+  size_t members = 0;      // of a merged box: how many narrow neighbours it stands for
 };
 
 // The root comes first, and callees are in the order of their names. Negative values are left out.

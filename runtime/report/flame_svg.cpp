@@ -24,6 +24,7 @@ constexpr double kCharacterWidth = 6.7;  // of a monospace font at 11px
 constexpr uint32_t kRowsAlwaysDrawn = 32;
 constexpr size_t kLongestTooltip = 1000;
 constexpr char kBlocked[] = "#8dbdf0";
+constexpr char kHolder[] = "#8fd3ad";
 
 constexpr char kOpening[] = R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="%1$.0f" height="%2$.0f" viewBox="0 0 %1$.0f %2$.0f"
@@ -75,6 +76,7 @@ class Drawing {
     const auto inlined = [](const FlameBox& box) { return box.inlined; };
     if (std::any_of(boxes_.begin(), boxes_.end(), inlined)) summary += " · italic: inlined";
     if (boxes_[0].blocked != 0) summary += " · blue: blocked";
+    if (std::ranges::any_of(boxes_, &FlameBox::is_holder)) summary += " · green: a lock's holder";
     if (cut_) summary += " · deeper rows have nothing above 2% and are left out";
     svg_ = absl::StrFormat(kOpening, kWidth, kHeading + (rows_ * kRow) + kMargin,
                            xml_text(base::cut_to(title, 120)), xml_text(summary));
@@ -108,10 +110,10 @@ class Drawing {
     const double y = kHeading + (box.depth * kRow);
     const double width = scaled(box.value) - (scaled(box.value) > 3 ? 0.7 : 0);
     const bool all_blocked = box.blocked == box.value;
-    const char* colour = colour_of(name, box.frame);
+    const char* colour = all_blocked ? kBlocked : colour_of(name, box.frame);
     absl::StrAppendFormat(
         &svg_, R"(<g><title>%s</title><rect x="%.2f" y="%.0f" width="%.2f" height="17" rx="2" fill="%s"/>)",
-        xml_text(tooltip(box, name)), x, y, width, all_blocked ? kBlocked : colour);
+        xml_text(tooltip(box, name)), x, y, width, box.is_holder ? kHolder : colour);
     if (box.blocked != 0 && !all_blocked) {
       absl::StrAppendFormat(&svg_, R"(<rect x="%.2f" y="%.0f" width="%.2f" height="3" fill="#4a90dc"/>)", x,
                             y + 14, std::min(width, scaled(box.blocked)));

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "report/globs.h"
 #include "report/hottest.h"
+#include "report/locks.h"
 #include "report/short_name.h"
 #include "report/summary.h"
 #include "report/table.h"
@@ -76,6 +77,28 @@ std::string calls_table(const Profile& profile, const TopOptions& options) {
     row.push_back(shown_name(stats->function, options));
   }
   return to_plain_text(table, options.colour) + more_line(left_out);
+}
+
+std::string locks_table(const Profile& profile, const TopOptions& options) {
+  std::vector<LockTotal> locks = lock_totals(profile);
+  if (locks.empty()) return "";
+  const size_t left_out = options.rows != 0 && locks.size() > options.rows ? locks.size() - options.rows : 0;
+  locks.resize(locks.size() - left_out);
+  const std::string& unit = profile.sample_types[profile.default_type].unit;
+  const int64_t whole = total_of(profile, profile.default_type);
+  Table table = {{"waited", "share", "lock", "held longest by", ""}};
+  for (const LockTotal& lock : locks) {
+    std::string holder;
+    if (!lock.holders.empty()) {
+      const LockHolder& longest = lock.holders[0];
+      holder = base::printable(longest.thread) +
+               (longest.function.empty() ? "" : " in " + shown_name(longest.function, options)) + " (" +
+               format_share(longest.waited, lock.waited) + ")";
+    }
+    table.push_back({format_value(lock.waited, unit), format_share(lock.waited, whole),
+                     shown_name(lock.name, options), holder, lock.is_deadlocked ? "deadlock" : ""});
+  }
+  return "\n" + to_plain_text(table, options.colour, 3) + more_line(left_out);
 }
 
 class HottestTables {
@@ -150,7 +173,7 @@ std::string hottest_table(const Profile& profile, const TopOptions& options) {
 std::string top_table(const Profile& profile, const TopOptions& options) {
   std::string text = summary_lines(profile);
   if (!profile.calls.empty()) text += "\n" + calls_table(profile, options);
-  return text + hottest_table(profile, options);
+  return text + locks_table(profile, options) + hottest_table(profile, options);
 }
 
 absl::StatusOr<std::string> callers_table(const Profile& profile, std::string_view glob,

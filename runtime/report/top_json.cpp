@@ -5,6 +5,7 @@
 #include "report/escape.h"
 #include "report/globs.h"
 #include "report/hottest.h"
+#include "report/locks.h"
 #include "report/summary.h"
 #include "report/top.h"
 
@@ -47,6 +48,21 @@ class TopJson {
   }
 
  private:
+  void write_lock(OStream& json, const LockTotal& lock) const {
+    json.attribute("name", base::printable(lock.name));
+    write_value(json, "waited", lock.waited);
+    json.attribute("deadlock", lock.is_deadlocked);
+    json.attributeArray("holders", [&] {
+      for (const LockHolder& holder : lock.holders) {
+        json.object([&] {
+          json.attribute("thread", base::printable(holder.thread));
+          if (!holder.function.empty()) json.attribute("function", base::printable(holder.function));
+          write_value(json, "waited", holder.waited);
+        });
+      }
+    });
+  }
+
   void write_row(OStream& json, const Total& row, Shape shape) const {
     const profile::FrameTable& table = hottest_.table();
     json.attribute(shape == Shape::Line ? "function" : "name", base::printable(table.names()[row.name]));
@@ -82,6 +98,12 @@ class TopJson {
       for (const profile::CallStats& stats : profile_.calls)
         put_on_own_line(json, [&](OStream& line) { write_calls(line, stats, false); });
     });
+    if (const std::vector<LockTotal> locks = lock_totals(profile_); !locks.empty()) {
+      json.attributeArray("locks", [&] {
+        for (const LockTotal& lock : locks)
+          put_on_own_line(json, [&](OStream& line) { line.object([&] { write_lock(line, lock); }); });
+      });
+    }
   }
 
   const profile::Profile& profile_;

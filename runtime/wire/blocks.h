@@ -62,7 +62,7 @@ struct FunctionInfo {
   uint32_t file_size;
   uint32_t hz;
   uint64_t slower_than_ns;
-  uint8_t all_threads, wall, timed, coroutine, memory;
+  uint8_t all_threads, wall, timed, coroutine, memory, locks;
 };
 
 struct ThreadName {

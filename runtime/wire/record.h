@@ -49,6 +49,8 @@ enum class RecordKind : uint8_t {
   CallEnd,      // the innermost call has ended
   Allocation,   // a sampled block; it follows its HeapEvent, and has no readings
   Look,         // the watcher has looked at the thread from outside
+  HolderLook,   // it has looked at the holder of `held_lock`; the id is 0 if no thread of the process is that
+  Holding,      // the thread has held `held_lock` at a sample
 };
 
 enum class ThreadState : uint8_t {
@@ -74,6 +76,20 @@ struct Intervals {
   uint64_t perf_ns = 0;  // of CPU time in user code
   uint64_t tick_ns = 0;  // of CPU time
   uint64_t look_ns = 0;  // of wall time
+};
+
+enum class LockKind : uint8_t {
+  None,
+  Mutex,
+  OtherMutex,  // one that is awaited as other things are too: with a deadline, or lending its priority
+  SharedMutex,
+};
+
+// What a sleeping thread's system call would be a wait for, if it was made by a lock's function.
+struct LockWait {
+  uint64_t lock;
+  LockKind kind;
+  uint8_t has_timeout;
 };
 
 struct RecordHeader {
@@ -104,6 +120,8 @@ struct RecordHeader {
   uint64_t stack_start;  // the address of the first stack word
   uint64_t tail_anchor;  // the frame record from which the tail was walked, or 0
   uint64_t scope_frame;  // the frame of the innermost scope, or 0
+  uint64_t held_lock;
+  LockWait awaited;
 };
 constexpr size_t kRecordHeaderWords = sizeof(RecordHeader) / 8;
 

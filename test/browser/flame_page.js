@@ -75,6 +75,7 @@ export class FlamePage {
     );
     if (Math.max(red, green, blue) - Math.min(red, green, blue) < 20) return "grey";
     if (blue > green && red > green + 20 && blue > red) return "purple";
+    if (green > red + 20 && green > blue + 20) return "green";
     return blue > red ? "blue" : "warm";
   }
 }

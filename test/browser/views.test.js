@@ -151,3 +151,15 @@ await check("repeated runs have means, and noise judged between them", "five-run
   assert.deepEqual([await flame.colourAt(3, 0.05), await flame.colourAt(3, 0.2)], ["grey", "warm"]);
   assert.match((await flame.rows("#calls"))[0], /^handle 10 0.0%/);
 });
+
+await check("locks are listed by time waited, and holders have their own colour", "locks.html", async (flame, page) => {
+  assert.deepEqual(await flame.rows("#locks"), [
+    "sessions 600.00ms 60.0% saver in save (75.0%)",
+    "<b>queue 200.00ms 20.0% mover in swap (100.0%) deadlock",
+  ]);
+  assert.deepEqual([await flame.colourAt(3, 0.5), await flame.colourAt(5, 0.5)], ["blue", "green"]);
+  await page.click("#locks >> text=queue");
+  assert.match(await flame.pointAt(5, 0.5), /^200.00ms \(100.0%\) swap/);
+  await flame.press("i");
+  assert.deepEqual([await flame.colourAt(6, 0.5), await flame.colourAt(7, 0.5)], ["green", "blue"]);
+});

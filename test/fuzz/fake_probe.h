@@ -114,6 +114,8 @@ class FakeProbe {
              input_.below(2),
              input_.below(2),
              input_.below(2),
+             input_.below(2),
+             input_.below(2),
              input_.below(2)};
     (name + file).copy(reinterpret_cast<char*>(info + 1), name.size() + file.size());
   }
@@ -147,7 +149,7 @@ class FakeProbe {
                         input_.below(4),
                         input_.below(4),
                         input_.below(3),
-                        RecordKind{input_.below(9)},
+                        RecordKind{input_.below(12)},
                         ThreadState{input_.below(3)},
                         Ending{input_.below(4)},
                         Ending{input_.below(4)},
@@ -166,7 +168,9 @@ class FakeProbe {
                         input_.below(16) == 15 ? input_.number() : 0,
                         kStack,
                         take_word(),
-                        take_word()};
+                        take_word(),
+                        input_.below(4),
+                        {input_.below(4), LockKind{input_.below(5)}, input_.below(2)}};
     if (header.deep_stack != 0) is_well_formed_ = false;
     std::vector<uint64_t> words(kRecordHeaderWords);
     for (int i = 0; i < header.scopes; ++i) {

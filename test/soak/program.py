@@ -13,7 +13,8 @@ from typing import Any
 SOURCES = Path(__file__).resolve().parent
 ROOT = SOURCES.parents[1]
 # These follow from soak.cpp.
-CALLS_PER_ROUND = {"whole_round": 1, "in_thread": 3, "throwing": 1, "in_library": 1, "in_fiber": 1, "resting": 1}
+CALLS_PER_ROUND = {"whole_round": 1, "in_thread": 3, "throwing": 1, "in_library": 1, "in_fiber": 1, "resting": 1,
+                   "contending": 1}
 CALLS_PER_CHILD = {"after_fork": 2, "after_exec": 1}
 ROUNDS_PER_CHILD = 50
 PATIENCE_SECONDS = 60

@@ -8,6 +8,8 @@
 
 #include <chrono>
 #include <latch>
+#include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -112,6 +114,20 @@ void run_child(long round) {
   std::this_thread::sleep_for(std::chrono::milliseconds(15));
 }
 
+// The lock is freed while samples still ask who holds it, and its holder is a new thread that makes no call.
+[[nexus::profile("locks=on")]] void contending(long round) {
+  const auto mutex = std::make_unique<std::mutex>();
+  std::latch is_held(1);
+  const std::jthread holder([&] {
+    const std::scoped_lock lock(*mutex);
+    is_held.count_down();
+    if (round % 2 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    work();
+  });
+  is_held.wait();
+  const std::scoped_lock lock(*mutex);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -122,6 +138,7 @@ int main(int argc, char** argv) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(std::stol(argv[1]));
   for (long round = 0; std::chrono::steady_clock::now() < end; ++round) {
     whole_round(round, argv[2]);
+    contending(round);
     resting();
     if (round == 0) dprintf(STDOUT_FILENO, "%d\n", collector_pid());
     dprintf(STDOUT_FILENO, ".");

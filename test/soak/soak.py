@@ -75,6 +75,8 @@ def soak(program: Program, folder: Path, seconds: int) -> list[str]:
     calls = run.check_calls(unfinished_rounds=0)
     summary = run.summary(folder / "whole_round.pb")
     require(summary["samples"] > 0, "nothing was sampled")
+    locks = run.summary(folder / "contending.pb").get("locks", [])
+    require(any(lock["holders"] for lock in locks), "no lock's holder was found")
     rounds = run.rounds()
     print(f"{seconds} s, {rounds} rounds, {children_of(rounds)} forks and execs, all {calls} calls counted")
     print(f"whole_round: {summary['samples']} samples at {summary['rate_hz']} Hz, {summary['lost']} lost", flush=True)

@@ -8,6 +8,8 @@
 namespace nexus::collector {
 
 void Accountant::add(const Record& record) {
+  locks_.add(record);
+  if (record.is_of_holder()) return;
   books_.note_intervals(record.intervals);
   switch (record.kind) {
     case RecordKind::Loaded:

@@ -35,6 +35,7 @@ bool is_in_same_function(const Context& one, const Context& other) {
 
 Context with_stack_of(const Context& other, Context context) {
   context.stack = other.stack;
+  context.wait = other.wait;
   return context;
 }
 
@@ -97,12 +98,16 @@ bool OffCpuAccount::extend_sleep(const Record& record, Books& books) {
   time_ns_ = record.time_ns;
   sighting.billed_ns += ns;
   sighting.due_ns += ns;
+  sighting.context.wait.until_ns = record.time_ns;
   if (sighting.due_ns >= kMostDue) flush(books);
   return true;
 }
 
 void OffCpuAccount::flush(Books& books) {
-  if (sighting_) books.bill(sighting_->context, Activity::Asleep, std::exchange(sighting_->due_ns, 0));
+  if (!sighting_) return;
+  Context& context = sighting_->context;
+  books.bill(context, Activity::Asleep, std::exchange(sighting_->due_ns, 0));
+  context.wait.from_ns = context.wait.until_ns;
 }
 
 void OffCpuAccount::add(const Record& record, Books& books) {
@@ -214,7 +219,9 @@ void OffCpuAccount::begin_sighting(const Step& step, uint64_t new_ns, const std:
   const uint64_t since_ns = earlier && !has_run ? earlier->since_ns : time_ns_;
   // Until the thread has run, it is where it was seen asleep.
   Context context = step.context;
-  if (context.stack == nullptr && earlier && !has_run) context.stack = earlier->context.stack;
+  if (context.stack == nullptr && earlier && !has_run)
+    context = with_stack_of(earlier->context, std::move(context));
+  context.wait.from_ns = context.wait.until_ns = time_ns_;
   const bool is_asleep = step.record.state == ThreadState::Asleep;
   // A thread that has run for most of the round is most likely waiting for the watcher itself.
   if (!is_asleep && step.ran_ns >= step.elapsed_ns / 2) return;

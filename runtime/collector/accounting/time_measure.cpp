@@ -49,6 +49,11 @@ Values TimeMeasure::weigh(const Sample& sample) {
     incomplete_ns_ += weight_ns;
     if (stack->frames.empty()) unreadable_ns_ += weight_ns;
   }
+  if (sample.contention != nullptr && !sample.contention->chain.empty()) {
+    const Holder& last = sample.contention->chain.back();
+    if (last.stack.root == Stack::Root::Unsampled && !last.waits_for_cpu)
+      unsampled_ns_[Remainder::UnseenHolder] += weight_ns;
+  }
   if (is_running && stack != nullptr) {
     observations_ += sample.observations;
     observed_ns_ += weight_ns;
@@ -71,6 +76,10 @@ std::string TimeMeasure::explain(Remainder remainder) const {
     case Remainder::UnseenSleep:
       return "threads slept while the watcher was not looking, or had not started; raise hz, or leave it a "
              "free core";
+    case Remainder::UnseenHolder:
+      return "no sample met some threads while they held a lock; raise hz or run longer, and see that they "
+             "do not block " +
+             signal;
     case Remainder::BeforeTakeover:
       return "a child of fork is sampled only from its first profiled call, or after 10 ms of CPU time; call "
              "a profiled "

@@ -126,6 +126,7 @@ Aggregator::Place Aggregator::place_in(const Output& output, const Sample& sampl
       const uint64_t call = function->info.slower_than_ns != 0 ? scope.call : 0;
       place.key = {stack_of(sample), function, scope.relation, sample.activity, context.tid,
                    context.thread,   call};
+      if (sample.contention != nullptr && output.shows_holders()) place.key.contention = *sample.contention;
     }
     if (function->info.slower_than_ns != 0 && scope.is_slow) pending_.keep(scope.call);
     is_wanted |= function->info.slower_than_ns == 0 || pending_.is_kept(scope.call);

@@ -26,12 +26,13 @@ struct SampleKey {
   std::string thread;
   uint64_t call = 0;  // of `function`, if that has slower_than
   bool is_allocation = false;
+  Contention contention{};
 
   bool operator==(const SampleKey&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const SampleKey& key) {  // NOLINT(readability-identifier-naming)
     return Hash::combine(std::move(hash), key.stack, key.function, key.relation, key.activity, key.tid,
-                         key.thread, key.call);
+                         key.thread, key.call, key.contention);
   }
 };
 

@@ -11,11 +11,20 @@ namespace {
 
 // A server that starts a thread per request would otherwise grow its profile forever.
 constexpr size_t kLabelledThreads = 1024;
+// So would one that makes a lock for each.
+constexpr size_t kLabelledLocks = 1024;
+
+void limit_names(absl::flat_hash_set<std::string>& known, std::string& name) {
+  if (name.empty()) return;
+  if (known.size() < kLabelledLocks) known.insert(name);
+  if (!known.contains(name)) name = "[other]";
+}
 
 }  // namespace
 
 void Output::admit(const Function& function) {
   functions_.push_back(&function);
+  shows_holders_ |= function.info.locks != 0;
   measure_->admit(function.info);
   layout_ = measure_->layout();
   if (function.info.memory != 0 && heap_ == nullptr) heap_ = std::make_unique<HeapLedger>();
@@ -43,6 +52,9 @@ void Output::add(SampleKey key, const Values& values) {
   total_ += value;
   if (key.relation == wire::Relation::Other) on_other_threads_ += value;
   limit_threads(key, value);
+  // A program has only so many globals.
+  if (key.contention.lock.starts_with("0x")) limit_names(lock_names_, key.contention.lock);
+  limit_names(holder_names_, key.contention.holder);
   add_values(new_samples_[std::move(key)], values);
   changed_ = true;
 }

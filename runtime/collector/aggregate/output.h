@@ -22,6 +22,8 @@ class Output {
 
   void admit(const Function& function);
   [[nodiscard]] const std::vector<const Function*>& functions() const { return functions_; }
+  // Whether waits for locks go on into their holders, as they do if any of its functions has locks=on.
+  [[nodiscard]] bool shows_holders() const { return shows_holders_; }
   // When its first function was first called, by CLOCK_MONOTONIC.
   [[nodiscard]] uint64_t opened_ns() const { return opened_ns_; }
 
@@ -44,6 +46,7 @@ class Output {
   std::vector<const Function*> functions_;
   Layout layout_;
   absl::flat_hash_map<SampleKey, Values> new_samples_;
+  bool shows_holders_ = false;
   bool changed_ = false;
   uint64_t lost_ = 0;
 
@@ -53,6 +56,8 @@ class Output {
   absl::flat_hash_set<std::pair<uint32_t, std::string>> threads_;
   absl::flat_hash_set<std::string> thread_names_;
   absl::flat_hash_map<uint32_t, uint64_t> unlabelled_threads_;
+  absl::flat_hash_set<std::string> lock_names_;
+  absl::flat_hash_set<std::string> holder_names_;
 };
 
 }  // namespace nexus::collector

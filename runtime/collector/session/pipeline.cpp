@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "collector/log.h"
+
 namespace nexus::collector {
 
 Pipeline::Pipeline(Host& host, const SamplingStatus& status, std::vector<Source*> sources, uint64_t seed)
@@ -20,6 +22,7 @@ void Pipeline::take_in(const Turn& turn) {
   std::ranges::sort(order);
   for (const auto& [time_ns, index] : order) accountant_.add(batch_.records[index]);
   batch_.records.clear();
+  for (const Deadlock& deadlock : accountant_.take_deadlocks()) say(describe(deadlock));
   aggregator_.add(accountant_.take_samples(), std::exchange(batch_.lost, 0));
   aggregator_.add(batch_.heap);
   batch_.heap.clear();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "profile/holders.h"
 #include "profile/wall_time.h"
 
 namespace nexus::collector {
@@ -11,6 +12,7 @@ namespace {
 
 constexpr const char* kRootNames[] = {"",       "[truncated]", "[incomplete]", "[unsampled]",
                                       "[lost]", "[loading]"};
+constexpr const char* kWaitingForCpu = "[waiting for a CPU]";
 constexpr const char* kRelationNames[] = {"inside", "carried", "other"};
 
 profile::Label text_label(std::string key, std::string text) {
@@ -92,10 +94,14 @@ const profile::Profile& ProfileBuilder::apply(Delta& delta) {
 // In the order of their addresses, lookups stay within the CPU's caches.
 void ProfileBuilder::add_new_locations(const Delta& delta) {
   absl::flat_hash_set<Frame> unknown;
-  for (const auto& [key, values] : delta.new_samples) {
-    for (const Frame& frame : key.stack.frames) {
+  const auto add_frames = [&](const Stack& stack) {
+    for (const Frame& frame : stack.frames) {
       if (!locations_.contains(frame)) unknown.insert(frame);
     }
+  };
+  for (const auto& [key, values] : delta.new_samples) {
+    add_frames(key.stack);
+    for (const Holder& holder : key.contention.chain) add_frames(holder.stack);
   }
   std::vector<Frame> frames(unknown.begin(), unknown.end());
   std::ranges::sort(frames, {}, [](const Frame& frame) {
@@ -105,12 +111,30 @@ void ProfileBuilder::add_new_locations(const Delta& delta) {
   for (const Frame& frame : frames) add_location(frame);
 }
 
+// The leaf comes first, which is the last holder's.
+std::vector<uint32_t> ProfileBuilder::locations_of_holders(const Contention& contention) {
+  std::vector<uint32_t> locations;
+  const auto add_marker = [&](std::string_view name) {
+    locations.push_back(location_of(symbolizer_.named(std::string(name))));
+  };
+  if (contention.is_deadlock) add_marker(profile::kDeadlock);
+  for (auto holder = contention.chain.rbegin(); holder != contention.chain.rend(); ++holder) {
+    const Stack& stack = holder->stack;
+    if (holder->waits_for_cpu) add_marker(kWaitingForCpu);
+    for (const Frame& frame : stack.frames) locations.push_back(locations_.at(frame));
+    if (stack.root != Stack::Root::None && !(holder->waits_for_cpu && stack.frames.empty()))
+      add_marker(kRootNames[static_cast<size_t>(stack.root)]);
+    add_marker(profile::kHeldBy);
+  }
+  return locations;
+}
+
 void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   const Stack::Root root = key.stack.root;
   std::vector<uint32_t> locations;
   locations.reserve(key.stack.frames.size());
   const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
-  if (waits_for_cpu) locations.push_back(location_of(symbolizer_.named("[waiting for a CPU]")));
+  if (waits_for_cpu) locations.push_back(location_of(symbolizer_.named(kWaitingForCpu)));
   for (const Frame& frame : key.stack.frames) locations.push_back(locations_.at(frame));
   if (key.is_allocation) drop_operator_new(locations);
   const auto add_marker = [&] {
@@ -128,6 +152,8 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
     if (!shows(locations, annotated->name)) locations.push_back(location_of(annotated));
   }
   if (has_stack && root != Stack::Root::None) add_marker();
+  const std::vector<uint32_t> holders = locations_of_holders(key.contention);
+  locations.insert(locations.begin(), holders.begin(), holders.end());
 
   profile::Sample& sample = samples_.find_or_add(
       {std::move(locations), std::vector<int64_t>(profile_.sample_types.size()), label_set_of(key)});
@@ -215,8 +241,11 @@ uint32_t ProfileBuilder::mapping_index(const Binary& binary) {
 
 uint32_t ProfileBuilder::label_set_of(const SampleKey& key) {
   const bool is_blocked = key.activity != Activity::Running;
-  const auto [entry, is_new] = label_sets_.try_emplace(
-      std::tuple(key.function, key.relation, is_blocked, key.tid, key.thread), profile_.label_sets.size());
+  const Contention& contention = key.contention;
+  const auto [entry, is_new] =
+      label_sets_.try_emplace(std::tuple(key.function, key.relation, is_blocked, key.tid, key.thread,
+                                         contention.lock, contention.holder),
+                              profile_.label_sets.size());
   if (!is_new) return entry->second;
   std::vector<profile::Label>& labels = profile_.label_sets.emplace_back();
   labels.push_back(text_label("function", key.function->name));
@@ -224,6 +253,10 @@ uint32_t ProfileBuilder::label_set_of(const SampleKey& key) {
   if (!key.thread.empty()) labels.push_back(text_label("thread", key.thread));
   if (key.tid != 0) labels.push_back({"tid", {}, key.tid, {}});
   if (has_states_) labels.push_back(text_label("state", is_blocked ? "blocked" : "running"));
+  if (!contention.lock.empty())
+    labels.push_back(text_label(std::string(profile::kLockLabel), contention.lock));
+  if (!contention.holder.empty())
+    labels.push_back(text_label(std::string(profile::kHolderLabel), contention.holder));
   return entry->second;
 }
 

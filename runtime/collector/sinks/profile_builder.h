@@ -36,6 +36,7 @@ class ProfileBuilder {
   void add_new_locations(const Delta& delta);
   void add(const SampleKey& key, const Values& values);
   void drop_operator_new(std::vector<uint32_t>& locations) const;
+  std::vector<uint32_t> locations_of_holders(const Contention& contention);
   [[nodiscard]] bool shows(const std::vector<uint32_t>& locations, const std::string& name) const;
   void add_location(const Frame& frame);
   uint32_t location_of(const profile::Function* function);
@@ -56,7 +57,9 @@ class ProfileBuilder {
   absl::flat_hash_map<Frame, uint32_t> locations_;
   absl::flat_hash_map<const profile::Function*, uint32_t> made_up_locations_;
   absl::flat_hash_map<const Function*, const profile::Function*> annotated_;
-  absl::flat_hash_map<std::tuple<const Function*, wire::Relation, bool, uint32_t, std::string>, uint32_t>
+  absl::flat_hash_map<
+      std::tuple<const Function*, wire::Relation, bool, uint32_t, std::string, std::string, std::string>,
+      uint32_t>
       label_sets_;
   profile::SampleIndex samples_{profile_.samples};
   std::vector<uint32_t> generated_;

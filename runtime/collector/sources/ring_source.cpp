@@ -81,6 +81,17 @@ void RingSource::locate(const Function& function, const Stack& stack, const wire
   new_code_.push_back({*frame, function.symbol});
 }
 
+void RingSource::add_locks(const wire::RecordHeader& header, Record& record) {
+  Context& context = record.context;
+  record.held_lock = header.held_lock;
+  if (record.kind == RecordKind::HolderLook && context.tid != 0)
+    record.lock_name = locks_.name_of(header.held_lock);
+  const wire::LockWait& wait = header.awaited;
+  if (wait.kind != wire::LockKind::None && context.stack != nullptr &&
+      locks_.is_lock_wait(*context.stack, wait.kind))
+    context.wait = {wait.lock, wait.has_timeout != 0, record.time_ns, record.time_ns};
+}
+
 Record RingSource::convert(const RawSample& raw) {
   const wire::RecordHeader& header = raw.header;
   Record record{static_cast<RecordKind>(header.kind),
@@ -95,6 +106,7 @@ Record RingSource::convert(const RawSample& raw) {
   bound(record.readings, record.intervals);
   Context& context = record.context;
   if (header.has_stack != 0) context.stack = std::make_shared<const Stack>(finisher_.finish(raw));
+  add_locks(header, record);
   for (const wire::RecordScope& scope : raw.scopes) {
     const Function* function = host_.find_profiled(scope.function);
     if (function == nullptr || scope.relation > wire::Relation::Other) continue;

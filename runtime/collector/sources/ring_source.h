@@ -1,6 +1,7 @@
 // The records that the probe puts into its rings: those of the threads' own signals and calls, and the watcher's.
 #pragma once
 
+#include "collector/sources/lock_names.h"
 #include "collector/sources/source.h"
 #include "collector/unwind/stack_finisher.h"
 
@@ -9,7 +10,7 @@ namespace nexus::collector {
 class RingSource : public Source {
  public:
   RingSource(Host& host, AddressSpace& addresses, FactsOfFiles& facts)
-      : host_(host), finisher_(host, addresses, facts) {}
+      : host_(host), finisher_(host, addresses, facts), locks_(addresses) {}
 
   void read(const Turn& turn, Batch& batch) override;
   // Where the annotated functions are that samples have met since the last call.
@@ -17,11 +18,13 @@ class RingSource : public Source {
 
  private:
   void locate(const Function& function, const Stack& stack, const wire::RecordScope& scope);
+  void add_locks(const wire::RecordHeader& header, Record& record);
   Record convert(const RawSample& raw);
   void read_heap_events(Ring& ring, uint64_t words, std::vector<HeapEvent>& events);
 
   Host& host_;
   StackFinisher finisher_;
+  LockNames locks_;
   RawSample raw_;
   uint64_t lost_ = 0;
   absl::flat_hash_set<const Function*> located_;

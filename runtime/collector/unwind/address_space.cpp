@@ -131,6 +131,13 @@ void AddressSpace::add_second_mapping(const MappedRange& range, std::span<const 
   }
 }
 
+Frame AddressSpace::find_data(uint64_t address) const {
+  const auto found = find_range(loaded_, address);
+  if (found == loaded_.end()) return {nullptr, address};
+  const Binary* binary = found->second.binary;
+  return {binary, address - found->first + binary->first_address};
+}
+
 bool AddressSpace::may_be_code(uint64_t address) const {
   return find_range(executable_, address) != executable_.end();
 }

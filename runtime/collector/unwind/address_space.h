@@ -37,6 +37,8 @@ class AddressSpace {
   AddressSpace(Host& host, ProcessFiles files, Binaries& binaries);
 
   Place find(uint64_t address, std::span<const wire::Fingerprint> fingerprints);
+  // The module whose variables the address lies among, by the map as it was last read. The binary is null if none.
+  [[nodiscard]] Frame find_data(uint64_t address) const;
   // Whether the address was executable when the map was last read. This is for words that are likely to be data.
   [[nodiscard]] bool may_be_code(uint64_t address) const;
   [[nodiscard]] const Binary* main_binary() const { return main_binary_; }

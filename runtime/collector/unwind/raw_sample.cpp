@@ -22,7 +22,7 @@ bool is_well_formed(const wire::RecordHeader& header, uint64_t words) {
                          uint64_t{header.deep_stack == 0 ? header.stack_words : 0} +
                          (header.fingerprints * sizeof(wire::Fingerprint) / 8);
   return header.words == parts && parts <= words && header.stack_words <= wire::kMostStackWords &&
-         header.kind <= wire::RecordKind::Look && header.state <= wire::ThreadState::Asleep &&
+         header.kind <= wire::RecordKind::Holding && header.state <= wire::ThreadState::Asleep &&
          header.ending <= wire::Ending::NoRule && header.tail_ending <= wire::Ending::NoRule;
 }
 

@@ -50,6 +50,7 @@ bool widen_sampling(Process& self, const Function& function) {
   if (function.info.wall != 0) {
     if (lower(self.wall_period_ns, period)) wake_watcher();
     if (function.info.all_threads != 0) self.wall_of_all_threads.store(true);
+    if (function.info.locks != 0) self.follows_locks.store(true);
   }
   const bool more_threads = function.info.all_threads != 0 && !self.has_all_threads;
   self.has_all_threads |= more_threads;

@@ -34,6 +34,15 @@ struct Spills {
   size_t batch;
 };
 
+// An entry of the list in wall/held_locks.h.
+struct AwaitedLock {
+  std::atomic<uint64_t> lock;  // its address; 0 for a free entry
+  std::atomic<uint64_t> address_of_owner;
+  std::atomic<uint32_t> holder;  // at the watcher's last look
+  uint64_t asked_at;             // a count
+};
+constexpr size_t kHolderTimers = 256;
+
 struct Process {
   uint32_t pid;
   uint32_t proc_pid;            // its number in /proc
@@ -65,7 +74,8 @@ struct Process {
   std::atomic<uint32_t> timers;
 
   std::atomic<uint32_t> timer_requests_seen;
-  std::atomic<uint64_t> requested_timers[wire::kTimerRequests];  // thread id and timer, or 0
+  // A thread id and its timer, or 0. The collector's requests come first, and then the watcher's.
+  std::atomic<uint64_t> requested_timers[wire::kTimerRequests + kHolderTimers];
 
   std::atomic<uint32_t> watcher_lock;
   uint32_t watched_threads;
@@ -75,6 +85,9 @@ struct Process {
   void* watcher_state;
   std::atomic<uint64_t> wall_period_ns;
   std::atomic<bool> wall_of_all_threads;
+  std::atomic<bool> follows_locks;  // of every thread that the watcher looks at
+  std::atomic<uint32_t> awaited_lock_count;
+  AwaitedLock awaited_locks[64];
 
   std::atomic<uint32_t> heap_lock;  // of the ring of heap events; no other is taken under it
   std::atomic<uint32_t> heap_windows;

@@ -4,6 +4,7 @@
 #include "probe/cpu/readings.h"
 #include "probe/cpu/timers.h"
 #include "probe/unwind/capture.h"
+#include "probe/wall/held_locks.h"
 
 namespace nexus::probe {
 namespace {
@@ -120,6 +121,7 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   Thread* thread = meet_thread();
   if (thread == nullptr) return;
   (thread->cpu.armed ? take_sample : take_first_sample)(*thread, source, cpu::interrupted(interrupted));
+  report_held_locks(*thread, cpu::interrupted(interrupted));
 }
 
 }  // namespace nexus::probe

@@ -52,19 +52,24 @@ void replace_timer(std::atomic<uint64_t>& entry, uint64_t old_timer, uint64_t ne
   }
 }
 
-void serve_request(uint32_t tid, uint32_t number) {
-  Process& self = process();
-  // A thread that ends before its timer fires leaves the timer behind.
-  std::atomic<uint64_t>& older = self.requested_timers[(number - 16) % wire::kTimerRequests];
-  const uint64_t unanswered = older.load();
-  if (unanswered != 0 && sys::call(SYS_tgkill, self.pid, unanswered >> 32, 0) == -ESRCH) {
-    replace_timer(older, unanswered, 0);
-  }
+void signal_at_next_tick(uint32_t tid, std::atomic<uint64_t>& entry) {
   int timer = 0;
   if (tid == 0 || tid >> 28 != 0 || !create_timer(tid, wire::SignalValue::RequestedTimer, timer)) return;
-  std::atomic<uint64_t>& entry = self.requested_timers[number % wire::kTimerRequests];
   replace_timer(entry, entry.load(), uint64_t{tid} << 32 | static_cast<uint32_t>(timer));
   set_timer(timer, kNextTick);
+}
+
+// A thread that ends before its timer fires leaves the timer behind.
+void delete_if_left_behind(std::atomic<uint64_t>& entry) {
+  const uint64_t unanswered = entry.load();
+  if (unanswered != 0 && sys::call(SYS_tgkill, process().pid, unanswered >> 32, 0) == -ESRCH)
+    replace_timer(entry, unanswered, 0);
+}
+
+void serve_request(uint32_t tid, uint32_t number) {
+  Process& self = process();
+  delete_if_left_behind(self.requested_timers[(number - 16) % wire::kTimerRequests]);
+  signal_at_next_tick(tid, self.requested_timers[number % wire::kTimerRequests]);
 }
 
 }  // namespace
@@ -119,6 +124,13 @@ void serve_timer_requests() {
   for (; seen != timers_requested; ++seen)
     serve_request(shared().timer_requests[seen % wire::kTimerRequests].load(), seen);
   shared().timer_requests_served.store(timers_requested);
+}
+
+void signal_holder(uint32_t tid) {
+  std::atomic<uint64_t>* const entries = process().requested_timers + wire::kTimerRequests;
+  if (entries[tid % kHolderTimers].load() >> 32 == tid) return;
+  for (size_t index = 0; index < kHolderTimers; ++index) delete_if_left_behind(entries[index]);
+  signal_at_next_tick(tid, entries[tid % kHolderTimers]);
 }
 
 void delete_requested_timer(int timer) {

@@ -23,6 +23,8 @@ void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value);
 
 // Gives a timer to each thread that the collector has found and cannot reach itself.
 void serve_timer_requests();
+// Does the same for a lock's holder that the watcher has found, unless that has such a timer already.
+void signal_holder(uint32_t tid);
 void delete_requested_timer(int timer);
 
 }  // namespace nexus::probe

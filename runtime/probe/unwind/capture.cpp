@@ -67,7 +67,8 @@ void capture(Thread& thread, const wire::Registers& registers, const Observation
     RecordBuilder record(thread.outlet, observation.kind, thread.tid, observation.time);
     const bool is_wanted = sampling_is_on() && record.add_scopes(&thread);
     if (is_wanted) last_sampled(thread).store(count_in_handler(), std::memory_order_relaxed);
-    if (observation.wants_stack && (is_wanted || observation.kind == wire::RecordKind::Start)) {
+    if (observation.wants_stack &&
+        (is_wanted || observation.kind == wire::RecordKind::Start || observation.held_lock != 0)) {
       if (!add_stack(thread, record, registers)) continue;
       thread.name = sys::thread_name();
     }
@@ -77,6 +78,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Observation
     header.thread = thread.name;
     header.ends_first_call = static_cast<uint8_t>(observation.ends_first_call);
     header.blocks_signal = static_cast<uint8_t>(observation.blocks_signal);
+    header.held_lock = observation.held_lock;
     std::atomic<uint32_t>& is_losing = thread.shared->is_losing;
     header.follows_loss = static_cast<uint8_t>(is_losing.load(std::memory_order_relaxed));
     // A record outside every scope counts too: it shows that the time it stands for belongs to no profile.

@@ -17,6 +17,7 @@ struct Observation {
   bool wants_stack = true;
   bool ends_first_call = false;
   bool blocks_signal = false;
+  uint64_t held_lock = 0;
 };
 
 // Sends a record of the calling thread. It has the stack from `registers` if a profile wants that. Signals must be

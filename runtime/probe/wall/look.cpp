@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "probe/calls/scopes.h"
 #include "probe/core/proc_files.h"
+#include "probe/wall/glibc_locks.h"
 
 namespace nexus::probe {
 namespace {
@@ -28,6 +29,18 @@ uint64_t hash_scopes(const Thread* thread, uint64_t now) {
     hash = ((hash ^ scope.call ^ scope.function) * 0x9e37'79b9'7f4a'7c15) + 1;
   }
   return hash;
+}
+
+// The text starts with the number of the system call, and then its arguments.
+wire::LockWait lock_wait_in(std::string_view text) {
+  if (sys::leading_number(text) != SYS_futex) return {};
+  uint64_t arguments[4] = {};
+  for (uint64_t& argument : arguments) {
+    text.remove_prefix(text.find(' ') + 1);
+    argument = sys::leading_number(text);
+  }
+  return lock_wait_of({arguments[0], static_cast<uint32_t>(arguments[1]), static_cast<uint32_t>(arguments[2]),
+                       arguments[3] != 0});
 }
 
 }  // namespace
@@ -61,6 +74,7 @@ bool ThreadReader::is_asleep(WatchedThread& watched, wire::Registers& registers)
   const long file =
       watched.state_file != 0 ? watched.state_file - 1 : open_task_file(watched.proc_tid, "syscall");
   char text[256] = {};
+  watched.awaited = {};
   if (file < 0) {
     const char* name_end =
         read_task_file(watched.proc_tid, "stat", text) != 0 ? std::strrchr(text, ')') : nullptr;
@@ -72,6 +86,7 @@ bool ThreadReader::is_asleep(WatchedThread& watched, wire::Registers& registers)
     ++open_files_;
   }
   if (watched.state_file == 0) sys::call(SYS_close, file);
+  if (process().follows_locks.load(std::memory_order_relaxed)) watched.awaited = lock_wait_in(text);
   char* last = std::strrchr(text, ' ');
   if (last == nullptr) return false;
   *last = '\0';
@@ -107,11 +122,15 @@ void ThreadReader::add_stack(RecordBuilder& record, const WatchedThread& watched
   // If it woke during the copy, it was still asleep at the look, but the copy cannot be trusted.
   if (cpu_time_of(watched.tid) != watched.cpu_ns) record.drop_stack();
   record.add_fingerprints();
+  header.awaited = watched.awaited;
+  read_name(watched.proc_tid, header.thread);
+}
 
-  char name[sizeof header.thread + 1] = {};
-  if (const size_t length = read_task_file(watched.proc_tid, "comm", name); length != 0) {
-    name[length - 1] = '\0';
-    std::memcpy(&header.thread, name, sizeof header.thread);
+void ThreadReader::read_name(uint32_t proc_tid, wire::ThreadName& name) const {
+  char text[sizeof name + 1] = {};
+  if (const size_t length = read_task_file(proc_tid, "comm", text); length != 0) {
+    text[length - 1] = '\0';
+    std::memcpy(&name, text, sizeof name);
   }
 }
 
@@ -165,6 +184,68 @@ void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, 
   watched.next_look_at =
       now + ns_to_counts(wire::gap_between_looks(counts_to_ns(since(watched.fell_asleep_at, now))));
   watched.state = is_wanted ? state : ThreadState::Running;
+}
+
+uint32_t ThreadReader::read_owner(const wire::LockWait& wait) const {
+  LockWords words{};
+  if (sys::call(SYS_pread64, memory_file_, &words, sizeof words, wait.lock) != sizeof words) return 0;
+  const uint32_t tid = owner_in(words, wait.kind);
+  // Only the clock of a live thread of this process can be read.
+  return tid != 0 && tid >> 28 == 0 && cpu_time_of(tid) != 0 ? tid : 0;
+}
+
+// The watcher itself may have taken the holder's core, so a wait for a CPU counts only if it has filled most of a round.
+ThreadState ThreadReader::read_holders_state(WatchedThread& holder, uint64_t gap_ns, uint64_t ran_ns,
+                                             wire::Registers& registers) {
+  const bool is_known = holder.looked_at != 0;
+  if (is_known && ran_ns + wire::kShortestWait >= gap_ns) return ThreadState::Running;
+  if (is_asleep(holder, registers)) return ThreadState::Asleep;
+  const bool has_waited = holder.state == ThreadState::Asleep ? ran_ns == 0 : ran_ns < gap_ns / 2;
+  return is_known && has_waited ? ThreadState::Runnable : ThreadState::Running;
+}
+
+void ThreadReader::look_at_holder(WatchedThread& holder, const Thread* thread, const wire::LockWait& wait,
+                                  const Round& round) {
+  const uint64_t now = count_in_handler();
+  const uint64_t cpu_ns = holder.tid != 0 ? cpu_time_of(holder.tid) : 0;
+  const uint64_t ran_ns = cpu_ns - std::exchange(holder.cpu_ns, cpu_ns);
+  if (holder.looked_at == 0 && holder.tid != 0) read_name(holder.proc_tid, holder.name);
+  wire::Registers registers{};
+  const ThreadState state =
+      holder.proc_tid != 0
+          ? read_holders_state(holder, counts_to_ns(since(holder.looked_at, now)), ran_ns, registers)
+          : ThreadState::Running;
+  const bool sleeps_on = holder.state == ThreadState::Asleep && ran_ns == 0 && holder.has_sent_stack;
+  holder.state = state;
+  holder.looked_at = now;
+  // All looks of a round have its time, so that this one comes before those at the waiters.
+  const auto send = [&](bool with_stack) {
+    RecordBuilder record(outlet_, wire::RecordKind::HolderLook, holder.tid, round.start);
+    wire::RecordHeader& header = record.header();
+    header.state = holder.state;
+    header.held_lock = wait.lock;
+    header.thread = holder.name;
+    if (with_stack) {
+      add_stack(record, holder, thread, registers);
+      // The thread may have let go of the lock before it fell asleep.
+      if (read_owner(wait) != holder.tid || cpu_time_of(holder.tid) != cpu_ns) return false;
+      holder.name = header.thread;
+    }
+    return record.send();
+  };
+  if (state != ThreadState::Asleep || sleeps_on) {
+    send(false);
+  } else {
+    holder.fell_asleep_at = now;
+    holder.has_sent_stack = send(true);
+    if (!holder.has_sent_stack) {
+      holder.state = ThreadState::Running;
+      send(false);
+    }
+  }
+  const uint64_t slept_ns =
+      holder.state == ThreadState::Asleep ? counts_to_ns(since(holder.fell_asleep_at, now)) : 0;
+  holder.next_look_at = now + ns_to_counts(wire::gap_between_looks(slept_ns));
 }
 
 }  // namespace nexus::probe

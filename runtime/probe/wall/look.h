@@ -25,7 +25,9 @@ struct WatchedThread {
   uint64_t fell_asleep_at;  // likewise
   uint64_t next_look_at;    // likewise, while it sleeps
   uint64_t scopes_hash;
-  int state_file;  // the descriptor plus one
+  wire::LockWait awaited;  // in its sleep, if locks are followed
+  wire::ThreadName name;   // of a lock's holder
+  int state_file;          // the descriptor plus one
 };
 
 class ThreadReader {
@@ -37,6 +39,11 @@ class ThreadReader {
 
   // `thread` is null for one that has no slot.
   void look(WatchedThread& watched, Thread* thread, bool is_wanted, const Round& round);
+  // The thread of this process that holds the lock, or 0.
+  [[nodiscard]] uint32_t read_owner(const wire::LockWait& wait) const;
+  // Reports `holder`, whose id may be 0, as the one that holds the lock.
+  void look_at_holder(WatchedThread& holder, const Thread* thread, const wire::LockWait& wait,
+                      const Round& round);
   // Makes the entry that of another thread, or of none.
   void reassign(WatchedThread& watched, uint32_t tid, uint32_t proc_tid);
 
@@ -48,6 +55,9 @@ class ThreadReader {
   bool is_asleep(WatchedThread& watched, wire::Registers& registers);
   void add_stack(RecordBuilder& record, const WatchedThread& watched, const Thread* thread,
                  const wire::Registers& registers) const;
+  wire::ThreadState read_holders_state(WatchedThread& holder, uint64_t gap_ns, uint64_t ran_ns,
+                                       wire::Registers& registers);
+  void read_name(uint32_t proc_tid, wire::ThreadName& name) const;
   [[nodiscard]] long open_task_file(uint32_t proc_tid, const char* name) const;
 
   RecordOutlet outlet_;

@@ -9,6 +9,7 @@
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
 #include "probe/launch/detach.h"
+#include "probe/wall/holders.h"
 #include "probe/wall/look.h"
 #include "probe/wall/slotless_threads.h"
 
@@ -22,6 +23,7 @@ struct Watcher {
   uint64_t earlier_cpu_ns;
   WatchedThread with_slots[wire::kMaxThreads];
   SlotlessThreads slotless;
+  Holders holders;
 };
 
 bool any_call_wants_every_thread() {
@@ -37,6 +39,11 @@ void make_round(Watcher& watcher, const Round& round) {
   const bool is_on = sampling_is_on();
   const bool everyone = is_on && any_call_wants_every_thread();
   const uint32_t slots = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
+  const Holders::Tools tools{watcher.reader, watcher.slotless, watcher.tid, round};
+  const auto look = [&](WatchedThread& watched, Thread* thread, bool is_wanted) {
+    watcher.reader.look(watched, thread, is_wanted, round);
+    watcher.holders.follow(watched, tools);
+  };
   for (uint32_t slot = 0; slot < slots; ++slot) {
     WatchedThread& watched = watcher.with_slots[slot];
     Thread* thread = self.slots[slot].load();
@@ -44,13 +51,13 @@ void make_round(Watcher& watcher, const Round& round) {
     const uint32_t tid = thread != nullptr && thread->tid == self.owners[slot].load() ? thread->tid : 0;
     const uint32_t proc_tid = tid != 0 ? thread->proc_tid : 0;
     if (watched.tid != tid || watched.proc_tid != proc_tid) watcher.reader.reassign(watched, tid, proc_tid);
-    if (tid != 0)
-      watcher.reader.look(watched, thread, everyone || (is_on && is_in_wall_scope(*thread)), round);
+    if (tid != 0) look(watched, thread, everyone || (is_on && is_in_wall_scope(*thread)));
   }
   if (everyone) watcher.slotless.update(watcher.reader, watcher.tid);
   for (WatchedThread& watched : watcher.slotless.all()) {
-    if (watched.tid != 0) watcher.reader.look(watched, nullptr, everyone, round);
+    if (watched.tid != 0) look(watched, nullptr, everyone);
   }
+  watcher.holders.end_round(watcher.reader, round);
 }
 
 // The watcher of a forked child is there before the child has a collector. Returns false if there is nothing to do.
@@ -102,6 +109,7 @@ void* watch(void* state) {
   for (WatchedThread& each : std::span(watcher.with_slots, self.slot_count.load()))
     watcher.reader.reassign(each, 0, 0);
   for (WatchedThread& each : watcher.slotless.all()) watcher.reader.reassign(each, 0, 0);
+  watcher.holders.end_round(watcher.reader, {});
   watcher.earlier_cpu_ns += sys::read_clock(CLOCK_THREAD_CPUTIME_ID);
   shared().watcher_cpu_ns.store(watcher.earlier_cpu_ns);
   return nullptr;

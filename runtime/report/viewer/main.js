@@ -46,6 +46,7 @@ class Page {
     byId("show-latency").hidden = timedPairs.length === 0;
     byId("show-source").hidden = Boolean(data.diff) || !frameNames.some((_, frame) => lineOf(frame));
     renderCalls(this.go);
+    renderLocks(this.go);
     this.listen();
     this.render();
     if (this.showsGraph()) byId("graph").focus();

@@ -8,6 +8,7 @@ const PALETTES = {
     merged: "#e4d5c3",
     blocked: "#8dbdf0",
     blockedPart: "#3f88d8",
+    holder: "#8fd3ad",
     match: "#dc9bf2",
     worse: ["#f8d3ca", "#f5b2a3", "#f0907d", "#ea705c"],
     better: ["#cfe1f5", "#b0cff1", "#8dbaec", "#6ba5e6"],
@@ -20,6 +21,7 @@ const PALETTES = {
     merged: "#54493f",
     blocked: "#2f65a3",
     blockedPart: "#6fb0fa",
+    holder: "#2c7553",
     match: "#8f45b0",
     worse: ["#5e3c3b", "#7d413b", "#9c4338", "#b94433"],
     better: ["#35465d", "#33527a", "#2f5e99", "#2a69b8"],
@@ -58,6 +60,7 @@ function colourOfChange(sums) {
 /** @param {Box} box */
 function colourOf(box) {
   if (data.diff) return colourOfChange(box.sums);
+  if (box.isHolder) return palette.holder;
   if (box.blocked === box.value) return palette.blocked;
   if (box.members) return palette.merged;
   return box.name === ROOT ? palette.plain : (nameColours[box.name] ??= colourOfName(box.name));
@@ -75,6 +78,7 @@ function renderLegend() {
     ? [entry("more", palette.worse[2]), entry("less", palette.better[2]), entry(unchanged, palette.plain)]
     : [entry("own code", palette.own[0]), entry("system", palette.library[0])];
   if (!data.diff && blockedSets.includes(true)) entries.push(entry("blocked", palette.blocked));
+  if (!data.diff && heldByName >= 0) entries.push(entry("lock's holder", palette.holder));
   if (frameNames.some((_, frame) => hasFlag(frame, INLINED))) {
     entries.push(entry("inlined", `linear-gradient(135deg, ${palette.text} 28%, ${palette.plain} 28%)`));
   }

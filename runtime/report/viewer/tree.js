@@ -13,6 +13,7 @@
  * @property {number} blocked
  * @property {number[]} sums by type
  * @property {boolean} inlined in every sample
+ * @property {boolean} isHolder whether it is [held by] or a holder's frame, in every sample
  * @property {Box[] | null} children
  * @property {Box[]} [members] of a merged box: the siblings that it stands for
  * @property {{matches: boolean[], value: number}} [matched] of a merged box: its latest search
@@ -39,11 +40,14 @@ class Tree {
     this.step = inverted ? -1 : 1;
     /** Where in the stacks each sample's frame of depth 1 is. */
     this.first = new Int32Array(samples.count);
+    /** Where each sample's holders start. */
+    this.holders = new Int32Array(samples.count);
     const order = chosen.samples.filter((sample) => {
       const start = samples.offsets[sample];
       let at = inverted ? samples.offsets[sample + 1] - 1 : start;
       while (focus >= 0 && at >= start && frameNames[samples.stacks[at]] !== focus) at--;
       this.first[sample] = at;
+      this.holders[sample] = holdersStart(sample);
       return focus < 0 || at >= start;
     });
     this.scratch = new Int32Array(order.length);
@@ -67,14 +71,16 @@ class Tree {
     const sums = data.types.map(() => 0);
     let blocked = 0;
     let inlined = depth > 0;
+    let isHolder = depth > 0;
     for (let i = from; i < to; i++) {
       const sample = order[i];
       for (let type = 0; type < sums.length; type++) sums[type] += samples.values[type][sample];
       if (blockedSets[samples.labelSets[sample]]) blocked += samples.values[this.chosen.type][sample];
       inlined &&= hasFlag(this.frameAt(sample, depth), INLINED);
+      isHolder &&= this.first[sample] + this.step * (depth - 1) >= this.holders[sample];
     }
     const value = sums[this.chosen.type];
-    return { name, parent, depth, order, from, to, value, blocked, sums, inlined, children: null };
+    return { name, parent, depth, order, from, to, value, blocked, sums, inlined, isHolder, children: null };
   }
 
   /**

@@ -74,9 +74,9 @@ def has(sample, pattern):
 
 
 MARKERS = {"[truncated]", "[incomplete]", "[unsampled]", "[lost]", "[loading]",
-           "[waiting for a CPU]", "?"}
+           "[waiting for a CPU]", "[held by]", "[deadlock]", "?"}
 LABELS = {"scope": {"inside", "carried", "other"}, "state": {"running", "blocked"}, "function": None, "thread": None,
-          "tid": None, "call": None}
+          "tid": None, "call": None, "lock": None, "holder": None}
 
 
 @functools.cache

@@ -124,6 +124,14 @@ TEST_F(NexusOptions, ImpliedDefaultsAreSettledAfterOverrides) {
   EXPECT_TRUE(lifted.clock == Clock::Cpu && lifted.threads == Threads::All);
 }
 
+TEST_F(NexusOptions, LocksNeedTheWallClock) {
+  const Settings locks = read("locks=on");
+  EXPECT_TRUE(locks.locks && locks.clock == Clock::Wall && locks.threads == Threads::Caller);
+  const Settings contradicted = read("locks=on clock=cpu");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("locks=on contradicts clock=cpu")));
+  EXPECT_TRUE(!contradicted.locks && contradicted.clock == Clock::Cpu);
+}
+
 TEST_F(NexusOptions, SlowerThanWinsAContradiction) {
   const Settings settings = read("slower_than=1ms threads=all timing=off");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("contradicts slower_than")));

@@ -34,7 +34,9 @@ def main(output: str, stacks: list[tuple[float, str]]) -> int:
     measured = measured_in("rank_results") / time_in("")
     finding = f"{shown:.1%} in rank_results and the handler itself; measured {measured:.1%}"
     verdicts.append((abs(shown - measured) < 0.05, finding))
-    unrelated = time_in("rotate_logs|save_sessions")
+    held, waited = time_in("save_sessions", "held by", "look_up_session"), time_in("mutex_lock", "look_up_session")
+    verdicts.append((held >= 0.8 * waited, f"{held:.0f} of {waited:.0f} ms waited for save_sessions"))
+    unrelated = sum(ms for ms, stack in stacks if re.search("rotate_logs|save_sessions", stack.split("[held by]")[-1]))
     verdicts.append((unrelated == 0, f"{unrelated:.0f} ms on background threads"))
 
     for holds, finding in verdicts:

@@ -1,0 +1,70 @@
+#include "report/locks.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "profile/frame_table.h"
+#include "profile/holders.h"
+
+namespace nexus::report {
+namespace {
+
+// Of the first holder's frames, the innermost of the user's own, or else the innermost.
+std::string function_of_holder(const profile::FrameTable& table, const std::vector<uint32_t>& stack) {
+  const profile::Frame* found = nullptr;
+  bool is_holder = false;
+  for (const uint32_t index : stack) {
+    const profile::Frame& frame = table.frames()[index];
+    if (table.names()[frame.name] == profile::kHeldBy && std::exchange(is_holder, true)) break;
+    if (!is_holder || frame.origin == profile::Origin::Marker) continue;
+    if (found == nullptr || frame.origin == profile::Origin::Own || found->origin != profile::Origin::Own)
+      found = &frame;
+  }
+  return found != nullptr ? table.names()[found->name] : "";
+}
+
+}  // namespace
+
+std::vector<LockTotal> lock_totals(const profile::Profile& profile) {
+  if (std::ranges::none_of(profile.label_sets, [](const auto& labels) {
+        return find_label(labels, profile::kLockLabel) != nullptr;
+      }))
+    return {};
+  const profile::FrameTable table(profile);
+  std::map<std::string, LockTotal> locks;
+  std::map<std::tuple<std::string, std::string, std::string>, int64_t> holders;
+  std::vector<uint32_t> stack;
+  for (const profile::Sample& sample : profile.samples) {
+    const std::vector<profile::Label>& labels = profile.label_sets[sample.label_set];
+    const profile::Label* name = find_label(labels, profile::kLockLabel);
+    const int64_t value = sample.values[profile.default_type];
+    if (name == nullptr || value == 0) continue;
+    table.frames_of(sample, stack);
+    LockTotal& lock = locks[name->text];
+    lock.name = name->text;
+    lock.waited += value;
+    lock.is_deadlocked |=
+        !stack.empty() && table.names()[table.frames()[stack.back()].name] == profile::kDeadlock;
+    if (const profile::Label* holder = find_label(labels, profile::kHolderLabel))
+      holders[{name->text, holder->text, function_of_holder(table, stack)}] += value;
+  }
+  for (const auto& [key, waited] : holders) {
+    const auto& [name, thread, function] = key;
+    locks[name].holders.push_back({thread, function, waited});
+  }
+  std::vector<LockTotal> totals;
+  for (auto& [name, lock] : locks) {
+    std::ranges::sort(lock.holders, [](const LockHolder& a, const LockHolder& b) {
+      return std::tie(b.waited, a.thread, a.function) < std::tie(a.waited, b.thread, b.function);
+    });
+    totals.push_back(std::move(lock));
+  }
+  std::ranges::sort(totals, [](const LockTotal& a, const LockTotal& b) {
+    return std::tie(b.waited, a.name) < std::tie(a.waited, b.name);
+  });
+  return totals;
+}
+
+}  // namespace nexus::report

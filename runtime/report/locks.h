@@ -1,0 +1,28 @@
+// The locks of a profile by the time waited for them, and who held each.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace nexus::report {
+
+struct LockHolder {
+  std::string thread;
+  std::string function;  // the innermost of the user's own that it was in; empty if that is not known
+  int64_t waited = 0;
+};
+
+struct LockTotal {
+  std::string name;
+  int64_t waited = 0;
+  bool is_deadlocked = false;
+  std::vector<LockHolder> holders;  // the longest first
+};
+
+// By the default sample type, the longest first.
+std::vector<LockTotal> lock_totals(const profile::Profile& profile);
+
+}  // namespace nexus::report
