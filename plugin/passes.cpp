@@ -1,5 +1,6 @@
 #include "passes.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/PassManager.h>
 #include <llvm/Passes/PassBuilder.h>
 
@@ -7,9 +8,11 @@
 #include <memory>
 
 #include "determinism.h"
+#include "ir/fast_path.h"
 #include "ir/longjmp.h"
 #include "ir/notes.h"
 #include "ir/verify.h"
+#include "ir/verify_fast_path.h"
 #include "plan.h"
 #include "source/diagnostics.h"
 
@@ -33,6 +36,7 @@ class Instrumenter {
       std::erase_if(targets, [&](const Target& target) { return postpone(target); });
     }
     run(module, targets);
+    if (!optimizer_follows) inline_common_paths(module);
     return changes;
   }
 
@@ -46,7 +50,7 @@ class Instrumenter {
       if (!function.isDeclaration()) targets.push_back({&function, {point}, is_cxx_, /*is_optimized=*/true});
     }
     run(module, targets);
-    return !targets.empty();
+    return inline_common_paths(module) || !targets.empty();
   }
 
  private:
@@ -83,6 +87,20 @@ class Instrumenter {
       if (debug.verify) verify(name, scopes);
     }
     if (!targets.empty()) add_sites_note(module);
+    has_sites_ |= !targets.empty();
+  }
+
+  // Returns whether it may have changed anything.
+  bool inline_common_paths(llvm::Module& module) {
+    if (!has_sites_) return false;
+    for (llvm::Function& function : module) {
+      const std::vector<FastPath> paths = add_fast_paths(function);
+      if (!arguments_.debug.verify || paths.empty()) continue;
+      std::string fault = find_fault(function, {});
+      for (const FastPath& path : paths) fault = fault.empty() ? find_fault(path) : fault;
+      reject(llvm::demangle(function.getName()), function, fault);
+    }
+    return true;
   }
 
   void print(const std::string& name, const char* which, const llvm::Function& function) const {
@@ -91,10 +109,13 @@ class Instrumenter {
   }
 
   void verify(const std::string& name, const Scopes& scopes) {
-    const std::string fault = find_fault(*scopes.function, scopes.sites);
+    reject(name, *scopes.function, find_fault(*scopes.function, scopes.sites));
+  }
+
+  void reject(const std::string& name, llvm::Function& function, const std::string& fault) {
     if (fault.empty()) return;
     fail(name, fault);
-    scopes.function->deleteBody();  // later passes could crash on it
+    function.deleteBody();  // later passes could crash on it
   }
 
   void fail(const std::string& name, const std::string& fault) {
@@ -104,6 +125,7 @@ class Instrumenter {
   Arguments arguments_;
   clang::DiagnosticsEngine& diagnostics_;
   bool is_cxx_ = true;
+  bool has_sites_ = false;
 };
 
 struct NexusPass : llvm::PassInfoMixin<NexusPass> {

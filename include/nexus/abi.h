@@ -10,15 +10,16 @@ extern "C" {
 #endif
 
 /* A later runtime accepts sites of every earlier version. */
-#define NEXUS_ABI_VERSION 1
+#define NEXUS_ABI_VERSION 2
 
-/* nexus_site.state. Once it reads DORMANT it stays so, and the caller may skip every call for the site. */
+/* nexus_site.state. The caller may skip every call for a DORMANT site, which stays so unless it is NEXUS_SITE_INLINE. */
 #define NEXUS_SITE_DORMANT 0
 #define NEXUS_SITE_NEW 1
 
 /* nexus_site.flags */
 #define NEXUS_SITE_COROUTINE 1   /* its calls may suspend and resume */
 #define NEXUS_SITE_PRETTY_NAME 2 /* `name` is a __PRETTY_FUNCTION__, from which the runtime takes the name */
+#define NEXUS_SITE_INLINE 4      /* it starts a nexus_inline_site; see <nexus/inline.h>. Since version 2 */
 
 /* One writable static object per attribute of a function. Sites that agree in all strings are one function. */
 struct nexus_site {
@@ -34,7 +35,7 @@ struct nexus_site {
 /* A module may tell the runtime of its sites before they are met, through ELF notes of this owner. Neither kind of note
  * needs the runtime, and a runtime passes over the kinds that it does not know. */
 #define NEXUS_NOTE_OWNER "Nexus"
-/* One per module: two 32-bit offsets from the note's start, to the start and the end of the section of its sites. */
+/* One per module: two 32-bit offsets from the note's start, to the bounds of an array of nexus_inline_site. */
 #define NEXUS_NOTE_SITES 1
 #define NEXUS_SITES_SECTION "nexus_sites"
 /* One per glob and object file: three strings, each ended by a zero. They are the option ("profile" or "trace"), the

@@ -30,7 +30,7 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
 
 #else
 
-#include "abi.h"
+#include "scope.h"
 
 /* NEXUS_PROFILE_SCOPE("file.pb", "key=value"...) profiles the rest of the block. */
 #define NEXUS_PROFILE_SCOPE(...)                                                               \
@@ -55,110 +55,18 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
  * translation units agree. Their own block lets two scopes share a place.
  * The first `skip` arguments are padding, and the last is a null. */
 #define NEXUS_DETAIL_SCOPE(kind, id, place, ...) NEXUS_DETAIL_DECLARE(_##kind, id, place, __VA_ARGS__)
-#define NEXUS_DETAIL_DECLARE(kind, id, place, flags, name, file, skip, ...)                       \
-  struct nexus_call nexus_call##kind##id;                                                         \
-  struct nexus_detail_scope nexus_scope##kind##id                                                 \
-      __attribute__((cleanup(nexus_detail_close##kind), unused)) = __extension__({                \
-        static const char* const nexus_arguments##kind##place[] = {__VA_ARGS__};                  \
-        static struct nexus_site nexus_site##kind##place = {NEXUS_SITE_NEW,                       \
-                                                            NEXUS_ABI_VERSION,                    \
-                                                            flags,                                \
-                                                            name,                                 \
-                                                            NEXUS_DETAIL_NULL,                    \
-                                                            file,                                 \
-                                                            &nexus_arguments##kind##place[skip]}; \
-        nexus_detail_open##kind(&nexus_site##kind##place, &nexus_call##kind##id,                  \
-                                nexus_arguments##kind##place[0], __builtin_frame_address(0));     \
+#define NEXUS_DETAIL_DECLARE(kind, id, place, flags, name, file, skip, ...)                                 \
+  struct nexus_call nexus_call##kind##id;                                                                   \
+  struct nexus_detail_scope nexus_scope##kind##id                                                           \
+      __attribute__((cleanup(nexus_detail_close##kind), unused)) = __extension__({                          \
+        static const char* const nexus_arguments##kind##place[] = {__VA_ARGS__};                            \
+        static struct nexus_inline_site nexus_site##kind##place = {                                         \
+            {NEXUS_SITE_NEW, NEXUS_ABI_VERSION, NEXUS_SITE_INLINE | (flags), name, NEXUS_DETAIL_NULL, file, \
+             &nexus_arguments##kind##place[skip]},                                                          \
+            0};                                                                                             \
+        nexus_detail_open##kind(&nexus_site##kind##place, &nexus_call##kind##id,                            \
+                                nexus_arguments##kind##place[0], __builtin_frame_address(0));               \
       })
-
-#ifdef __cplusplus
-#define NEXUS_DETAIL_NULL nullptr
-#define NEXUS_DETAIL_INLINE inline __attribute__((always_inline))
-#define NEXUS_DETAIL_STAND_IN inline __attribute__((visibility("hidden"), nothrow))
-#else
-#define NEXUS_DETAIL_NULL ((const char*)0)
-#define NEXUS_DETAIL_INLINE static __inline__ __attribute__((always_inline, unused))
-#define NEXUS_DETAIL_STAND_IN static __inline__ __attribute__((unused))
-#endif
-
-#if defined(__cplusplus) && defined(__cpp_exceptions)
-/* The Itanium C++ ABI's state of a thread. std::uncaught_exceptions needs C++17 and a header. */
-struct nexus_detail_exceptions {
-  void* caught;
-  unsigned in_flight;
-};
-extern "C" nexus_detail_exceptions* nexus_detail_exceptions_of_thread() noexcept __asm__("__cxa_get_globals");
-#define NEXUS_DETAIL_EXCEPTIONS() nexus_detail_exceptions_of_thread()->in_flight
-#else
-#define NEXUS_DETAIL_EXCEPTIONS() 0u
-#endif
-
-struct nexus_detail_scope {
-  struct nexus_site* site;
-  struct nexus_call* call;
-  const char* first_argument;
-  unsigned long exceptions;
-};
-
-/* Only a scope that is written as dormant ("none", "NoEmit") tests its site, which the compiler settles. A branch
- * at the end of the others would let it move pure work out of the scope. */
-#define NEXUS_DETAIL_DORMANT(site, mode)               \
-  ((mode) && ((mode)[0] == 'n' || (mode)[0] == 'N') && \
-   __builtin_expect(__atomic_load_n(&(site)->state, __ATOMIC_RELAXED) == NEXUS_SITE_DORMANT, 1))
-
-/* An ifunc resolver may run before the PLT works, and before the runtime's address is filled in. So calls go by that
- * address, and to a function that does nothing while it is null. */
-#define NEXUS_DETAIL_CALL(function, stand_in, ...)           \
-  __extension__({                                            \
-    __typeof__(&(stand_in)) nexus_target = function;         \
-    __asm__("" : "+r"(nexus_target));                        \
-    nexus_target = nexus_target ? nexus_target : (stand_in); \
-    __asm__("" : "+r"(nexus_target));                        \
-    nexus_target(__VA_ARGS__);                               \
-  })
-NEXUS_DETAIL_STAND_IN void nexus_detail_skip_open(struct nexus_site* site, struct nexus_call* call,
-                                                  void* frame) {
-  (void)site, (void)call, (void)frame;
-}
-NEXUS_DETAIL_STAND_IN void nexus_detail_skip_close(struct nexus_site* site, struct nexus_call* call) {
-  (void)site, (void)call;
-}
-
-NEXUS_DETAIL_INLINE struct nexus_detail_scope nexus_detail_open_profile(struct nexus_site* site,
-                                                                        struct nexus_call* call,
-                                                                        const char* first_argument,
-                                                                        void* frame) {
-  const struct nexus_detail_scope scope = {site, call, first_argument, 0};
-  NEXUS_DETAIL_CALL(nexus_profile_enter, nexus_detail_skip_open, site, call, frame);
-  return scope;
-}
-
-NEXUS_DETAIL_INLINE void nexus_detail_close_profile(struct nexus_detail_scope* scope) {
-  NEXUS_DETAIL_CALL(nexus_profile_exit, nexus_detail_skip_close, scope->site, scope->call);
-}
-
-/* A site that is still new after its enter runs too early for thread-local storage. */
-NEXUS_DETAIL_INLINE unsigned long nexus_detail_exceptions_at(struct nexus_site* site) {
-  return __atomic_load_n(&site->state, __ATOMIC_RELAXED) > NEXUS_SITE_NEW ? NEXUS_DETAIL_EXCEPTIONS() : 0u;
-}
-
-NEXUS_DETAIL_INLINE struct nexus_detail_scope nexus_detail_open_trace(struct nexus_site* site,
-                                                                      struct nexus_call* call,
-                                                                      const char* first_argument,
-                                                                      void* frame) {
-  struct nexus_detail_scope scope = {site, call, first_argument, 0};
-  if (NEXUS_DETAIL_DORMANT(site, first_argument)) return scope;
-  NEXUS_DETAIL_CALL(nexus_trace_enter, nexus_detail_skip_open, site, call, frame);
-  scope.exceptions = nexus_detail_exceptions_at(site);
-  return scope;
-}
-
-NEXUS_DETAIL_INLINE void nexus_detail_close_trace(struct nexus_detail_scope* scope) {
-  if (NEXUS_DETAIL_DORMANT(scope->site, scope->first_argument)) return;
-  NEXUS_DETAIL_CALL(
-      nexus_detail_exceptions_at(scope->site) != scope->exceptions ? nexus_trace_throw : nexus_trace_exit,
-      nexus_detail_skip_close, scope->site, scope->call);
-}
 
 #endif /* NEXUS_DISABLE */
 

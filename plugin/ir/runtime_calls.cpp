@@ -3,6 +3,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <nexus/abi.h>
@@ -84,16 +85,54 @@ llvm::AllocaInst* allocate_call(llvm::Function& function) {
   return call;
 }
 
+// The slot is volatile. A coroutine may be destroyed on a path that the optimizer does not see. And the optimizer
+// would make an awake and a dormant copy of a short body, while a label in assembly must exist once.
+bool keeps_test_in_slot(const llvm::Function& function) {
+  return function.isPresplitCoroutine() ||
+         llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+           const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+           const auto* assembly =
+               llvm::dyn_cast_or_null<llvm::InlineAsm>(call != nullptr ? call->getCalledOperand() : nullptr);
+           return assembly != nullptr && !assembly->getAsmString().empty();
+         });
+}
+
+llvm::Value* test_if_awake(llvm::Instruction& position, llvm::GlobalVariable& site) {
+  llvm::IRBuilder<> builder(&position);
+  llvm::LoadInst* state = builder.CreateAlignedLoad(builder.getInt32Ty(), &site, llvm::Align(4));
+  state->setAtomic(llvm::AtomicOrdering::Monotonic);
+  return builder.CreateICmpNE(state, builder.getInt32(NEXUS_SITE_DORMANT), "nexus.awake");
+}
+
+llvm::Instruction& branch_if(llvm::Value* awake, llvm::Instruction& position, bool expect_dormant) {
+  llvm::MDNode* weights = compat::branch_weights(position.getContext(), !expect_dormant);
+  return *llvm::SplitBlockAndInsertIfThen(awake, position.getIterator(), false, weights);
+}
+
 }  // namespace
 
-std::optional<Event> event_of(const llvm::CallBase& call) {
+std::optional<Report> report_of(const llvm::CallBase& call) {
   const llvm::Function* callee = call.getCalledFunction();
   llvm::StringRef name = callee != nullptr ? callee->getName() : "";
-  if (!name.consume_front("nexus_profile_") && !name.consume_front("nexus_trace_")) return std::nullopt;
+  const bool is_profile = name.consume_front("nexus_profile_");
+  if (!is_profile && !name.consume_front("nexus_trace_")) return std::nullopt;
   name.consume_back(kThunkSuffix);
   const auto* found = llvm::find(kEventNames, name);
   if (found == std::end(kEventNames)) return std::nullopt;
-  return static_cast<Event>(found - std::begin(kEventNames));
+  return Report{is_profile ? Kind::Profile : Kind::Trace,
+                static_cast<Event>(found - std::begin(kEventNames))};
+}
+
+bool suits_fast_path(const llvm::Function& function) {
+  using llvm::Attribute;
+  const llvm::Module& module = *function.getParent();
+  const llvm::Triple::ArchType machine = compat::triple_of(module).getArch();
+  constexpr Attribute::AttrKind kUnsuited[] = {Attribute::OptimizeNone,    Attribute::OptimizeForSize,
+                                               Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                                               Attribute::SanitizeMemory,  Attribute::SanitizeThread};
+  return (machine == llvm::Triple::x86_64 || machine == llvm::Triple::aarch64) &&
+         module.getDataLayout().getPointerSize() == 8 &&
+         llvm::none_of(kUnsuited, [&](Attribute::AttrKind kind) { return function.hasFnAttribute(kind); });
 }
 
 llvm::DebugLoc opening_location(const llvm::Function& function) {
@@ -104,12 +143,7 @@ llvm::DebugLoc opening_location(const llvm::Function& function) {
 
 llvm::Instruction& branch_if_awake(llvm::Instruction& position, llvm::GlobalVariable& site,
                                    bool expect_dormant) {
-  llvm::IRBuilder<> builder(&position);
-  llvm::LoadInst* state = builder.CreateAlignedLoad(builder.getInt32Ty(), &site, llvm::Align(4));
-  state->setAtomic(llvm::AtomicOrdering::Monotonic);
-  llvm::Value* awake = builder.CreateICmpNE(state, builder.getInt32(NEXUS_SITE_DORMANT), "nexus.awake");
-  llvm::MDNode* weights = compat::branch_weights(builder.getContext(), !expect_dormant);
-  return *llvm::SplitBlockAndInsertIfThen(awake, position.getIterator(), false, weights);
+  return branch_if(test_if_awake(position, site), position, expect_dormant);
 }
 
 RuntimeCalls::RuntimeCalls(llvm::Function& function, const Point& point, bool expect_dormant)
@@ -117,9 +151,26 @@ RuntimeCalls::RuntimeCalls(llvm::Function& function, const Point& point, bool ex
       kind_(point.kind),
       expect_dormant_(expect_dormant),
       site_(define_site(function, point)),
-      call_(allocate_call(function)) {}
+      call_(allocate_call(function)) {
+  if (!keeps_test_in_slot(function)) return;
+  llvm::IRBuilder<> builder(call_);
+  llvm::AllocaInst* slot = builder.CreateAlloca(builder.getInt1Ty(), nullptr, "nexus.was_awake");
+  slot->setMetadata(kAwakeFlagMetadata, llvm::MDNode::get(function.getContext(), {}));
+  awake_ = slot;
+}
 
-llvm::Function& RuntimeCalls::callee_for(Event event) {
+llvm::Value* RuntimeCalls::was_awake(llvm::Instruction& position, Event event) {
+  const bool has_slot = llvm::isa_and_nonnull<llvm::AllocaInst>(awake_);
+  llvm::IRBuilder<> builder(&position);
+  if (event != Event::Enter)
+    return has_slot ? builder.CreateLoad(builder.getInt1Ty(), awake_, /*isVolatile=*/true) : awake_;
+  llvm::Value* awake = test_if_awake(position, site_);
+  if (!has_slot) return awake_ = awake;
+  builder.CreateStore(awake, awake_, /*isVolatile=*/true);
+  return awake;
+}
+
+llvm::Function& RuntimeCalls::callee_for(Event event, bool is_rare) {
   llvm::Module& module = *function_.getParent();
   llvm::FunctionCallee declared =
       module.getOrInsertFunction(runtime_name(kind_, event), runtime_type(module.getContext(), event));
@@ -128,11 +179,11 @@ llvm::Function& RuntimeCalls::callee_for(Event event) {
   callee.addFnAttr(llvm::Attribute::NonLazyBind);
   const llvm::Triple target = compat::triple_of(module);
   const bool has_preserve_most = target.getArch() == llvm::Triple::x86_64 || target.isAArch64();
-  return expect_dormant_ && has_preserve_most ? thunk_for(callee) : callee;
+  return is_rare && has_preserve_most ? thunk_for(callee) : callee;
 }
 
 void RuntimeCalls::insert_before(llvm::Instruction& position, Event event, llvm::Value* result) {
-  llvm::IRBuilder<> builder(&branch_if_awake(position, site_, expect_dormant_));
+  llvm::IRBuilder<> builder(&branch_if(was_awake(position, event), position, expect_dormant_));
   const bool has_own_line = event != Event::Enter && position.getDebugLoc();
   builder.SetCurrentDebugLocation(has_own_line ? position.getDebugLoc() : opening_location(function_));
 
@@ -146,11 +197,14 @@ void RuntimeCalls::insert_before(llvm::Instruction& position, Event event, llvm:
     arguments.push_back(
         builder.CreateIntrinsic(llvm::Intrinsic::frameaddress, {builder.getPtrTy()}, {builder.getInt32(0)}));
   }
-  llvm::Function& callee = callee_for(event);
+  const bool gets_fast_path =
+      !expect_dormant_ && (event == Event::Enter || event == Event::Exit) && suits_fast_path(function_);
+  llvm::Function& callee = callee_for(event, expect_dormant_ || gets_fast_path);
   if (!callee.getName().ends_with(kThunkSuffix)) continue_only_if_linked(builder, callee);
   llvm::CallInst* call = builder.CreateCall(&callee, arguments);
   call->setCallingConv(callee.getCallingConv());
   call->setDoesNotThrow();
+  if (gets_fast_path) call->addFnAttr(llvm::Attribute::get(builder.getContext(), kWantsFastPath));
   // Refunds the test as well, so that a traced function is inlined about where it would be untraced.
   call->addFnAttr(llvm::Attribute::get(builder.getContext(), "call-inline-cost", "-15"));
 }

@@ -1,4 +1,4 @@
-// Emits the calls of <nexus/abi.h> for one scope, each behind a test of the site's state.
+// Emits the calls of <nexus/abi.h> for one scope, each behind the one test of the site's state that enter makes.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -12,8 +12,21 @@ namespace nexus::plugin {
 
 enum class Event : uint8_t { Enter, Exit, Throw, Suspend, Resume };
 
-// The event that `call` reports for the site in its first argument, if it is one of these calls.
-std::optional<Event> event_of(const llvm::CallBase& call);
+struct Report {
+  Kind kind;
+  Event event;
+};
+
+// What `call` reports for the site in its first argument, if it is one of these calls.
+std::optional<Report> report_of(const llvm::CallBase& call);
+
+// The attribute of the calls that are to get a fast path; see fast_path.h.
+inline constexpr llvm::StringLiteral kWantsFastPath = "nexus-fast-path";
+// Code that is not optimised for speed calls the runtime. So does sanitized code, since the runtime is not.
+bool suits_fast_path(const llvm::Function& function);
+
+// Marks the slot in which some functions keep whether their site was awake at enter.
+inline constexpr llvm::StringLiteral kAwakeFlagMetadata = "nexus.awake";
 
 llvm::DebugLoc opening_location(const llvm::Function& function);
 
@@ -26,19 +39,22 @@ class RuntimeCalls {
   // With `expect_dormant` the calls are kept out of the way, and cost a little more.
   RuntimeCalls(llvm::Function& function, const Point& point, bool expect_dormant);
 
-  // Splits the block at `position`. `result`, if given, is certain to be computed before the call.
+  // Splits the block at `position`. Enter comes first, unless the function is a coroutine.
+  // `result`, if given, is certain to be computed before the call.
   void insert_before(llvm::Instruction& position, Event event, llvm::Value* result = nullptr);
 
   [[nodiscard]] llvm::GlobalVariable& site() const { return site_; }
 
  private:
-  llvm::Function& callee_for(Event event);
+  llvm::Value* was_awake(llvm::Instruction& position, Event event);
+  llvm::Function& callee_for(Event event, bool is_rare);
 
   llvm::Function& function_;
   Kind kind_;
   bool expect_dormant_;
   llvm::GlobalVariable& site_;
   llvm::AllocaInst* call_;
+  llvm::Value* awake_ = nullptr;  // the result of enter's test, or the slot that holds it
 };
 
 }  // namespace nexus::plugin

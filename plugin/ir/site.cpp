@@ -4,7 +4,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/xxhash.h>
-#include <nexus/abi.h>
+#include <nexus/inline.h>
 
 namespace nexus::plugin {
 namespace {
@@ -67,7 +67,7 @@ llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) 
   const std::string name = std::string("nexus.") + name_of(point.kind) + "." + symbol.str() + "." +
                            llvm::utohexstr(static_cast<uint32_t>(settings));
 
-  const int flags = function.isPresplitCoroutine() ? NEXUS_SITE_COROUTINE : 0;
+  const int flags = NEXUS_SITE_INLINE | (function.isPresplitCoroutine() ? NEXUS_SITE_COROUTINE : 0);
   llvm::Constant* fields = llvm::ConstantStruct::getAnon({
       llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), NEXUS_SITE_NEW),
       llvm::ConstantInt::get(llvm::Type::getInt16Ty(context), NEXUS_ABI_VERSION),
@@ -77,10 +77,11 @@ llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) 
                      name + ".symbol"),
       string_or_null(module, point.default_file, name + ".file"),
       list_or_null(module, point.arguments, name + ".arguments"),
+      llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), 0),
   });
   auto* site = new llvm::GlobalVariable(module, fields->getType(), /*isConstant=*/false,
                                         llvm::GlobalValue::InternalLinkage, fields, name);
-  site->setAlignment(llvm::Align(alignof(nexus_site)));
+  site->setAlignment(llvm::Align(alignof(nexus_inline_site)));
   site->setSection(NEXUS_SITES_SECTION);
   link_like(*site, function);
   return *site;

@@ -64,8 +64,13 @@ class PathWalker {
 
   const char* step(const llvm::Instruction& instruction, PathState& state) const {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    if (const auto event = call != nullptr ? event_of(*call) : std::nullopt) {
-      return call->getArgOperand(0) == &site_ ? apply(*event, state.phase) : nullptr;
+    if (const auto report = call != nullptr ? report_of(*call) : std::nullopt) {
+      return call->getArgOperand(0) == &site_ ? apply(report->event, state.phase) : nullptr;
+    }
+    // The runtime may wake the site at any moment.
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+        load != nullptr && load->getPointerOperand() == &site_ && state.phase != Phase::Before) {
+      return "tests its site again after enter";
     }
     note_flag(instruction, state);
     if (state.phase == Phase::Before && !function_.isPresplitCoroutine() &&
@@ -105,7 +110,9 @@ class PathWalker {
     const auto* load =
         llvm::dyn_cast<llvm::LoadInst>(test != nullptr ? test->getOperand(0) : branch->getCondition());
     if (load == nullptr) return nullptr;
-    if (load->getPointerOperand() == &site_) return branch->getSuccessor(0);
+    const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(load->getPointerOperand());
+    if (load->getPointerOperand() == &site_ || (slot != nullptr && slot->hasMetadata(kAwakeFlagMetadata)))
+      return branch->getSuccessor(0);
     const auto flag = state.flags.find(load->getPointerOperand());
     return flag == state.flags.end() ? nullptr : branch->getSuccessor(flag->second ? 0 : 1);
   }

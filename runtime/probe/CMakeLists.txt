@@ -16,7 +16,7 @@ endfunction()
 # What the sampling handler runs. A test holds its undefined symbols to a list.
 nexus_probe_part(
   nexus_signal_safe
-  calls/callers.cpp calls/scopes.cpp
+  calls/callers.cpp calls/durations.cpp calls/scopes.cpp
   core/messages.cpp core/process.cpp core/thread.cpp
   cpu/handler.cpp cpu/readings.cpp cpu/timers.cpp
   unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp

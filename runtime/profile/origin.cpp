@@ -53,6 +53,7 @@ bool is_system_header(const std::string& file) {
   const std::string path =
       file.find("/../") == std::string::npos ? file : std::filesystem::path(file).lexically_normal().string();
   return starts_with_any(path, kFolders) || path.ends_with("/nexus/nexus.h") ||
+         path.ends_with("/nexus/scope.h") || path.ends_with("/nexus/inline.h") ||
          std::ranges::any_of(kToolchainFolders,
                              [&](std::string_view folder) { return path.find(folder) != std::string::npos; });
 }

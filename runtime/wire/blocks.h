@@ -86,6 +86,7 @@ struct SlowCall {
   ThreadName thread;
 };
 constexpr size_t kSlowCalls = 10;
+constexpr size_t kRecentCalls = 48;
 
 constexpr size_t kNearBuckets = 128;
 constexpr size_t kSpillSize = kBuckets * sizeof(uint64_t);
@@ -123,10 +124,12 @@ struct Tally {
   std::atomic<uint64_t> slow_path_flags;  // nonzero sends the next call down the slow path
   uint64_t timed;
   uint64_t calls;
-  uint64_t total;
-  uint64_t min;     // UINT64_MAX until a call has ended
-  uint64_t latest;  // the duration of that call, which enters the histogram when the next one ends
   uint64_t slow_path_threshold;  // a call this long may be one of the slowest, or kept
+  // The durations of the latest calls, which are not yet in what follows. Inline code knows the fields up to here.
+  uint64_t recent_count;
+  uint32_t recent[kRecentCalls];
+  uint64_t total;
+  uint64_t min;  // UINT64_MAX until a call has ended
   uint64_t kept;
   SlowCall slowest[kSlowCalls];  // in no order
   // The histogram. A function's calls mostly take similar times, so a bucket has a place here, by its low bits, unless

@@ -1,4 +1,4 @@
-// A queue of words from one writer to one reader. Each keeps its own position private.
+// A queue of words from one writer to one reader. Both mask their positions, so a damaged one does no harm.
 #pragma once
 
 #include <algorithm>
@@ -28,10 +28,10 @@ class RingWriter {
     ring_ = ring;
   }
   [[nodiscard]] Ring* ring() const { return ring_; }
-  [[nodiscard]] uint64_t position() const { return position_; }
+  [[nodiscard]] uint64_t position() const { return ring_->written.load(std::memory_order_relaxed); }
   [[nodiscard]] size_t capacity() const { return mask_ + 1; }
   [[nodiscard]] size_t room() const {
-    const uint64_t used = position_ - ring_->read.load(std::memory_order_acquire);
+    const uint64_t used = position() - ring_->read.load(std::memory_order_acquire);
     return used > mask_ ? 0 : capacity() - used;
   }
 
@@ -39,10 +39,9 @@ class RingWriter {
   void push(uint64_t word) { push(&word, 1); }
   void push(const uint64_t* words, size_t count) {
     Ring* const ring = ring_;
-    const uint64_t start = position_;
+    const uint64_t start = position();
     const uint64_t mask = mask_;
     for (size_t i = 0; i < count; ++i) ring->words()[(start + i) & mask] = words[i];
-    position_ = start + count;
     ring->written.store(start + count, std::memory_order_release);
   }
   void count_loss() { ring_->lost.fetch_add(1, std::memory_order_relaxed); }
@@ -50,7 +49,6 @@ class RingWriter {
  private:
   Ring* ring_ = nullptr;
   uint64_t mask_ = 0;
-  uint64_t position_ = 0;
 };
 
 class RingReader {

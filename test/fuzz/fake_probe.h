@@ -126,6 +126,8 @@ class FakeProbe {
     tally.open_since = input_.number();
     for (uint64_t* field : {&tally.total, &tally.min, &tally.kept, &tally.spill, &tally.has_spilled})
       *field = input_.number();
+    tally.recent_count = tally.kept;
+    std::ranges::fill(tally.recent, static_cast<uint32_t>(tally.min));
     for (SlowCall& call : std::span(tally.slowest, input_.below(kSlowCalls + 1))) {
       call = {input_.number(), input_.number(), input_.number(), {input_.number(), 0}};
       tally.buckets[input_.byte() % kNearBuckets] = std::bit_cast<BucketCount>(input_.number());

@@ -14,11 +14,12 @@ add_test(NAME lit COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run .)
 set_tests_properties(lit PROPERTIES RUN_SERIAL ON)
 
 foreach(major IN LISTS NEXUS_CLANG_MAJORS)
-  # The plugin with a saboteur around its instrument(), to show that the debug checks can fail.
+  # The plugin with a saboteur around its work, to show that the debug checks can fail.
   nexus_clang_library(nexus_saboteur_${major} ${major} plugin/Inputs/saboteur.cpp)
   nexus_plugin_module(nexus_sabotaged_${major} ${major})
   target_link_libraries(nexus_sabotaged_${major} PRIVATE nexus_saboteur_${major})
-  target_link_options(nexus_sabotaged_${major} PRIVATE LINKER:--wrap=_ZN5nexus6plugin10instrumentERKNS0_6TargetE)
+  target_link_options(nexus_sabotaged_${major} PRIVATE LINKER:--wrap=_ZN5nexus6plugin10instrumentERKNS0_6TargetE
+                      LINKER:--wrap=_ZN5nexus6plugin14add_fast_pathsERN4llvm8FunctionE)
   set_target_properties(nexus_sabotaged_${major} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
   if(NOT major EQUAL NEXUS_CLANG_MAJOR)

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "probe/calls/callers.h"
+#include "probe/calls/durations.h"
 #include "probe/calls/sampling.h"
 #include "probe/calls/scope_edits.h"
 #include "probe/calls/scopes.h"
@@ -98,7 +99,7 @@ void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
 // A file's first call that ends outside every other waits until the file is there.
 void await_first_write(const Thread& thread, const Function& function) {
   std::atomic<uint32_t>& written_in = program.profiled.at(function.first_of_file)->written_in;
-  if (function.waits_for_file && thread.top == thread.scopes && thread.trace.depth == 0 &&
+  if (function.waits_for_file && thread.top == thread.scopes && thread.trace.depth() == 0 &&
       written_in.load(std::memory_order_relaxed) != program.generation &&
       written_in.exchange(program.generation) != program.generation) {
     request(&wire::Header::flush);
@@ -149,13 +150,17 @@ void exit_slowly(nexus_site* site, ProfiledCall* call) {
   await_first_write(thread, function);
 }
 
-void exit_long_call(uint64_t duration) {
+void finish_exit(uint64_t duration) {
   Thread& thread = *current_thread;
   Scope& scope = *thread.top;
   wire::Tally& tally = *thread.tallies.at(scope.function);
-  const Function& function = *program.profiled.at(scope.function);
-  report_end(thread, tally, function, reinterpret_cast<uint64_t>(&scope), scope.start + duration);
-  add_call(thread, function, tally, scope.start, duration);
+  if (duration < tally.slow_path_threshold && tally.recent_count >= wire::kRecentCalls) {
+    add_recent_calls(thread, scope.function, tally, duration);
+  } else {
+    const Function& function = *program.profiled.at(scope.function);
+    report_end(thread, tally, function, reinterpret_cast<uint64_t>(&scope), scope.start + duration);
+    add_call(thread, function, tally, scope.start, duration);
+  }
   tally.open_since.store(0, std::memory_order_release);
   sys::signal_fence();
   --thread.top;

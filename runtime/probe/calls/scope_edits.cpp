@@ -81,6 +81,23 @@ bool join_open_calls(Thread& thread, const Function& function, uint64_t frame, b
   return found || !interrupts;
 }
 
+// Adds a scope, which opens when its `call` is set. In this order, a signal handler that interrupts finds the entry
+// either unused or whole.
+Scope& push_scope(Thread& thread, uint32_t function, uint64_t frame) {
+  Scope& scope = thread.top[1];
+  // A handler may have jumped out of a fast enter that had begun to fill the entry.
+  scope.call = 0;
+  scope.frame = frame;
+  sys::signal_fence();
+  thread.top = &scope;
+  sys::signal_fence();
+  // Again, since a handler's own call may have used the entry until now.
+  scope.frame = frame;
+  scope.return_address = StackReader::word(frame + 8);
+  scope.function = function;
+  return scope;
+}
+
 Scope* find_scope(Thread& thread, const ProfiledCall* call) {
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
     if ((scope->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call)) return scope;
@@ -109,7 +126,7 @@ void open_scope(Thread& thread, wire::Tally& tally, const Function& function, Pr
     return;
   }
   call->owner = reinterpret_cast<uint64_t>(&thread);
-  Scope& scope = push_scope(thread, thread.top, function.index, frame);
+  Scope& scope = push_scope(thread, function.index, frame);
   scope.start = call->start;
   scope.id = call->id;
   if (is_sole) tally.open_since.store(call->start, std::memory_order_relaxed);

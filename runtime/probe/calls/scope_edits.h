@@ -14,7 +14,8 @@ class Editing {
   // `frame` is the caller's.
   Editing(Thread& thread, uint64_t frame) : thread_(thread), was_editing_(thread.calls.editing) {
     // A handler that interrupted an edit may have left by siglongjmp.
-    if (was_editing_ != 0 && has_risen_above(thread, was_editing_, {frame, frame})) was_editing_ = 0;
+    // No handler has the frame of the code that it interrupts.
+    if (was_editing_ != 0 && has_risen_above(thread, was_editing_ - 16, {frame, frame})) was_editing_ = 0;
     thread.calls.editing = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
     sys::signal_fence();
   }

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "probe/calls/callers.h"
-#include "probe/core/messages.h"
+#include "probe/calls/durations.h"
 
 namespace nexus::probe {
 namespace {
@@ -79,45 +79,7 @@ uint64_t oldest_start(const Thread& thread, uint32_t function) {
   return oldest;
 }
 
-void remember_if_slowest(const Thread& thread, wire::Tally& tally, uint64_t start, uint64_t duration) {
-  wire::SlowCall* fastest = tally.slowest;
-  for (wire::SlowCall& call : tally.slowest) {
-    if (call.duration < fastest->duration) fastest = &call;
-  }
-  if (duration > fastest->duration) *fastest = {start, duration, thread.tid, thread.name};
-}
-
-void keep(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id) {
-  ++tally.kept;
-  // Nothing waits for the verdict on a call that was neither sampled nor carried.
-  if (function.info.coroutine == 0 && last_sampled(thread).load(std::memory_order_relaxed) < id) return;
-  wire::RingWriter& verdicts = thread.verdicts;
-  if (verdicts.ring() == nullptr) return;
-  const size_t room = verdicts.room();
-  if (room == 0) return verdicts.count_loss();
-  verdicts.push(id);
-  if (room == verdicts.capacity() / 2) ring_doorbell();
-}
-
 }  // namespace
-
-void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration) {
-  // The counters of two CPUs may differ by a little.
-  if (duration > wire::kLongestDuration) duration = 0;
-  if (tally.min == UINT64_MAX) {
-    tally.total = tally.latest = tally.min = duration;
-  } else {
-    add_ordinary_call(thread, function.index, tally, duration);
-  }
-  remember_if_slowest(thread, tally, id, duration);
-  if (function.slower_than != 0 && duration >= function.slower_than) keep(thread, function, tally, id);
-
-  uint64_t slow_path_threshold = function.slower_than != 0 ? function.slower_than : wire::kLongestDuration;
-  if (function.long_call != 0) slow_path_threshold = std::min(slow_path_threshold, function.long_call);
-  for (const wire::SlowCall& call : tally.slowest)
-    slow_path_threshold = std::min(slow_path_threshold, call.duration + 1);
-  tally.slow_path_threshold = slow_path_threshold;
-}
 
 void mark_closed(Thread& thread, Scope& scope) {
   scope.call = Scope::kClosed;

@@ -8,24 +8,6 @@
 
 namespace nexus::probe {
 
-// For a duration below Tally::slow_path_threshold, which the first is not. The histogram is one call behind, since the CPU
-// would otherwise have to wait for the counter to know which bucket to write: that costs as much as reading it.
-[[gnu::always_inline]] inline void add_ordinary_call(const Thread& thread, uint32_t function,
-                                                     wire::Tally& tally, uint64_t duration) {
-  tally.total += duration;
-  if (duration < tally.min) [[unlikely]]
-    tally.min = duration;
-  const size_t bucket = wire::bucket_of(tally.latest & wire::kLongestDuration);
-  if (!tally.buckets[bucket % wire::kNearBuckets].add_one(bucket)) [[unlikely]] {
-    // A program that has overwritten the tally may make an untimed function look timed.
-    if (uint64_t* spill = thread.spills.find(function)) ++spill[bucket];
-    tally.has_spilled = 1;
-  }
-  tally.latest = duration;
-}
-// The caller keeps this thread's signal handlers away from the tally.
-void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration);
-
 // Takes the scope out of the open ones, and leaves its entry for the thread to remove.
 void mark_closed(Thread& thread, Scope& scope);
 // Closes the scope of a call that began on `owner` and has ended on the calling thread, as a fiber's may. The owner

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <link.h>
-#include <nexus/abi.h>
+#include <nexus/inline.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -54,9 +54,10 @@ void for_each_site(Visit visit) {
     int32_t offsets[2] = {};
     if (description.size() != sizeof offsets) return;
     std::memcpy(offsets, description.data(), sizeof offsets);
-    const auto* const end = reinterpret_cast<const nexus_site*>(note + offsets[1]);
-    for (const auto* site = reinterpret_cast<const nexus_site*>(note + offsets[0]); site < end; ++site)
-      visit(*site);
+    const auto at = [&](int32_t offset) {
+      return reinterpret_cast<nexus_inline_site*>(reinterpret_cast<intptr_t>(note) + offset);
+    };
+    for (nexus_inline_site* site = at(offsets[0]); site < at(offsets[1]); ++site) visit(site->site);
   });
 }
 

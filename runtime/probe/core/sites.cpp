@@ -11,6 +11,7 @@
 #include "probe/core/messages.h"
 #include "probe/core/pretty_name.h"
 #include "probe/core/startup.h"
+#include "probe/core/thread.h"
 #include "probe/heap/state.h"
 #include "probe/launch/session.h"
 #include "wire/trace_event.h"
@@ -244,11 +245,20 @@ uint32_t resolve(nexus_site& site, char kind, Function* (*make)(const nexus_site
     }
   }
   state = function != nullptr ? function->site_state : NEXUS_SITE_DORMANT;
-  __atomic_store_n(&site.state, state, __ATOMIC_RELEASE);
+  set_state(site, state);
   return state;
 }
 
 }  // namespace
+
+void set_state(nexus_site& site, uint32_t state) {
+  if (state > NEXUS_SITE_NEW && is_inline(site)) {
+    const uint64_t offset =
+        reinterpret_cast<uint64_t>(&current_thread) - reinterpret_cast<uint64_t>(__builtin_thread_pointer());
+    __atomic_store_n(&reinterpret_cast<nexus_inline_site&>(site).thread_offset, offset, __ATOMIC_RELAXED);
+  }
+  __atomic_store_n(&site.state, state, __ATOMIC_RELEASE);
+}
 
 uint32_t resolve_profile_site(nexus_site& site) { return resolve(site, 'p', make_profiled); }
 uint32_t resolve_trace_site(nexus_site& site) { return resolve(site, 't', make_traced); }

@@ -1,7 +1,7 @@
 // From sites to functions. All of it runs under Process::lock.
 #pragma once
 
-#include <nexus/abi.h>
+#include <nexus/inline.h>
 
 #include <cstdint>
 
@@ -10,8 +10,20 @@
 namespace nexus::probe {
 
 // The state of a profile site is its function's index; that of a trace site has this flag below the index.
-constexpr uint32_t kTimedTrace = 1;
+constexpr uint32_t kTimedTrace = NEXUS_TRACE_TIMED;
 constexpr uint32_t traced_index(uint32_t state) { return state >> 1; }
+
+// Only such a site's state may change again once it is settled.
+inline bool is_inline(const nexus_site& site) {
+  return site.version >= 2 && (site.flags & NEXUS_SITE_INLINE) != 0;
+}
+// If not, no call of it can be open, and the thread may not have its local storage yet. Needs no lock.
+inline bool has_been_awake(const nexus_site& site) {
+  if (!is_inline(site)) return __atomic_load_n(&site.state, __ATOMIC_RELAXED) > NEXUS_SITE_NEW;
+  return __atomic_load_n(&reinterpret_cast<const nexus_inline_site&>(site).thread_offset, __ATOMIC_RELAXED) !=
+         0;
+}
+void set_state(nexus_site& site, uint32_t state);
 
 // Settles a new site's state, which is dormant if nothing is to be recorded, and returns it.
 uint32_t resolve_profile_site(nexus_site& site);

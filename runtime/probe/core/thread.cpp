@@ -26,6 +26,15 @@ void find_stack(Thread& thread) {
   }
 }
 
+TraceState buffers_of(const TraceState& trace) {
+  TraceState kept{};
+  kept.top = kept.scopes = trace.scopes;
+  kept.capacity = trace.capacity;
+  kept.ring = trace.ring;
+  kept.deferred = trace.deferred;
+  return kept;
+}
+
 // Tallies and rings stay with the slot.
 void clear(Thread& thread) {
   delete_timer(thread);
@@ -34,7 +43,7 @@ void clear(Thread& thread) {
     scope->call = 0;
   }
   thread.top = thread.scopes;
-  thread.trace = {static_cast<const TraceBuffers&>(thread.trace), 0, 0, 0, 0, false, false, false};
+  thread.trace = buffers_of(thread.trace);
   thread.calls = {};
   thread.cpu = {};
   thread.wall = {};

@@ -1,7 +1,7 @@
 // A thread's state. Only that thread and its signal handlers write it, unless a field says otherwise.
 #pragma once
 
-#include <nexus/abi.h>
+#include <nexus/inline.h>
 
 #include <atomic>
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace nexus::probe {
 
-// An open profiled call. Other threads read these without a lock, and bear with a stale one.
+// An open profiled call; a nexus_scope. Other threads read these without a lock, and bear with a stale one.
 struct Scope {
   // Scope::call is 0 while the entry is being pushed or popped.
   static constexpr uint64_t kSlowExit = 1;  // added to the address; `id` is then set
@@ -32,34 +32,24 @@ struct Scope {
 };
 constexpr size_t kMaxScopes = 1024;
 
-// An open traced call.
-struct TraceScope {
-  const nexus_call* call;
-  uint64_t frame;
-  uint64_t return_address;
-  uint32_t state;     // of its site
-  uint64_t start_ns;  // for lines on stderr
-};
+// An open traced call. For lines on stderr, `start` is its time in nanoseconds.
+using TraceScope = nexus_scope;
 
-// What a slot keeps for tracing, from one thread to the next.
-struct TraceBuffers {
+struct TraceState : nexus_tracer {
+  // These serve one thread after another.
+  TraceScope* scopes;  // scopes[0] is a sentinel
   wire::RingWriter ring;
-  TraceScope* scopes;  // from index 1
-  uint64_t capacity;
-  uint64_t fast_depth;  // deeper events take the slow path; 0 if all must
-  uint64_t rang_at;     // the ring's position when the collector was last woken
-  uint64_t* deferred;   // the events of signal handlers that found the ring busy
-};
+  uint64_t capacity;   // of the scopes
+  uint64_t* deferred;  // the events of signal handlers that met a writer
 
-struct TraceState : TraceBuffers {
-  // A call may start while the ring's position plus `depth` is below this, which leaves room for every exit.
-  uint64_t limit;
-  uint64_t depth;
-  uint64_t busy;  // the frame of the event that is being written, or 0
+  uint64_t rang_at;  // the ring's position when the collector was last woken
   uint32_t deferred_count;
   bool ready;
   bool started;  // the ring knows this thread
   bool holds_stderr;
+
+  [[nodiscard]] uint64_t depth() const { return static_cast<uint64_t>(top - scopes); }
+  [[nodiscard]] bool has_writer() const { return writer > NEXUS_NO_WRITER; }
 };
 
 // Spares recursive calls from walking all the way up to the scope at `frame`.
@@ -118,12 +108,17 @@ struct RecordOutlet {
 
 struct Caller;
 
-// All zero is a thread that Nexus has not met: every fast path then fails over to a slow one.
-struct Thread {
-  // These belong to the slot, and serve one thread after another.
+// What inline code takes for a nexus_thread.
+struct FastPathState {
   Table<wire::Tally> tallies;
   Scope* top;
   Scope* last;
+  TraceState trace;
+};
+
+// All zero is a thread that Nexus has not met: every fast path then fails over to a slow one.
+struct Thread : FastPathState {
+  // These belong to the slot, and serve one thread after another.
   Scope* scopes;           // scopes[0] is a sentinel
   Table<uint64_t> spills;  // of the timed tallies
   Table<Caller> callers;
@@ -140,7 +135,6 @@ struct Thread {
   OwnStack stack;
 
   // These are reset as it leaves.
-  TraceState trace;
   CallState calls;
   CpuState cpu;
   WallState wall;
@@ -151,6 +145,8 @@ static_assert(sizeof(Thread) <= kPage, "one page of it is wiped in a child of fo
 #define NEXUS_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
 extern NEXUS_THREAD_LOCAL Thread* current_thread;  // never null
 extern NEXUS_THREAD_LOCAL bool thread_has_ended;
+
+inline volatile nexus_thread* inline_thread() { return reinterpret_cast<nexus_thread*>(current_thread); }
 
 inline std::atomic_ref<uint64_t> last_sampled(Thread& thread) {
   return std::atomic_ref(thread.calls.last_sampled);

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <optional>
+#include <utility>
 
 #include "probe/calls/scopes.h"
 #include "probe/core/lock.h"
@@ -17,8 +18,10 @@ namespace {
 
 using wire::EventKind;
 
-// The list cannot grow in the middle of an event, so it grows early enough for a handler that interrupts one.
-constexpr uint64_t kHandlerDepth = 256;
+uint64_t key_of(const nexus_call* call) { return reinterpret_cast<uint64_t>(call); }
+
+// The fast path leaves a nexus_call as it is, so the mark is one that no earlier use of the stack would leave.
+uint64_t dropped_mark(const nexus_call* call) { return ~key_of(call) ^ wire::kMagic; }
 
 // The ring keeps room for the exits of all open calls, so their number has a limit.
 uint64_t deepest(const TraceState& trace) {
@@ -27,29 +30,32 @@ uint64_t deepest(const TraceState& trace) {
 
 // Outgrown arrays stay mapped, for the sake of code that a signal has interrupted.
 bool grow(TraceState& trace) {
+  if (trace.has_writer() || (trace.capacity != 0 && trace.capacity * 2 > deepest(trace))) return false;
   const sys::BlockedSignals blocked;
   const uint64_t capacity = std::max<uint64_t>(trace.capacity * 2, 1024);
-  if (capacity > deepest(trace) || trace.busy != 0) return false;
   auto* scopes = static_cast<TraceScope*>(sys::map((capacity + 1) * sizeof(TraceScope)));
   if (scopes == nullptr) return false;
-  for (uint64_t depth = 1; depth <= trace.depth; ++depth) scopes[depth] = trace.scopes[depth];
+  for (uint64_t depth = 1; depth <= trace.depth(); ++depth) scopes[depth] = trace.scopes[depth];
+  trace.top = scopes + trace.depth();
   trace.scopes = scopes;
   trace.capacity = capacity;
-  trace.fast_depth = traces_to_file() && program.setup.counter != 0 ? capacity - kHandlerDepth : 0;
   return true;
 }
 
-[[gnu::noinline]] bool set_up_tracing(nexus_site* site) {
+uint32_t settle(nexus_site& site) {
+  const ProcessLock locked;
+  return resolve_trace_site(site);
+}
+
+// Returns the site's state, or that of a dormant one if the thread cannot trace.
+[[gnu::noinline]] uint32_t set_up_tracing(nexus_site* site) {
   const SettingUp setting_up;
-  if (!start_process()) return false;
-  {
-    const ProcessLock locked;
-    if (resolve_trace_site(*site) == NEXUS_SITE_DORMANT) return false;
-  }
+  const uint32_t state = start_process() ? settle(*site) : NEXUS_SITE_DORMANT;
+  if (state == NEXUS_SITE_DORMANT) return state;
   Thread* thread = start_thread();
-  if (thread == nullptr || (traces_to_file() && !start_trace_ring(*thread))) return false;
-  thread->trace.ready = thread->trace.capacity != 0 || grow(thread->trace);
-  return thread->trace.ready;
+  if (thread == nullptr || (thread->trace.capacity == 0 && !grow(thread->trace))) return NEXUS_SITE_DORMANT;
+  thread->trace.ready = !traces_to_file() || start_trace_ring(*thread);
+  return thread->trace.ready ? state : NEXUS_SITE_DORMANT;
 }
 
 // A traced signal handler must not come between a change of depth and its line on stderr. The signals that end or
@@ -65,14 +71,15 @@ std::optional<sys::BlockedSignals> keep_line_in_order() {
 
 bool push(Thread& thread, const TraceScope& scope, EventKind kind) {
   TraceState& trace = thread.trace;
-  if (trace.depth + kHandlerDepth >= trace.capacity && !grow(trace) && trace.depth == trace.capacity)
-    return false;
+  // The list cannot grow in the middle of an event, so it grows early, which also keeps the fast path's windows long.
+  if (trace.depth() >= trace.capacity / 2 && !grow(trace) && trace.depth() == trace.capacity) return false;
   if (traces_to_file() && !make_room(thread)) return false;
   const std::optional<sys::BlockedSignals> blocked = keep_line_in_order();
-  const uint64_t depth = ++trace.depth;
+  const uint64_t depth = trace.depth() + 1;
+  ++trace.top;
   sys::signal_fence();
   trace.scopes[depth] = scope;
-  trace.scopes[depth].call = nullptr;
+  trace.scopes[depth].call = 0;
   if (traces_to_file()) {
     send_event(trace, kind, scope.state);
   } else {
@@ -85,55 +92,55 @@ bool push(Thread& thread, const TraceScope& scope, EventKind kind) {
 void pop(Thread& thread, EventKind kind) {
   const std::optional<sys::BlockedSignals> blocked = keep_line_in_order();
   TraceState& trace = thread.trace;
-  if (trace.depth == 0) return;  // A signal handler has taken the call for one that longjmp left.
-  TraceScope& scope = trace.scopes[trace.depth];
-  scope.call = nullptr;
+  if (trace.depth() == 0) return;  // A signal handler has taken the call for one that longjmp left.
+  TraceScope& scope = *trace.top;
+  scope.call = 0;
   sys::signal_fence();
   if (traces_to_file()) {
     send_event(trace, kind, scope.state);
   } else {
-    write_trace_line(thread, scope, kind, trace.depth - 1);
+    write_trace_line(thread, scope, kind, trace.depth() - 1);
   }
   sys::signal_fence();
-  --trace.depth;
+  --trace.top;
 }
 
 // A handler that interrupted an event may have left by siglongjmp.
 void release_if_stale(Thread& thread, uint64_t frame) {
   TraceState& trace = thread.trace;
-  if (trace.busy != 0 && frame >= trace.busy && thread.stack.contains(frame) &&
-      thread.stack.contains(trace.busy) && !sys::is_on_alternate_stack()) {
+  if (trace.has_writer() && frame >= trace.writer && thread.stack.contains(frame) &&
+      thread.stack.contains(trace.writer) && !sys::is_on_alternate_stack()) {
     end_event(trace);
   }
 }
 
 bool is_stale(Thread& thread, const TraceScope& scope, const nexus_call* call, uint64_t frame) {
-  return scope.call == call ||
-         (scope.call != nullptr && was_left(thread, scope.frame, scope.return_address, {frame, frame}));
+  return scope.call == key_of(call) ||
+         (scope.call != 0 && was_left(thread, scope.frame, scope.return_address, {frame, frame}));
 }
 
 // Ends the call at `depth`. Above it are calls that longjmp has left, which end too, and those of other fibers,
 // which step aside for a moment so that the trace stays nested.
 void close_at(Thread& thread, uint64_t depth, EventKind kind) {
   TraceState& trace = thread.trace;
-  const uint64_t top = trace.depth;
+  const uint64_t top = trace.depth();
   if (top == depth) return pop(thread, kind);
   const sys::BlockedSignals blocked;
   const uint64_t frame = trace.scopes[depth].frame;
   const bool on_main_line = is_on_main_line(thread, frame);
   for (uint64_t inner = top; inner > depth; --inner) {
     TraceScope& scope = trace.scopes[inner];
-    const nexus_call* call = scope.call;
+    const uint64_t call = scope.call;
     const bool is_gone =
-        call == nullptr || (on_main_line && scope.frame <= frame && is_on_main_line(thread, scope.frame));
+        call == 0 || (on_main_line && scope.frame <= frame && is_on_main_line(thread, scope.frame));
     pop(thread, is_gone ? EventKind::Exit : EventKind::Suspend);
     if (!is_gone) scope.call = call;
   }
   pop(thread, kind);
   for (uint64_t inner = depth + 1; inner <= top; ++inner) {
     const TraceScope scope = trace.scopes[inner];
-    trace.scopes[inner].call = nullptr;
-    if (scope.call != nullptr) push(thread, scope, EventKind::Resume);
+    trace.scopes[inner].call = 0;
+    if (scope.call != 0) push(thread, scope, EventKind::Resume);
   }
 }
 
@@ -149,42 +156,45 @@ void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, EventKind
 
 [[gnu::noinline]] void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind kind) {
   uint32_t state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
-  if (state == NEXUS_SITE_DORMANT) return;
-  auto& fate = reinterpret_cast<TracedCall*>(call)->fate;
-  fate = TracedCall::Fate::Listed;
-  if (is_setting_up) return;
+  if (state == NEXUS_SITE_DORMANT || is_setting_up) return;
   if (state == NEXUS_SITE_NEW || !current_thread->trace.ready) {
     if (state != NEXUS_SITE_NEW && current_thread->tid != 0 && process().start_failed) return;
-    if (!set_up_tracing(site)) return;
-    state = site->state;
+    state = set_up_tracing(site);
+    if (state == NEXUS_SITE_DORMANT) return;
   }
   Thread& thread = *current_thread;
   TraceState& trace = thread.trace;
   release_if_stale(thread, frame);
-  while (trace.depth != 0 && is_stale(thread, trace.scopes[trace.depth], call, frame))
-    pop(thread, EventKind::Exit);
-  if (!push(thread, {call, frame, StackReader::word(frame + 8), state, 0}, kind)) {
-    fate = TracedCall::Fate::Dropped;
+  while (trace.depth() != 0 && is_stale(thread, *trace.top, call, frame)) pop(thread, EventKind::Exit);
+  if (!push(thread, {key_of(call), frame, StackReader::word(frame + 8), 0, 0, state}, kind)) {
+    call->private0 = dropped_mark(call);
     count_dropped(trace);
   }
+  renew_fast_window(thread);
 }
 
 void close_slowly(nexus_call* call, EventKind kind) {
   Thread& thread = *current_thread;
   TraceState& trace = thread.trace;
   if (!trace.ready) return;
-  if (reinterpret_cast<TracedCall*>(call)->fate == TracedCall::Fate::Dropped) return count_dropped(trace);
-  for (uint64_t depth = trace.depth; depth != 0; --depth) {
-    if (trace.scopes[depth].call != call) continue;
+  if (trace.top->call != key_of(call) &&
+      valgrind::as_defined(std::exchange(call->private0, 0)) == dropped_mark(call)) {
+    return count_dropped(trace);
+  }
+  for (uint64_t depth = trace.depth(); depth != 0; --depth) {
+    if (trace.scopes[depth].call != key_of(call)) continue;
     release_if_stale(thread, trace.scopes[depth].frame);
-    return close_at(thread, depth, kind);
+    close_at(thread, depth, kind);
+    return renew_fast_window(thread);
   }
 }
 
+void send_deferred_events() { send_deferred(current_thread->trace); }
+
 void close_traced_calls(Thread& thread) {
   TraceState& trace = thread.trace;
-  if (trace.busy != 0) end_event(trace);
-  while (trace.depth != 0) pop(thread, EventKind::Exit);
+  if (trace.has_writer()) end_event(trace);
+  while (trace.depth() != 0) pop(thread, EventKind::Exit);
   end_trace_ring(thread);
 }
 

@@ -10,16 +10,12 @@
 
 namespace nexus::probe {
 
-// What a traced nexus_call holds, if it took the slow path.
-struct __attribute__((may_alias)) TracedCall {
-  enum class Fate : uint64_t { Listed, Dropped };
-  Fate fate;
-};
-
 // `kind` is Enter or Resume to open, and Exit, Throw or Suspend to close.
 void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
 void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
 void close_slowly(nexus_call* call, wire::EventKind kind);
+// Sends what signal handlers have put aside during the calling thread's last event.
+void send_deferred_events();
 
 // Ends the calls that are open, as the thread or the process ends.
 void close_traced_calls(Thread& thread);

@@ -1,72 +1,43 @@
-// What nearly every traced call runs when events go to a file: one word into the thread's ring.
-#include <nexus/abi.h>
+// The entry points of traced calls. Code that has the common path inline comes here only for the rest.
+#include <nexus/inline.h>
 
 #include "probe/core/sites.h"
 #include "probe/trace/trace_calls.h"
-#include "probe/trace/trace_ring.h"
 
 namespace nexus::probe {
 namespace {
 
 using wire::EventKind;
 
-[[gnu::always_inline]] inline void push_event(TraceState& trace, EventKind kind, uint32_t state) {
-  uint64_t event = wire::make_event(kind, traced_index(state), 0);
-  // The jump is free beside the counter, but not in a call that reads none.
-  if ((state & kTimedTrace) != 0) [[unlikely]]
-    event |= wire::read_counter() & wire::kCountMask;
-  trace.ring.push(event);
-}
-
-// False if longjmp may have left the outer call. Its frame is near enough to be read.
-[[gnu::always_inline]] inline bool encloses(const TraceScope& outer, const nexus_call* call, uint64_t frame) {
-  return outer.frame - frame < kPage && outer.call != call &&
-         StackReader::word(outer.frame + 8) == outer.return_address;
-}
+constexpr uint64_t bits_of(EventKind kind) { return wire::make_event(kind, 0, 0); }
+static_assert(bits_of(EventKind::Enter) == NEXUS_EVENT_ENTER &&
+              bits_of(EventKind::Exit) == NEXUS_EVENT_EXIT && wire::kCountBits == NEXUS_EVENT_COUNT_BITS);
 
 [[gnu::always_inline]] inline void open(nexus_site* site, nexus_call* call, void* frame_address,
                                         EventKind kind) {
   const auto frame = reinterpret_cast<uint64_t>(frame_address);
   const uint32_t state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
+  if (call == nullptr) [[unlikely]]
+    return send_deferred_events();
   if (state <= NEXUS_SITE_NEW) [[unlikely]] {
     if (state == NEXUS_SITE_NEW) open_new_site(site, call, frame, kind);
     return;
   }
-  TraceState& trace = current_thread->trace;
-  const uint64_t depth = trace.depth;
-  if (trace.ring.position() + depth >= trace.limit || trace.busy != 0 || depth >= trace.fast_depth ||
-      (depth != 0 && !encloses(trace.scopes[depth], call, frame))) [[unlikely]] {
-    return open_slowly(site, call, frame, kind);
-  }
-  begin_event(trace, frame);
-  trace.depth = depth + 1;
-  sys::signal_fence();
-  TraceScope& scope = trace.scopes[depth + 1];
-  scope.frame = frame;
-  scope.return_address = StackReader::word(frame + 8);
-  scope.state = state;
-  sys::signal_fence();
-  scope.call = call;
-  reinterpret_cast<TracedCall*>(call)->fate = TracedCall::Fate::Listed;
-  push_event(trace, kind, state);
-  end_event(trace);
+  if (nexus_inline_trace_enter(&inline_thread()->tracer, state, &call, frame, bits_of(kind)) == 0)
+      [[unlikely]]
+    call != nullptr ? open_slowly(site, call, frame, kind) : send_deferred_events();
 }
 
 [[gnu::always_inline]] inline void close(nexus_site* site, nexus_call* call, EventKind kind) {
-  if (__atomic_load_n(&site->state, __ATOMIC_RELAXED) <= NEXUS_SITE_NEW) [[unlikely]]
+  if (call == nullptr) [[unlikely]]
+    return send_deferred_events();
+  if (__atomic_load_n(&site->state, __ATOMIC_RELAXED) <= NEXUS_SITE_NEW && !has_been_awake(*site))
+      [[unlikely]]
     return;
-  TraceState& trace = current_thread->trace;
-  const uint64_t depth = trace.depth;
-  if (depth - 1 >= trace.fast_depth || trace.busy != 0 || trace.scopes[depth].call != call) [[unlikely]] {
-    return close_slowly(call, kind);
-  }
-  TraceScope& scope = trace.scopes[depth];
-  begin_event(trace, scope.frame);
-  push_event(trace, kind, scope.state);
-  scope.call = nullptr;
-  sys::signal_fence();
-  trace.depth = depth - 1;
-  end_event(trace);
+  const auto frame = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+  if (nexus_inline_trace_exit(&inline_thread()->tracer, &call, frame, bits_of(kind), nullptr, 0) == 0)
+      [[unlikely]]
+    call != nullptr ? close_slowly(call, kind) : send_deferred_events();
 }
 
 }  // namespace

@@ -50,9 +50,9 @@ void write_trace_line(Thread& thread, TraceScope& scope, wire::EventKind kind, u
     before << '[' << now / sys::kSecond << '.';
     before.padded(now % sys::kSecond, 9) << "] ";
     if (kind == wire::EventKind::Enter || kind == wire::EventKind::Resume) {
-      scope.start_ns = now;
+      scope.start = now;
     } else if (kind != wire::EventKind::Suspend) {
-      base::append_duration(after << " (", now - scope.start_ns);
+      base::append_duration(after << " (", now - scope.start);
       after << ')';
     }
   }

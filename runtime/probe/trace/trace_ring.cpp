@@ -15,6 +15,13 @@ constexpr size_t kTraceRingWords = size_t{1} << 18;
 constexpr size_t kDeferredWords = 4096;
 // For what is sent without asking for room: deferred events, and a thread's start, name and end.
 constexpr size_t kSpare = kDeferredWords + 32;
+// Entries of the list of open calls that the fast path leaves to signal handlers.
+constexpr uint64_t kHandlerDepth = 256;
+
+void begin_event(TraceState& trace, void* frame) {
+  trace.writer = reinterpret_cast<uint64_t>(frame);
+  sys::signal_fence();
+}
 
 void send_name(Thread& thread) {
   thread.name = sys::thread_name();
@@ -25,7 +32,7 @@ void send_name(Thread& thread) {
 }
 
 bool await_room(const TraceState& trace) {
-  const size_t words = trace.depth + kSpare + 3;
+  const size_t words = trace.depth() + kSpare + 3;
   return trace.ring.room() >= words || (process_settings().trace_overflow == options::Overflow::Wait &&
                                         probe::await_room(trace.ring, words));
 }
@@ -51,7 +58,10 @@ bool start_trace_ring(Thread& thread) {
   if (trace.deferred == nullptr || !publish_functions()) return false;
   // Where address space is short, more threads get a ring if each is smaller.
   const size_t words = process().shared_size >> 28 != 0 ? kTraceRingWords : kTraceRingWords / 8;
-  return attach_ring(trace.ring, wire::BlockKind::TraceRing, words, thread.slot);
+  if (!attach_ring(trace.ring, wire::BlockKind::TraceRing, words, thread.slot)) return false;
+  trace.position = reinterpret_cast<uint64_t*>(&trace.ring.ring()->written);
+  if (trace.writer == 0) trace.writer = NEXUS_NO_WRITER;
+  return true;
 }
 
 void end_trace_ring(Thread& thread) {
@@ -61,15 +71,14 @@ void end_trace_ring(Thread& thread) {
   send_name(thread);
   trace.ring.push(wire::make_event(wire::EventKind::ThreadEnd, 0, 0));
   trace.started = false;
-  trace.limit = 0;
+  trace.room = 0;
 }
 
 bool make_room(Thread& thread) {
   TraceState& trace = thread.trace;
-  if (trace.busy != 0) {
-    return trace.deferred_count + trace.depth + 2 < kDeferredWords && trace.started && await_room(trace);
+  if (trace.has_writer()) {
+    return trace.deferred_count + trace.depth() + 2 < kDeferredWords && trace.started && await_room(trace);
   }
-  if (trace.ring.position() + trace.depth < trace.limit) return true;
   if (!await_room(trace)) return false;
   if (!trace.started) {
     const sys::BlockedSignals blocked;
@@ -77,35 +86,60 @@ bool make_room(Thread& thread) {
     send_name(thread);
     trace.started = true;
   }
-  if (program.guards) {
-    check_guards(trace.ring.ring(), sizeof(wire::Ring) + (trace.ring.capacity() * 8), "a trace ring");
-  }
-  // Coming back here after each quarter of the ring wakes the collector well before the ring is full.
-  const size_t room = trace.ring.room();
-  const size_t quarter = trace.ring.capacity() / 4;
-  if (room < 3 * quarter && trace.ring.position() - trace.rang_at >= quarter) {
-    trace.rang_at = trace.ring.position();
+  return true;
+}
+
+void renew_fast_window(Thread& thread) {
+  TraceState& trace = thread.trace;
+  if (!trace.started || trace.has_writer()) return;
+  const uint64_t capacity = trace.ring.capacity();
+  if (program.guards) check_guards(trace.ring.ring(), sizeof(wire::Ring) + (capacity * 8), "a trace ring");
+  begin_event(trace, __builtin_frame_address(0));
+  const uint64_t position = trace.ring.position();
+  const uint64_t room = trace.ring.room();
+  const uint64_t index = position & (capacity - 1);
+  trace.start = position;
+  trace.events = trace.ring.ring()->words() + index;
+  // Each event of the window may be an enter, whose exit needs room too. The fast path reads only the CPU's counter.
+  const auto beyond = [](uint64_t needed, uint64_t there) { return there - std::min(needed, there); };
+  trace.room = program.setup.counter == 0
+                   ? 0
+                   : std::min({capacity - index, beyond(trace.depth() + kSpare + 2, room) / 2,
+                               beyond(trace.depth() + kHandlerDepth, trace.capacity)});
+  sys::signal_fence();
+  if (trace.deferred_count != 0) trace.room = 0;
+  end_event(trace);
+  // This wakes the collector well before the ring is full.
+  if (room < capacity / 4 * 3 && position - trace.rang_at >= capacity / 4) {
+    trace.rang_at = position;
     ring_doorbell();
   }
-  if (room > kSpare + 1)
-    trace.limit = trace.ring.position() + std::min(room - kSpare - 1, quarter + trace.depth);
-  return true;
 }
 
 void send_event(TraceState& trace, wire::EventKind kind, uint32_t state) {
   const auto make = [&] {
     return wire::make_event(kind, traced_index(state), (state & kTimedTrace) != 0 ? read_count() : 0);
   };
-  if (trace.busy == 0) {
-    begin_event(trace, reinterpret_cast<uint64_t>(__builtin_frame_address(0)));
+  if (!trace.has_writer()) {
+    send_deferred(trace);
+    begin_event(trace, __builtin_frame_address(0));
     trace.ring.push(make());
     return end_event(trace);
   }
   const sys::BlockedSignals blocked;
+  trace.room = 0;
   if (trace.deferred_count < kDeferredWords) trace.deferred[trace.deferred_count++] = make();
 }
 
+void end_event(TraceState& trace) {
+  sys::signal_fence();
+  trace.writer = NEXUS_NO_WRITER;
+  sys::signal_fence();
+  send_deferred(trace);
+}
+
 void send_deferred(TraceState& trace) {
+  if (trace.deferred_count == 0 || trace.has_writer()) return;
   const sys::BlockedSignals blocked;
   trace.ring.push(trace.deferred, trace.deferred_count);
   trace.deferred_count = 0;

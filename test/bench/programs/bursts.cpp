@@ -18,6 +18,7 @@ void in_long_runs(benchmark::internal::Benchmark* runs) { runs->Iterations(2'000
 
 BENCHMARK(two_counter_reads)->Name("floor")->Apply(in_bursts);
 BENCHMARK(call<plain>)->Name("plain")->Apply(in_bursts);
+BENCHMARK(call<bare::timed>)->Name("bare")->Apply(in_bursts);
 BENCHMARK(burst)->Name("burst")->Apply(in_bursts);
 BENCHMARK(call<plain>)->Name("long_plain")->Apply(in_long_runs);
 BENCHMARK(call<point>)->Name("long_point")->Apply(in_long_runs);

@@ -1,7 +1,7 @@
 """A traced call in each mode, beside Tracy, XRay and uftrace."""
 
 from figures import Line, Results, Trial, is_below_all, listing
-from rows.calls import against_floor
+from rows.calls import against_bare, against_floor
 from tree import PROGRAMS, Tree, Word, options
 
 ROUNDS = 7
@@ -39,7 +39,7 @@ def trials(tree: Tree) -> list[Trial]:
                     "Tracy": {"TRACY_NO_SYS_TRACE": "1", "TRACY_ONLY_LOCALHOST": "1", "TRACY_NO_INVARIANT_CHECK": "1"}}
     return [
         tree.benchmark(name, uftrace_record("./uftrace") if name == "uftrace" else [f"./{name}"],
-                       "^(floor|long)" if name == "none" else "^(floor|plain|burst)", environments.get(name))
+                       "^(floor|long)" if name == "none" else "^(floor|plain|bare|burst)", environments.get(name))
         for name in points
     ]
 
@@ -49,6 +49,7 @@ def lines(results: Results) -> list[Line]:
     peers = {name: results[f"{name}:burst"] for name in PEERS}
     return [
         against_floor(results, "timestamped trace call, in a burst", "timestamp:burst", "timestamp:floor", 1.25),
+        against_bare(results, "timestamp:burst", "timestamp:bare"),
         Line("the same, beside other tracers", timed, "ns", listing(peers, "ns"), "ahead of all",
              is_below_all(timed, peers.values())),
         against_floor(results, "`emit` call into a text file, above a plain call", "emit:burst", "emit:floor", 0.3,

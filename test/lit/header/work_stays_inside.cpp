@@ -10,12 +10,13 @@ int profiled(int n) {
 }
 // CHECK: call void %{{.*}}(ptr {{.*}}nexus_site_profile
 // CHECK: call {{.*}} @_Z9pure_worki(
-// CHECK: call void %{{.*}}(ptr {{.*}}nexus_site_profile
+// CHECK: call {{.*}}nexus_detail_exit_profile
 
 int traced(int n) {
   NEXUS_TRACE_SCOPE("traced");
   return pure_work(n);
 }
+// CHECK-LABEL: define {{.*}} @_Z6tracedi(
 // CHECK: call void %{{.*}}(ptr {{.*}}nexus_site_trace
 // CHECK: call {{.*}} @_Z9pure_worki(
-// CHECK: call void %{{.*}}(ptr {{.*}}nexus_site_trace
+// CHECK: call {{.*}}nexus_detail_exit_trace

@@ -19,6 +19,17 @@
 // TWO-RESUMES: error: {{.*}} 'third' wrongly: a path resumes a scope that is not suspended
 // RUN: env SABOTAGE=misplace-exit not %{verify} INVALID
 // INVALID: error: {{.*}} 'first' wrongly: LLVM rejects it: {{.*}}terminator
+// RUN: env SABOTAGE=retest-exit not %{verify} RETEST
+// RETEST: error: {{.*}} 'first' wrongly: a path tests its site again after enter
+
+// DEFINE: %{verify_inline} = %{sabotaged} -O2 -DPROFILED -fplugin-arg-nexus-debug=verify 2>&1 | FileCheck %s --check-prefix
+// RUN: %{sabotaged} -O2 -DPROFILED -fplugin-arg-nexus-debug=verify
+// RUN: env SABOTAGE=drop-thread.tracer.writer not %{verify_inline} NO-WRITER
+// NO-WRITER: error: {{.*}} 'first()' wrongly: an inline path does what the ABI forbids: [thread.tracer.writer runtime]
+// RUN: env SABOTAGE=delay-tally.open_since not %{verify_inline} LATE
+// LATE: error: {{.*}} 'fourth()' wrongly: an inline path {{.*}} tally.calls tally.open_since]
+// RUN: env SABOTAGE=loosen-thread.top not %{verify_inline} LOOSE
+// LOOSE: error: {{.*}} 'fourth()' wrongly: an inline path {{.*}} scope.start (a loose store)
 
 // RUN: env SABOTAGE=number not %{sabotaged} -fplugin-arg-nexus-debug=deterministic 2>&1 | FileCheck %s --check-prefix ORDER
 // ORDER: ; nexus: [[NAME:first|second]], old
@@ -33,3 +44,6 @@ void may_throw();
 [[nexus::trace]] void first() {}
 [[nexus::trace]] void second() { may_throw(); }
 [[nexus::trace]] Task third() { co_yield 1; }
+#ifdef PROFILED
+[[nexus::profile]] void fourth() {}
+#endif

@@ -5,7 +5,6 @@
 [[nexus::trace("none")]] long sum(long a, long b, long c, long d) { return a + (b * c) + d; }
 
 // X86-LABEL: _Z3sumllll:
-// X86: pushq %rbp
 // X86-NOT: {{push|call|mov.*\(%r[sb]p\)}}
 // X86: retq
 

@@ -1,15 +1,15 @@
 // RUN: %{cxx} -O2 -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not=decl.ptr
 
-// CHECK: @nexus.trace._Z5smalli.{{[0-9A-F]+}} = linkonce_odr hidden global { i32, i16, i16, ptr, ptr, ptr, ptr } { i32 1, i16 1, i16 0,{{.*}} comdat
+// CHECK: @nexus.trace._Z5smalli.{{[0-9A-F]+}} = linkonce_odr hidden global { i32, i16, i16, ptr, ptr, ptr, ptr, i64 } { i32 1, i16 2, i16 4,{{.*}} comdat
 
 [[gnu::const]] int pure_work(int) noexcept;
 
 // The optimizer would like to sink this call to the return, out of the scope.
 [[nexus::profile]] int measured(int n) { return pure_work(n); }
 // CHECK-LABEL: define {{.*}} @_Z8measuredi(
-// CHECK: call void @nexus_profile_enter(
+// CHECK: call preserve_mostcc void @nexus_profile_enter_cold(
 // CHECK: call {{.*}} @_Z9pure_worki(
-// CHECK: call void @nexus_profile_exit(
+// CHECK: call preserve_mostcc void @nexus_profile_exit_cold(
 
 [[nexus::profile]] static int tiny(int n) { return n; }
 [[gnu::flatten]] int never_inlines_a_profile(int n) { return tiny(n); }

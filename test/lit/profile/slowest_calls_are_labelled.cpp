@@ -29,4 +29,8 @@ void handle_all(std::integer_sequence<int, Numbers...> /*numbers*/) {
   (timed(Numbers, request<Numbers>, kMs[Numbers]), ...);
 }
 
-int main() { handle_all(std::make_integer_sequence<int, 14>()); }
+int main() {
+  // A first call also waits for the collector, which the program's own measure would include.
+  handle([](int /*ms*/) {}, 0);
+  handle_all(std::make_integer_sequence<int, 14>());
+}

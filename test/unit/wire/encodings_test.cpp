@@ -30,6 +30,12 @@ TEST(Histogram, MiddleIsCloseToEveryMember) {
   }
 }
 
+TEST(Histogram, ShortDurationsHaveTheSameBuckets) {
+  for (uint32_t duration = 0; duration < kShortDurations; duration += 1 + (duration >> 12))
+    ASSERT_EQ(bucket_of_short(duration), bucket_of(duration));
+  EXPECT_EQ(bucket_of_short(kShortDurations - 1), bucket_of(kShortDurations - 1));
+}
+
 TEST(TraceEvent, FieldsDoNotSpillIntoEachOther) {
   for (const EventKind kind : {EventKind::Enter, EventKind::Resume, EventKind::ThreadName}) {
     for (const uint32_t function : {0U, 12345U, uint32_t{kMaxTracedFunctions - 1}}) {
