@@ -15,6 +15,7 @@ constexpr size_t kDeepStackWords = size_t{1} << 20;
 // Beyond this much the collector is called, so that the same few pages serve again and again.
 constexpr size_t kDeepWordsBeforeDoorbell = size_t{1} << 16;
 constexpr size_t kNearStackWords = 2048;
+constexpr size_t kNearLibraries = 16;
 constexpr uint32_t kMostThreadsWithDeepStacks = 256;
 
 // What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
@@ -135,7 +136,7 @@ void RecordBuilder::fingerprint(uint64_t address, std::span<wire::Fingerprint> f
   if (program.find_object(reinterpret_cast<void*>(address), reinterpret_cast<dl_find_object*>(&found)) != 0)
     return;
   known_[modules_met_++ % kKnownModules] = {found.start, found.end - found.start};
-  if (header_.fingerprints == fingerprints.size() || is_lasting(found.start)) return;
+  if (is_lasting(found.start)) return;
   for (const wire::Fingerprint& earlier : fingerprints.first(header_.fingerprints)) {
     if (earlier.start == found.start) return;
   }
@@ -150,6 +151,7 @@ void RecordBuilder::fingerprint_all(std::span<const uint64_t> words, const Exten
   const Extent stack{header_.stack_start, uint64_t{header_.stack_words} * 8};
   const Extent user_space{kPage, (uint64_t{1} << 48) - kPage};
   for (const uint64_t word : words) {
+    if (header_.fingerprints == fingerprints.size()) return;
     const uint64_t address = cpu::strip_signature(word & ~wire::kGuessed);
     // The words are of every kind in turn, so a branch for each test would be mispredicted.
     unsigned is_known = stack.holds(address) | heap.holds(address) | (user_space.holds(address) ^ 1U);
@@ -160,7 +162,10 @@ void RecordBuilder::fingerprint_all(std::span<const uint64_t> words, const Exten
 
 void RecordBuilder::add_fingerprints() {
   if (program.find_object == nullptr) return;
-  const std::span fingerprints(reinterpret_cast<wire::Fingerprint*>(end_), wire::kMaxFingerprints);
+  // Frames far up a stack last long, so the collector's map serves for them until it has seen a library replaced.
+  const bool needs_all = shared().libraries_take_turns.load(std::memory_order_relaxed) != 0;
+  const std::span fingerprints(reinterpret_cast<wire::Fingerprint*>(end_),
+                               needs_all ? wire::kMaxFingerprints : kNearLibraries);
   // No library lies between the start of the program and the end of its heap.
   const uint64_t program_start = program.setup.lasting_modules[0];
   const auto heap_end = header_.stack_words != 0 ? static_cast<uint64_t>(sys::call(SYS_brk, 0)) : 0;
@@ -170,8 +175,6 @@ void RecordBuilder::add_fingerprints() {
   fingerprint_all({code_, end_}, heap, fingerprints);
   if (header_.deep_stack != 0) {
     const uint64_t* const words = outlet_.deep_stacks->payload<uint64_t>() + outlet_.deep_stacks_end + 1;
-    // Frames far up a stack last long, so the collector's map serves for them until it has seen a library replaced.
-    const bool needs_all = shared().libraries_take_turns.load(std::memory_order_relaxed) != 0;
     const size_t count =
         needs_all ? header_.stack_words : std::min<size_t>(header_.stack_words, kNearStackWords);
     fingerprint_all({words, count}, heap, fingerprints);

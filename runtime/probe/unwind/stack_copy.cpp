@@ -73,7 +73,9 @@ void add_stack_copy(Thread& thread, RecordBuilder& record, StackReader& stack, c
   if (anchor != 0 && add_tail(record, stack, anchor, depth_left)) end = std::min(end, anchor + 16);
 
   const size_t words = std::min<uint64_t>((end - start) / 8, wire::kMostStackWords);
-  uint64_t* const apart = words > most_inline ? record.room_for_deep_stack(words) : nullptr;
+  // The collector may take long over new code, so copies leave the ring to the records once it begins to fill.
+  const bool is_filling = thread.outlet.ring.room() < thread.outlet.ring.capacity() / 4 * 3;
+  uint64_t* const apart = words > most_inline || is_filling ? record.room_for_deep_stack(words) : nullptr;
   if (apart != nullptr) return record.add_deep_stack(copy_stack(stack, apart, start, words));
   record.add_stack(copy_stack(stack, record.end(), start, std::min(words, most_inline)));
 }
