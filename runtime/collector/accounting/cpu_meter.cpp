@@ -78,11 +78,15 @@ void CpuMeter::add_perf_sample(const Record& sample, Books& books) {
 
 void CpuMeter::add_tick(const Record& tick, Books& books) {
   const wire::Readings& now = tick.readings;
-  const uint64_t silence_ns = std::max(std::exchange(longest_silence_ns_, 0),
-                                       above(now.cpu_ns, std::exchange(signalled_at_ns_, now.cpu_ns)));
-  const bool in_kernel = now.system_ns > system_ns_;
+  const uint64_t last_silence_ns = above(now.cpu_ns, std::exchange(signalled_at_ns_, now.cpu_ns));
+  const uint64_t silence_ns = std::max(std::exchange(longest_silence_ns_, 0), last_silence_ns);
+  const uint64_t user_ns = above(now.user_ns, user_ns_);
+  const uint64_t system_ns = above(now.system_ns, system_ns_);
+  // Where the counts cover several ticks of both kinds, only a missing perf sample shows that the last was the kernel's.
+  const bool is_mixed = user_ns != 0 && system_ns != 0 && user_ns + system_ns >= 2 * books.tick_ns();
+  const bool in_kernel = is_mixed ? last_silence_ns > tick.intervals.perf_ns * 5 / 4 : system_ns != 0;
   // A long system call is silent too. User time without signals means that they were blocked.
-  const uint64_t blocked_ns = std::min(above(now.user_ns, user_ns_), silence_ns);
+  const uint64_t blocked_ns = std::min(user_ns, above(silence_ns, system_ns));
   note_tick_counts(now);
   if (silence_ == Remainder::None && blocked_ns > books.patience_ns()) silence_ = Remainder::SignalBlocked;
   const bool ends_silence = silence_ != Remainder::None;
@@ -96,7 +100,8 @@ void CpuMeter::add_tick(const Record& tick, Books& books) {
   if (tick.intervals.perf_ns == 0 || tick.kind == RecordKind::FirstSample) {
     bill_all_but(0, context, 1, books);
     offer_as_spare(context, books);
-  } else if (in_kernel || ends_silence || blocked_ns > books.tick_ns()) {
+  } else if (in_kernel || ends_silence ||
+             blocked_ns > books.tick_ns() + (is_mixed ? tick.intervals.perf_ns : 0)) {
     // The next perf sample has already earned up to a period.
     bill_all_but(tick.intervals.perf_ns, context, 1, books);
     offer_as_spare(context, books);

@@ -11,6 +11,7 @@
 #include "probe/heap/state.h"
 #include "probe/unwind/stack_memory.h"
 #include "wire/ring.h"
+#include "wire/tick_pace.h"
 
 namespace nexus::probe {
 
@@ -83,6 +84,7 @@ struct CpuState {
   uint64_t system_ns;        // at the last tick
   uint64_t perf_sampled_at;  // a count
   uint64_t read_at;          // a count, at which the CPU clock was last read
+  wire::TickPace pace;
 };
 
 struct WallState {

@@ -80,6 +80,7 @@ Observation observe_tick(Thread& thread) {
   tick.wants_stack =
       !std::exchange(cpu.had_perf_sample, false) || in_kernel || is_young || now.sleeps != wire::kUnread;
   cpu.ticked_at_ns = now.cpu_ns;
+  cpu.pace.read_clock(now.cpu_ns, tick.intervals.perf_ns);
   return tick;
 }
 
@@ -92,11 +93,15 @@ Observation observe_perf_sample(Thread& thread) {
   CpuState& cpu = thread.cpu;
   cpu.had_perf_sample = true;
   const uint64_t gap_ns = counts_to_ns(since(std::exchange(cpu.perf_sampled_at, time), time));
+  cpu.pace.add_perf_sample(intervals.perf_ns);
+  const uint64_t ticks_until_overdue = 1 + (cpu.pace.is_slow() ? wire::kTicksInSlowPace : 1);
   if (gap_ns <= intervals.perf_ns + wire::kShortestWait &&
-      counts_to_ns(since(cpu.read_at, time)) < 2 * intervals.tick_ns) {
+      counts_to_ns(since(cpu.read_at, time)) < ticks_until_overdue * intervals.tick_ns) {
     return {wire::RecordKind::PerfSample, time, {}, intervals};
   }
-  return observe(thread, wire::RecordKind::PerfSample, time, read_cpu_clock());
+  const uint64_t cpu_ns = read_cpu_clock();
+  cpu.pace.read_clock(cpu_ns, intervals.perf_ns);
+  return observe(thread, wire::RecordKind::PerfSample, time, cpu_ns);
 }
 
 }  // namespace nexus::probe

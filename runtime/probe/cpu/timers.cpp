@@ -84,6 +84,7 @@ void arm(Thread& thread, const wire::Readings& now) {
   cpu.armed = true;
   cpu.armed_at_ns = cpu.ticked_at_ns = now.cpu_ns;
   cpu.system_ns = now.system_ns;
+  cpu.pace.start(now.cpu_ns);
   thread.shared->armed.store(1);
   // A random start gives a thread that lives for less than the interval its fair chance.
   const uint64_t spread = tick_interval() - program.setup.tick_ns + 1;
@@ -97,7 +98,7 @@ void disarm(Thread& thread) {
 }
 
 void await_tick(const Thread& thread) {
-  const uint64_t interval = tick_interval();
+  const uint64_t interval = tick_interval() * (thread.cpu.pace.is_slow() ? wire::kTicksInSlowPace : 1);
   const uint64_t tick = program.setup.tick_ns;
   if (thread.cpu.has_timer) set_timer(thread.cpu.timer, interval == tick ? kNextTick : interval - (tick / 2));
 }

@@ -15,7 +15,7 @@
 // JUMP: stat("calls", "in_handler") == handler_calls and 0 <= stat("calls", "stepped") - stepped_calls <= jumps > 100
 // JUMPED: handler_calls=[[#HANDLER:]]
 // JUMPED: calls=[[#HANDLER]] {{.*}} function=in_handler
-// JUMPED: open=0 threads=1 max_depth={{[23]$}}
+// JUMPED: open=0 threads=1 max_depth=3
 
 // EXPECT: stat("calls", "stepped") == stepped_calls and stat("calls", "in_handler") == handler_calls and longest > 100
 // CHECK: stepped_calls=[[#STEPPED:]]

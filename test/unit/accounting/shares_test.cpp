@@ -68,6 +68,31 @@ TEST_P(Shares, OfUserCodeAndTheKernel) {
   }
 }
 
+TEST(TickPace, IsSlowOnlyWithoutTimeInTheKernel) {
+  for (const uint64_t in_kernel_ns : {0 * kUs, 20 * kUs}) {
+    History history({}, 1);
+    SimulatedThread thread(history, 0);
+    thread.enter();
+    while (thread.age_ns() < 10'000 * kMs) {
+      thread.compute(kFirst, history.between(0, 800 * kUs));
+      thread.system_call(kSecond, in_kernel_ns);
+    }
+    EXPECT_NEAR(static_cast<double>(history.ticks), in_kernel_ns == 0 ? 700 : 2450, 75) << in_kernel_ns;
+  }
+}
+
+TEST(TickPace, LeavesRareSystemCallsTheirTime) {
+  for (const uint64_t ns : {2 * kMs, 6 * kMs, 12 * kMs, 40 * kMs}) {
+    const Outcome outcome = run_in_call({}, 3, [&](History& history, SimulatedThread& thread) {
+      while (thread.age_ns() < 60'000 * kMs) {
+        thread.compute(kFirst, history.between(1'000 * kMs, 2'000 * kMs));
+        thread.system_call(kSecond, ns);
+      }
+    });
+    EXPECT_NEAR(outcome.billed.at(kSecond) / outcome.truth.at(kSecond), 1, 0.1) << ns;
+  }
+}
+
 TEST_P(Shares, OfTheStartAndTheEndOfAThread) {
   const Outcome outcome = run_in_call(machine, 1000, [&](History&, SimulatedThread& thread) {
     thread.compute(kFirst, 5 * kMs);

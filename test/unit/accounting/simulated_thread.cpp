@@ -134,6 +134,7 @@ void SimulatedThread::send_own(Record record, bool reads_clock) {
 void SimulatedThread::arm() {
   is_armed_ = is_known_ = true;
   armed_at_cpu_ns_ = signalled_at_cpu_ns_ = cpu_ns_;
+  pace_.start(cpu_ns_);
   if (machine_.has_perf) next_perf_cpu_ns_ = cpu_ns_ + history_.between(50 * kUs, 150 * kUs);
 }
 
@@ -211,7 +212,7 @@ void SimulatedThread::pass(Place place, uint64_t ns, Activity activity, bool in_
 void SimulatedThread::meet_events(Activity activity, bool in_kernel) {
   if (activity == Activity::Running && time_ns_ % kTick == 0 && !history_.happens(machine_.missed_ticks)) {
     (in_kernel ? counters_.system_ns : counters_.user_ns) += kTick;
-    tick_is_pending_ |= is_armed_ && machine_.has_timers;
+    tick_is_pending_ |= is_armed_ && machine_.has_timers && cpu_ns_ >= next_tick_cpu_ns_;
   }
   if (cpu_ns_ == next_perf_cpu_ns_) {
     perf_is_pending_ |= period_ns_ != 0 && !in_kernel;
@@ -234,10 +235,16 @@ void SimulatedThread::deliver_signals() {
   if (std::exchange(perf_is_pending_, false)) {
     had_perf_sample_ = true;
     const uint64_t gap_ns = time_ns_ - std::exchange(perf_sampled_at_ns_, time_ns_);
-    send_own(make(RecordKind::PerfSample, true),
-             gap_ns > period_ns_ + wire::kShortestWait || !machine_.has_timers);
+    const bool reads_clock = gap_ns > period_ns_ + wire::kShortestWait || !machine_.has_timers;
+    pace_.add_perf_sample(period_ns_);
+    if (reads_clock) pace_.read_clock(cpu_ns_, period_ns_);
+    if (!pace_.is_slow()) next_tick_cpu_ns_ = 0;
+    send_own(make(RecordKind::PerfSample, true), reads_clock);
   }
   if (std::exchange(tick_is_pending_, false)) {
+    ++history_.ticks;
+    pace_.read_clock(cpu_ns_, period_ns_);
+    next_tick_cpu_ns_ = pace_.is_slow() ? cpu_ns_ + (wire::kTicksInSlowPace * kTick) - (kTick / 2) : 0;
     const bool is_young = cpu_ns_ - armed_at_cpu_ns_ <= 2 * kTick;
     const bool in_kernel = std::exchange(ticked_system_ns_, counters_.system_ns) != counters_.system_ns;
     const bool has_waited = machine_.is_wall && time_ns_ - cpu_ns_ >= counted_off_ns_ + wire::kShortestWait;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "collector/record.h"
+#include "wire/tick_pace.h"
 
 namespace nexus::collector {
 
@@ -56,6 +57,7 @@ class History {
   Machine machine;
   std::mt19937_64 random;
   Totals truth;
+  uint64_t ticks = 0;  // that were signalled
 
  private:
   friend class SimulatedThread;
@@ -111,6 +113,8 @@ class SimulatedThread {
   uint64_t next_perf_cpu_ns_ = UINT64_MAX;
   uint64_t found_at_cpu_ns_ = UINT64_MAX;
   uint64_t period_ns_ = 0;
+  wire::TickPace pace_{};
+  uint64_t next_tick_cpu_ns_ = 0;
 
   bool is_counted_ = false;  // its clocks count toward the truth
   bool is_armed_ = false;
