@@ -96,27 +96,27 @@ void pop(Thread& thread, EventKind kind) {
   TraceScope& scope = *trace.top;
   scope.call = 0;
   sys::signal_fence();
-  if (traces_to_file()) {
-    send_event(trace, kind, scope.state);
-  } else {
+  if (!traces_to_file()) {
     write_trace_line(thread, scope, kind, trace.depth() - 1);
+  } else if (scope.state != 0) {
+    // The collector passes over the exit of a half-done entry, if it names a function at all.
+    send_event(trace, kind, scope.state);
   }
   sys::signal_fence();
   --trace.top;
 }
 
 // A handler that interrupted an event may have left by siglongjmp.
-void release_if_stale(Thread& thread, uint64_t frame) {
+bool release_if_stale(Thread& thread, uint64_t frame) {
   TraceState& trace = thread.trace;
-  if (trace.has_writer() && frame >= trace.writer && thread.stack.contains(frame) &&
-      thread.stack.contains(trace.writer) && !sys::is_on_alternate_stack()) {
-    end_event(trace);
-  }
+  const bool is_stale = trace.has_writer() && frame >= trace.writer && thread.stack.contains(frame) &&
+                        thread.stack.contains(trace.writer) && !sys::is_on_alternate_stack();
+  if (is_stale) end_event(trace);
+  return is_stale;
 }
 
 bool is_stale(Thread& thread, const TraceScope& scope, const nexus_call* call, uint64_t frame) {
-  return scope.call == key_of(call) ||
-         (scope.call != 0 && was_left(thread, scope.frame, scope.return_address, {frame, frame}));
+  return scope.call == key_of(call) || was_left(thread, scope.frame, scope.return_address, {frame, frame});
 }
 
 // Ends the call at `depth`. Above it are calls that longjmp has left, which end too, and those of other fibers,
@@ -164,8 +164,10 @@ void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, EventKind
   }
   Thread& thread = *current_thread;
   TraceState& trace = thread.trace;
-  release_if_stale(thread, frame);
-  while (trace.depth() != 0 && is_stale(thread, *trace.top, call, frame)) pop(thread, EventKind::Exit);
+  const bool has_half_done_entry = release_if_stale(thread, frame);
+  while (trace.depth() != 0 &&
+         (trace.top->call == 0 ? has_half_done_entry : is_stale(thread, *trace.top, call, frame)))
+    pop(thread, EventKind::Exit);
   if (!push(thread, {key_of(call), frame, StackReader::word(frame + 8), 0, 0, state}, kind)) {
     call->private0 = dropped_mark(call);
     count_dropped(trace);
