@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clangdev >=18,<23
+  - clangdev =22
   - clangxx
   # What is built against these headers runs on glibc 2.28 and later.
   - sysroot_linux-64 =2.28

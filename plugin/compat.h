@@ -1,6 +1,7 @@
 // Everything that differs between the supported versions of Clang.
 #pragma once
 
+#include <clang/Lex/PPCallbacks.h>
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -27,6 +28,24 @@ using clang::driver::options::ClangOption;
 using clang::driver::options::Unsupported;
 #endif
 }  // namespace driver
+
+class IncludeCallbacks : public clang::PPCallbacks {
+ public:
+  virtual void on_include(clang::SourceLocation hash, const clang::Token& keyword, llvm::StringRef spelling,
+                          bool is_angled, clang::CharSourceRange spelling_range,
+                          clang::OptionalFileEntryRef file, clang::SrcMgr::CharacteristicKind kind) = 0;
+
+  void InclusionDirective(clang::SourceLocation hash, const clang::Token& keyword, llvm::StringRef spelling,
+                          bool is_angled, clang::CharSourceRange spelling_range,
+                          clang::OptionalFileEntryRef file, llvm::StringRef /*search_path*/,
+                          llvm::StringRef /*relative_path*/, const clang::Module* /*module*/,
+#if CLANG_VERSION_MAJOR >= 19
+                          bool /*is_imported*/,
+#endif
+                          clang::SrcMgr::CharacteristicKind kind) final {
+    on_include(hash, keyword, spelling, is_angled, spelling_range, file, kind);
+  }
+};
 
 inline llvm::Triple triple_of(const llvm::Module& module) {
 #if CLANG_VERSION_MAJOR >= 21

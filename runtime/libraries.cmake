@@ -36,6 +36,11 @@ function(nexus_find_llvm_libraries result)
                     OUTPUT_VARIABLE libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   endif()
   separate_arguments(libraries)
+  # Of the system's libraries that it lists, most serve other parts of LLVM. Up to 18, its streams may use terminfo.
+  execute_process(COMMAND ${NEXUS_LLVM_ROOT}/bin/llvm-config --link-static --system-libs OUTPUT_VARIABLE system ERROR_QUIET)
+  if(system MATCHES "-l(tinfo|n?curses)w?")
+    list(APPEND libraries ${CMAKE_MATCH_0})
+  endif()
   set(${result} ${libraries} PARENT_SCOPE)
 endfunction()
 

@@ -23,10 +23,12 @@ find_or_fetch() {
     echo "/usr/lib/llvm-$1"
     return
   fi
-  # The tests link against the runtime, which needs this glibc.
-  echo "{channels: [conda-forge, nodefaults],
-         dependencies: [clangdev=$1, clangxx, lld=$1, nlohmann_json, sysroot_linux-64=2.34]}" > "$WORK/clang-$1.yml"
+  # The runtime needs this glibc, and Clang 18 cannot read the newest libstdc++.
+  echo "{channels: [conda-forge, nodefaults], dependencies: [clangdev=$1, clangxx, lld=$1, nlohmann_json,
+         sysroot_linux-64=2.34, libstdcxx-devel_linux-64=13, libgcc-devel_linux-64=13]}" > "$WORK/clang-$1.yml"
   conda_environment "$WORK/clang-$1.yml" "$WORK/clang-$1"
+  # Its GNU ld cannot do Clang's LTO.
+  sed -i '/-fuse-ld=lld/d; 1i -fuse-ld=lld -isystem <CFGDIR>/../include' "$WORK/clang-$1"/bin/*.cfg
   echo "$WORK/clang-$1"
 }
 

@@ -34,12 +34,10 @@ Place IncludeFollower::place_of(clang::SourceLocation location) const {
   return {files_.lookup(sources_.getFileEntryForID(file)), offset};
 }
 
-void IncludeFollower::InclusionDirective(clang::SourceLocation hash, const clang::Token& keyword,
-                                         llvm::StringRef spelling, bool is_angled,
-                                         clang::CharSourceRange spelling_range,
-                                         clang::OptionalFileEntryRef file, llvm::StringRef /*search_path*/,
-                                         llvm::StringRef /*relative_path*/, const clang::Module* /*module*/,
-                                         bool /*is_imported*/, clang::SrcMgr::CharacteristicKind kind) {
+void IncludeFollower::on_include(clang::SourceLocation hash, const clang::Token& keyword,
+                                 llvm::StringRef spelling, bool is_angled,
+                                 clang::CharSourceRange spelling_range, clang::OptionalFileEntryRef file,
+                                 clang::SrcMgr::CharacteristicKind kind) {
   if (!file) return;
   const Place directive = place_of(keyword.getLocation());
   if (!files_.contains(*file)) {

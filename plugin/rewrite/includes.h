@@ -3,9 +3,9 @@
 #pragma once
 
 #include <clang/Basic/SourceManager.h>
-#include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include "compat.h"
 #include "rewrite/copies.h"
 
 namespace nexus::rewrite {
@@ -18,18 +18,16 @@ struct Place {
   explicit operator bool() const { return copy != nullptr; }
 };
 
-class IncludeFollower : public clang::PPCallbacks {
+class IncludeFollower : public plugin::compat::IncludeCallbacks {
  public:
   IncludeFollower(clang::Preprocessor& preprocessor, Copies& copies);
 
   // Empty inside a macro, and in a file that the compiler will read in its original form.
   [[nodiscard]] Place place_of(clang::SourceLocation location) const;
 
-  void InclusionDirective(clang::SourceLocation hash, const clang::Token& keyword, llvm::StringRef spelling,
-                          bool is_angled, clang::CharSourceRange spelling_range,
-                          clang::OptionalFileEntryRef file, llvm::StringRef search_path,
-                          llvm::StringRef relative_path, const clang::Module* module, bool is_imported,
-                          clang::SrcMgr::CharacteristicKind kind) override;
+  void on_include(clang::SourceLocation hash, const clang::Token& keyword, llvm::StringRef spelling,
+                  bool is_angled, clang::CharSourceRange spelling_range, clang::OptionalFileEntryRef file,
+                  clang::SrcMgr::CharacteristicKind kind) override;
   void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation endif) override;
 
  private:

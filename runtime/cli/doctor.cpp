@@ -39,6 +39,9 @@ std::string first_word_of(const char* path) {
 }
 
 Finding check_compiler() {
+  if (plugin_majors().empty())
+    return {Verdict::Note, "compiler",
+            "this Nexus has no plugin, so it profiles only programs that are built already"};
   const absl::StatusOr<Compiler> compiler = matching_compiler();
   if (!compiler.ok()) return {Verdict::Problem, "compiler", std::string(compiler.status().message())};
   const std::string plugin = plugin_for(compiler->major);
