@@ -20,6 +20,7 @@ class RecordBuilder {
 
   wire::RecordHeader& header() { return header_; }
   [[nodiscard]] size_t room_in_ring() const { return outlet_.ring.room(); }
+  [[nodiscard]] bool ring_is_filling() const { return room_in_ring() < outlet_.ring.capacity() / 4 * 3; }
 
   // Lists the scopes that want a sample of `thread`, which may be null. Returns whether there are any.
   bool add_scopes(const Thread* thread);

@@ -74,8 +74,8 @@ void add_stack_copy(Thread& thread, RecordBuilder& record, StackReader& stack, c
 
   const size_t words = std::min<uint64_t>((end - start) / 8, wire::kMostStackWords);
   // The collector may take long over new code, so copies leave the ring to the records once it begins to fill.
-  const bool is_filling = thread.outlet.ring.room() < thread.outlet.ring.capacity() / 4 * 3;
-  uint64_t* const apart = words > most_inline || is_filling ? record.room_for_deep_stack(words) : nullptr;
+  uint64_t* const apart =
+      words > most_inline || record.ring_is_filling() ? record.room_for_deep_stack(words) : nullptr;
   if (apart != nullptr) return record.add_deep_stack(copy_stack(stack, apart, start, words));
   record.add_stack(copy_stack(stack, record.end(), start, std::min(words, most_inline)));
 }
