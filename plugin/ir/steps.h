@@ -15,9 +15,10 @@ struct Field {
   size_t offset;
   size_t size;
 };
-// NOLINTNEXTLINE(bugprone-macro-parentheses, bugprone-sizeof-expression)
-#define NEXUS_FIELD(type, member) \
-  (Field{#type "." #member, offsetof(nexus_##type, member), sizeof(std::declval<nexus_##type&>().member)})
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define NEXUS_FIELD(type, member)                           \
+  (Field{#type "." #member, offsetof(nexus_##type, member), \
+         sizeof(decltype(std::declval<nexus_##type&>().member))})
 
 // The name of the field that `store` writes, if Steps has made it.
 llvm::StringRef field_written_by(const llvm::StoreInst& store);
