@@ -25,7 +25,7 @@ void CpuMeter::add(const Record& record, Books& books) {
   }
   if (!record.has_cpu_clock()) {
     signalled_at_ns_ += record.intervals.perf_ns;
-    return;
+    return pass_skipped_ticks(record, books);
   }
   read_clock(record.readings.cpu_ns);
   if (window_start_ns_ && record.time_ns >= *window_start_ns_) {
@@ -44,6 +44,11 @@ void CpuMeter::add(const Record& record, Books& books) {
   if (record.kind == RecordKind::Tick || record.kind == RecordKind::FirstSample) add_tick(record, books);
 }
 
+// After a silence, the next tick needs the counts of the skipped ones to tell its cause.
+void CpuMeter::pass_skipped_ticks(const Record& sample, const Books& books) {
+  if (longest_silence_ns_ <= books.tick_ns()) note_tick_counts(sample.readings);
+}
+
 void CpuMeter::pay_perf_samples(Books& books) {
   if (unpaid_.empty()) return;
   // The event's clock runs on while a hypervisor has the CPU, so the thread's may show less.
@@ -60,6 +65,7 @@ void CpuMeter::add_perf_sample(const Record& sample, Books& books) {
   const uint64_t cpu_ns = sample.readings.cpu_ns;
   const uint64_t silence_ns = above(cpu_ns, std::exchange(signalled_at_ns_, cpu_ns));
   longest_silence_ns_ = std::max(longest_silence_ns_, silence_ns);
+  pass_skipped_ticks(sample, books);
   const bool has_ticks = sample.intervals.tick_ns != 0;
   if (!has_ticks && silence_ == Remainder::None && silence_ns > books.patience_ns())
     silence_ = Remainder::NoSignal;

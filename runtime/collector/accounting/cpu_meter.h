@@ -35,6 +35,7 @@ class CpuMeter {
  private:
   void add_perf_sample(const Record& sample, Books& books);
   void add_tick(const Record& tick, Books& books);
+  void pass_skipped_ticks(const Record& sample, const Books& books);
   void pay_perf_samples(Books& books);
   void bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Books& books);
   void write_off_all_but(uint64_t kept_ns, const Context& context, Books& books);

@@ -9,6 +9,7 @@
 #include "probe/core/process.h"
 #include "probe/core/table.h"
 #include "probe/heap/state.h"
+#include "probe/unwind/recent_modules.h"
 #include "probe/unwind/stack_memory.h"
 #include "wire/ring.h"
 #include "wire/tick_pace.h"
@@ -77,6 +78,7 @@ struct CpuState {
   bool has_timer;
   bool armed;
   bool awaits_first_call;
+  bool was_renamed;
   bool had_perf_sample;      // since the last tick
   uint64_t first_call;       // the address of the call that it was armed for, while that is open
   uint64_t armed_at_ns;      // by its CPU clock
@@ -98,6 +100,7 @@ struct WallState {
 
 // Where records are built and sent.
 struct RecordOutlet {
+  RecentModules lasting;
   wire::RingWriter ring;
   uint64_t* scratch;
   size_t scratch_words;

@@ -76,14 +76,14 @@ void take_sample(Thread& thread, Source source, const wire::Registers& registers
     capture(thread, registers, observe_tick(thread));
     should_rest(thread) ? stop_sampling(thread) : await_tick(thread);
   } else if (source == Source::Perf) {
-    const bool was_slow = thread.cpu.pace.is_slow();
+    const bool was_skipping = thread.cpu.pace.is_skipping();
     const Observation sample = observe_perf_sample(thread);
     capture(thread, registers, sample);
     // The program may have consumed a tick's signal, with sigwait for one.
     const uint64_t cpu_ns = sample.readings.cpu_ns;
     const bool is_overdue =
         cpu_ns != wire::kUnread && cpu_ns > thread.cpu.ticked_at_ns + (wire::kPatientTicks * tick_interval());
-    if (is_overdue || (was_slow && !thread.cpu.pace.is_slow())) await_tick(thread);
+    if (is_overdue || (was_skipping && !thread.cpu.pace.is_skipping())) await_tick(thread);
   }
 }
 

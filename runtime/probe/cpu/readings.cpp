@@ -80,7 +80,7 @@ Observation observe_tick(Thread& thread) {
   tick.wants_stack =
       !std::exchange(cpu.had_perf_sample, false) || in_kernel || is_young || now.sleeps != wire::kUnread;
   cpu.ticked_at_ns = now.cpu_ns;
-  cpu.pace.read_clock(now.cpu_ns, tick.intervals.perf_ns);
+  cpu.pace.add_tick(now.cpu_ns, tick.intervals);
   return tick;
 }
 
@@ -93,15 +93,19 @@ Observation observe_perf_sample(Thread& thread) {
   CpuState& cpu = thread.cpu;
   cpu.had_perf_sample = true;
   const uint64_t gap_ns = counts_to_ns(since(std::exchange(cpu.perf_sampled_at, time), time));
-  cpu.pace.add_perf_sample(intervals.perf_ns);
-  const uint64_t ticks_until_overdue = 1 + (cpu.pace.is_slow() ? wire::kTicksInSlowPace : 1);
-  if (gap_ns <= intervals.perf_ns + wire::kShortestWait &&
-      counts_to_ns(since(cpu.read_at, time)) < ticks_until_overdue * intervals.tick_ns) {
-    return {wire::RecordKind::PerfSample, time, {}, intervals};
+  const uint64_t ticks_until_overdue = cpu.pace.is_skipping() ? wire::kTicksUntilTimeout : 2;
+  const bool is_on_time = gap_ns <= intervals.perf_ns + wire::kShortestWait;
+  const bool was_read_lately =
+      counts_to_ns(since(cpu.read_at, time)) < ticks_until_overdue * intervals.tick_ns;
+  Observation sample = is_on_time && was_read_lately
+                           ? Observation{wire::RecordKind::PerfSample, time, {}, intervals}
+                           : observe(thread, wire::RecordKind::PerfSample, time, read_cpu_clock());
+  if (cpu.pace.add_perf_sample(sample.readings.cpu_ns, intervals.perf_ns)) {
+    add_tick_counts(sample.readings);
+    cpu.system_ns = sample.readings.system_ns;
+    cpu.read_at = time;
   }
-  const uint64_t cpu_ns = read_cpu_clock();
-  cpu.pace.read_clock(cpu_ns, intervals.perf_ns);
-  return observe(thread, wire::RecordKind::PerfSample, time, cpu_ns);
+  return sample;
 }
 
 }  // namespace nexus::probe

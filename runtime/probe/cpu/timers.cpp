@@ -98,7 +98,7 @@ void disarm(Thread& thread) {
 }
 
 void await_tick(const Thread& thread) {
-  const uint64_t interval = tick_interval() * (thread.cpu.pace.is_slow() ? wire::kTicksInSlowPace : 1);
+  const uint64_t interval = tick_interval() * (thread.cpu.pace.is_skipping() ? wire::kTicksUntilTimeout : 1);
   const uint64_t tick = program.setup.tick_ns;
   if (thread.cpu.has_timer) set_timer(thread.cpu.timer, interval == tick ? kNextTick : interval - (tick / 2));
 }

@@ -24,6 +24,17 @@ bool close_scopes(Thread& thread, IsGone is_gone) {
   return closed;
 }
 
+// That takes a system call. So a thread that has kept its name for a while is asked only along with its clock.
+void refresh_name(Thread& thread, const Observation& observation) {
+  constexpr uint64_t kAWhile = 100 * sys::kMillisecond;
+  CpuState& cpu = thread.cpu;
+  const bool is_settled = !cpu.was_renamed && cpu.ticked_at_ns - cpu.armed_at_ns > kAWhile;
+  if (is_settled && observation.readings.cpu_ns == wire::kUnread) return;
+  const wire::ThreadName name = sys::thread_name();
+  cpu.was_renamed |= name.words[0] != thread.name.words[0] || name.words[1] != thread.name.words[1];
+  thread.name = name;
+}
+
 }  // namespace
 
 void close_left_scopes(Thread& thread, const wire::Registers& registers) {
@@ -70,7 +81,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Observation
     if (observation.wants_stack &&
         (is_wanted || observation.kind == wire::RecordKind::Start || observation.held_lock != 0)) {
       if (!add_stack(thread, record, registers)) continue;
-      thread.name = sys::thread_name();
+      refresh_name(thread, observation);
     }
     wire::RecordHeader& header = record.header();
     header.readings = observation.readings;

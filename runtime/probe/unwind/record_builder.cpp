@@ -135,8 +135,8 @@ void RecordBuilder::fingerprint(uint64_t address, std::span<wire::Fingerprint> f
   FoundObject found;
   if (program.find_object(reinterpret_cast<void*>(address), reinterpret_cast<dl_find_object*>(&found)) != 0)
     return;
-  known_[modules_met_++ % kKnownModules] = {found.start, found.end - found.start};
-  if (is_lasting(found.start)) return;
+  if (is_lasting(found.start)) return outlet_.lasting.add({found.start, found.end - found.start});
+  unloadable_.add({found.start, found.end - found.start});
   for (const wire::Fingerprint& earlier : fingerprints.first(header_.fingerprints)) {
     if (earlier.start == found.start) return;
   }
@@ -155,8 +155,8 @@ void RecordBuilder::fingerprint_all(std::span<const uint64_t> words, const Exten
     const uint64_t address = cpu::strip_signature(word & ~wire::kGuessed);
     // The words are of every kind in turn, so a branch for each test would be mispredicted.
     unsigned is_known = stack.holds(address) | heap.holds(address) | (user_space.holds(address) ^ 1U);
-    for (const Extent& module : known_) is_known |= module.holds(address);
-    if (is_known == 0) fingerprint(address, fingerprints);
+    is_known |= outlet_.lasting.hold(address);
+    if (is_known == 0 && unloadable_.hold(address) == 0) fingerprint(address, fingerprints);
   }
 }
 

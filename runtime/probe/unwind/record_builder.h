@@ -42,13 +42,6 @@ class RecordBuilder {
   bool send();
 
  private:
-  struct Extent {
-    uint64_t start;
-    uint64_t size;
-    [[nodiscard]] unsigned holds(uint64_t address) const { return address - start < size ? 1 : 0; }
-  };
-  static constexpr size_t kKnownModules = 4;
-
   [[nodiscard]] wire::DeepStack& deep_stack() const;
   void fingerprint_all(std::span<const uint64_t> words, const Extent& heap,
                        std::span<wire::Fingerprint> fingerprints);
@@ -58,8 +51,7 @@ class RecordBuilder {
   wire::RecordHeader header_{};
   uint64_t* end_;
   uint64_t* code_;
-  Extent known_[kKnownModules]{};  // the modules that were met last
-  size_t modules_met_ = 0;
+  RecentModules unloadable_{};  // that this record has met
 };
 
 }  // namespace nexus::probe

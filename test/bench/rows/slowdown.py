@@ -6,8 +6,8 @@ from figures import Figure, Line, Results, Trial, listing
 from tree import PROGRAMS, Tree, Word, options
 from turns import Player, in_turns
 
-ROUNDS = 5
-TURNS = 40
+ROUNDS = 3
+TURNS = 80
 RATES = [1000, 10000]
 ON_PERF = "the same on a perf event"
 

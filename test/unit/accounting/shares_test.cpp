@@ -81,6 +81,16 @@ TEST(TickPace, IsSlowOnlyWithoutTimeInTheKernel) {
   }
 }
 
+TEST(TickPace, LeavesBriefSystemCallsTheirTime) {
+  const Outcome outcome = run_in_call({}, 4, [&](History& history, SimulatedThread& thread) {
+    while (thread.age_ns() < 60'000 * kMs) {
+      thread.compute(kFirst, history.between(0, 20 * kMs));
+      thread.system_call(kSecond, 30 * kUs);
+    }
+  });
+  EXPECT_NEAR(outcome.billed.at(kSecond) / outcome.truth.at(kSecond), 1, 0.25);
+}
+
 TEST(TickPace, LeavesRareSystemCallsTheirTime) {
   for (const uint64_t ns : {2 * kMs, 6 * kMs, 12 * kMs, 40 * kMs}) {
     const Outcome outcome = run_in_call({}, 3, [&](History& history, SimulatedThread& thread) {

@@ -236,15 +236,18 @@ void SimulatedThread::deliver_signals() {
     had_perf_sample_ = true;
     const uint64_t gap_ns = time_ns_ - std::exchange(perf_sampled_at_ns_, time_ns_);
     const bool reads_clock = gap_ns > period_ns_ + wire::kShortestWait || !machine_.has_timers;
-    pace_.add_perf_sample(period_ns_);
-    if (reads_clock) pace_.read_clock(cpu_ns_, period_ns_);
-    if (!pace_.is_slow()) next_tick_cpu_ns_ = 0;
-    send_own(make(RecordKind::PerfSample, true), reads_clock);
+    Record sample = make(RecordKind::PerfSample, true);
+    if (pace_.add_perf_sample(reads_clock ? cpu_ns_ : wire::kUnread, period_ns_)) {
+      next_tick_cpu_ns_ = 0;
+      sample.readings.user_ns = counters_.user_ns;
+      sample.readings.system_ns = ticked_system_ns_ = counters_.system_ns;
+    }
+    send_own(sample, reads_clock);
   }
   if (std::exchange(tick_is_pending_, false)) {
     ++history_.ticks;
-    pace_.read_clock(cpu_ns_, period_ns_);
-    next_tick_cpu_ns_ = pace_.is_slow() ? cpu_ns_ + (wire::kTicksInSlowPace * kTick) - (kTick / 2) : 0;
+    pace_.add_tick(cpu_ns_, {period_ns_, kTick});
+    next_tick_cpu_ns_ = pace_.is_skipping() ? cpu_ns_ + (wire::kTicksUntilTimeout * kTick) - (kTick / 2) : 0;
     const bool is_young = cpu_ns_ - armed_at_cpu_ns_ <= 2 * kTick;
     const bool in_kernel = std::exchange(ticked_system_ns_, counters_.system_ns) != counters_.system_ns;
     const bool has_waited = machine_.is_wall && time_ns_ - cpu_ns_ >= counted_off_ns_ + wire::kShortestWait;
