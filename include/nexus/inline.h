@@ -84,12 +84,25 @@ struct __attribute__((may_alias)) nexus_thread {
 #define NEXUS_DETAIL_CAST(type, value) ((type)(value))
 #define NEXUS_DETAIL_NARROW(value) ((nexus_u32)(value))
 #endif
+/* One comparison of a difference that may wrap tests both ends of a range. */
+#ifdef __clang__
+#define NEXUS_DETAIL_WRAPS __attribute__((no_sanitize("integer")))
+#else
+#define NEXUS_DETAIL_WRAPS
+#endif
 #define NEXUS_DETAIL_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define NEXUS_DETAIL_ADDRESS(pointer) NEXUS_DETAIL_CAST(nexus_u64, pointer)
 #define NEXUS_DETAIL_RETURN_ADDRESS(frame) NEXUS_DETAIL_CAST(const volatile nexus_u64*, frame)[1]
 
 #if defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
 #define NEXUS_HAS_INLINE_PATH
+
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wunsafe-buffer-usage"
+#pragma clang diagnostic ignored "-Wused-but-marked-unused"
+#endif
 
 /* This is assembly so that no compiler remembers the thread across a call, which a fiber may end on another. */
 NEXUS_DETAIL_INLINE volatile struct nexus_thread* nexus_inline_thread(nexus_u64 offset) {
@@ -147,8 +160,8 @@ NEXUS_DETAIL_INLINE int nexus_inline_profile_enter(volatile struct nexus_thread*
   return 1;
 }
 
-NEXUS_DETAIL_INLINE int nexus_inline_profile_exit(volatile struct nexus_thread* thread,
-                                                  volatile struct nexus_call* call) {
+NEXUS_DETAIL_INLINE NEXUS_DETAIL_WRAPS int nexus_inline_profile_exit(volatile struct nexus_thread* thread,
+                                                                     volatile struct nexus_call* call) {
   struct nexus_scope* const top = thread->top;
   volatile struct nexus_scope* const scope = top;
   volatile struct nexus_tally* tally;
@@ -184,8 +197,9 @@ NEXUS_DETAIL_INLINE int nexus_detail_decline(volatile struct nexus_tracer* trace
   return 0;
 }
 
-NEXUS_DETAIL_INLINE int nexus_detail_begin_event(volatile struct nexus_tracer* tracer, nexus_u64 frame,
-                                                 struct nexus_detail_event* event) {
+NEXUS_DETAIL_INLINE NEXUS_DETAIL_WRAPS int nexus_detail_begin_event(volatile struct nexus_tracer* tracer,
+                                                                    nexus_u64 frame,
+                                                                    struct nexus_detail_event* event) {
   if (NEXUS_DETAIL_RARELY(tracer->writer != NEXUS_NO_WRITER)) return 0;
   tracer->writer = frame;
   event->position = tracer->position;
@@ -217,8 +231,9 @@ NEXUS_DETAIL_INLINE int nexus_detail_end_event(volatile struct nexus_tracer* tra
 
 /* If a signal handler has put events aside during a traced event, `*call` becomes null. The runtime then only sends
  * those. `state` is above NEXUS_SITE_NEW. */
-NEXUS_DETAIL_INLINE int nexus_inline_trace_enter(volatile struct nexus_tracer* tracer, nexus_u32 state,
-                                                 struct nexus_call** call, nexus_u64 frame, nexus_u64 kind) {
+NEXUS_DETAIL_INLINE NEXUS_DETAIL_WRAPS int nexus_inline_trace_enter(volatile struct nexus_tracer* tracer,
+                                                                    nexus_u32 state, struct nexus_call** call,
+                                                                    nexus_u64 frame, nexus_u64 kind) {
   struct nexus_detail_event event;
   volatile struct nexus_scope* scope;
   nexus_u64 outer;
@@ -255,6 +270,10 @@ NEXUS_DETAIL_INLINE int nexus_inline_trace_exit(volatile struct nexus_tracer* tr
   tracer->top = event.top - 1;
   return nexus_detail_end_event(tracer, call);
 }
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 #endif
 

@@ -52,7 +52,7 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
   NEXUS_DETAIL_SCOPE(trace, id, place, 0, name, NEXUS_DETAIL_NULL, 0, __VA_ARGS__)
 
 /* The linker merges the statics of an inline function by name, so they are named after `place`, on which all
- * translation units agree. Their own block lets two scopes share a place.
+ * translation units agree. Their own block lets two scopes share a place. A site's name has the ABI's version, since its size depends on that.
  * The first `skip` arguments are padding, and the last is a null. */
 #define NEXUS_DETAIL_SCOPE(kind, id, place, ...) NEXUS_DETAIL_DECLARE(_##kind, id, place, __VA_ARGS__)
 #define NEXUS_DETAIL_DECLARE(kind, id, place, flags, name, file, skip, ...)                                 \
@@ -60,11 +60,11 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
   struct nexus_detail_scope nexus_scope##kind##id                                                           \
       __attribute__((cleanup(nexus_detail_close##kind), unused)) = __extension__({                          \
         static const char* const nexus_arguments##kind##place[] = {__VA_ARGS__};                            \
-        static struct nexus_inline_site nexus_site##kind##place = {                                         \
+        static struct nexus_inline_site nexus_site##kind##_v2_##place = {                                   \
             {NEXUS_SITE_NEW, NEXUS_ABI_VERSION, NEXUS_SITE_INLINE | (flags), name, NEXUS_DETAIL_NULL, file, \
              &nexus_arguments##kind##place[skip]},                                                          \
             0};                                                                                             \
-        nexus_detail_open##kind(&nexus_site##kind##place, &nexus_call##kind##id,                            \
+        nexus_detail_open##kind(&nexus_site##kind##_v2_##place, &nexus_call##kind##id,                      \
                                 nexus_arguments##kind##place[0], __builtin_frame_address(0));               \
       })
 

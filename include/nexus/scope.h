@@ -26,7 +26,11 @@
 #endif
 
 /* Compilers move pure work past a branch at the end of a scope, so an exit's branches go into a function nearby. */
-#define NEXUS_DETAIL_EXIT static __attribute__((unused, noinline, nothrow))
+#ifdef __OPTIMIZE__
+#define NEXUS_DETAIL_EXIT static __attribute__((noinline, nothrow))
+#else
+#define NEXUS_DETAIL_EXIT NEXUS_DETAIL_INLINE
+#endif
 
 #if defined(__cplusplus) && defined(__cpp_exceptions)
 /* The Itanium C++ ABI's state of a thread. std::uncaught_exceptions needs C++17 and a header. */
@@ -139,11 +143,12 @@ NEXUS_DETAIL_INLINE void nexus_detail_report_exit(struct nexus_inline_site* site
 NEXUS_DETAIL_EXIT void nexus_detail_exit_trace(struct nexus_inline_site* site, struct nexus_call* call,
                                                const unsigned* in_flight, unsigned in_flight_at_enter) {
   const nexus_u64 offset = NEXUS_DETAIL_OFFSET(site);
-  (void)in_flight;
+  void* const frame = __builtin_frame_address(0);
+  (void)in_flight, (void)frame;
   if (NEXUS_DETAIL_RARELY(!call) || NEXUS_DETAIL_RARELY(offset == 0)) return;
   if (!NEXUS_DETAIL_TRY_INLINE(nexus_inline_trace_exit(&nexus_inline_thread(offset)->tracer, &call,
-                                                       NEXUS_DETAIL_ADDRESS(__builtin_frame_address(0)),
-                                                       NEXUS_EVENT_EXIT, in_flight, in_flight_at_enter)))
+                                                       NEXUS_DETAIL_ADDRESS(frame), NEXUS_EVENT_EXIT,
+                                                       in_flight, in_flight_at_enter)))
     nexus_detail_report_exit(site, call, in_flight_at_enter);
 }
 

@@ -62,8 +62,9 @@ llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) 
   llvm::Module& module = *function.getParent();
   llvm::LLVMContext& context = module.getContext();
   const llvm::StringRef symbol = linker_name(function);
-  // Files that disagree about an inline function must not share a site.
-  const uint64_t settings = llvm::xxh3_64bits(point.default_file + "\n" + llvm::join(point.arguments, "\n"));
+  // Files that disagree about an inline function, or about the size of a site, must not share one.
+  const uint64_t settings = llvm::xxh3_64bits(std::to_string(NEXUS_ABI_VERSION) + "\n" + point.default_file +
+                                              "\n" + llvm::join(point.arguments, "\n"));
   const std::string name = std::string("nexus.") + name_of(point.kind) + "." + symbol.str() + "." +
                            llvm::utohexstr(static_cast<uint32_t>(settings));
 

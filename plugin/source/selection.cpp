@@ -83,7 +83,8 @@ const char* reason_to_leave_out(const clang::FunctionDecl& function) {
 }
 
 bool is_nexus_header(llvm::StringRef path) {
-  return path.ends_with("nexus/nexus.h") || path.ends_with("nexus/abi.h");
+  return path.ends_with("nexus/nexus.h") || path.ends_with("nexus/abi.h") ||
+         path.ends_with("nexus/inline.h") || path.ends_with("nexus/scope.h");
 }
 
 Decision decide(const clang::FunctionDecl& function, Kind kind, const Globs& globs) {

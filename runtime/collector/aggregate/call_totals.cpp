@@ -1,6 +1,7 @@
 #include "collector/aggregate/call_totals.h"
 
 #include <absl/container/inlined_vector.h>
+#include <absl/hash/hash.h>
 
 #include <algorithm>
 #include <array>
@@ -49,7 +50,7 @@ absl::flat_hash_set<const Function*> CallTotals::refresh(bool open_calls_age) {
     bool is_open = false;
     for (const size_t index : total.tallies) {
       const wire::Tally& tally = *host_.tallies[index].shared;
-      version += load(tally.calls) + load(tally.total) + load(tally.recent_count);
+      version = absl::HashOf(version, load(tally.calls), load(tally.total), load(tally.recent_count));
       is_open |= tally.open_since.load() > 1;
     }
     for (const size_t index : total.heap_tallies) version += load(host_.heap_tallies[index].shared->allocs);

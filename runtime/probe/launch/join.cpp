@@ -68,6 +68,8 @@ bool introduce(long socket, int memory, int trace) {
 
 bool join_family(wire::Header& header, int memory, int trace) {
   if (program.setup.forked == 0 || program.setup.family.name == 0) return false;
+  // If the collector were its child, a wait for all children would never end.
+  if (adopts_orphans()) return false;
   const long socket = sys::call(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (socket < 0) return false;
   if (connect_to_family(socket) && introduce(socket, memory, trace)) {

@@ -155,14 +155,13 @@ bool stderr_has_a_reader() {
   return sys::call(SYS_fstat, 2, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
 }
 
-// An orphan would come back to such a program as its child.
+}  // namespace
+
 bool adopts_orphans() {
   int subreaper = 0;
   sys::call(SYS_prctl, PR_GET_CHILD_SUBREAPER, &subreaper);
   return subreaper != 0 || sys::process_id() == 1;
 }
-
-}  // namespace
 
 bool can_spawn() {
   const auto name_of = [](const char* link, char(&name)[32]) {

@@ -19,4 +19,7 @@ bool collector_may_hold_stderr();
 // A failure that comes later is left in Header::start_error. `trace` is the descriptor for the trace, or -1.
 long spawn_collector(const char* path, int memory, int trace);
 
+// Whether an orphan, such as a collector, may become a child of this process.
+bool adopts_orphans();
+
 }  // namespace nexus::probe

@@ -10,6 +10,17 @@
 // RUN:     done; \
 // RUN:   done; \
 // RUN: done
+// Including it adds no warning of any kind about code.
+// RUN: echo '#include <nexus/nexus.h>' > include.cpp && for level in -O0 -O2; do clang++ $level %{includes} -c include.cpp \
+// RUN:   -Werror -Weverything -Wno-c++98-compat-pedantic -Wno-padded || exit; done
+// Nor does it make a file need the runtime.
+// RUN: for level in -O0 -Og -O2; do for compiler in "gcc -xc" g++ clang++; do $compiler $level %{includes} -c include.cpp && \
+// RUN:   llvm-nm include.o | count 0 || exit; done; done
+// RUN: gcc %{strict} -Wbad-function-cast -Wcast-qual -Wcast-align=strict -Wnull-dereference
+
+// No glob selects the header's own functions.
+// RUN: %{cxx} -xc++ -O2 -c %s '-fplugin-arg-nexus-'{trace,profile}'=*' -o globs.o && llvm-nm globs.o > symbols
+// RUN: grep 'nexus.trace.*scopes' symbols && not grep -E 'nexus\.(trace|profile)\..*nexus_(detail|inline)' symbols
 
 // Disabled, it needs no library and leaves nothing behind.
 // RUN: %{cxx} -xc++ -O1 -DNEXUS_DISABLE %s -o disabled && ./disabled 2>&1 | count 0
