@@ -10,7 +10,7 @@ REQUESTS = 50
 
 
 def generate(tree: Tree, count: int) -> str:
-    functions = "".join(f'[[gnu::noinline]] void f{i}() {{ work(); asm volatile(""); }}\n' for i in range(count))
+    functions = "".join(f'[[gnu::noinline, POINT]] void f{i}() {{ work(); asm volatile(""); }}\n' for i in range(count))
     table = ", ".join(f"app::f{i}" for i in range(count))
     (tree.work / f"functions{count}.cpp").write_text(
         f"void work();\nnamespace app {{\n{functions}}}\nvoid (*table[])() = {{{table}}};\n"
@@ -24,8 +24,8 @@ def code_bytes(tree: Tree, program: str) -> float:
 
 
 def trials(tree: Tree) -> list[Trial]:
-    def words(count: int, *globs: str) -> list[Word]:
-        return [PROGRAMS / "growth.cpp", generate(tree, count), "-fno-align-functions", *tree.flags,
+    def words(count: int, *globs: str, point: str = "") -> list[Word]:
+        return [PROGRAMS / "growth.cpp", generate(tree, count), "-fno-align-functions", f"-DPOINT={point}", *tree.flags,
                 *(f"-fplugin-arg-nexus-{glob}" for glob in globs)]
 
     def added(*command: str) -> dict[str, float]:
@@ -41,12 +41,14 @@ def trials(tree: Tree) -> list[Trial]:
         return (megabytes(REQUESTS + 1, text) - megabytes(1, text)) / REQUESTS
 
     tree.compile_all({"many": words(MANY, "profile=app::*"), "few": words(FEW, "profile=app::*"),
-                      "traced": words(FEW, "trace=app::*"), "plain": words(FEW)})
+                      "traced": words(FEW, point="nexus::trace"), "dormant": words(FEW, point='nexus::trace("none")'),
+                      "plain": words(FEW)})
     return [
         lambda: added("./many", "calls") | added("./few", "calls") | added("./plain", "forks", str(REQUESTS)),
         lambda: {"child": per_child("dir=out") - per_child("profile=off")},
         lambda: {"memory": float(tree.run("./many", "memory", env=options(""))) / MANY},
-        lambda: {name: (code_bytes(tree, name) - code_bytes(tree, "plain")) / FEW for name in ["few", "traced"]},
+        lambda: {name: (code_bytes(tree, name) - code_bytes(tree, "plain")) / FEW
+                 for name in ["few", "traced", "dormant"]},
     ]
 
 
@@ -63,5 +65,5 @@ def lines(results: Results) -> list[Line]:
         Line("memory that a child adds, the collector's included", results["child"], "MB", "", "2 MB",
              results["child"].median <= 2),
         Line("code that a profile point adds", results["few"], "bytes",
-             f"a trace point {results['traced'].show('bytes')}"),
+             f"a trace point {results['traced'].show('bytes')}, a dormant one {results['dormant'].show('bytes')}"),
     ]
