@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_executable(
   nexus
+  attach.cpp
   child.cpp
   console.cpp
   convert.cpp
@@ -15,9 +16,11 @@ add_executable(
   list.cpp
   main.cpp
   programs.cpp
+  recording.cpp
   rows.cpp
   run.cpp
   run_folder.cpp
+  run_static.cpp
   run_target.cpp
   selection.cpp
   stragglers.cpp

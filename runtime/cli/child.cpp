@@ -82,20 +82,20 @@ absl::StatusOr<int> Foreground::run(const std::string& path, std::vector<std::st
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &before_);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  pid_t child = 0;
-  const int error = posix_spawn(&child, path.c_str(), nullptr, &attributes, pointers_to(arguments).data(),
+  const int error = posix_spawn(&child_, path.c_str(), nullptr, &attributes, pointers_to(arguments).data(),
                                 pointers_to(environment).data());
   posix_spawnattr_destroy(&attributes);
   if (error != 0) return absl::InvalidArgumentError(path + ": cannot run: " + std::strerror(error));
 
   int status = 0;
   rusage usage{};
-  while (reap(child, status, &usage) == 0) {
+  if (meanwhile) meanwhile();
+  while (reap(child_, status, &usage) == 0) {
     const timespec moment{0, 20'000'000};
     siginfo_t info{};
     const int signal = sigtimedwait(&awaited_, &info, &moment);
     // The terminal signals the child by itself.
-    if (asks_to_stop(signal) && info.si_code != SI_KERNEL) kill(child, signal);
+    if (asks_to_stop(signal) && info.si_code != SI_KERNEL) kill(child_, signal);
     if (meanwhile) meanwhile();
   }
   cpu_ns_ = static_cast<uint64_t>(absl::ToInt64Nanoseconds(absl::DurationFromTimeval(usage.ru_utime) +

@@ -21,11 +21,13 @@ class Foreground {
   Foreground& operator=(const Foreground&) = delete;
 
   // Returns the exit status as a shell gives it. `variables` are added to the environment, and `meanwhile` is
-  // called many times a second.
+  // called as the program has started, and then many times a second.
   absl::StatusOr<int> run(const std::string& path, std::vector<std::string> arguments,
                           const std::map<std::string, std::string>& variables = {},
                           const std::function<void()>& meanwhile = {});
 
+  // The id of the last program.
+  [[nodiscard]] uint32_t child() const { return static_cast<uint32_t>(child_); }
   // The CPU time of the last program, with that of the children that it has waited for.
   [[nodiscard]] uint64_t cpu_ns() const { return cpu_ns_; }
 
@@ -41,6 +43,7 @@ class Foreground {
   sigset_t awaited_{};
   sigset_t before_{};
   bool adopts_orphans_ = false;
+  pid_t child_ = 0;
   uint64_t cpu_ns_ = 0;
 };
 

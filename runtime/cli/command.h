@@ -39,6 +39,7 @@ struct Command {
 // Parses the command line, runs the command that it names, and returns the exit status.
 int dispatch(const std::vector<Command>& commands, int argc, char** argv);
 
+Command attach_command();
 Command convert_command();
 Command diff_command();
 Command doctor_command();

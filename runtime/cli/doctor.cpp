@@ -18,6 +18,7 @@
 #include "cli/console.h"
 #include "cli/programs.h"
 #include "cli/toolchain.h"
+#include "collector/sources/perf_event.h"
 #include "profile/input_stream.h"
 
 namespace nexus::cli {
@@ -91,12 +92,10 @@ Finding check_perf_events() {
     return {Verdict::Ok, "perf events", "allowed, so samples come at the rate that is asked for"};
   }
   const std::string cause = std::strerror(errno);
-  const std::string paranoid = first_word_of("/proc/sys/kernel/perf_event_paranoid");
   return {Verdict::Note, "perf events",
-          "refused (" + cause + "); totals stay right, but samples come at the tick rate",
-          base::parse_unsigned(paranoid).value_or(0) > 2
-              ? "Run: sudo sysctl kernel.perf_event_paranoid=2 (it is " + paranoid + ")"
-              : "In a container, allow the perf_event_open system call: docker run --cap-add PERFMON"};
+          "refused (" + cause +
+              "); totals stay right, but samples come at the tick rate, and `nexus attach` cannot work",
+          collector::how_to_allow_perf_events()};
 }
 
 Finding check_tick_rate() {

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cli/linkage.h"
 #include "cli/programs.h"
 #include "cli/toolchain.h"
 #include "options/source_endings.h"
@@ -97,15 +96,10 @@ absl::StatusOr<RunTarget> choose_target(const std::vector<std::string>& words, c
                                                  : ": neither a source file nor a program that can be run"));
 }
 
-absl::StatusOr<std::map<std::string, std::string>> variables_for(const RunTarget& target, bool is_whole) {
+std::map<std::string, std::string> variables_for(const RunTarget& target, const Linkage& linkage,
+                                                 bool is_whole) {
   std::map<std::string, std::string> variables;
-  const Linkage linkage = read_linkage(target.path);
   if (linkage.is_annotated && !is_whole) return variables;
-  if (linkage.is_static && !linkage.holds_runtime) {
-    return absl::InvalidArgumentError(
-        target.title +
-        ": a static program cannot load the runtime; annotate a function and link libnexus_rt.a");
-  }
   variables[wire::kRunWholeVariable] = "1";
   // Go starts after the runtime, and takes over the handlers of all signals but this one.
   if (linkage.is_go) variables["NEXUS_OPTIONS"] = "signal=RTMIN ";

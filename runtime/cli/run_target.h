@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/linkage.h"
+
 namespace nexus::cli {
 
 struct RunTarget {
@@ -21,6 +23,7 @@ absl::StatusOr<RunTarget> choose_target(const std::vector<std::string>& words, c
 
 // What the built program needs in its environment to profile all of itself, if no function of it is annotated
 // or `is_whole` asks for that.
-absl::StatusOr<std::map<std::string, std::string>> variables_for(const RunTarget& target, bool is_whole);
+std::map<std::string, std::string> variables_for(const RunTarget& target, const Linkage& linkage,
+                                                 bool is_whole);
 
 }  // namespace nexus::cli

@@ -79,7 +79,7 @@ class Host {
   std::deque<Function> profiled;
   std::deque<Function> traced;
   std::vector<Tally> tallies;
-  std::vector<Slot> slots;
+  std::deque<Slot> slots;
   std::deque<Ring> sample_rings;
   std::deque<Ring> verdict_rings;
   std::deque<Ring> trace_rings;

@@ -23,7 +23,8 @@ enum class RecordKind : uint8_t {
   HolderLook,
   Holding,
   // Of one thread, from the collector.
-  Poll,  // its CPU clock, read from outside; it may be a tick behind
+  Poll,           // its CPU clock, read from outside; it may be a tick behind
+  OutsideSample,  // a perf event has written its stack into a ring; there was no signal, and no clock was read
   // Of the whole process.
   Loaded,     // the CPU clock is the process's as the runtime was loaded, which no thread's account has
   TakenOver,  // the CPU clock is the sum for all threads of a child of fork but the one that inherited calls
@@ -47,9 +48,14 @@ struct Record {
   Remainder silence = Remainder::None;
   bool ends_first_call = false;  // the thread has been inside its innermost call ever since its Start
   bool blocks_signal = false;    // of a Start
-  uint64_t held_lock = 0;        // the address of a lock that others wait for
-  std::string lock_name{};       // of that lock
+  // Of a Poll: the thread has OutsideSamples. `silence` then tells what they cannot see, or is None if they see all.
+  bool is_sampled_from_outside = false;
+  uint64_t held_lock = 0;   // the address of a lock that others wait for
+  std::string lock_name{};  // of that lock
 
+  [[nodiscard]] bool is_from_outside() const {
+    return kind == RecordKind::OutsideSample || is_sampled_from_outside;
+  }
   [[nodiscard]] bool is_of_holder() const {
     return kind == RecordKind::HolderLook || kind == RecordKind::Holding;
   }

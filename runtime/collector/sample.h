@@ -57,6 +57,7 @@ enum class Remainder : uint8_t {
   BriefThreads,    // the threads ended or went to sleep before enough of them were sampled
   UnseenSleep,     // the watcher did not look during the sleep
   BeforeTakeover,  // a child of fork had no collector yet
+  Kernel,          // a thread that is sampled from outside was in the kernel, which may not be sampled
   UnseenHolder,    // of the stack below [held by] only: the holder ran, and took no sample with the lock held
 };
 
@@ -68,6 +69,19 @@ struct Sample {
   uint64_t observations = 0;                       // how many interruptions of the thread it stands on
   std::shared_ptr<const Contention> contention{};  // of a wait for a lock
 };
+
+constexpr bool is_shown(Remainder remainder) {
+  return remainder != Remainder::Unwanted && remainder != Remainder::TooLittle;
+}
+
+// For a remainder, a stack that has only the root that names it.
+inline Stack stack_of(const Sample& sample) {
+  if (sample.context.stack != nullptr) return *sample.context.stack;
+  if (sample.remainder == Remainder::Loading) return {{}, Stack::Root::Loading};
+  if (sample.remainder == Remainder::Kernel) return {{}, Stack::Root::UnsampledKernel};
+  return {{}, sample.remainder == Remainder::Lost ? Stack::Root::Lost : Stack::Root::Unsampled};
+}
+
 using Samples = std::vector<Sample>;
 
 }  // namespace nexus::collector

@@ -14,8 +14,8 @@ from types import ModuleType
 from figures import Results, markdown_table
 from tree import ROOT, Tree, build_commit
 
-ROWS = ["calls", "tracing", "sustained", "unwinding", "slowdown", "workloads", "memory", "waiting", "collector",
-        "first_call", "growth", "large_program", "compile_time"]
+ROWS = ["calls", "tracing", "sustained", "unwinding", "slowdown", "attach", "workloads", "memory", "waiting",
+        "collector", "first_call", "growth", "large_program", "compile_time"]
 
 
 def measure(row: ModuleType, trees: list[Tree], rounds: int) -> list[Results]:

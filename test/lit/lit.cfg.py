@@ -23,20 +23,27 @@ if os.geteuid() == 0:
     config.available_features.add("root")
 
 
+def opens_perf_event(excludes_kernel):
+    task_clock = struct.pack("=IIQQQQQ", 1, 64, 1, 0, 0, 0, 0b1000000 | excludes_kernel << 5).ljust(64, b"\0")
+    number = {"x86_64": 298, "aarch64": 241}[platform.machine()]
+    event = ctypes.CDLL(None).syscall(number, task_clock, 0, -1, -1, 0)
+    if event >= 0:
+        os.close(event)
+    return event >= 0
+
+
 def perf_events_are_allowed():
     """To any user, since some tests drop root."""
-    task_clock_in_user_code = struct.pack("=IIQQQQQ", 1, 64, 1, 0, 0, 0, 0b1100000).ljust(64, b"\0")
-    number = {"x86_64": 298, "aarch64": 241}[platform.machine()]
-    event = ctypes.CDLL(None).syscall(number, task_clock_in_user_code, 0, -1, -1, 0)
-    if event < 0:
+    if not opens_perf_event(excludes_kernel=True):
         return False
-    os.close(event)
     with open("/proc/sys/kernel/perf_event_paranoid") as level:
         return int(level.read()) <= 2
 
 
 if perf_events_are_allowed():
     config.available_features.add("perf")
+    if opens_perf_event(excludes_kernel=False):
+        config.available_features.add("perf-in-kernel")
 CLOCK_MONOTONIC_COARSE = 6
 if time.clock_getres(CLOCK_MONOTONIC_COARSE) > 0.002:
     config.available_features.add("slow-tick")

@@ -42,11 +42,21 @@ void Accountant::add(const Record& record) {
   }
 }
 
+void Accountant::add_in_order(const std::vector<Record>& records) {
+  // Records are large, so their places are sorted instead.
+  std::vector<std::pair<uint64_t, size_t>> order;
+  order.reserve(records.size());
+  for (const Record& record : records) order.emplace_back(record.time_ns, order.size());
+  std::ranges::sort(order);
+  for (const auto& [time_ns, index] : order) add(records[index]);
+}
+
 void Accountant::add_of_thread(const Record& record) {
   const uint32_t tid = record.context.tid;
   auto found = threads_.find(tid);
   // A clock that runs backwards is a new thread's, which has got an ended one's id.
-  const bool is_own = record.kind != RecordKind::Poll && record.kind != RecordKind::Look;
+  const bool is_own = record.kind != RecordKind::Poll && record.kind != RecordKind::Look &&
+                      record.kind != RecordKind::OutsideSample;
   if (is_own && found != threads_.end() &&
       record.time_ns > found->second.stopped_at_ns.value_or(UINT64_MAX) &&
       record.readings.cpu_ns < found->second.cpu.clock_ns()) {
@@ -54,7 +64,7 @@ void Accountant::add_of_thread(const Record& record) {
     threads_.erase(std::exchange(found, threads_.end()));
   }
   if (found == threads_.end()) {
-    if (!record.has_cpu_clock()) return;
+    if (!record.has_cpu_clock() && !(record.kind == RecordKind::OutsideSample && unknown_threads_ns_)) return;
     // A thread that a census has not counted was born since.
     const uint64_t start_ns = unknown_threads_ns_ ? 0 : record.readings.cpu_ns;
     found = threads_.emplace(tid, Accounts{CpuAccount(start_ns), {}, {}, {}}).first;

@@ -30,6 +30,7 @@ class Accountant {
 
   // Records should come in the order of their times. The law holds in any order.
   void add(const Record& record);
+  void add_in_order(const std::vector<Record>& records);
   // The samples that are settled by now.
   Samples take_samples() { return locks_.divide(books_.take_samples()); }
   // Those that the records have shown since the last call.

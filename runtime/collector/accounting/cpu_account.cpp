@@ -29,7 +29,11 @@ uint64_t weight_of(const Record& sample, uint64_t system_ns, uint64_t tick_ns) {
 }  // namespace
 
 void CpuAccount::add(const Record& record, Books& books) {
-  if (record.has_cpu_clock()) clock_ns_ = std::max(clock_ns_, record.readings.cpu_ns);
+  if (record.has_cpu_clock()) {
+    clock_ns_ = std::max(clock_ns_, record.readings.cpu_ns);
+    since_reading_ns_ = 0;
+  }
+  if (record.kind == RecordKind::OutsideSample) since_reading_ns_ += record.intervals.perf_ns;
   if (record.kind == RecordKind::Start) return start(record, books);
   if (record.kind == RecordKind::Inherited) {
     const uint64_t ns = std::exchange(start_ns_, 0);
@@ -38,7 +42,9 @@ void CpuAccount::add(const Record& record, Books& books) {
                            ns < books.tick_ns() ? Remainder::TooLittle : Remainder::BeforeTakeover, ns);
   }
 
-  if (is_young_ && clock_ns_ - young_since_ns_ > wire::kBriefTicks * books.tick_ns()) grow_up(books);
+  if (is_young_ &&
+      (record.is_from_outside() || clock_ns_ - young_since_ns_ > wire::kBriefTicks * books.tick_ns()))
+    grow_up(books);
   if (!is_young_) {
     meter_.add(record, books);
   } else if (is_sample(record)) {
@@ -102,13 +108,15 @@ void CpuAccount::close_if_brief(const Context& context, Books& books) {
 }
 
 void CpuAccount::close(const Context& context, const Owners& inside, Books& books) {
+  // Nobody can read the clock of a thread that has ended, so the clock of its perf event tells its last time.
+  clock_ns_ += std::exchange(since_reading_ns_, 0);
   meter_.read_clock(clock_ns_);
   if (!is_young_) meter_.close(context, books);
   const uint64_t ns = meter_.restart(clock_ns_);
   if (ns == 0 && young_records_.empty()) return;
 
   // Other threads' samples say nothing about one that could not be sampled.
-  if (is_young_ && started_blocked_ && young_records_.empty())
+  if (started_blocked_ && young_records_.empty())
     return books.write_off(context, Activity::Running, Remainder::SignalBlocked, ns);
   if (!is_armed_ && !young_records_.empty()) return close_as_found(ns, books);
 

@@ -17,8 +17,8 @@ class CpuAccount {
   explicit CpuAccount(uint64_t start_ns)
       : start_ns_(start_ns), young_since_ns_(start_ns), clock_ns_(start_ns), meter_(start_ns) {}
 
-  // The highest reading so far.
-  [[nodiscard]] uint64_t clock_ns() const { return clock_ns_; }
+  // The highest reading so far, and what samples from outside have shown since.
+  [[nodiscard]] uint64_t clock_ns() const { return clock_ns_ + since_reading_ns_; }
 
   void add(const Record& record, Books& books);
   void start_window(uint64_t time_ns, Books& books);
@@ -35,6 +35,7 @@ class CpuAccount {
   uint64_t start_ns_;
   uint64_t young_since_ns_;
   uint64_t clock_ns_;
+  uint64_t since_reading_ns_ = 0;
   bool is_young_ = true;
   bool is_armed_ = false;  // it has started to sample itself, rather than being found
   bool started_blocked_ = false;

@@ -1,6 +1,7 @@
 #include "collector/accounting/cpu_meter.h"
 
 #include <algorithm>
+#include <span>
 
 #include "collector/accounting/arithmetic.h"
 
@@ -19,7 +20,7 @@ void CpuMeter::note_tick_counts(const wire::Readings& readings) {
 
 void CpuMeter::add(const Record& record, Books& books) {
   if (record.silence != Remainder::None) silence_ = record.silence;
-  if (record.kind == RecordKind::PerfSample) {
+  if (record.kind == RecordKind::PerfSample || record.kind == RecordKind::OutsideSample) {
     unpaid_.emplace_back(record.context, record.intervals.perf_ns);
     latest_ = record.context;
   }
@@ -33,6 +34,7 @@ void CpuMeter::add(const Record& record, Books& books) {
     window_start_ns_.reset();
     books.write_off(record.context, Activity::Running, Remainder::Unwanted, take_from(owed_ns_, earlier_ns));
   }
+  if (record.is_sampled_from_outside) return add_poll_of_outside_samples(record, books);
   if (record.kind == RecordKind::Poll) {
     // A loss is named by the record that ends it. A silence may never end, and must show meanwhile.
     if (record.silence == Remainder::None || record.silence == Remainder::Lost) return;
@@ -49,16 +51,39 @@ void CpuMeter::pass_skipped_ticks(const Record& sample, const Books& books) {
   if (longest_silence_ns_ <= books.tick_ns()) note_tick_counts(sample.readings);
 }
 
+uint64_t CpuMeter::periods_unpaid() const { return sum_of(unpaid_); }
+
+// The event's clock runs on while a hypervisor has the CPU, so the thread's may show less.
 void CpuMeter::pay_perf_samples(Books& books) {
-  if (unpaid_.empty()) return;
-  // The event's clock runs on while a hypervisor has the CPU, so the thread's may show less.
-  uint64_t periods_ns = 0;
-  for (const auto& [context, period_ns] : unpaid_) periods_ns += period_ns;
-  Shares shares(take_from(owed_ns_, periods_ns), periods_ns);
-  for (const auto& [context, period_ns] : unpaid_)
+  pay(unpaid_.size(), std::min(owed_ns_, periods_unpaid()), books);
+}
+
+// Divides `ns` among the first `count` unpaid samples.
+void CpuMeter::pay(size_t count, uint64_t ns, Books& books) {
+  if (count == 0) return;
+  const std::span paid(unpaid_.data(), count);
+  Shares shares(take_from(owed_ns_, ns), sum_of(paid));
+  for (const auto& [context, period_ns] : paid)
     books.bill(context, Activity::Running, shares.take(period_ns), 1);
-  offer_as_spare(unpaid_[books.random_below(unpaid_.size())].first, books);
-  unpaid_.clear();
+  offer_as_spare(paid[books.random_below(count)].first, books);
+  unpaid_.erase(unpaid_.begin(), unpaid_.begin() + static_cast<ptrdiff_t>(count));
+}
+
+void CpuMeter::add_poll_of_outside_samples(const Record& poll, Books& books) {
+  // A poll can be a tick behind, so the latest samples may wait for the next.
+  const uint64_t all_ns = periods_unpaid();
+  uint64_t periods_ns = all_ns;
+  size_t count = unpaid_.size();
+  while (periods_ns > owed_ns_ && all_ns - periods_ns < books.tick_ns())
+    periods_ns -= unpaid_[--count].second;
+  const bool see_all = poll.silence == Remainder::None;
+  pay(count, see_all && count == unpaid_.size() ? owed_ns_ : std::min(owed_ns_, periods_ns), books);
+  // The next samples have already earned a part of their periods, on each CPU that the thread has used.
+  silence_ = poll.silence;
+  if (!see_all) write_off_all_but(2 * poll.intervals.perf_ns, poll.context, books);
+  silence_ = Remainder::None;
+  signalled_at_ns_ = clock_ns_;
+  longest_silence_ns_ = 0;
 }
 
 void CpuMeter::add_perf_sample(const Record& sample, Books& books) {

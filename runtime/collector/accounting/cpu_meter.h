@@ -2,6 +2,7 @@
 //
 // A perf event fires in user code only, and its sample gets one period. What the clock shows beyond that was spent in
 // the kernel, and goes to the next tick that lands there. Without a perf event, each tick gets all since the last.
+// A thread that is sampled from outside has no ticks, and is settled at each poll.
 #pragma once
 
 #include <cstdint>
@@ -36,7 +37,10 @@ class CpuMeter {
   void add_perf_sample(const Record& sample, Books& books);
   void add_tick(const Record& tick, Books& books);
   void pass_skipped_ticks(const Record& sample, const Books& books);
+  void add_poll_of_outside_samples(const Record& poll, Books& books);
   void pay_perf_samples(Books& books);
+  void pay(size_t count, uint64_t ns, Books& books);
+  [[nodiscard]] uint64_t periods_unpaid() const;
   void bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Books& books);
   void write_off_all_but(uint64_t kept_ns, const Context& context, Books& books);
   void offer_as_spare(const Context& context, Books& books);

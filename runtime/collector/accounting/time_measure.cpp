@@ -63,7 +63,12 @@ Values TimeMeasure::weigh(const Sample& sample) {
 
 std::string TimeMeasure::explain(Remainder remainder) const {
   const std::string signal = absl::StrCat("signal ", status_.signal);
+  if (status_.stack_size_from_outside != 0 && remainder != Remainder::Kernel)
+    return "threads ran for too short a time to be sampled; raise hz";
   switch (remainder) {
+    case Remainder::Kernel:
+      return "it is time in the kernel, which this user may not sample; use sudo, or sysctl "
+             "kernel.perf_event_paranoid=1";
     case Remainder::SignalBlocked:
       return "some threads block " + signal + "; unblock it, or choose another with signal=";
     case Remainder::SignalTaken:
@@ -113,6 +118,11 @@ Remarks TimeMeasure::remarks() const {
                                  : "the program is not dumpable, as after dropping root, so the kernel hides "
                                    "where its threads sleep; "
                                    "start it as its final user, or let it call prctl(PR_SET_DUMPABLE, 1)";
+  }
+  if (status_.stack_size_from_outside != 0) {
+    remarks.why_incomplete = absl::StrCat("a sample holds only ", status_.stack_size_from_outside >> 10,
+                                          " KB of the stack, or some code has no unwind tables; `nexus run` "
+                                          "follows deeper stacks of a dynamic program");
   }
   return remarks;
 }

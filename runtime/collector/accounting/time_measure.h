@@ -14,8 +14,9 @@ namespace nexus::collector {
 // How the process is being sampled, which holds for all of its files.
 struct SamplingStatus {
   uint32_t signal = 0;
-  uint64_t period_ns = 0;         // the shortest that any function asks for; 0 before the first
-  uint64_t finest_period_ns = 0;  // the shortest that the machine allows, if it has a limit
+  uint64_t period_ns = 0;              // the shortest that any function asks for; 0 before the first
+  uint64_t finest_period_ns = 0;       // the shortest that the machine allows, if it has a limit
+  size_t stack_size_from_outside = 0;  // what a sample holds of its stack, if the process has no probe
   std::string why_coarse;
   std::string why_off;
 };

@@ -12,12 +12,6 @@
 namespace nexus::collector {
 namespace {
 
-Stack stack_of(const Sample& sample) {
-  if (sample.context.stack != nullptr) return *sample.context.stack;
-  if (sample.remainder == Remainder::Loading) return {{}, Stack::Root::Loading};
-  return {{}, sample.remainder == Remainder::Lost ? Stack::Root::Lost : Stack::Root::Unsampled};
-}
-
 // A file covers the part of the sampling window that lies after its first call.
 void add_times(const Host& host, const Output& output, Delta& delta) {
   const uint64_t now_ns = base::now_ns();
@@ -70,7 +64,7 @@ void Aggregator::tell_of_loss(uint64_t lost) {
 }
 
 void Aggregator::add(const Sample& sample) {
-  if (sample.remainder == Remainder::Unwanted || sample.remainder == Remainder::TooLittle) return;
+  if (!is_shown(sample.remainder)) return;
   for (Output* output : outputs_of(sample)) {
     Place place = place_in(*output, sample);
     const Values values = output->weigh(sample);

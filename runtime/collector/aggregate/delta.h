@@ -19,7 +19,7 @@ namespace nexus::collector {
 // All that tells one sample of a file from another.
 struct SampleKey {
   Stack stack;
-  const Function* function;
+  const Function* function;  // null for a process that has no probe
   wire::Relation relation;
   Activity activity;
   uint32_t tid;  // 0 if it is not known or not kept

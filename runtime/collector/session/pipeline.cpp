@@ -1,6 +1,5 @@
 #include "collector/session/pipeline.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "collector/log.h"
@@ -15,12 +14,7 @@ Pipeline::Pipeline(Host& host, const SamplingStatus& status, std::vector<Source*
 
 void Pipeline::take_in(const Turn& turn) {
   for (Source* source : sources_) source->read(turn, batch_);
-  // Records are large, so their places are sorted instead.
-  std::vector<std::pair<uint64_t, size_t>> order;
-  order.reserve(batch_.records.size());
-  for (const Record& record : batch_.records) order.emplace_back(record.time_ns, order.size());
-  std::ranges::sort(order);
-  for (const auto& [time_ns, index] : order) accountant_.add(batch_.records[index]);
+  accountant_.add_in_order(batch_.records);
   batch_.records.clear();
   for (const Deadlock& deadlock : accountant_.take_deadlocks()) say(describe(deadlock));
   aggregator_.add(accountant_.take_samples(), std::exchange(batch_.lost, 0));

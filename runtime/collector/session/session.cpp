@@ -43,7 +43,8 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
       controller_(host, unresponsive_, status_),
       clocks_(host, unresponsive_),
       rings_(host, addresses_, code.facts),
-      pipeline_(host, status_, {&clocks_, &rings_}, base::now_ns()),
+      blocked_(host, addresses_, code.facts, controller_),
+      pipeline_(host, status_, {&clocks_, &rings_, &blocked_}, base::now_ns()),
       traces_(host, std::move(trace)),
       files_(host.setup(), addresses_.main_binary(), code.names),
       last_write_ns_(base::now_ns()) {}

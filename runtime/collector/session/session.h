@@ -8,6 +8,7 @@
 #include "collector/session/pipeline.h"
 #include "collector/sinks/file_sink.h"
 #include "collector/sinks/trace_drain.h"
+#include "collector/sources/blocked_threads.h"
 #include "collector/sources/clock_source.h"
 #include "collector/sources/ring_source.h"
 #include "collector/sources/sampler_controller.h"
@@ -37,6 +38,7 @@ class Session {
   SamplerController controller_;
   ClockSource clocks_;
   RingSource rings_;
+  BlockedThreads blocked_;
   Pipeline pipeline_;
   TraceDrain traces_;
   FileSink files_;

@@ -149,13 +149,12 @@ void FileSink::apply(File& file, Delta& delta) {
 }
 
 void FileSink::await_debug_files(bool is_awaited) {
-  constexpr std::chrono::minutes kPatience{2};
   wait();
   const Debuginfod& server = symbolizer_.debuginfod();
   if (server.is_busy() && is_awaited) say("waiting for debug files from DEBUGINFOD_URLS");
   // Whoever reads the program's stderr must not wait either.
   dup2(STDOUT_FILENO, programs_stderr());
-  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  const auto deadline = std::chrono::steady_clock::now() + Debuginfod::kPatience;
   // A debug file may ask for another, its supplement.
   for (bool has_news = true; has_news && std::chrono::steady_clock::now() < deadline;) {
     server.wait_until(deadline);

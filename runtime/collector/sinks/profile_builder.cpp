@@ -11,7 +11,7 @@ namespace nexus::collector {
 namespace {
 
 constexpr const char* kRootNames[] = {"",       "[truncated]", "[incomplete]", "[unsampled]",
-                                      "[lost]", "[loading]"};
+                                      "[lost]", "[loading]",   "[kernel]",     "[unsampled]"};
 constexpr const char* kWaitingForCpu = "[waiting for a CPU]";
 constexpr const char* kRelationNames[] = {"inside", "carried", "other"};
 
@@ -142,11 +142,12 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   };
   // Time without a stack is still the annotated function's, so its marker goes below that.
   const bool has_stack = root < Stack::Root::Unsampled;
+  if (root == Stack::Root::UnsampledKernel) locations.push_back(location_of(symbolizer_.named("[kernel]")));
   if (!has_stack && !waits_for_cpu) add_marker();
 
   // The annotated function is somewhere in the part that a stack lacks. A whole stack gets no frame added.
-  const Function& function = *key.function;
-  if (key.relation == wire::Relation::Inside && root != Stack::Root::None) {
+  if (key.function != nullptr && key.relation == wire::Relation::Inside && root != Stack::Root::None) {
+    const Function& function = *key.function;
     const profile::Function*& annotated = annotated_[&function];
     if (annotated == nullptr) annotated = symbolizer_.named(function.name, function.symbol);
     if (!shows(locations, annotated->name)) locations.push_back(location_of(annotated));
@@ -248,8 +249,10 @@ uint32_t ProfileBuilder::label_set_of(const SampleKey& key) {
                               profile_.label_sets.size());
   if (!is_new) return entry->second;
   std::vector<profile::Label>& labels = profile_.label_sets.emplace_back();
-  labels.push_back(text_label("function", key.function->name));
-  labels.push_back(text_label("scope", kRelationNames[static_cast<size_t>(key.relation)]));
+  if (key.function != nullptr) {
+    labels.push_back(text_label("function", key.function->name));
+    labels.push_back(text_label("scope", kRelationNames[static_cast<size_t>(key.relation)]));
+  }
   if (!key.thread.empty()) labels.push_back(text_label("thread", key.thread));
   if (key.tid != 0) labels.push_back({"tid", {}, key.tid, {}});
   if (has_states_) labels.push_back(text_label("state", is_blocked ? "blocked" : "running"));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "collector/sources/budget.h"
+#include "collector/sources/open_calls.h"
 #include "collector/sources/task_status.h"
 
 namespace nexus::collector {
@@ -30,24 +31,6 @@ Record ClockSource::make_record(RecordKind kind) const {
   record.time_ns = host_.to_ns(host_.count_now());
   record.intervals.tick_ns = wire::tick_interval(host_.period_ns(), host_.setup().tick_ns);
   return record;
-}
-
-ClockSource::OpenCalls ClockSource::find_open_calls() const {
-  OpenCalls open;
-  if (host_.header().paused.load() != 0) return open;
-  std::vector<uint32_t> of_all_threads;
-  for (const Tally& tally : host_.tallies) {
-    const uint64_t start = tally.shared->open_since.load();
-    if (start == 0) continue;
-    open.by_slot[tally.slot].push_back({.function = tally.function->index, .call = start});
-    if (tally.function->info.all_threads != 0) of_all_threads.push_back(tally.function->index);
-  }
-  for (auto& [slot, scopes] : open.by_slot) std::ranges::sort(scopes, std::greater{}, &Scope::call);
-  std::ranges::sort(of_all_threads);
-  of_all_threads.erase(std::ranges::unique(of_all_threads).begin(), of_all_threads.end());
-  for (const uint32_t function : of_all_threads)
-    open.of_all_threads.push_back({function, wire::Relation::Other});
-  return open;
 }
 
 absl::flat_hash_map<uint32_t, const Slot*> ClockSource::list_threads() const {
@@ -74,7 +57,7 @@ uint64_t ClockSource::read_process_clock() const {
 void ClockSource::take_census(bool is_first, Batch& batch) {
   // The threads run on while they are read. In this order, that never passes for the time of unknown ones.
   uint64_t process_ns = read_process_clock();
-  const OpenCalls open = find_open_calls();
+  const OpenCalls open = find_open_calls(host_);
   const absl::flat_hash_map<uint32_t, const Slot*> threads = list_threads();
   polled_.clear();
   for (const auto& [tid, slot] : threads) {
@@ -87,10 +70,7 @@ void ClockSource::take_census(bool is_first, Batch& batch) {
     Context& context = poll.context;
     context.tid = tid;
     if (poll.silence != Remainder::None) context.thread = host_.thread_name(tid);
-    if (const auto own = slot != nullptr ? open.by_slot.find(slot->number) : open.by_slot.end();
-        own != open.by_slot.end())
-      context.scopes = own->second;
-    context.scopes.insert(context.scopes.end(), open.of_all_threads.begin(), open.of_all_threads.end());
+    context.scopes = open.scopes_of(slot);
     batch.records.push_back(std::move(poll));
   }
   unresponsive_.forget_the_rest();
@@ -165,7 +145,7 @@ void ClockSource::read(const Turn& turn, Batch& batch) {
     } else if (counts_all_threads_ && turn.now_ns >= next_glance_ns_) {
       const uint64_t start_ns = base::now_ns();
       batch.records.emplace_back(make_record(RecordKind::OpenCalls)).context.scopes =
-          find_open_calls().of_all_threads;
+          find_open_calls(host_).of_all_threads;
       next_glance_ns_ = turn.now_ns + std::min(kCensusInterval, kReadingShare * (base::now_ns() - start_ns));
     }
   }

@@ -22,14 +22,7 @@ class ClockSource : public Source {
   void read(const Turn& turn, Batch& batch) override;
 
  private:
-  // The calls that the tallies show as open.
-  struct OpenCalls {
-    absl::flat_hash_map<uint32_t, Scopes> by_slot;
-    Scopes of_all_threads;
-  };
-
   [[nodiscard]] Record make_record(RecordKind kind) const;
-  [[nodiscard]] OpenCalls find_open_calls() const;
   [[nodiscard]] absl::flat_hash_map<uint32_t, const Slot*> list_threads() const;
   [[nodiscard]] uint64_t read_process_clock() const;
   bool has_news();

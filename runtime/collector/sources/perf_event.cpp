@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 
 namespace nexus::collector {
 namespace {
@@ -49,5 +50,13 @@ base::Descriptor open_perf_event(uint32_t tid, int signal, uint64_t period_ns, R
 }
 
 base::Descriptor open_idle_perf_event() { return open_disabled(0, base::kSecond); }
+
+std::string how_to_allow_perf_events() {
+  const long paranoid =
+      std::strtol(base::read_whole("/proc/sys/kernel/perf_event_paranoid").value_or("").c_str(), nullptr, 10);
+  return paranoid > 2
+             ? "Run: sudo sysctl kernel.perf_event_paranoid=2 (it is " + std::to_string(paranoid) + ")"
+             : "In a container, allow the perf_event_open system call: docker run --cap-add PERFMON";
+}
 
 }  // namespace nexus::collector

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "base/system.h"
 
@@ -16,5 +17,13 @@ base::Descriptor open_perf_event(uint32_t tid, int signal, uint64_t period_ns, R
 // A silent event on the collector itself, which shows whether they are allowed. It also spares the kernel the
 // slow switch that it makes for the first event and after the last.
 base::Descriptor open_idle_perf_event();
+
+// A period 1 to 3% off the round one drifts through any loop of the program, instead of keeping step with it.
+constexpr uint64_t off_round(uint64_t period_ns, uint64_t random) {
+  return period_ns - (period_ns * (11 + (random % 19)) / 1000);
+}
+
+// A sentence, for when they are refused.
+std::string how_to_allow_perf_events();
 
 }  // namespace nexus::collector

@@ -95,9 +95,8 @@ void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
   const bool needs_perf = wire::needs_perf(period, host_.setup().tick_ns);
   bool is_reached = true;
   if (needs_perf && (is_armed || now_ns - task.found_ns >= kBrief)) {
-    // A period slightly off the round one drifts through any loop of the program, instead of keeping step with it.
     if (std::exchange(task.asked_period_ns, period) != period) {
-      is_reached = open_event(tid, task, period - (period * (11 + (random_() % 19)) / 1000), true);
+      is_reached = open_event(tid, task, off_round(period, random_()), true);
     }
   } else if (!is_armed && !task.event && !task.has_timer_request) {
     is_reached = open_event(tid, task, 20'000 + (random_() % base::kMillisecond), false);

@@ -25,6 +25,11 @@ class SamplerController {
   void stop();
   [[nodiscard]] bool is_sampling() const { return is_sampling_; }
   [[nodiscard]] bool window_has_ended(uint64_t now_ns) const;
+  // Calls `visit` with the id of each thread that is to be sampled, and with its slot or null.
+  template <class Visit>
+  void for_each_thread(Visit visit) const {
+    for (const auto& [tid, task] : tasks_) visit(tid, task.slot);
+  }
 
  private:
   struct Task {

@@ -10,6 +10,9 @@ namespace nexus::collector {
 
 class Debuginfod {
  public:
+  // How long a profile waits for its files, once its program has ended.
+  static constexpr std::chrono::minutes kPatience{2};
+
   Debuginfod();
 
   // Each file is asked for once, and none if the variable is not set.

@@ -34,7 +34,7 @@ void PerfMap::refresh() {
   const base::Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return;
-  if (!S_ISREG(status.st_mode) || status.st_uid != geteuid()) {
+  if (!S_ISREG(status.st_mode) || status.st_uid != user_) {
     if (!std::exchange(has_warned_, true))
       say(path_ + " is ignored: it is not a file of this program's user");
     return;

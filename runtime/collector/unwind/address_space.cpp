@@ -30,6 +30,7 @@ base::Descriptor choose_file(const Host& host, base::Descriptor given, std::stri
 
 AddressSpace::AddressSpace(Host& host, ProcessFiles files, Binaries& binaries)
     : host_(host),
+      has_probe_(files.has_probe),
       maps_(choose_file(host, std::move(files.maps), "maps")),
       memory_(choose_file(host, std::move(files.memory), "mem")),
       files_(host, memory_, binaries),
@@ -45,7 +46,7 @@ std::string AddressSpace::read_map() {
   for (const uint32_t tid : host_.list_threads()) {
     base::Descriptor other = open_file(host_.task_path(tid, "maps"));
     text = base::read_whole(other.get());
-    if (text.find("memfd:nexus") == std::string::npos) continue;
+    if (text.empty() || (has_probe_ && text.find("memfd:nexus") == std::string::npos)) continue;
     maps_ = std::move(other);
     return text;
   }

@@ -30,6 +30,7 @@ struct Place {
 struct ProcessFiles {
   base::Descriptor maps;
   base::Descriptor memory{};
+  bool has_probe = true;
 };
 
 class AddressSpace {
@@ -64,6 +65,7 @@ class AddressSpace {
   Place find_in_map(uint64_t address);
 
   Host& host_;
+  bool has_probe_;
   base::Descriptor maps_;
   ProcessMemory memory_;
   ModuleFiles files_;

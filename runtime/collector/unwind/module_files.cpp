@@ -90,9 +90,10 @@ std::unique_ptr<Binary> ModuleFiles::open_mapped(uint64_t start, const MappedRan
     return open_if_it_fits(place, range.path, start, fingerprint);
   };
   std::unique_ptr<Binary> binary;
-  // A deleted file may have been installed again, which only its fingerprint can show.
-  if (!range.is_deleted || fingerprint) binary = open_at(range.path);
+  // Only a fingerprint can show that the path leads to this file here too, or that a deleted one has been installed again.
+  if (fingerprint) binary = open_at(range.path);
   if (binary == nullptr && !range.is_deleted) binary = open_at(host_.proc_path("root") + range.path);
+  if (binary == nullptr && !range.is_deleted && !fingerprint) binary = open_at(range.path);
   if (binary == nullptr && is_program(start)) binary = open_at(host_.proc_path("exe"));
   // Only root may open these.
   if (binary == nullptr)

@@ -10,7 +10,16 @@ namespace nexus::collector {
 
 struct Stack {
   // Anything but None is shown as a frame, above the outermost one.
-  enum class Root : uint8_t { None, Truncated, Incomplete, Unsampled, Lost, Loading };
+  enum class Root : uint8_t {
+    None,
+    Truncated,
+    Incomplete,
+    Unsampled,
+    Lost,
+    Loading,
+    Kernel,
+    UnsampledKernel
+  };
 
   std::vector<Frame> frames;  // leaf first
   Root root = Root::None;

@@ -138,7 +138,9 @@ std::optional<Root> StackFinisher::step(const RawSample& sample, const Step& rul
   std::optional<uint64_t> fp = at.fp;
   if (rule.fp.origin != Step::Origin::Register) {
     const uint64_t slot = address_of(rule.fp, at, *base);
-    fp = read_word(sample, slot);
+    // GCC's tables do not tell that an epilogue has restored it, and a copy from outside lacks what has been popped.
+    const bool was_popped = slot < at.sp && slot < sample.header.stack_start && cursor.pause == Pause::Signal;
+    fp = was_popped ? at.fp : read_word(sample, slot);
     cursor.knows_fp = true;
     cursor.met_scope |= slot == sample.header.scope_frame;
   }

@@ -7,7 +7,7 @@
 // RUN: ./a.out gperftools 2>&1 | grep -E 'PROFILE: interrupts/evictions/bytes = [1-9]' && %{judge} work.pb
 // EXPECT: near(ms("spins"), 500, 0.1)
 //
-// RUN: ./a.out blocked 2>&1 | FileCheck %s --check-prefix=BLOCKS && %{judge} work.pb DEAF
+// RUN: NEXUS_OPTIONS=sampler=timer ./a.out blocked 2>&1 | FileCheck %s --check-prefix=BLOCKS && %{judge} work.pb DEAF
 // BLOCKS: % is [unsampled]: some threads block signal 23
 // RUN: ./a.out after 2>&1 | FileCheck %s --check-prefix=TAKEN && %{judge} work.pb DEAF
 // TAKEN: % is [unsampled]: signal 23 does not reach Nexus

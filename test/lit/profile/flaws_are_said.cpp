@@ -2,7 +2,7 @@
 // RUN: %{cxx} -O2 %s %{link} && ./a.out clean 2>&1 | FileCheck %s --check-prefix=CLEAN
 // CLEAN: work.pb: 1 call
 // CLEAN-NOT: % is
-// RUN: ./a.out blocks 2>&1 | FileCheck %s --check-prefix=UNSAMPLED
+// RUN: NEXUS_OPTIONS=sampler=timer ./a.out blocks 2>&1 | FileCheck %s --check-prefix=UNSAMPLED
 // UNSAMPLED: {{[0-9.]+}}% is [unsampled]: some threads block signal 23; unblock it
 // RUN: NEXUS_OPTIONS=hz=20000 ./a.out stops 2> said > truth && FileCheck %s --check-prefix=LOST < said && %{judge} work.pb
 // LOST: {{[0-9.]+}}% is [lost]: the collector fell behind; lower hz

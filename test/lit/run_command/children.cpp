@@ -4,7 +4,7 @@
 // RUN:   nexus run -o out.pb ./parent -- thread > truth 2> log && %{judge} out.pb && not grep 'not in the profile' log && \
 // RUN:   nexus run -o out.pb ./parent -- blocked > truth && %{judge} out.pb DEAF || exit; done
 // EXPECT: near(ms("serve"), cpu, 0.05)
-// DEAF: near(ms("[unsampled]"), cpu, 0.1)
+// DEAF: near(ms("[unsampled]") + ms("serve"), cpu, 0.1)
 // RUN: nexus run -o out.pb ./parent -- many 2>&1 | FileCheck %s
 // CHECK: {{^ *151 .* main$}}
 // CHECK: % of the program's CPU time is not in the profile; brief children of fork

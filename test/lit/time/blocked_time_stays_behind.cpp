@@ -1,7 +1,7 @@
 // Kernel time with signals blocked is not the next function's, even if the first signal after it is a perf sample.
 // RUN: %{cxx} -O2 %s %{link}
 // RUN: for ms in 300 315 330 345; do ./a.out $ms > truth && %{judge} work.pb || exit; done
-// EXPECT: ms("afterwards") < after + 12 and ms("[unsampled]") > 100
+// EXPECT: ms("afterwards") < after + 12 and ms("[unsampled]") + ms("*read < work") > 100
 #include <fcntl.h>
 
 #include <csignal>

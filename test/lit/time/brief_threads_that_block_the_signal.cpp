@@ -1,7 +1,7 @@
 // Their time must not go to the stacks of brief threads that could be sampled.
 // RUN: %{cxx} -O2 %s %{link}
 // RUN: for sampler in auto timer; do NEXUS_OPTIONS=sampler=$sampler ./a.out > truth && %{judge} out.pb || exit; done
-// EXPECT: ms("[unsampled]") > 0.9 * deaf and ms("hears") < 1.15 * hearing
+// EXPECT: ms("[unsampled]") + ms("blocks") > 0.9 * deaf and ms("hears") < 1.15 * hearing
 #include <csignal>
 #include <thread>
 

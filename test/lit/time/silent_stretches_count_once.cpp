@@ -4,7 +4,7 @@
 // RUN: ./a.out destructor > truth && %{judge} work.pb
 // A real-time signal that is blocked must not pile up.
 // RUN: (ulimit -i 300 && NEXUS_OPTIONS=signal=RTMIN ./a.out user > truth)
-// EXPECT: near(ms(), total, 0.1) and near(ms("afterwards"), 300, 0.1) and ms("[unsampled]") > 200
+// EXPECT: near(ms(), total, 0.1) and near(ms("afterwards"), 300, 0.1) and ms("[unsampled]") + ms("with_signals_blocked") > 200
 #include <fcntl.h>
 
 #include <csignal>

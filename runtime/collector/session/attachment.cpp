@@ -1,0 +1,235 @@
+#include "collector/session/attachment.h"
+
+#include <absl/strings/str_cat.h>
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "collector/accounting/accountant.h"
+#include "collector/accounting/time_measure.h"
+#include "collector/aggregate/output.h"
+#include "collector/log.h"
+#include "collector/session/outside_process.h"
+#include "collector/session/shortages.h"
+#include "collector/sinks/profile_builder.h"
+#include "collector/sinks/summary.h"
+#include "collector/sources/budget.h"
+#include "collector/sources/outside_sampler.h"
+#include "collector/sources/perf_event.h"
+#include "collector/sources/source.h"
+#include "collector/sources/task_status.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr size_t kRingOfAttachment = size_t{4} << 20;
+// Reading the clocks may take one part in this many of a core.
+constexpr uint64_t kCensusShare = 50;
+// A thread that is born while events are being opened may inherit none, so the threads are listed again.
+constexpr int kListings = 3;
+
+// Accounting keeps only the time that some scope wants.
+Scopes whole_process() { return {{.function = 0, .relation = wire::Relation::Other}}; }
+
+}  // namespace
+
+class Attachment::Session {
+ public:
+  Session(std::unique_ptr<PerfRings> rings, uint32_t hz, uint32_t max_depth)
+      : rings_(std::move(rings)),
+        max_depth_(max_depth),
+        function_{0, {}, {}, {}, {}},
+        accountant_(base::now_ns()),
+        output_({"", true}, std::make_unique<TimeMeasure>(status_, base::now_ns()), 0) {
+    function_.info.hz = hz;
+    status_.period_ns = base::kSecond / hz;
+    status_.stack_size_from_outside = rings_->stack_size();
+    output_.admit(function_);
+  }
+
+  absl::Status start(uint32_t pid, bool from_birth);
+  bool take_in(bool is_last);
+  [[nodiscard]] uint64_t samples() const { return samples_; }
+  Result finish();
+
+ private:
+  absl::Status watch_threads();
+  [[nodiscard]] Record make_record(RecordKind kind) const;
+  void take_census(bool is_first);
+  void account();
+
+  std::unique_ptr<PerfRings> rings_;  // until the sampler has them
+  uint32_t max_depth_;
+  uint32_t pid_ = 0;
+  clockid_t process_clock_{};
+  KnownCode code_;
+  std::unique_ptr<OutsideProcess> process_;
+  std::unique_ptr<OutsideSampler> sampler_;
+  Function function_;
+  SamplingStatus status_;
+  Batch batch_;
+  Accountant accountant_;
+  Output output_;
+  std::vector<uint32_t> polled_;
+  uint64_t start_ns_ = 0;
+  uint64_t end_ns_ = 0;
+  uint64_t next_census_ns_ = 0;
+  uint64_t samples_ = 0;
+};
+
+absl::Status Attachment::Session::watch_threads() {
+  bool has_found = true;
+  for (int listing = 0; listing < kListings && std::exchange(has_found, false); ++listing) {
+    const std::vector<uint32_t> tids = process_->host().list_threads();
+    for (const uint32_t tid : tids) {
+      if (sampler_->watches(tid)) continue;
+      if (sampler_->watch(tid, PerfRings::Reach::AndItsNewThreads)) {
+        has_found = true;
+      } else if (errno == EMFILE) {
+        return absl::ResourceExhaustedError(absl::StrCat("too few descriptors for ",
+                                                         counted(tids.size(), "thread"),
+                                                         ", which need one for each CPU; raise ulimit -Hn"));
+      } else if (errno != ESRCH) {
+        return absl::PermissionDeniedError(absl::StrCat("perf events are refused for process ", pid_, " (",
+                                                        std::strerror(errno), "); run nexus with sudo"));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Attachment::Session::start(uint32_t pid, bool from_birth) {
+  if (absl::Status status = OutsideProcess::check(pid); !status.ok()) return status;
+  pid_ = pid;
+  make_the_most_of_limits();
+  clock_getcpuclockid(static_cast<pid_t>(pid), &process_clock_);
+  process_ = std::make_unique<OutsideProcess>(pid, max_depth_, code_);
+  sampler_ = std::make_unique<OutsideSampler>(std::move(rings_), pid);
+  // The files that /proc and the names need must not find every descriptor taken.
+  std::vector<base::Descriptor> spare(32);
+  for (base::Descriptor& each : spare) each = base::Descriptor(open("/", O_PATH | O_CLOEXEC));
+  if (absl::Status status = watch_threads(); !status.ok()) return status;
+  spare.clear();
+  start_ns_ = base::now_ns();
+  take_census(true);
+  if (from_birth && batch_.records.back().has_cpu_clock()) {
+    Record loaded = batch_.records.back();
+    loaded.kind = RecordKind::Loaded;
+    batch_.records.push_back(std::move(loaded));
+  }
+  return absl::OkStatus();
+}
+
+Record Attachment::Session::make_record(RecordKind kind) const {
+  Record record;
+  record.kind = kind;
+  record.time_ns = base::now_ns();
+  record.context.scopes = whole_process();
+  record.intervals.tick_ns = process_->host().setup().tick_ns;
+  return record;
+}
+
+void Attachment::Session::take_census(bool is_first) {
+  // The threads run on while they are read. In this order, that never passes for the time of unknown ones.
+  uint64_t process_ns = base::read_clock(process_clock_);
+  const Host& host = process_->host();
+  // A listing of /proc can skip a thread while others end.
+  std::vector<uint32_t> tids = host.list_threads();
+  tids.insert(tids.end(), polled_.begin(), polled_.end());
+  std::ranges::sort(tids);
+  tids.erase(std::ranges::unique(tids).begin(), tids.end());
+  polled_.clear();
+  for (const uint32_t tid : tids) {
+    Record poll = make_record(RecordKind::Poll);
+    const std::optional<uint64_t> cpu_ns = read_cpu_ns(host, tid);
+    if (!cpu_ns) continue;
+    polled_.push_back(tid);
+    poll.context.tid = tid;
+    poll.readings.cpu_ns = *cpu_ns;
+    batch_.records.push_back(std::move(poll));
+  }
+  if (is_first) process_ns = base::read_clock(process_clock_);
+  Record& census = batch_.records.emplace_back(make_record(RecordKind::Census));
+  if (process_ns != 0) census.readings.cpu_ns = process_ns;
+}
+
+void Attachment::Session::account() {
+  accountant_.add_in_order(batch_.records);
+  batch_.records.clear();
+  for (const Sample& sample : accountant_.take_samples()) {
+    if (!is_shown(sample.remainder)) continue;
+    const Values values = output_.weigh(sample);
+    const Context& context = sample.context;
+    if (!values.empty())
+      output_.add(
+          {stack_of(sample), nullptr, wire::Relation::Inside, sample.activity, context.tid, context.thread},
+          values);
+  }
+  if (batch_.lost != 0) output_.add_lost(std::exchange(batch_.lost, 0));
+}
+
+bool Attachment::Session::take_in(bool is_last) {
+  if (end_ns_ != 0) return false;
+  is_last = is_last || !is_running(pid_);
+  const uint64_t now_ns = base::now_ns();
+  if (is_last || now_ns >= next_census_ns_)
+    next_census_ns_ = now_ns + pause_after(kCensusShare, [&] { take_census(false); });
+  if (is_last) end_ns_ = batch_.records.emplace_back(make_record(RecordKind::SamplingEnd)).time_ns;
+  if (sampler_->collect(batch_.lost) && is_running(pid_))
+    process_ = std::make_unique<OutsideProcess>(pid_, max_depth_, code_);
+  for (Record& sample : sampler_->take_records(process_->host(), process_->finisher())) {
+    sample.context.scopes = whole_process();
+    batch_.records.push_back(std::move(sample));
+    ++samples_;
+  }
+  for (Record& record : batch_.records) {
+    if (record.kind == RecordKind::Poll) sampler_->mark(record, process_->host());
+  }
+  if (is_last) sampler_.reset();
+  account();
+  return !is_last;
+}
+
+Attachment::Result Attachment::Session::finish() {
+  take_in(true);
+  Delta delta = output_.take_delta();
+  delta.start_ns = static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (base::now_ns() - start_ns_));
+  delta.duration_ns = static_cast<int64_t>(end_ns_ - start_ns_);
+  if (delta.new_samples.empty())
+    delta.remarks.notes.emplace_back("the process used no CPU time; attach while it is busy");
+  PerfMap perf_map = process_->perf_map();
+  const Binary* program = process_->main_binary();
+  ProfileBuilder builder(program, code_.names, perf_map);
+  builder.apply(delta);
+  const Debuginfod& server = code_.names.debuginfod();
+  if (server.is_busy()) say("waiting for debug files from DEBUGINFOD_URLS");
+  const auto deadline = std::chrono::steady_clock::now() + Debuginfod::kPatience;
+  // A debug file may ask for another, its supplement.
+  do {
+    server.wait_until(deadline);
+  } while (builder.update_names() && std::chrono::steady_clock::now() < deadline);
+  return {builder.profile(), program != nullptr ? program->path.substr(program->path.rfind('/') + 1) : "",
+          notes_on(builder.profile(), delta.remarks)};
+}
+
+absl::StatusOr<Attachment> Attachment::prepare(uint32_t hz, uint32_t max_depth) {
+  absl::StatusOr<std::unique_ptr<PerfRings>> rings =
+      PerfRings::open(off_round(base::kSecond / hz, base::now_ns()), kRingOfAttachment);
+  if (!rings.ok()) return rings.status();
+  return Attachment(std::make_unique<Session>(*std::move(rings), hz, max_depth));
+}
+
+Attachment::Attachment(std::unique_ptr<Session> session) : session_(std::move(session)) {}
+Attachment::Attachment(Attachment&& other) noexcept = default;
+Attachment::~Attachment() = default;
+
+absl::Status Attachment::start(uint32_t pid, bool from_birth) { return session_->start(pid, from_birth); }
+bool Attachment::take_in() { return session_->take_in(false); }
+uint64_t Attachment::samples() const { return session_->samples(); }
+void Attachment::stop() { session_->take_in(true); }
+Attachment::Result Attachment::finish() { return session_->finish(); }
+
+}  // namespace nexus::collector

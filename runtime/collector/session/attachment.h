@@ -1,0 +1,45 @@
+// A CPU profile of a process that has no probe in it. Nothing stops, signals or changes the process.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace nexus::collector {
+
+class Attachment {
+ public:
+  // Gets perf's rings ready, which can take tens of milliseconds. Each error of this class names a remedy.
+  static absl::StatusOr<Attachment> prepare(uint32_t hz, uint32_t max_depth);
+  Attachment(Attachment&& other) noexcept;
+  ~Attachment();
+
+  // With `from_birth`, the CPU time that the process has used so far is in the profile too, as [loading].
+  absl::Status start(uint32_t pid, bool from_birth);
+  // Takes in the samples so far, and should be called many times a second. Returns false once the process has ended.
+  bool take_in();
+  [[nodiscard]] uint64_t samples() const;
+  // Ends the sampling.
+  void stop();
+
+  struct Result {
+    profile::Profile profile;
+    std::string program;             // the name of its file
+    std::vector<std::string> notes;  // the flaws, each with its cause and remedy
+  };
+  // Stops, and names the addresses. It may be called once, after a start.
+  Result finish();
+
+ private:
+  class Session;
+  explicit Attachment(std::unique_ptr<Session> session);
+
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace nexus::collector

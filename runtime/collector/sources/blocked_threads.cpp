@@ -1,0 +1,186 @@
+#include "collector/sources/blocked_threads.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "collector/accounting/arithmetic.h"
+#include "collector/log.h"
+#include "collector/sources/task_status.h"
+
+namespace nexus::collector {
+namespace {
+
+// The sessions of a program's children share the memory that may be locked.
+constexpr size_t kRingOfSession = size_t{2} << 20;
+constexpr uint64_t kTurnsOfNewThread = 6;
+constexpr uint64_t kUnheardFor = 3 * base::kMillisecond;
+
+uint64_t cpu_seen_in(const Slot* slot) { return slot != nullptr ? slot->shared->cpu_seen_ns.load() : 0; }
+
+const Scope* find_call(const Scopes& scopes, uint32_t function) {
+  const auto* found = std::ranges::find(scopes, function, &Scope::function);
+  return found != scopes.end() ? found : nullptr;
+}
+
+}  // namespace
+
+void BlockedThreads::watch(uint32_t tid, Batch& batch) {
+  if (is_refused_ || (sampler_ && sampler_->watches(tid))) return;
+  if (!sampler_) {
+    absl::StatusOr<std::unique_ptr<PerfRings>> rings =
+        PerfRings::open(off_round(host_.period_ns(), tid), kRingOfSession);
+    is_refused_ = !rings.ok();
+    if (is_refused_) return log(std::string(rings.status().message()));
+    sampler_.emplace(*std::move(rings), host_.setup().pid);
+  }
+  if (!sampler_->watches_any()) glance_ = {host_.to_ns(host_.count_now()), find_open_calls(host_)};
+  if (!sampler_->watch(tid, PerfRings::Reach::Thread)) return;
+
+  // What the thread has done so far was not sampled.
+  const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_, tid);
+  if (!cpu_ns) return;
+  Record& poll = batch.records.emplace_back();
+  poll.time_ns = host_.to_ns(host_.count_now());
+  poll.readings.cpu_ns = *cpu_ns;
+  poll.context.tid = tid;
+  poll.context.scopes = find_open_calls(host_).scopes_of(threads_[tid].slot);
+  sampler_->mark(poll, host_);
+  poll.silence = Remainder::SignalBlocked;
+  poll.intervals.perf_ns = 0;
+}
+
+bool BlockedThreads::blocks_signal(uint32_t tid) const {
+  const std::optional<TaskStatus> status = read_status(host_, tid);
+  return status && status->blocks_signal;
+}
+
+// A census notices a silent thread only after tens of milliseconds, so new threads are asked for their masks. Every
+// thread blocks signals for moments, as when it is born, so it must also have run for a while without being heard.
+bool BlockedThreads::is_new_and_blocked(uint32_t tid, Thread& thread) const {
+  if (turn_ == thread.first_turn) {
+    if (blocks_signal(tid)) thread.blocked_at_ns = read_cpu_ns(host_, tid);
+    return false;
+  }
+  if (!thread.blocked_at_ns || turn_ > thread.first_turn + kTurnsOfNewThread ||
+      read_cpu_ns(host_, tid).value_or(0) < *thread.blocked_at_ns + kUnheardFor) {
+    return false;
+  }
+  thread.blocked_at_ns.reset();
+  return blocks_signal(tid);
+}
+
+void BlockedThreads::follow_threads(Batch& batch) {
+  ++turn_;
+  controller_.for_each_thread([&](uint32_t tid, const Slot* slot) {
+    Thread& thread =
+        threads_.try_emplace(tid, Thread{slot, turn_, turn_, cpu_seen_in(slot), {}}).first->second;
+    thread.slot = slot;
+    thread.turn = turn_;
+    const uint64_t cpu_seen_ns = cpu_seen_in(slot);
+    const bool was_heard = std::exchange(thread.cpu_seen_ns, cpu_seen_ns) != cpu_seen_ns;
+    if (was_heard && thread.blocked_at_ns) thread.blocked_at_ns = cpu_seen_ns;
+    if (sampler_ && sampler_->watches(tid)) {
+      if (was_heard && !blocks_signal(tid)) thread.turn = 0;
+    } else if (is_new_and_blocked(tid, thread)) {
+      watch(tid, batch);
+    }
+  });
+  absl::erase_if(threads_, [&](const auto& entry) {
+    if (entry.second.turn == turn_) return false;
+    if (sampler_) sampler_->unwatch(entry.first);
+    return true;
+  });
+}
+
+const Function* BlockedThreads::function_at(const Frame& frame) {
+  for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
+    const Function& function = host_.profiled[known_functions_];
+    if (!function.symbol.empty()) by_symbol_.emplace(function.symbol, &function);
+  }
+  if (frame.binary == nullptr || by_symbol_.empty()) return nullptr;
+  const std::optional<SymbolTable::Match> symbol =
+      symbols_.try_emplace(frame.binary, *frame.binary, -1).first->second.find(frame.address);
+  if (!symbol) return nullptr;
+  // The compiler's parts and copies of a function have a suffix such as ".cold".
+  const auto found = by_symbol_.find(std::string(symbol->name.substr(0, symbol->name.find('.'))));
+  return found != by_symbol_.end() ? found->second : nullptr;
+}
+
+// A call that is open at the glance, and began before the sample, was open then.
+Scopes BlockedThreads::calls_around(const Record& sample, const Glance& later, const Slot* slot) const {
+  Scopes calls;
+  for (Scope scope : later.open.scopes_of(slot)) {
+    const bool is_timed = scope.call > 1;
+    if (scope.relation != wire::Relation::Inside || !is_timed || host_.to_ns(scope.call) > sample.time_ns)
+      continue;
+    scope.is_slow =
+        later.time_ns - host_.to_ns(scope.call) >= host_.find_profiled(scope.function)->info.slower_than_ns;
+    calls.push_back(scope);
+  }
+  return calls;
+}
+
+Scopes BlockedThreads::scopes_of(const Record& sample, const Glance& now) {
+  const Slot* slot = threads_[sample.context.tid].slot;
+  const Stack& stack = *sample.context.stack;
+  Scopes scopes;
+  const auto add = [&](const Scope& scope) {
+    if (find_call(scopes, scope.function) == nullptr) scopes.push_back(scope);
+  };
+  const Scopes certain = calls_around(sample, now, slot);
+  const Scopes earlier = glance_.open.scopes_of(slot);
+  for (const Frame& frame : stack.frames) {
+    const Function* function = slot != nullptr ? function_at(frame) : nullptr;
+    if (function == nullptr) continue;
+    seen_on_stacks_.insert(function->index);
+    // slower_than needs to know the call. One that has ended is most likely the last that was seen open.
+    const Scope* call = find_call(certain, function->index);
+    if (call == nullptr) call = find_call(earlier, function->index);
+    add(call != nullptr && call->relation == wire::Relation::Inside ? *call
+                                                                    : Scope{.function = function->index});
+  }
+  for (const Scope& scope : certain) add(scope);
+
+  const OpenCalls& nearer = (2 * sample.time_ns < glance_.time_ns + now.time_ns ? glance_ : now).open;
+  for (const Scope& scope : nearer.scopes_of(slot)) {
+    const bool stack_would_show_it =
+        stack.root == Stack::Root::None && seen_on_stacks_.contains(scope.function);
+    if (scope.relation == wire::Relation::Inside ? !stack_would_show_it
+                                                 : nearer.is_open_elsewhere(scope.function, slot))
+      add(scope);
+  }
+  return scopes;
+}
+
+void BlockedThreads::add_samples(OutsideSampler& sampler, Batch& batch) {
+  sampler.collect(batch.lost);
+  Glance now{host_.to_ns(host_.count_now()), find_open_calls(host_)};
+  const uint64_t monotonic_ns = base::now_ns();
+  const bool is_paused = host_.header().paused.load() != 0;
+  for (Record& sample : sampler.take_records(host_, finisher_)) {
+    sample.time_ns = above(now.time_ns, above(monotonic_ns, sample.time_ns));
+    if (!is_paused) sample.context.scopes = scopes_of(sample, now);
+    batch.records.push_back(std::move(sample));
+  }
+  glance_ = std::move(now);
+}
+
+void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
+  if (host_.setup().use_perf == 0 || host_.is_emulated() || is_refused_ || !host_.is_intact()) return;
+  if (sampler_ && sampler_->watches_any()) add_samples(*sampler_, batch);
+  std::vector<uint32_t> silent;
+  for (Record& poll : batch.records) {
+    if (poll.kind != RecordKind::Poll) continue;
+    if (sampler_ && sampler_->watches(poll.context.tid)) {
+      sampler_->mark(poll, host_);
+    } else if (poll.silence == Remainder::SignalBlocked) {
+      silent.push_back(poll.context.tid);
+    }
+  }
+  for (const uint32_t tid : silent) watch(tid, batch);
+  follow_threads(batch);
+  // The rings' memory counts against a limit that all of the user's processes share.
+  if (threads_.empty()) sampler_.reset();
+}
+
+}  // namespace nexus::collector

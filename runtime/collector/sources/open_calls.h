@@ -1,0 +1,24 @@
+// The calls that the tallies show as open at one moment.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+
+#include "collector/host.h"
+#include "collector/sample.h"
+
+namespace nexus::collector {
+
+struct OpenCalls {
+  absl::flat_hash_map<uint32_t, Scopes> by_slot;
+  Scopes of_all_threads;
+
+  // These two take null for a thread that has no slot.
+  [[nodiscard]] Scopes scopes_of(const Slot* slot) const;
+  [[nodiscard]] bool is_open_elsewhere(uint32_t function, const Slot* slot) const;
+};
+
+OpenCalls find_open_calls(const Host& host);
+
+}  // namespace nexus::collector

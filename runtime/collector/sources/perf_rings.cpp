@@ -1,0 +1,280 @@
+#include "collector/sources/perf_rings.h"
+
+#include <absl/strings/str_cat.h>
+#include <asm/perf_regs.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <optional>
+
+#include "collector/sources/perf_event.h"
+
+namespace nexus::collector {
+namespace {
+
+// The kernel writes registers in the order of their numbers.
+#if defined(__x86_64__)
+constexpr uint64_t kRegisterMask = 1U << PERF_REG_X86_BP | 1U << PERF_REG_X86_SP | 1U << PERF_REG_X86_IP;
+struct UserRegisters {
+  uint64_t fp, sp, pc;
+  [[nodiscard]] wire::Registers interrupted() const { return {pc + 1, sp, fp, 0}; }
+};
+#else
+constexpr uint64_t kRegisterMask = uint64_t{1} << PERF_REG_ARM64_X29 | uint64_t{1} << PERF_REG_ARM64_LR |
+                                   uint64_t{1} << PERF_REG_ARM64_SP | uint64_t{1} << PERF_REG_ARM64_PC;
+struct UserRegisters {
+  uint64_t fp, link, sp, pc;
+  [[nodiscard]] wire::Registers interrupted() const { return {pc + 1, sp, fp, link}; }
+};
+#endif
+
+constexpr size_t kSmallestRing = size_t{64} << 10;
+constexpr size_t kMostInAllRings = size_t{64} << 20;
+constexpr size_t kMostQueuedBytes = size_t{256} << 20;
+// A record's size has 16 bits.
+constexpr size_t kLargestStack = size_t{63} << 10;
+constexpr size_t kSmallestStack = size_t{8} << 10;
+
+base::Descriptor open_event(perf_event_attr& attributes, uint32_t tid, int cpu) {
+  return base::Descriptor(
+      static_cast<int>(syscall(SYS_perf_event_open, &attributes, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+}
+
+perf_event_attr software_event(uint64_t kind) {
+  perf_event_attr attributes{};
+  attributes.size = sizeof attributes;
+  attributes.type = PERF_TYPE_SOFTWARE;
+  attributes.config = kind;
+  attributes.exclude_kernel = 1;
+  attributes.exclude_hv = 1;
+  attributes.use_clockid = 1;
+  attributes.clockid = CLOCK_MONOTONIC;
+  return attributes;
+}
+
+// Before Linux 5.13 an event that new threads inherit goes to new processes too.
+void keep_from_new_processes([[maybe_unused]] perf_event_attr& attributes, [[maybe_unused]] bool keeps) {
+#ifdef PERF_ATTR_SIZE_VER7
+  attributes.inherit_thread = keeps ? 1 : 0;
+#endif
+}
+
+// Reads the bytes of one record, which may wrap around the end of the ring.
+class RecordReader {
+ public:
+  RecordReader(std::span<const std::byte> ring, uint64_t position) : ring_(ring), position_(position) {}
+
+  void copy(void* to, size_t size) {
+    const size_t start = position_ % ring_.size();
+    const size_t first = std::min(size, ring_.size() - start);
+    std::memcpy(to, &ring_[start], first);
+    std::memcpy(static_cast<std::byte*>(to) + first, ring_.data(), size - first);
+    position_ += size;
+  }
+  template <class Item>
+  Item next() {
+    Item item;
+    copy(&item, sizeof item);
+    return item;
+  }
+  [[nodiscard]] RecordReader after(size_t size) const { return {ring_, position_ + size}; }
+
+ private:
+  std::span<const std::byte> ring_;
+  uint64_t position_;
+};
+
+// Every record has these: a sample at its start, the others at their end.
+struct Identity {
+  uint32_t pid, tid;
+  uint64_t time_ns, event;
+};
+
+PerfReport report_of(PerfReport::Kind kind, const Identity& identity) {
+  PerfReport report;
+  report.kind = kind;
+  report.time_ns = identity.time_ns;
+  report.pid = identity.pid;
+  report.tid = identity.tid;
+  report.event = identity.event;
+  return report;
+}
+
+PerfReport read_sample(RecordReader& record) {
+  PerfReport sample = report_of(PerfReport::Kind::Sample, record.next<Identity>());
+  if (record.next<uint64_t>() != PERF_SAMPLE_REGS_ABI_64) return sample;
+  sample.registers = record.next<UserRegisters>().interrupted();
+  // All the room that was asked for is there, and then how much of it is filled.
+  const auto room = record.next<uint64_t>();
+  sample.stack.resize(room != 0 ? std::min(room, record.after(room).next<uint64_t>()) / 8 : 0);
+  if (!sample.stack.empty()) record.copy(sample.stack.data(), sample.stack.size() * 8);
+  return sample;
+}
+
+std::optional<PerfReport> read_report(const perf_event_header& header, RecordReader record) {
+  using Kind = PerfReport::Kind;
+  if (header.type == PERF_RECORD_SAMPLE) return read_sample(record);
+  if (header.type != PERF_RECORD_COMM && header.type != PERF_RECORD_FORK && header.type != PERF_RECORD_EXIT)
+    return std::nullopt;
+  PerfReport report =
+      report_of(header.type == PERF_RECORD_FORK ? Kind::Birth : Kind::Death,
+                record.after(header.size - sizeof header - sizeof(Identity)).next<Identity>());
+  report.pid = record.next<uint32_t>();
+  if (header.type != PERF_RECORD_COMM) {
+    report.tid = record.after(sizeof(uint32_t)).next<uint32_t>();
+    report.parent = record.after(2 * sizeof(uint32_t)).next<uint32_t>();
+    return report;
+  }
+  report.kind = (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0 ? Kind::Exec : Kind::Rename;
+  report.tid = record.next<uint32_t>();
+  for (char letter = 0; (letter = record.next<char>()) != '\0';) report.name += letter;
+  return report;
+}
+
+}  // namespace
+
+PerfRings::PerfRings(uint64_t period_ns) : sampling_(software_event(PERF_COUNT_SW_TASK_CLOCK)) {
+  sampling_.sample_period = period_ns;
+  sampling_.sample_type =
+      PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  sampling_.sample_regs_user = kRegisterMask;
+  sampling_.sample_id_all = 1;
+  sampling_.task = sampling_.comm = sampling_.comm_exec = 1;
+}
+
+absl::StatusOr<std::unique_ptr<PerfRings>> PerfRings::open(uint64_t period_ns, size_t largest_ring) {
+  std::unique_ptr<PerfRings> rings(new PerfRings(period_ns));
+  const auto cpus = static_cast<size_t>(sysconf(_SC_NPROCESSORS_CONF));
+  size_t size = std::bit_floor(std::clamp(kMostInAllRings / cpus, kSmallestRing, largest_ring));
+  for (; !rings->map_rings(size); size /= 2) {
+    const int error = errno;
+    if (rings->rings_.empty()) {
+      return absl::PermissionDeniedError(
+          absl::StrCat("perf events are refused (", std::strerror(error), "). ", how_to_allow_perf_events()));
+    }
+    if (size == kSmallestRing) {
+      return absl::ResourceExhaustedError(
+          "too little memory may be locked for perf's rings; raise ulimit -l, or end your other profilers");
+    }
+    rings->unmap_rings();
+  }
+  // A sample takes all its room in the ring, however shallow the stack, and a ring must last for some milliseconds.
+  const size_t samples = std::max<size_t>(16, 8 * base::kMillisecond / period_ns);
+  perf_event_attr& sampling = rings->sampling_;
+  sampling.sample_stack_user =
+      static_cast<uint32_t>(std::clamp(size / samples, kSmallestStack, kLargestStack) & ~size_t{7});
+  perf_event_attr trial = software_event(PERF_COUNT_SW_DUMMY);
+  trial.exclude_kernel = 0;
+  sampling.exclude_kernel = open_event(trial, 0, -1) ? 0 : 1;
+  rings->stop_ = base::Descriptor(eventfd(0, EFD_CLOEXEC));
+  if (!rings->stop_) return absl::ResourceExhaustedError("too few descriptors; raise ulimit -n");
+  rings->drainer_ = std::thread(&PerfRings::drain_until_stopped, rings.get());
+  return rings;
+}
+
+// The rings belong to silent events on this thread, so they outlast the threads that write into them.
+bool PerfRings::map_rings(size_t size) {
+  perf_event_attr owner = software_event(PERF_COUNT_SW_DUMMY);
+  owner.disabled = 1;
+  owner.watermark = 1;
+  owner.wakeup_watermark = static_cast<uint32_t>(size / 4);
+  const size_t mapped_size = size + static_cast<size_t>(getpagesize());
+  for (int cpu = 0, cpus = static_cast<int>(sysconf(_SC_NPROCESSORS_CONF)); cpu < cpus; ++cpu) {
+    base::Descriptor event = open_event(owner, 0, cpu);
+    if (!event && errno == ENODEV) continue;
+    if (!event) return false;
+    Ring& ring = rings_.emplace_back(Ring{cpu, std::move(event), {}});
+    void* memory = mmap(nullptr, mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED, ring.owner.get(), 0);
+    if (memory == MAP_FAILED) return false;
+    ring.memory = {static_cast<std::byte*>(memory), mapped_size};
+  }
+  return !rings_.empty();
+}
+
+void PerfRings::unmap_rings() {
+  for (const Ring& ring : rings_) munmap(ring.memory.data(), ring.memory.size());
+  rings_.clear();
+}
+
+PerfRings::~PerfRings() {
+  if (drainer_.joinable()) {
+    eventfd_write(stop_.get(), 1);
+    drainer_.join();
+  }
+  unmap_rings();
+}
+
+std::vector<base::Descriptor> PerfRings::open_events(uint32_t tid, Reach reach) {
+  perf_event_attr attributes = sampling_;
+  attributes.inherit = reach == Reach::AndItsNewThreads ? 1 : 0;
+  keep_from_new_processes(attributes, attributes.inherit != 0);
+  std::vector<base::Descriptor> events;
+  for (const Ring& ring : rings_) {
+    base::Descriptor event = open_event(attributes, tid, ring.cpu);
+    if (!event && errno == EINVAL && attributes.inherit != 0) {
+      keep_from_new_processes(attributes, false);
+      event = open_event(attributes, tid, ring.cpu);
+    }
+    if (!event || ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring.owner.get()) != 0) {
+      const int error = errno;
+      events.clear();
+      errno = error;
+      break;
+    }
+    events.push_back(std::move(event));
+  }
+  return events;
+}
+
+void PerfRings::drain(uint32_t ring) {
+  const std::span<std::byte> memory = rings_[ring].memory;
+  auto& control = *reinterpret_cast<perf_event_mmap_page*>(memory.data());
+  const std::span<const std::byte> data = memory.subspan(static_cast<size_t>(getpagesize()));
+  const uint64_t head = __atomic_load_n(&control.data_head, __ATOMIC_ACQUIRE);
+  haul_.was_full |= head - control.data_tail + (2 * stack_size()) > data.size();
+  for (uint64_t tail = control.data_tail; tail < head;) {
+    RecordReader record(data, tail);
+    const auto header = record.next<perf_event_header>();
+    tail += header.size;
+    if (header.type == PERF_RECORD_LOST) {
+      haul_.lost += record.after(sizeof(uint64_t)).next<uint64_t>();
+    } else if (header.type == PERF_RECORD_SAMPLE && queued_bytes_ > kMostQueuedBytes) {
+      ++haul_.lost;
+      haul_.was_full = true;
+    } else if (std::optional<PerfReport> report = read_report(header, record)) {
+      report->ring = ring;
+      queued_bytes_ += sizeof *report + (report->stack.size() * 8);
+      haul_.reports.push_back(std::move(*report));
+    }
+    __atomic_store_n(&control.data_tail, tail, __ATOMIC_RELEASE);
+  }
+}
+
+void PerfRings::drain_until_stopped() {
+  std::vector<pollfd> awaited = {{stop_.get(), POLLIN, 0}};
+  for (const Ring& ring : rings_) awaited.push_back({ring.owner.get(), POLLIN, 0});
+  while (awaited[0].revents == 0) {
+    if (poll(awaited.data(), awaited.size(), -1) <= 0) continue;
+    const std::scoped_lock lock(mutex_);
+    for (uint32_t ring = 0; ring < rings_.size(); ++ring) drain(ring);
+  }
+}
+
+PerfRings::Haul PerfRings::take() {
+  std::unique_lock lock(mutex_);
+  for (uint32_t ring = 0; ring < rings_.size(); ++ring) drain(ring);
+  Haul haul = std::exchange(haul_, {});
+  queued_bytes_ = 0;
+  lock.unlock();
+  std::ranges::sort(haul.reports, {}, &PerfReport::time_ns);
+  return haul;
+}
+
+}  // namespace nexus::collector
