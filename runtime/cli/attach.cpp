@@ -18,7 +18,7 @@
 namespace nexus::cli {
 namespace {
 
-constexpr uint64_t kTurn = 25 * base::kMillisecond;
+constexpr uint64_t kTurn = 50 * base::kMillisecond;
 
 struct AttachArguments {
   std::string pid;

@@ -25,7 +25,7 @@
 namespace nexus::collector {
 namespace {
 
-constexpr size_t kRingOfAttachment = size_t{4} << 20;
+constexpr size_t kRingOfAttachment = size_t{8} << 20;
 // Reading the clocks may take one part in this many of a core.
 constexpr uint64_t kCensusShare = 50;
 // A thread that is born while events are being opened may inherit none, so the threads are listed again.

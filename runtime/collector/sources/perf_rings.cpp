@@ -183,8 +183,9 @@ absl::StatusOr<std::unique_ptr<PerfRings>> PerfRings::open(uint64_t period_ns, s
 bool PerfRings::map_rings(size_t size) {
   perf_event_attr owner = software_event(PERF_COUNT_SW_DUMMY);
   owner.disabled = 1;
+  // Waking a reader costs the sampled thread a second interrupt, so it is done as seldom as the kernel allows.
   owner.watermark = 1;
-  owner.wakeup_watermark = static_cast<uint32_t>(size / 4);
+  owner.wakeup_watermark = static_cast<uint32_t>(size);
   const size_t mapped_size = size + static_cast<size_t>(getpagesize());
   for (int cpu = 0, cpus = static_cast<int>(sysconf(_SC_NPROCESSORS_CONF)); cpu < cpus; ++cpu) {
     base::Descriptor event = open_event(owner, 0, cpu);
@@ -258,10 +259,10 @@ void PerfRings::drain(uint32_t ring) {
 }
 
 void PerfRings::drain_until_stopped() {
-  std::vector<pollfd> awaited = {{stop_.get(), POLLIN, 0}};
-  for (const Ring& ring : rings_) awaited.push_back({ring.owner.get(), POLLIN, 0});
-  while (awaited[0].revents == 0) {
-    if (poll(awaited.data(), awaited.size(), -1) <= 0) continue;
+  // Each CPU runs one thread at a time, which bounds how fast its ring can fill.
+  const uint64_t fills_in_ns = rings_[0].memory.size() / stack_size() * period_ns();
+  const timespec pause{0, static_cast<long>(std::min(fills_in_ns / 4, 100 * base::kMillisecond))};
+  for (pollfd stop{stop_.get(), POLLIN, 0}; ppoll(&stop, 1, &pause, nullptr) <= 0;) {
     const std::scoped_lock lock(mutex_);
     for (uint32_t ring = 0; ring < rings_.size(); ++ring) drain(ring);
   }

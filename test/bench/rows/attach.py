@@ -9,7 +9,7 @@ from tree import PROGRAMS, Tree, options
 from turns import Player, in_turns
 
 ROUNDS = 7
-TURNS = 60
+TURNS = 120
 HZ = 1000
 # The shell becomes the program, and the profile goes on across that.
 ATTACHED = f'"$0" attach --hz {HZ} -o attached.pb $$ > /dev/null & sleep 0.3; exec "$1"'
