@@ -69,9 +69,4 @@ bool Binary::is_unchanged() const {
   return !build_id.empty() && fingerprint_of(file.get()) == fingerprint;
 }
 
-bool Binary::is_still_at_path() const {
-  struct stat now{};
-  return stat(path.c_str(), &now) == 0 && now.st_dev == status.st_dev && now.st_ino == status.st_ino;
-}
-
 }  // namespace nexus::collector

@@ -34,7 +34,6 @@ struct Binary {
   std::span<uint8_t> read_at(uint64_t address, std::span<uint8_t> buffer) const;
   // False once the file has been written over in place.
   [[nodiscard]] bool is_unchanged() const;
-  [[nodiscard]] bool is_still_at_path() const;
 };
 
 }  // namespace nexus::collector

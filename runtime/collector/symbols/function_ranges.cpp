@@ -79,9 +79,4 @@ uint64_t FunctionRanges::start_before(uint64_t address) const {
   return after != entries_.begin() ? std::prev(after)->start : 0;
 }
 
-uint64_t FunctionRanges::start_after(uint64_t address) const {
-  const auto after = std::ranges::upper_bound(entries_, address, {}, &Entry::start);
-  return after != entries_.end() ? after->start : UINT64_MAX;
-}
-
 }  // namespace nexus::collector

@@ -17,8 +17,6 @@ class FunctionRanges {
   [[nodiscard]] std::optional<uint64_t> start_of(uint64_t address) const;
   // The start of the last function at or before `address`, or 0.
   [[nodiscard]] uint64_t start_before(uint64_t address) const;
-  // The start of the first function after `address`, or UINT64_MAX.
-  [[nodiscard]] uint64_t start_after(uint64_t address) const;
 
  private:
   struct Entry {
