@@ -10,7 +10,7 @@
 // RUN: %{compile} %s %{link} -save-temps -flto=thin && %{check_calls} %s
 // RUN: %{compile} %s -S -emit-llvm -o twice.ll && %{compile} twice.ll %{link} && %{check_calls} %s
 
-// RUN: %{compile} -pthread -x c++-header %S/../Inputs/shared.h -fpch-instantiate-templates -o shared.pch
+// RUN: %{compile} -pthread -c -x c++-header %S/../Inputs/shared.h -fpch-instantiate-templates -o shared.pch
 // RUN: %{compile} -include-pch shared.pch %s %{link} && %{check_calls} %s
 
 // A file that has no attribute of its own still instruments those of the precompiled header.
