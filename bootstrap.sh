@@ -10,7 +10,7 @@ readonly MAJORS=(19 22 21 20 18)
 readonly CLANG_PACKAGES=("clang-{clang}" "libclang-{clang}-dev" "libclang-cpp{clang}-dev" "llvm-{clang}-dev")
 readonly BUILD_PACKAGES=(
   cmake g++ ninja-build pkg-config
-  libabsl-dev libcli11-dev libdw-dev liblzma-dev libprotobuf-dev libzstd-dev protobuf-compiler zlib1g-dev
+  libabsl-dev libcli11-dev libdw-dev libevent-dev liblzma-dev libprotobuf-dev libzstd-dev protobuf-compiler zlib1g-dev
 )
 readonly CONDA_HINT="conda-forge has the whole toolchain: conda env create -f environment.yml && conda activate nexus"
 

@@ -1,3 +1,6 @@
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
@@ -25,6 +28,7 @@ struct RunArguments {
   std::optional<std::string> duration;
   std::optional<std::string> hz;
   std::optional<std::string> threads;
+  std::optional<std::string> listen;
   bool wall = false;
   bool locks = false;
   bool whole = false;
@@ -40,13 +44,15 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
   for (const auto& [key, value] : {std::pair("delay", arguments.delay),
                                    {"duration", arguments.duration},
                                    {"hz", arguments.hz},
-                                   {"threads", arguments.threads}}) {
+                                   {"threads", arguments.threads},
+                                   {"listen", arguments.listen}}) {
     if (!value) continue;
     base::Message error;
     if (!settings.set(key, *value, options::Reach::Process, error)) {
       return absl::InvalidArgumentError(std::string("--") + error.c_str());
     }
-    text.append(" ").append(key).append("=").append(*value);
+    // A socket's path may hold spaces, commas and quotes.
+    absl::StrAppend(&text, " ", key, "='", absl::StrReplaceAll(*value, {{"'", "''"}}), "'");
   }
   if (arguments.memory && !settings_in(text).memory.is_on) text += " memory=on";
   if (arguments.no_source) text += " source=off";
@@ -147,6 +153,8 @@ Command run_command() {
                        "Sample every thread, or only those inside a profiled function", &arguments->threads},
                       {"--whole", "", "Profile the whole program, also if functions are annotated",
                        &arguments->whole},
+                      {"--listen", "ADDRESS",
+                       "Also serve profiles over HTTP, on PORT, HOST:PORT or unix:PATH", &arguments->listen},
                       no_source_option(arguments->no_source)},
           .run = [arguments] { return build_and_run(*arguments); },
           .other_arguments = &arguments->words,

@@ -12,6 +12,7 @@ namespace {
 // Empty if sampling from outside can do all that the settings ask for.
 std::string option_that_needs_runtime(const options::Settings& settings) {
   if (settings.memory.is_on) return "memory";
+  if (settings.listen.kind != options::Address::Kind::None) return "listen";
   if (settings.locks) return "locks=on";
   if (settings.clock == options::Clock::Wall) return "clock=wall";
   if (settings.threads == options::Threads::Caller) return "threads=caller";

@@ -5,6 +5,9 @@ find_library(NEXUS_LIBDW dw REQUIRED)
 find_library(NEXUS_LIBELF elf REQUIRED)
 find_library(NEXUS_LIBLZMA lzma REQUIRED)
 find_library(NEXUS_LIBZSTD zstd REQUIRED)
+# As archives, where there are any, they cost a collector that does not listen nothing.
+find_library(NEXUS_LIBEVENT_HTTP NAMES libevent_extra.a event_extra REQUIRED)
+find_library(NEXUS_LIBEVENT_CORE NAMES libevent_core.a event_core REQUIRED)
 find_package(Threads REQUIRED)
 
 # These are the sources that include LLVM's headers. They are one unit, so that the headers are read once.
@@ -36,6 +39,8 @@ set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 add_library(
   nexus_collector STATIC
   host.cpp log.cpp
+  listen/answer.cpp listen/arc4random.cpp listen/board.cpp listen/connections.cpp listen/heap_windows.cpp listen/listener.cpp
+  listen/query.cpp listen/server.cpp listen/time_window.cpp listen/trace_window.cpp listen/window.cpp listen/windows.cpp
   session/collect.cpp session/family.cpp session/link.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp
   session/standing.cpp
   session/attachment.cpp session/outside_process.cpp
@@ -43,13 +48,15 @@ add_library(
   sources/clock_source.cpp sources/lock_names.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
   sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp
-  aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/function_names.cpp aggregate/output.cpp aggregate/pending_calls.cpp
+  aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/ended_calls.cpp aggregate/function_names.cpp aggregate/output.cpp aggregate/pending_calls.cpp
   aggregate/heap_ledger.cpp aggregate/live_blocks.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
+  sinks/trace_tracks.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols> $<TARGET_OBJECTS:nexus_unwind>)
 target_link_libraries(
   nexus_collector
   PUBLIC nexus_accounting nexus_base nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
-  PRIVATE ${llvm_libraries} ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBLZMA} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE ${llvm_libraries} ${NEXUS_LIBEVENT_HTTP} ${NEXUS_LIBEVENT_CORE}
+          ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBLZMA} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # Most of a file's compile time goes into abseil's headers.
 set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)

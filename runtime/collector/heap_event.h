@@ -9,7 +9,7 @@
 namespace nexus::collector {
 
 struct HeapEvent : wire::HeapEvent {
-  Context context;  // of an allocation; it has only the scopes that want memory, and a window's may have none
+  Context context;  // of an allocation; in a window, it may have no scope that wants memory
 };
 
 }  // namespace nexus::collector

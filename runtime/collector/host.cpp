@@ -42,11 +42,17 @@ uint32_t innermost_id(const std::string& status_path) {
 Host::Host(std::span<std::byte> memory) : memory_(memory), setup_(header().setup) {
   setup_.trace_file[wire::kPathSize - 1] = '\0';
   setup_.run_folder[wire::kPathSize - 1] = '\0';
+  setup_.listen.name[sizeof setup_.listen.name - 1] = '\0';
   damaged_ = !(setup_.ns_per_count > 1e-3 && setup_.ns_per_count < 1e4) || setup_.max_depth == 0 ||
              setup_.max_depth > options::kMaxDepth || setup_.tick_ns == 0 || setup_.tick_ns > base::kSecond ||
              setup_.signal == 0 || setup_.signal > 64;
   if (damaged_) setup_ = {};
   if (setup_.proc_pid == 0) setup_.proc_pid = setup_.pid;
+  for (const uint32_t index : {wire::kWindowScope, wire::kWallWindowScope}) {
+    Function& function = window_functions_[index] = {index, {}, {}, {}, {}};
+    function.info.wall = function.info.locks = static_cast<uint8_t>(index == wire::kWallWindowScope);
+    if (listens()) profiled_by_index_[index] = &function;
+  }
 }
 
 bool Host::is_emulated() const { return setup_.machine != wire::kMachine; }
@@ -206,15 +212,27 @@ bool Host::add_function(wire::Block& shared, const wire::Block& copy) {
     return true;
   }
   if (info.hz == 0 || info.hz > options::kMaxRate || find_profiled(function.index) != nullptr) return false;
-  if (profiled.empty()) {
-    setup_.signal = header().setup.signal;
-    setup_.programs_signal = header().setup.programs_signal;
-    if (setup_.signal == 0 || setup_.signal > 64) return false;
-  }
+  if (!learn_signal()) return false;
+  if (profiled.empty()) setup_.earlier_cpu_ns = header().setup.earlier_cpu_ns;
   period_ns_ = std::min(period_ns_ != 0 ? period_ns_ : UINT64_MAX, base::kSecond / info.hz);
   wants_all_threads_ |= info.all_threads != 0;
   profiled_by_index_[copy.function] = &profiled.emplace_back(std::move(function));
   return true;
+}
+
+bool Host::learn_signal() {
+  const uint32_t signal = header().setup.signal;
+  if (knows_signal_ || signal == 0 || signal > 64) return knows_signal_;
+  setup_.signal = signal;
+  setup_.programs_signal = header().setup.programs_signal;
+  return knows_signal_ = true;
+}
+
+bool Host::wake_watcher() const {
+  wire::Demand& demand = header().demand;
+  demand.bell.fetch_add(1);
+  base::futex_wake(demand.bell);
+  return demand.watcher.load() == wire::WatcherState::Runs;
 }
 
 uint64_t Host::count_now() const {

@@ -67,6 +67,7 @@ class Host {
   [[nodiscard]] wire::Header& header() const { return *reinterpret_cast<wire::Header*>(memory_.data()); }
   [[nodiscard]] const wire::Setup& setup() const { return setup_; }
   [[nodiscard]] bool is_emulated() const;
+  [[nodiscard]] bool listens() const { return setup_.listen.kind != wire::ListenAddress::Kind::None; }
   // These three take and give the ids that the program itself sees.
   [[nodiscard]] std::string proc_path(std::string_view name) const;
   [[nodiscard]] std::string task_path(uint32_t tid, std::string_view name) const;
@@ -88,9 +89,16 @@ class Host {
   // Tells a writer that may be waiting that there is room in its ring now.
   void announce_room(const Ring& ring) const;
   [[nodiscard]] const Function* find_profiled(uint32_t index) const;
-  // The fastest rate that any function asks for, as a period; 0 before the first.
-  [[nodiscard]] uint64_t period_ns() const { return period_ns_; }
-  [[nodiscard]] bool wants_all_threads() const { return wants_all_threads_; }
+  // The fastest rate that any function or open window asks for, as a period, or 0.
+  [[nodiscard]] uint64_t period_ns() const { return wire::shorter_period(period_ns_, window_period_ns_); }
+  [[nodiscard]] bool wants_all_threads() const { return wants_all_threads_ || has_window(); }
+  // Whether a request wants samples. Its windows' scopes have functions too, which are in no list and have no name.
+  [[nodiscard]] bool has_window() const { return window_period_ns_ != 0; }
+  void set_window_period(uint64_t period_ns) { window_period_ns_ = period_ns; }
+  // Reads the signal that the probe has settled on. False if it is none.
+  bool learn_signal();
+  // False if the probe has no watcher that listens for this.
+  bool wake_watcher() const;
 
   // `count` words of the shared memory from `offset` on. Empty, and counted as damage, if they are not all there.
   std::span<uint64_t> words_at(uint64_t offset, size_t count);
@@ -120,7 +128,10 @@ class Host {
   uint64_t newest_block_ = 0;
   absl::flat_hash_set<uint64_t> seen_blocks_;
   absl::flat_hash_map<uint32_t, const Function*> profiled_by_index_;
+  Function window_functions_[2];
+  bool knows_signal_ = false;
   uint64_t period_ns_ = 0;
+  uint64_t window_period_ns_ = 0;
   bool wants_all_threads_ = false;
   // Where /proc belongs to an outer PID namespace: the number that it has for each of the program's threads.
   mutable absl::flat_hash_map<uint32_t, uint32_t> proc_tids_;

@@ -62,7 +62,7 @@ bool Environment::scan(std::string_view& text, Item& item, base::Message& error)
     error << "NEXUS_OPTIONS is too long";
   } else if (Settings trial;
              trial.set(item.key, item.value, has_pattern ? Reach::Function : Reach::Process, error)) {
-    return item.key != "trace_file" || check_file_pattern(item.value, error);
+    return (item.key != "trace_file" && item.key != "listen") || check_file_pattern(item.value, error);
   }
   return false;
 }

@@ -197,6 +197,31 @@ bool parse(std::string_view text, Path& value, base::Message& error) {
   return true;
 }
 
+bool parse(std::string_view text, Address& value, base::Message& error) {
+  constexpr std::string_view kUnix = "unix:";
+  constexpr size_t kLongestHost = 253;
+  if (text.starts_with(kUnix) && text != kUnix) {
+    value = {Address::Kind::Unix, base::drop(text, kUnix.size())};
+    return true;
+  }
+  const size_t colon = text.rfind(':');
+  const bool has_host = colon != std::string_view::npos;
+  std::string_view host = base::take(text, has_host ? colon : 0);
+  const bool has_brackets = host.starts_with('[') && host.ends_with(']');
+  if (has_brackets) host = base::drop(base::take(host, host.size() - 1), 1);
+  uint32_t port = 0;
+  const bool has_port = read_number(base::drop(text, has_host ? colon + 1 : 0), 0, UINT16_MAX, port);
+  if (has_port && has_host == !host.empty() && host.size() <= kLongestHost &&
+      host.find_first_of(has_brackets ? "/[]" : "/[]:") == std::string_view::npos) {
+    value = {has_host ? Address::Kind::Host : Address::Kind::Loopback, host, static_cast<uint16_t>(port)};
+    return true;
+  }
+  error << "'" << base::take(text, 60) << "' is not an address; expected PORT, HOST:PORT or unix:PATH";
+  if (has_port && colon == 0)
+    error << "; " << port << " is on loopback, and 0.0.0.0:" << port << " open to all";
+  return false;
+}
+
 bool parse(std::string_view text, Debug& value, base::Message& error) {
   constexpr std::string_view kNames[] = {"log", "guards", "off"};
   size_t index = 0;

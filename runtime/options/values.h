@@ -37,6 +37,12 @@ struct Signal {
 struct Path {
   std::string_view text;  // points into the parsed input
 };
+struct Address {
+  enum class Kind : uint8_t { None, Loopback, Host, Unix };
+  Kind kind = Kind::None;
+  std::string_view name{};  // a host without brackets, or a path; points into the parsed input
+  uint16_t port = 0;
+};
 struct Debug {
   bool log = false;
   bool guards = false;
@@ -55,6 +61,7 @@ bool parse(std::string_view text, Duration& value, base::Message& error);
 bool parse(std::string_view text, Memory& value, base::Message& error);
 bool parse(std::string_view text, Signal& value, base::Message& error);
 bool parse(std::string_view text, Path& value, base::Message& error);
+bool parse(std::string_view text, Address& value, base::Message& error);
 bool parse(std::string_view text, Debug& value, base::Message& error);
 
 std::string_view name_of(TraceMode mode);

@@ -46,6 +46,10 @@ Format format_of(std::string_view path) {
   return Format::Pprof;
 }
 
+absl::StatusOr<std::string> render(const profile::Profile& profile, Format format) {
+  return render(profile, format, title_of(profile, "profile"), {});
+}
+
 absl::Status write_file(const profile::Profile& profile, const std::string& path, std::string_view title,
                         const PageSource& source) {
   const absl::StatusOr<std::string> content =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include <cstdint>
 #include <string>
@@ -15,6 +15,9 @@ enum class Format : uint8_t { Pprof, GzipPprof, Folded, Svg, Html };
 
 // The ending of `path` chooses the format, and one that is not known means pprof.
 Format format_of(std::string_view path);
+
+// The content of such a file. A page holds no source.
+absl::StatusOr<std::string> render(const profile::Profile& profile, Format format);
 
 // Writes the profile in that format, as replace_file does. An error reads "PATH: cannot write: CAUSE".
 // A flame graph is headed by `title`, or else by the names of the function and the program.

@@ -63,6 +63,7 @@ struct FunctionInfo {
   uint32_t hz;
   uint64_t slower_than_ns;
   uint8_t all_threads, wall, timed, coroutine, memory, locks;
+  uint8_t on_demand;  // a trace point that is dormant unless a request has woken it
 };
 
 struct ThreadName {

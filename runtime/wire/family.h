@@ -22,7 +22,7 @@ struct FamilyId {
   bool operator==(const FamilyId&) const = default;
 };
 
-// Children that have become another user have a collector among themselves.
+// Children that have become another user have a collector among themselves, unless the program listens.
 inline socklen_t family_address(const FamilyId& family, uint32_t user, sockaddr_un& address) {
   address.sun_family = AF_UNIX;
   char* next = address.sun_path;

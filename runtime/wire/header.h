@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "wire/demand.h"
 #include "wire/family.h"
 #include "wire/record.h"
 #include "wire/unwind_rule.h"
@@ -70,6 +71,9 @@ struct Setup {
   uint8_t counter, fingerprints, use_perf, forked, quiet, log, source;
   uint8_t programs_signal;  // the one that was asked for, if the program uses it; else 0
 
+  uint8_t withholds_stderr;  // someone may be waiting for the process to close it
+
+  ListenAddress listen;
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty
   char run_folder[kPathSize];
 };
@@ -114,12 +118,14 @@ struct Header {
   std::atomic<uint32_t> timers_requested;
   std::atomic<uint32_t> timer_requests[kTimerRequests];
 
+  alignas(64) Demand demand;
+
   alignas(64) RuleTable rules;
   uint64_t end_magic;
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 539136 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 208);
+static_assert(sizeof(Header) == 541568 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 208);
 
 // A child of fork that runs this long inside its parent's call is not just about to exec.
 constexpr uint64_t kBusyChild = 10'000'000;

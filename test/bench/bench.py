@@ -15,7 +15,7 @@ from figures import Results, markdown_table
 from tree import ROOT, Tree, build_commit
 
 ROWS = ["calls", "tracing", "sustained", "unwinding", "slowdown", "attach", "workloads", "memory", "waiting",
-        "collector", "first_call", "growth", "large_program", "compile_time"]
+        "collector", "listen", "first_call", "growth", "large_program", "compile_time"]
 
 
 def measure(row: ModuleType, trees: list[Tree], rounds: int) -> list[Results]:

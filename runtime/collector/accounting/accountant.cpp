@@ -110,6 +110,8 @@ void Accountant::take_census(const Record& census) {
     Shares shares(static_cast<uint64_t>(*unknown_threads_ns_) - static_cast<uint64_t>(billed_ns),
                   sum_of(glances_));
     for (const auto& [owners, count] : glances_) books_.found_threads().add_time(owners, shares.take(count));
+  } else {
+    unknown_threads_ns_.reset();
   }
   glances_.clear();
   books_.pay_pools(census.time_ns, Pool::Occasion::Census);

@@ -12,6 +12,16 @@
 namespace nexus::collector {
 namespace {
 
+// A window wants waits and allocations also under functions whose own files do not.
+Sample for_functions_with(uint8_t wire::FunctionInfo::* option, const Host& host, Sample sample) {
+  Scopes& scopes = sample.context.scopes;
+  const auto lacks_it = [&](const Scope& scope) {
+    return host.find_profiled(scope.function)->info.*option == 0;
+  };
+  scopes.erase(std::remove_if(scopes.begin(), scopes.end(), lacks_it), scopes.end());
+  return sample;
+}
+
 // A file covers the part of the sampling window that lies after its first call.
 void add_times(const Host& host, const Output& output, Delta& delta) {
   const uint64_t now_ns = base::now_ns();
@@ -54,7 +64,9 @@ void Aggregator::read_new_functions() {
 
 void Aggregator::add(const Samples& samples, uint64_t lost) {
   read_new_functions();
-  for (const Sample& sample : samples) add(sample);
+  for (const Sample& sample : samples)
+    sample.activity == Activity::Running ? add(sample)
+                                         : add(for_functions_with(&wire::FunctionInfo::wall, host_, sample));
   tell_of_loss(lost + pending_.settle());
 }
 
@@ -82,7 +94,7 @@ void Aggregator::add(const std::vector<HeapEvent>& events) {
   tell_of_loss(blocks_.settle(pending_));
   for (const HeapEvent& event : events) {
     blocks_.add(event);
-    const Sample sample{event.context};
+    const Sample sample = for_functions_with(&wire::FunctionInfo::memory, host_, {event.context});
     for (Output* output : outputs_of(sample)) {
       auto [key, undecided] = place_in(*output, sample);
       key.is_allocation = true;

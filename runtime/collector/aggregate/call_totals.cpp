@@ -1,39 +1,17 @@
 #include "collector/aggregate/call_totals.h"
 
-#include <absl/container/inlined_vector.h>
 #include <absl/hash/hash.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/system.h"
+#include "collector/aggregate/durations.h"
 
 namespace nexus::collector {
 namespace {
 
 // The program goes on writing while these are read.
 uint64_t load(const uint64_t& word) { return __atomic_load_n(&word, __ATOMIC_RELAXED); }
-
-// A tally's durations at one moment. A copy during which the thread has moved its recent ones is made again.
-struct Durations {
-  explicit Durations(const wire::Tally& tally) {
-    for (int tries = 0; tries < 4; ++tries) {
-      total = __atomic_load_n(&tally.total, __ATOMIC_ACQUIRE);
-      min = load(tally.min);
-      std::ranges::transform(tally.buckets, buckets.begin(), &wire::BucketCount::load);
-      recent.resize(std::min(__atomic_load_n(&tally.recent_count, __ATOMIC_ACQUIRE), wire::kRecentCalls));
-      for (size_t i = 0; i < recent.size(); ++i)
-        recent[i] = __atomic_load_n(&tally.recent[i], __ATOMIC_ACQUIRE);
-      if (load(tally.total) == total) break;
-    }
-    for (const uint64_t duration : recent) total += duration, min = std::min(min, duration);
-  }
-
-  uint64_t total = 0;
-  uint64_t min = 0;
-  std::array<wire::BucketCount, wire::kNearBuckets> buckets{};
-  absl::InlinedVector<uint64_t, wire::kRecentCalls> recent;
-};
 
 }  // namespace
 
@@ -109,30 +87,16 @@ void CallTotals::add_timing(const Function& function, const Tally& tally, profil
 
   // Read before and after, so that a call which ends meanwhile is not counted both as ended and as open.
   const uint64_t open_since = shared.open_since.load();
-  uint64_t longest = 0;
   for (const wire::SlowCall call : shared.slowest) {
     if (call.duration != 0) note(call.start, call.duration, call.tid, name_of(call.thread));
-    longest = std::max(longest, call.duration);
   }
-  const Durations durations(shared);
-  const uint64_t shortest = durations.min;
-  if (shortest <= longest && longest <= wire::kLongestDuration) {
-    timing.min_ns = std::min(timing.min_ns, host_.to_ns(shortest));
-    const auto add = [&](size_t bucket, uint64_t count) {
-      if (count != 0)
-        timing.histogram.add(host_.to_ns(std::clamp(wire::middle_of(bucket), shortest, longest)), count);
-    };
-    for (const uint64_t duration : durations.recent) add(wire::bucket_of(duration), 1);
-    for (const wire::BucketCount near : durations.buckets) {
-      if (near.bucket() < wire::kBuckets) add(near.bucket(), near.count());
-    }
-    // Reading a page of the spill makes it take memory.
-    if (load(shared.has_spilled) != 0 && !tally.spill.empty()) {
-      for (size_t bucket = wire::bucket_of(shortest); bucket <= wire::bucket_of(longest); ++bucket)
-        add(bucket, load(tally.spill[bucket]));
-    }
-  }
-  timing.total_ns += host_.to_ns(durations.total);
+  const Durations durations(tally);
+  if (!durations.is_empty()) timing.min_ns = std::min(timing.min_ns, host_.to_ns(durations.shortest()));
+  durations.for_each_bucket([&](size_t bucket, uint64_t count) {
+    timing.histogram.add(
+        host_.to_ns(std::clamp(wire::middle_of(bucket), durations.shortest(), durations.longest())), count);
+  });
+  timing.total_ns += host_.to_ns(durations.total());
   if (stats.kept) *stats.kept += load(shared.kept);
 
   if (open_since <= 1 || open_since >= now || shared.open_since.load() != open_since) return;

@@ -8,10 +8,12 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <optional>
 #include <system_error>
 #include <thread>
 
 #include "base/limits.h"
+#include "collector/listen/server.h"
 #include "collector/log.h"
 #include "collector/session/session.h"
 #include "collector/session/standing.h"
@@ -70,8 +72,11 @@ void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
   const auto parent = static_cast<pid_t>(setup.parent_pid);
   const base::Descriptor parents_life = parent != 0 ? open_process(parent) : base::Descriptor();
   founder.watch(static_cast<pid_t>(setup.pid));
+  std::optional<Server> server;
+  if (host.listens()) board_ = std::make_unique<Board>(code_.names);
   {
-    Session session(host, std::move(files), std::move(trace), code_);
+    Session session(host, std::move(files), std::move(trace), code_, board_.get());
+    if (board_ != nullptr) server.emplace(setup, *board_);
     open_to_children(host);
     session.run(founder);
   }
@@ -81,11 +86,12 @@ void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
     changed_.wait(lock, [this] { return children_ == 0; });
     const uint64_t arrivals = arrivals_;
     lock.unlock();
-    if (socket_ && parent != 0) has_died(parent, parents_life.get(), kLingerMs);
+    if (socket_ && parent != 0 && !server) has_died(parent, parents_life.get(), kLingerMs);
     lock.lock();
     is_needed = arrivals_ != arrivals;
   }
   // The lock keeps any more from joining. The other threads cannot be joined, and nothing is left to save.
+  if (server) server->end();
   _exit(0);
 }
 
@@ -112,7 +118,8 @@ void Family::accept_children() {
     ucred peer{};
     socklen_t size = sizeof peer;
     // Those who are here already need descriptors for their threads and libraries.
-    if (getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid() ||
+    if (getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+        (peer.uid != geteuid() && board_ == nullptr) ||
         static_cast<rlim_t>(connection.get()) > own_limit(RLIMIT_NOFILE) / 2) {
       continue;
     }
@@ -124,10 +131,11 @@ void Family::accept_children() {
   }
 }
 
-// The collector acts for a child with its own rights, so the child must have had the same.
+// The collector acts for a child with its own rights, so the child must have had the same. A program that
+// listens has given its rights to the collector as it was loaded, and wants all of its children served.
 bool Family::may_join(const Host& child, pid_t pid) const {
   return child.setup().family == id_ && child.setup().pid == static_cast<uint32_t>(pid) &&
-         standing_of(child) == standing_;
+         (board_ != nullptr || standing_of(child) == standing_);
 }
 
 bool Family::enrol(wire::Header& header) {
@@ -160,7 +168,7 @@ void Family::serve_child(base::Descriptor connection, pid_t pid) {
   try {
     link->watch(pid);
     Session(host, {std::move(given[wire::kJoinMaps]), std::move(given[wire::kJoinProgramMemory])},
-            std::move(given[wire::kJoinTrace]), code_)
+            std::move(given[wire::kJoinTrace]), code_, board_.get())
         .run(*link);
   } catch (const std::system_error&) {
     say("nothing is recorded, as the collector cannot serve this process: " +

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "collector/known_code.h"
+#include "collector/listen/board.h"
 #include "collector/session/link.h"
 #include "collector/unwind/address_space.h"
 
@@ -28,6 +29,7 @@ class Family {
   void sign_off();
 
   KnownCode code_;
+  std::unique_ptr<Board> board_;  // with `listen`
   wire::FamilyId id_{};
   std::string standing_;
   base::Descriptor socket_;

@@ -12,6 +12,7 @@
 #include <filesystem>
 
 #include "collector/unwind/memory_map.h"
+#include "wire/counter.h"
 
 namespace nexus::collector {
 namespace {

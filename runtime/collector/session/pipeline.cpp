@@ -17,7 +17,9 @@ void Pipeline::take_in(const Turn& turn) {
   accountant_.add_in_order(batch_.records);
   batch_.records.clear();
   for (const Deadlock& deadlock : accountant_.take_deadlocks()) say(describe(deadlock));
-  aggregator_.add(accountant_.take_samples(), std::exchange(batch_.lost, 0));
+  const Samples samples = accountant_.take_samples();
+  if (tap_ != nullptr) tap_->add(samples, batch_.lost, batch_.heap);
+  aggregator_.add(samples, std::exchange(batch_.lost, 0));
   aggregator_.add(batch_.heap);
   batch_.heap.clear();
 }

@@ -35,7 +35,7 @@ void mark_window_ended(const wire::Setup& setup) {
 
 }  // namespace
 
-Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code)
+Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code, Board* board)
     : host_(host),
       run_folder_(hold_run_folder(host.setup())),
       addresses_(host, std::move(files), code.binaries),
@@ -47,7 +47,10 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
       pipeline_(host, status_, {&clocks_, &rings_, &blocked_}, base::now_ns()),
       traces_(host, std::move(trace)),
       files_(host.setup(), addresses_.main_binary(), code.names),
-      last_write_ns_(base::now_ns()) {}
+      last_write_ns_(base::now_ns()) {
+  if (board != nullptr)
+    pipeline_.set_tap(windows_.emplace(host, *board, status_, traces_, addresses_.main_binary()));
+}
 
 void Session::run(const Link& link) {
   std::atomic<uint32_t>& doorbell = host_.header().doorbell;
@@ -80,19 +83,21 @@ uint64_t Session::turn() {
   const uint64_t now = base::now_ns();
   const bool is_awaited = std::exchange(catch_up_ticket_, catch_up) != catch_up;
   if (finish != finish_ticket_) controller_.stop();
-  const uint64_t sleep_ns = controller_.update(now, is_awaited);
+  const Windows::Plan plan = windows_ ? windows_->plan_turn(now) : Windows::Plan();
+  const uint64_t sleep_ns = controller_.update(now, is_awaited || plan.has_edge, plan.wants_samples);
   // The files may become free at any moment, and must not be written for a request that the pipeline has not seen.
   const bool can_write = !files_.is_busy();
   const bool is_asked = flush != flush_ticket_ || finish != finish_ticket_;
-  pipeline_.take_in({now, controller_.is_sampling(), can_write && is_asked});
+  pipeline_.take_in({now, controller_.is_sampling(), (can_write && is_asked) || plan.has_edge});
   const bool traces_flow = traces_.drain([this] { show_progress(); });
   if (!host_.is_intact()) return 0;
+  if (windows_ && plan.has_edge) windows_->make_edges();
   if (is_awaited) answer(header.catch_up, catch_up);
   if (can_write) write_if_due(now, flush, finish);
   show_progress();
-  return traces_flow ? 0
-                     : std::clamp(host_.setup().flush_interval_ns, base::kMillisecond,
-                                  std::max(sleep_ns, base::kMillisecond));
+  if (traces_flow) return 0;
+  return std::min(plan.longest_sleep_ns, std::clamp(host_.setup().flush_interval_ns, base::kMillisecond,
+                                                    std::max(sleep_ns, base::kMillisecond)));
 }
 
 void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket) {
@@ -128,6 +133,7 @@ void Session::write_last() {
   controller_.stop();
   pipeline_.take_in({base::now_ns(), false, true});
   traces_.drain();
+  if (windows_) windows_->close_all();
   traces_.end(false);
   traces_.finish();
   files_.wait();

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "collector/known_code.h"
+#include "collector/listen/windows.h"
 #include "collector/session/link.h"
 #include "collector/session/pipeline.h"
 #include "collector/sinks/file_sink.h"
@@ -17,7 +19,8 @@ namespace nexus::collector {
 
 class Session {
  public:
-  Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code);
+  // `board` is null unless the collector listens.
+  Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code, Board* board);
 
   // Returns once the link is broken and every file is complete.
   void run(const Link& link);
@@ -42,6 +45,7 @@ class Session {
   Pipeline pipeline_;
   TraceDrain traces_;
   FileSink files_;
+  std::optional<Windows> windows_;
 
   uint32_t catch_up_ticket_ = 0;
   uint32_t flush_ticket_ = 0;

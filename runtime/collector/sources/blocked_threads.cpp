@@ -25,7 +25,7 @@ const Scope* find_call(const Scopes& scopes, uint32_t function) {
 }  // namespace
 
 void BlockedThreads::watch(uint32_t tid, Batch& batch) {
-  if (is_refused_ || (sampler_ && sampler_->watches(tid))) return;
+  if (is_refused_ || host_.period_ns() == 0 || (sampler_ && sampler_->watches(tid))) return;
   if (!sampler_) {
     absl::StatusOr<std::unique_ptr<PerfRings>> rings =
         PerfRings::open(off_round(host_.period_ns(), tid), kRingOfSession);
@@ -160,6 +160,7 @@ void BlockedThreads::add_samples(OutsideSampler& sampler, Batch& batch) {
   for (Record& sample : sampler.take_records(host_, finisher_)) {
     sample.time_ns = above(now.time_ns, above(monotonic_ns, sample.time_ns));
     if (!is_paused) sample.context.scopes = scopes_of(sample, now);
+    if (host_.has_window()) sample.context.scopes.push_back({wire::kWindowScope, wire::Relation::Other});
     batch.records.push_back(std::move(sample));
   }
   glance_ = std::move(now);

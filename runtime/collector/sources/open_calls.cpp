@@ -21,6 +21,7 @@ bool OpenCalls::is_open_elsewhere(uint32_t function, const Slot* slot) const {
 
 OpenCalls find_open_calls(const Host& host) {
   OpenCalls open;
+  if (host.has_window()) open.of_all_threads.push_back({wire::kWindowScope, wire::Relation::Other});
   if (host.header().paused.load() != 0) return open;
   std::vector<uint32_t> of_all_threads;
   for (const Tally& tally : host.tallies) {

@@ -62,11 +62,6 @@ void RingSource::read_heap_events(Ring& ring, uint64_t words, std::vector<HeapEv
     if (has_record) {
       if (!pop_sample(host_, ring, words, raw_)) return;
       event.context = convert(raw_).context;
-      Scopes& scopes = event.context.scopes;
-      const auto lacks_memory = [&](const Scope& scope) {
-        return host_.find_profiled(scope.function)->info.memory == 0;
-      };
-      scopes.erase(std::remove_if(scopes.begin(), scopes.end(), lacks_memory), scopes.end());
     }
     events.push_back(std::move(event));
   }
@@ -107,13 +102,17 @@ Record RingSource::convert(const RawSample& raw) {
   Context& context = record.context;
   if (header.has_stack != 0) context.stack = std::make_shared<const Stack>(finisher_.finish(raw));
   add_locks(header, record);
+  const bool window_counts_waits =
+      !raw.scopes.empty() && raw.scopes.back().function == wire::kWallWindowScope;
   for (const wire::RecordScope& scope : raw.scopes) {
     const Function* function = host_.find_profiled(scope.function);
     if (function == nullptr || scope.relation > wire::Relation::Other) continue;
     if (context.stack != nullptr && finisher_.rules_out(raw, *context.stack, scope)) continue;
     if (context.stack != nullptr) locate(*function, *context.stack, scope);
-    context.scopes.push_back({scope.function, scope.relation, scope.slow != 0, function->info.wall != 0,
-                              scope.call, host_.to_ns(scope.start)});
+    const bool counts_waits =
+        function->info.wall != 0 || (window_counts_waits && scope.relation != wire::Relation::Other);
+    context.scopes.push_back({scope.function, scope.relation, scope.slow != 0, counts_waits, scope.call,
+                              host_.to_ns(scope.start)});
   }
   return record;
 }

@@ -135,8 +135,13 @@ void SamplerController::match_slots(uint64_t now_ns) {
     if (is_new) entry->second.found_ns = now_ns;
     entry->second.slot = &slot;
   }
-  if (!wants_all_threads_)
-    absl::erase_if(tasks_, [](const auto& entry) { return entry.second.slot == nullptr; });
+  if (wants_all_threads_) return;
+  // A window may have left threads behind that no call wants.
+  absl::erase_if(tasks_, [](auto& entry) {
+    const bool is_armed = entry.second.slot != nullptr && entry.second.slot->shared->armed.load() != 0;
+    if (!is_armed) withdraw_event(entry.second);
+    return !is_armed;
+  });
 }
 
 bool SamplerController::is_in_use(uint64_t now_ns) {
@@ -173,7 +178,6 @@ void SamplerController::set_idle(bool is_idle) {
   host_.header().idle.store(static_cast<uint32_t>(is_idle));
   if (!is_idle) return;
   for (const Tally& tally : host_.tallies) tally.shared->slow_path_flags.store(1);
-  rest();
 }
 
 void SamplerController::stop() {
@@ -192,22 +196,27 @@ void SamplerController::withdraw_event(Task& task) {
   if (task.slot != nullptr) task.slot->shared->perf_period_ns.store(0);
 }
 
-uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent) {
-  status_.signal = host_.setup().signal;
-  status_.period_ns = host_.period_ns();
-  if (is_stopped_ || host_.period_ns() == 0) return kSlowCheck;
-  if (window_has_ended(now_ns)) {
-    stop();
-    return kSlowCheck;
-  }
+// Absent if the program's own files want samples now.
+std::optional<uint64_t> SamplerController::pause_of_files(uint64_t now_ns) {
+  if (host_.profiled.empty() || window_has_ended(now_ns)) return kSlowCheck;
   if (const uint64_t start = host_.header().window_start_ns.load(); start > now_ns) {
     status_.why_off = "the program ended before its delay did";
     return std::min(kSlowCheck, start - now_ns);
   }
   status_.why_off = host_.header().paused.load() != 0 ? "sampling was paused" : "";
-
   set_idle(!is_in_use(now_ns));
-  if (is_idle_) return kSlowCheck;
+  return is_idle_ ? std::optional(kSlowCheck) : std::nullopt;
+}
+
+uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_demanded) {
+  status_.signal = host_.setup().signal;
+  status_.period_ns = host_.period_ns();
+  if (is_stopped_) return kSlowCheck;
+  const std::optional<uint64_t> files_pause_ns = pause_of_files(now_ns);
+  if (files_pause_ns && !is_demanded) {
+    rest();
+    return *files_pause_ns;
+  }
   if (!has_tried_perf_) try_perf();
 
   bool is_first = !std::exchange(is_sampling_, true);
@@ -229,7 +238,7 @@ uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent) {
     }
     if (!unresponsive_.handler_is_gone()) timer_requests_.deliver(now_ns);
   }
-  const uint64_t until_end_ns = host_.header().window_end_ns.load() - now_ns;
+  const uint64_t until_end_ns = files_pause_ns.value_or(host_.header().window_end_ns.load() - now_ns);
   return std::min((interval * 3 / 4) + (random_() % (interval / 2)), until_end_ns);
 }
 

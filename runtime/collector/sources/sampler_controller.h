@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <optional>
 #include <random>
 
 #include "base/system.h"
@@ -19,8 +20,8 @@ class SamplerController {
   // It keeps `status` up to date.
   SamplerController(Host& host, const UnresponsiveThreads& unresponsive, SamplingStatus& status);
 
-  // `is_urgent` if the program is waiting. Returns how long the collector may sleep.
-  uint64_t update(uint64_t now_ns, bool is_urgent);
+  // `is_urgent` if the program is waiting, and `is_demanded` if a request wants samples. Returns how long the collector may sleep.
+  uint64_t update(uint64_t now_ns, bool is_urgent, bool is_demanded);
   // Ends all signals; no later update starts them again.
   void stop();
   [[nodiscard]] bool is_sampling() const { return is_sampling_; }
@@ -42,6 +43,7 @@ class SamplerController {
     const Slot* slot = nullptr;
   };
 
+  std::optional<uint64_t> pause_of_files(uint64_t now_ns);
   void rest();
   void set_idle(bool is_idle);
   bool is_in_use(uint64_t now_ns);

@@ -42,7 +42,8 @@ void TimerRequests::deliver(uint64_t now_ns) {
     header.timer_requests[posted_++ % wire::kTimerRequests].store(waiting_.front());
   }
   header.timers_requested.store(posted_, std::memory_order_release);
-  if (taken == posted_ || now_ns < next_wake_up_ns_) return;
+  // With `listen`, the watcher serves them.
+  if (taken == posted_ || (host_.listens() && host_.wake_watcher()) || now_ns < next_wake_up_ns_) return;
   wake_a_thread();
   next_wake_up_ns_ = now_ns + wake_up_interval_ns_;
   wake_up_interval_ns_ = std::min(wake_up_interval_ns_ * 5 / 4, base::kSecond);

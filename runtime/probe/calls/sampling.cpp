@@ -41,9 +41,9 @@ bool lower(std::atomic<uint64_t>& period, uint64_t wanted) {
 bool widen_sampling(Process& self, const Function& function) {
   if (self.period_ns.load() == 0) {
     install_handler();
-    shared().setup.signal = program.setup.signal;
-    shared().setup.programs_signal = program.setup.programs_signal;
-    shared().signal_restarts.store(static_cast<uint32_t>(program.handler_restarts));
+    take_signals();
+    // With `listen`, a child has had its collector since the fork.
+    shared().setup.earlier_cpu_ns = program.setup.earlier_cpu_ns;
     open_window(self);
   }
   const uint64_t period = sys::kSecond / function.info.hz;
@@ -113,6 +113,7 @@ bool sample_thread(Thread& thread, bool wall) {
   if (sampling_is_over() || !share_thread(thread)) return true;
   const bool was_idle = shared().idle.load(std::memory_order_relaxed) != 0 && shared().idle.exchange(0) != 0;
   const bool was_armed = thread.cpu.armed;
+  thread.cpu.is_for_window = false;
   const bool is_settled = !wall || watch_thread(thread);
   if (was_idle || !was_armed) start_sampling(thread);
   if (was_idle) wake_watcher();

@@ -4,6 +4,7 @@
 
 #include "probe/calls/callers.h"
 #include "probe/calls/durations.h"
+#include "probe/demand/demand.h"
 
 namespace nexus::probe {
 namespace {
@@ -44,7 +45,10 @@ class ScopeList {
   }
 
   void add(const Function& function, const wire::RecordScope& scope) {
-    if (covers(function)) return;
+    // A request may name any of the thread's own calls.
+    if (covers(function) &&
+        (scope.relation == wire::Relation::Other || !is_demanded(&wire::Demand::wants_every_scope)))
+      return;
     // The last place goes to the outermost scope, which is the likeliest to be looked at.
     if (is_full() && scope.relation == wire::Relation::Inside) --count_;
     if (!is_full()) scopes_[count_++] = scope;

@@ -48,6 +48,7 @@ struct Process {
   uint32_t proc_pid;            // its number in /proc
   std::atomic<uint32_t> lock;   // see process_lock.h; never taken for a sample
   std::atomic<uint32_t> forks;  // that are under way
+  std::atomic<bool> holds_off_forks;
   std::atomic<uint32_t> stderr_lock;
   std::atomic<uint64_t> first_line_ns;
 
@@ -64,7 +65,11 @@ struct Process {
   std::atomic<uint64_t> given_up_at[2];  // by Patience::For: the collector's progress then, plus one
   std::atomic<uint32_t> warned;          // bits of Warning
 
-  std::atomic<uint64_t> period_ns;  // 0 until sampling starts
+  bool has_window_for_heap;       // of those that `listen` opens; see demand/listen.h
+  std::atomic<bool> wakes_sites;  // likewise
+
+  std::atomic<bool> takes_signals;
+  std::atomic<uint64_t> period_ns;  // the shortest of its functions; 0 until the first is called
   uint64_t window_start_ns;
   uint64_t window_end_ns;
   bool has_window;

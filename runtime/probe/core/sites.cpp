@@ -12,6 +12,7 @@
 #include "probe/core/pretty_name.h"
 #include "probe/core/startup.h"
 #include "probe/core/thread.h"
+#include "probe/demand/demand.h"
 #include "probe/heap/state.h"
 #include "probe/launch/session.h"
 #include "wire/trace_event.h"
@@ -62,13 +63,6 @@ uint64_t identity_of(const nexus_site& site, char kind) {
     add(*argument);
   }
   return hash;
-}
-
-std::string_view name_of(const nexus_site& site) {
-  if ((site.flags & NEXUS_SITE_PRETTY_NAME) == 0) return text_of(site.name);
-  pretty_name.shorten_to(0);
-  append_qualified_name(pretty_name, text_of(site.name));
-  return pretty_name.view();
 }
 
 Function* make_function(const nexus_site& site, std::string_view name, std::string_view file) {
@@ -199,14 +193,10 @@ std::string_view make_printable(std::string_view name) {
   return {text, size};
 }
 
-Function* make_traced(const nexus_site& site, std::string_view name) {
-  const options::Settings settings = read_settings(site, name, options::read_trace_argument);
-  if (settings.trace == options::TraceMode::None || (traces_to_file() && !start_session())) return nullptr;
-  Function* function = make_function(site, name, {});
+Function* add_traced(const nexus_site& site, std::string_view name, bool timed, bool on_demand) {
+  Function* function = !traces_to_file() || start_session() ? make_function(site, name, {}) : nullptr;
   if (function == nullptr) return nullptr;
-  const std::string_view file = process_settings().trace_file.text;
-  const bool timed = settings.trace == options::TraceMode::Timestamp ||
-                     options::trace_format_of(file) != options::TraceFormat::Text;
+  function->info.on_demand = static_cast<uint8_t>(on_demand);
   function->index = kFirstFunction + program.traced_count;
   function->site_state = function->index << 1 | (timed ? kTimedTrace : 0);
   function->info.timed = static_cast<uint8_t>(timed);
@@ -220,9 +210,21 @@ Function* make_traced(const nexus_site& site, std::string_view name) {
                                                                                            : nullptr;
 }
 
-uint32_t resolve(nexus_site& site, char kind, Function* (*make)(const nexus_site&, std::string_view)) {
-  uint32_t state = __atomic_load_n(&site.state, __ATOMIC_RELAXED);
-  if (state != NEXUS_SITE_NEW) return state;
+Function* make_traced(const nexus_site& site, std::string_view name) {
+  const options::Settings settings = read_settings(site, name, options::read_trace_argument);
+  const bool timed = settings.trace == options::TraceMode::Timestamp ||
+                     options::trace_format_of(trace_file()) != options::TraceFormat::Text;
+  return settings.trace != options::TraceMode::None ? add_traced(site, name, timed, false) : nullptr;
+}
+
+Function* make_woken(const nexus_site& site, std::string_view name) {
+  return add_traced(site, name, true, true);
+}
+
+using MakeFunction = Function* (*)(const nexus_site&, std::string_view);
+
+// Null if the site is to be dormant.
+Function* function_of(const nexus_site& site, char kind, MakeFunction make) {
   const std::string_view name = name_of(site);
   const uint64_t identity = identity_of(site, kind);
   Function*& bucket = buckets[(identity >> 32) % kBuckets];
@@ -232,24 +234,37 @@ uint32_t resolve(nexus_site& site, char kind, Function* (*make)(const nexus_site
   }
   if (site.version > NEXUS_ABI_VERSION) {
     warn_once(Warning::Version, "this program was built for a newer Nexus runtime; it is not recorded");
-    function = nullptr;
-  } else if (function == nullptr) {
-    function = make(site, name);
-    if (function != nullptr) {
-      function->identity = identity;
-      function->next_in_bucket = bucket;
-      bucket = function;
-    }
-    if (program.setup.log != 0) {
-      say({kind == 'p' ? "profile " : "trace ", name, function != nullptr ? ": on" : ": dormant"});
-    }
+    return nullptr;
   }
+  if (function != nullptr) return function;
+  function = make(site, name);
+  if (function != nullptr) {
+    function->identity = identity;
+    function->next_in_bucket = bucket;
+    bucket = function;
+  }
+  if (program.setup.log != 0)
+    say({kind == 'p' ? "profile " : "trace ", name, function != nullptr ? ": on" : ": dormant"});
+  return function;
+}
+
+uint32_t resolve(nexus_site& site, char kind, MakeFunction make) {
+  uint32_t state = __atomic_load_n(&site.state, __ATOMIC_RELAXED);
+  if (state != NEXUS_SITE_NEW) return state;
+  const Function* function = function_of(site, kind, make);
   state = function != nullptr ? function->site_state : NEXUS_SITE_DORMANT;
   set_state(site, state);
   return state;
 }
 
 }  // namespace
+
+std::string_view name_of(const nexus_site& site) {
+  if ((site.flags & NEXUS_SITE_PRETTY_NAME) == 0) return text_of(site.name);
+  pretty_name.shorten_to(0);
+  append_qualified_name(pretty_name, text_of(site.name));
+  return pretty_name.view();
+}
 
 void set_state(nexus_site& site, uint32_t state) {
   if (state > NEXUS_SITE_NEW && is_inline(site)) {
@@ -263,7 +278,32 @@ void set_state(nexus_site& site, uint32_t state) {
 uint32_t resolve_profile_site(nexus_site& site) { return resolve(site, 'p', make_profiled); }
 uint32_t resolve_trace_site(nexus_site& site) { return resolve(site, 't', make_traced); }
 
-bool traces_to_file() { return !process_settings().trace_file.text.empty(); }
+void wake_trace_site(nexus_site& site) {
+  // The program's own trace starts with its first call of its own.
+  if (__atomic_load_n(&site.state, __ATOMIC_RELAXED) == NEXUS_SITE_NEW &&
+      read_settings(site, name_of(site), options::read_trace_argument).trace != options::TraceMode::None) {
+    return;
+  }
+  uint32_t state = resolve_trace_site(site);
+  if (const Function* woken = state == NEXUS_SITE_DORMANT ? function_of(site, 'w', make_woken) : nullptr)
+    state = woken->site_state;
+  if (state != NEXUS_SITE_DORMANT) set_state(site, state | kTimedTrace);
+}
+
+void restore_trace_site(nexus_site& site) {
+  const uint32_t state = __atomic_load_n(&site.state, __ATOMIC_RELAXED);
+  const Function* function = state > NEXUS_SITE_NEW ? program.traced.find(traced_index(state)) : nullptr;
+  if (function == nullptr) return;
+  const uint32_t own_state = function->info.on_demand != 0 ? NEXUS_SITE_DORMANT : function->site_state;
+  if (own_state != state) set_state(site, own_state);
+}
+
+std::string_view trace_file() {
+  const std::string_view named = process_settings().trace_file.text;
+  return named.empty() && listens() ? "/dev/stderr" : named;
+}
+
+bool traces_to_file() { return !trace_file().empty(); }
 
 bool publish_function(Function& function, wire::BlockKind kind) {
   if (function.published_in == program.generation) return true;

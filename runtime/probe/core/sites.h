@@ -29,6 +29,13 @@ void set_state(nexus_site& site, uint32_t state);
 uint32_t resolve_profile_site(nexus_site& site);
 uint32_t resolve_trace_site(nexus_site& site);
 
+// For a request: wakes an inline trace site, and gives its events times. The second undoes that, and leaves any other alone.
+void wake_trace_site(nexus_site& site);
+void restore_trace_site(nexus_site& site);
+
+// The result holds until the next call.
+std::string_view name_of(const nexus_site& site);
+
 // Tells this process's collector of the function, if it does not know it yet.
 bool publish_function(Function& function, wire::BlockKind kind);
 
@@ -37,5 +44,7 @@ void* allocate(size_t size);
 
 // Whether events go through the collector rather than to stderr.
 bool traces_to_file();
+// The pattern of that file. With `listen`, stderr is one.
+std::string_view trace_file();
 
 }  // namespace nexus::probe

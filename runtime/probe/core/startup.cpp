@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 
+#include "probe/core/file_name.h"
 #include "probe/core/libc.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
@@ -31,6 +32,24 @@ void print_help() {
   }
 }
 
+void note_address(wire::ListenAddress& address) {
+  using Kind = wire::ListenAddress::Kind;
+  static_assert(static_cast<int>(Kind::Unix) == static_cast<int>(options::Address::Kind::Unix));
+  static constinit PathText path;
+  const auto kind = static_cast<Kind>(settings.listen.kind);
+  if (kind == Kind::None ||
+      (kind == Kind::Unix && !resolve_file(settings.dir.text, settings.listen.name, path)))
+    return;
+  // The collector refuses a socket's path long before it would be cut here.
+  std::ranges::copy(
+      base::take(kind == Kind::Unix ? path.view() : settings.listen.name, sizeof address.name - 1),
+      address.name);
+  address.follows_heap = static_cast<uint8_t>(settings.memory.is_on);
+  address.port = settings.listen.port;
+  address.user = static_cast<uint32_t>(sys::call(SYS_geteuid));
+  address.kind = kind;
+}
+
 void read_options() {
   if (const char* text = secure_getenv("NEXUS_OPTIONS")) {
     options_from_environment.read(text, [](std::string_view line) { say({line}); });
@@ -48,6 +67,7 @@ void read_options() {
   setup.source = static_cast<uint8_t>(settings.source);
   setup.log = static_cast<uint8_t>(settings.debug.log);
   program.guards = settings.debug.guards;
+  note_address(setup.listen);
 }
 
 uint64_t find_fiber_root() {

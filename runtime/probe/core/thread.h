@@ -77,6 +77,7 @@ struct CpuState {
   int timer;
   bool has_timer;
   bool armed;
+  bool is_for_window;  // only a request has had it armed
   bool awaits_first_call;
   bool was_renamed;
   bool had_perf_sample;      // since the last tick

@@ -3,6 +3,7 @@
 #include "probe/core/thread.h"
 #include "probe/cpu/readings.h"
 #include "probe/cpu/timers.h"
+#include "probe/demand/demand.h"
 #include "probe/unwind/capture.h"
 #include "probe/wall/held_locks.h"
 
@@ -59,11 +60,14 @@ void pass_to_host(int signal, siginfo_t* info, ucontext_t& context) {
 
 bool should_rest(const Thread& thread) {
   const bool in_scope = thread.top != thread.scopes || thread.calls.carried.count != 0;
-  return sampling_is_over() || (!in_scope && shared().idle.load(std::memory_order_relaxed) != 0);
+  const bool is_unwanted = shared().idle.load(std::memory_order_relaxed) != 0 ||
+                           (thread.cpu.is_for_window && !process().has_all_threads);
+  return !window_wants_samples() && (sampling_is_over() || (!in_scope && is_unwanted));
 }
 
 // For a thread that is outside every scope and was found by the collector.
 void take_first_sample(Thread& thread, Source source, const wire::Registers& registers) {
+  thread.cpu.is_for_window = listens();
   if (source == Source::Tick || should_rest(thread)) return;
   const Observation first = observe_fully(thread, wire::RecordKind::FirstSample);
   capture(thread, registers, first);
@@ -79,6 +83,7 @@ void take_sample(Thread& thread, Source source, const wire::Registers& registers
     const bool was_skipping = thread.cpu.pace.is_skipping();
     const Observation sample = observe_perf_sample(thread);
     capture(thread, registers, sample);
+    if (thread.cpu.is_for_window && should_rest(thread)) return stop_sampling(thread);
     // The program may have consumed a tick's signal, with sigwait for one.
     const uint64_t cpu_ns = sample.readings.cpu_ns;
     const bool is_overdue =
@@ -115,7 +120,7 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   const Source source = source_of(*info);
   if (source == Source::Host) return pass_to_host(signal, info, interrupted);
   if (source == Source::Forked) return program.on_busy_child(cpu::interrupted(interrupted));
-  if (process().period_ns.load(std::memory_order_acquire) == 0) return;
+  if (!process().takes_signals.load(std::memory_order_acquire)) return;
 
   serve_timer_requests();
   if (source == Source::WakeUp) return;

@@ -1,7 +1,7 @@
 #include "probe/cpu/install_handler.h"
 
 #include "probe/core/lock.h"
-#include "probe/core/program.h"
+#include "probe/core/process.h"
 #include "probe/core/system.h"
 #include "probe/cpu/handler.h"
 
@@ -94,6 +94,15 @@ void install_handler() {
   __builtin_memset(&action.sa_mask, 0xff, 8);
   plain_sigaction(signal, &action, nullptr);
   program.handler_installed = true;
+}
+
+void take_signals() {
+  if (process().takes_signals.exchange(true)) return;
+  wire::Header& header = shared();
+  header.setup.signal = program.setup.signal;
+  header.setup.programs_signal = program.setup.programs_signal;
+  header.signal_restarts.store(static_cast<uint32_t>(program.handler_restarts));
+  header.demand.takes_signals.store(1);
 }
 
 }  // namespace nexus::probe

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "probe/cpu/timers.h"
+#include "probe/demand/demand.h"
 
 namespace nexus::probe {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 wire::Intervals intervals_of(const Thread& thread) {
   const bool has_ticks = thread.cpu.has_timer || !thread.cpu.armed;
   return {thread.shared->perf_period_ns.load(std::memory_order_relaxed), has_ticks ? tick_interval() : 0,
-          process().wall_period_ns.load(std::memory_order_relaxed)};
+          look_period_ns()};
 }
 
 void add_switches(Thread& thread, Observation& observation) {

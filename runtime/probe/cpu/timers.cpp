@@ -1,6 +1,9 @@
 #include "probe/cpu/timers.h"
 
+#include <span>
+
 #include "probe/core/messages.h"
+#include "probe/demand/demand.h"
 
 namespace nexus::probe {
 namespace {
@@ -69,14 +72,17 @@ void delete_if_left_behind(std::atomic<uint64_t>& entry) {
 void serve_request(uint32_t tid, uint32_t number) {
   Process& self = process();
   delete_if_left_behind(self.requested_timers[(number - 16) % wire::kTimerRequests]);
+  // A thread that sleeps through one window after another would get a timer for each.
+  for (std::atomic<uint64_t>& entry :
+       std::span(self.requested_timers, listens() ? wire::kTimerRequests : 0)) {
+    if (const uint64_t older = entry.load(); older != 0 && older >> 32 == tid) replace_timer(entry, older, 0);
+  }
   signal_at_next_tick(tid, self.requested_timers[number % wire::kTimerRequests]);
 }
 
 }  // namespace
 
-uint64_t tick_interval() {
-  return wire::tick_interval(process().period_ns.load(std::memory_order_relaxed), program.setup.tick_ns);
-}
+uint64_t tick_interval() { return wire::tick_interval(sampling_period_ns(), program.setup.tick_ns); }
 
 void arm(Thread& thread, const wire::Readings& now) {
   CpuState& cpu = thread.cpu;

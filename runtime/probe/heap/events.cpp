@@ -71,7 +71,7 @@ void send_record(Thread& thread, const wire::HeapEvent& event, const wire::Regis
   close_left_scopes(thread, caller);
   for (;;) {
     RecordBuilder record(stream.outlet, wire::RecordKind::Allocation, thread.tid, now);
-    if (is_sampling && record.add_scopes(&thread)) last_sampled(thread).store(now, std::memory_order_relaxed);
+    if (record.add_scopes(&thread, is_sampling)) last_sampled(thread).store(now, std::memory_order_relaxed);
     if (!add_stack(thread, record, caller)) continue;
     record.header().thread = thread.name;
     const bool is_first_unread = stream.outlet.ring.room() == stream.outlet.ring.capacity();

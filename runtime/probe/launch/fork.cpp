@@ -10,6 +10,7 @@
 #include "probe/core/process_lock.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/timers.h"
+#include "probe/demand/listen.h"
 #include "probe/launch/session.h"
 #include "probe/launch/whole_program.h"
 #include "probe/wall/watcher.h"
@@ -56,8 +57,7 @@ void inherit_scopes(const Scope* parents) {
   Thread& thread = *current_thread;
   if (!thread.calls.inherited) return;
   // A daemon makes no call that could start the watcher later.
-  if (whole != nullptr && program.profiled.at(whole->function)->info.wall != 0 &&
-      whole_program_uses_libc_malloc())
+  if (whole != nullptr && program.profiled.at(whole->function)->info.wall != 0 && uses_libc_malloc())
     watch_thread(thread);
   // A child often resets all handlers before it execs, and Nexus's spare signal would then kill it.
   if (program.setup.programs_signal != 0) return;
@@ -83,6 +83,7 @@ void start_child() {
   end_fork();
   if (was_known) std::memset(static_cast<void*>(&parent), 0, sizeof parent);
   inherit_scopes(was_known ? scopes_of(parent) : nullptr);
+  listen_in_child();
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "probe/core/process.h"
 #include "probe/core/system.h"
-#include "probe/launch/spawn.h"
+#include "probe/demand/demand.h"
 
 namespace nexus::probe {
 namespace {
@@ -14,7 +14,7 @@ constexpr uint64_t kLongestJoin = sys::kSecond;
 
 // Anybody may take a free name, and must not get this process's memory for it.
 bool connect_to_family(long socket) {
-  const auto user = static_cast<uint32_t>(sys::call(SYS_geteuid));
+  const auto user = listens() ? program.setup.listen.user : static_cast<uint32_t>(sys::call(SYS_geteuid));
   sockaddr_un address{};
   const socklen_t address_size = wire::family_address(program.setup.family, user, address);
   ucred peer{};
@@ -55,9 +55,9 @@ bool introduce(long socket, int memory, int trace) {
   };
   const long maps = open_own("/proc/thread-self/maps");
   const long program_memory = maps >= 0 && !valgrind::is_running() ? open_own("/proc/thread-self/mem") : -1;
-  const bool is_sent =
-      maps >= 0 && program_memory != -EMFILE &&
-      send_descriptors(socket, {memory, maps, program_memory, collector_may_hold_stderr() ? 2 : -1, trace});
+  const bool is_sent = maps >= 0 && program_memory != -EMFILE &&
+                       send_descriptors(socket, {memory, maps, program_memory,
+                                                 program.setup.withholds_stderr == 0 ? 2 : -1, trace});
   for (const long file : {maps, program_memory}) {
     if (file >= 0) sys::call(SYS_close, file);
   }

@@ -11,6 +11,7 @@
 #include "probe/core/startup.h"
 #include "probe/cpu/handler.h"
 #include "probe/cpu/timers.h"
+#include "probe/demand/listen.h"
 #include "probe/launch/fork.h"
 #include "probe/launch/session.h"
 #include "probe/launch/unmatched_globs.h"
@@ -49,6 +50,7 @@ void on_thread_end(void* /*thread*/) {
   watch_forks();
   keep_watcher_while_thread_lives();
   enter_whole_program();
+  listen_if_asked();
 }
 
 // Runs after the program's atexit functions and static destructors.

@@ -12,6 +12,7 @@
 #include "probe/core/file_name.h"
 #include "probe/core/libc.h"
 #include "probe/core/messages.h"
+#include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/launch/join.h"
 #include "probe/launch/named_descriptor.h"
@@ -33,10 +34,11 @@ void complete_setup(wire::Setup& setup) {
   setup.proc_pid = process().proc_pid;
   setup.forked = static_cast<uint8_t>(setup.pid != program.loaded_by_pid);
   setup.parent_pid = setup.forked != 0 ? program.forking_pid.load(std::memory_order_relaxed) : 0;
+  setup.withholds_stderr = static_cast<uint8_t>(!collector_may_hold_stderr());
   if (setup.ns_per_count != 0) return;
   static constinit PathText path;
   const options::Settings& settings = process_settings();
-  if (!settings.trace_file.text.empty() && resolve_file(settings.dir.text, settings.trace_file.text, path)) {
+  if (traces_to_file() && resolve_file(settings.dir.text, trace_file(), path)) {
     std::memcpy(setup.trace_file, path.c_str(), path.view().size());
   }
   if (const char* folder = secure_getenv(wire::kRunFolderVariable)) {
@@ -122,7 +124,8 @@ bool start_collector(int memory, int trace) {
 bool open_session(Process& self) {
   complete_setup(program.setup);
   // Before Nexus opens anything, which could take the number.
-  const int trace = descriptor_named_by(program.setup.trace_file);
+  const bool is_withheld = program.setup.withholds_stderr != 0 && process_settings().trace_file.text.empty();
+  const int trace = is_withheld ? -1 : descriptor_named_by(program.setup.trace_file);
   wire::Header* header = nullptr;
   const auto memory = static_cast<int>(make_memory(self, header));
   const bool has_joined = memory >= 0 && join_family(*header, memory, trace);

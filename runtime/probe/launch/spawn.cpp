@@ -194,7 +194,7 @@ long spawn_collector(const char* path, int memory, int trace) {
   launch->maps =
       static_cast<int>(sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC));
   launch->parent_stays = adopts_orphans();
-  launch->drops_stderr = !collector_may_hold_stderr();
+  launch->drops_stderr = program.setup.withholds_stderr != 0;
   choose_variables(*launch);
 
   const auto start = [&](int flags) {

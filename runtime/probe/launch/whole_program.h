@@ -13,6 +13,8 @@ bool is_whole_program(const Scope& scope);
 const Scope* whole_program_scope();
 
 // Only libc's allocator is sure to work in a child before the program's own fork handlers have run.
-bool whole_program_uses_libc_malloc();
+// The first of these finds that out, as the runtime is loaded.
+void note_allocator();
+bool uses_libc_malloc();
 
 }  // namespace nexus::probe

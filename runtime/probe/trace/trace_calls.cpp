@@ -10,6 +10,7 @@
 #include "probe/core/readiness.h"
 #include "probe/core/sites.h"
 #include "probe/core/startup.h"
+#include "probe/demand/demand.h"
 #include "probe/trace/trace_lines.h"
 #include "probe/trace/trace_ring.h"
 
@@ -44,6 +45,8 @@ bool grow(TraceState& trace) {
 
 uint32_t settle(nexus_site& site) {
   const ProcessLock locked;
+  // A child of fork may have no watcher to put the points to sleep that were awake in its parent.
+  if (listens() && !process().wakes_sites.load()) restore_trace_site(site);
   return resolve_trace_site(site);
 }
 

@@ -4,6 +4,7 @@
 
 #include "probe/calls/scopes.h"
 #include "probe/core/messages.h"
+#include "probe/demand/demand.h"
 
 namespace nexus::probe {
 namespace {
@@ -80,9 +81,15 @@ RecordBuilder::RecordBuilder(RecordOutlet& outlet, wire::RecordKind kind, uint32
   header_.time = time;
 }
 
-bool RecordBuilder::add_scopes(const Thread* thread) {
-  const size_t count = list_scopes(thread, header_.time,
-                                   *reinterpret_cast<wire::RecordScope(*)[wire::kMaxRecordScopes]>(end_));
+bool RecordBuilder::add_scopes(const Thread* thread, bool files_want_samples) {
+  auto& scopes = *reinterpret_cast<wire::RecordScope(*)[wire::kMaxRecordScopes]>(end_);
+  size_t count = files_want_samples ? list_scopes(thread, header_.time, scopes) : 0;
+  if (const wire::Demand* wanted = demand(); wanted != nullptr && window_wants_samples()) {
+    count = std::min(count, wire::kMaxRecordScopes - 2);
+    scopes[count++] = {wire::kWindowScope, wire::Relation::Other, 0, 0, 0, 0, 0};
+    if (window_counts_waits())
+      scopes[count++] = {wire::kWallWindowScope, wire::Relation::Other, 0, wanted->wall_call.load(), 0, 0, 0};
+  }
   header_.scopes = static_cast<uint8_t>(count);
   end_ += count * kScopeWords;
   code_ = end_;

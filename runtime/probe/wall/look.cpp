@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "probe/calls/scopes.h"
 #include "probe/core/proc_files.h"
+#include "probe/demand/demand.h"
 #include "probe/wall/glibc_locks.h"
 
 namespace nexus::probe {
@@ -86,7 +87,8 @@ bool ThreadReader::is_asleep(WatchedThread& watched, wire::Registers& registers)
     ++open_files_;
   }
   if (watched.state_file == 0) sys::call(SYS_close, file);
-  if (process().follows_locks.load(std::memory_order_relaxed)) watched.awaited = lock_wait_in(text);
+  if (process().follows_locks.load(std::memory_order_relaxed) || window_counts_waits())
+    watched.awaited = lock_wait_in(text);
   char* last = std::strrchr(text, ' ');
   if (last == nullptr) return false;
   *last = '\0';
@@ -175,7 +177,7 @@ void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, 
   header.intervals.look_ns = round.length_ns;
   if (thread != nullptr) header.thread = thread->name;
   if (thread != nullptr && is_wanted) last_sampled(*thread).store(count_in_handler());
-  is_wanted = is_wanted && record.add_scopes(thread);
+  is_wanted = is_wanted && record.add_scopes(thread, sampling_is_on());
   const bool falls_asleep = is_wanted && state == ThreadState::Asleep && !sleeps_on;
   if (falls_asleep) add_stack(record, watched, thread, registers);
   const bool was_sent = record.send();

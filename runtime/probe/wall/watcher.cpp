@@ -8,6 +8,9 @@
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
+#include "probe/cpu/timers.h"
+#include "probe/demand/demand.h"
+#include "probe/demand/listen.h"
 #include "probe/launch/detach.h"
 #include "probe/wall/holders.h"
 #include "probe/wall/look.h"
@@ -21,6 +24,8 @@ struct Watcher {
   uint32_t tid;
   uint64_t rounds;
   uint64_t earlier_cpu_ns;
+  uint32_t ticket;  // these two are of the demand that it has met
+  uint32_t wall_call;
   WatchedThread with_slots[wire::kMaxThreads];
   SlotlessThreads slotless;
   Holders holders;
@@ -37,7 +42,7 @@ bool any_call_wants_every_thread() {
 void make_round(Watcher& watcher, const Round& round) {
   const Process& self = process();
   const bool is_on = sampling_is_on();
-  const bool everyone = is_on && any_call_wants_every_thread();
+  const bool everyone = window_counts_waits() || (is_on && any_call_wants_every_thread());
   const uint32_t slots = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
   const Holders::Tools tools{watcher.reader, watcher.slotless, watcher.tid, round};
   const auto look = [&](WatchedThread& watched, Thread* thread, bool is_wanted) {
@@ -63,13 +68,67 @@ void make_round(Watcher& watcher, const Round& round) {
 // The watcher of a forked child is there before the child has a collector. Returns false if there is nothing to do.
 bool await_sampling(Watcher& watcher) {
   Process& self = process();
-  while (self.wall_period_ns.load() == 0) {
+  while (self.wall_period_ns.load() == 0 && demand() == nullptr) {
     const uint32_t runs = self.watcher_runs.load();
     if (runs == 0) return false;
     sys::wait(self.watcher_runs, runs, sys::kSecond);
   }
   shared().watcher_tid.store(watcher.tid);
-  return watcher.reader.open();
+  return true;
+}
+
+// Returns early if there is news.
+void doze(const Watcher& watcher, uint64_t ns) {
+  wire::Demand* wanted = demand();
+  const uint32_t bell = wanted != nullptr ? wanted->bell.load() : 0;
+  const uint32_t runs = process().watcher_runs.load();
+  if (runs == 0) return;
+  if (wanted == nullptr) return sys::wait(process().watcher_runs, runs, ns);
+  // The collector need not signal any of the program's threads for these.
+  serve_timer_requests();
+  if (wanted->ticket.load() == watcher.ticket) sys::wait(wanted->bell, bell, ns);
+}
+
+// At a window's edge, the next round looks at every thread, however long it has slept.
+void take_up(wire::Demand& wanted, Watcher& watcher) {
+  watcher.ticket = wanted.ticket.load();
+  meet_demand();
+  const uint32_t wall_call = wanted.wall_call.load();
+  const bool is_first_window = std::exchange(watcher.wall_call, wall_call) != wall_call;
+  const size_t slots = std::min<size_t>(process().slot_count.load(), wire::kMaxThreads);
+  for (const std::span<WatchedThread> threads :
+       {std::span(watcher.with_slots, slots), watcher.slotless.all()}) {
+    for (WatchedThread& watched : threads) {
+      watched.next_look_at = 0;
+      watched.has_sent_stack &= !is_first_window;
+    }
+  }
+}
+
+void make_rounds(Watcher& watcher) {
+  uint64_t random = monotonic_ns();
+  for (uint64_t last_ns = monotonic_ns(); process().watcher_runs.load() != 0;) {
+    uint64_t period = look_period_ns();
+    const bool rests =
+        !window_counts_waits() && (period == 0 || shared().idle.load() != 0 || sampling_is_over());
+    // Uneven steps keep the rounds from falling in step with the program.
+    random = (random * 6364136223846793005) + 1442695040888963407;
+    doze(watcher, rests ? sys::kSecond : (period * 3 / 4) + ((random >> 33) % ((period / 2) + 1)));
+    wire::Demand* wanted = demand();
+    const bool has_news = wanted != nullptr && wanted->ticket.load() != watcher.ticket;
+    if (has_news) take_up(*wanted, watcher);
+    // One more round after the last window ends the sleeps that it has seen.
+    period = std::max(period, look_period_ns());
+    const uint64_t now = monotonic_ns();
+    if (period != 0 && watcher.reader.open())
+      make_round(watcher, {count_in_handler(), rests ? std::min(period, now - last_ns) : now - last_ns});
+    last_ns = now;
+    if (++watcher.rounds % 16 == 0 || has_news)
+      shared().watcher_cpu_ns.store(watcher.earlier_cpu_ns + sys::read_clock(CLOCK_THREAD_CPUTIME_ID));
+    if (!has_news) continue;
+    wanted->acknowledged.store(watcher.ticket);
+    ring_doorbell();
+  }
 }
 
 void* watch(void* state) {
@@ -88,24 +147,13 @@ void* watch(void* state) {
   sys::wake(self.watcher_runs);
 
   if (!await_sampling(watcher)) return nullptr;
-
-  uint64_t random = monotonic_ns();
-  for (uint64_t last_ns = monotonic_ns();;) {
-    const uint32_t runs = self.watcher_runs.load();
-    if (runs == 0) break;
-    const bool rests = shared().idle.load() != 0 || sampling_is_over();
-    const uint64_t period = self.wall_period_ns.load(std::memory_order_relaxed);
-    // Uneven steps keep the rounds from falling in step with the program.
-    random = (random * 6364136223846793005) + 1442695040888963407;
-    sys::wait(self.watcher_runs, runs,
-              rests ? sys::kSecond : (period * 3 / 4) + ((random >> 33) % (period / 2)));
-    const uint64_t now = monotonic_ns();
-    make_round(watcher, {count_in_handler(), rests ? std::min(period, now - last_ns) : now - last_ns});
-    last_ns = now;
-    if (++watcher.rounds % 16 == 0) {
-      shared().watcher_cpu_ns.store(watcher.earlier_cpu_ns + sys::read_clock(CLOCK_THREAD_CPUTIME_ID));
-    }
+  if (wire::Demand* wanted = demand()) {
+    wanted->watcher.store(wire::WatcherState::Runs);
+    // A child of fork may have inherited trace points that are awake.
+    meet_demand();
   }
+  make_rounds(watcher);
+  drop_demand();
   for (WatchedThread& each : std::span(watcher.with_slots, self.slot_count.load()))
     watcher.reader.reassign(each, 0, 0);
   for (WatchedThread& each : watcher.slotless.all()) watcher.reader.reassign(each, 0, 0);
@@ -151,7 +199,7 @@ constinit std::atomic<uint32_t> keepers_pid{0};
 void stop_watcher_if_unkept(Process& self) {
   if (self.watched_threads != 0 || keepers_pid.load() == self.pid || self.watcher_runs.exchange(0) == 0)
     return;
-  sys::wake(self.watcher_runs);
+  wake_watcher();
   int cancel_state = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   pthread_join(self.watcher, nullptr);
@@ -203,7 +251,12 @@ void keep_watcher_while_thread_lives() {
 }
 
 void wake_watcher() {
-  if (process().watcher_runs.load() != 0) sys::wake(process().watcher_runs);
+  if (process().watcher_state == nullptr) return;
+  sys::wake(process().watcher_runs);
+  if (wire::Header* header = process().shared.load(); header != nullptr && listens()) {
+    header->demand.bell.fetch_add(1);
+    sys::wake(header->demand.bell);
+  }
 }
 
 }  // namespace nexus::probe

@@ -1,5 +1,6 @@
 // For clock=wall: a thread that looks at blocked threads from outside, since a signal would cut their waits short.
-// It lives while a thread that has entered such a function does. All of it runs inside a SettingUp.
+// It lives while a thread that has entered such a function does. With `listen` it is there from the start, and also does
+// the work that requests need in the process. All of it runs inside a SettingUp.
 #pragma once
 
 #include "probe/core/thread.h"

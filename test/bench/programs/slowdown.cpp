@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <memory>
 #include <string>
 
 #include "turns.h"
@@ -29,6 +30,14 @@ namespace {
     state = static_cast<uint64_t>(std::strtod(text, nullptr)) + 0x123456789ABC;
   }
   return state;
+}
+
+// libstdc++ counts these without atomic instructions as long as the process has one thread.
+[[gnu::noinline]] uint64_t on_the_heap(uint64_t state) {
+  std::shared_ptr<uint64_t> kept[16];
+  for (size_t i = 0; i < 300'000; ++i)
+    kept[i % 16] = kept[(i * 7) % 16] = std::make_shared<uint64_t>(state + i);
+  return *kept[0];
 }
 
 // The source that Nexus uses, because it cuts no sleep short.
@@ -62,6 +71,8 @@ int main() {
     if (!on_perf) timer_settime(timer, 0, &schedule, nullptr);
   };
   volatile uint64_t seed = 1;
-  take_turns({{"own", [&] { return in_own_code(seed); }}, {"libc", [&] { return in_libc(seed); }}},
+  take_turns({{"own", [&] { return in_own_code(seed); }},
+              {"libc", [&] { return in_libc(seed); }},
+              {"heap", [&] { return on_the_heap(seed); }}},
              set_running);
 }

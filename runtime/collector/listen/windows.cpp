@@ -1,0 +1,218 @@
+#include "collector/listen/windows.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "collector/listen/time_window.h"
+#include "collector/listen/trace_window.h"
+#include "options/glob.h"
+
+namespace nexus::collector {
+namespace {
+
+using Kind = Query::Kind;
+
+constexpr uint64_t kTimeForWatcher = 3 * base::kSecond;
+
+Part missing(const char* cause) { return {Part::Outcome::Missing, cause}; }
+
+}  // namespace
+
+Windows::Windows(Host& host, Board& board, const SamplingStatus& status, TraceDrain& traces,
+                 const Binary* main_binary)
+    : host_(host),
+      status_(status),
+      traces_(traces),
+      main_binary_(main_binary),
+      started_ns_(base::now_ns()),
+      heap_(host),
+      seat_(std::in_place, board, host.header()) {}
+
+Windows::Plan Windows::plan_turn(uint64_t now_ns) {
+  Plan plan;
+  bool has_changed = false;
+  for (size_t place = 0; place < entries_.size(); ++place) {
+    std::optional<Entry>& entry = entries_[place];
+    if (!entry || advance(*entry, place, now_ns)) continue;
+    entry.reset();
+    has_changed = true;
+  }
+  // An order may need no answer from the probe.
+  if (take_orders(now_ns)) plan.longest_sleep_ns = 0;
+  if (has_changed || plan.longest_sleep_ns == 0) publish_demand();
+  for (const std::optional<Entry>& entry : entries_) {
+    if (!entry) continue;
+    const Stage stage = entry->stage;
+    plan.wants_samples |=
+        entry->order->query.samples_time() && stage != Stage::Asked && stage != Stage::Closing;
+    plan.has_edge |= stage == Stage::Opening || stage == Stage::Closing;
+    plan.longest_sleep_ns = std::min(plan.longest_sleep_ns, std::max(entry->until_ns, now_ns) - now_ns);
+  }
+  return plan;
+}
+
+bool Windows::take_orders(uint64_t now_ns) {
+  Orders orders = seat_ ? seat_->take_orders() : Orders();
+  for (std::shared_ptr<Order>& order : orders) {
+    const auto place = std::ranges::find(entries_, false, &std::optional<Entry>::has_value);
+    if (place == entries_.end()) {
+      order->deliver(missing("too many requests are being served; try again later"));
+    } else {
+      *place = {std::move(order), Stage::Asked, ticket_ + 1, now_ns + kTimeForWatcher, host_.count_now()};
+    }
+  }
+  return !orders.empty();
+}
+
+bool Windows::advance(Entry& entry, size_t place, uint64_t now_ns) {
+  const Query& query = entry.order->query;
+  if (entry.order->is_withdrawn) return false;
+  const bool is_late = now_ns >= entry.until_ns;
+  if (entry.stage == Stage::Asked && (has_answered(entry) || is_late)) {
+    std::optional<Part> obstacle = has_answered(entry)
+                                       ? obstacle_to(query, place)
+                                       : missing("the program does not answer; it may be stopped");
+    if (obstacle) entry.order->deliver(std::move(*obstacle));
+    entry.stage = Stage::Opening;
+    entry.until_ns = now_ns;
+    return !obstacle;
+  }
+  if (entry.stage == Stage::Open && (is_late || entry.window->is_full())) {
+    entry.stage = query.kind == Kind::Wall ? Stage::LastLook : Stage::Closing;
+    entry.until_ns = now_ns + kTimeForWatcher;
+    if (entry.stage == Stage::LastLook) entry.ticket = ring_bell();
+  }
+  if (entry.stage == Stage::LastLook && (has_answered(entry) || now_ns >= entry.until_ns))
+    entry.stage = Stage::Closing;
+  return true;
+}
+
+bool Windows::has_answered(const Entry& entry) const {
+  const wire::Demand& demand = host_.header().demand;
+  const Kind kind = entry.order->query.kind;
+  return kind == Kind::Heap || (kind == Kind::Cpu && demand.takes_signals.load() != 0) ||
+         demand.watcher.load() == wire::WatcherState::Absent ||
+         static_cast<int32_t>(demand.acknowledged.load() - entry.ticket) >= 0;
+}
+
+std::optional<Part> Windows::obstacle_to(const Query& query, size_t place) const {
+  const wire::Demand& demand = host_.header().demand;
+  if (query.samples_time() && (demand.takes_signals.load() == 0 || !host_.learn_signal()))
+    return missing(
+        "the program uses the sampling signal, so its children are not sampled; choose another with signal=");
+  if (query.kind != Kind::Cpu && query.kind != Kind::Heap &&
+      demand.watcher.load() == wire::WatcherState::Absent) {
+    return missing(
+        "only CPU time can be served for a process whose first thread has ended, and for the forked child of "
+        "a program with its own malloc");
+  }
+  const bool needs_hooks =
+      query.kind == Kind::Allocations || (query.kind == Kind::Heap && host_.setup().listen.follows_heap != 0);
+  if (needs_hooks && demand.sees_allocations.load() == 0)
+    return missing("the program's allocator cannot be seen, as when it is linked statically");
+  const auto matches = [&](const Function& function) {
+    return options::glob_matches(query.glob, function.name);
+  };
+  if (query.kind == Kind::Trace && demand.matches[place].load() == 0 &&
+      std::ranges::none_of(host_.traced, matches))
+    return Part{Part::Outcome::NoMatch,
+                "match=" + query.glob + " matches none of the program's trace points"};
+  return std::nullopt;
+}
+
+void Windows::add(const Samples& samples, uint64_t lost, const std::vector<HeapEvent>& heap) {
+  heap_.add(heap);
+  for (const std::optional<Entry>& entry : entries_) {
+    if (entry && entry->window != nullptr) entry->window->add(samples, lost);
+  }
+}
+
+void Windows::make_edges() {
+  for (std::optional<Entry>& entry : entries_) {
+    if (entry && entry->stage == Stage::Opening) open(*entry);
+    if (!entry || entry->stage != Stage::Closing) continue;
+    close(*entry);
+    entry.reset();
+  }
+  publish_demand();
+}
+
+void Windows::open(Entry& entry) {
+  Order& order = *entry.order;
+  entry.stage = Stage::Open;
+  entry.opened_ns = base::now_ns();
+  // A child that was forked meanwhile has only the rest of the time.
+  entry.until_ns =
+      (order.posted_ns < started_ns_ ? order.posted_ns : entry.opened_ns) + order.query.duration_ns;
+  switch (order.query.kind) {
+    case Kind::Cpu:
+    case Kind::Wall:
+      entry.window = std::make_unique<TimeWindow>(host_, status_, order.query);
+      break;
+    case Kind::Allocations:
+      entry.window = heap_.open_allocations(order.query);
+      break;
+    case Kind::Heap:
+      entry.window = heap_.open_in_use(order.query);
+      break;
+    case Kind::Trace:
+      entry.window = std::make_unique<TraceWindow>(host_, traces_, order, entry.asked_at);
+      break;
+  }
+}
+
+void Windows::close(Entry& entry) {
+  const uint64_t duration_ns = entry.order->query.kind == Kind::Heap ? 0 : base::now_ns() - entry.opened_ns;
+  const uint64_t start_ns = base::read_clock(CLOCK_REALTIME) - duration_ns;
+  Part part = entry.window->finish();
+  part.pid = host_.setup().pid;
+  part.main_binary = main_binary_;
+  part.delta.start_ns = static_cast<int64_t>(start_ns);
+  part.delta.duration_ns = static_cast<int64_t>(duration_ns);
+  entry.order->deliver(std::move(part));
+}
+
+void Windows::close_all() {
+  seat_.reset();
+  for (std::optional<Entry>& entry : entries_) {
+    if (entry && entry->window != nullptr) close(*entry);
+    entry.reset();
+  }
+  publish_demand();
+}
+
+void Windows::publish_demand() {
+  wire::Demand& demand = host_.header().demand;
+  uint64_t period_ns = 0;
+  uint64_t look_period_ns = 0;
+  bool wants_every_scope = false;
+  bool wants_allocations = false;
+  for (size_t place = 0; place < entries_.size(); ++place) {
+    const std::optional<Entry>& entry = entries_[place];
+    const bool is_trace = entry && entry->order->query.kind == Kind::Trace;
+    std::strncpy(demand.globs[place], is_trace ? entry->order->query.glob.c_str() : "", wire::kGlobSize - 1);
+    if (!entry || is_trace) continue;
+    const Query& query = entry->order->query;
+    if (query.samples_time()) period_ns = wire::shorter_period(period_ns, base::kSecond / query.hz);
+    // The watcher sends a sleep's stack once, so it must not start before the accounts do.
+    if (query.kind == Kind::Wall && entry->stage != Stage::Asked)
+      look_period_ns = wire::shorter_period(look_period_ns, base::kSecond / query.hz);
+    wants_every_scope |= !query.glob.empty();
+    wants_allocations |= query.kind == Kind::Allocations;
+  }
+  if (!std::exchange(counts_waits_, look_period_ns != 0)) demand.wall_call.store(++wall_call_);
+  demand.period_ns.store(period_ns);
+  demand.look_period_ns.store(look_period_ns);
+  demand.wants_every_scope.store(static_cast<uint32_t>(wants_every_scope));
+  demand.wants_allocations.store(static_cast<uint32_t>(wants_allocations));
+  host_.set_window_period(period_ns);
+  ring_bell();
+}
+
+uint32_t Windows::ring_bell() {
+  host_.header().demand.ticket.store(++ticket_);
+  host_.wake_watcher();
+  return ticket_;
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,174 @@
+#include "collector/sinks/trace_tracks.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/system.h"
+#include "wire/trace_event.h"
+
+namespace nexus::collector {
+namespace {
+
+using timeline::EventKind;
+
+constexpr size_t kDeepest = size_t{1} << 18;
+
+template <EventKind Kind, wire::EventKind OnWire>
+constexpr bool kSame = static_cast<int>(Kind) == static_cast<int>(OnWire);
+static_assert(kSame<EventKind::Enter, wire::EventKind::Enter> &&
+              kSame<EventKind::Exit, wire::EventKind::Exit> &&
+              kSame<EventKind::Throw, wire::EventKind::Throw> &&
+              kSame<EventKind::Suspend, wire::EventKind::Suspend> &&
+              kSame<EventKind::Resume, wire::EventKind::Resume>);
+
+bool is_call_event(uint64_t word) { return wire::kind_of(word) <= wire::EventKind::Resume; }
+
+// A forked child converts counts just as its parent does, so an error in the counter's rate moves both alike.
+uint64_t boot_ns_at(const Host& host, uint64_t count) {
+  const wire::Setup& setup = host.setup();
+  const uint64_t monotonic_ns = setup.origin_ns + host.to_ns(count - std::min(count, setup.origin_count));
+  const uint64_t now_ns = base::now_ns();
+  const uint64_t suspended_ns = std::max(base::read_clock(CLOCK_BOOTTIME), now_ns) - now_ns;
+  // Whole milliseconds leave out the time between the two readings, which differs from process to process.
+  return monotonic_ns + (suspended_ns / base::kMillisecond * base::kMillisecond);
+}
+
+}  // namespace
+
+void TraceTracks::write_to(std::unique_ptr<timeline::TraceWriter> writer, bool is_timeline) {
+  writer_ = std::move(writer);
+  is_timeline_ = is_timeline;
+  is_flushed_ = false;
+}
+
+void TraceTracks::take_threads_from(const TraceTracks& other) {
+  for (const Track& track : other.tracks_) tracks_.push_back({track.tid, track.name});
+}
+
+void TraceTracks::define_new_functions() {
+  for (; known_functions_ < host_.traced.size(); ++known_functions_) {
+    const Function& function = host_.traced[known_functions_];
+    if (function.index >= modes_.size()) modes_.resize(function.index + 1, Mode::Unknown);
+    const Mode mode = modes_[function.index] = writer_ != nullptr ? choose_mode_(function) : Mode::Unwanted;
+    has_timed_function_ |= mode == Mode::Timed;
+    if (mode != Mode::Unwanted) writer_->define_function(function.index, function.name);
+  }
+}
+
+bool TraceTracks::is_timed(uint64_t word) const {
+  const uint32_t function = wire::function_of(word);
+  return is_call_event(word) && function < modes_.size() && modes_[function] == Mode::Timed;
+}
+
+void TraceTracks::set_origin(uint64_t count) {
+  origin_ = count;
+  writer_->set_origin(boot_ns_at(host_, count));
+}
+
+void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t now) {
+  if (ring >= tracks_.size()) tracks_.resize(ring + 1);
+  Track& track = tracks_[ring];
+  is_flushed_ = false;
+  if (track.was_cut) resume(track);
+  const uint64_t origin = origin_.value_or(0);
+  const double ns_per_count = host_.setup().ns_per_count;
+  for (const uint64_t word : words) {
+    if (!is_call_event(word)) {
+      handle_thread_event(track, word);
+      continue;
+    }
+    const auto kind = static_cast<EventKind>(wire::kind_of(word));
+    const uint32_t function = wire::function_of(word);
+    const Mode mode = function < modes_.size() ? modes_[function] : Mode::Unknown;
+    if (mode == Mode::Unknown || track.tid == 0) return host_.note_damage();
+    if (mode == Mode::Unwanted || (mode == Mode::IfTimed && (word & wire::kCountMask) == 0)) continue;
+    const bool timed = mode != Mode::Untimed;
+    if (timed) {
+      const auto counts = static_cast<double>(static_cast<int64_t>(wire::count_of(word, now) - origin));
+      const auto time_ns = static_cast<int64_t>(std::clamp(counts * ns_per_count, 0.0, 4e18));
+      // The counters of two CPUs may differ by a little.
+      track.last_ns = std::max(track.last_ns, static_cast<uint64_t>(time_ns));
+    }
+    const auto depth = static_cast<uint32_t>(track.open.size());
+    if (kind == EventKind::Enter || kind == EventKind::Resume) {
+      if (depth == kDeepest) return host_.note_damage();
+      events_.push_back({track.last_ns, 0, function, depth, kind, timed});
+      track.open.push_back({function, timed, track.last_ns});
+    } else if (depth != 0 && track.open.back().function == function) {
+      events_.push_back(
+          {track.last_ns, track.last_ns - track.open.back().start_ns, function, depth - 1, kind, timed});
+      track.open.pop_back();
+    }
+  }
+  send(track);
+}
+
+// A thread is in the trace from its first event that is wanted.
+void TraceTracks::send(Track& track) {
+  if (events_.empty()) return;
+  if (!std::exchange(track.is_named, true)) rename(track, name_of(track.name));
+  writer_->write(track.tid, events_);
+  event_count_ += events_.size();
+  events_.clear();
+}
+
+void TraceTracks::handle_thread_event(Track& track, uint64_t word) {
+  send(track);
+  const auto value = static_cast<uint32_t>(word);
+  if (wire::kind_of(word) == wire::EventKind::ThreadName) {
+    const uint32_t piece = wire::function_of(word) % wire::kNamePieces;
+    std::memcpy(reinterpret_cast<char*>(&track.name) + (piece * sizeof value), &value, sizeof value);
+    if (piece == wire::kNamePieces - 1) rename(track, name_of(track.name));
+    return;
+  }
+  if (track.is_named) {
+    cut(track, track.last_ns);
+    writer_->end_thread(track.tid);
+  }
+  // The ring's next thread may be this one again, in its last destructors.
+  track = {.tid = wire::kind_of(word) == wire::EventKind::ThreadStart ? value : 0, .last_ns = track.last_ns};
+}
+
+void TraceTracks::rename(Track& track, std::string name) {
+  if (!track.is_named || name.empty() || name == track.written_name) return;
+  writer_->name_thread(track.tid, name);
+  track.written_name = std::move(name);
+}
+
+void TraceTracks::cut(Track& track, uint64_t time_ns) {
+  if (!is_timeline_ || track.open.empty() || std::exchange(track.was_cut, true)) return;
+  track.last_ns = std::max(track.last_ns, time_ns);
+  for (auto depth = static_cast<uint32_t>(track.open.size()); depth-- > 0;) {
+    const OpenCall& call = track.open[depth];
+    events_.push_back(
+        {track.last_ns, track.last_ns - call.start_ns, call.function, depth, EventKind::Exit, call.timed});
+  }
+  send(track);
+  is_flushed_ = false;
+}
+
+void TraceTracks::resume(Track& track) {
+  track.was_cut = false;
+  for (uint32_t depth = 0; OpenCall & call : track.open) {
+    call.start_ns = track.last_ns;
+    events_.push_back({track.last_ns, 0, call.function, depth++, EventKind::Resume, call.timed});
+  }
+}
+
+void TraceTracks::cut_open_calls() {
+  const uint64_t now = host_.count_now();
+  for (Track& track : tracks_) cut(track, host_.to_ns(now - std::min(now, origin_.value_or(now))));
+}
+
+absl::Status TraceTracks::flush() {
+  if (writer_ == nullptr || std::exchange(is_flushed_, true)) return absl::OkStatus();
+  for (Track& track : tracks_) {
+    if (track.is_named) rename(track, host_.thread_name(track.tid));
+  }
+  return writer_->flush();
+}
+
+absl::Status TraceTracks::finish() { return writer_ != nullptr ? writer_->finish() : absl::OkStatus(); }
+
+}  // namespace nexus::collector

@@ -1,0 +1,132 @@
+#include "probe/demand/listen.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "options/glob.h"
+#include "probe/core/file_name.h"
+#include "probe/core/lock.h"
+#include "probe/core/notes.h"
+#include "probe/core/process_lock.h"
+#include "probe/core/sites.h"
+#include "probe/core/startup.h"
+#include "probe/cpu/install_handler.h"
+#include "probe/demand/demand.h"
+#include "probe/heap/heap.h"
+#include "probe/heap/rates.h"
+#include "probe/launch/session.h"
+#include "probe/launch/whole_program.h"
+#include "probe/wall/watcher.h"
+
+namespace nexus::probe {
+namespace {
+
+// A child often resets all handlers before it execs, and Nexus's spare signal would then kill it.
+void offer_signal() {
+  const ProcessLock locked;
+  if (process().takes_signals.load()) return;
+  install_handler();
+  if (program.setup.forked == 0 || program.setup.programs_signal == 0) take_signals();
+}
+
+void do_without_watcher() {
+  offer_signal();
+  shared().demand.watcher.store(wire::WatcherState::Absent);
+  ring_doorbell();
+}
+
+bool sample_allocations() {
+  const bool is_open = open_heap_window();
+  shared().demand.sees_allocations.store(static_cast<uint32_t>(is_open));
+  return is_open;
+}
+
+void start_listening(bool may_start_thread) {
+  {
+    const ProcessLock locked;
+    if (!start_session()) return;
+  }
+  if (program.setup.listen.follows_heap != 0) {
+    heap_window.interval = process_settings().memory.interval;
+    sample_allocations();
+  }
+  Thread* thread = may_start_thread ? start_thread() : nullptr;
+  if (thread == nullptr || !watch_thread(*thread) || process().watcher_runs.load() == 0) do_without_watcher();
+}
+
+void follow_allocations(bool are_wanted) {
+  bool& is_open = process().has_window_for_heap;
+  if (!are_wanted) {
+    if (std::exchange(is_open, false)) close_heap_window();
+  } else if (!is_open) {
+    const ForksHeldOff held_off;
+    is_open = sample_allocations();
+  }
+}
+
+using Globs = char[wire::kMaxWindows][wire::kGlobSize];
+
+// Those that no glob matches go back to what the options have made of them.
+void wake_trace_points(const Globs& globs) {
+  const bool wants_any = std::ranges::any_of(globs, [](const char* glob) { return *glob != '\0'; });
+  if (!wants_any && !program.has_woken_sites) return;
+
+  bool matches[wire::kMaxWindows] = {};
+  const ForksHeldOff held_off;
+  program.has_woken_sites = wants_any;
+  process().wakes_sites.store(wants_any);
+  for_each_site([&](nexus_site& site) {
+    if (!is_inline(site) || site.default_file != nullptr) return;
+    // No fork is under way, so there is none to give way to.
+    const Locked locked(process().lock);
+    const std::string_view name = name_of(site);
+    bool is_wanted = false;
+    for (size_t place = 0; place < wire::kMaxWindows; ++place) {
+      if (globs[place][0] != '\0' && options::glob_matches(globs[place], name))
+        is_wanted = matches[place] = true;
+    }
+    is_wanted ? wake_trace_site(site) : restore_trace_site(site);
+  });
+  for (size_t place = 0; place < wire::kMaxWindows; ++place)
+    shared().demand.matches[place].store(static_cast<uint32_t>(matches[place]));
+}
+
+}  // namespace
+
+// Without it, the options are not read before a first call.
+void listen_if_asked() {
+  const char* text = secure_getenv("NEXUS_OPTIONS");
+  if (text == nullptr || std::strstr(text, "listen") == nullptr) return;
+  const SettingUp setting_up;
+  if (!start_process() || !listens()) return;
+  note_allocator();
+  start_listening(true);
+}
+
+void listen_in_child() {
+  if (!listens() || !start_process()) return;
+  process().starts_at_fork = true;
+  start_listening(uses_libc_malloc());
+}
+
+void meet_demand() {
+  wire::Demand* wanted = demand();
+  if (wanted == nullptr) return;
+  if (window_wants_samples()) offer_signal();
+  follow_allocations(wanted->wants_allocations.load() != 0);
+  // The originals may change at any moment.
+  Globs globs;
+  std::memcpy(globs, wanted->globs, sizeof globs);
+  for (char(&glob)[wire::kGlobSize] : globs) glob[wire::kGlobSize - 1] = '\0';
+  wake_trace_points(globs);
+}
+
+void drop_demand() {
+  if (demand() == nullptr) return;
+  follow_allocations(false);
+  wake_trace_points({});
+  do_without_watcher();
+}
+
+}  // namespace nexus::probe

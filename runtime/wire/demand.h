@@ -1,0 +1,57 @@
+// With `listen`: where the collector serves, and what the open windows want of the probe.
+//
+// The probe's signal handler reads the rate itself. All else is work for the watcher thread: the collector writes it
+// here, takes a ticket and rings the bell, and the watcher acknowledges the ticket once that is in effect.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace nexus::wire {
+
+struct ListenAddress {
+  enum class Kind : uint8_t { None, Loopback, Host, Unix };
+
+  Kind kind;
+  uint8_t follows_heap;  // every thread's allocations are sampled from the start
+  uint16_t port;
+  uint32_t user;   // who loaded the runtime, and whose collector serves the whole family
+  char name[256];  // a host, or an absolute pattern in which only %p and %% are left
+};
+
+constexpr size_t kMaxWindows = 8;
+constexpr size_t kGlobSize = 256;
+
+// While windows are open, each record has one scope for them all, and a second if one of them counts waits. These stand
+// in the place of a function's index.
+constexpr uint32_t kWindowScope = 0;
+constexpr uint32_t kWallWindowScope = 1;
+
+enum class WatcherState : uint32_t { Starting, Runs, Absent };
+
+struct Demand {
+  // From the collector.
+  std::atomic<uint64_t> period_ns;       // 0 if no window wants samples
+  std::atomic<uint64_t> look_period_ns;  // 0 if none counts waits
+  std::atomic<uint32_t> wall_call;  // the call of kWallWindowScope; it is new after each time without one
+  std::atomic<uint32_t> wants_every_scope;
+  std::atomic<uint32_t> wants_allocations;
+  char globs[kMaxWindows][kGlobSize];  // of the trace points that are to be awake; some are empty
+  std::atomic<uint32_t> ticket;
+  std::atomic<uint32_t> bell;  // the watcher sleeps on it
+
+  // From the probe.
+  alignas(64) std::atomic<uint32_t> acknowledged;
+  std::atomic<WatcherState> watcher;
+  std::atomic<uint32_t> takes_signals;  // the handler is in place, and Setup::signal is final
+  std::atomic<uint32_t> sees_allocations;
+  std::atomic<uint32_t> matches[kMaxWindows];  // whether each glob has matched a trace point
+};
+
+// A period of 0 asks for nothing.
+constexpr uint64_t shorter_period(uint64_t one_ns, uint64_t other_ns) {
+  return one_ns != 0 && (other_ns == 0 || one_ns < other_ns) ? one_ns : other_ns;
+}
+
+}  // namespace nexus::wire
