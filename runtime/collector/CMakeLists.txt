@@ -6,8 +6,8 @@ find_library(NEXUS_LIBELF elf REQUIRED)
 find_library(NEXUS_LIBLZMA lzma REQUIRED)
 find_library(NEXUS_LIBZSTD zstd REQUIRED)
 # As archives, where there are any, they cost a collector that does not listen nothing.
-find_library(NEXUS_LIBEVENT_HTTP NAMES libevent_extra.a event_extra REQUIRED)
-find_library(NEXUS_LIBEVENT_CORE NAMES libevent_core.a event_core REQUIRED)
+find_library(NEXUS_LIBEVENT_HTTP NAMES libevent_extra.a event_extra NAMES_PER_DIR REQUIRED)
+find_library(NEXUS_LIBEVENT_CORE NAMES libevent_core.a event_core NAMES_PER_DIR REQUIRED)
 find_package(Threads REQUIRED)
 
 # These are the sources that include LLVM's headers. They are one unit, so that the headers are read once.
