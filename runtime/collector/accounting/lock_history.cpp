@@ -10,6 +10,7 @@ namespace {
 constexpr size_t kLongestChain = 64;
 // An awaited lock is looked at far more often than this, unless its looks have been lost.
 constexpr uint64_t kOverdue = 250'000'000;
+constexpr uint64_t kJustBefore = 1'500'000;
 
 }  // namespace
 
@@ -23,21 +24,21 @@ void LockHistory::add(const Record& record) {
     return;
   }
   if (holder.tid != 0) lock.name = record.lock_name;
-  Hold hold{record.time_ns, record.time_ns, record.state, holder};
+  if (record.state == wire::ThreadState::Asleep) lock.slept_at_ns[holder.tid] = record.time_ns;
+  Hold hold{record.time_ns, record.time_ns, record.readings.cpu_ns, record.state, holder};
   if (!lock.holds.empty()) {
     Hold& last = lock.holds.back();
     if (record.time_ns < last.confirmed_ns) return;
+    const bool is_same_thread = last.holder.tid == holder.tid && last.holder.thread == holder.thread;
+    const bool has_not_run = is_same_thread && last.cpu_ns == hold.cpu_ns;
     // A look brings a stack if the holder has begun another sleep.
-    if (last.holder.tid == holder.tid && last.state == record.state && holder.stack == nullptr &&
-        last.holder.thread == holder.thread) {
+    if (last.state == record.state && holder.stack == nullptr &&
+        (record.state == wire::ThreadState::Running ? is_same_thread : has_not_run)) {
       last.confirmed_ns = record.time_ns;
       return;
     }
     // One that has woken, and waits for a CPU, is still where it slept.
-    if (last.holder.tid == holder.tid && last.state == wire::ThreadState::Asleep &&
-        record.state == wire::ThreadState::Runnable) {
-      hold.holder.stack = last.holder.stack;
-    }
+    if (has_not_run && record.state == wire::ThreadState::Runnable) hold.holder.stack = last.holder.stack;
   }
   lock.holds.push_back(std::move(hold));
 }
@@ -50,6 +51,7 @@ void LockHistory::forget_before(uint64_t time_ns) {
       while (!samples.empty() && samples.front().time_ns < time_ns) samples.pop_front();
     }
     std::erase_if(lock.own_samples, [](const auto& each) { return each.second.empty(); });
+    std::erase_if(lock.slept_at_ns, [&](const auto& each) { return each.second < time_ns; });
     entry = lock.holds.empty() && lock.own_samples.empty() ? locks_.erase(entry) : std::next(entry);
   }
 }
@@ -86,22 +88,31 @@ uint64_t LockHistory::time_together(const std::vector<Link>& cycle) {
   return above(until_ns, from_ns);
 }
 
+const LockHistory::OwnSample* LockHistory::nearest_sample(const Link& link, uint64_t time_ns) {
+  const auto own = link.lock->own_samples.find(link.hold->holder.tid);
+  if (own == link.lock->own_samples.end() || own->second.empty()) return nullptr;
+  const std::deque<OwnSample>& samples = own->second;
+  const auto next = std::ranges::lower_bound(samples, time_ns, {}, &OwnSample::time_ns);
+  if (next == samples.begin()) return &*next;
+  const auto last = std::prev(next);
+  return next == samples.end() || time_ns - last->time_ns < next->time_ns - time_ns ? &*last : &*next;
+}
+
 Holder LockHistory::holder_at(const Link& link, uint64_t time_ns) {
   const Hold& hold = *link.hold;
-  const Stack* stack = hold.holder.stack.get();
-  if (const auto own = link.lock->own_samples.find(hold.holder.tid);
-      stack == nullptr && hold.state != wire::ThreadState::Asleep && own != link.lock->own_samples.end() &&
-      !own->second.empty()) {
-    const std::deque<OwnSample>& samples = own->second;
-    auto nearest = std::ranges::lower_bound(samples, time_ns, {}, &OwnSample::time_ns);
-    if (nearest == samples.end() ||
-        (nearest != samples.begin() && time_ns - std::prev(nearest)->time_ns < nearest->time_ns - time_ns)) {
-      --nearest;
-    }
-    stack = nearest->stack.get();
-  }
-  return {stack != nullptr ? *stack : Stack{{}, Stack::Root::Unsampled},
-          hold.state == wire::ThreadState::Runnable};
+  const bool is_runnable = hold.state == wire::ThreadState::Runnable;
+  const Stack unknown{{}, Stack::Root::Unsampled};
+  if (hold.holder.stack != nullptr) return {*hold.holder.stack, is_runnable};
+  if (hold.state == wire::ThreadState::Asleep) return {unknown, false};
+  const OwnSample* sample = nearest_sample(link, is_runnable ? hold.from_ns : time_ns);
+  if (sample == nullptr) return {unknown, is_runnable};
+  if (!is_runnable) return {*sample->stack, false};
+
+  // Its own samples show where it is preempted, but not where it wakes from a sleep that no look has met.
+  const bool was_just_sampled = hold.from_ns - sample->time_ns < kJustBefore;
+  if (link.lock->slept_at_ns.contains(hold.holder.tid) && !was_just_sampled) return {unknown, true};
+  // If a single look has found it so, the watcher itself has most likely taken its core.
+  return {*sample->stack, hold.confirmed_ns != hold.from_ns};
 }
 
 Contention LockHistory::contention_at(uint64_t lock, uint32_t waiter, uint64_t time_ns) const {

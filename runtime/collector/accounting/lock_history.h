@@ -45,6 +45,7 @@ class LockHistory {
   struct Hold {
     uint64_t from_ns;
     uint64_t confirmed_ns;  // the last look that found nothing changed
+    uint64_t cpu_ns;        // the holder's clock
     wire::ThreadState state;
     Context holder;
   };
@@ -56,6 +57,7 @@ class LockHistory {
     std::string name;  // empty until it has been seen with a holder, which shows that it is a lock
     std::deque<Hold> holds;
     std::map<uint32_t, std::deque<OwnSample>> own_samples;  // by thread
+    std::map<uint32_t, uint64_t> slept_at_ns;               // when each thread was last seen asleep with it
   };
   struct Link {
     const Lock* lock;
@@ -65,6 +67,7 @@ class LockHistory {
   // The holder of `lock`, the holder of the lock that it waits for, and so on. Only the last can repeat a thread.
   [[nodiscard]] std::vector<Link> chain_at(uint64_t lock, uint64_t time_ns) const;
   static uint64_t time_together(const std::vector<Link>& cycle);
+  static const OwnSample* nearest_sample(const Link& link, uint64_t time_ns);
   static Holder holder_at(const Link& link, uint64_t time_ns);
 
   std::map<uint64_t, Lock> locks_;

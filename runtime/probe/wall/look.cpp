@@ -196,16 +196,6 @@ uint32_t ThreadReader::read_owner(const wire::LockWait& wait) const {
   return tid != 0 && tid >> 28 == 0 && cpu_time_of(tid) != 0 ? tid : 0;
 }
 
-// The watcher itself may have taken the holder's core, so a wait for a CPU counts only if it has filled most of a round.
-ThreadState ThreadReader::read_holders_state(WatchedThread& holder, uint64_t gap_ns, uint64_t ran_ns,
-                                             wire::Registers& registers) {
-  const bool is_known = holder.looked_at != 0;
-  if (is_known && ran_ns + wire::kShortestWait >= gap_ns) return ThreadState::Running;
-  if (is_asleep(holder, registers)) return ThreadState::Asleep;
-  const bool has_waited = holder.state == ThreadState::Asleep ? ran_ns == 0 : ran_ns < gap_ns / 2;
-  return is_known && has_waited ? ThreadState::Runnable : ThreadState::Running;
-}
-
 void ThreadReader::look_at_holder(WatchedThread& holder, const Thread* thread, const wire::LockWait& wait,
                                   const Round& round) {
   const uint64_t now = count_in_handler();
@@ -213,10 +203,10 @@ void ThreadReader::look_at_holder(WatchedThread& holder, const Thread* thread, c
   const uint64_t ran_ns = cpu_ns - std::exchange(holder.cpu_ns, cpu_ns);
   if (holder.looked_at == 0 && holder.tid != 0) read_name(holder.proc_tid, holder.name);
   wire::Registers registers{};
+  const bool never_stopped =
+      holder.looked_at != 0 && ran_ns + wire::kShortestWait >= counts_to_ns(since(holder.looked_at, now));
   const ThreadState state =
-      holder.proc_tid != 0
-          ? read_holders_state(holder, counts_to_ns(since(holder.looked_at, now)), ran_ns, registers)
-          : ThreadState::Running;
+      holder.proc_tid == 0 || never_stopped ? ThreadState::Running : read_state(holder, registers);
   const bool sleeps_on = holder.state == ThreadState::Asleep && ran_ns == 0 && holder.has_sent_stack;
   holder.state = state;
   holder.looked_at = now;
@@ -225,6 +215,7 @@ void ThreadReader::look_at_holder(WatchedThread& holder, const Thread* thread, c
     RecordBuilder record(outlet_, wire::RecordKind::HolderLook, holder.tid, round.start);
     wire::RecordHeader& header = record.header();
     header.state = holder.state;
+    header.readings.cpu_ns = cpu_ns;
     header.held_lock = wait.lock;
     header.thread = holder.name;
     if (with_stack) {
@@ -241,7 +232,8 @@ void ThreadReader::look_at_holder(WatchedThread& holder, const Thread* thread, c
     holder.fell_asleep_at = now;
     holder.has_sent_stack = send(true);
     if (!holder.has_sent_stack) {
-      holder.state = ThreadState::Running;
+      // Nothing shows where it was, and its own samples would show the wrong place.
+      holder.state = ThreadState::Runnable;
       send(false);
     }
   }

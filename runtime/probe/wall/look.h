@@ -55,8 +55,6 @@ class ThreadReader {
   bool is_asleep(WatchedThread& watched, wire::Registers& registers);
   void add_stack(RecordBuilder& record, const WatchedThread& watched, const Thread* thread,
                  const wire::Registers& registers) const;
-  wire::ThreadState read_holders_state(WatchedThread& holder, uint64_t gap_ns, uint64_t ran_ns,
-                                       wire::Registers& registers);
   void read_name(uint32_t proc_tid, wire::ThreadName& name) const;
   [[nodiscard]] long open_task_file(uint32_t proc_tid, const char* name) const;
 

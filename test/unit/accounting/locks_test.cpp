@@ -94,6 +94,21 @@ TEST_F(Locks, AHolderThatHasWokenAndWaitsForACpuIsWhereItSlept) {
   EXPECT_EQ(wait_for(1, 20, 30), (Parts{{"t1: 7", 10}}));
 }
 
+TEST_F(Locks, AHolderThatMayHaveWokenUnseenIsNotShownWhereItComputes) {
+  const auto runnable = [&](uint64_t ms, uint32_t tid) {
+    Record look = of_holder(RecordKind::HolderLook, ms, 1, tid, 0);
+    look.state = ThreadState::Runnable;
+    look.readings.cpu_ns = ms;
+    account.add(look);
+  };
+  asleep(10, 1, 1, 7);
+  sampled(12, 1, 1, 8);
+  sampled(14, 1, 2, 9);
+  runnable(20, 1);
+  runnable(30, 2);
+  EXPECT_EQ(wait_for(1, 20, 35), (Parts{{"t1: ?", 10}, {"t2: 9", 5}}));
+}
+
 TEST_F(Locks, NoHolderIsKnownBeforeTheFirstLookOrLongAfterTheLast) {
   asleep(100, 1, 1, 7);
   EXPECT_EQ(wait_for(1, 50, 60), (Parts{{":", 10}}));
