@@ -174,7 +174,8 @@ void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, 
   wire::RecordHeader& header = record.header();
   header.state = state;
   header.readings.cpu_ns = cpu_ns;
-  header.intervals.look_ns = round.length_ns;
+  // The watcher may have lost its core in mid-round, and a call that began meanwhile must not seem to have been hidden.
+  header.intervals.look_ns = std::max(round.length_ns, counts_to_ns(since(round.start, now)));
   if (thread != nullptr) header.thread = thread->name;
   if (thread != nullptr && is_wanted) last_sampled(*thread).store(count_in_handler());
   is_wanted = is_wanted && record.add_scopes(thread, sampling_is_on());
