@@ -49,7 +49,7 @@ add_library(
   sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp
   aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/ended_calls.cpp aggregate/function_names.cpp aggregate/output.cpp aggregate/pending_calls.cpp
-  aggregate/heap_ledger.cpp aggregate/live_blocks.cpp
+  aggregate/heap_ledger.cpp aggregate/live_blocks.cpp sources/heap_rings.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
   sinks/trace_tracks.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols> $<TARGET_OBJECTS:nexus_unwind>)

@@ -9,6 +9,7 @@
 namespace nexus::collector {
 
 struct HeapEvent : wire::HeapEvent {
+  uint64_t number;
   Context context;  // of an allocation; in a window, it may have no scope that wants memory
 };
 

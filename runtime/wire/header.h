@@ -10,6 +10,7 @@
 
 #include "wire/demand.h"
 #include "wire/family.h"
+#include "wire/heap.h"
 #include "wire/record.h"
 #include "wire/unwind_rule.h"
 
@@ -107,6 +108,7 @@ struct Header {
   Request catch_up;  // read the new blocks and start sampling
   Request flush;
   Request finish;
+  alignas(64) HeapOrder heap;
 
   // From the collector.
   alignas(64) std::atomic<uint32_t> progress;
@@ -125,7 +127,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 541568 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 208);
+static_assert(sizeof(Header) == 541632 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 208);
 
 // A child of fork that runs this long inside its parent's call is not just about to exec.
 constexpr uint64_t kBusyChild = 10'000'000;

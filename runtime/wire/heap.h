@@ -1,7 +1,11 @@
-// What the probe tells of the heap: exact sums, and one ring of events for the whole process. So a block's free always
-// follows its allocation, whichever threads they were on.
+// What the probe tells of the heap: exact sums, and the events of sampled blocks.
+//
+// A thread puts an event into whichever heap ring no other is using, with a number from HeapOrder. A block's free is
+// numbered after its allocation is in a ring, and the next allocation at its address after the free is. So a reader that
+// notes the next number first, and then takes the events below it in order, never misses one that a later one depends on.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -10,10 +14,17 @@ namespace nexus::wire {
 // What one slot's threads have allocated inside one function. Only the slot's thread writes.
 struct HeapTally {
   uint64_t allocs;
-  uint64_t bytes;
   // These two are the probe's own. They lie here to share the cache line, and a wrong value can harm only the profile.
   uint64_t rate;
   uint64_t counted_as;
+  uint64_t bytes;
+};
+
+struct HeapOrder {
+  std::atomic<uint64_t> next;
+  std::atomic<uint64_t>
+      gap_before;  // a free that found no room came before the event of this number; 0 for none
+  std::atomic<uint64_t> lost_allocations;
 };
 
 enum class HeapEventKind : uint8_t {
@@ -21,7 +32,7 @@ enum class HeapEventKind : uint8_t {
   Free,          // of a sampled block, sent before the allocator gets it back
   Resize,        // the same by realloc, which may yet fail
   ResizeFailed,  // the block lives on
-  Gap,           // frees have found no room, so any earlier block may be gone
+  Gap,           // in no ring: frees were lost, so any earlier block may be gone
 };
 
 struct HeapEvent {
@@ -30,6 +41,7 @@ struct HeapEvent {
   uint64_t size;    // as it was asked for
   uint64_t weight;  // how many bytes the sample stands for; an empty block counts as one
 };
-constexpr size_t kHeapEventWords = sizeof(HeapEvent) / 8;
+// In a ring it is its number, and then a word for each field.
+constexpr size_t kHeapEventWords = 5;
 
 }  // namespace nexus::wire

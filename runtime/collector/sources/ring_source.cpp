@@ -24,7 +24,6 @@ void RingSource::read(const Turn& /*turn*/, Batch& batch) {
   host_.read_new_blocks();
   available.reserve(host_.sample_rings.size());
   for (const Ring& ring : host_.sample_rings) available.push_back(ring.reader.available());
-  const uint64_t heap_words = host_.heap_rings.empty() ? 0 : host_.heap_rings[0].reader.available();
   host_.read_new_blocks();
 
   uint64_t lost = 0;
@@ -35,42 +34,15 @@ void RingSource::read(const Turn& /*turn*/, Batch& batch) {
     lost += ring.shared->lost.load();
     if (lost != lost_) host_.check(ring.shared);
   }
-  if (!host_.heap_rings.empty()) {
-    Ring& ring = host_.heap_rings[0];
-    if (heap_words != 0) read_heap_events(ring, heap_words, batch.heap);
-    lost += ring.shared->lost.load();
-    host_.check(ring.shared);
-  }
   if (!is_credible(lost, lost_)) host_.note_damage();
   if (host_.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
+  heap_.read([this](const RawSample& raw) { return convert(raw).context; }, batch);
 }
 
-void RingSource::read_heap_events(Ring& ring, uint64_t words, std::vector<HeapEvent>& events) {
-  constexpr uint64_t kLargestWeight = uint64_t{1} << 48;
-  if (words > ring.reader.capacity()) return host_.note_damage();
-  while (words >= wire::kHeapEventWords && host_.is_intact()) {
-    const bool has_record = ring.reader.peek(0) == static_cast<uint64_t>(wire::HeapEventKind::Allocation);
-    // The record is on its way, or its thread was killed.
-    if (has_record && words == wire::kHeapEventWords) break;
-    uint64_t fields[wire::kHeapEventWords];
-    ring.reader.pop(fields, wire::kHeapEventWords);
-    words -= wire::kHeapEventWords;
-    const auto [kind, address, size, weight] = fields;
-    if (kind > static_cast<uint64_t>(wire::HeapEventKind::Gap) || weight > kLargestWeight)
-      return host_.note_damage();
-    HeapEvent event{{static_cast<wire::HeapEventKind>(kind), address, size, weight}, {}};
-    if (has_record) {
-      if (!pop_sample(host_, ring, words, raw_)) return;
-      event.context = convert(raw_).context;
-    }
-    events.push_back(std::move(event));
-  }
-  host_.announce_room(ring);
-}
-
-void RingSource::locate(const Function& function, const Stack& stack, const wire::RecordScope& scope) {
+void RingSource::locate(const RawSample& raw, const Function& function, const Stack& stack,
+                        const wire::RecordScope& scope) {
   if (scope.return_address == 0 || function.symbol.empty() || located_.contains(&function)) return;
-  const std::optional<Frame> frame = finisher_.frame_of(raw_, stack, scope);
+  const std::optional<Frame> frame = finisher_.frame_of(raw, stack, scope);
   if (!frame) return;
   located_.insert(&function);
   new_code_.push_back({*frame, function.symbol});
@@ -108,7 +80,7 @@ Record RingSource::convert(const RawSample& raw) {
     const Function* function = host_.find_profiled(scope.function);
     if (function == nullptr || scope.relation > wire::Relation::Other) continue;
     if (context.stack != nullptr && finisher_.rules_out(raw, *context.stack, scope)) continue;
-    if (context.stack != nullptr) locate(*function, *context.stack, scope);
+    if (context.stack != nullptr) locate(raw, *function, *context.stack, scope);
     const bool counts_waits =
         function->info.wall != 0 || (window_counts_waits && scope.relation != wire::Relation::Other);
     context.scopes.push_back({scope.function, scope.relation, scope.slow != 0, counts_waits, scope.call,

@@ -1,6 +1,7 @@
 // The records that the probe puts into its rings: those of the threads' own signals and calls, and the watcher's.
 #pragma once
 
+#include "collector/sources/heap_rings.h"
 #include "collector/sources/lock_names.h"
 #include "collector/sources/source.h"
 #include "collector/unwind/stack_finisher.h"
@@ -17,14 +18,15 @@ class RingSource : public Source {
   std::vector<AnnotatedCode> take_new_code() { return std::exchange(new_code_, {}); }
 
  private:
-  void locate(const Function& function, const Stack& stack, const wire::RecordScope& scope);
   void add_locks(const wire::RecordHeader& header, Record& record);
+  void locate(const RawSample& raw, const Function& function, const Stack& stack,
+              const wire::RecordScope& scope);
   Record convert(const RawSample& raw);
-  void read_heap_events(Ring& ring, uint64_t words, std::vector<HeapEvent>& events);
 
   Host& host_;
   StackFinisher finisher_;
   LockNames locks_;
+  HeapRings heap_{host_};
   RawSample raw_;
   uint64_t lost_ = 0;
   absl::flat_hash_set<const Function*> located_;

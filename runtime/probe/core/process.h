@@ -94,7 +94,8 @@ struct Process {
   std::atomic<uint32_t> awaited_lock_count;
   AwaitedLock awaited_locks[64];
 
-  std::atomic<uint32_t> heap_lock;  // of the ring of heap events; no other is taken under it
+  std::atomic<uint32_t> heap_lanes;           // a bit for each that is taken
+  std::atomic<uint64_t> heap_lanes_stuck_at;  // the next event's number then, plus one
   std::atomic<uint32_t> heap_windows;
 
   std::atomic<uint32_t> slot_count;

@@ -119,6 +119,10 @@ Thread* adopt_allocating_thread() {
     if (whole->published_in != program.generation) return nullptr;
     heap.whole_program = make_heap_tally(*thread, *whole);
   }
+  if (heap.tallies.find(0) == nullptr) {
+    const sys::BlockedSignals blocked;
+    if (!heap.tallies.set(0, &heap.uncounted)) return nullptr;
+  }
   heap.sampler.seed(count_in_handler() ^ uint64_t{thread->tid} << 40);
   heap.thinner.seed(~count_in_handler());
   heap.outside_rate = heap.wanted_rate = finest_outside_rate();

@@ -28,16 +28,18 @@ extern constinit std::atomic<const Function*> whole_program_function;
       is_setting_up) [[unlikely]] {
     return false;
   }
-  wire::HeapTally* tally = &heap.uncounted;
-  if (const Scope* top = thread.top; top != thread.scopes) {
-    tally = top == thread.scopes + 1 && top->is_open() ? heap.tallies.find(top->function) : nullptr;
-    if (tally == nullptr) [[unlikely]]
-      return false;
-  }
+  // The sentinel below the scopes has function 0.
+  const Scope* const top = thread.top;
+  if (top > thread.scopes + 1 || top->call == Scope::kClosed) [[unlikely]]
+    return false;
+  wire::HeapTally* const tally = heap.tallies.find(top->function);
+  if (tally == nullptr) [[unlikely]]
+    return false;
   if (!heap.sampler.passes_over(size, std::max(heap.outside_rate, tally->rate))) [[unlikely]]
     return false;
   count_in(*tally, size);
-  if (heap.whole_program != nullptr) count_in(*heap.whole_program, size);
+  if (heap.whole_program != nullptr) [[unlikely]]
+    count_in(*heap.whole_program, size);
   return true;
 }
 

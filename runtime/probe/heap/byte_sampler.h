@@ -29,8 +29,9 @@ class ByteSampler {
 
   // Takes in an allocation if there is nothing to decide. After false, `choose` has to.
   [[gnu::always_inline]] bool passes_over(uint64_t size, uint64_t rate) {
-    uint64_t length = 0;
-    if (__builtin_mul_overflow(std::max<uint64_t>(size, 1), rate, &length) || length >= left_) return false;
+    // An empty block would have no length, and that of a large one could overflow.
+    const uint64_t length = size * rate;
+    if (size - 1 >= UINT64_MAX / kStretch || length >= left_) return false;
     left_ -= length;
     return true;
   }

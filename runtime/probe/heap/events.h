@@ -1,5 +1,5 @@
-// Sends the events of sampled blocks. They wait for room, as long as the collector makes progress. Safe in signal
-// handlers.
+// Sends the events of sampled blocks. They wait for room, as long as the collector makes progress. It takes no lock and
+// as a rule no system call, and is safe in signal handlers, also in one that interrupts it.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,6 @@ extern constinit Marks sampled_blocks;
 void send_allocation(Thread& thread, const wire::HeapEvent& event, const wire::Registers& caller,
                      bool is_sampling);
 // Free, Resize or ResizeFailed, of a block that was sampled.
-void send_block_event(wire::HeapEventKind kind, const void* block);
+void send_block_event(wire::HeapEventKind kind, uint64_t address);
 
 }  // namespace nexus::probe

@@ -62,10 +62,11 @@ int hooked_posix_memalign(void** block, size_t alignment, size_t size) {
 // The old block's address can be another thread's before realloc returns.
 template <auto Id, class... Rest>
 [[gnu::always_inline]] inline void* resize(void* old, size_t size, Rest... rest) {
-  const bool was_sampled = sampled_blocks.has(reinterpret_cast<uint64_t>(old));
-  if (was_sampled) send_block_event(HeapEventKind::Resize, old);
+  const auto address = reinterpret_cast<uint64_t>(old);
+  const bool was_sampled = sampled_blocks.has(address);
+  if (was_sampled) send_block_event(HeapEventKind::Resize, address);
   void* const block = call_original<Id>(old, size, rest...);
-  if (was_sampled && block == nullptr && size != 0) send_block_event(HeapEventKind::ResizeFailed, old);
+  if (was_sampled && block == nullptr && size != 0) send_block_event(HeapEventKind::ResizeFailed, address);
   return note_allocation(block, size);
 }
 
@@ -83,7 +84,7 @@ void* hooked_reallocarray(void* old, size_t count, size_t size) {
 
 template <auto Id, class... Rest>
 [[gnu::noinline, gnu::cold]] void free_sampled(void* block, Rest... rest) {
-  send_block_event(HeapEventKind::Free, block);
+  send_block_event(HeapEventKind::Free, reinterpret_cast<uint64_t>(block));
   call_original<Id, void>(block, rest...);
 }
 

@@ -4,12 +4,13 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 #include "probe/core/system.h"
 
 namespace nexus::probe {
 
-// One writer at a time. A child of fork finds no marks.
+// Lock-free. A child of fork finds no marks.
 class Marks {
  public:
   // Before any other use.
@@ -32,14 +33,16 @@ class Marks {
       if (words == nullptr) return false;
       sys::call(SYS_madvise, words, kRegionWords * 8, MADV_WIPEONFORK);
       sys::call(SYS_madvise, words, kRegionWords * 8, MADV_NOHUGEPAGE);
-      region_of(address).store(words);
+      if (Word* others = nullptr; !region_of(address).compare_exchange_strong(others, words))
+        sys::call(SYS_munmap, std::exchange(words, others), kRegionWords * 8);
     }
     words[index_of(address)].fetch_or(bit_of(address));
     return true;
   }
 
-  // For an address that has been set.
-  void clear(uint64_t address) { region_of(address).load()[index_of(address)].fetch_and(~bit_of(address)); }
+  void clear(uint64_t address) {
+    if (Word* words = region_of(address).load()) words[index_of(address)].fetch_and(~bit_of(address));
+  }
 
  private:
   using Word = std::atomic<uint64_t>;

@@ -18,7 +18,9 @@ bool close_scopes(Thread& thread, IsGone is_gone) {
   bool closed = false;
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
     if (!scope->is_open() || !is_gone(*scope)) continue;
-    abandon(thread, *scope);
+    // An allocation's sample runs with signals unblocked, so a handler may have got here first.
+    const sys::BlockedSignals blocked;
+    if (scope->is_open()) abandon(thread, *scope);
     closed = true;
   }
   return closed;

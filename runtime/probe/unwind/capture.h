@@ -24,7 +24,7 @@ struct Observation {
 // blocked.
 void capture(Thread& thread, const wire::Registers& registers, const Observation& observation);
 
-// The two steps of that for a record of another outlet. The first closes the scopes that code at `registers` has left.
+// The two steps of that for a record of another outlet, which need no blocked signals. The first closes the scopes that code at `registers` has left.
 // The second returns false if its walk has closed more, and the record must then be begun again.
 void close_left_scopes(Thread& thread, const wire::Registers& registers);
 bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& registers);
