@@ -99,6 +99,7 @@ NEXUS_API void nexus_context_switch(const nexus_context* context, nexus_context*
   thread.calls.carried = next;
   sys::signal_fence();
   thread.calls.carried.count = count;
+  thread.heap.interrupt();
   std::atomic<uint64_t>& carries = thread.shared->carries;
   carries.store(((carries.load(std::memory_order_relaxed) | 1) + 1) | (count != 0 ? 1 : 0),
                 std::memory_order_relaxed);

@@ -55,12 +55,13 @@ extern NEXUS_THREAD_LOCAL bool is_setting_up;
 extern NEXUS_THREAD_LOCAL uint64_t callers_signal_mask;
 
 // Surrounds all work that takes Process::lock or calls libc. No signal handler runs meanwhile, errno is kept,
-// and annotated functions that libc calls back, such as a replaced malloc, are not recorded.
+// and annotated functions that libc calls back, such as a replaced malloc, are not recorded. Nor are allocations.
 class SettingUp {
  public:
   SettingUp() : was_setting_up_(is_setting_up), errno_(errno) {
     if (!was_setting_up_) callers_signal_mask = blocked_.before();
     is_setting_up = true;
+    current_thread->heap.interrupt();
   }
   ~SettingUp() {
     errno = errno_;

@@ -47,6 +47,7 @@ void clear(Thread& thread) {
   thread.calls = {};
   thread.cpu = {};
   thread.wall = {};
+  thread.heap.interrupt();
   // The next thread must take the slow path once for each function, to start its own sampling.
   for (uint32_t i = 0; i < program.profiled_count; ++i) {
     if (wire::Tally* tally = thread.tallies.find(kFirstFunction + i))

@@ -3,11 +3,14 @@
 // the rate of the files that do want it.
 #include "probe/heap/allocations.h"
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
 #include "probe/calls/scopes.h"
+#include "probe/core/lock.h"
 #include "probe/heap/events.h"
+#include "probe/heap/rates.h"
 
 namespace nexus::probe {
 namespace {
@@ -25,63 +28,64 @@ uint64_t rate_of(uint32_t function) {
   return file != nullptr ? file->rate.load(std::memory_order_relaxed) : 0;
 }
 
-// Null if there is no memory, or the collector does not know the function.
-wire::HeapTally* make_heap_tally(const Thread& thread, const Function& function) {
-  if (function.published_in != program.generation) return nullptr;
-  wire::Block* block =
-      allocate_block(wire::BlockKind::HeapTally, sizeof(wire::HeapTally), thread.slot, function.index);
-  if (block == nullptr) return nullptr;
-  publish_block(*block);
-  return block->payload<wire::HeapTally>();
-}
-
 [[gnu::cold]] wire::HeapTally& add_heap_tally(Thread& thread, uint32_t index) {
   const sys::BlockedSignals blocked;
-  const Function& function = *program.profiled.at(index);
-  const bool is_counted = function.info.memory != 0 && &function != whole_program_function.load();
-  wire::HeapTally* tally = is_counted ? make_heap_tally(thread, function) : nullptr;
-  if (tally != nullptr) tally->rate = rate_of(index);
-  if (tally == nullptr) tally = &thread.heap.uncounted;
-  thread.heap.tallies.set(index, tally);
+  HeapState& heap = thread.heap;
+  wire::HeapTally* tally = &heap.uncounted;
+  const size_t size = sizeof(wire::HeapTally);
+  if (heap_file_of(index) != nullptr && program.profiled.at(index)->published_in == program.generation) {
+    if (wire::Block* block = allocate_block(wire::BlockKind::HeapTally, size, thread.slot, index)) {
+      tally = block->payload<wire::HeapTally>();
+      tally->rate = std::max(rate_of(index), heap.outside_rate);
+      publish_block(*block);
+    }
+  }
+  heap.tallies.set(index, tally);
   return *tally;
+}
+
+wire::HeapTally& heap_tally_of(Thread& thread, uint32_t function) {
+  wire::HeapTally* tally = thread.heap.tallies.find(function);
+  return tally != nullptr ? *tally : add_heap_tally(thread, function);
 }
 
 // Returns the rate for the thread's sampler.
 uint64_t count_in_scopes(Thread& thread, size_t size) {
-  HeapState& heap = thread.heap;
-  uint64_t rate = heap.outside_rate;
-  const uint64_t number = ++heap.allocations;
-  for (const Scope* scope = thread.top; scope > thread.scopes; --scope) {
-    if (!scope->is_open()) continue;
-    wire::HeapTally* tally = heap.tallies.find(scope->function);
-    if (tally == nullptr) tally = &add_heap_tally(thread, scope->function);
+  uint64_t rate = 0;
+  const uint64_t number = ++thread.heap.allocations;
+  for (const Scope* scope = thread.scopes; scope <= thread.top; ++scope) {
+    if (scope != thread.scopes && !scope->is_open()) continue;
+    wire::HeapTally& tally = heap_tally_of(thread, scope->function);
     // Fibers and coroutines can have several calls of one function open.
-    if (std::exchange(tally->counted_as, number) != number) count_in(*tally, size);
-    rate = std::max(rate, tally->rate);
+    if (std::exchange(tally.counted_as, number) != number) count_in(tally, size);
+    rate = std::max(rate, tally.rate);
   }
-  if (heap.whole_program != nullptr) count_in(*heap.whole_program, size);
   for (const uint32_t function : std::span(thread.calls.carried.functions, thread.calls.carried.count))
     rate = std::max(rate, rate_of(function));
   return rate;
 }
 
-// Before and after the window of `delay` and `duration`, only the clock is worth an occasional look.
+void set_rate(HeapState& heap, uint32_t function, uint64_t finest) {
+  wire::HeapTally* tally = heap.tallies.find(function);
+  if (tally == nullptr) return;
+  const uint64_t own = tally != &heap.uncounted ? rate_of(function) : 0;
+  tally->rate = std::max(std::min(own, finest), heap.outside_rate);
+}
+
 void adapt_rates(Thread& thread) {
   HeapState& heap = thread.heap;
   const Process& self = process();
+  // Before and after the window of `delay` and `duration`, only the clock is worth an occasional look.
   const bool rests =
       self.has_window && self.heap_windows.load() == 0 && !program.paused.load() && !sampling_is_on();
   const uint64_t finest = rests ? kUnwantedRate : kEveryAllocation;
-  for (const Scope* scope = thread.top; scope > thread.scopes; --scope) {
-    wire::HeapTally* tally = scope->is_open() ? heap.tallies.find(scope->function) : nullptr;
-    if (tally != nullptr && tally != &heap.uncounted)
-      tally->rate = std::min(rate_of(scope->function), finest);
-  }
   const uint64_t outside = std::min(finest_outside_rate(), finest);
   heap.outside_rate =
       outside == kEveryAllocation
           ? outside
           : std::min(outside, std::max({heap.wanted_rate, heap.outside_rate / 2, kUnwantedRate}));
+  for (const Scope* scope = thread.scopes; scope <= thread.top; ++scope)
+    set_rate(heap, scope->function, finest);
 }
 
 bool inherits_memory_scope(const Thread& thread) {
@@ -115,19 +119,27 @@ Thread* adopt_allocating_thread() {
   HeapState& heap = thread->heap;
   const uint64_t epoch = heap_epoch.load();
   const Function* whole = whole_program_function.load();
-  if (whole != nullptr && heap.whole_program == nullptr) {
-    if (whole->published_in != program.generation) return nullptr;
-    heap.whole_program = make_heap_tally(*thread, *whole);
-  }
-  if (heap.tallies.find(0) == nullptr) {
-    const sys::BlockedSignals blocked;
-    if (!heap.tallies.set(0, &heap.uncounted)) return nullptr;
-  }
+  if (whole != nullptr && whole->published_in != program.generation) return nullptr;
+  const sys::BlockedSignals blocked;
+  if (!heap.tallies.set(0, whole != nullptr ? &heap_tally_of(*thread, whole->index) : &heap.uncounted))
+    return nullptr;
   heap.sampler.seed(count_in_handler() ^ uint64_t{thread->tid} << 40);
   heap.thinner.seed(~count_in_handler());
-  heap.outside_rate = heap.wanted_rate = finest_outside_rate();
+  heap.uncounted.rate = heap.outside_rate = heap.wanted_rate = finest_outside_rate();
+  for (uint32_t i = 0; i < program.profiled_count; ++i) set_rate(heap, kFirstFunction + i, kEveryAllocation);
   heap.epoch = epoch;
   return thread;
+}
+
+// The quick path adds to one tally, so within a whole program it serves no other call.
+void allow_quick_path(Thread& thread) {
+  HeapState& heap = thread.heap;
+  const Function* whole = whole_program_function.load(std::memory_order_relaxed);
+  const bool serves_a_call =
+      whole == nullptr || (thread.top != thread.scopes && thread.scopes[1].function == whole->index);
+  heap.quick_end.store(thread.scopes + (serves_a_call ? 2 : 1));
+  // Whoever has changed the epoch meanwhile may have interrupted the thread too early.
+  if (heap.epoch != heap_epoch.load()) heap.interrupt();
 }
 
 // `rate` is the one that the allocation was chosen at.
@@ -164,6 +176,8 @@ void note_slowly(const void* block, size_t size, const wire::Registers& caller) 
   Thread* thread = current_thread;
   if (thread->heap.epoch != heap_epoch.load(std::memory_order_relaxed)) thread = catch_up_with_epoch(caller);
   if (thread == nullptr) return;
+  if (thread->heap.quick_end.load(std::memory_order_relaxed) == nullptr && thread->calls.carried.count == 0)
+    allow_quick_path(*thread);
   const uint64_t rate = count_in_scopes(*thread, size);
   if (thread->heap.sampler.passes_over(size, rate)) return;
   const ByteSampler::Choice choice = thread->heap.sampler.choose(size, rate);

@@ -2,12 +2,9 @@
 // next sample. Calls themselves do nothing for it.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 
-#include "probe/core/lock.h"
 #include "probe/core/thread.h"
-#include "probe/heap/rates.h"
 #include "probe/unwind/capture.h"
 
 namespace nexus::probe {
@@ -23,23 +20,15 @@ extern constinit std::atomic<const Function*> whole_program_function;
 // For an allocation in at most one call that is not sampled. Returns false, and has done nothing, for any other.
 [[gnu::always_inline]] inline bool note_quickly(size_t size) {
   Thread& thread = *current_thread;
-  HeapState& heap = thread.heap;
-  if (heap.epoch != heap_epoch.load(std::memory_order_relaxed) || thread.calls.carried.count != 0 ||
-      is_setting_up) [[unlikely]] {
-    return false;
-  }
   // The sentinel below the scopes has function 0.
   const Scope* const top = thread.top;
-  if (top > thread.scopes + 1 || top->call == Scope::kClosed) [[unlikely]]
+  if (top >= thread.heap.quick_end.load(std::memory_order_relaxed) || top->call == Scope::kClosed)
+      [[unlikely]]
     return false;
-  wire::HeapTally* const tally = heap.tallies.find(top->function);
-  if (tally == nullptr) [[unlikely]]
-    return false;
-  if (!heap.sampler.passes_over(size, std::max(heap.outside_rate, tally->rate))) [[unlikely]]
+  wire::HeapTally* const tally = thread.heap.tallies.find(top->function);
+  if (tally == nullptr || !thread.heap.sampler.passes_over(size, tally->rate)) [[unlikely]]
     return false;
   count_in(*tally, size);
-  if (heap.whole_program != nullptr) [[unlikely]]
-    count_in(*heap.whole_program, size);
   return true;
 }
 

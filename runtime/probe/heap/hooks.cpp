@@ -1,5 +1,7 @@
 #include "probe/heap/hooks.h"
 
+#include <algorithm>
+
 #include "probe/heap/allocations.h"
 #include "probe/heap/events.h"
 

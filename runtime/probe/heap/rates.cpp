@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "probe/core/process.h"
+#include "probe/core/thread.h"
 
 namespace nexus::probe {
 namespace {
@@ -46,7 +46,12 @@ void start_heap_file(HeapFile& file, bool wants_all_threads) {
   }
   heap_epoch.fetch_add(1);
   find_finest_listed();
+  // Now the threads can be told.
   heap_epoch.fetch_add(1);
+  Process& self = process();
+  for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
+    if (Thread* thread = self.slots[slot].load()) thread->heap.interrupt();
+  }
 }
 
 void add_sampled_bytes(HeapFile& file, uint64_t bytes) {

@@ -20,16 +20,23 @@ struct HeapFile {
   HeapFile* next_listed;
 };
 
+struct Scope;
+
 // It belongs to the slot, and serves one thread after another.
 struct HeapState {
-  uint64_t epoch;         // while this is not heap_epoch, the rest is out of date
-  uint64_t outside_rate;  // for the calls that are open on other threads
-  ByteSampler sampler;
-  Table<wire::HeapTally> tallies;
-  wire::HeapTally* whole_program;  // null unless that is profiled, and then every thread is inside it
+  // Sends the thread's next allocation down the slow path. Any thread may do so.
+  void interrupt() { quick_end.store(nullptr, std::memory_order_relaxed); }
 
-  ByteSampler thinner;   // where `sampler` has been finer than any file wanted
-  uint64_t wanted_rate;  // what `outside_rate` would best have been for the last sample
+  // The quick path serves while the thread's top scope is below this.
+  std::atomic<const Scope*> quick_end;
+  // By function, and at 0 for outside every call. Their rates include `outside_rate`.
+  Table<wire::HeapTally> tallies;
+  ByteSampler sampler;
+
+  uint64_t epoch;         // while this is not heap_epoch, the rates are out of date
+  uint64_t outside_rate;  // for the calls that are open on other threads
+  ByteSampler thinner;    // where `sampler` has been finer than any file wanted
+  uint64_t wanted_rate;   // what `outside_rate` would best have been for the last sample
   uint64_t allocations;
   uint64_t named_at;          // a count, at which the thread's name was read
   wire::HeapTally uncounted;  // stands in for the functions that have no tally
