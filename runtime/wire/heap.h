@@ -14,9 +14,10 @@ namespace nexus::wire {
 // What one slot's threads have allocated inside one function. Only the slot's thread writes.
 struct HeapTally {
   uint64_t allocs;
-  // These two are the probe's own. They lie here to share the cache line, and a wrong value can harm only the profile.
+  // These three are the probe's own. They lie here to share the cache line, and a wrong value can harm only the profile.
   uint64_t rate;
   uint64_t counted_as;
+  uint32_t found_for;
   uint64_t bytes;
 };
 

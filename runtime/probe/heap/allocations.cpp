@@ -123,6 +123,8 @@ Thread* adopt_allocating_thread() {
   const sys::BlockedSignals blocked;
   if (!heap.tallies.set(0, whole != nullptr ? &heap_tally_of(*thread, whole->index) : &heap.uncounted))
     return nullptr;
+  heap.last_tally = heap.tallies.at(0);
+  heap.last_tally->found_for = 0;
   heap.sampler.seed(count_in_handler() ^ uint64_t{thread->tid} << 40);
   heap.thinner.seed(~count_in_handler());
   heap.uncounted.rate = heap.outside_rate = heap.wanted_rate = finest_outside_rate();

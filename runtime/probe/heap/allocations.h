@@ -25,8 +25,14 @@ extern constinit std::atomic<const Function*> whole_program_function;
   if (top >= thread.heap.quick_end.load(std::memory_order_relaxed) || top->call == Scope::kClosed)
       [[unlikely]]
     return false;
-  wire::HeapTally* const tally = thread.heap.tallies.find(top->function);
-  if (tally == nullptr || !thread.heap.sampler.passes_over(size, tally->rate)) [[unlikely]]
+  wire::HeapTally* tally = thread.heap.last_tally;
+  if (tally->found_for != top->function) [[unlikely]] {
+    tally = thread.heap.tallies.find(top->function);
+    if (tally == nullptr) return false;
+    tally->found_for = top->function;
+    thread.heap.last_tally = tally;
+  }
+  if (!thread.heap.sampler.passes_over(size, tally->rate)) [[unlikely]]
     return false;
   count_in(*tally, size);
   return true;

@@ -31,6 +31,8 @@ struct HeapState {
   std::atomic<const Scope*> quick_end;
   // By function, and at 0 for outside every call. Their rates include `outside_rate`.
   Table<wire::HeapTally> tallies;
+  // The one that was last looked up. Until the CPU knows where a sum goes, it may hold back the loads that follow.
+  wire::HeapTally* last_tally;
   ByteSampler sampler;
 
   uint64_t epoch;         // while this is not heap_epoch, the rates are out of date
