@@ -69,8 +69,10 @@ class FakeProbe {
       case 9:
       case 10:
         return add_event();
+      case 11:
+        return add_heap_event();
       default:
-        return add_sample();
+        return push(samples_, take_record());
     }
   }
 
@@ -142,7 +144,7 @@ class FakeProbe {
     std::memcpy(&words[words.size() - (sizeof item / 8)], &item, sizeof item);
   }
 
-  void add_sample() {
+  std::vector<uint64_t> take_record() {
     const auto reading = [&] { return input_.flag() ? kUnread : input_.number(); };
     RecordHeader header{0,
                         input_.byte(),
@@ -187,7 +189,23 @@ class FakeProbe {
     for (int i = 0; i < header.fingerprints; ++i) append(words, modules_.take_fingerprint(input_));
     header.words = static_cast<uint32_t>(words.size());
     std::memcpy(words.data(), &header, sizeof header);
-    push(samples_, words);
+    return words;
+  }
+
+  // Few addresses, so that frees meet their blocks.
+  void add_heap_event() {
+    RingWriter& writer = heap_[input_.below(2)];
+    if (writer.ring() == nullptr) {
+      add_block<HeapTally>(BlockKind::HeapTally, input_.byte() % profiled_)->allocs = input_.number();
+      return add_ring(writer, BlockKind::HeapRing);
+    }
+    HeapOrder& order = header().heap;
+    const HeapEventKind kind{input_.below(5)};
+    if (kind == HeapEventKind::Gap) return order.gap_before.store(order.next);
+    std::vector<uint64_t> words = {order.next++, static_cast<uint64_t>(kind), input_.below(4),
+                                   input_.number(), input_.number() >> 16};
+    if (kind == HeapEventKind::Allocation) std::ranges::copy(take_record(), std::back_inserter(words));
+    push(writer, words);
   }
 
   void add_loss() {
@@ -228,6 +246,7 @@ class FakeProbe {
   RingWriter samples_;
   RingWriter verdicts_;
   RingWriter traces_[2];
+  RingWriter heap_[2];
   bool is_well_formed_ = true;
 };
 

@@ -14,9 +14,10 @@ SOURCES = Path(__file__).resolve().parent
 ROOT = SOURCES.parents[1]
 # These follow from soak.cpp.
 CALLS_PER_ROUND = {"whole_round": 1, "in_thread": 3, "throwing": 1, "in_library": 1, "in_fiber": 1, "resting": 1,
-                   "contending": 1}
+                   "contending": 1, "allocating": 1}
 CALLS_PER_CHILD = {"after_fork": 2, "after_exec": 1}
 ROUNDS_PER_CHILD = 50
+BLOCKS, BLOCK_SIZE = 40, 100
 PATIENCE_SECONDS = 60
 
 
@@ -49,7 +50,8 @@ class Run:
         self.program, self.folder = program, folder
         folder.mkdir()
         self.progress = folder / "progress"
-        environment = {**os.environ, "NEXUS_OPTIONS": f"quiet hz=10000 trace_file=trace.json {options}"}
+        always = "quiet hz=10000 trace_file=trace.json memory=on memory@*allocating=all"
+        environment = {**os.environ, "NEXUS_OPTIONS": f"{always} {options}"}
         with self.progress.open("w") as progress:
             self.process = subprocess.Popen([program.binary, str(seconds), program.library], cwd=folder,
                                             env=environment, stdout=progress, stderr=subprocess.PIPE, text=True)
@@ -96,8 +98,21 @@ class Run:
             calls[name] = sum(entry["calls"] for entry in self.summary(*own)["calls"]) if own else 0
         return calls
 
-    def summary(self, *profiles: Path) -> dict[str, Any]:
-        return dict(json.loads(self.program.ask("top", "--json", *profiles)))
+    def summary(self, *words: str | Path) -> dict[str, Any]:
+        return dict(json.loads(self.program.ask("top", "--json", *words)))
+
+    def check_memory(self, unfinished_rounds: int) -> int:
+        """Returns the number of blocks."""
+        path = self.folder / "allocating.pb"
+        if not path.exists():
+            return 0
+        allocated, in_use = (self.summary("--type", name, path) for name in ["alloc_objects", "inuse_space"])
+        blocks, rounds = allocated["calls"][0]["allocs"], self.rounds()
+        require(BLOCKS * rounds <= allocated["total"] <= blocks <= BLOCKS * (rounds + unfinished_rounds),
+                f"{path}: {blocks} blocks were counted and {allocated['total']} sampled in {rounds} rounds")
+        require(in_use["total"] <= BLOCKS * BLOCK_SIZE if unfinished_rounds else in_use["total"] == BLOCK_SIZE,
+                f"{path}: {in_use['total']} bytes are in use")
+        return int(blocks)
 
     def check_calls(self, unfinished_rounds: int) -> int:
         """Returns the number of calls."""

@@ -6,6 +6,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <latch>
 #include <memory>
@@ -23,6 +24,8 @@ namespace {
 // program.py expects the calls that follow from these.
 constexpr int kThreads = 3;
 constexpr long kRoundsPerChild = 50;
+constexpr int kBlocks = 40;
+constexpr size_t kBlockSize = 100;
 
 [[nexus::trace]] void traced() { work(); }
 [[nexus::profile]] void in_thread(std::latch& all_alive) {
@@ -114,6 +117,18 @@ void run_child(long round) {
   std::this_thread::sleep_for(std::chrono::milliseconds(15));
 }
 
+// Another thread frees all of a round's blocks but one, which the next round does.
+void* blocks[kBlocks];
+[[nexus::profile("threads=caller")]] void allocating() {
+  free(blocks[0]);
+  for (void*& block : blocks) block = malloc(kBlockSize);
+}
+
+void hand_over_blocks() {
+  allocating();
+  const std::jthread freeing([] { std::for_each(blocks + 1, blocks + kBlocks, free); });
+}
+
 // The lock is freed while samples still ask who holds it, and its holder is a new thread that makes no call.
 [[nexus::profile("locks=on")]] void contending(long round) {
   const auto mutex = std::make_unique<std::mutex>();
@@ -139,6 +154,7 @@ int main(int argc, char** argv) {
   for (long round = 0; std::chrono::steady_clock::now() < end; ++round) {
     whole_round(round, argv[2]);
     contending(round);
+    hand_over_blocks();
     resting();
     if (round == 0) dprintf(STDOUT_FILENO, "%d\n", collector_pid());
     dprintf(STDOUT_FILENO, ".");

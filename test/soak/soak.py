@@ -72,13 +72,14 @@ def soak(program: Program, folder: Path, seconds: int) -> list[str]:
     finally:
         run.process.kill()
     grown = report_growth(history)
-    calls = run.check_calls(unfinished_rounds=0)
+    calls, blocks = run.check_calls(unfinished_rounds=0), run.check_memory(unfinished_rounds=0)
     summary = run.summary(folder / "whole_round.pb")
     require(summary["samples"] > 0, "nothing was sampled")
     locks = run.summary(folder / "contending.pb").get("locks", [])
     require(any(lock["holders"] for lock in locks), "no lock's holder was found")
     rounds = run.rounds()
-    print(f"{seconds} s, {rounds} rounds, {children_of(rounds)} forks and execs, all {calls} calls counted")
+    print(f"{seconds} s, {rounds} rounds, {children_of(rounds)} forks and execs, all {calls} calls "
+          f"and {blocks} blocks counted")
     print(f"whole_round: {summary['samples']} samples at {summary['rate_hz']} Hz, {summary['lost']} lost", flush=True)
     return grown
 
@@ -93,6 +94,7 @@ def kill_runs(program: Program, folder: Path, count: int, seed: int) -> None:
         run.process.kill()
         run.wait(-signal.SIGKILL)
         run.check_calls(unfinished_rounds=1)
+        run.check_memory(unfinished_rounds=1)
         without_files += not run.files()
         in_first_round += run.rounds() == 0
         shutil.rmtree(folder)
