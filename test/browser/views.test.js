@@ -163,3 +163,12 @@ await check("locks are listed by time waited, and holders have their own colour"
   await flame.press("i");
   assert.deepEqual([await flame.colourAt(6, 0.5), await flame.colourAt(7, 0.5)], ["green", "blue"]);
 });
+
+await check("memory is in the menu, the calls and the source", "memory.html", async (flame, page) => {
+  assert.match((await flame.rows("#calls"))[0], /^load 2 .* 100 100.00KiB/);
+  await page.getByLabel("sample type").selectOption("inuse_space");
+  assert.match(await flame.text("#summary"), /^200.00KiB inuse_space · \d{4}-/);
+  await flame.press("m", "5");
+  const lines = await flame.rows(".listing");
+  assert.ok(lines.some((line) => /^200.00KiB 200.00KiB 100.0% 7 .*The line that allocates/.test(line)));
+});

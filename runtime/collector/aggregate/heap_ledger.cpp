@@ -1,11 +1,17 @@
 #include "collector/aggregate/heap_ledger.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "profile/memory_types.h"
 #include "report/units.h"
 
 namespace nexus::collector {
+namespace {
+
+constexpr uint64_t kSamplesForPeak = 16;
+
+}  // namespace
 
 void HeapLedger::extend(Layout& layout) {
   layout.first_level = layout.sample_types.size() + profile::kFirstMemoryLevel;
@@ -22,6 +28,7 @@ std::shared_ptr<HeapLedger::Account> HeapLedger::allocate(SampleKey key, HeapAmo
   if (account == nullptr) account = std::make_shared<Account>();
   account->allocated.objects += amount.objects;
   account->allocated.bytes += amount.bytes;
+  if (amount.objects > 1) coarsest_ = std::max(coarsest_, amount.bytes);
   restore(*account, amount);
   return account;
 }
@@ -63,9 +70,17 @@ void HeapLedger::add_to(Delta& delta) {
       add_values(delta.new_samples[entry.first], values);
     return entry.second.use_count() == 1 && account.at_peak == 0;
   });
-  if (written_off_ == 0) return;
-  delta.remarks.notes.push_back("up to " + report::format_value(static_cast<int64_t>(written_off_), "bytes") +
-                                " more may be in use: frees were lost while the collector did not answer");
+  const auto size = [](uint64_t bytes) { return report::format_value(static_cast<int64_t>(bytes), "bytes"); };
+  std::vector<std::string>& notes = delta.remarks.notes;
+  // The highest of many noisy sums is too high.
+  if (coarsest_ > peak_ / kSamplesForPeak) {
+    notes.push_back("the peak and what is in use are rough, as a sample stands for up to " + size(coarsest_) +
+                    "; give memory a smaller size, or all");
+  }
+  if (written_off_ != 0) {
+    notes.push_back("up to " + size(written_off_) +
+                    " more may be in use: frees were lost while the collector did not answer");
+  }
 }
 
 }  // namespace nexus::collector

@@ -51,6 +51,7 @@ class HeapLedger {
   uint64_t peak_ = 0;
   uint64_t peak_number_ = 0;
   uint64_t written_off_ = 0;
+  uint64_t coarsest_ = 0;  // the most bytes that a sample of several blocks has stood for
   bool changed_ = false;
 };
 

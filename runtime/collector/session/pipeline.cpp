@@ -21,7 +21,8 @@ void Pipeline::take_in(const Turn& turn) {
   if (tap_ != nullptr) tap_->add(samples, batch_.lost, batch_.heap);
   aggregator_.add(samples, std::exchange(batch_.lost, 0));
   aggregator_.add(batch_.heap);
-  batch_.heap.clear();
+  // A burst of events must not keep its room.
+  batch_.heap = std::vector<HeapEvent>();
 }
 
 }  // namespace nexus::collector

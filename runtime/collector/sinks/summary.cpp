@@ -72,9 +72,11 @@ std::vector<std::string> notes_on(const profile::Profile& profile, const Remarks
   const auto note_flaws = [&](size_t type, const char* whole, const Remarks& causes) {
     const profile::Flaws flaws = profile::flaws_of(profile, type);
     for (const profile::Flaw flaw : flaws.notable()) {
-      notes.push_back(absl::StrFormat("%.1f%%%s is %s: %s", 100 * flaws.share(flaw), whole,
-                                      std::string(profile::name_of(flaw)),
-                                      explain(flaw, profile, type, causes)));
+      std::string cause = ": " + explain(flaw, profile, type, causes);
+      if (std::ranges::any_of(notes, [&](const std::string& note) { return note.ends_with(cause); }))
+        cause = ", for the same reason";
+      notes.push_back(absl::StrFormat("%.1f%%%s is %s%s", 100 * flaws.share(flaw), whole,
+                                      std::string(profile::name_of(flaw)), cause));
     }
   };
   note_flaws(profile.default_type, "", remarks);

@@ -2,6 +2,7 @@
 // RUN: %{cxx} -O2 %s %{link} && ./a.out 2> stderr && %{judge} load.pb && FileCheck %s --input-file stderr
 // RUN: rm load.pb && { NEXUS_OPTIONS=flush_interval=1h %{await} ./a.out kill; test $? = 137; } && %{judge} load.pb
 // CHECK: load.pb: 2 calls {{.*}}; 12.02MiB allocated, 4.01MiB at the peak, 7.81KiB in use
+// CHECK-NOT: rough
 // EXPECT: stat("allocs") == 46 and stat("alloc_bytes") == total("alloc_space") == 12 * 2**20 + 2 * 10000
 // EXPECT: total("inuse_space") == total("inuse_space", "^make_nodes < load") == 8000 and total("inuse_objects") == 16
 // EXPECT: total("peak_space", "^big_buffer") == 4 * 2**20 and total("peak_space", "^make_nodes") == 14000

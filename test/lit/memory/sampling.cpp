@@ -1,6 +1,6 @@
 // With memory=on each file finds its own interval: a tenth of the bytes is right whether they are 1 MB or 100 GB, and
 // whether they come among the others or last.
-// RUN: %{cxx} -O2 %s %{link} && ./a.out > truth
+// RUN: %{cxx} -O2 %s %{link} && ./a.out 2> stderr && grep 'fixed.pb.*are rough, as a sample stands for up to 64.00KiB' stderr
 // RUN: %{judge} little.pb && %{judge} little.pb LITTLE && %{judge} much.pb && %{judge} much.pb MUCH
 // RUN: %{judge} fixed.pb FIXED
 // EXPECT: near(total("alloc_space"), stat("alloc_bytes"), 0.02) and near(total("alloc_objects"), stat("allocs"), 0.15)
