@@ -1,10 +1,14 @@
-// Switches the recording of memory on. Until then nothing is hooked. All of it runs inside a SettingUp and outside
+// Switches the recording of memory on. Until then nothing is hooked. It runs inside a SettingUp and outside
 // Process::lock, and the first use takes the loader's lock.
 #pragma once
 
 #include "probe/core/program.h"
 
 namespace nexus::probe {
+
+// As the runtime is loaded, outside a SettingUp. Later the program may have copied pointers to the allocator, or be a
+// child of fork in which the loader's lock is held for good.
+void hook_heap_if_asked();
 
 // Before a function is published. If the allocator cannot be seen, the function goes on without `memory`.
 void watch_heap_for(Function& function);

@@ -12,6 +12,7 @@
 #include "probe/cpu/handler.h"
 #include "probe/cpu/timers.h"
 #include "probe/demand/listen.h"
+#include "probe/heap/heap.h"
 #include "probe/launch/fork.h"
 #include "probe/launch/session.h"
 #include "probe/launch/unmatched_globs.h"
@@ -49,6 +50,7 @@ void on_thread_end(void* /*thread*/) {
   note_loading();
   watch_forks();
   keep_watcher_while_thread_lives();
+  hook_heap_if_asked();
   enter_whole_program();
   listen_if_asked();
 }

@@ -1,10 +1,11 @@
-// The hooks go in while other threads load libraries, allocate and fork. Each child does that anew.
+// For a scope macro the hooks go in at its first call: here while other threads load libraries, allocate and fork.
 // RUN: clang++ -O2 %{includes} -DLIBRARY -shared -fPIC -Wl,-z,now,-z,relro %s -o library.so
 // RUN: %{cxx} -O2 %s %{link} && NEXUS_OPTIONS=quiet %{await} ./a.out
 // RUN: nexus merge work.*.pb -o sum.pb && %{judge} sum.pb
 // EXPECT: stat("calls") == 20 and stat("alloc_bytes") == total("alloc_space") == 20 * 321
 // EXPECT: total("inuse_space") == 0
 #include <dlfcn.h>
+#include <nexus/nexus.h>
 #include <sys/wait.h>
 
 #include <atomic>
@@ -16,7 +17,10 @@
 extern "C" void in_library() { free(keep(malloc(321))); }
 #else
 using Call = void (*)();
-[[nexus::profile("work.%p.pb", "memory=all", "threads=caller")]] void work(Call call) { call(); }
+void work(Call call) {
+  NEXUS_PROFILE_SCOPE("work.%p.pb", "memory=all", "threads=caller");
+  call();
+}
 
 std::atomic<Call> loaded;
 std::atomic<bool> is_done;

@@ -13,6 +13,8 @@
 #include <dlfcn.h>
 #include <nexus/abi.h>
 
+#include <cstring>
+
 #include "Inputs/keep.h"
 
 #ifdef LIBRARY
@@ -39,11 +41,12 @@ OWN_FRAME void by_pointer() {
 }
 
 int main() {
-  const auto before = allocate_in_data;
   use(RTLD_LAZY, true);
   use(RTLD_NOW | RTLD_DEEPBIND, true);
   use(RTLD_NOW, false);
-  tell("is_hooked", allocate_in_data != before ? 1 : 0);
+  Dl_info found{};
+  REQUIRE(dladdr(reinterpret_cast<void*>(allocate_in_data), &found) != 0);
+  tell("is_hooked", strstr(found.dli_fname, "libnexus_rt") != nullptr ? 1 : 0);
   _exit(nexus_flush() == 1 ? 0 : 1);
 }
 #endif
