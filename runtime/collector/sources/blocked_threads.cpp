@@ -92,18 +92,26 @@ void BlockedThreads::follow_threads(Batch& batch) {
   });
 }
 
+const Function* BlockedThreads::function_named(std::string_view symbol) const {
+  // The compiler's parts and copies of a function have a suffix such as ".cold".
+  const auto found = by_symbol_.find(std::string(symbol.substr(0, symbol.find('.'))));
+  return found != by_symbol_.end() ? found->second : nullptr;
+}
+
 const Function* BlockedThreads::function_at(const Frame& frame) {
   for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
     const Function& function = host_.profiled[known_functions_];
     if (!function.symbol.empty()) by_symbol_.emplace(function.symbol, &function);
   }
   if (frame.binary == nullptr || by_symbol_.empty()) return nullptr;
-  const std::optional<SymbolTable::Match> symbol =
-      symbols_.try_emplace(frame.binary, *frame.binary, -1).first->second.find(frame.address);
-  if (!symbol) return nullptr;
-  // The compiler's parts and copies of a function have a suffix such as ".cold".
-  const auto found = by_symbol_.find(std::string(symbol->name.substr(0, symbol->name.find('.'))));
-  return found != by_symbol_.end() ? found->second : nullptr;
+  SymbolTable& table = symbols_.try_emplace(frame.binary, *frame.binary, -1).first->second;
+  if (std::exchange(functions_sought_in_[frame.binary], known_functions_) != known_functions_) {
+    for (const std::string_view name : table.names()) {
+      if (const Function* function = function_named(name)) have_symbols_.insert(function->index);
+    }
+  }
+  const std::optional<SymbolTable::Match> symbol = table.find(frame.address);
+  return symbol ? function_named(symbol->name) : nullptr;
 }
 
 // A call that is open at the glance, and began before the sample, was open then.
@@ -132,7 +140,6 @@ Scopes BlockedThreads::scopes_of(const Record& sample, const Glance& now) {
   for (const Frame& frame : stack.frames) {
     const Function* function = slot != nullptr ? function_at(frame) : nullptr;
     if (function == nullptr) continue;
-    seen_on_stacks_.insert(function->index);
     // slower_than needs to know the call. One that has ended is most likely the last that was seen open.
     const Scope* call = find_call(certain, function->index);
     if (call == nullptr) call = find_call(earlier, function->index);
@@ -144,7 +151,7 @@ Scopes BlockedThreads::scopes_of(const Record& sample, const Glance& now) {
   const OpenCalls& nearer = (2 * sample.time_ns < glance_.time_ns + now.time_ns ? glance_ : now).open;
   for (const Scope& scope : nearer.scopes_of(slot)) {
     const bool stack_would_show_it =
-        stack.root == Stack::Root::None && seen_on_stacks_.contains(scope.function);
+        stack.root == Stack::Root::None && have_symbols_.contains(scope.function);
     if (scope.relation == wire::Relation::Inside ? !stack_would_show_it
                                                  : nearer.is_open_elsewhere(scope.function, slot))
       add(scope);

@@ -47,6 +47,7 @@ class BlockedThreads : public Source {
   void add_samples(OutsideSampler& sampler, Batch& batch);
   [[nodiscard]] Scopes calls_around(const Record& sample, const Glance& later, const Slot* slot) const;
   Scopes scopes_of(const Record& sample, const Glance& now);
+  [[nodiscard]] const Function* function_named(std::string_view symbol) const;
   const Function* function_at(const Frame& frame);
 
   Host& host_;
@@ -60,7 +61,8 @@ class BlockedThreads : public Source {
   absl::node_hash_map<const Binary*, SymbolTable> symbols_;
   absl::flat_hash_map<std::string, const Function*> by_symbol_;
   size_t known_functions_ = 0;
-  absl::flat_hash_set<uint32_t> seen_on_stacks_;  // functions
+  absl::flat_hash_map<const Binary*, size_t> functions_sought_in_;
+  absl::flat_hash_set<uint32_t> have_symbols_;  // functions, which a whole stack would so show
 };
 
 }  // namespace nexus::collector

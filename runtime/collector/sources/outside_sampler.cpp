@@ -96,7 +96,9 @@ void OutsideSampler::mark(Record& poll, const Host& host) {
   poll.intervals.perf_ns = rings_->period_ns();
   Thread& thread = thread_of(poll.context.tid, host);
   poll.context.thread = thread.name;
-  const bool has_lost = std::exchange(thread.losses_at_poll, losses_) != losses_;
+  // The rings were read after the poll, so a loss may lie on either side of it.
+  const bool is_new_loss = std::exchange(thread.losses_at_poll, losses_) != losses_;
+  const bool has_lost = std::exchange(thread.loss_may_follow_poll, is_new_loss) || is_new_loss;
   poll.silence = has_lost ? Remainder::Lost : rings_->sees_kernel() ? Remainder::None : Remainder::Kernel;
 }
 

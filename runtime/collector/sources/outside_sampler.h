@@ -40,6 +40,7 @@ class OutsideSampler {
     std::string name;
     bool has_ended = false;
     uint64_t losses_at_poll = 0;
+    bool loss_may_follow_poll = false;
     uint64_t own_sp = 0;  // a place in the stack that it was born with
     // A thread that is born while events are being opened can have two for one CPU, and only the first one counts.
     absl::flat_hash_map<uint32_t, uint64_t> event_of_ring;

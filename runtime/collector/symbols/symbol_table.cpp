@@ -166,6 +166,13 @@ std::optional<SymbolTable::Match> SymbolTable::find(uint64_t address) {
   return std::nullopt;
 }
 
+std::vector<std::string_view> SymbolTable::names() const {
+  std::vector<std::string_view> names;
+  names.reserve(symbols_.size());
+  for (const Symbol& symbol : symbols_) names.push_back(text_at(symbol.name));
+  return names;
+}
+
 uint64_t SymbolTable::start_of_unnamed(uint64_t address) {
   // With no unwind table either, nothing tells which addresses are one function.
   return ranges().start_of(address).value_or(address);

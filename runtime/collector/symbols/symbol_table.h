@@ -29,6 +29,7 @@ class SymbolTable {
   SymbolTable(const Binary& binary, int debug_file);
 
   [[nodiscard]] std::optional<Match> find(uint64_t address);
+  [[nodiscard]] std::vector<std::string_view> names() const;
   // Where the code starts that has no symbol and holds `address`.
   [[nodiscard]] uint64_t start_of_unnamed(uint64_t address);
 
