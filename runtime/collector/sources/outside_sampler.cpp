@@ -28,7 +28,8 @@ bool OutsideSampler::collect(uint64_t& lost) {
   PerfRings::Haul haul = rings_->take();
   reports_ = std::move(haul.reports);
   lost += haul.lost;
-  losses_ += haul.was_full ? 1 : 0;
+  earlier_losses_ = losses_;
+  losses_ += haul.was_full || haul.lost != 0 ? 1 : 0;
   // Before Linux 5.13 the children of a fork inherit the events too.
   std::erase_if(reports_, [&](const PerfReport& report) { return report.pid != pid_; });
   const auto exec = std::find_if(reports_.rbegin(), reports_.rend(), [](const PerfReport& report) {
@@ -42,7 +43,8 @@ bool OutsideSampler::collect(uint64_t& lost) {
 
 OutsideSampler::Thread& OutsideSampler::thread_of(uint32_t tid, const Host& host) {
   const auto [entry, is_new] = threads_.try_emplace(tid);
-  if (is_new) entry->second = {.name = host.thread_name(tid), .losses_at_poll = losses_, .event_of_ring = {}};
+  if (is_new)
+    entry->second = {.name = host.thread_name(tid), .losses_at_poll = earlier_losses_, .event_of_ring = {}};
   return entry->second;
 }
 
@@ -71,7 +73,8 @@ std::vector<Record> OutsideSampler::take_records(const Host& host, StackFinisher
   for (PerfReport& report : std::exchange(reports_, {})) {
     if (report.kind == PerfReport::Kind::Birth) {
       std::string name = thread_of(report.parent, host).name;
-      threads_[report.tid] = {.name = std::move(name), .losses_at_poll = losses_, .event_of_ring = {}};
+      threads_[report.tid] = {
+          .name = std::move(name), .losses_at_poll = earlier_losses_, .event_of_ring = {}};
       continue;
     }
     Thread& thread = thread_of(report.tid, host);

@@ -55,6 +55,8 @@ class OutsideSampler {
   absl::flat_hash_map<uint32_t, Thread> threads_;
   std::vector<PerfReport> reports_;
   uint64_t losses_ = 0;  // how often the rings have been found too full
+  uint64_t earlier_losses_ =
+      0;  // before the last collect(), whose loss may be that of a thread which it first shows
 };
 
 }  // namespace nexus::collector
