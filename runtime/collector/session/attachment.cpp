@@ -1,5 +1,6 @@
 #include "collector/session/attachment.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
 
@@ -33,6 +34,22 @@ constexpr int kListings = 3;
 
 // Accounting keeps only the time that some scope wants.
 Scopes whole_process() { return {{.function = 0, .relation = wire::Relation::Other}}; }
+
+using Clocks = absl::flat_hash_map<uint32_t, uint64_t>;
+
+// A thread that execs takes the process's id, and keeps its own clock. The id's clock then seems to run backwards, or for
+// longer than it can have. Returns what must be added, modulo 2^64, to make it go on from where it was.
+uint64_t offset_after_exec(uint32_t pid, const Clocks& earlier, const Clocks& later, uint64_t longest_ns) {
+  if (!earlier.contains(pid)) return 0;
+  const uint64_t from_ns = earlier.at(pid);
+  const uint64_t to_ns = later.at(pid);
+  if (to_ns >= from_ns && to_ns - from_ns <= longest_ns) return 0;
+  std::optional<uint64_t> heirs_ns;
+  for (const auto& [tid, cpu_ns] : earlier) {
+    if (!later.contains(tid) && cpu_ns <= to_ns) heirs_ns = std::max(heirs_ns.value_or(0), cpu_ns);
+  }
+  return heirs_ns || to_ns < from_ns ? from_ns - heirs_ns.value_or(0) : 0;
+}
 
 }  // namespace
 
@@ -73,7 +90,9 @@ class Attachment::Session {
   Batch batch_;
   Accountant accountant_;
   Output output_;
-  std::vector<uint32_t> polled_;
+  Clocks polled_;
+  uint64_t census_ns_ = 0;
+  uint64_t first_threads_offset_ns_ = 0;
   uint64_t start_ns_ = 0;
   uint64_t end_ns_ = 0;
   uint64_t next_census_ns_ = 0;
@@ -138,18 +157,26 @@ void Attachment::Session::take_census(bool is_first) {
   const Host& host = process_->host();
   // A listing of /proc can skip a thread while others end.
   std::vector<uint32_t> tids = host.list_threads();
-  tids.insert(tids.end(), polled_.begin(), polled_.end());
+  for (const auto& [tid, cpu_ns] : polled_) tids.push_back(tid);
   std::ranges::sort(tids);
   tids.erase(std::ranges::unique(tids).begin(), tids.end());
-  polled_.clear();
+  const Clocks earlier = std::exchange(polled_, {});
+  const uint64_t earlier_ns = std::exchange(census_ns_, base::now_ns());
+  std::optional<size_t> of_first_thread;
   for (const uint32_t tid : tids) {
     Record poll = make_record(RecordKind::Poll);
     const std::optional<uint64_t> cpu_ns = read_cpu_ns(host, tid);
     if (!cpu_ns) continue;
-    polled_.push_back(tid);
+    polled_[tid] = *cpu_ns;
+    if (tid == pid_) of_first_thread = batch_.records.size();
     poll.context.tid = tid;
     poll.readings.cpu_ns = *cpu_ns;
     batch_.records.push_back(std::move(poll));
+  }
+  if (of_first_thread) {
+    const uint64_t longest_ns = base::now_ns() - earlier_ns + (2 * host.setup().tick_ns);
+    first_threads_offset_ns_ += offset_after_exec(pid_, earlier, polled_, longest_ns);
+    batch_.records[*of_first_thread].readings.cpu_ns += first_threads_offset_ns_;
   }
   if (is_first) process_ns = base::read_clock(process_clock_);
   Record& census = batch_.records.emplace_back(make_record(RecordKind::Census));
