@@ -14,8 +14,9 @@ constexpr int kExitFailedCheck = 1;
 constexpr int kExitBadInput = 2;
 
 struct Option {
-  std::string names;       // "-o,--output", or "IN" for a positional argument
-  std::string value_name;  // "OUT"
+  std::string names;  // "-o,--output", or "IN" for a positional argument
+  std::string
+      value_name;  // "OUT". A flag has none; with a text as its target, it gives "on" or what follows its "="
   std::string help;
   std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
   bool required = false;

@@ -38,6 +38,12 @@ void add_option(CLI::App& app, const Option& option) {
     app.add_flag_callback(option.names, [target = *flag] { *target = true; }, option.help);
     return;
   }
+  if (option.value_name.empty() && option.names.starts_with('-')) {
+    app.add_flag(option.names, option.help)->each([&option](const std::string& value) {
+      *std::get<std::optional<std::string>*>(option.target) = value == "true" ? "on" : value;
+    });
+    return;
+  }
   const auto store = [&option](const CLI::results_t& results) {
     const std::vector<std::string> values = as_typed(results);
     if (auto* const* list = std::get_if<std::vector<std::string>*>(&option.target)) **list = values;

@@ -29,10 +29,10 @@ struct RunArguments {
   std::optional<std::string> hz;
   std::optional<std::string> threads;
   std::optional<std::string> listen;
+  std::optional<std::string> memory;
   bool wall = false;
   bool locks = false;
   bool whole = false;
-  bool memory = false;
   bool no_source = false;
   std::vector<std::string> words;
   std::vector<std::string> program_arguments;
@@ -41,11 +41,14 @@ struct RunArguments {
 absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, options::Settings& settings) {
   const char* given = std::getenv("NEXUS_OPTIONS");
   std::string text = given != nullptr ? given : "";
+  // The bare flag leaves an interval alone that the environment has chosen.
+  const bool has_memory = arguments.memory == "on" && settings_in(text).memory.is_on;
   for (const auto& [key, value] : {std::pair("delay", arguments.delay),
                                    {"duration", arguments.duration},
                                    {"hz", arguments.hz},
                                    {"threads", arguments.threads},
-                                   {"listen", arguments.listen}}) {
+                                   {"listen", arguments.listen},
+                                   {"memory", has_memory ? std::nullopt : arguments.memory}}) {
     if (!value) continue;
     base::Message error;
     if (!settings.set(key, *value, options::Reach::Process, error)) {
@@ -54,7 +57,6 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
     // A socket's path may hold spaces, commas and quotes.
     absl::StrAppend(&text, " ", key, "='", absl::StrReplaceAll(*value, {{"'", "''"}}), "'");
   }
-  if (arguments.memory && !settings_in(text).memory.is_on) text += " memory=on";
   if (arguments.no_source) text += " source=off";
   if (arguments.locks) text += " locks=on";
   return arguments.wall ? text + " clock=wall" : text;
@@ -132,33 +134,33 @@ int build_and_run(const RunArguments& arguments) {
 
 Command run_command() {
   const auto arguments = std::make_shared<RunArguments>();
-  return {.name = "run",
-          .summary = "Compile sources or take a built program, run it, and draw its flame graph",
-          .examples =
-              "  nexus run slow.cpp\n"
-              "  nexus run -o parse.html -Iinclude parser.cpp main.cpp -lz -- input.txt\n"
-              "  nexus run --delay 10s --duration 30s ./server -- --port 8080",
-          .options = {{"-o,--output", "OUT", "A file of any output format (default flamegraph.html)",
-                       &arguments->output},
-                      {"--delay", "D", "Start sampling this long after the first profiled call",
-                       &arguments->delay},
-                      {"--duration", "D", "Sample this long, write the output, and let the program run on",
-                       &arguments->duration},
-                      {"--hz", "N", "Samples per second and thread (default 1000)", &arguments->hz},
-                      {"--wall", "", "Count blocked time too", &arguments->wall},
-                      {"--memory", "", "Record allocations too", &arguments->memory},
-                      {"--locks", "", "Count blocked time, and show who held the locks that were waited for",
-                       &arguments->locks},
-                      {"--threads", "all|caller",
-                       "Sample every thread, or only those inside a profiled function", &arguments->threads},
-                      {"--whole", "", "Profile the whole program, also if functions are annotated",
-                       &arguments->whole},
-                      {"--listen", "ADDRESS",
-                       "Also serve profiles over HTTP, on PORT, HOST:PORT or unix:PATH", &arguments->listen},
-                      no_source_option(arguments->no_source)},
-          .run = [arguments] { return build_and_run(*arguments); },
-          .other_arguments = &arguments->words,
-          .after_dashes = &arguments->program_arguments};
+  return {
+      .name = "run",
+      .summary = "Compile sources or take a built program, run it, and draw its flame graph",
+      .examples =
+          "  nexus run slow.cpp\n"
+          "  nexus run -o parse.html -Iinclude parser.cpp main.cpp -lz -- input.txt\n"
+          "  nexus run --delay 10s --duration 30s ./server -- --port 8080",
+      .options =
+          {{"-o,--output", "OUT", "A file of any output format (default flamegraph.html)",
+            &arguments->output},
+           {"--delay", "D", "Start sampling this long after the first profiled call", &arguments->delay},
+           {"--duration", "D", "Sample this long, write the output, and let the program run on",
+            &arguments->duration},
+           {"--hz", "N", "Samples per second and thread (default 1000)", &arguments->hz},
+           {"--wall", "", "Count blocked time too", &arguments->wall},
+           {"--memory", "", "Record allocations too; --memory=all takes every stack", &arguments->memory},
+           {"--locks", "", "Count blocked time, and show who held the locks that were waited for",
+            &arguments->locks},
+           {"--threads", "all|caller", "Sample every thread, or only those inside a profiled function",
+            &arguments->threads},
+           {"--whole", "", "Profile the whole program, also if functions are annotated", &arguments->whole},
+           {"--listen", "ADDRESS", "Also serve profiles over HTTP, on PORT, HOST:PORT or unix:PATH",
+            &arguments->listen},
+           no_source_option(arguments->no_source)},
+      .run = [arguments] { return build_and_run(*arguments); },
+      .other_arguments = &arguments->words,
+      .after_dashes = &arguments->program_arguments};
 }
 
 }  // namespace nexus::cli
