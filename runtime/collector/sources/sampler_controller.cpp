@@ -24,6 +24,8 @@ constexpr uint64_t kListingInChurn = 4 * base::kMillisecond;
 constexpr uint64_t kBrief = 8 * base::kMillisecond;
 constexpr uint64_t kSlowCheck = 100 * base::kMillisecond;
 constexpr uint64_t kIdleAfter = base::kSecond;
+// Time alone is no sign of rest: a first call may have waited all of it for a collector that was held up.
+constexpr uint64_t kQuietChecks = 3;
 constexpr int kSpareDescriptors = 64;
 constexpr uint64_t kChurnLasts = 250 * base::kMillisecond;
 
@@ -161,7 +163,8 @@ bool SamplerController::is_in_use(uint64_t now_ns) {
                             }
                           }));
     if (std::exchange(activity_, activity) != activity || is_open || last_use_ns_ == 0) last_use_ns_ = now_ns;
-    return now_ns - last_use_ns_ < kIdleAfter;
+    quiet_checks_ = last_use_ns_ == now_ns ? 0 : quiet_checks_ + 1;
+    return now_ns - last_use_ns_ < kIdleAfter || quiet_checks_ < kQuietChecks;
   }
   return !is_idle_ || last_use_ns_ == now_ns;
 }

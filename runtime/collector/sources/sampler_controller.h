@@ -76,6 +76,7 @@ class SamplerController {
   uint64_t activity_ = 0;
   uint64_t next_activity_check_ns_ = 0;
   uint64_t last_use_ns_ = 0;
+  uint64_t quiet_checks_ = 0;
   uint64_t next_listing_ns_ = 0;
   uint64_t calm_from_ns_ = 0;
   uint64_t churn_until_ns_ = 0;  // threads have ended lately
