@@ -14,10 +14,31 @@ namespace nexus::probe {
 
 constexpr size_t padded_in_note(size_t size) { return (size + 3) & ~size_t{3}; }
 
-// Calls visit(start, description) for each of Nexus's notes of that type.
+// Calls visit(bias, segments) for each module, none of which can be unloaded meanwhile.
 template <class Visit>
-void for_each_note(uint32_t type, Visit visit) {
-  auto visit_segment = [&](std::string_view rest) {
+void for_each_loaded(Visit visit) {
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, size_t, void* visitor) {
+        (*static_cast<Visit*>(visitor))(module->dlpi_addr, std::span(module->dlpi_phdr, module->dlpi_phnum));
+        return 0;
+      },
+      &visit);
+}
+
+using Segments = std::span<const ElfW(Phdr)>;
+
+// `start` is without the module's bias.
+inline bool is_loaded(Segments segments, uint64_t start, uint64_t size, uint32_t flags = PF_R) {
+  return std::ranges::any_of(segments, [&](const ElfW(Phdr) & each) {
+    return each.p_type == PT_LOAD && (each.p_flags & flags) == flags && each.p_vaddr <= start &&
+           start - each.p_vaddr <= each.p_memsz && size <= each.p_memsz - (start - each.p_vaddr);
+  });
+}
+
+// Calls visit(start, description) for each of a module's notes of that type that are Nexus's.
+template <class Visit>
+void for_each_note_of(uint64_t bias, Segments segments, uint32_t type, Visit visit) {
+  const auto visit_segment = [&](std::string_view rest) {
     for (ElfW(Nhdr) note{}; rest.size() >= sizeof note;) {
       std::memcpy(&note, rest.data(), sizeof note);
       const size_t description = sizeof note + padded_in_note(note.n_namesz);
@@ -29,35 +50,49 @@ void for_each_note(uint32_t type, Visit visit) {
       rest.remove_prefix(size);
     }
   };
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t, void* visitor) {
-        const std::span segments(module->dlpi_phdr, module->dlpi_phnum);
-        for (const ElfW(Phdr) & notes : segments) {
-          // Tools that edit binaries may leave a note where nothing is loaded.
-          const auto holds_notes = [&](const ElfW(Phdr) & loaded) {
-            return loaded.p_type == PT_LOAD && loaded.p_vaddr <= notes.p_vaddr &&
-                   notes.p_vaddr + notes.p_memsz <= loaded.p_vaddr + loaded.p_memsz;
-          };
-          if (notes.p_type != PT_NOTE || std::ranges::none_of(segments, holds_notes)) continue;
-          (*static_cast<decltype(visit_segment)*>(visitor))(
-              {reinterpret_cast<const char*>(module->dlpi_addr + notes.p_vaddr), notes.p_memsz});
-        }
-        return 0;
-      },
-      &visit_segment);
+  for (const ElfW(Phdr) & notes : segments) {
+    // Tools that edit binaries may leave a note where nothing is loaded.
+    if (notes.p_type == PT_NOTE && is_loaded(segments, notes.p_vaddr, notes.p_memsz))
+      visit_segment({reinterpret_cast<const char*>(bias + notes.p_vaddr), notes.p_memsz});
+  }
+}
+
+template <class Visit>
+void for_each_note(uint32_t type, Visit visit) {
+  for_each_loaded([&](uint64_t bias, Segments segments) { for_each_note_of(bias, segments, type, visit); });
+}
+
+// A library is listed while another thread still loads it. Until it is relocated, its pointers are null or lack the bias.
+inline bool is_relocated(const nexus_site& site, uint64_t bias) {
+  const auto is_ready = [bias](const void* pointer) {
+    return pointer == nullptr || reinterpret_cast<uint64_t>(pointer) >= bias;
+  };
+  if (site.name == nullptr || !is_ready(site.name) || !is_ready(site.symbol) ||
+      !is_ready(site.default_file) || !is_ready(static_cast<const void*>(site.arguments))) {
+    return false;
+  }
+  for (const char* const* argument = site.arguments; argument != nullptr && *argument != nullptr;
+       ++argument) {
+    if (!is_ready(*argument)) return false;
+  }
+  return true;
 }
 
 // Every site that the plugin has made, whether or not it has been met. Those of the scope macros are in no table.
 template <class Visit>
 void for_each_site(Visit visit) {
-  for_each_note(NEXUS_NOTE_SITES, [&](const char* note, std::string_view description) {
-    int32_t offsets[2] = {};
-    if (description.size() != sizeof offsets) return;
-    std::memcpy(offsets, description.data(), sizeof offsets);
-    const auto at = [&](int32_t offset) {
-      return reinterpret_cast<nexus_inline_site*>(reinterpret_cast<intptr_t>(note) + offset);
-    };
-    for (nexus_inline_site* site = at(offsets[0]); site < at(offsets[1]); ++site) visit(site->site);
+  for_each_loaded([&](uint64_t bias, Segments segments) {
+    for_each_note_of(bias, segments, NEXUS_NOTE_SITES, [&](const char* note, std::string_view description) {
+      int32_t offsets[2] = {};
+      if (description.size() != sizeof offsets) return;
+      std::memcpy(offsets, description.data(), sizeof offsets);
+      const auto at = [&](int32_t offset) {
+        return reinterpret_cast<nexus_inline_site*>(reinterpret_cast<intptr_t>(note) + offset);
+      };
+      for (nexus_inline_site* site = at(offsets[0]); site < at(offsets[1]); ++site) {
+        if (is_relocated(site->site, bias)) visit(site->site);
+      }
+    });
   });
 }
 

@@ -117,7 +117,7 @@ void report_option_globs() {
   for (const options::Environment::Item& item : environment().items()) {
     if (item.pattern.empty() || item.was_applied) continue;
     Search search(item.pattern);
-    for_each_site([&](const nexus_site& site) { search.offer(site.name != nullptr ? site.name : ""); });
+    for_each_site([&](const nexus_site& site) { search.offer(site.name); });
     search.offer_called_functions();
     // A process without any annotated function has only inherited the options.
     if (!search.has_match() && search.has_names())
