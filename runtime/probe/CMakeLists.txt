@@ -31,7 +31,7 @@ nexus_probe_part(
   core/clock.cpp core/file_name.cpp core/pretty_name.cpp core/process_lock.cpp core/readiness.cpp core/sites.cpp
   core/startup.cpp
   cpu/install_handler.cpp
-  demand/listen.cpp
+  demand/listen.cpp demand/met_sites.cpp demand/waking.cpp
   heap/allocations.cpp heap/events.cpp heap/heap.cpp heap/hooks.cpp heap/install.cpp heap/module.cpp heap/rates.cpp
   launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
   launch/named_descriptor.cpp launch/whole_program.cpp

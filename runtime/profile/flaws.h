@@ -25,6 +25,9 @@ std::string_view name_of(Flaw flaw);
 // A user is told of flaws once they cover more than this part of a profile.
 constexpr double kNotableFlawShare = 0.02;
 
+// A comment that starts so tells of a part that is missing, and whose share nobody knows.
+constexpr char kLacks[] = "it lacks ";
+
 // Each share is a part of the profile's total, from 0 to 1.
 struct Flaws {
   std::array<double, kFlaws.size()> shares =

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "profile/flaws.h"
 #include "profile/memory_types.h"
 #include "report/short_name.h"
@@ -48,6 +49,9 @@ std::string describe_flaws(const profile::Profile& profile, size_t type) {
   for (const profile::Flaw flaw : flaws.notable()) {
     absl::StrAppendFormat(&text, "%s%.1f%% %s (%s)", text.empty() ? "" : ", ", 100 * flaws.share(flaw),
                           std::string(name_of(flaw)), kMeanings[static_cast<size_t>(flaw)]);
+  }
+  for (const std::string& comment : profile.other_comments) {
+    if (comment.starts_with(profile::kLacks)) text += (text.empty() ? "" : "; ") + base::printable(comment);
   }
   return text;
 }

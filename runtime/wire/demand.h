@@ -23,6 +23,17 @@ struct ListenAddress {
 constexpr size_t kMaxWindows = 8;
 constexpr size_t kGlobSize = 256;
 
+// What a request has chosen by name.
+struct Glob {
+  enum class Kind : uint8_t {
+    None,
+    TracePoints,  // which are to be awake
+    Functions,    // profiled ones; the probe only tells whether there is any
+  };
+  Kind kind;
+  char text[kGlobSize];
+};
+
 // While windows are open, each record has one scope for them all, and a second if one of them counts waits. These stand
 // in the place of a function's index.
 constexpr uint32_t kWindowScope = 0;
@@ -37,7 +48,7 @@ struct Demand {
   std::atomic<uint32_t> wall_call;  // the call of kWallWindowScope; it is new after each time without one
   std::atomic<uint32_t> wants_every_scope;
   std::atomic<uint32_t> wants_allocations;
-  char globs[kMaxWindows][kGlobSize];  // of the trace points that are to be awake; some are empty
+  Glob globs[kMaxWindows];
   std::atomic<uint32_t> ticket;
   std::atomic<uint32_t> bell;  // the watcher sleeps on it
 
@@ -46,7 +57,7 @@ struct Demand {
   std::atomic<WatcherState> watcher;
   std::atomic<uint32_t> takes_signals;  // the handler is in place, and Setup::signal is final
   std::atomic<uint32_t> sees_allocations;
-  std::atomic<uint32_t> matches[kMaxWindows];  // whether each glob has matched a trace point
+  std::atomic<uint32_t> matches[kMaxWindows];  // whether each glob has matched a site
 };
 
 // A period of 0 asks for nothing.

@@ -2,6 +2,7 @@
 // a command, and gets a line in answer.
 #include <nexus/inline.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <atomic>
@@ -127,6 +128,12 @@ pid_t start_child() {
   _exit(0);
 }
 
+void fill_in_child() {
+  const pid_t child = fork();
+  if (child == 0) _exit(fill_cache() != nullptr ? 0 : 1);
+  REQUIRE(waitpid(child, nullptr, 0) == child);
+}
+
 // Returns once the last quick request has ended.
 void slow_down() {
   request_ms = 20;
@@ -135,6 +142,7 @@ void slow_down() {
 
 long answer(const std::string& command, std::vector<void*>& cache) {
   if (command == "fork") return start_child();
+  if (command == "fill in child") fill_in_child();
   if (command == "slow") slow_down();
   if (command == "gentle") pause_us = 20'000;
   if (command == "fill") cache.push_back(fill_cache());

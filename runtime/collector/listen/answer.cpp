@@ -8,6 +8,7 @@
 #include "collector/log.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
+#include "profile/flaws.h"
 #include "report/write_file.h"
 
 namespace nexus::collector {
@@ -78,13 +79,14 @@ Reply Answer::finish() && {
 }
 
 Reply Answer::finish_profile() && {
+  if (ended_) add_profile(*ended_);
   profile::Profile profile = std::move(sum_).finish();
   // The processes ran side by side.
   profile.duration_ns = end_ns_ - profile.time_ns;
   profile.other_comments = notes_on(profile, remarks_);
   if (missing_processes_ != 0) {
     profile.other_comments.push_back(
-        absl::StrCat("it lacks ", missing_processes_, " of the program's processes: ", missing_));
+        absl::StrCat(profile::kLacks, missing_processes_, " of the program's processes: ", missing_));
   }
   absl::StatusOr<std::string> body =
       report::render(profile, query_.is_html ? report::Format::Html : report::Format::GzipPprof);

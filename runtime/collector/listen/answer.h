@@ -4,6 +4,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "collector/aggregate/delta.h"
@@ -49,6 +50,8 @@ class Answer {
   Answer(Query query, Symbolizer& symbolizer) : query_(std::move(query)), symbolizer_(symbolizer) {}
 
   void add(Part& part);
+  // It counts only beside a process that is still there.
+  void add_of_ended_processes(Part part) { ended_ = std::move(part); }
   Reply finish() &&;
 
  private:
@@ -63,6 +66,7 @@ class Answer {
   std::string missing_;
   size_t missing_processes_ = 0;
 
+  std::optional<Part> ended_;
   profile::Merger sum_;
   Remarks remarks_;  // of the first process
   int64_t end_ns_ = 0;

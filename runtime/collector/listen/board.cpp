@@ -39,6 +39,11 @@ std::weak_ptr<Order> Board::post(const Query& query, Order::OnReply on_reply) {
   const std::scoped_lock lock(seats_mutex_);
   std::erase_if(orders_, [](const std::weak_ptr<Order>& each) { return each.expired(); });
   orders_.push_back(order);
+  if (query.kind == Query::Kind::Heap) {
+    add_task([this, answer = order->answer_, glob = query.glob] {
+      answer->add_of_ended_processes(bequests_.part_for(glob));
+    });
+  }
   for (Seat* seat : seats_) {
     // A session may be stuck in a write for any time.
     std::erase_if(seat->inbox_, [](const std::shared_ptr<Order>& each) { return each->is_withdrawn.load(); });
@@ -66,6 +71,13 @@ Board::Seat::~Seat() {
 
 Orders Board::Seat::take_orders() {
   const std::scoped_lock lock(board_.seats_mutex_);
+  return std::exchange(inbox_, {});
+}
+
+Orders Board::Seat::leave(Bequests bequest) {
+  const std::scoped_lock lock(board_.seats_mutex_);
+  std::erase(board_.seats_, this);
+  board_.add_task([&all = board_.bequests_, bequest = std::move(bequest)] { all.add(bequest); });
   return std::exchange(inbox_, {});
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "collector/listen/answer.h"
+#include "collector/listen/bequests.h"
 #include "wire/header.h"
 
 namespace nexus::collector {
@@ -34,6 +35,7 @@ class Order {
   std::atomic<size_t> trace_bytes = 0;     // of all processes
 
  private:
+  friend class Board;
   Board& board_;
   std::shared_ptr<Answer> answer_;
   OnReply on_reply_;
@@ -58,6 +60,8 @@ class Board {
     Seat& operator=(const Seat&) = delete;
 
     Orders take_orders();
+    // Later orders get the bequest in place of the session. Returns the earlier ones that it has not taken.
+    Orders leave(Bequests bequest);
 
    private:
     friend class Board;
@@ -72,6 +76,7 @@ class Board {
   void do_tasks();
 
   Symbolizer& symbolizer_;
+  Bequests bequests_;  // only tasks use them
   std::mutex seats_mutex_;
   std::vector<Seat*> seats_;
   std::vector<std::weak_ptr<Order>> orders_;

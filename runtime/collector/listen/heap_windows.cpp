@@ -46,7 +46,6 @@ class HeapWindows::Allocations final : public Window {
     part_.delta = empty_delta(kAllocatedBytes);
     ledger_.add_to(part_.delta);
     if (lost_ != 0) part_.delta.remarks.notes.push_back(counted(lost_, "sample") + " lost");
-    choice_.check(part_);
     return std::move(part_);
   }
 
@@ -79,7 +78,6 @@ class HeapWindows::InUse final : public Window {
       if (const std::optional<SampleKey> labels = choice_.key_of({{0, {}, scopes, nullptr}}, part))
         add_book(book, *labels, part.delta);
     }
-    choice_.check(part);
     return part;
   }
 
@@ -90,14 +88,8 @@ class HeapWindows::InUse final : public Window {
       key.relation = labels.relation;
       return delta.new_samples[std::move(key)];
     };
-    Delta news = empty_delta(kBytesInUse);
-    book.ledger.add_to(news);
-    for (auto& [key, values] : news.new_samples) {
-      HeapAmount& allocated = book.allocated[key];
-      allocated.objects += std::exchange(values[kAllocatedObjects], 0);
-      allocated.bytes += std::exchange(values[kAllocatedBytes], 0);
-      add_values(values_of(key), values);
-    }
+    Delta news = book.settle();
+    for (const auto& [key, values] : news.new_samples) add_values(values_of(key), values);
     for (const auto& [key, allocated] : book.allocated)
       add_values(values_of(key), {allocated.objects, allocated.bytes});
     std::ranges::move(news.remarks.notes, std::back_inserter(delta.remarks.notes));
@@ -106,6 +98,31 @@ class HeapWindows::InUse final : public Window {
   HeapWindows& owner_;
   FunctionChoice choice_;
 };
+
+Delta HeapWindows::Book::settle() {
+  Delta news = empty_delta(kBytesInUse);
+  ledger.add_to(news);
+  for (auto& [key, values] : news.new_samples) {
+    HeapAmount& sum = allocated[key];
+    sum.objects += std::exchange(values[kAllocatedObjects], 0);
+    sum.bytes += std::exchange(values[kAllocatedBytes], 0);
+  }
+  return news;
+}
+
+Bequests HeapWindows::bequest() {
+  Bequests bequest;
+  for (auto& [owners, book] : books_) {
+    Bequests::Calls calls;
+    for (const auto& [index, relation] : owners) {
+      const Function& function = *host_.find_profiled(index);
+      if (!function.file.empty()) calls.emplace_back(function.name, relation);
+    }
+    book.settle();
+    bequest.add(calls, book.allocated);
+  }
+  return bequest;
+}
 
 void HeapWindows::add(const std::vector<HeapEvent>& events) {
   for (const HeapEvent& event : events) {

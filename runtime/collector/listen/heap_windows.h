@@ -1,8 +1,6 @@
 // Memory for requests: what is allocated in a window, and what is in use now.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <map>
 #include <memory>
 #include <vector>
@@ -10,6 +8,7 @@
 #include "collector/accounting/pool.h"
 #include "collector/aggregate/live_blocks.h"
 #include "collector/heap_event.h"
+#include "collector/listen/bequests.h"
 #include "collector/listen/window.h"
 
 namespace nexus::collector {
@@ -24,6 +23,7 @@ class HeapWindows {
   // Neither window may outlive this object.
   std::unique_ptr<Window> open_allocations(const Query& query);
   std::unique_ptr<Window> open_in_use(const Query& query);
+  Bequests bequest();
 
  private:
   class Allocations;
@@ -32,7 +32,10 @@ class HeapWindows {
   // What has been allocated since the start inside one set of calls, which later requests choose from.
   struct Book {
     HeapLedger ledger;
-    absl::flat_hash_map<SampleKey, HeapAmount> allocated;
+    Bequests::Amounts allocated;
+
+    // Brings `allocated` up to date, and returns the rest of what the ledger has.
+    Delta settle();
   };
   void keep_in_use(const HeapEvent& event);
 

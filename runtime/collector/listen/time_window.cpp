@@ -51,7 +51,6 @@ Part TimeWindow::finish() {
   }
   delta.calls = std::move(calls).take();
   for (const auto& [function, name] : namesakes) delta.namesakes[part_.copy_of(*function)] = name;
-  choice_.check(part_);
   return std::move(part_);
 }
 

@@ -42,7 +42,7 @@ void FunctionChoice::check(Part& part) {
     if (!function.file.empty()) nearest.offer(function.name);
   }
   part.outcome = Part::Outcome::NoMatch;
-  part.cause = "function=" + glob_ + " matches no profiled function that has been called";
+  part.cause = "function=" + glob_ + " matches no profiled function";
   if (!nearest.name().empty()) part.cause.append("; the nearest is '").append(nearest.name()).append("'");
 }
 

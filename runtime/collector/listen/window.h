@@ -36,7 +36,7 @@ class FunctionChoice {
 
   // The key that a sample has in a window, or none if it is not wanted there. Its function is a copy in `part`.
   std::optional<SampleKey> key_of(const Sample& sample, Part& part);
-  // Turns `part` into a refusal if no function of the process has such a name.
+  // Turns `part` into a refusal if no function that the process has called has such a name.
   void check(Part& part);
 
  private:

@@ -16,6 +16,12 @@ constexpr uint64_t kTimeForWatcher = 3 * base::kSecond;
 
 Part missing(const char* cause) { return {Part::Outcome::Missing, cause}; }
 
+void publish_glob(wire::Glob& glob, const std::string& text, bool is_trace) {
+  using Of = wire::Glob::Kind;
+  std::strncpy(glob.text, text.c_str(), sizeof glob.text - 1);
+  glob.kind = text.empty() ? Of::None : is_trace ? Of::TracePoints : Of::Functions;
+}
+
 }  // namespace
 
 Windows::Windows(Host& host, Board& board, const SamplingStatus& status, TraceDrain& traces,
@@ -73,6 +79,7 @@ bool Windows::advance(Entry& entry, size_t place, uint64_t now_ns) {
                                        ? obstacle_to(query, place)
                                        : missing("the program does not answer; it may be stopped");
     if (obstacle) entry.order->deliver(std::move(*obstacle));
+    entry.matches_site = host_.header().demand.matches[place].load() != 0;
     entry.stage = Stage::Opening;
     entry.until_ns = now_ns;
     return !obstacle;
@@ -89,9 +96,10 @@ bool Windows::advance(Entry& entry, size_t place, uint64_t now_ns) {
 
 bool Windows::has_answered(const Entry& entry) const {
   const wire::Demand& demand = host_.header().demand;
-  const Kind kind = entry.order->query.kind;
-  return kind == Kind::Heap || (kind == Kind::Cpu && demand.takes_signals.load() != 0) ||
-         demand.watcher.load() == wire::WatcherState::Absent ||
+  const Query& query = entry.order->query;
+  const bool is_ready =
+      query.kind == Kind::Heap || (query.kind == Kind::Cpu && demand.takes_signals.load() != 0);
+  return (is_ready && query.glob.empty()) || demand.watcher.load() == wire::WatcherState::Absent ||
          static_cast<int32_t>(demand.acknowledged.load() - entry.ticket) >= 0;
 }
 
@@ -162,9 +170,13 @@ void Windows::open(Entry& entry) {
 }
 
 void Windows::close(Entry& entry) {
-  const uint64_t duration_ns = entry.order->query.kind == Kind::Heap ? 0 : base::now_ns() - entry.opened_ns;
+  const Query& query = entry.order->query;
+  const uint64_t duration_ns = query.kind == Kind::Heap ? 0 : base::now_ns() - entry.opened_ns;
   const uint64_t start_ns = base::read_clock(CLOCK_REALTIME) - duration_ns;
   Part part = entry.window->finish();
+  // A scope macro is known only from its first call, which may have come in the window.
+  if (query.kind != Kind::Trace && part.outcome == Part::Outcome::Recorded && !entry.matches_site)
+    FunctionChoice(host_, query.glob).check(part);
   part.pid = host_.setup().pid;
   part.main_binary = main_binary_;
   part.delta.start_ns = static_cast<int64_t>(start_ns);
@@ -173,9 +185,19 @@ void Windows::close(Entry& entry) {
 }
 
 void Windows::close_all() {
+  if (!seat_) return;
+  const auto end = [this](Entry& entry) {
+    // An order from before the bequest has not got that.
+    if (entry.window == nullptr && entry.order->query.kind == Kind::Heap) open(entry);
+    if (entry.window != nullptr) close(entry);
+  };
+  for (std::shared_ptr<Order>& order : seat_->leave(heap_.bequest())) {
+    Entry entry{std::move(order)};
+    end(entry);
+  }
   seat_.reset();
   for (std::optional<Entry>& entry : entries_) {
-    if (entry && entry->window != nullptr) close(*entry);
+    if (entry) end(*entry);
     entry.reset();
   }
   publish_demand();
@@ -190,7 +212,7 @@ void Windows::publish_demand() {
   for (size_t place = 0; place < entries_.size(); ++place) {
     const std::optional<Entry>& entry = entries_[place];
     const bool is_trace = entry && entry->order->query.kind == Kind::Trace;
-    std::strncpy(demand.globs[place], is_trace ? entry->order->query.glob.c_str() : "", wire::kGlobSize - 1);
+    publish_glob(demand.globs[place], entry ? entry->order->query.glob : "", is_trace);
     if (!entry || is_trace) continue;
     const Query& query = entry->order->query;
     if (query.samples_time()) period_ns = wire::shorter_period(period_ns, base::kSecond / query.hz);

@@ -50,6 +50,7 @@ class Windows final : public Pipeline::Tap {
     uint64_t until_ns = 0;  // when the stage ends at the latest
     uint64_t asked_at = 0;  // a count
     uint64_t opened_ns = 0;
+    bool matches_site = false;
     std::unique_ptr<Window> window{};
   };
 

@@ -4,15 +4,13 @@
 #include <cstring>
 #include <utility>
 
-#include "options/glob.h"
 #include "probe/core/file_name.h"
 #include "probe/core/lock.h"
-#include "probe/core/notes.h"
 #include "probe/core/process_lock.h"
-#include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/install_handler.h"
 #include "probe/demand/demand.h"
+#include "probe/demand/waking.h"
 #include "probe/heap/heap.h"
 #include "probe/heap/rates.h"
 #include "probe/launch/session.h"
@@ -65,33 +63,6 @@ void follow_allocations(bool are_wanted) {
   }
 }
 
-using Globs = char[wire::kMaxWindows][wire::kGlobSize];
-
-// Those that no glob matches go back to what the options have made of them.
-void wake_trace_points(const Globs& globs) {
-  const bool wants_any = std::ranges::any_of(globs, [](const char* glob) { return *glob != '\0'; });
-  if (!wants_any && !program.has_woken_sites) return;
-
-  bool matches[wire::kMaxWindows] = {};
-  const ForksHeldOff held_off;
-  program.has_woken_sites = wants_any;
-  process().wakes_sites.store(wants_any);
-  for_each_site([&](nexus_site& site) {
-    if (!is_inline(site) || site.default_file != nullptr) return;
-    // No fork is under way, so there is none to give way to.
-    const Locked locked(process().lock);
-    const std::string_view name = name_of(site);
-    bool is_wanted = false;
-    for (size_t place = 0; place < wire::kMaxWindows; ++place) {
-      if (globs[place][0] != '\0' && options::glob_matches(globs[place], name))
-        is_wanted = matches[place] = true;
-    }
-    is_wanted ? wake_trace_site(site) : restore_trace_site(site);
-  });
-  for (size_t place = 0; place < wire::kMaxWindows; ++place)
-    shared().demand.matches[place].store(static_cast<uint32_t>(matches[place]));
-}
-
 }  // namespace
 
 // Without it, the options are not read before a first call.
@@ -118,14 +89,14 @@ void meet_demand() {
   // The originals may change at any moment.
   Globs globs;
   std::memcpy(globs, wanted->globs, sizeof globs);
-  for (char(&glob)[wire::kGlobSize] : globs) glob[wire::kGlobSize - 1] = '\0';
-  wake_trace_points(globs);
+  for (wire::Glob& glob : globs) glob.text[wire::kGlobSize - 1] = '\0';
+  apply_globs(globs);
 }
 
 void drop_demand() {
   if (demand() == nullptr) return;
   follow_allocations(false);
-  wake_trace_points({});
+  apply_globs({});
   do_without_watcher();
 }
 

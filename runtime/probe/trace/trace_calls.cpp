@@ -11,6 +11,7 @@
 #include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/demand/demand.h"
+#include "probe/demand/waking.h"
 #include "probe/trace/trace_lines.h"
 #include "probe/trace/trace_ring.h"
 
@@ -45,9 +46,7 @@ bool grow(TraceState& trace) {
 
 uint32_t settle(nexus_site& site) {
   const ProcessLock locked;
-  // A child of fork may have no watcher to put the points to sleep that were awake in its parent.
-  if (listens() && !process().wakes_sites.load()) restore_trace_site(site);
-  return resolve_trace_site(site);
+  return listens() ? resolve_trace_site_on_demand(site) : resolve_trace_site(site);
 }
 
 // Returns the site's state, or that of a dormant one if the thread cannot trace.

@@ -40,6 +40,12 @@ assert flat("make_garbage", "-unit=B", "allocs.pb.gz") > 10_000 and flat("fill_c
 assert flat("fill_cache", "-unit=B", "heap.pb.gz") == 8 << 20
 assert flat("fill_cache", "-unit=B", "-sample_index=alloc_space", "heap.pb.gz") == 16 << 20
 
+# The totals keep what ended children have allocated, at whatever moment their sessions end.
+for children in range(1, 4):
+    service.ask("fill in child")
+    Path("heap.pb.gz").write_bytes(service.get("/debug/pprof/heap"))
+    assert flat("fill_cache", "-unit=B", "-sample_index=alloc_space", "heap.pb.gz") == (2 + children) * 8 << 20
+
 # Each call from here on takes 20 ms.
 service.ask("slow")
 naps = service.send("/debug/pprof/wall?seconds=0.5&function=nap")

@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import signal
 import stat
 import subprocess
@@ -61,6 +62,19 @@ assert second.stderr == f"nexus: cannot listen on 127.0.0.1:{service.port}: it i
 assert "requests=" in second.stdout and service.end() == ""
 
 service = Service(["./a.out"], listen="127.0.0.1:0")
+# A function that has not been called yet is no mistake.
+service.get(PROFILE + "&function=handle")
+refused(PROFILE + "&function=hadnle", 400, "matches no profiled function")
+
+# The reports say so if a process is missing.
+child = service.ask("fork")
+eventually(lambda: b"serve_in_child" in gzip.decompress(service.get(PROFILE)))
+os.kill(child, signal.SIGSTOP)
+eventually(lambda: all("(stopped)" in task.read_text() for task in Path(f"/proc/{child}/task").glob("*/status")))
+Path("part.pb.gz").write_bytes(service.get("/debug/pprof/wall?seconds=0.05"))
+os.kill(child, signal.SIGKILL)
+top = subprocess.check_output(["nexus", "top", "part.pb.gz"], text=True)
+assert re.search("^Flaws: .*it lacks 1 of the program's processes: .* may be stopped", top, re.MULTILINE), top
 assert "no authentication" in service.announcement and service.end() == ""
 
 # A socket is its owner's alone, goes away with the program, and takes the place of one that was left behind.
