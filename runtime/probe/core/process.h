@@ -99,7 +99,7 @@ struct Process {
   std::atomic<uint32_t> heap_windows;
 
   std::atomic<uint32_t> slot_count;
-  std::atomic<uint32_t> sweep_position;
+  std::atomic<uint32_t> sweep_at;                   // a slot count
   std::atomic<uint32_t> owners[wire::kMaxThreads];  // a thread id, or 0 for a free slot
   std::atomic<Thread*> slots[wire::kMaxThreads];
   CallerList callers[wire::kMaxProfiledFunctions];  // by Function::group

@@ -66,18 +66,28 @@ Thread* claim_free_slot(uint32_t tid) {
       return self.slots[slot].load();
     }
   }
-  // A thread that was met in its last moments could not free its slot.
-  for (uint32_t tries = std::min(count, 4U); tries > 0; --tries) {
-    const uint32_t slot = self.sweep_position.fetch_add(1) % count;
+  return nullptr;
+}
+
+// A thread that was met in its last moments could not free its slot. Each look costs a system call, so a sweep waits
+// until there are a quarter more slots than the last one left in use.
+bool free_abandoned_slots(uint32_t tid) {
+  Process& self = process();
+  const uint32_t count = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
+  if (count < self.sweep_at.load()) return false;
+  uint32_t in_use = count;
+  for (uint32_t slot = 0; slot < count; ++slot) {
     uint32_t owner = self.owners[slot].load();
     Thread* thread = self.slots[slot].load();
-    if (thread != nullptr && owner != 0 && sys::call(SYS_tgkill, self.pid, owner, 0) == -ESRCH &&
-        self.owners[slot].compare_exchange_strong(owner, tid)) {
-      clear(*thread);
-      return thread;
-    }
+    if (thread == nullptr || owner == 0 || sys::call(SYS_tgkill, self.pid, owner, 0) != -ESRCH ||
+        !self.owners[slot].compare_exchange_strong(owner, tid))
+      continue;
+    clear(*thread);
+    self.owners[slot].store(0);
+    --in_use;
   }
-  return nullptr;
+  self.sweep_at.store(std::min<uint32_t>(in_use + (in_use / 4), wire::kMaxThreads));
+  return in_use != count;
 }
 
 Thread* make_slot(uint32_t tid) {
@@ -105,6 +115,7 @@ NEXUS_THREAD_LOCAL bool thread_has_ended = false;
 Thread* adopt_thread() {
   const uint32_t tid = sys::thread_id();
   Thread* thread = claim_free_slot(tid);
+  if (thread == nullptr && free_abandoned_slots(tid)) thread = claim_free_slot(tid);
   if (thread == nullptr) thread = make_slot(tid);
   if (thread == nullptr) {
     warn_once(Warning::Threads, "no room for another thread; some threads are not recorded");
