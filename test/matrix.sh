@@ -10,11 +10,6 @@ readonly WORK=$PWD/build/matrix
 rows=("$@")
 ((${#rows[@]} > 0)) || rows=(18 19 20 21 22 protobuf)
 
-# Only what includes LLVM's headers differs from row to row.
-if command -v ccache > /dev/null; then
-  export CCACHE_BASEDIR=$PWD CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}
-fi
-
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt; }
 
 # Prints the prefix of that Clang: Debian's if it is installed, else conda-forge's.
@@ -55,6 +50,10 @@ protobuf_row() {
 }
 
 ./bootstrap.sh --tests
+# Only what includes LLVM's headers differs from row to row.
+if command -v ccache > /dev/null; then
+  export CCACHE_BASEDIR=$PWD CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}
+fi
 mkdir -p "$WORK"
 printf '| row | result | passed | unsupported | failed |\n|---|---|---|---|---|\n'
 status=0
