@@ -58,11 +58,12 @@ bool is_system_header(const std::string& file) {
                              [&](std::string_view folder) { return path.find(folder) != std::string::npos; });
 }
 
+bool is_system_binary(std::string_view path) {
+  return base::is_system_library(path) || is_runtime_library(path);
+}
+
 Origin origin_of(const Profile& profile, const Location& location, const Function* function) {
-  if (location.mapping) {
-    const std::string& library = profile.mappings[*location.mapping].file;
-    if (base::is_system_library(library) || is_runtime_library(library)) return Origin::System;
-  }
+  if (location.mapping && is_system_binary(profile.mappings[*location.mapping].file)) return Origin::System;
   if (function == nullptr) return Origin::Own;
   const std::string& name = name_of(*function);
   if (is_marker(name)) return Origin::Marker;

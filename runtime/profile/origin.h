@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "profile/profile.h"
 
@@ -18,5 +19,7 @@ enum class Origin : uint8_t {
 Origin origin_of(const Profile& profile, const Location& location, const Function* function);
 
 bool is_system_header(const std::string& file);
+// Whether all code in the file at `path` is the system's.
+bool is_system_binary(std::string_view path);
 
 }  // namespace nexus::profile

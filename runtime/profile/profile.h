@@ -46,7 +46,7 @@ inline const std::string& name_of(const Function& function) {
 struct Line {
   uint32_t function = 0;  // index into Profile::functions
   int64_t number = 0;
-  bool operator==(const Line&) const = default;
+  auto operator<=>(const Line&) const = default;
 };
 
 struct Location {

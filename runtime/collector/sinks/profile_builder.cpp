@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "profile/holders.h"
+#include "profile/origin.h"
 #include "profile/wall_time.h"
 
 namespace nexus::collector {
@@ -52,7 +53,9 @@ bool ProfileBuilder::take_new_names() {
   symbolizer_.refresh();
   if (std::exchange(revision_, symbolizer_.revision()) == revision_) return false;
   for (const auto& [frame, index] : locations_) {
-    if (frame.binary != nullptr) profile_.locations[index].lines = lines_at(frame);
+    profile::Location& location = profile_.locations[index];
+    if (frame.binary != nullptr && location.address == frame.address + frame.binary->first_bias)
+      location.lines = lines_at(frame);
   }
   if (with_slow_calls_) with_slow_calls_ = slow_calls_.label(profile_);
   return true;
@@ -186,16 +189,20 @@ bool ProfileBuilder::shows(const std::vector<uint32_t>& locations, const std::st
 }
 
 void ProfileBuilder::add_location(const Frame& frame) {
-  const auto index = static_cast<uint32_t>(profile_.locations.size());
-  locations_.emplace(frame, index);
+  const auto next = static_cast<uint32_t>(profile_.locations.size());
   profile::Location location{std::nullopt, frame.address, lines_at(frame)};
+  uint32_t index = next;
   if (frame.binary != nullptr) {
     location.mapping = mapping_index(*frame.binary);
     location.address += frame.binary->first_bias;
+    // A server meets new instructions of the system's code for hours, and no report tells them apart.
+    if (!location.lines.empty() && profile::is_system_binary(frame.binary->path))
+      index = system_locations_.try_emplace(std::pair(frame.binary, location.lines), next).first->second;
   } else {
     generated_.push_back(index);
   }
-  profile_.locations.push_back(std::move(location));
+  locations_.emplace(frame, index);
+  if (index == next) profile_.locations.push_back(std::move(location));
 }
 
 uint32_t ProfileBuilder::location_of(const profile::Function* function) {

@@ -4,8 +4,10 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "collector/aggregate/delta.h"
@@ -55,6 +57,7 @@ class ProfileBuilder {
   absl::flat_hash_map<const Binary*, uint32_t> mappings_;
   absl::flat_hash_map<const profile::Function*, uint32_t> functions_;
   absl::flat_hash_map<Frame, uint32_t> locations_;
+  std::map<std::pair<const Binary*, std::vector<profile::Line>>, uint32_t> system_locations_;
   absl::flat_hash_map<const profile::Function*, uint32_t> made_up_locations_;
   absl::flat_hash_map<const Function*, const profile::Function*> annotated_;
   absl::flat_hash_map<
