@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kRingOfSession = size_t{2} << 20;
 constexpr uint64_t kTurnsOfNewThread = 6;
 constexpr uint64_t kUnheardFor = 3 * base::kMillisecond;
+// Long enough for the rings to serve one brief thread after another.
+constexpr uint64_t kUnusedFor = base::kSecond;
 
 uint64_t cpu_seen_in(const Slot* slot) { return slot != nullptr ? slot->shared->cpu_seen_ns.load() : 0; }
 
@@ -173,6 +175,14 @@ void BlockedThreads::add_samples(OutsideSampler& sampler, Batch& batch) {
   glance_ = std::move(now);
 }
 
+// The rings' memory counts against a limit that all of the user's processes share.
+void BlockedThreads::release_if_unused() {
+  if (sampler_->watches_any()) last_used_ns_ = base::now_ns();
+  if (!threads_.empty() && base::now_ns() < last_used_ns_ + kUnusedFor) return;
+  sampler_.reset();
+  symbols_.clear();
+}
+
 void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
   if (host_.setup().use_perf == 0 || host_.is_emulated() || is_refused_ || !host_.is_intact()) return;
   if (sampler_ && sampler_->watches_any()) add_samples(*sampler_, batch);
@@ -187,8 +197,7 @@ void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
   }
   for (const uint32_t tid : silent) watch(tid, batch);
   follow_threads(batch);
-  // The rings' memory counts against a limit that all of the user's processes share.
-  if (threads_.empty()) sampler_.reset();
+  if (sampler_) release_if_unused();
 }
 
 }  // namespace nexus::collector

@@ -44,6 +44,7 @@ class BlockedThreads : public Source {
   bool is_new_and_blocked(uint32_t tid, Thread& thread) const;
   void follow_threads(Batch& batch);
   void watch(uint32_t tid, Batch& batch);
+  void release_if_unused();
   void add_samples(OutsideSampler& sampler, Batch& batch);
   [[nodiscard]] Scopes calls_around(const Record& sample, const Glance& later, const Slot* slot) const;
   Scopes scopes_of(const Record& sample, const Glance& now);
@@ -54,6 +55,7 @@ class BlockedThreads : public Source {
   const SamplerController& controller_;
   StackFinisher finisher_;
   std::optional<OutsideSampler> sampler_;
+  uint64_t last_used_ns_ = 0;
   bool is_refused_ = false;
   uint64_t turn_ = 0;
   absl::flat_hash_map<uint32_t, Thread> threads_;

@@ -1,0 +1,40 @@
+// The locked memory for sampling from outside is held only while some thread blocks the signal, and is taken again for the next.
+// REQUIRES: perf
+// RUN: %{cxx} -O2 %s %{link} && ./a.out
+#include <csignal>
+#include <fstream>
+#include <string>
+#include <thread>
+
+#include "collector.h"
+
+bool collector_has_rings() {
+  std::ifstream maps("/proc/" + std::to_string(collector_pid()) + "/maps");
+  REQUIRE(maps.is_open());
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find("perf_event") != std::string::npos) return true;
+  }
+  return false;
+}
+
+void work_until_rings_are(bool held) {
+  const double deadline = wall_ms() + 20'000;
+  while (collector_has_rings() != held) {
+    REQUIRE(wall_ms() < deadline);
+    burn(10);
+  }
+}
+
+[[nexus::profile]] void serve() {
+  for (int round = 0; round < 2; ++round) {
+    std::thread([] {
+      sigset_t all;
+      sigfillset(&all);
+      pthread_sigmask(SIG_BLOCK, &all, nullptr);
+      work_until_rings_are(true);
+    }).join();
+    work_until_rings_are(false);
+  }
+}
+
+int main() { serve(); }
