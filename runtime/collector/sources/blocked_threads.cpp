@@ -177,6 +177,7 @@ void BlockedThreads::add_samples(OutsideSampler& sampler, Batch& batch) {
 
 // The rings' memory counts against a limit that all of the user's processes share.
 void BlockedThreads::release_if_unused() {
+  if (!sampler_) return;
   if (sampler_->watches_any()) last_used_ns_ = base::now_ns();
   if (!threads_.empty() && base::now_ns() < last_used_ns_ + kUnusedFor) return;
   sampler_.reset();
@@ -197,7 +198,7 @@ void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
   }
   for (const uint32_t tid : silent) watch(tid, batch);
   follow_threads(batch);
-  if (sampler_) release_if_unused();
+  release_if_unused();
 }
 
 }  // namespace nexus::collector
