@@ -67,8 +67,11 @@ bool BlockedThreads::is_new_and_blocked(uint32_t tid, Thread& thread) const {
       read_cpu_ns(host_, tid).value_or(0) < *thread.blocked_at_ns + kUnheardFor) {
     return false;
   }
+  // Such a mask hides the program's own. If it lasts, the census finds the thread.
+  const std::optional<TaskStatus> status = read_status(host_, tid);
+  if (!status || status->blocks_everything) return false;
   thread.blocked_at_ns.reset();
-  return blocks_signal(tid);
+  return status->blocks_signal;
 }
 
 void BlockedThreads::follow_threads(Batch& batch) {

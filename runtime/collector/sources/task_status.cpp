@@ -14,6 +14,8 @@
 namespace nexus::collector {
 namespace {
 
+constexpr uint64_t kSignalsOfGlibc = uint64_t{3} << 31;  // 32 and 33
+
 std::optional<uint64_t> number_after(const std::string& text, std::string_view key, int base) {
   const size_t at = text.find(key);
   if (at == std::string::npos) return std::nullopt;
@@ -39,6 +41,7 @@ std::optional<TaskStatus> read_status(const Host& host, uint32_t tid) {
   if (!blocked) return std::nullopt;
   return TaskStatus{text.find("\nState:\tR") != std::string::npos,
                     (*blocked >> (host.setup().signal - 1) & 1) != 0,
+                    (*blocked & kSignalsOfGlibc) == kSignalsOfGlibc,
                     number_after(text, "\nvoluntary_ctxt_switches:", 10).value_or(0)};
 }
 

@@ -11,6 +11,8 @@ namespace nexus::collector {
 struct TaskStatus {
   bool is_running;  // or waiting for a CPU
   bool blocks_signal;
+  // Even glibc's own signals, which pthread_sigmask leaves out. The probe's handler does that, and glibc for moments.
+  bool blocks_everything;
   uint64_t sleeps;
 };
 

@@ -2,20 +2,9 @@
 // REQUIRES: perf
 // RUN: %{cxx} -O2 %s %{link} && ./a.out
 #include <csignal>
-#include <fstream>
-#include <string>
 #include <thread>
 
 #include "collector.h"
-
-bool collector_has_rings() {
-  std::ifstream maps("/proc/" + std::to_string(collector_pid()) + "/maps");
-  REQUIRE(maps.is_open());
-  for (std::string line; std::getline(maps, line);) {
-    if (line.find("perf_event") != std::string::npos) return true;
-  }
-  return false;
-}
 
 void work_until_rings_are(bool held) {
   const double deadline = wall_ms() + 20'000;

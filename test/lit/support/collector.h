@@ -4,6 +4,8 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
+#include <string>
 
 #include "truth.h"
 #include "wire/header.h"
@@ -32,4 +34,14 @@ inline pid_t collector_pid() {
       static_cast<pid_t>(reinterpret_cast<nexus::wire::Header*>(shared_memory().start)->collector_pid);
   REQUIRE(pid > 1);
   return pid;
+}
+
+// Whether it is ready to sample from outside.
+inline bool collector_has_rings() {
+  std::ifstream maps("/proc/" + std::to_string(collector_pid()) + "/maps");
+  REQUIRE(maps.is_open());
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find("perf_event") != std::string::npos) return true;
+  }
+  return false;
 }

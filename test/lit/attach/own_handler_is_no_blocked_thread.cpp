@@ -1,0 +1,31 @@
+// The sampling handler runs with all signals blocked. A thread that is found there is not one that blocks the signal,
+// and is not sampled from outside, which would show the handler. These threads spend most of their time with its mask.
+// REQUIRES: perf
+// RUN: %{cxx} -O2 %s %{link} && NEXUS_OPTIONS=hz=100 ./a.out && %{judge} work.pb
+// EXPECT: ms("like_a_slow_handler") > 400 and ms("nexus::probe::handle_signal") == 0
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "collector.h"
+
+OWN_FRAME void like_a_slow_handler() {
+  const uint64_t all = ~uint64_t{0};
+  uint64_t before = 0;
+  REQUIRE(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all) == 0);
+  burn(0.5);
+  REQUIRE(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, nullptr, sizeof all) == 0);
+}
+
+[[nexus::profile]] void work() {
+  for (int i = 0; i < 20; ++i) {
+    std::thread([] {
+      for (const double end = thread_ms() + 40; thread_ms() < end;) like_a_slow_handler();
+    }).join();
+    REQUIRE(!collector_has_rings());
+  }
+}
+
+int main() { work(); }
