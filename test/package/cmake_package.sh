@@ -14,7 +14,8 @@ build_and_check() {
   "$prefix/bin/nexus" top --json restock.pb | grep '"kept": *0\b'
 }
 build_and_check with-clang
-build_and_check with-gcc -DCMAKE_CXX_COMPILER=g++
+# GNU ld's dependency file does not escape the prefix's space, so CMake 3.27 and later would link at every build.
+build_and_check with-gcc -DCMAKE_CXX_COMPILER=g++ -DCMAKE_LINK_DEPENDS_USE_LINKER=OFF
 # A static runtime has no library to look beside.
 NEXUS_OPTIONS="collector='$prefix/bin/nexus'" build_and_check static -DLINKAGE=STATIC
 if readelf --dynamic static/app | grep nexus_rt; then fail "STATIC linked the shared runtime"; fi
