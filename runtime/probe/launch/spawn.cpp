@@ -68,10 +68,13 @@ void keep_only_given(const Launch& launch) {
   for (int spare = kFirstSpare; spare < kFirstSpare + (2 * std::ssize(moves)); ++spare) {
     if (std::ranges::count(moves, spare, &Move::from) == 0) sys::call(SYS_close, spare);
   }
-  for (Move& move : moves) move.from = sys::call(SYS_fcntl, move.from, F_DUPFD, kFirstSpare);
+  // Valgrind warns of a system call with a descriptor that was not given.
+  for (Move& move : moves) {
+    if (move.from >= 0) move.from = sys::call(SYS_fcntl, move.from, F_DUPFD, kFirstSpare);
+  }
   for (const Move& move : moves) {
     sys::call(SYS_close, move.to);
-    sys::call(SYS_dup3, move.from, move.to, 0);
+    if (move.from >= 0) sys::call(SYS_dup3, move.from, move.to, 0);
   }
   close_from(kFirstSpare);
 }
