@@ -10,6 +10,8 @@ export OMPI_CXX
 # Shared memory and loopback only, and more ranks than cores if need be.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm=isolated
 export OMPI_MCA_rmaps_base_oversubscribe=1
+# Open MPI 5 has its own name for the latter.
+export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
 
 compile mpicxx -O2 -g -DOMPI_SKIP_MPICXX "$examples/mpi/heat.cpp" -o heat

@@ -1,4 +1,4 @@
-// REQUIRES: lld
+// REQUIRES: gold, lld
 // RUN: %{cxx} -O2 -g -fPIC -c %s -o main.o
 // DEFINE: %{check} = ./a.out > truth && %{judge} work.pb
 // EXPECT: near(ms("inlined < ns::hot<int> < work < main"), 60, 0.15) and ms("[incomplete]") < 5

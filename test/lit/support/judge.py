@@ -34,7 +34,7 @@ def decode(path):
         if start := re.match(r" *(\d+): 0x\w+ (?:M=\d+ )?(?:\[F\] )?", line):
             frames = locations[start[1]] = []
             line = line[start.end():]
-        frame = re.match(r" *(.*?) (\S*:\d+)(?::\d+)? s=\d+", line)
+        frame = re.match(r" *(.*?) (\S*?:\d+)(?::\d+)? s=\d+", line)
         frames.append((frame[1], os.path.basename(frame[2])) if frame else ("?", "?"))
     samples = []
     types = re.findall(r"(\w+)/", head.split("Samples:\n")[1].split("\n")[0])
