@@ -7,10 +7,12 @@ function(nexus_add_test name tools)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 set(sanitizer_tools compiler-rt lld)
+set(asan_options ${CMAKE_CURRENT_SOURCE_DIR}/sanitized/asan_options.cpp)
 
 add_subdirectory(fuzz)
 # The sanitized build, which sanitized/ starts, holds only the product and the fuzzers.
 if(NEXUS_SANITIZED)
+  target_sources(nexus PRIVATE ${asan_options})
   return()
 endif()
 
