@@ -73,6 +73,7 @@ struct Setup {
   uint8_t programs_signal;  // the one that was asked for, if the program uses it; else 0
 
   uint8_t withholds_stderr;  // someone may be waiting for the process to close it
+  uint8_t under_valgrind;
 
   ListenAddress listen;
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty

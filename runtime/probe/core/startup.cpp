@@ -62,6 +62,7 @@ void read_options() {
   setup.max_depth = settings.max_depth.frames;
   setup.flush_interval_ns = settings.flush_interval.ns;
   setup.use_perf = static_cast<uint8_t>(settings.sampler == options::Sampler::Auto);
+  setup.under_valgrind = static_cast<uint8_t>(valgrind::is_running());
   setup.address_mask = cpu::strip_signature(~(uint64_t{1} << 55));
   setup.quiet = static_cast<uint8_t>(settings.quiet);
   setup.source = static_cast<uint8_t>(settings.source);

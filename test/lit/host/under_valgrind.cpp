@@ -10,7 +10,7 @@
 
 #include <csetjmp>
 
-#include "truth.h"
+#include "collector.h"
 
 jmp_buf back;
 pthread_barrier_t all_started;
@@ -36,6 +36,8 @@ pthread_barrier_t all_started;
   pthread_barrier_init(&all_started, nullptr, 60);
   for (pthread_t& thread : threads) pthread_create(&thread, nullptr, in_thread, nullptr);
   for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+  // Valgrind blocks signals while it runs the program, but samples from outside would show only valgrind.
+  REQUIRE(!collector_has_rings());
 }
 
 int main() { work(); }
