@@ -20,6 +20,12 @@ profile::Label text_label(std::string key, std::string text) {
   return {std::move(key), std::move(text), std::nullopt, {}};
 }
 
+// An operator new that is linked statically or replaced is seen as it calls malloc.
+bool is_operator_new(std::string_view name) { return name.starts_with("operator new"); }
+
+// The stack of a call's start or end is taken where the plugin's thunk calls the runtime. The time is not the thunk's.
+bool is_runtime_thunk(std::string_view name) { return name.starts_with("nexus_") && name.ends_with("_cold"); }
+
 }  // namespace
 
 ProfileBuilder::ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer, PerfMap& perf_map)
@@ -137,9 +143,9 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   std::vector<uint32_t> locations;
   locations.reserve(key.stack.frames.size());
   const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
-  if (waits_for_cpu) locations.push_back(location_of(symbolizer_.named(kWaitingForCpu)));
   for (const Frame& frame : key.stack.frames) locations.push_back(locations_.at(frame));
-  if (key.is_allocation) drop_operator_new(locations);
+  drop_leaves(locations, key.is_allocation ? is_operator_new : is_runtime_thunk);
+  if (waits_for_cpu) locations.insert(locations.begin(), location_of(symbolizer_.named(kWaitingForCpu)));
   const auto add_marker = [&] {
     locations.push_back(location_of(symbolizer_.named(kRootNames[static_cast<size_t>(root)])));
   };
@@ -171,13 +177,13 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
         std::min(static_cast<uint64_t>(sums[type]) + std::min(values[type], kLargest), kLargest));
 }
 
-// An operator new that is linked statically or replaced is seen as it calls malloc.
-void ProfileBuilder::drop_operator_new(std::vector<uint32_t>& locations) const {
-  const auto is_operator_new = [&](uint32_t location) {
+void ProfileBuilder::drop_leaves(std::vector<uint32_t>& locations,
+                                 bool (*is_unwanted)(std::string_view)) const {
+  const auto is_dropped = [&](uint32_t location) {
     const std::vector<profile::Line>& lines = profile_.locations[location].lines;
-    return !lines.empty() && profile_.functions[lines.back().function].name.starts_with("operator new");
+    return !lines.empty() && is_unwanted(profile_.functions[lines.back().function].name);
   };
-  while (locations.size() > 1 && is_operator_new(locations[0])) locations.erase(locations.begin());
+  while (locations.size() > 1 && is_dropped(locations[0])) locations.erase(locations.begin());
 }
 
 bool ProfileBuilder::shows(const std::vector<uint32_t>& locations, const std::string& name) const {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -37,7 +38,7 @@ class ProfileBuilder {
   void set_layout(const Layout& layout);
   void add_new_locations(const Delta& delta);
   void add(const SampleKey& key, const Values& values);
-  void drop_operator_new(std::vector<uint32_t>& locations) const;
+  void drop_leaves(std::vector<uint32_t>& locations, bool (*is_unwanted)(std::string_view)) const;
   std::vector<uint32_t> locations_of_holders(const Contention& contention);
   [[nodiscard]] bool shows(const std::vector<uint32_t>& locations, const std::string& name) const;
   void add_location(const Frame& frame);

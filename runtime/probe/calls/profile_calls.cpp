@@ -79,18 +79,20 @@ void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
   const bool is_long = function.long_call != 0 && since(scope.start, end) >= function.long_call;
   if (!thread.cpu.armed || (!is_first && !is_long)) return;
   const uint64_t time = function.info.timed != 0 ? end : read_count();
-  // The fast path has unlisted the call. Any address lists it again.
-  const uint64_t listed = scope.call;
   const Editing editing(thread, own_frame());
-  if (listed == 0) scope.call = own_frame();
+  // Reading the CPU clock often costs the thread its core. That wait comes after the call, so only this record may
+  // show the call. The fast path has unlisted it already.
+  const Scope ended = scope;
+  __atomic_store_n(&scope.call, 0, __ATOMIC_RELAXED);
   const uint64_t cpu_ns = read_cpu_clock();
   if (is_first || has_left_cpu(thread, time, cpu_ns)) {
     const sys::BlockedSignals blocked;
     Observation observation = observe(thread, wire::RecordKind::CallEnd, time, cpu_ns);
     observation.ends_first_call = is_first;
+    observation.ended = &ended;
     capture(thread, callers_registers(), observation);
   }
-  if (listed == 0) scope.call = 0;
+  __atomic_store_n(&scope.call, ended.call, __ATOMIC_RELAXED);
   if (is_first) thread.cpu.first_call = 0;
   // A thread that has slept will likely do so again. Only a long call asks, so the cost is a small part of its time.
   if (is_long && std::exchange(thread.wall.has_slept, false)) tally.slow_path_flags.fetch_or(kAfterSleep);

@@ -61,14 +61,16 @@ class ScopeList {
   size_t count_ = 0;
 };
 
-void add_own_scopes(const Thread& thread, uint64_t now, ScopeList& list) {
-  for_each_open(thread, [&](const Scope& scope, const Function& function) {
+void add_own_scopes(const Thread& thread, uint64_t now, const Scope* ended, ScopeList& list) {
+  const auto add = [&](const Scope& scope, const Function& function) {
     const bool slow = function.slower_than != 0 && since(scope.start, now) >= function.slower_than;
     // A coroutine's start leaves out the time that it was suspended, and so is no moment.
     const bool has_start = function.info.timed != 0 && function.info.coroutine == 0;
     list.add(function, {function.index, wire::Relation::Inside, static_cast<uint8_t>(slow), scope.call_id(),
                         has_start ? scope.start : 0, scope.frame, scope.return_address});
-  });
+  };
+  if (ended != nullptr) add(*ended, *program.profiled.at(ended->function));
+  for_each_open(thread, add);
   for_each_carried(thread, [&](uint64_t call, const Function& function) {
     list.add(function, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});
   });
@@ -174,9 +176,10 @@ bool is_in_wall_scope(const Thread& thread) {
   return wall;
 }
 
-size_t list_scopes(const Thread* thread, uint64_t now, wire::RecordScope (&scopes)[wire::kMaxRecordScopes]) {
+size_t list_scopes(const Thread* thread, uint64_t now, wire::RecordScope (&scopes)[wire::kMaxRecordScopes],
+                   const Scope* ended) {
   ScopeList list(scopes);
-  if (thread != nullptr) add_own_scopes(*thread, now, list);
+  if (thread != nullptr) add_own_scopes(*thread, now, ended, list);
   const uint32_t groups = program.groups.load(std::memory_order_relaxed);
   for (uint32_t group = 0; group < groups && !list.is_full(); ++group) {
     CallerList& callers = process().callers[group];

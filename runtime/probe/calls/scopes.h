@@ -37,6 +37,8 @@ const Scope* innermost_scope(const Thread* thread);
 bool is_in_wall_scope(const Thread& thread);
 
 // The profiles that a sample of `thread`, which may be null, belongs to. Any thread may ask.
-size_t list_scopes(const Thread* thread, uint64_t now, wire::RecordScope (&scopes)[wire::kMaxRecordScopes]);
+// A call that has just `ended` comes first.
+size_t list_scopes(const Thread* thread, uint64_t now, wire::RecordScope (&scopes)[wire::kMaxRecordScopes],
+                   const Scope* ended = nullptr);
 
 }  // namespace nexus::probe

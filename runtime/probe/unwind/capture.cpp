@@ -78,7 +78,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Observation
   close_left_scopes(thread, registers);
   for (;;) {
     RecordBuilder record(thread.outlet, observation.kind, thread.tid, observation.time);
-    const bool is_wanted = record.add_scopes(&thread, sampling_is_on());
+    const bool is_wanted = record.add_scopes(&thread, sampling_is_on(), observation.ended);
     if (is_wanted) last_sampled(thread).store(count_in_handler(), std::memory_order_relaxed);
     if (observation.wants_stack &&
         (is_wanted || observation.kind == wire::RecordKind::Start || observation.held_lock != 0)) {

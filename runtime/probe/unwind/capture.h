@@ -18,6 +18,7 @@ struct Observation {
   bool ends_first_call = false;
   bool blocks_signal = false;
   uint64_t held_lock = 0;
+  const Scope* ended = nullptr;  // a call that was open at `time`, and is no longer listed
 };
 
 // Sends a record of the calling thread. It has the stack from `registers` if a profile wants that. Signals must be

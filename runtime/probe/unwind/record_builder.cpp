@@ -81,9 +81,9 @@ RecordBuilder::RecordBuilder(RecordOutlet& outlet, wire::RecordKind kind, uint32
   header_.time = time;
 }
 
-bool RecordBuilder::add_scopes(const Thread* thread, bool files_want_samples) {
+bool RecordBuilder::add_scopes(const Thread* thread, bool files_want_samples, const Scope* ended) {
   auto& scopes = *reinterpret_cast<wire::RecordScope(*)[wire::kMaxRecordScopes]>(end_);
-  size_t count = files_want_samples ? list_scopes(thread, header_.time, scopes) : 0;
+  size_t count = files_want_samples ? list_scopes(thread, header_.time, scopes, ended) : 0;
   if (const wire::Demand* wanted = demand(); wanted != nullptr && window_wants_samples()) {
     count = std::min(count, wire::kMaxRecordScopes - 2);
     scopes[count++] = {wire::kWindowScope, wire::Relation::Other, 0, 0, 0, 0, 0};

@@ -23,7 +23,7 @@ class RecordBuilder {
   [[nodiscard]] bool ring_is_filling() const { return room_in_ring() < outlet_.ring.capacity() / 4 * 3; }
 
   // Lists the scopes that want a sample of `thread`, which may be null. Returns whether there are any.
-  bool add_scopes(const Thread* thread, bool files_want_samples);
+  bool add_scopes(const Thread* thread, bool files_want_samples, const Scope* ended = nullptr);
 
   // Where the next part goes. The caller fills it and then says how much it used.
   [[nodiscard]] uint64_t* end() const { return end_; }

@@ -1,9 +1,10 @@
 // A call that is over before the next sample keeps the time that it waited for a core, and gets no other's.
 // RUN: %{cxx} -O2 %s %{link}
-// RUN: for caller in runs yields naps; do ./a.out $caller > truth && \
+// RUN: for caller in runs yields naps lingers; do ./a.out $caller > truth && \
 // RUN:   %{judge} slow.pb SLOW && %{judge} each.pb EACH && %{judge} all.pb ALL || exit 1; done
 // SLOW: near(ms(), slow, 0.15)
 // EACH: near(ms(), each, 0.15)
+// EACH: not any(name.endswith("_cold") for sample in select("[waiting for a CPU]") for name in sample.stack[:2])
 // ALL: near(ms(), all, 0.1)
 #include <sched.h>
 
@@ -14,12 +15,13 @@
 
 double slow_ms = 0;
 double each_ms = 0;
+long rounds = 100'000;
 
 OWN_FRAME double work(bool yields) {
   const double start = wall_ms();
-  spin(100'000);
+  spin(rounds);
   if (yields) sched_yield();
-  spin(100'000);
+  spin(rounds);
   return wall_ms() - start;
 }
 
@@ -32,7 +34,7 @@ OWN_FRAME double work(bool yields) {
 [[nexus::profile("all.pb", "clock=wall")]] void all(std::string_view caller) {
   const double start = wall_ms();
   for (int i = 0; slow_ms < 600 || each_ms < 600; ++i) {
-    const int yielder = caller == "runs" ? -1 : i % 7;
+    const int yielder = caller == "runs" || caller == "lingers" ? -1 : i % 7;
     slow(yielder == 0);
     each(yielder == 2);
     work(yielder == 4);
@@ -46,6 +48,12 @@ void rival(const std::stop_token& stop) {
 }
 
 int main(int, char** argv) {
+  // A call of 0.4 ms reports its end, and the thread tends to lose its core as it does. That wait is not the call's.
+  if (std::string_view(argv[1]) == "lingers") {
+    const double start = thread_ms();
+    spin(200 * rounds);
+    rounds = static_cast<long>(static_cast<double>(200 * rounds) * 0.2 / (thread_ms() - start));
+  }
   slow(false);
   each(false);
   cpu_set_t one{};
