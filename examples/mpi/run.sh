@@ -7,7 +7,7 @@ enter_folder mpi "$@"
 
 OMPI_CXX=$(nexus flags --compiler)
 export OMPI_CXX
-# Shared memory and loopback only, and more ranks than cores if need be.
+# The ranks talk through shared memory, and may outnumber the cores.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm=isolated
 export OMPI_MCA_rmaps_base_oversubscribe=1
 # Open MPI 5 has its own name for the latter.

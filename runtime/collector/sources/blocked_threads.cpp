@@ -189,7 +189,7 @@ void BlockedThreads::release_if_unused() {
 
 void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
   // From outside, the masks and stacks are those of whatever runs the program.
-  if (host_.is_emulated() || host_.setup().under_valgrind != 0) return;
+  if (host_.is_emulated()) return;
   if (host_.setup().use_perf == 0 || is_refused_ || !host_.is_intact()) return;
   if (sampler_ && sampler_->watches_any()) add_samples(*sampler_, batch);
   std::vector<uint32_t> silent;

@@ -45,6 +45,7 @@ SamplerController::SamplerController(Host& host, const UnresponsiveThreads& unre
 
 void SamplerController::try_perf() {
   has_tried_perf_ = true;
+  if (host_.setup().under_valgrind != 0) return refuse_perf("valgrind delivers signals only now and then");
   if (host_.setup().use_perf == 0) return refuse_perf("sampler=timer follows the kernel's tick");
   if (const int taken = host_.setup().programs_signal; taken != 0) {
     return refuse_perf(absl::StrCat("the program uses signal ", taken,

@@ -21,6 +21,7 @@ Remainder UnresponsiveThreads::check(uint32_t tid, const Slot* slot, uint64_t cp
       earlier_ns != thread.cpu_seen_ns) {
     thread.silent_from_ns = std::max(thread.silent_from_ns, thread.cpu_seen_ns);
     thread.silent_from_user_ns.reset();
+    thread.blocks_everything_from_ns.reset();
     thread.has_lost_signal = false;
     // A first reading may be that of the thread's start, which needs no signal.
     any_was_heard_ |= earlier_ns != 0;
@@ -33,6 +34,10 @@ Remainder UnresponsiveThreads::check(uint32_t tid, const Slot* slot, uint64_t cp
   const std::optional<uint64_t> user_ns = read_user_ns(host_, tid);
   if (!status || !user_ns || cpu_seen() != thread.cpu_seen_ns) return Remainder::None;
 
+  // That is the handler's mask, and passes for the program's own only once it has lasted.
+  std::optional<uint64_t>& masked_from_ns = thread.blocks_everything_from_ns;
+  masked_from_ns = status->blocks_everything ? std::optional(masked_from_ns.value_or(cpu_ns)) : std::nullopt;
+  if (masked_from_ns && cpu_ns < *masked_from_ns + patience_ns) return Remainder::None;
   // A long system call is silent too, and is billed when it returns.
   if (!thread.silent_from_user_ns) thread.silent_from_user_ns = user_ns;
   if (!status->blocks_signal && *user_ns < *thread.silent_from_user_ns + patience_ns) return Remainder::None;

@@ -31,6 +31,7 @@ class UnresponsiveThreads {
     uint64_t cpu_seen_ns = 0;     // as its slot had it at the last check
     uint64_t silent_from_ns = 0;  // by its CPU clock
     std::optional<uint64_t> silent_from_user_ns;
+    std::optional<uint64_t> blocks_everything_from_ns;
     bool has_slot = false;
     bool has_left_slot = false;  // it is in its last destructors
     bool has_lost_signal = false;

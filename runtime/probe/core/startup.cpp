@@ -61,7 +61,7 @@ void read_options() {
   setup.signal = static_cast<uint32_t>(settings.signal.number);
   setup.max_depth = settings.max_depth.frames;
   setup.flush_interval_ns = settings.flush_interval.ns;
-  setup.use_perf = static_cast<uint8_t>(settings.sampler == options::Sampler::Auto);
+  setup.use_perf = static_cast<uint8_t>(settings.sampler == options::Sampler::Auto && !valgrind::is_running());
   setup.under_valgrind = static_cast<uint8_t>(valgrind::is_running());
   setup.address_mask = cpu::strip_signature(~(uint64_t{1} << 55));
   setup.quiet = static_cast<uint8_t>(settings.quiet);
@@ -96,6 +96,9 @@ void learn_machine() {
   const uint64_t tick_ns = sys::to_ns(tick);
   program.setup.tick_ns =
       tick_ns < sys::kMillisecond / 2 ? kSlowestTick : std::clamp(tick_ns, sys::kMillisecond, kSlowestTick);
+  // Valgrind holds signals back until its time slice ends. A silence of that length is no sign of a blocked signal.
+  constexpr uint64_t kValgrindSlice = 40 * sys::kMillisecond;
+  if (valgrind::is_running()) program.setup.tick_ns = kValgrindSlice;
 }
 
 // Everything that dlopen adds comes after the loader itself in the list of modules.

@@ -11,19 +11,25 @@
 
 #include "collector.h"
 
-OWN_FRAME void like_a_slow_handler() {
+OWN_FRAME void like_a_slow_handler(double ms) {
   const uint64_t all = ~uint64_t{0};
   uint64_t before = 0;
   REQUIRE(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all) == 0);
-  burn(0.5);
+  burn(ms);
   REQUIRE(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, nullptr, sizeof all) == 0);
 }
 
 [[nexus::profile]] void work() {
   for (int i = 0; i < 20; ++i) {
     std::thread([] {
-      for (const double end = thread_ms() + 40; thread_ms() < end;) like_a_slow_handler();
+      for (const double end = thread_ms() + 40; thread_ms() < end;) like_a_slow_handler(0.5);
     }).join();
+    REQUIRE(!collector_has_rings());
+  }
+  // The census may also meet the handler after a long silence, such as a system call's. At this rate, 80 ms are long.
+  for (int i = 0; i < 8; ++i) {
+    like_a_slow_handler(120);
+    burn(20);
     REQUIRE(!collector_has_rings());
   }
 }
