@@ -18,6 +18,15 @@ std::string count_text(int64_t count, std::string_view unit) {
   return text + (point == std::string::npos ? ".0" : text.size() == point + 4 ? "0" : "");
 }
 
+// Without perf events a sample of running time lasts a tick and one of a wait a period, so their counts do not add up.
+bool counts_periods(const Profile& profile) {
+  const ValueType wall{"wall", "nanoseconds"};
+  return profile.sample_types[profile.default_type] == wall && profile.period_type == wall &&
+         profile.period > 0;
+}
+
+int64_t periods_in(int64_t ns, int64_t period) { return (ns / period) + (ns % period > period / 2 ? 1 : 0); }
+
 }  // namespace
 
 std::string to_folded(const Profile& profile) {
@@ -26,7 +35,9 @@ std::string to_folded(const Profile& profile) {
   names.reserve(table.names().size());
   for (const std::string& name : table.names()) names.push_back(to_folded_name(name));
 
-  const size_t type = count_type_of_default(profile).value_or(profile.default_type);
+  const bool in_periods = counts_periods(profile);
+  const size_t type =
+      in_periods ? profile.default_type : count_type_of_default(profile).value_or(profile.default_type);
   std::vector<std::pair<std::string, int64_t>> lines;
   std::vector<uint32_t> stack;
   for (const Sample& sample : profile.samples) {
@@ -45,6 +56,7 @@ std::string to_folded(const Profile& profile) {
   for (size_t i = 0; i < lines.size(); ++i) {
     count += lines[i].second;
     if (i + 1 < lines.size() && lines[i + 1].first == lines[i].first) continue;
+    if (in_periods) count = periods_in(count, profile.period);
     // No reader of this format takes a negative count.
     if (count > 0) text.append(lines[i].first).append(" ").append(count_text(count, unit)).append("\n");
     count = 0;

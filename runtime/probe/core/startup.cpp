@@ -61,7 +61,8 @@ void read_options() {
   setup.signal = static_cast<uint32_t>(settings.signal.number);
   setup.max_depth = settings.max_depth.frames;
   setup.flush_interval_ns = settings.flush_interval.ns;
-  setup.use_perf = static_cast<uint8_t>(settings.sampler == options::Sampler::Auto && !valgrind::is_running());
+  setup.use_perf =
+      static_cast<uint8_t>(settings.sampler == options::Sampler::Auto && !valgrind::is_running());
   setup.under_valgrind = static_cast<uint8_t>(valgrind::is_running());
   setup.address_mask = cpu::strip_signature(~(uint64_t{1} << 55));
   setup.quiet = static_cast<uint8_t>(settings.quiet);
