@@ -109,10 +109,16 @@ FrameFacts FrameFactsCache::of_generated(const Frame& frame, Pause pause) {
 FrameFacts FrameFactsCache::of(const Frame& frame, Pause pause) {
   if (frame.binary == nullptr) return of_generated(frame, pause);
   const std::scoped_lock lock(files_.mutex_);
-  if (files_.facts_.size() >= kMostCachedFrames) files_.facts_.clear();
-  const auto [entry, is_new] = files_.facts_.try_emplace({frame, pause});
-  if (is_new) entry->second = work_out(frame, pause, surroundings_of(frame).value_or(Surroundings{}));
-  return entry->second;
+  if (files_.facts_.size() >= kMostCachedFrames) {
+    files_.facts_.clear();
+    files_.distinct_.clear();
+  }
+  const FrameFacts*& known = files_.facts_[{frame, pause}];
+  if (known == nullptr) {
+    const FrameFacts facts = work_out(frame, pause, surroundings_of(frame).value_or(Surroundings{}));
+    known = &*files_.distinct_.insert(facts).first;
+  }
+  return *known;
 }
 
 std::optional<uint64_t> FrameFactsCache::function_start(const Frame& frame) {

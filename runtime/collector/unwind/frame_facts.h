@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "collector/symbols/frame.h"
 #include "collector/unwind/instructions.h"
@@ -35,6 +36,8 @@ struct FrameFacts {
   Arrival arrival = Arrival::AfterCall;
   bool is_from_table = false;
   bool seems_to_keep_fp = false;  // of generated code with no step: the last prologue before it sets one up
+
+  auto operator<=>(const FrameFacts&) const = default;
 };
 
 // What has been worked out of binaries for any process.
@@ -43,7 +46,9 @@ class FactsOfFiles {
 
   std::mutex mutex_;
   absl::flat_hash_map<const Binary*, std::unique_ptr<UnwindTable>> tables_;
-  absl::flat_hash_map<std::pair<Frame, Pause>, FrameFacts> facts_;
+  // Samples meet new instructions for hours, and nearly all of them have facts that were seen before.
+  std::set<FrameFacts> distinct_;
+  absl::flat_hash_map<std::pair<Frame, Pause>, const FrameFacts*> facts_;
 };
 
 class FrameFactsCache {

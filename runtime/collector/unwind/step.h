@@ -20,7 +20,7 @@ struct Step {
   struct Saved {
     Origin origin;
     int64_t offset;
-    bool operator==(const Saved&) const = default;
+    auto operator<=>(const Saved&) const = default;
   };
 
   // The default is a plain frame-pointer frame.
@@ -32,7 +32,7 @@ struct Step {
   Saved return_address{Origin::Base, -8};
   bool is_signal_frame = false;
 
-  bool operator==(const Step&) const = default;
+  auto operator<=>(const Step&) const = default;
   [[nodiscard]] bool is_plain() const { return *this == Step{}; }
   // Absent if the probe could not follow the step.
   [[nodiscard]] std::optional<wire::Rule> as_rule() const;
