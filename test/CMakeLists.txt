@@ -6,6 +6,9 @@ function(nexus_add_test name tools)
                                 ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
+# Two tests that build Nexus again run side by side, so that one uses the cores while the other configures or links.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR half_of_the_cores "(${cores} + 1) / 2")
 set(sanitizer_tools compiler-rt lld)
 set(asan_options ${CMAKE_CURRENT_SOURCE_DIR}/sanitized/asan_options.cpp)
 

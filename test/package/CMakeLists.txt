@@ -12,4 +12,4 @@ nexus_package_test(nexus_traced)
 nexus_package_test(pkg_config strace)
 nexus_package_test(unsupported_clang)
 # These build Nexus again.
-set_tests_properties(package.fetch_content package.nexus_traced PROPERTIES RUN_SERIAL ON)
+set_tests_properties(package.fetch_content package.nexus_traced PROPERTIES PROCESSORS ${half_of_the_cores} COST 100)
