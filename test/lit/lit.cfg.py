@@ -57,6 +57,7 @@ build = config.nexus_build
 # Another prefix, such as the sanitized one, may supply `nexus` and the runtime.
 prefix = lit_config.params.get("prefix", build)
 support = f"{config.test_source_root}/support"
+lit_config.bashPath = f"{support}/bash_with_deadline.sh"
 # --param clang=22 compiles with another Clang that has a plugin.
 clang_major = lit_config.params.get("clang", config.clang_major)
 folders = [prefix, build, config.llvm_roots[clang_major], config.llvm_root]
