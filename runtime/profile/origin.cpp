@@ -35,9 +35,9 @@ bool has_c_library_name(std::string_view name) {
 
 // The kernel's and the toolchain's libraries are never the user's, in whatever folder they are.
 bool is_runtime_library(std::string_view path) {
-  constexpr std::string_view kFiles[] = {"linux-vdso.so", "libnexus_rt.so", "libc.so",      "libm.so",
-                                         "libstdc++.so",  "libc++.so",      "libc++abi.so", "libgcc_s.so",
-                                         "libgomp.so",    "libomp.so",      "ld-linux"};
+  constexpr std::string_view kFiles[] = {"linux-vdso.so", "libc.so",      "libm.so",     "libstdc++.so",
+                                         "libc++.so",     "libc++abi.so", "libgcc_s.so", "libgomp.so",
+                                         "libomp.so",     "ld-linux"};
   return starts_with_any(path.substr(path.rfind('/') + 1), kFiles);
 }
 
@@ -59,7 +59,11 @@ bool is_system_header(const std::string& file) {
 }
 
 bool is_system_binary(std::string_view path) {
-  return base::is_system_library(path) || is_runtime_library(path);
+  return base::is_system_library(path) || is_runtime_library(path) || is_nexus_runtime(path);
+}
+
+bool is_nexus_runtime(std::string_view path) {
+  return path.substr(path.rfind('/') + 1).starts_with("libnexus_rt.so");
 }
 
 Origin origin_of(const Profile& profile, const Location& location, const Function* function) {

@@ -21,5 +21,6 @@ Origin origin_of(const Profile& profile, const Location& location, const Functio
 bool is_system_header(const std::string& file);
 // Whether all code in the file at `path` is the system's.
 bool is_system_binary(std::string_view path);
+bool is_nexus_runtime(std::string_view path);
 
 }  // namespace nexus::profile

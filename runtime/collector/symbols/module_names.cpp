@@ -6,6 +6,7 @@
 
 #include "base/system_library.h"
 #include "collector/symbols/demangle.h"
+#include "profile/origin.h"
 #include "profile/unnamed.h"
 
 namespace nexus::collector {
@@ -59,7 +60,8 @@ ModuleNames::ModuleNames(const Binary& binary, FunctionPool& functions, Debuginf
       has_debug_file_(separate.file),
       symbols_(binary, separate.file ? separate.file.get() : unpack_mini_debug_info(binary).get()) {
   // The system's debug files are compressed: unpacking libc's alone would triple the cost of a first call.
-  if (!base::is_system_library(binary.path)) open_dwarf(separate);
+  // The runtime's lines tell a user nothing, and its rare ones would add stacks to a profile for hours.
+  if (!base::is_system_library(binary.path) && !profile::is_nexus_runtime(binary.path)) open_dwarf(separate);
 }
 
 void ModuleNames::open_dwarf(const DebugFile& separate) {
