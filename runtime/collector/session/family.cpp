@@ -160,16 +160,16 @@ void Family::serve_child(base::Descriptor connection, pid_t pid) {
   if (link == nullptr || link->flaw() != nullptr) return;
   Host host(link->memory());
   if (!may_join(host, pid) || !enrol(link->header())) return;
-  // This lets the child go on.
-  connection = base::Descriptor();
   base::Descriptor& errors = given[wire::kJoinStderr];
   if (!errors) errors = base::Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   speak_to(errors.get());
   try {
     link->watch(pid);
-    Session(host, {std::move(given[wire::kJoinMaps]), std::move(given[wire::kJoinProgramMemory])},
-            std::move(given[wire::kJoinTrace]), code_, board_.get())
-        .run(*link);
+    Session session(host, {std::move(given[wire::kJoinMaps]), std::move(given[wire::kJoinProgramMemory])},
+                    std::move(given[wire::kJoinTrace]), code_, board_.get());
+    // This lets the child go on, now that its map has been read. One that has ended has none.
+    connection = base::Descriptor();
+    session.run(*link);
   } catch (const std::system_error&) {
     say("nothing is recorded, as the collector cannot serve this process: " +
         std::string(base::shortage_behind(EAGAIN, false)));
