@@ -63,7 +63,15 @@ def main() -> None:
     for name in arguments.rows or ROWS:
         row = importlib.import_module(f"rows.{name}")
         start = time.monotonic()
-        results = measure(row, trees, arguments.rounds or row.ROUNDS)
+        try:
+            results = measure(row, trees, arguments.rounds or row.ROUNDS)
+        except subprocess.CalledProcessError:
+            if not arguments.compare:
+                raise
+            # A row may use what the base does not have yet. If the new tree is at fault, this fails again.
+            measure(row, trees[-1:], 1)
+            appendices.append(f"`{name}` is left out, as {arguments.compare} cannot run it.")
+            continue
         print(f"{name}: {time.monotonic() - start:.0f} s", file=sys.stderr)
         if arguments.compare:
             cells += [new.beside_base(base) for base, new in zip(*map(row.lines, results))]
