@@ -8,6 +8,7 @@ namespace {
 
 constexpr size_t kMostResized = 256;
 constexpr size_t kMostHeldBlocks = 32768;
+constexpr size_t kSmallTable = 1024;
 
 }  // namespace
 
@@ -19,6 +20,8 @@ HeapAmount LiveBlocks::amount_of(const wire::HeapEvent& allocation) {
 }
 
 void LiveBlocks::add(const wire::HeapEvent& event) {
+  // Samples are densest at the start, and the table must not keep the size that it had then.
+  if (blocks_.capacity() > kSmallTable && blocks_.size() < blocks_.capacity() / 8) blocks_.rehash(0);
   switch (event.kind) {
     case wire::HeapEventKind::Allocation:
       // The block that was here before has been freed in a way that no hook sees.
