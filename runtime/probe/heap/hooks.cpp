@@ -125,8 +125,8 @@ Hook allocating(const char* symbol, auto* hook) {
 }
 
 template <auto Id, class... Rest>
-Hook freeing(const char* symbol, Hook::Kind kind = Hook::Kind::Frees) {
-  return {symbol, kind, &original<Id>, address_of(hooked_free<Id, Rest...>)};
+Hook freeing(const char* symbol) {
+  return {symbol, Hook::Kind::Frees, &original<Id>, address_of(hooked_free<Id, Rest...>)};
 }
 
 template <int Id, class... Rest>
@@ -143,13 +143,14 @@ Hook aligned_new(const char* symbol) {
 
 template <int Id, class... Rest>
 Hook any_delete(const char* symbol) {
-  return freeing<Id, Rest...>(symbol, Hook::Kind::Delete);
+  return {symbol, Hook::Kind::Delete, &original<Id>, address_of(hooked_free<Id, Rest...>),
+          address_of(hooked_free<Call::Free>)};
 }
 
 }  // namespace
 
 std::array<Hook, kHookCount> all_hooks() {
-  return {allocating<Call::Malloc>("malloc", hooked_allocate<Call::Malloc>),
+  return {allocating<Call::Malloc>("malloc", hooked_allocate<Call::Malloc>), freeing<Call::Free>("free"),
           allocating<Call::Calloc>("calloc", hooked_calloc),
           allocating<Call::Realloc>("realloc", hooked_realloc<Call::Realloc>),
           allocating<Call::Reallocarray>("reallocarray", hooked_reallocarray),
@@ -157,7 +158,7 @@ std::array<Hook, kHookCount> all_hooks() {
           allocating<Call::AlignedAlloc>("aligned_alloc", hooked_allocate_aligned<Call::AlignedAlloc>),
           allocating<Call::Memalign>("memalign", hooked_allocate_aligned<Call::Memalign>),
           allocating<Call::Valloc>("valloc", hooked_allocate<Call::Valloc>),
-          allocating<Call::Pvalloc>("pvalloc", hooked_allocate<Call::Pvalloc>), freeing<Call::Free>("free"),
+          allocating<Call::Pvalloc>("pvalloc", hooked_allocate<Call::Pvalloc>),
           freeing<Call::FreeSized, Word>("free_sized"),
           freeing<Call::FreeAlignedSized, Word, Word>("free_aligned_sized"),
           // Programs mix jemalloc's own functions with malloc and free.

@@ -14,12 +14,13 @@ struct Hook {
   Kind kind;
   void** original;  // must be set before the hook can be called
   void* hook;
-  // For the C++ library's operator new, which would call malloc and be counted twice: one that calls malloc itself.
+  // For the C++ library's operators: one that calls the allocator itself. Through the library, a new would be counted
+  // twice, and a delete would take two more jumps.
   void* direct_hook = nullptr;
 };
 
 constexpr size_t kHookCount = 36;
-// The first is for malloc.
+// The first two are for malloc and free.
 std::array<Hook, kHookCount> all_hooks();
 
 }  // namespace nexus::probe

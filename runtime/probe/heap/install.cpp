@@ -27,6 +27,7 @@ struct Target {
 };
 constinit Target targets[kHookCount]{};
 constexpr Target& malloc_target = targets[0];
+constexpr Target& free_target = targets[1];
 
 void give_up(std::string_view why, std::string_view detail = {}) {
   say({"memory is not recorded: ", why, detail});
@@ -51,21 +52,21 @@ Module find_definitions() {
   return first.value_or(Module());
 }
 
-// A program that replaces one form of operator new expects the library's others to call it.
-bool has_only_standard_new() {
-  return std::ranges::all_of(targets, [](const Target& target) {
+// A program that replaces one form of an operator expects the library's others to call it.
+bool has_only_standard(Hook::Kind kind) {
+  return std::ranges::all_of(targets, [&](const Target& target) {
     const std::string_view library = target.module.soname();
-    return target.hook.kind != Hook::Kind::New ||
+    return target.hook.kind != kind ||
            (target.symbol != nullptr && (library.starts_with("libstdc++.") || library.starts_with("libc++")));
   });
 }
 
 // An operator that is neither the allocator's nor the C++ library's is seen when it calls malloc or free.
-void choose_hook(Target& target, bool is_standard_new) {
+void choose_hook(Target& target) {
   Hook& hook = target.hook;
   const bool is_operator = hook.kind == Hook::Kind::New || hook.kind == Hook::Kind::Delete;
   if (is_operator && target.module != malloc_target.module)
-    hook.hook = is_standard_new ? hook.direct_hook : nullptr;
+    hook.hook = has_only_standard(hook.kind) ? hook.direct_hook : nullptr;
   if (target.symbol == nullptr || ELF64_ST_TYPE(target.symbol->st_info) != STT_FUNC) hook.hook = nullptr;
   if (hook.hook == nullptr) return;
   target.address = target.module.bias() + target.symbol->st_value;
@@ -92,12 +93,13 @@ void plan_hooks() {
     return give_up("a sanitizer has replaced the allocator");
   if (malloc_target.symbol == nullptr || allocator == main_module)
     return give_up("the allocator is linked statically; link it as a shared library");
-  if (ELF64_ST_TYPE(malloc_target.symbol->st_info) != STT_FUNC)
-    return give_up("the allocator's malloc is an indirect function");
+  for (const Target* target : {&malloc_target, &free_target}) {
+    if (target->symbol == nullptr || ELF64_ST_TYPE(target->symbol->st_info) != STT_FUNC)
+      return give_up("the allocator has an indirect function for ", target->hook.symbol);
+  }
   if (!sampled_blocks.open()) return give_up("there is no address space left; raise ulimit -v");
 
-  const bool is_standard_new = has_only_standard_new();
-  for (Target& target : targets) choose_hook(target, is_standard_new);
+  for (Target& target : targets) choose_hook(target);
   hooks.store(Hooks::Planned);
   // Calls that are bound lazily would find the hooks from here on.
   allocator.for_each_slot([&](uint64_t& slot, std::string_view symbol) {
