@@ -2,7 +2,7 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
-#include <dirent.h>
+#include <fcntl.h>
 
 #include <bit>
 #include <cstdlib>
@@ -10,7 +10,6 @@
 #include <tuple>
 #include <utility>
 
-#include "base/system.h"
 #include "options/values.h"
 #include "wire/counter.h"
 #include "wire/trace_event.h"
@@ -61,24 +60,38 @@ std::string Host::proc_path(std::string_view name) const {
   return absl::StrCat("/proc/", setup_.proc_pid, "/", std::string(name));
 }
 
-std::string Host::task_path(uint32_t tid, std::string_view name) const {
+// Finding the folder costs more than listing it, or reading one of its files.
+DIR* Host::task_folder() const {
+  if (task_folder_ == nullptr) task_folder_.reset(opendir(proc_path("task").c_str()));
+  return task_folder_.get();
+}
+
+base::Descriptor Host::open_task_file(uint32_t tid, std::string_view name) const {
   if (setup_.proc_pid != setup_.pid) {
     if (!proc_tids_.contains(tid)) std::ignore = list_threads();
     // No thread has the number 0, so the path of one that is gone leads nowhere.
     tid = proc_tids_[tid];
   }
-  return proc_path(absl::StrCat("task/", tid, "/", std::string(name)));
+  DIR* const folder = task_folder();
+  if (folder == nullptr) return {};
+  const std::string path = absl::StrCat(tid, "/", std::string(name));
+  return base::Descriptor(openat(dirfd(folder), path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+std::optional<std::string> Host::read_task_file(uint32_t tid, std::string_view name) const {
+  const base::Descriptor file = open_task_file(tid, name);
+  return file ? std::optional(base::read_whole(file.get())) : std::nullopt;
 }
 
 std::vector<uint32_t> Host::list_threads() const {
   std::vector<uint32_t> tids;
-  DIR* folder = opendir(proc_path("task").c_str());
+  DIR* const folder = task_folder();
   if (folder == nullptr) return tids;
+  rewinddir(folder);
   while (const dirent* entry = readdir(folder)) {
     if (uint32_t tid = 0; absl::SimpleAtoi(static_cast<const char*>(entry->d_name), &tid))
       tids.push_back(tid);
   }
-  closedir(folder);
   if (setup_.proc_pid == setup_.pid) return tids;
 
   absl::flat_hash_map<uint32_t, uint32_t> own_ids;
@@ -95,7 +108,7 @@ std::vector<uint32_t> Host::list_threads() const {
 }
 
 std::string Host::thread_name(uint32_t tid) const {
-  std::string name = final_count_ == 0 ? base::read_whole(task_path(tid, "comm")).value_or("") : "";
+  std::string name = final_count_ == 0 ? read_task_file(tid, "comm").value_or("") : "";
   if (name.ends_with('\n')) name.pop_back();
   return name;
 }

@@ -3,13 +3,17 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <dirent.h>
 
 #include <cstdint>
 #include <deque>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/system.h"
 #include "wire/blocks.h"
 #include "wire/header.h"
 #include "wire/heap.h"
@@ -68,9 +72,10 @@ class Host {
   [[nodiscard]] const wire::Setup& setup() const { return setup_; }
   [[nodiscard]] bool is_emulated() const;
   [[nodiscard]] bool listens() const { return setup_.listen.kind != wire::ListenAddress::Kind::None; }
-  // These three take and give the ids that the program itself sees.
   [[nodiscard]] std::string proc_path(std::string_view name) const;
-  [[nodiscard]] std::string task_path(uint32_t tid, std::string_view name) const;
+  // These three take and give the ids that the program itself sees.
+  [[nodiscard]] base::Descriptor open_task_file(uint32_t tid, std::string_view name) const;
+  [[nodiscard]] std::optional<std::string> read_task_file(uint32_t tid, std::string_view name) const;
   [[nodiscard]] std::vector<uint32_t> list_threads() const;
   // The name is empty if the thread is gone.
   [[nodiscard]] std::string thread_name(uint32_t tid) const;
@@ -119,6 +124,7 @@ class Host {
   [[nodiscard]] bool is_gone() const { return final_count_ != 0; }
 
  private:
+  [[nodiscard]] DIR* task_folder() const;
   bool add_block(wire::Block& shared, const wire::Block& copy);
   [[nodiscard]] std::span<const uint64_t> spill_at(uint64_t offset) const;
   bool add_function(wire::Block& shared, const wire::Block& copy);
@@ -133,6 +139,7 @@ class Host {
   uint64_t period_ns_ = 0;
   uint64_t window_period_ns_ = 0;
   bool wants_all_threads_ = false;
+  mutable std::unique_ptr<DIR, int (*)(DIR*)> task_folder_{nullptr, closedir};
   // Where /proc belongs to an outer PID namespace: the number that it has for each of the program's threads.
   mutable absl::flat_hash_map<uint32_t, uint32_t> proc_tids_;
   bool damaged_ = false;

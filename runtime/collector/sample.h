@@ -75,11 +75,13 @@ constexpr bool is_shown(Remainder remainder) {
 }
 
 // For a remainder, a stack that has only the root that names it.
-inline Stack stack_of(const Sample& sample) {
-  if (sample.context.stack != nullptr) return *sample.context.stack;
-  if (sample.remainder == Remainder::Loading) return {{}, Stack::Root::Loading};
-  if (sample.remainder == Remainder::Kernel) return {{}, Stack::Root::UnsampledKernel};
-  return {{}, sample.remainder == Remainder::Lost ? Stack::Root::Lost : Stack::Root::Unsampled};
+inline SharedStack stack_of(const Sample& sample) {
+  if (sample.context.stack != nullptr) return SharedStack(sample.context.stack);
+  const Stack::Root root = sample.remainder == Remainder::Loading  ? Stack::Root::Loading
+                           : sample.remainder == Remainder::Kernel ? Stack::Root::UnsampledKernel
+                           : sample.remainder == Remainder::Lost   ? Stack::Root::Lost
+                                                                   : Stack::Root::Unsampled;
+  return SharedStack(std::make_shared<const Stack>(Stack{{}, root}));
 }
 
 using Samples = std::vector<Sample>;

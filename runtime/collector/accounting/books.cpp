@@ -1,5 +1,7 @@
 #include "collector/accounting/books.h"
 
+#include <algorithm>
+
 namespace nexus::collector {
 
 void Books::bill(const Context& context, Activity activity, uint64_t ns, uint64_t observations) {
@@ -17,6 +19,14 @@ void Books::write_off(const Context& context, Activity activity, Remainder remai
                       context.scopes.empty() ? Remainder::Unwanted : remainder,
                       ns,
                       0});
+}
+
+Samples Books::take_samples() {
+  // Growing moves every sample, so the next turn starts with the room that this one needed, within reason.
+  constexpr size_t kMostReserved = 256;
+  Samples samples = std::exchange(samples_, {});
+  samples_.reserve(std::min(2 * samples.size(), kMostReserved));
+  return samples;
 }
 
 void Books::pay_pools(uint64_t time_ns, Pool::Occasion occasion) {

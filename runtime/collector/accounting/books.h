@@ -29,7 +29,7 @@ class Books {
   void bill(const Context& context, Activity activity, uint64_t ns, uint64_t observations = 0);
   // Names time that is on no stack.
   void write_off(const Context& context, Activity activity, Remainder remainder, uint64_t ns);
-  Samples take_samples() { return std::exchange(samples_, {}); }
+  Samples take_samples();
 
   // Samples may share a pool only if they had the same chance to be taken, and cannot be told apart in any other way.
   // These threads were sampled once, when the collector found them. The time of those that it never found goes here too.

@@ -18,7 +18,7 @@ namespace nexus::collector {
 
 // All that tells one sample of a file from another.
 struct SampleKey {
-  Stack stack;
+  SharedStack stack;
   const Function* function;  // null for a process that has no probe
   wire::Relation relation;
   Activity activity;

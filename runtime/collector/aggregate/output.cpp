@@ -69,6 +69,8 @@ Delta Output::take_delta() {
   delta.spec = spec_;
   delta.changed = std::exchange(changed_, false);
   delta.new_samples = std::exchange(new_samples_, {});
+  // The next delta is likely to have as many, and growing moves each key several times.
+  new_samples_.reserve(delta.new_samples.size());
   delta.layout = layout_;
   delta.lost = lost_;
   delta.remarks = measure_->remarks();

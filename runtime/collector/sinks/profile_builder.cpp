@@ -109,7 +109,7 @@ void ProfileBuilder::add_new_locations(const Delta& delta) {
     }
   };
   for (const auto& [key, values] : delta.new_samples) {
-    add_frames(key.stack);
+    add_frames(*key.stack);
     for (const Holder& holder : key.contention.chain) add_frames(holder.stack);
   }
   std::vector<Frame> frames(unknown.begin(), unknown.end());
@@ -139,11 +139,11 @@ std::vector<uint32_t> ProfileBuilder::locations_of_holders(const Contention& con
 }
 
 void ProfileBuilder::add(const SampleKey& key, const Values& values) {
-  const Stack::Root root = key.stack.root;
+  const Stack::Root root = key.stack->root;
   std::vector<uint32_t> locations;
-  locations.reserve(key.stack.frames.size());
+  locations.reserve(key.stack->frames.size());
   const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
-  for (const Frame& frame : key.stack.frames) locations.push_back(locations_.at(frame));
+  for (const Frame& frame : key.stack->frames) locations.push_back(locations_.at(frame));
   drop_leaves(locations, key.is_allocation ? is_operator_new : is_runtime_thunk);
   if (waits_for_cpu) locations.insert(locations.begin(), location_of(symbolizer_.named(kWaitingForCpu)));
   const auto add_marker = [&] {

@@ -37,7 +37,7 @@ absl::flat_hash_map<uint32_t, const Slot*> ClockSource::list_threads() const {
   absl::flat_hash_map<uint32_t, const Slot*> threads;
   if (counts_all_threads_) {
     // A listing of /proc can skip a thread while others end.
-    for (const uint32_t tid : polled_) threads[tid] = nullptr;
+    for (const auto& [tid, file] : polled_) threads[tid] = nullptr;
     for (const uint32_t tid : host_.list_threads()) threads[tid] = nullptr;
   }
   for (const Slot& slot : host_.slots) {
@@ -59,12 +59,14 @@ void ClockSource::take_census(bool is_first, Batch& batch) {
   uint64_t process_ns = read_process_clock();
   const OpenCalls open = find_open_calls(host_);
   const absl::flat_hash_map<uint32_t, const Slot*> threads = list_threads();
-  polled_.clear();
+  absl::erase_if(polled_, [&](const auto& entry) { return !threads.contains(entry.first); });
   for (const auto& [tid, slot] : threads) {
     Record poll = make_record(RecordKind::Poll);
-    const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_, tid);
-    if (!cpu_ns) continue;
-    polled_.push_back(tid);
+    const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_, tid, polled_[tid]);
+    if (!cpu_ns) {
+      polled_.erase(tid);
+      continue;
+    }
     poll.readings.cpu_ns = *cpu_ns;
     poll.silence = unresponsive_.check(tid, slot, *cpu_ns, is_first);
     Context& context = poll.context;

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <ctime>
 #include <optional>
-#include <vector>
 
 #include "collector/host.h"
 #include "collector/sources/source.h"
@@ -43,7 +42,7 @@ class ClockSource : public Source {
   uint64_t news_at_process_ns_ = 0;
   uint64_t quiet_censuses_ = 0;
   uint64_t next_glance_ns_ = 0;
-  std::vector<uint32_t> polled_;  // in the last census
+  absl::flat_hash_map<uint32_t, base::Descriptor> polled_;  // in the last census, with their clocks' files
 };
 
 }  // namespace nexus::collector

@@ -130,13 +130,14 @@ void SamplerController::match_slots(uint64_t now_ns) {
   for (auto& [tid, task] : tasks_) task.slot = nullptr;
   for (const Slot& slot : host_.slots) {
     const uint32_t tid = slot.shared->tid.load();
-    if (tid == 0 || (!tasks_.contains(tid) && slot.shared->armed.load() == 0)) continue;
-    // An id that is no thread of the program's must never be signalled.
-    if (!tasks_.contains(tid) && syscall(SYS_tgkill, host_.setup().pid, tid, 0) != 0 && errno == ESRCH)
+    if (const auto known = tasks_.find(tid); known != tasks_.end()) {
+      known->second.slot = &slot;
       continue;
-    const auto [entry, is_new] = tasks_.try_emplace(tid);
-    if (is_new) entry->second.found_ns = now_ns;
-    entry->second.slot = &slot;
+    }
+    if (tid == 0 || slot.shared->armed.load() == 0) continue;
+    // An id that is no thread of the program's must never be signalled.
+    if (syscall(SYS_tgkill, host_.setup().pid, tid, 0) != 0 && errno == ESRCH) continue;
+    tasks_[tid] = {.found_ns = now_ns, .slot = &slot};
   }
   if (wants_all_threads_) return;
   // A window may have left threads behind that no call wants.

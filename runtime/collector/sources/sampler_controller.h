@@ -34,7 +34,7 @@ class SamplerController {
 
  private:
   struct Task {
-    base::Descriptor event;
+    base::Descriptor event{};
     uint64_t period_ns = 0;  // of the event; 0 if it fires once
     uint64_t asked_period_ns = 0;
     uint64_t found_ns = 0;

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <vector>
 
@@ -22,9 +23,15 @@ std::optional<uint64_t> number_after(const std::string& text, std::string_view k
   return std::strtoull(&text[at + key.size()], nullptr, base);
 }
 
+// Perf events and libraries need the others.
+bool is_plentiful(const base::Descriptor& file) {
+  static const long kEnough = std::min(sysconf(_SC_OPEN_MAX) / 16, 1024L);
+  return file.get() < kEnough;
+}
+
 // Field 14 of `stat` is user time and 15 system time.
 std::optional<uint64_t> read_stat_ns(const Host& host, uint32_t tid, size_t field) {
-  const std::string text = base::read_whole(host.task_path(tid, "stat")).value_or("");
+  const std::string text = host.read_task_file(tid, "stat").value_or("");
   const size_t name_end = text.rfind(')');
   if (name_end == std::string::npos) return std::nullopt;
   const std::vector<std::string> fields = absl::StrSplit(text.substr(name_end), ' ');
@@ -36,7 +43,7 @@ std::optional<uint64_t> read_stat_ns(const Host& host, uint32_t tid, size_t fiel
 }  // namespace
 
 std::optional<TaskStatus> read_status(const Host& host, uint32_t tid) {
-  const std::string text = base::read_whole(host.task_path(tid, "status")).value_or("");
+  const std::string text = host.read_task_file(tid, "status").value_or("");
   const std::optional<uint64_t> blocked = number_after(text, "\nSigBlk:", 16);
   if (!blocked) return std::nullopt;
   return TaskStatus{text.find("\nState:\tR") != std::string::npos,
@@ -46,8 +53,20 @@ std::optional<TaskStatus> read_status(const Host& host, uint32_t tid) {
 }
 
 std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid) {
-  if (const std::optional<std::string> exact = base::read_whole(host.task_path(tid, "schedstat"))) {
-    return exact->empty() ? std::nullopt : number_after(*exact, "", 10);
+  base::Descriptor file;
+  return read_cpu_ns(host, tid, file);
+}
+
+std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid, base::Descriptor& file) {
+  std::string exact = file ? base::read_whole(file.get()) : "";
+  // The file of a thread that has ended stays empty, even if another thread has got its id.
+  if (exact.empty()) {
+    file = host.open_task_file(tid, "schedstat");
+    exact = base::read_whole(file.get());
+  }
+  if (file) {
+    if (!is_plentiful(file)) file = base::Descriptor();
+    return exact.empty() ? std::nullopt : number_after(exact, "", 10);
   }
   const std::optional<uint64_t> user = read_user_ns(host, tid);
   return user ? std::optional(*user + read_stat_ns(host, tid, 15).value_or(0)) : std::nullopt;
@@ -57,7 +76,7 @@ std::optional<uint64_t> read_user_ns(const Host& host, uint32_t tid) { return re
 
 bool waits_without_timeout(const Host& host, uint32_t tid) {
   const std::vector<std::string> call =
-      absl::StrSplit(base::read_whole(host.task_path(tid, "syscall")).value_or(""), ' ');
+      absl::StrSplit(host.read_task_file(tid, "syscall").value_or(""), ' ');
   if (call.size() < 5 || call[0] != std::to_string(SYS_futex)) return false;
   const auto operation = static_cast<int>(std::strtoull(call[2].c_str(), nullptr, 16)) & FUTEX_CMD_MASK;
   return (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && call[4] == "0x0";

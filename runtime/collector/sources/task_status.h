@@ -18,6 +18,8 @@ struct TaskStatus {
 
 std::optional<TaskStatus> read_status(const Host& host, uint32_t tid);
 std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid);
+// For one who reads it again and again. `file` starts closed, and is kept open while descriptors are plentiful.
+std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid, base::Descriptor& file);
 std::optional<uint64_t> read_user_ns(const Host& host, uint32_t tid);
 // Such a wait goes on unnoticed after a signal whose handler has SA_RESTART.
 bool waits_without_timeout(const Host& host, uint32_t tid);

@@ -44,7 +44,7 @@ std::string AddressSpace::read_map() {
   if (!text.empty() || host_.is_gone()) return text;
   // The thread that the file belongs to has ended.
   for (const uint32_t tid : host_.list_threads()) {
-    base::Descriptor other = open_file(host_.task_path(tid, "maps"));
+    base::Descriptor other = host_.open_task_file(tid, "maps");
     text = base::read_whole(other.get());
     if (text.empty() || (has_probe_ && text.find("memfd:nexus") == std::string::npos)) continue;
     maps_ = std::move(other);
@@ -143,6 +143,8 @@ bool AddressSpace::may_be_code(uint64_t address) const {
   return find_range(executable_, address) != executable_.end();
 }
 
+bool AddressSpace::is_lasting(uint64_t address) const { return find_range(lasting_, address) != lasting_.end(); }
+
 const Binary* AddressSpace::find_fingerprinted(const wire::Fingerprint& fingerprint) {
   if (const Binary* binary = files_.find(fingerprint.hash)) return binary;
   // Libraries without a build id may have the same fingerprint, and then only the map tells them apart.
@@ -192,7 +194,7 @@ Place AddressSpace::find(uint64_t address, std::span<const wire::Fingerprint> fi
   const wire::Fingerprint* nearest = nullptr;
   for (const wire::Fingerprint& fingerprint : fingerprints) {
     // glibc takes each segment of a program with gaps for a module.
-    if (find_range(lasting_, fingerprint.start) != lasting_.end()) continue;
+    if (is_lasting(fingerprint.start)) continue;
     if (fingerprint.start <= address && (nearest == nullptr || fingerprint.start > nearest->start))
       nearest = &fingerprint;
   }

@@ -42,6 +42,8 @@ class AddressSpace {
   [[nodiscard]] Frame find_data(uint64_t address) const;
   // Whether the address was executable when the map was last read. This is for words that are likely to be data.
   [[nodiscard]] bool may_be_code(uint64_t address) const;
+  // Whether the address lies in a module that cannot be unloaded.
+  [[nodiscard]] bool is_lasting(uint64_t address) const;
   [[nodiscard]] const Binary* main_binary() const { return main_binary_; }
   [[nodiscard]] const ProcessMemory& memory() const { return memory_; }
 

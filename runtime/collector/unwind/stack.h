@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,27 @@ struct Stack {
   friend Hash AbslHashValue(Hash hash, const Stack& stack) {  // NOLINT(readability-identifier-naming)
     return Hash::combine(std::move(hash), stack.frames, stack.root);
   }
+};
+
+// Compares and hashes as the stack does, and is cheap to copy.
+class SharedStack {
+ public:
+  SharedStack() = default;
+  explicit SharedStack(std::shared_ptr<const Stack> stack) : stack_(std::move(stack)) {}
+
+  const Stack& operator*() const {
+    static const Stack kEmpty;
+    return stack_ != nullptr ? *stack_ : kEmpty;
+  }
+  const Stack* operator->() const { return &**this; }
+  bool operator==(const SharedStack& other) const { return stack_ == other.stack_ || **this == *other; }
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const SharedStack& stack) {  // NOLINT(readability-identifier-naming)
+    return Hash::combine(std::move(hash), *stack);
+  }
+
+ private:
+  std::shared_ptr<const Stack> stack_;
 };
 
 }  // namespace nexus::collector

@@ -111,12 +111,22 @@ std::optional<Root> StackFinisher::add_walked(const RawSample& sample, std::span
                                               Pause pause, Stack& stack) {
   for (const uint64_t marked : keys) {
     const Cursor cursor{{marked & ~wire::kGuessed, 0, 0, 0}, std::exchange(pause, Pause::Call), true};
+    const Frame* passed = passed_.find(marked, cursor.pause);
+    if (passed != nullptr && stack.frames.size() < host_.setup().max_depth) {
+      stack.frames.push_back(*passed);
+      continue;
+    }
     const Admission admitted = admit(sample, cursor, stack);
     if (admitted.root) return admitted.root;
     // The probe has assumed a frame pointer, or else has used a rule that may have been another library's.
     const bool holds = (marked & wire::kGuessed) != 0 ? admitted.facts.step.is_plain()
                                                       : admitted.place == Place::Kind::Stable;
     if (!holds) return Root::Incomplete;
+    // A guess shows that the probe lacks the rule, and any other arrival may be the root of a fiber.
+    if (marked == cursor.at.key && admitted.facts.arrival == Arrival::AfterCall &&
+        addresses_.is_lasting(marked - 1)) {
+      passed_.add(marked, cursor.pause, stack.frames.back());
+    }
   }
   return std::nullopt;
 }

@@ -1,6 +1,6 @@
 // Finishes the stacks that the probe could not, and teaches it the rules that it lacked.
 //
-// A stack is true from leaf to root, or its root is Incomplete. Every frame, whoever has walked it, enters a
+// A stack is true from leaf to root, or its root is Incomplete. Every frame, whoever has walked it, first enters a
 // stack through admit(), which holds that rule.
 #pragma once
 
@@ -10,6 +10,7 @@
 
 #include "collector/unwind/address_space.h"
 #include "collector/unwind/frame_facts.h"
+#include "collector/unwind/passed_frames.h"
 #include "collector/unwind/raw_sample.h"
 #include "collector/unwind/stack.h"
 
@@ -62,6 +63,7 @@ class StackFinisher {
   Host& host_;
   AddressSpace& addresses_;
   FrameFactsCache facts_;
+  PassedFrames passed_;
   uint64_t last_sp_ = 0;  // how far the last walk has come
 };
 

@@ -146,13 +146,17 @@ void ThreadReader::reassign(WatchedThread& watched, uint32_t tid, uint32_t proc_
   watched.proc_tid = proc_tid;
 }
 
+bool ThreadReader::can_wait(const WatchedThread& watched, const Thread* thread, const Round& round) {
+  return watched.state == ThreadState::Asleep && round.start < watched.next_look_at &&
+         hash_scopes(thread, round.start) == watched.scopes_hash;
+}
+
 void ThreadReader::look(WatchedThread& watched, Thread* thread, bool is_wanted, const Round& round) {
   // A thread that has left its scopes gets one more look, if that ends a wait.
   const ThreadState before = watched.state;
   if (!is_wanted && before == ThreadState::Running) return;
   const uint64_t scopes_hash = is_wanted ? hash_scopes(thread, round.start) : 0;
   const bool has_same_scopes = std::exchange(watched.scopes_hash, scopes_hash) == scopes_hash;
-  if (has_same_scopes && before == ThreadState::Asleep && round.start < watched.next_look_at) return;
 
   const uint64_t now = count_in_handler();
   const uint64_t gap = counts_to_ns(since(watched.looked_at, now));

@@ -37,6 +37,8 @@ class ThreadReader {
   // Called on the watcher's thread. Without descriptors of its own it can tell time, but no stacks.
   void begin(bool has_descriptors);
 
+  // Whether the thread is in a long sleep, with the scopes of the last look, and no other look is due yet.
+  static bool can_wait(const WatchedThread& watched, const Thread* thread, const Round& round);
   // `thread` is null for one that has no slot.
   void look(WatchedThread& watched, Thread* thread, bool is_wanted, const Round& round);
   // The thread of this process that holds the lock, or 0.

@@ -45,8 +45,11 @@ void make_round(Watcher& watcher, const Round& round) {
   const bool everyone = window_counts_waits() || (is_on && any_call_wants_every_thread());
   const uint32_t slots = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
   const Holders::Tools tools{watcher.reader, watcher.slotless, watcher.tid, round};
-  const auto look = [&](WatchedThread& watched, Thread* thread, bool is_wanted) {
-    watcher.reader.look(watched, thread, is_wanted, round);
+  const auto look = [&](WatchedThread& watched, Thread* thread) {
+    if (!(everyone || is_on) || !ThreadReader::can_wait(watched, thread, round)) {
+      const bool is_wanted = everyone || (is_on && thread != nullptr && is_in_wall_scope(*thread));
+      watcher.reader.look(watched, thread, is_wanted, round);
+    }
     watcher.holders.follow(watched, tools);
   };
   for (uint32_t slot = 0; slot < slots; ++slot) {
@@ -56,11 +59,11 @@ void make_round(Watcher& watcher, const Round& round) {
     const uint32_t tid = thread != nullptr && thread->tid == self.owners[slot].load() ? thread->tid : 0;
     const uint32_t proc_tid = tid != 0 ? thread->proc_tid : 0;
     if (watched.tid != tid || watched.proc_tid != proc_tid) watcher.reader.reassign(watched, tid, proc_tid);
-    if (tid != 0) look(watched, thread, everyone || (is_on && is_in_wall_scope(*thread)));
+    if (tid != 0) look(watched, thread);
   }
   if (everyone) watcher.slotless.update(watcher.reader, watcher.tid);
   for (WatchedThread& watched : watcher.slotless.all()) {
-    if (watched.tid != 0) look(watched, nullptr, everyone);
+    if (watched.tid != 0) look(watched, nullptr);
   }
   watcher.holders.end_round(watcher.reader, round);
 }
