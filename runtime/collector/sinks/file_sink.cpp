@@ -14,7 +14,7 @@ namespace nexus::collector {
 namespace {
 
 // By CPU time. A shorter one frees too little to be worth giving back.
-constexpr uint64_t kLargeWrite = base::kMillisecond;
+constexpr uint64_t kLargeWrite = 4 * base::kMillisecond;
 
 struct stat status_of(const std::string& path) {
   struct stat status{};

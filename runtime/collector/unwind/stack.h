@@ -1,9 +1,10 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "collector/symbols/frame.h"
 
@@ -22,7 +23,7 @@ struct Stack {
     UnsampledKernel
   };
 
-  std::vector<Frame> frames;  // leaf first
+  absl::InlinedVector<Frame, 12> frames;  // leaf first
   Root root = Root::None;
 
   bool operator==(const Stack&) const = default;

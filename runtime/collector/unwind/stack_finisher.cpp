@@ -271,7 +271,7 @@ Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule,
 Stack StackFinisher::finish(const RawSample& sample) {
   Stack stack;
   last_sp_ = 0;
-  stack.frames.reserve(sample.frames.size() + 8);
+  stack.frames.reserve(sample.frames.size() + sample.tail.size());
   const bool is_asleep = sample.header.state == wire::ThreadState::Asleep;
   const Pause first = is_asleep                           ? Pause::Kernel
                       : sample.header.starts_at_call != 0 ? Pause::Call
