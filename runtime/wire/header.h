@@ -17,8 +17,9 @@
 namespace nexus::wire {
 
 constexpr uint64_t kMagic = 0x3165'7269'7773'786e;
-// A probe and a collector work together only if they agree on this.
-constexpr uint32_t kVersion = 2;
+// A collector works with the probes from the oldest version to its own. Version 2 never rewinds a ring.
+constexpr uint32_t kVersion = 3;
+constexpr uint32_t kOldestVersion = 2;
 
 // The descriptors that the collector is started with.
 constexpr int kMemoryDescriptor = 3;

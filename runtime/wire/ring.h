@@ -13,6 +13,8 @@ namespace nexus::wire {
 struct Ring {
   alignas(64) std::atomic<uint64_t> written;
   std::atomic<uint64_t> lost;  // samples or events that found no room
+  // The position of the first word. The writer moves it only while the ring is empty.
+  std::atomic<uint64_t> origin;
   alignas(64) std::atomic<uint64_t> read;
   std::atomic<uint32_t> drains;  // a futex, for a writer that waits for room
   std::atomic<uint32_t> writer_waits;
@@ -25,6 +27,7 @@ class RingWriter {
  public:
   void attach(Ring* ring, size_t capacity) {
     mask_ = capacity - 1;
+    origin_ = 0;
     ring_ = ring;
   }
   [[nodiscard]] Ring* ring() const { return ring_; }
@@ -35,13 +38,20 @@ class RingWriter {
     return used > mask_ ? 0 : capacity() - used;
   }
 
+  // A page's first use costs as much as twenty samples, so a ring whose reader keeps up stays on its first pages.
+  void rewind_if_empty() {
+    if (room() != capacity()) return;
+    origin_ = position();
+    ring_->origin.store(origin_, std::memory_order_relaxed);
+  }
   // The caller has made sure of the room.
   void push(uint64_t word) { push(&word, 1); }
   void push(const uint64_t* words, size_t count) {
     Ring* const ring = ring_;
     const uint64_t start = position();
+    const uint64_t index = start - origin_;
     const uint64_t mask = mask_;
-    for (size_t i = 0; i < count; ++i) ring->words()[(start + i) & mask] = words[i];
+    for (size_t i = 0; i < count; ++i) ring->words()[(index + i) & mask] = words[i];
     ring->written.store(start + count, std::memory_order_release);
   }
   void count_loss() { ring_->lost.fetch_add(1, std::memory_order_relaxed); }
@@ -49,6 +59,7 @@ class RingWriter {
  private:
   Ring* ring_ = nullptr;
   uint64_t mask_ = 0;
+  uint64_t origin_ = 0;
 };
 
 class RingReader {
@@ -61,13 +72,13 @@ class RingReader {
     return ring_->written.load(std::memory_order_acquire) - position_;
   }
   [[nodiscard]] uint64_t peek(size_t offset) const {
-    return ring_->words()[(position_ + offset) & (capacity_ - 1)];
+    return ring_->words()[(index() + offset) & (capacity_ - 1)];
   }
 
   // Copies out `count` words, at most the capacity, and frees their room.
   void pop(void* to, size_t count) {
     if (count == 0) return;
-    const size_t start = position_ & (capacity_ - 1);
+    const size_t start = index() & (capacity_ - 1);
     const size_t before_wrap = std::min(count, capacity_ - start);
     std::memcpy(to, ring_->words() + start, before_wrap * 8);
     std::memcpy(static_cast<char*>(to) + (before_wrap * 8), ring_->words(), (count - before_wrap) * 8);
@@ -76,6 +87,8 @@ class RingReader {
   }
 
  private:
+  [[nodiscard]] uint64_t index() const { return position_ - ring_->origin.load(std::memory_order_relaxed); }
+
   Ring* ring_;
   size_t capacity_;
   uint64_t position_ = 0;

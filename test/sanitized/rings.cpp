@@ -25,7 +25,7 @@ size_t length_of(uint64_t number) { return 1 + (number % kLongest); }
 // A yield would cost a whole time slice on a busy machine.
 void let_the_other_run() { std::this_thread::sleep_for(std::chrono::microseconds(1)); }
 
-void write_records(Ring& ring, bool drops) {
+void write_records(Ring& ring, bool drops, bool rewinds) {
   RingWriter writer;
   writer.attach(&ring, kCapacity);
   for (uint64_t number = 0; number < kRecords; ++number) {
@@ -33,6 +33,7 @@ void write_records(Ring& ring, bool drops) {
     std::fill_n(record, kLongest, number);
     while (!drops && writer.room() < length_of(number)) let_the_other_run();
     if (writer.room() >= length_of(number)) {
+      if (rewinds) writer.rewind_if_empty();
       writer.push(record, length_of(number));
     } else {
       writer.count_loss();
@@ -41,9 +42,9 @@ void write_records(Ring& ring, bool drops) {
   }
 }
 
-void pass_records(bool drops) {
+void pass_records(bool drops, bool rewinds) {
   SmallRing shared{};
-  const std::jthread writer(write_records, std::ref(shared.ring), drops);
+  const std::jthread writer(write_records, std::ref(shared.ring), drops, rewinds);
   RingReader reader(&shared.ring, kCapacity);
   uint64_t received = 0;
   uint64_t next = 0;
@@ -68,9 +69,29 @@ void pass_records(bool drops) {
   require(received + shared.ring.lost == kRecords && reader.available() == 0, "no record is counted twice");
 }
 
+void stay_on_first_words() {
+  SmallRing shared{};
+  RingWriter writer;
+  writer.attach(&shared.ring, kCapacity);
+  RingReader reader(&shared.ring, kCapacity);
+  for (uint64_t number = 1; number < 4 * kCapacity; number += 2) {
+    for (const uint64_t word : {number, number + 1}) {
+      writer.rewind_if_empty();
+      writer.push(word);
+    }
+    uint64_t words[2];
+    reader.pop(words, 2);
+    require(words[0] == number && words[1] == number + 1, "a rewind spares the words that are unread");
+  }
+  require(std::all_of(shared.words + 2, std::end(shared.words), [](uint64_t word) { return word == 0; }),
+          "a reader that keeps up leaves the rest of the ring untouched");
+}
+
 }  // namespace
 
 int main() {
-  pass_records(false);
-  pass_records(true);
+  for (const bool drops : {false, true}) {
+    for (const bool rewinds : {false, true}) pass_records(drops, rewinds);
+  }
+  stay_on_first_words();
 }

@@ -75,8 +75,7 @@ std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid, base::Descri
 std::optional<uint64_t> read_user_ns(const Host& host, uint32_t tid) { return read_stat_ns(host, tid, 14); }
 
 bool waits_without_timeout(const Host& host, uint32_t tid) {
-  const std::vector<std::string> call =
-      absl::StrSplit(host.read_task_file(tid, "syscall").value_or(""), ' ');
+  const std::vector<std::string> call = absl::StrSplit(host.read_task_file(tid, "syscall").value_or(""), ' ');
   if (call.size() < 5 || call[0] != std::to_string(SYS_futex)) return false;
   const auto operation = static_cast<int>(std::strtoull(call[2].c_str(), nullptr, 16)) & FUTEX_CMD_MASK;
   return (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && call[4] == "0x0";

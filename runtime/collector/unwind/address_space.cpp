@@ -143,7 +143,9 @@ bool AddressSpace::may_be_code(uint64_t address) const {
   return find_range(executable_, address) != executable_.end();
 }
 
-bool AddressSpace::is_lasting(uint64_t address) const { return find_range(lasting_, address) != lasting_.end(); }
+bool AddressSpace::is_lasting(uint64_t address) const {
+  return find_range(lasting_, address) != lasting_.end();
+}
 
 const Binary* AddressSpace::find_fingerprinted(const wire::Fingerprint& fingerprint) {
   if (const Binary* binary = files_.find(fingerprint.hash)) return binary;

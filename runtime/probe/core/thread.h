@@ -84,6 +84,7 @@ struct CpuState {
   uint64_t first_call;       // the address of the call that it was armed for, while that is open
   uint64_t armed_at_ns;      // by its CPU clock
   uint64_t ticked_at_ns;     // likewise
+  uint64_t since_name_ns;    // the periods of the samples since its name was read
   uint64_t system_ns;        // at the last tick
   uint64_t perf_sampled_at;  // a count
   uint64_t read_at;          // a count, at which the CPU clock was last read

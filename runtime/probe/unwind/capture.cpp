@@ -26,12 +26,16 @@ bool close_scopes(Thread& thread, IsGone is_gone) {
   return closed;
 }
 
-// That takes a system call. So a thread that has kept its name for a while is asked only along with its clock.
+// That takes a system call. So a thread that has kept its name for a while is asked at few of its perf samples.
 void refresh_name(Thread& thread, const Observation& observation) {
   constexpr uint64_t kAWhile = 100 * sys::kMillisecond;
+  constexpr uint64_t kBetweenQuestions = 12 * sys::kMillisecond;
   CpuState& cpu = thread.cpu;
   const bool is_settled = !cpu.was_renamed && cpu.ticked_at_ns - cpu.armed_at_ns > kAWhile;
-  if (is_settled && observation.readings.cpu_ns == wire::kUnread) return;
+  cpu.since_name_ns += observation.intervals.perf_ns;
+  if (is_settled && observation.kind == wire::RecordKind::PerfSample && cpu.since_name_ns < kBetweenQuestions)
+    return;
+  cpu.since_name_ns = 0;
   const wire::ThreadName name = sys::thread_name();
   cpu.was_renamed |= name.words[0] != thread.name.words[0] || name.words[1] != thread.name.words[1];
   thread.name = name;

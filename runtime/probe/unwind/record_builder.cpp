@@ -205,6 +205,7 @@ bool RecordBuilder::send() {
       outlet_.deep_stacks_end += 1 + header_.stack_words;
       deep_stack().is_unread.store(1, std::memory_order_relaxed);
     }
+    ring.rewind_if_empty();
     ring.push(outlet_.scratch, words);
     const size_t low_water = ring.capacity() / 4 * 3;
     if ((room >= low_water && room - words < low_water) ||
