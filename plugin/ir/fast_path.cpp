@@ -19,6 +19,16 @@ constexpr Field kEvent{"tracer.events[]", 0, 8};
 constexpr Field kPosition{"tracer.position[]", 0, 8};
 constexpr int64_t kScopeSize = sizeof(nexus_scope);
 
+// The atomic load whose value decides whether `block` runs, or null.
+llvm::LoadInst* load_tested_before(BasicBlock& block) {
+  BasicBlock* const before = block.getSinglePredecessor();
+  const auto* branch = before != nullptr ? llvm::dyn_cast<llvm::BranchInst>(before->getTerminator()) : nullptr;
+  const auto* test =
+      branch != nullptr && branch->isConditional() ? llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition()) : nullptr;
+  auto* load = test != nullptr ? llvm::dyn_cast<llvm::LoadInst>(test->getOperand(0)) : nullptr;
+  return load != nullptr && load->isAtomic() && load->getParent() == before ? load : nullptr;
+}
+
 // Each event is the function of that name in <nexus/inline.h>, whose comments say why.
 class FastPathBuilder : Steps {
  public:
@@ -37,7 +47,7 @@ class FastPathBuilder : Steps {
     CreateBr(first);
     SetInsertPoint(first);
     if (report.event == Event::Enter) {
-      Value* const state = load(site(), NEXUS_FIELD(site, state), AtomicOrdering::Acquire);
+      Value* const state = acquire_state();
       leave_if(CreateICmpULE(CreateTrunc(state, getInt32Ty()), getInt32(NEXUS_SITE_NEW)), slow_);
       Value* const thread = thread_local_word(load(site(), NEXUS_FIELD(inline_site, thread_offset)));
       report.kind == Kind::Profile ? profile_enter(thread, state) : trace_enter(thread, state);
@@ -64,6 +74,14 @@ class FastPathBuilder : Steps {
 
   Value* site() { return number(fallback_.getArgOperand(0)); }
   Value* call() { return number(fallback_.getArgOperand(1)); }
+  // The test for a dormant site has just read it, unless the optimizer has rearranged that.
+  Value* acquire_state() {
+    llvm::LoadInst* const tested = load_tested_before(*before_);
+    if (tested == nullptr || tested->getPointerOperand() != fallback_.getArgOperand(0))
+      return load(site(), NEXUS_FIELD(site, state), AtomicOrdering::Acquire);
+    tested->setAtomic(AtomicOrdering::Acquire);
+    return CreateZExt(tested, getInt64Ty());
+  }
   Value* tally_of(Value* thread, Value* state) {
     return load(element(load(thread, NEXUS_FIELD(thread, tallies)), state, kTally.size), kTally);
   }

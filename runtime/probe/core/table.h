@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "probe/core/system.h"
+#include "probe/core/page_offsets.h"
 
 namespace nexus::probe {
 
@@ -24,7 +24,7 @@ class Table {
     const uint32_t capacity = capacity_.load(std::memory_order_relaxed);
     if (index >= capacity) {
       const uint32_t larger = (2 * index) | 511;
-      auto* items = static_cast<std::atomic<Item*>*>(sys::map(size_t{larger} * sizeof(void*)));
+      auto* items = map_array<std::atomic<Item*>>(larger, kTableOffset);
       if (items == nullptr) return false;
       for (uint32_t i = 0; i < capacity; ++i) items[i].store(at(i), std::memory_order_relaxed);
       items_.store(items, std::memory_order_release);

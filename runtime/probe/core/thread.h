@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "probe/core/page_offsets.h"
 #include "probe/core/process.h"
 #include "probe/core/table.h"
 #include "probe/heap/state.h"
@@ -161,7 +162,7 @@ inline std::atomic_ref<uint64_t> last_sampled(Thread& thread) {
 
 // These survive fork, unlike the Thread before them.
 inline Scope* scopes_of(Thread& thread) {
-  return reinterpret_cast<Scope*>(reinterpret_cast<char*>(&thread) + program.page_size);
+  return reinterpret_cast<Scope*>(reinterpret_cast<char*>(&thread) + program.page_size + kScopesOffset);
 }
 
 // Gives the calling thread a slot, or returns null with a warning. Signals must be blocked. Lock-free.

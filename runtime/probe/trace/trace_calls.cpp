@@ -35,7 +35,7 @@ bool grow(TraceState& trace) {
   if (trace.has_writer() || (trace.capacity != 0 && trace.capacity * 2 > deepest(trace))) return false;
   const sys::BlockedSignals blocked;
   const uint64_t capacity = std::max<uint64_t>(trace.capacity * 2, 1024);
-  auto* scopes = static_cast<TraceScope*>(sys::map((capacity + 1) * sizeof(TraceScope)));
+  auto* scopes = map_array<TraceScope>(capacity + 1, kTraceScopesOffset);
   if (scopes == nullptr) return false;
   for (uint64_t depth = 1; depth <= trace.depth(); ++depth) scopes[depth] = trace.scopes[depth];
   trace.top = scopes + trace.depth();
