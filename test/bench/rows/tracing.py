@@ -41,7 +41,7 @@ def trials(tree: Tree) -> list[Trial]:
         tree.benchmark(name, uftrace_record("./uftrace") if name == "uftrace" else [f"./{name}"],
                        "^(floor|long)" if name == "none" else "^(floor|plain|bare|burst)", environments.get(name))
         for name in points
-    ]
+    ] + [tree.benchmark("new", ["./emit"], "^first", environments["emit"])]
 
 
 def lines(results: Results) -> list[Line]:
@@ -54,6 +54,8 @@ def lines(results: Results) -> list[Line]:
              is_below_all(timed, peers.values())),
         against_floor(results, "`emit` call into a text file, above a plain call", "emit:burst", "emit:floor", 0.3,
                       above="emit:plain"),
+        Line("added to each of a thread's first 130,000 traced calls, for the buffer's pages",
+             results["new:first"] - results["emit:burst"], "ns", ""),
         against_floor(results, "dormant point, above a plain call", "none:long_point", "none:floor", 0.03,
                       above="none:long_plain"),
     ]
