@@ -5,12 +5,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 
 namespace nexus::base {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
+}
+
+bool are_descriptors_plentiful(int newest) {
+  static const long kFew = std::min(sysconf(_SC_OPEN_MAX) / 16, 1024L);
+  return newest < kFew;
 }
 
 uint64_t read_clock(clockid_t clock) {

@@ -34,6 +34,9 @@ class Descriptor {
   int number_ = -1;
 };
 
+// Whether so few are in use that `newest` may stay open merely to save time.
+bool are_descriptors_plentiful(int newest);
+
 // 0 if the clock is gone.
 uint64_t read_clock(clockid_t clock);
 inline uint64_t now_ns() { return read_clock(CLOCK_MONOTONIC); }

@@ -60,22 +60,14 @@ std::string Host::proc_path(std::string_view name) const {
   return absl::StrCat("/proc/", setup_.proc_pid, "/", std::string(name));
 }
 
-// Finding the folder costs more than listing it, or reading one of its files.
-DIR* Host::task_folder() const {
-  if (task_folder_ == nullptr) task_folder_.reset(opendir(proc_path("task").c_str()));
-  return task_folder_.get();
-}
-
 base::Descriptor Host::open_task_file(uint32_t tid, std::string_view name) const {
   if (setup_.proc_pid != setup_.pid) {
     if (!proc_tids_.contains(tid)) std::ignore = list_threads();
     // No thread has the number 0, so the path of one that is gone leads nowhere.
     tid = proc_tids_[tid];
   }
-  DIR* const folder = task_folder();
-  if (folder == nullptr) return {};
-  const std::string path = absl::StrCat(tid, "/", std::string(name));
-  return base::Descriptor(openat(dirfd(folder), path.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::string path = proc_path(absl::StrCat("task/", tid, "/", std::string(name)));
+  return base::Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 std::optional<std::string> Host::read_task_file(uint32_t tid, std::string_view name) const {
@@ -85,13 +77,15 @@ std::optional<std::string> Host::read_task_file(uint32_t tid, std::string_view n
 
 std::vector<uint32_t> Host::list_threads() const {
   std::vector<uint32_t> tids;
-  DIR* const folder = task_folder();
+  if (task_folder_ == nullptr) task_folder_.reset(opendir(proc_path("task").c_str()));
+  DIR* const folder = task_folder_.get();
   if (folder == nullptr) return tids;
   rewinddir(folder);
   while (const dirent* entry = readdir(folder)) {
     if (uint32_t tid = 0; absl::SimpleAtoi(static_cast<const char*>(entry->d_name), &tid))
       tids.push_back(tid);
   }
+  if (!base::are_descriptors_plentiful(dirfd(folder))) task_folder_.reset();
   if (setup_.proc_pid == setup_.pid) return tids;
 
   absl::flat_hash_map<uint32_t, uint32_t> own_ids;

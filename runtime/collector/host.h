@@ -124,7 +124,6 @@ class Host {
   [[nodiscard]] bool is_gone() const { return final_count_ != 0; }
 
  private:
-  [[nodiscard]] DIR* task_folder() const;
   bool add_block(wire::Block& shared, const wire::Block& copy);
   [[nodiscard]] std::span<const uint64_t> spill_at(uint64_t offset) const;
   bool add_function(wire::Block& shared, const wire::Block& copy);
@@ -139,6 +138,7 @@ class Host {
   uint64_t period_ns_ = 0;
   uint64_t window_period_ns_ = 0;
   bool wants_all_threads_ = false;
+  // Opening it costs more than listing it.
   mutable std::unique_ptr<DIR, int (*)(DIR*)> task_folder_{nullptr, closedir};
   // Where /proc belongs to an outer PID namespace: the number that it has for each of the program's threads.
   mutable absl::flat_hash_map<uint32_t, uint32_t> proc_tids_;

@@ -6,7 +6,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <vector>
 
@@ -21,12 +20,6 @@ std::optional<uint64_t> number_after(const std::string& text, std::string_view k
   const size_t at = text.find(key);
   if (at == std::string::npos) return std::nullopt;
   return std::strtoull(&text[at + key.size()], nullptr, base);
-}
-
-// Perf events and libraries need the others.
-bool is_plentiful(const base::Descriptor& file) {
-  static const long kEnough = std::min(sysconf(_SC_OPEN_MAX) / 16, 1024L);
-  return file.get() < kEnough;
 }
 
 // Field 14 of `stat` is user time and 15 system time.
@@ -65,7 +58,7 @@ std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid, base::Descri
     exact = base::read_whole(file.get());
   }
   if (file) {
-    if (!is_plentiful(file)) file = base::Descriptor();
+    if (!base::are_descriptors_plentiful(file.get())) file = base::Descriptor();
     return exact.empty() ? std::nullopt : number_after(exact, "", 10);
   }
   const std::optional<uint64_t> user = read_user_ns(host, tid);
