@@ -22,9 +22,11 @@ constexpr int64_t kScopeSize = sizeof(nexus_scope);
 // The atomic load whose value decides whether `block` runs, or null.
 llvm::LoadInst* load_tested_before(BasicBlock& block) {
   BasicBlock* const before = block.getSinglePredecessor();
-  const auto* branch = before != nullptr ? llvm::dyn_cast<llvm::BranchInst>(before->getTerminator()) : nullptr;
-  const auto* test =
-      branch != nullptr && branch->isConditional() ? llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition()) : nullptr;
+  const auto* branch =
+      before != nullptr ? llvm::dyn_cast<llvm::BranchInst>(before->getTerminator()) : nullptr;
+  const auto* test = branch != nullptr && branch->isConditional()
+                         ? llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition())
+                         : nullptr;
   auto* load = test != nullptr ? llvm::dyn_cast<llvm::LoadInst>(test->getOperand(0)) : nullptr;
   return load != nullptr && load->isAtomic() && load->getParent() == before ? load : nullptr;
 }

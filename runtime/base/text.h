@@ -18,6 +18,8 @@ constexpr std::string_view drop(std::string_view text, size_t count) {
   text.remove_prefix(std::min(count, text.size()));
   return text;
 }
+// The last part of a path.
+constexpr std::string_view file_name(std::string_view path) { return drop(path, path.rfind('/') + 1); }
 constexpr std::string_view trim(std::string_view text) {
   const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "cli/console.h"
 #include "profile/merger.h"
 #include "profile/read_file.h"
@@ -74,7 +75,7 @@ absl::StatusOr<profile::Profile> read_inputs(const std::vector<std::string>& pat
 }
 
 std::string describe_inputs(const std::vector<std::string>& paths) {
-  const std::string first = name_of(paths[0].substr(paths[0].rfind('/') + 1));
+  const std::string first = name_of(std::string(base::file_name(paths[0])));
   return paths.size() == 1 ? first : absl::StrCat(first, " and ", paths.size() - 1, " more");
 }
 

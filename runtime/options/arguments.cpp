@@ -1,5 +1,7 @@
 #include "options/arguments.h"
 
+#include "base/text.h"
+
 namespace nexus::options {
 namespace {
 
@@ -47,7 +49,7 @@ NamePiece next_name_piece(std::string_view& pattern) {
 }
 
 bool check_file_pattern(std::string_view pattern, base::Message& error) {
-  const std::string_view last = base::drop(pattern, pattern.rfind('/') + 1);
+  const std::string_view last = base::file_name(pattern);
   if (last.empty() || last == "." || last == ".." || pattern.find('\0') != std::string_view::npos) {
     error << "'" << base::take(pattern, std::min<size_t>(pattern.find('\0'), 100)) << "' is not a file name";
     return false;

@@ -1,5 +1,6 @@
 #include "profile/frame_table.h"
 
+#include "base/text.h"
 #include "profile/interner.h"
 #include "profile/namesakes.h"
 
@@ -10,7 +11,7 @@ namespace {
 std::string name_of_address(const Profile& profile, const Location& location) {
   if (!location.mapping || profile.mappings[*location.mapping].file.empty()) return "<unknown>";
   const std::string& path = profile.mappings[*location.mapping].file;
-  return std::string("[").append(path, path.rfind('/') + 1).append("]");
+  return std::string("[").append(base::file_name(path)).append("]");
 }
 
 // Debug information gives some of a function's code the file and line of a header that it came from.

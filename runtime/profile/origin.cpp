@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/system_library.h"
+#include "base/text.h"
 
 namespace nexus::profile {
 namespace {
@@ -38,7 +39,7 @@ bool is_runtime_library(std::string_view path) {
   constexpr std::string_view kFiles[] = {"linux-vdso.so", "libc.so",      "libm.so",     "libstdc++.so",
                                          "libc++.so",     "libc++abi.so", "libgcc_s.so", "libgomp.so",
                                          "libomp.so",     "ld-linux"};
-  return starts_with_any(path.substr(path.rfind('/') + 1), kFiles);
+  return starts_with_any(base::file_name(path), kFiles);
 }
 
 bool is_marker(std::string_view name) { return name.starts_with('[') && name.ends_with(']'); }
@@ -62,9 +63,7 @@ bool is_system_binary(std::string_view path) {
   return base::is_system_library(path) || is_runtime_library(path) || is_nexus_runtime(path);
 }
 
-bool is_nexus_runtime(std::string_view path) {
-  return path.substr(path.rfind('/') + 1).starts_with("libnexus_rt.so");
-}
+bool is_nexus_runtime(std::string_view path) { return base::file_name(path).starts_with("libnexus_rt.so"); }
 
 Origin origin_of(const Profile& profile, const Location& location, const Function* function) {
   if (location.mapping && is_system_binary(profile.mappings[*location.mapping].file)) return Origin::System;

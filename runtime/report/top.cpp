@@ -3,6 +3,7 @@
 #include <absl/strings/str_format.h>
 
 #include "base/strings.h"
+#include "base/text.h"
 #include "report/globs.h"
 #include "report/hottest.h"
 #include "report/locks.h"
@@ -148,7 +149,7 @@ class HottestTables {
 
   [[nodiscard]] std::string place(const Total& row) const {
     const std::string& path = hottest_.table().files()[row.file];
-    const std::string file = base::printable(options_.full_names ? path : path.substr(path.rfind('/') + 1));
+    const std::string file = base::printable(options_.full_names ? path : base::file_name(path));
     return file.empty() || row.line == 0 ? file : file + ":" + std::to_string(row.line);
   }
 

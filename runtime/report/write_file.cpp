@@ -2,6 +2,7 @@
 
 #include "base/replace_file.h"
 #include "base/strings.h"
+#include "base/text.h"
 #include "profile/folded_writer.h"
 #include "profile/gzip.h"
 #include "profile/pprof_writer.h"
@@ -12,10 +13,9 @@ namespace nexus::report {
 namespace {
 
 std::string title_of(const profile::Profile& profile, const std::string& path) {
-  const auto file_name = [](const std::string& file) { return file.substr(file.rfind('/') + 1); };
   const bool has_program = !profile.mappings.empty() && !profile.mappings[0].file.empty();
-  const std::string program = has_program ? file_name(profile.mappings[0].file) : "";
-  if (profile.calls.size() != 1) return has_program ? program : file_name(path);
+  const std::string program(has_program ? base::file_name(profile.mappings[0].file) : "");
+  if (profile.calls.size() != 1) return has_program ? program : std::string(base::file_name(path));
   return short_name(profile.calls[0].function) + (has_program ? " in " + program : "");
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.h"
 #include "collector/accounting/accountant.h"
 #include "collector/accounting/time_measure.h"
 #include "collector/aggregate/output.h"
@@ -238,7 +239,7 @@ Attachment::Result Attachment::Session::finish() {
   do {
     server.wait_until(deadline);
   } while (builder.update_names() && std::chrono::steady_clock::now() < deadline);
-  return {builder.profile(), program != nullptr ? program->path.substr(program->path.rfind('/') + 1) : "",
+  return {builder.profile(), std::string(program != nullptr ? base::file_name(program->path) : ""),
           notes_on(builder.profile(), delta.remarks)};
 }
 

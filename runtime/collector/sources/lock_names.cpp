@@ -4,11 +4,13 @@
 
 #include <string_view>
 
+#include "base/text.h"
+
 namespace nexus::collector {
 namespace {
 
 bool is_glibc(const Binary& binary) {
-  const std::string_view file = std::string_view(binary.path).substr(binary.path.rfind('/') + 1);
+  const std::string_view file = base::file_name(binary.path);
   return file.starts_with("libc.so") || file.starts_with("libc-2.") || file.starts_with("libpthread");
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/system_library.h"
+#include "base/text.h"
 #include "collector/symbols/demangle.h"
 #include "profile/origin.h"
 #include "profile/unnamed.h"
@@ -12,11 +13,9 @@
 namespace nexus::collector {
 namespace {
 
-std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 // A function's first line means nothing beside another file, such as one that its body includes.
 int64_t start_line_in(std::string_view file, std::string_view own_file, int64_t start_line) {
-  return last_part(file) == last_part(own_file) ? start_line : 0;
+  return base::file_name(file) == base::file_name(own_file) ? start_line : 0;
 }
 
 // Two functions that the linker has folded look like two names of one. These are the names that compilers and
@@ -168,7 +167,7 @@ const profile::Function* ModuleNames::unnamed_function(uint64_t address) {
   if (const auto found = suggestions_.find(start); found != suggestions_.end())
     return functions_.get(found->second);
   return functions_.get({}, {}, 0,
-                        absl::StrCat(std::string(last_part(binary_.path)),
+                        absl::StrCat(std::string(base::file_name(binary_.path)),
                                      std::string(profile::kBeforeOffset), absl::Hex(start)));
 }
 

@@ -93,7 +93,8 @@ bool free_abandoned_slots(uint32_t tid) {
 Thread* make_slot(uint32_t tid) {
   Process& self = process();
   if (self.slot_count.load() >= wire::kMaxThreads) return nullptr;
-  auto* thread = static_cast<Thread*>(sys::map(program.page_size + kScopesOffset + ((kMaxScopes + 1) * sizeof(Scope))));
+  auto* thread =
+      static_cast<Thread*>(sys::map(program.page_size + kScopesOffset + ((kMaxScopes + 1) * sizeof(Scope))));
   if (thread == nullptr) return nullptr;
   sys::call(SYS_madvise, thread, program.page_size, MADV_WIPEONFORK);
   thread->slot = self.slot_count.fetch_add(1);
