@@ -33,7 +33,7 @@ def stand_alone_flags(file: Path) -> list[str]:
     """A lit test is checked with the macros that its first command defines."""
     first_command = re.search(r"RUN: .*%\{?c.*", file.read_text(errors="replace"))
     defines = re.findall(r" (-D\w+(?:=\w+)?)(?= |$)", first_command.group()) if first_command else []
-    folders = ["include", "runtime", "test/lit/support", file.parent / "Inputs"]
+    folders = [".", "include", "runtime", "test/lit/support", file.parent / "Inputs"]
     system_folders = [*Path("/usr/lib").glob("*/openmpi/include")]
     return [
         "-std=c2x" if file.suffix == ".c" else "-std=c++20",

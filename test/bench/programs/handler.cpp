@@ -1,6 +1,6 @@
 // The example server's handler, on the ordinary requests that `slower_than` throws away. Its argument is
 // their number in a turn.
-#include "../../../examples/server/handler.h"
+#include "examples/server/handler.h"
 
 #include "turns.h"
 

@@ -4,7 +4,7 @@ import time
 
 from figures import Line, Results, Trial
 from processes import collector_of, cpu_seconds
-from tree import PROGRAMS, ROOT, Tree, options
+from tree import PROGRAMS, Tree, options
 from turns import Player, in_turns
 
 ROUNDS = 7
@@ -24,7 +24,8 @@ def trials(tree: Tree) -> list[Trial]:
             used = {name: (cpu_seconds(pid) - before[name]) / WATCHED_SECONDS * 100 for name, pid in processes.items()}
         return {**used, "both": sum(used.values())}
 
-    handler = [PROGRAMS / "handler.cpp", ROOT / "examples/server/handler.cpp"]
+    # Each tree has its own example, since a later one may use options that an earlier tree lacks.
+    handler = [PROGRAMS / "handler.cpp", tree.source / "examples/server/handler.cpp", f"-I{tree.source}"]
     flags = ["-g", *tree.flags]
     tree.compile_all({"handler": [*handler, *flags], "blocked": [PROGRAMS / "threads.cpp", *flags]})
     settings = {"base": "profile=off", "profiled": "", "slower": f"hz={LOWER_HZ}"}
