@@ -81,6 +81,7 @@ std::vector<uint32_t> Host::list_threads() const {
   DIR* const folder = task_folder_.get();
   if (folder == nullptr) return tids;
   rewinddir(folder);
+  tids.reserve(slots.size() + 8);
   while (const dirent* entry = readdir(folder)) {
     if (uint32_t tid = 0; absl::SimpleAtoi(static_cast<const char*>(entry->d_name), &tid))
       tids.push_back(tid);

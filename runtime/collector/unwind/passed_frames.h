@@ -29,7 +29,7 @@ class PassedFrames {
     Pause pause;
     Frame frame;
   };
-  static constexpr int kIndexBits = 10;
+  static constexpr int kIndexBits = 12;
 
   static size_t index_of(uint64_t key) { return (key * 0x9e37'79b9'7f4a'7c15) >> (64 - kIndexBits); }
 
