@@ -28,6 +28,7 @@ TOOLS = {
     "gold": ["ld.gold"],
     "google-benchmark": ["libbenchmark.so"],
     "gperftools": ["libtcmalloc.so", "libprofiler.so"],
+    "gvisor": ["runsc"],
     "jemalloc": ["libjemalloc.so.2"],
     "libc++": ["libc++.so"],
     "lld": ["ld.lld"],

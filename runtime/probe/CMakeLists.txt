@@ -28,11 +28,11 @@ target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builti
 nexus_probe_part(
   nexus_probe
   calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
-  core/clock.cpp core/file_name.cpp core/pretty_name.cpp core/process_lock.cpp core/readiness.cpp core/sites.cpp
-  core/startup.cpp
+  core/clock.cpp core/file_name.cpp core/module.cpp core/pretty_name.cpp core/process_lock.cpp core/readiness.cpp
+  core/sites.cpp core/startup.cpp
   cpu/install_handler.cpp
   demand/listen.cpp demand/met_sites.cpp demand/waking.cpp
-  heap/allocations.cpp heap/events.cpp heap/heap.cpp heap/hooks.cpp heap/install.cpp heap/module.cpp heap/rates.cpp
+  heap/allocations.cpp heap/events.cpp heap/heap.cpp heap/hooks.cpp heap/install.cpp heap/rates.cpp
   launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
   launch/named_descriptor.cpp launch/whole_program.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp

@@ -5,10 +5,10 @@
 
 #include "probe/core/libc.h"
 #include "probe/core/messages.h"
+#include "probe/core/module.h"
 #include "probe/core/process_lock.h"
 #include "probe/heap/events.h"
 #include "probe/heap/hooks.h"
-#include "probe/heap/module.h"
 
 namespace nexus::probe {
 namespace {

@@ -1,7 +1,8 @@
-#include "probe/heap/module.h"
+#include "probe/core/module.h"
 
 #include <algorithm>
 
+#include "probe/core/notes.h"
 #include "probe/core/program.h"
 #include "probe/core/system.h"
 
@@ -26,9 +27,11 @@ Module::Module(const dl_phdr_info& info) : bias_(info.dlpi_addr), segments_(info
   const auto dynamic = std::ranges::find(segments_, Elf64_Word{PT_DYNAMIC}, &Elf64_Phdr::p_type);
   if (dynamic == segments_.end()) return;
   uint64_t values[DT_JMPREL + 1] = {};
-  // The loader has added the bias to the addresses, unless they are read-only.
-  const auto at = [&](uint64_t address) {
-    return address == 0 ? nullptr : reinterpret_cast<void*>(address < bias_ ? address + bias_ : address);
+  // The loader has added the bias to the addresses, unless they are read-only. A module that lies below the address
+  // that it was linked for, as gVisor's vDSO does, has a bias that wraps around.
+  const auto at = [&](uint64_t address) -> void* {
+    if (address == 0) return nullptr;
+    return reinterpret_cast<void*>(is_loaded(segments_, address - bias_, 1) ? address : address + bias_);
   };
   for (const auto* entry = reinterpret_cast<const Elf64_Dyn*>(bias_ + dynamic->p_vaddr);
        entry->d_tag != DT_NULL; ++entry) {
