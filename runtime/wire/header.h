@@ -117,7 +117,9 @@ struct Header {
   std::atomic<uint32_t> flush_failed;
   std::atomic<uint32_t> libraries_take_turns;  // one has been seen where another was
   std::atomic<uint32_t> trace_progress;        // goes on while a profile's write is stuck
-  alignas(64) std::atomic<uint32_t> idle;      // the next call clears it
+  // A robust futex: 0, or the id of the thread that serves the process. The kernel marks it when that thread dies.
+  std::atomic<uint32_t> collector_life;
+  alignas(64) std::atomic<uint32_t> idle;  // the next call clears it
   // The ids of threads that no perf event reaches. Any thread of the program can give them a timer.
   std::atomic<uint32_t> timers_requested;
   std::atomic<uint32_t> timer_requests[kTimerRequests];

@@ -66,6 +66,7 @@ Descriptors receive_descriptors(int connection) {
 }  // namespace
 
 void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
+  const LifeSign life(founder.header());
   Host host(founder.memory());
   const wire::Setup& setup = host.setup();
   if (setup.log != 0) enable_log();
@@ -160,6 +161,7 @@ void Family::serve_child(base::Descriptor connection, pid_t pid) {
   if (link == nullptr || link->flaw() != nullptr) return;
   Host host(link->memory());
   if (!may_join(host, pid) || !enrol(link->header())) return;
+  const LifeSign life(link->header());
   base::Descriptor& errors = given[wire::kJoinStderr];
   if (!errors) errors = base::Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   speak_to(errors.get());

@@ -51,6 +51,18 @@ void Link::watch(pid_t pid) {
 // alive.
 bool Link::is_broken() const { return is_unlocked_ || has_died(pid_, process_.get(), 0); }
 
+LifeSign::LifeSign(wire::Header& header) {
+  entry_.next = &head_.list;
+  head_.list.next = &entry_;
+  head_.futex_offset =
+      reinterpret_cast<intptr_t>(&header.collector_life) - reinterpret_cast<intptr_t>(&entry_);
+  size_t size = 0;
+  syscall(SYS_get_robust_list, 0, &libcs_head_, &size);
+  if (syscall(SYS_set_robust_list, &head_, sizeof head_) == 0) header.collector_life.store(gettid());
+}
+
+LifeSign::~LifeSign() { syscall(SYS_set_robust_list, libcs_head_, sizeof head_); }
+
 bool has_died(pid_t pid, int process, int timeout_ms) {
   const auto is_missing = [&] { return process < 0 && kill(pid, 0) != 0 && errno == ESRCH; };
   pollfd death{process, POLLIN, 0};

@@ -1,6 +1,8 @@
 // What ties a collector to one process: the memory that they share, and the news of the process's end.
 #pragma once
 
+#include <linux/futex.h>
+
 #include <atomic>
 #include <cstddef>
 #include <memory>
@@ -34,6 +36,21 @@ class Link : public std::enable_shared_from_this<Link> {
   pid_t pid_ = 0;
   base::Descriptor process_;
   std::atomic<bool> is_unlocked_ = false;
+};
+
+// While one exists, the kernel tells the probe of the calling thread's death through Header::collector_life. That needs no
+// process id and no right to signal. A robust pthread mutex would keep pointers where the program can change them.
+class LifeSign {
+ public:
+  explicit LifeSign(wire::Header& header);
+  LifeSign(const LifeSign&) = delete;
+  LifeSign& operator=(const LifeSign&) = delete;
+  ~LifeSign();
+
+ private:
+  robust_list_head head_{};
+  robust_list entry_{};
+  robust_list_head* libcs_head_ = nullptr;
 };
 
 // Waits this long at most. `process` is a pidfd, or -1 where the kernel has none.

@@ -6,6 +6,7 @@
 #include "probe/core/process.h"
 #include "probe/core/system.h"
 #include "probe/demand/demand.h"
+#include "probe/launch/spawn.h"
 
 namespace nexus::probe {
 namespace {
@@ -50,11 +51,8 @@ bool send_descriptors(long socket, const long (&descriptors)[wire::kJoinDescript
 
 // The files in /proc are opened here, since the collector may not open those of a process that is not dumpable.
 bool introduce(long socket, int memory, int trace) {
-  const auto open_own = [](const char* path) {
-    return sys::call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-  };
-  const long maps = open_own("/proc/thread-self/maps");
-  const long program_memory = maps >= 0 && !valgrind::is_running() ? open_own("/proc/thread-self/mem") : -1;
+  const long maps = sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+  const long program_memory = maps >= 0 ? open_own_memory() : -1;
   const bool is_sent = maps >= 0 && program_memory != -EMFILE &&
                        send_descriptors(socket, {memory, maps, program_memory,
                                                  program.setup.withholds_stderr == 0 ? 2 : -1, trace});

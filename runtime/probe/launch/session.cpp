@@ -1,6 +1,8 @@
 #include "probe/launch/session.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 
@@ -27,6 +29,7 @@ constexpr uint64_t kSizeUnderValgrind = 8 * kChunkSize;
 // With less than these the collector could not even be loaded, or would have no way to tell why it stops.
 constexpr uint64_t kLeastAddressSpace = uint64_t{48} << 20;
 constexpr uint64_t kFewestDescriptors = 20;
+constexpr std::string_view kCollectorHasDied = "the collector has died; the files stay as last written";
 
 // A child of fork keeps its parent's clock and paths.
 void complete_setup(wire::Setup& setup) {
@@ -148,6 +151,17 @@ std::atomic<uint64_t>& given_up_at(Patience::For purpose) {
   return process().given_up_at[static_cast<size_t>(purpose)];
 }
 
+// A process that nobody has reaped yet can still be signalled, but its pidfd is readable.
+bool has_died(int pid) {
+  const long handle = valgrind::is_running() ? -ENOSYS : sys::call(SYS_pidfd_open, pid, 0);
+  if (handle < 0) return sys::call(SYS_kill, pid, 0) == -ESRCH;
+  pollfd death{static_cast<int>(handle), POLLIN, 0};
+  timespec at_once{};
+  const bool is_dead = sys::call(SYS_ppoll, &death, 1, &at_once, 0, 0) > 0;
+  sys::call(SYS_close, handle);
+  return is_dead;
+}
+
 }  // namespace
 
 bool start_session() {
@@ -176,6 +190,8 @@ bool Patience::lasts() {
   if (header.refused.load() == wire::kRefused) return give_up({});
   if (header.magic != wire::kMagic)
     return give_up("the program has overwritten Nexus's memory; recording has stopped");
+  const uint32_t life = header.collector_life.load();
+  if ((life & FUTEX_OWNER_DIED) != 0) return give_up(kCollectorHasDied);
   // A collector that was only stopped may come back.
   if (given_up_at(purpose_).load() == uint64_t{progress} + 1) return false;
 
@@ -189,10 +205,9 @@ bool Patience::lasts() {
     progress_at_ns_ = now;
     return true;
   }
+  // A collector that is still being loaded has no futex yet.
   const auto pid = static_cast<int>(header.collector_pid.load());
-  if (pid > 0 && sys::call(SYS_kill, pid, 0) == -ESRCH) {
-    return give_up("the collector has died; the files stay as last written");
-  }
+  if (life == 0 && pid > 0 && has_died(pid)) return give_up(kCollectorHasDied);
   return now - progress_at_ns_ < kPatience ||
          give_up("the collector has not answered for 5 seconds; going on without it");
 }

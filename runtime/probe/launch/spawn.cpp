@@ -14,6 +14,7 @@
 #include "probe/core/messages.h"
 #include "probe/core/process.h"
 #include "probe/core/system.h"
+#include "probe/demand/demand.h"
 #include "probe/launch/detach.h"
 #include "wire/header.h"
 
@@ -31,6 +32,7 @@ struct Launch {
   int memory;
   int maps;
   int trace;
+  int program_memory;
   bool parent_stays;
   bool shares_memory;
   bool drops_stderr;
@@ -38,6 +40,9 @@ struct Launch {
   alignas(16) char parent_stack[16384];
   alignas(16) char collector_stack[16384];
 };
+
+// The collector writes to the program only to meet a request.
+int memory_access() { return listens() ? O_RDWR : O_RDONLY; }
 
 void report(int memory, size_t offset, long value) {
   const auto word = static_cast<uint32_t>(value);
@@ -57,13 +62,14 @@ void replace_with_null(int descriptor) { open_as(descriptor, "/dev/null", O_RDWR
 
 // Gives the descriptors the numbers that the collector expects, and closes all others from 3 on.
 void keep_only_given(const Launch& launch) {
-  constexpr int kFirstSpare = wire::kProgramMemoryDescriptor;
+  constexpr int kFirstSpare = wire::kProgramMemoryDescriptor + 1;
   struct Move {
     long from;
     int to;
   } moves[] = {{launch.memory, wire::kMemoryDescriptor},
                {launch.maps, wire::kMapsDescriptor},
-               {launch.trace, wire::kTraceDescriptor}};
+               {launch.trace, wire::kTraceDescriptor},
+               {launch.program_memory, wire::kProgramMemoryDescriptor}};
   // The program may use every number below its limit, and they are not needed here.
   for (int spare = kFirstSpare; spare < kFirstSpare + (2 * std::ssize(moves)); ++spare) {
     if (std::ranges::count(moves, spare, &Move::from) == 0) sys::call(SYS_close, spare);
@@ -92,7 +98,7 @@ int become_collector(void* data) {
   replace_with_null(1);
   if (launch.drops_stderr) replace_with_null(2);
   // Until the exec this memory is the program's, and a process needs no right to trace in order to open its own.
-  if (launch.shares_memory) open_as(wire::kProgramMemoryDescriptor, "/proc/self/mem", O_RDONLY);
+  if (launch.shares_memory) open_as(wire::kProgramMemoryDescriptor, "/proc/self/mem", memory_access());
 
   const char* const arguments[] = {"nexus", "collect", nullptr};
   const long error = sys::call(SYS_execve, launch.path, arguments, launch.variables);
@@ -160,6 +166,11 @@ bool stderr_has_a_reader() {
 
 }  // namespace
 
+long open_own_memory() {
+  if (valgrind::is_running()) return -ENOSYS;
+  return sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", memory_access() | O_CLOEXEC);
+}
+
 bool adopts_orphans() {
   int subreaper = 0;
   sys::call(SYS_prctl, PR_GET_CHILD_SUBREAPER, &subreaper);
@@ -197,6 +208,7 @@ long spawn_collector(const char* path, int memory, int trace) {
   launch->maps =
       static_cast<int>(sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC));
   launch->parent_stays = adopts_orphans();
+  launch->program_memory = launch->parent_stays ? static_cast<int>(open_own_memory()) : -1;
   launch->drops_stderr = program.setup.withholds_stderr != 0;
   choose_variables(*launch);
 
@@ -212,7 +224,9 @@ long spawn_collector(const char* path, int memory, int trace) {
     parent = start(SIGCHLD);
   }
   const long result = parent < 0 ? -errno : 0;
-  if (launch->maps >= 0) sys::call(SYS_close, launch->maps);
+  for (const int file : {launch->maps, launch->program_memory}) {
+    if (file >= 0) sys::call(SYS_close, file);
+  }
   if (parent > 0 && !launch->parent_stays) sys::call(SYS_wait4, parent, 0, __WALL, 0);
   sys::call(SYS_munmap, launch, sizeof(Launch));
   return result;

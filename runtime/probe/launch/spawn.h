@@ -3,6 +3,9 @@
 
 namespace nexus::probe {
 
+// The /proc/PID/mem that the collector is given. Returns a descriptor, or a negative errno.
+long open_own_memory();
+
 // Learns where this library is. Once per program, since it needs the loader's lock.
 void locate_runtime();
 

@@ -4,11 +4,11 @@
 // RUN: NEXUS_OPTIONS=collector=/nowhere ./a.out fails %{warns_once} '/nowhere: No such file'
 // RUN: echo garbage > broken && chmod +x broken
 // RUN: NEXUS_OPTIONS=collector=./broken ./a.out fails %{warns_once} 'Exec format error'
-// RUN: NEXUS_OPTIONS=collector=/bin/true ./a.out fails %{warns_once} 'has died|not answered'
+// RUN: NEXUS_OPTIONS=collector=/bin/true ./a.out fails %{warns_once} 'has died'
 // RUN: cmp work.pb earlier
 //
 // RUN: export NEXUS_OPTIONS='flush_interval=1h trace=emit trace_file=trace.txt'
-// RUN: ./a.out killed %{warns_once} 'has died|not answered' && %{calls} work.pb | grep -x '1 work'
+// RUN: ./a.out killed %{warns_once} 'has died' && %{calls} work.pb | grep -x '1 work'
 // RUN: ./a.out stopped > pid 2> said; status=$?; %{calls} work.pb > calls; kill -KILL $(cat pid)
 // RUN: test $status = 0 && test $(wc -l < said) = 1 && grep 'not answered for 5 seconds' said && grep -x '1 work' calls
 // RUN: unset NEXUS_OPTIONS
