@@ -107,10 +107,32 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
 // A thread is in the trace from its first event that is wanted.
 void TraceTracks::send(Track& track) {
   if (events_.empty()) return;
-  if (!std::exchange(track.is_named, true)) rename(track, name_of(track.name));
+  if (!track.is_named) begin_thread(track);
   writer_->write(track.tid, events_);
   event_count_ += events_.size();
   events_.clear();
+}
+
+// The kernel may have given the id of a thread whose last events are still in its ring to a new one. The two then take
+// turns, so that the writer sees each id's calls nested.
+void TraceTracks::begin_thread(Track& track) {
+  if (const auto other = named_.find(track.tid); other != named_.end()) {
+    std::vector<timeline::Event> waiting = std::exchange(events_, {});
+    end_thread(tracks_[other->second]);
+    events_ = std::move(waiting);
+  }
+  named_.emplace(track.tid, &track - tracks_.data());
+  track.is_named = true;
+  rename(track, name_of(track.name));
+}
+
+void TraceTracks::end_thread(Track& track) {
+  if (!track.is_named) return;
+  cut(track, track.last_ns);
+  writer_->end_thread(track.tid);
+  named_.erase(track.tid);
+  track.is_named = false;
+  track.written_name.clear();
 }
 
 void TraceTracks::handle_thread_event(Track& track, uint64_t word) {
@@ -122,10 +144,7 @@ void TraceTracks::handle_thread_event(Track& track, uint64_t word) {
     if (piece == wire::kNamePieces - 1) rename(track, name_of(track.name));
     return;
   }
-  if (track.is_named) {
-    cut(track, track.last_ns);
-    writer_->end_thread(track.tid);
-  }
+  end_thread(track);
   // The ring's next thread may be this one again, in its last destructors.
   track = {.tid = wire::kind_of(word) == wire::EventKind::ThreadStart ? value : 0, .last_ns = track.last_ns};
 }

@@ -1,6 +1,8 @@
 // Turns the words of the trace rings into one trace: well-nested events, of the functions that it wants.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -65,6 +67,8 @@ class TraceTracks {
   };
 
   void handle_thread_event(Track& track, uint64_t word);
+  void begin_thread(Track& track);
+  void end_thread(Track& track);
   void cut(Track& track, uint64_t time_ns);
   void resume(Track& track);
   void rename(Track& track, std::string name);
@@ -80,6 +84,7 @@ class TraceTracks {
   bool has_timed_function_ = false;
   std::optional<uint64_t> origin_;
   std::vector<Track> tracks_;
+  absl::flat_hash_map<uint32_t, size_t> named_;  // the tracks that the writer knows, by thread id
   std::vector<timeline::Event> events_;
   uint64_t event_count_ = 0;
 };

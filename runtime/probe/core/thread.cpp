@@ -56,17 +56,31 @@ void clear(Thread& thread) {
   if (thread.shared != nullptr) std::construct_at(thread.shared);
 }
 
-Thread* claim_free_slot(uint32_t tid) {
+bool is_gone(uint32_t tid) { return sys::call(SYS_tgkill, process().pid, tid, 0) == -ESRCH; }
+
+template <class Suits>
+Thread* claim_slot_that(uint32_t tid, Suits suits) {
   Process& self = process();
   const uint32_t count = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
   for (uint32_t slot = 0; slot < count; ++slot) {
     uint32_t owner = 0;
-    if (self.owners[slot].load(std::memory_order_relaxed) == 0 && self.slots[slot].load() != nullptr &&
-        self.owners[slot].compare_exchange_strong(owner, tid)) {
-      return self.slots[slot].load();
-    }
+    Thread* thread =
+        self.owners[slot].load(std::memory_order_relaxed) == 0 ? self.slots[slot].load() : nullptr;
+    if (thread != nullptr && suits(*thread) && self.owners[slot].compare_exchange_strong(owner, tid))
+      return thread;
   }
   return nullptr;
+}
+
+// A thread can make calls after it has freed its slot, in a destructor or a signal handler. Its traced events are in
+// order only if they all go through one ring, so the slot waits for it until it is gone.
+Thread* claim_free_slot(uint32_t tid) {
+  Thread* own =
+      thread_has_ended ? claim_slot_that(tid, [&](Thread& slot) { return slot.tid == tid; }) : nullptr;
+  if (own != nullptr) return own;
+  return claim_slot_that(tid, [&](Thread& slot) {
+    return slot.trace.ring.ring() == nullptr || slot.tid == tid || is_gone(slot.tid);
+  });
 }
 
 // A thread that was met in its last moments could not free its slot. Each look costs a system call, so a sweep waits
@@ -79,7 +93,7 @@ bool free_abandoned_slots(uint32_t tid) {
   for (uint32_t slot = 0; slot < count; ++slot) {
     uint32_t owner = self.owners[slot].load();
     Thread* thread = self.slots[slot].load();
-    if (thread == nullptr || owner == 0 || sys::call(SYS_tgkill, self.pid, owner, 0) != -ESRCH ||
+    if (thread == nullptr || owner == 0 || !is_gone(owner) ||
         !self.owners[slot].compare_exchange_strong(owner, tid))
       continue;
     clear(*thread);

@@ -1,8 +1,13 @@
 // Loading, thread ends and exit.
 #include "probe/launch/lifecycle.h"
 
+#include <cxxabi.h>
+#include <link.h>
 #include <nexus/abi.h>
 #include <pthread.h>
+#include <sys/auxv.h>
+
+#include <cstdlib>
 
 #include "probe/calls/sampling.h"
 #include "probe/calls/scopes.h"
@@ -33,9 +38,11 @@ void close_all_scopes(Thread& thread, bool fibers_go_on) {
   }
 }
 
-void on_thread_end(void* /*thread*/) {
+void on_thread_end(void* value) {
   Thread& thread = *current_thread;
   if (thread.tid == 0) return;
+  // Setting the key again puts this off until the destructors of the program's keys have run.
+  if (value == &thread && pthread_setspecific(program.thread_key, &program) == 0) return;
   close_traced_calls(thread);
   const SettingUp setting_up;
   stop_sampling(thread);
@@ -45,19 +52,7 @@ void on_thread_end(void* /*thread*/) {
   if (innermost_scope(&thread) == nullptr) release_thread(thread);
 }
 
-[[gnu::constructor(101)]] void on_load() {
-  note_ready();
-  note_loading();
-  watch_forks();
-  keep_watcher_while_thread_lives();
-  hook_heap_if_asked();
-  enter_whole_program();
-  listen_if_asked();
-}
-
-// Runs after the program's atexit functions and static destructors.
-[[gnu::destructor(101)]] void on_exit() {
-  report_unmatched_globs();
+void finish_recording() {
   Process* self = current_process.load();
   if (self == nullptr || is_setting_up) return;
   take_over_before_exit();
@@ -69,6 +64,48 @@ void on_thread_end(void* /*thread*/) {
   }
   self->exiting.store(true);
   if (self->shared.load() != nullptr && self->pid == sys::process_id()) request(&wire::Header::finish);
+}
+
+// Exit handlers run in the reverse order of their registration, and one of them runs every library's destructors. The
+// handler that the runtime's constructor registers follows all later ones, and the one that its destructor registers
+// follows the other libraries' destructors. Whichever comes last ends the recording.
+constinit std::atomic<int> exit_handlers_left = 2;
+
+void on_exit_handler(void* /*unused*/) {
+  if (exit_handlers_left.fetch_sub(1) == 1) finish_recording();
+}
+
+// After dlmopen the runtime has a libc of its own, whose exit handlers never run.
+bool has_programs_libc() {
+  const auto is_program = [](dl_phdr_info* first, size_t, void*) {
+    return reinterpret_cast<uint64_t>(first->dlpi_phdr) == getauxval(AT_PHDR) ? 1 : -1;
+  };
+  static constinit int answer = 0;
+  if (answer == 0) answer = dl_iterate_phdr(is_program, nullptr);
+  return answer == 1;
+}
+
+// Unlike with atexit, the handler belongs to no library, and so does not run among that library's destructors.
+void add_exit_handler() {
+  if (!has_programs_libc() || abi::__cxa_atexit(on_exit_handler, nullptr, nullptr) != 0)
+    on_exit_handler(nullptr);
+}
+
+[[gnu::constructor(101)]] void on_load() {
+  note_ready();
+  note_loading();
+  watch_forks();
+  add_exit_handler();
+  at_quick_exit(finish_recording);
+  keep_watcher_while_thread_lives();
+  hook_heap_if_asked();
+  enter_whole_program();
+  listen_if_asked();
+}
+
+[[gnu::destructor(101)]] void on_unload() {
+  report_unmatched_globs();
+  add_exit_handler();
 }
 
 }  // namespace
