@@ -1,7 +1,7 @@
 // With `listen`: where the collector serves, and what the open windows want of the probe.
 //
-// The probe's signal handler reads the rate itself. All else is work for the watcher thread: the collector writes it
-// here, takes a ticket and rings the bell, and the watcher acknowledges the ticket once that is in effect.
+// The probe's signal handler reads the rate itself, and the allocator's hooks read whether allocations are wanted. All
+// else is work for the watcher thread: the collector writes it here, takes a ticket and rings the bell, and the watcher acknowledges the ticket once that is in effect.
 #pragma once
 
 #include <atomic>
@@ -41,13 +41,16 @@ constexpr uint32_t kWallWindowScope = 1;
 
 enum class WatcherState : uint32_t { Starting, Runs, Absent };
 
+// The collector writes None or New. The first allocation that finds New begins the sampling, and writes Met.
+enum class AllocationDemand : uint32_t { None, New, Met };
+
 struct Demand {
   // From the collector.
   std::atomic<uint64_t> period_ns;       // 0 if no window wants samples
   std::atomic<uint64_t> look_period_ns;  // 0 if none counts waits
   std::atomic<uint32_t> wall_call;  // the call of kWallWindowScope; it is new after each time without one
   std::atomic<uint32_t> wants_every_scope;
-  std::atomic<uint32_t> wants_allocations;
+  std::atomic<AllocationDemand> wants_allocations;
   Glob globs[kMaxWindows];
   std::atomic<uint32_t> ticket;
   std::atomic<uint32_t> bell;  // the watcher sleeps on it
@@ -55,8 +58,8 @@ struct Demand {
   // From the probe.
   alignas(64) std::atomic<uint32_t> acknowledged;
   std::atomic<WatcherState> watcher;
-  std::atomic<uint32_t> takes_signals;  // the handler is in place, and Setup::signal is final
-  std::atomic<uint32_t> sees_allocations;
+  std::atomic<uint32_t> takes_signals;         // the handler is in place, and Setup::signal is final
+  std::atomic<uint32_t> sees_allocations;      // the hooks are in place; final once the process listens
   std::atomic<uint32_t> matches[kMaxWindows];  // whether each glob has matched a site
 };
 

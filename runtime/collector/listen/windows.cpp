@@ -108,10 +108,11 @@ std::optional<Part> Windows::obstacle_to(const Query& query, size_t place) const
   if (query.samples_time() && (demand.takes_signals.load() == 0 || !host_.learn_signal()))
     return missing(
         "the program uses the sampling signal, so its children are not sampled; choose another with signal=");
-  if (query.kind != Kind::Cpu && query.kind != Kind::Heap &&
+  if ((query.kind == Kind::Wall || query.kind == Kind::Trace) &&
       demand.watcher.load() == wire::WatcherState::Absent) {
     return missing(
-        "only CPU time can be served for a process whose first thread has ended, and for the forked child of "
+        "only CPU time and memory are served for a process whose first thread has ended, and for the forked "
+        "child of "
         "a program with its own malloc");
   }
   const bool needs_hooks =
@@ -226,7 +227,8 @@ void Windows::publish_demand() {
   demand.period_ns.store(period_ns);
   demand.look_period_ns.store(look_period_ns);
   demand.wants_every_scope.store(static_cast<uint32_t>(wants_every_scope));
-  demand.wants_allocations.store(static_cast<uint32_t>(wants_allocations));
+  demand.wants_allocations.store(wants_allocations ? wire::AllocationDemand::New
+                                                   : wire::AllocationDemand::None);
   host_.set_window_period(period_ns);
   ring_bell();
 }

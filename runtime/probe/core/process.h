@@ -65,8 +65,7 @@ struct Process {
   std::atomic<uint64_t> given_up_at[2];  // by Patience::For: the collector's progress then, plus one
   std::atomic<uint32_t> warned;          // bits of Warning
 
-  bool has_window_for_heap;       // of those that `listen` opens; see demand/listen.h
-  std::atomic<bool> wakes_sites;  // likewise
+  std::atomic<bool> wakes_sites;  // for a request; see demand/listen.h
 
   std::atomic<bool> takes_signals;
   std::atomic<uint64_t> period_ns;  // the shortest of its functions; 0 until the first is called
@@ -96,7 +95,6 @@ struct Process {
 
   std::atomic<uint32_t> heap_lanes;           // a bit for each that is taken
   std::atomic<uint64_t> heap_lanes_stuck_at;  // the next event's number then, plus one
-  std::atomic<uint32_t> heap_windows;
 
   std::atomic<uint32_t> slot_count;
   std::atomic<uint32_t> sweep_at;                   // a slot count

@@ -56,6 +56,7 @@ struct Program {
   uint32_t generation;  // differs between a process and its ancestors
   wire::Setup setup;
   bool guards;
+  bool forks_wipe;       // the kernel gives a child an empty Process; gVisor does not
   bool has_woken_sites;  // for a request; only the watcher uses it
   std::atomic<bool> paused;
 

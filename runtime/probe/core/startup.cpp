@@ -133,7 +133,7 @@ Process* make_process() {
   if (existing != nullptr) return existing;
   auto* made = static_cast<Process*>(sys::map(sizeof(Process)));
   if (made == nullptr) return nullptr;
-  sys::call(SYS_madvise, made, sizeof(Process), MADV_WIPEONFORK);
+  program.forks_wipe = sys::call(SYS_madvise, made, sizeof(Process), MADV_WIPEONFORK) == 0;
   if (current_process.compare_exchange_strong(existing, made)) return made;
   sys::call(SYS_munmap, made, sizeof(Process));
   return existing;

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 
 #include "probe/core/file_name.h"
 #include "probe/core/lock.h"
@@ -12,7 +11,6 @@
 #include "probe/demand/demand.h"
 #include "probe/demand/waking.h"
 #include "probe/heap/heap.h"
-#include "probe/heap/rates.h"
 #include "probe/launch/session.h"
 #include "probe/launch/whole_program.h"
 #include "probe/wall/watcher.h"
@@ -34,33 +32,14 @@ void do_without_watcher() {
   ring_doorbell();
 }
 
-bool sample_allocations() {
-  const bool is_open = open_heap_window();
-  shared().demand.sees_allocations.store(static_cast<uint32_t>(is_open));
-  return is_open;
-}
-
 void start_listening(bool may_start_thread) {
   {
     const ProcessLock locked;
     if (!start_session()) return;
   }
-  if (program.setup.listen.follows_heap != 0) {
-    heap_window.interval = process_settings().memory.interval;
-    sample_allocations();
-  }
+  offer_allocations();
   Thread* thread = may_start_thread ? start_thread() : nullptr;
   if (thread == nullptr || !watch_thread(*thread) || process().watcher_runs.load() == 0) do_without_watcher();
-}
-
-void follow_allocations(bool are_wanted) {
-  bool& is_open = process().has_window_for_heap;
-  if (!are_wanted) {
-    if (std::exchange(is_open, false)) close_heap_window();
-  } else if (!is_open) {
-    const ForksHeldOff held_off;
-    is_open = sample_allocations();
-  }
 }
 
 }  // namespace
@@ -85,7 +64,6 @@ void meet_demand() {
   wire::Demand* wanted = demand();
   if (wanted == nullptr) return;
   if (window_wants_samples()) offer_signal();
-  follow_allocations(wanted->wants_allocations.load() != 0);
   // The originals may change at any moment.
   Globs globs;
   std::memcpy(globs, wanted->globs, sizeof globs);
@@ -95,7 +73,6 @@ void meet_demand() {
 
 void drop_demand() {
   if (demand() == nullptr) return;
-  follow_allocations(false);
   apply_globs({});
   do_without_watcher();
 }

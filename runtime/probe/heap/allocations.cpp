@@ -11,6 +11,7 @@
 #include "probe/core/lock.h"
 #include "probe/heap/events.h"
 #include "probe/heap/rates.h"
+#include "probe/heap/window.h"
 
 namespace nexus::probe {
 namespace {
@@ -76,8 +77,7 @@ void adapt_rates(Thread& thread) {
   HeapState& heap = thread.heap;
   const Process& self = process();
   // Before and after the window of `delay` and `duration`, only the clock is worth an occasional look.
-  const bool rests =
-      self.has_window && self.heap_windows.load() == 0 && !program.paused.load() && !sampling_is_on();
+  const bool rests = self.has_window && !heap_window_is_open() && !program.paused.load() && !sampling_is_on();
   const uint64_t finest = rests ? kUnwantedRate : kEveryAllocation;
   const uint64_t outside = std::min(finest_outside_rate(), finest);
   heap.outside_rate =
@@ -147,7 +147,7 @@ void allow_quick_path(Thread& thread) {
 // `rate` is the one that the allocation was chosen at.
 [[gnu::noinline]] void offer_sample(Thread& thread, wire::HeapEvent event, uint64_t rate,
                                     const wire::Registers& caller) {
-  const bool has_window = process().heap_windows.load(std::memory_order_relaxed) != 0;
+  const bool has_window = heap_window_is_open();
   const bool is_sampling = sampling_is_on();
   wire::RecordScope listed[wire::kMaxRecordScopes];
   const std::span scopes(listed, is_sampling ? list_scopes(&thread, 0, listed) : 0);

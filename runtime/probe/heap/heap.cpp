@@ -7,8 +7,11 @@
 #include "probe/core/notes.h"
 #include "probe/core/process_lock.h"
 #include "probe/core/startup.h"
+#include "probe/demand/demand.h"
 #include "probe/heap/allocations.h"
 #include "probe/heap/install.h"
+#include "probe/heap/window.h"
+#include "probe/launch/whole_program.h"
 
 namespace nexus::probe {
 namespace {
@@ -24,9 +27,10 @@ std::string_view memory_of(const nexus_site& site) {
 }
 
 // Any other program starts nothing before its first call.
-bool mentions_memory() {
+bool mentions_memory_or_listen() {
   const char* text = secure_getenv("NEXUS_OPTIONS");
-  bool is_mentioned = text != nullptr && std::strstr(text, "memory") != nullptr;
+  bool is_mentioned =
+      text != nullptr && (std::strstr(text, "memory") != nullptr || std::strstr(text, "listen") != nullptr);
   for_each_site([&](const nexus_site& site) { is_mentioned |= !memory_of(site).empty(); });
   return is_mentioned;
 }
@@ -44,17 +48,35 @@ bool wants_memory() {
   return is_wanted;
 }
 
+bool require_hooks() {
+  always_sees_allocations.store(true);
+  if (install_heap_hooks()) return true;
+  say_why_heap_is_unseen();
+  return false;
+}
+
 }  // namespace
 
+constinit std::atomic<bool> always_sees_allocations{false};
+
 void hook_heap_if_asked() {
-  if (!mentions_memory()) return;
+  if (!mentions_memory_or_listen()) return;
   const SettingUp setting_up;
-  if (start_process() && wants_memory()) install_heap_hooks();
+  if (!start_process()) return;
+  // The hooks would look like an allocator of the program's own.
+  note_allocator();
+  const bool follows_heap = program.setup.listen.follows_heap != 0;
+  if (follows_heap) heap_window.interval = process_settings().memory.interval;
+  if (follows_heap || wants_memory()) {
+    require_hooks();
+  } else if (listens()) {
+    install_heap_hooks();
+  }
 }
 
 void watch_heap_for(Function& function) {
   if (function.heap == nullptr) return;
-  const bool is_hooked = install_heap_hooks();
+  const bool is_hooked = require_hooks();
   const ProcessLock locked;
   if (function.published_in == program.generation) return;
   if (!is_hooked) {
@@ -66,15 +88,9 @@ void watch_heap_for(Function& function) {
   start_heap_file(*function.heap, function.info.all_threads != 0);
 }
 
-bool open_heap_window() {
-  if (!install_heap_hooks()) return false;
-  const ProcessLock locked;
-  process().heap_windows.fetch_add(1);
-  heap_window.generation = 0;
-  start_heap_file(heap_window, false);
-  return true;
+void offer_allocations() {
+  if (program.setup.listen.follows_heap != 0) start_heap_window();
+  shared().demand.sees_allocations.store(static_cast<uint32_t>(heap_is_hooked()));
 }
-
-void close_heap_window() { process().heap_windows.fetch_sub(1); }
 
 }  // namespace nexus::probe

@@ -1,4 +1,4 @@
-// Switches the recording of memory on. Until then nothing is hooked. It runs inside a SettingUp and outside
+// Switches the recording of memory on. Without `memory` or `listen` nothing is hooked. It runs inside a SettingUp and outside
 // Process::lock, and the first use takes the loader's lock.
 #pragma once
 
@@ -13,9 +13,7 @@ void hook_heap_if_asked();
 // Before a function is published. If the allocator cannot be seen, the function goes on without `memory`.
 void watch_heap_for(Function& function);
 
-// While a window is open, every thread's allocations are sampled, inside a call or not. Windows may overlap. Opening
-// one returns false, after one warning, if the allocator cannot be seen. The process must have its collector.
-bool open_heap_window();
-void close_heap_window();
+// With `listen`, once the process has its collector: tells it whether allocations can be served. It takes no lock.
+void offer_allocations();
 
 }  // namespace nexus::probe

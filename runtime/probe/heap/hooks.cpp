@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "probe/demand/demand.h"
 #include "probe/heap/allocations.h"
 #include "probe/heap/events.h"
+#include "probe/heap/window.h"
 
 namespace nexus::probe {
 namespace {
@@ -42,20 +44,20 @@ template <auto Id, class Result = void*, class... Arguments>
 using Word = uintptr_t;
 
 template <auto Id, class... Rest>
-void* hooked_allocate(size_t size, Rest... rest) {
+[[gnu::noinline]] void* hooked_allocate(size_t size, Rest... rest) {
   return note_allocation(call_original<Id>(size, rest...), size);
 }
 
 template <auto Id>
-void* hooked_allocate_aligned(size_t alignment, size_t size) {
+[[gnu::noinline]] void* hooked_allocate_aligned(size_t alignment, size_t size) {
   return note_allocation(call_original<Id>(alignment, size), size);
 }
 
-void* hooked_calloc(size_t count, size_t size) {
+[[gnu::noinline]] void* hooked_calloc(size_t count, size_t size) {
   return note_allocation(call_original<Call::Calloc>(count, size), count * size);
 }
 
-int hooked_posix_memalign(void** block, size_t alignment, size_t size) {
+[[gnu::noinline]] int hooked_posix_memalign(void** block, size_t alignment, size_t size) {
   const int error = call_original<Call::PosixMemalign, int>(block, alignment, size);
   if (error == 0) note_allocation(*block, size);
   return error;
@@ -73,12 +75,12 @@ template <auto Id, class... Rest>
 }
 
 template <auto Id, class... Rest>
-void* hooked_realloc(void* old, size_t size, Rest... rest) {
+[[gnu::noinline]] void* hooked_realloc(void* old, size_t size, Rest... rest) {
   return resize<Id>(old, size, rest...);
 }
 
 // Some allocators' own goes on to realloc, and others' does not.
-void* hooked_reallocarray(void* old, size_t count, size_t size) {
+[[gnu::noinline]] void* hooked_reallocarray(void* old, size_t count, size_t size) {
   size_t bytes = 0;
   if (__builtin_mul_overflow(count, size, &bytes)) return call_original<Call::Reallocarray>(old, count, size);
   return resize<Call::Realloc>(old, bytes);
@@ -99,13 +101,13 @@ void hooked_free(void* block, Rest... rest) {
 
 // When memory is short, the library's own calls the new handler and throws. Its malloc is hooked.
 template <auto Id, class... Rest>
-void* hooked_new(size_t size, Rest... rest) {
+[[gnu::noinline]] void* hooked_new(size_t size, Rest... rest) {
   void* const block = call_original<Call::Malloc>(std::max<size_t>(size, 1));
   return block != nullptr ? note_allocation(block, size) : call_original<Id>(size, rest...);
 }
 
 template <auto Id, class... Rest>
-void* hooked_aligned_new(size_t size, size_t alignment, Rest... rest) {
+[[gnu::noinline]] void* hooked_aligned_new(size_t size, size_t alignment, Rest... rest) {
   void* block = nullptr;
   if (call_original<Call::PosixMemalign, int>(&block, std::max(alignment, sizeof block),
                                               std::max<size_t>(size, 1)) != 0) {
@@ -119,9 +121,30 @@ void* address_of(Function* function) {
   return reinterpret_cast<void*>(function);
 }
 
-template <auto Id>
-Hook allocating(const char* symbol, auto* hook) {
-  return {symbol, Hook::Kind::Allocates, &original<Id>, address_of(hook)};
+// With `listen`, this comes before each hook that allocates. It has no frame, so the hook sees the program's call.
+template <auto Id, auto Function>
+struct Gate;
+template <auto Id, class Result, class... Arguments, Result (*Function)(Arguments...)>
+struct Gate<Id, Function> {
+  static Result enter(Arguments... arguments) {
+    if (hooks_are_idle()) [[likely]]
+      return call_original<Id, Result>(arguments...);
+    return has_new_request() ? begin(arguments...) : Function(arguments...);
+  }
+  [[gnu::noinline, gnu::cold]] static Result begin(Arguments... arguments) {
+    take_up_request();
+    return Function(arguments...);
+  }
+};
+
+template <auto Id, auto Function>
+void* gated() {
+  return listens() ? address_of(Gate<Id, Function>::enter) : address_of(Function);
+}
+
+template <auto Id, auto Function>
+Hook allocating(const char* symbol) {
+  return {symbol, Hook::Kind::Allocates, &original<Id>, gated<Id, Function>()};
 }
 
 template <auto Id, class... Rest>
@@ -131,14 +154,14 @@ Hook freeing(const char* symbol) {
 
 template <int Id, class... Rest>
 Hook plain_new(const char* symbol) {
-  return {symbol, Hook::Kind::New, &original<Id>, address_of(hooked_allocate<Id, Rest...>),
-          address_of(hooked_new<Id, Rest...>)};
+  return {symbol, Hook::Kind::New, &original<Id>, gated<Id, hooked_allocate<Id, Rest...>>(),
+          gated<Id, hooked_new<Id, Rest...>>()};
 }
 
 template <int Id, class... Rest>
 Hook aligned_new(const char* symbol) {
-  return {symbol, Hook::Kind::New, &original<Id>, address_of(hooked_allocate<Id, size_t, Rest...>),
-          address_of(hooked_aligned_new<Id, Rest...>)};
+  return {symbol, Hook::Kind::New, &original<Id>, gated<Id, hooked_allocate<Id, size_t, Rest...>>(),
+          gated<Id, hooked_aligned_new<Id, Rest...>>()};
 }
 
 template <int Id, class... Rest>
@@ -150,20 +173,20 @@ Hook any_delete(const char* symbol) {
 }  // namespace
 
 std::array<Hook, kHookCount> all_hooks() {
-  return {allocating<Call::Malloc>("malloc", hooked_allocate<Call::Malloc>), freeing<Call::Free>("free"),
-          allocating<Call::Calloc>("calloc", hooked_calloc),
-          allocating<Call::Realloc>("realloc", hooked_realloc<Call::Realloc>),
-          allocating<Call::Reallocarray>("reallocarray", hooked_reallocarray),
-          allocating<Call::PosixMemalign>("posix_memalign", hooked_posix_memalign),
-          allocating<Call::AlignedAlloc>("aligned_alloc", hooked_allocate_aligned<Call::AlignedAlloc>),
-          allocating<Call::Memalign>("memalign", hooked_allocate_aligned<Call::Memalign>),
-          allocating<Call::Valloc>("valloc", hooked_allocate<Call::Valloc>),
-          allocating<Call::Pvalloc>("pvalloc", hooked_allocate<Call::Pvalloc>),
+  return {allocating<Call::Malloc, hooked_allocate<Call::Malloc>>("malloc"), freeing<Call::Free>("free"),
+          allocating<Call::Calloc, hooked_calloc>("calloc"),
+          allocating<Call::Realloc, hooked_realloc<Call::Realloc>>("realloc"),
+          allocating<Call::Reallocarray, hooked_reallocarray>("reallocarray"),
+          allocating<Call::PosixMemalign, hooked_posix_memalign>("posix_memalign"),
+          allocating<Call::AlignedAlloc, hooked_allocate_aligned<Call::AlignedAlloc>>("aligned_alloc"),
+          allocating<Call::Memalign, hooked_allocate_aligned<Call::Memalign>>("memalign"),
+          allocating<Call::Valloc, hooked_allocate<Call::Valloc>>("valloc"),
+          allocating<Call::Pvalloc, hooked_allocate<Call::Pvalloc>>("pvalloc"),
           freeing<Call::FreeSized, Word>("free_sized"),
           freeing<Call::FreeAlignedSized, Word, Word>("free_aligned_sized"),
           // Programs mix jemalloc's own functions with malloc and free.
-          allocating<Call::Mallocx>("mallocx", hooked_allocate<Call::Mallocx, Word>),
-          allocating<Call::Rallocx>("rallocx", hooked_realloc<Call::Rallocx, Word>),
+          allocating<Call::Mallocx, hooked_allocate<Call::Mallocx, Word>>("mallocx"),
+          allocating<Call::Rallocx, hooked_realloc<Call::Rallocx, Word>>("rallocx"),
           freeing<Call::Dallocx, Word>("dallocx"), freeing<Call::Sdallocx, Word, Word>("sdallocx"),
           // The numbers only tell the operators' hooks apart.
           plain_new<0>("_Znwm"), plain_new<1>("_Znam"), plain_new<2, Word>("_ZnwmRKSt9nothrow_t"),

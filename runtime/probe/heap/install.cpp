@@ -29,8 +29,11 @@ constinit Target targets[kHookCount]{};
 constexpr Target& malloc_target = targets[0];
 constexpr Target& free_target = targets[1];
 
+constinit std::string_view obstacle[2];
+
 void give_up(std::string_view why, std::string_view detail = {}) {
-  say({"memory is not recorded: ", why, detail});
+  obstacle[0] = why;
+  obstacle[1] = detail;
   hooks.store(Hooks::Impossible);
 }
 
@@ -159,7 +162,14 @@ bool install_heap_hooks() {
     if (round != 0) sys::call(SYS_nanosleep, &pause, 0);
     try_to_install(round < kMostRounds);
   }
-  return hooks.load() == Hooks::Installed;
+  return heap_is_hooked();
+}
+
+bool heap_is_hooked() { return hooks.load() == Hooks::Installed; }
+
+void say_why_heap_is_unseen() {
+  static constinit std::atomic<bool> was_said{false};
+  if (!was_said.exchange(true)) say({"memory is not recorded: ", obstacle[0], obstacle[1]});
 }
 
 }  // namespace nexus::probe

@@ -7,8 +7,11 @@
 
 namespace nexus::probe {
 
-// Returns whether the hooks are in place. If they cannot be, the first call says why. It takes the loader's lock and
+// Returns whether the hooks are in place. It takes the loader's lock and
 // Process::lock, inside a SettingUp.
 bool install_heap_hooks();
+bool heap_is_hooked();
+// Once.
+void say_why_heap_is_unseen();
 
 }  // namespace nexus::probe

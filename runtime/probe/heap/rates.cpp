@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "probe/core/thread.h"
+#include "probe/heap/window.h"
 
 namespace nexus::probe {
 namespace {
@@ -30,20 +31,12 @@ void find_finest_listed() {
   }
 }
 
-}  // namespace
+void restart(HeapFile& file) {
+  file.bytes.store(0);
+  file.rate.store(rate_for(file.interval != 0 ? file.interval : kFinestInterval));
+}
 
-constinit std::atomic<uint64_t> heap_epoch{1};
-constinit HeapFile heap_window{};
-
-void start_heap_file(HeapFile& file, bool wants_all_threads) {
-  if (std::exchange(file.generation, program.generation) != program.generation) {
-    file.bytes.store(0);
-    file.rate.store(rate_for(file.interval != 0 ? file.interval : kFinestInterval));
-  }
-  if (wants_all_threads && !std::exchange(file.is_listed, true)) {
-    file.next_listed = first_listed.load();
-    first_listed.store(&file);
-  }
+void announce_rates() {
   heap_epoch.fetch_add(1);
   find_finest_listed();
   // Now the threads can be told.
@@ -52,6 +45,25 @@ void start_heap_file(HeapFile& file, bool wants_all_threads) {
   for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
     if (Thread* thread = self.slots[slot].load()) thread->heap.interrupt();
   }
+}
+
+}  // namespace
+
+constinit std::atomic<uint64_t> heap_epoch{1};
+constinit HeapFile heap_window{};
+
+void start_heap_file(HeapFile& file, bool wants_all_threads) {
+  if (std::exchange(file.generation, program.generation) != program.generation) restart(file);
+  if (wants_all_threads && !std::exchange(file.is_listed, true)) {
+    file.next_listed = first_listed.load();
+    first_listed.store(&file);
+  }
+  announce_rates();
+}
+
+void start_heap_window() {
+  restart(heap_window);
+  announce_rates();
 }
 
 void add_sampled_bytes(HeapFile& file, uint64_t bytes) {
@@ -63,9 +75,8 @@ void add_sampled_bytes(HeapFile& file, uint64_t bytes) {
 }
 
 uint64_t finest_outside_rate() {
-  const bool has_window = process().heap_windows.load(std::memory_order_relaxed) != 0;
   return std::max(finest_listed.load(std::memory_order_relaxed),
-                  has_window ? heap_window.rate.load(std::memory_order_relaxed) : 0);
+                  heap_window_is_open() ? heap_window.rate.load(std::memory_order_relaxed) : 0);
 }
 
 }  // namespace nexus::probe

@@ -10,11 +10,12 @@ namespace nexus::probe {
 
 // Changes whenever threads may have to sample more finely than they do.
 extern constinit std::atomic<uint64_t> heap_epoch;
-// Wants every thread's allocations, inside a call or not, while Process::heap_windows is not 0.
+// Wants every thread's allocations, inside a call or not, while heap_window_is_open().
 extern constinit HeapFile heap_window;
 
-// Begins a file anew, in a process or for a window. Under Process::lock.
+// Begins a file, once in each process. Under Process::lock.
 void start_heap_file(HeapFile& file, bool wants_all_threads);
+void start_heap_window();
 // Makes the file's interval follow its bytes.
 void add_sampled_bytes(HeapFile& file, uint64_t bytes);
 // The finest rate of the files that want all threads.

@@ -84,7 +84,8 @@ long map_memory(int memory, Process& self, wire::Header*& header) {
   for (size_t i = 0; i < size / kChunkSize; ++i)
     self.chunks[i].store(reinterpret_cast<char*>(header) + (i * kChunkSize));
   self.shared_used.store(sizeof *header);
-  sys::call(SYS_madvise, header, size, MADV_DONTFORK);
+  // A child that still has its parent's Process may allocate before its fork handler runs, and the hooks then look here.
+  if (program.forks_wipe) sys::call(SYS_madvise, header, size, MADV_DONTFORK);
   sys::call(SYS_madvise, header, size, MADV_DONTDUMP);
   result = sys::call(SYS_ftruncate, memory, self.shared_size);
   if (result == 0) result = sys::call(SYS_mprotect, header, sizeof *header, PROT_READ | PROT_WRITE);

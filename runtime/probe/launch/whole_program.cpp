@@ -43,7 +43,7 @@ bool is_whole_program(const Scope& scope) {
   return (scope.call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(&whole_program_call);
 }
 
-void note_allocator() { has_libc_malloc = is_in_libc("malloc") && is_in_libc("calloc"); }
+void note_allocator() { has_libc_malloc |= is_in_libc("malloc") && is_in_libc("calloc"); }
 bool uses_libc_malloc() { return has_libc_malloc; }
 
 const Scope* whole_program_scope() { return whole_program_copy.is_open() ? &whole_program_copy : nullptr; }
