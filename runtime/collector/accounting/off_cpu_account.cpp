@@ -80,7 +80,12 @@ OffCpuAccount::Step OffCpuAccount::advance(const Record& record) {
       off_ns};
   Scopes& scopes = step.context.scopes;
   scopes.erase(std::ranges::remove(scopes, false, &Scope::counts_waits).begin(), scopes.end());
-  for (const Scope& scope : scopes) step.ages_ns.push_back(age_of(scope, record));
+  for (const Scope& scope : scopes) {
+    // Carried work has no start time. If it is first seen together with a call, it has most likely made that call.
+    const bool has_new_call =
+        scope.relation == wire::Relation::Carried && !step.ages_ns.empty() && step.ages_ns[0] != kOld;
+    step.ages_ns.push_back(std::max(age_of(scope, record), has_new_call ? step.ages_ns[0] : 0));
+  }
   time_ns_ = record.time_ns;
   scopes_ = scopes;
   return step;

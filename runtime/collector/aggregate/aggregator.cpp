@@ -119,7 +119,8 @@ absl::InlinedVector<Output*, 4> Aggregator::outputs_of(const Sample& sample) {
   return outputs;
 }
 
-// The innermost scope labels the sample. It counts once any of the file's scopes wants it.
+// The innermost scope labels the sample, but carried work stays so in the functions that it calls. The sample counts once
+// any of the file's scopes wants it.
 Aggregator::Place Aggregator::place_in(const Output& output, const Sample& sample) {
   const Context& context = sample.context;
   Place place{};
@@ -134,6 +135,7 @@ Aggregator::Place Aggregator::place_in(const Output& output, const Sample& sampl
                    context.thread,   call};
       if (sample.contention != nullptr && output.shows_holders()) place.key.contention = *sample.contention;
     }
+    if (scope.relation == wire::Relation::Carried) place.key.relation = scope.relation;
     if (function->info.slower_than_ns != 0 && scope.is_slow) pending_.keep(scope.call);
     is_wanted |= function->info.slower_than_ns == 0 || pending_.is_kept(scope.call);
     place.undecided.push_back(scope.call);

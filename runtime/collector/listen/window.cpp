@@ -29,7 +29,10 @@ std::optional<SampleKey> FunctionChoice::key_of(const Sample& sample, Part& part
                 sample.activity,  context.tid, context.thread};
   if (scope != nullptr) {
     key.function = part.copy_of(*host_.find_profiled(scope->function));
-    key.relation = scope->relation;
+    const bool is_carried = std::ranges::any_of(context.scopes, [&](const Scope& each) {
+      return each.relation == wire::Relation::Carried && includes(*host_.find_profiled(each.function));
+    });
+    key.relation = is_carried ? wire::Relation::Carried : scope->relation;
   }
   return key;
 }

@@ -28,6 +28,15 @@ void for_each_carried(const Thread& thread, Visit visit) {
   }
 }
 
+// Work that was to be carried may be run by the very call that made it.
+bool is_inside(const Thread& thread, const Function& function, uint64_t call) {
+  bool is_found = false;
+  for_each_open(thread, [&](const Scope& scope, const Function& open) {
+    is_found |= &open == &function && scope.call_id() == call;
+  });
+  return is_found;
+}
+
 class ScopeList {
  public:
   explicit ScopeList(wire::RecordScope* scopes) : scopes_(scopes) {}
@@ -45,8 +54,8 @@ class ScopeList {
   }
 
   void add(const Function& function, const wire::RecordScope& scope) {
-    // A request may name any of the thread's own calls.
-    if (covers(function) &&
+    // A request may name any of the thread's own calls, and a carried one tells that the work is another thread's.
+    if (scope.relation != wire::Relation::Carried && covers(function) &&
         (scope.relation == wire::Relation::Other || !is_demanded(&wire::Demand::wants_every_scope)))
       return;
     // The last place goes to the outermost scope, which is the likeliest to be looked at.
@@ -72,7 +81,8 @@ void add_own_scopes(const Thread& thread, uint64_t now, const Scope* ended, Scop
   if (ended != nullptr) add(*ended, *program.profiled.at(ended->function));
   for_each_open(thread, add);
   for_each_carried(thread, [&](uint64_t call, const Function& function) {
-    list.add(function, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});
+    if (!is_inside(thread, function, call))
+      list.add(function, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});
   });
 }
 
