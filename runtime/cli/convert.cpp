@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "cli/selection.h"
+#include "report/whole.h"
 #include "report/write_file.h"
 
 namespace nexus::cli {
@@ -23,7 +24,11 @@ int run_convert(const ConvertArguments& arguments) {
   const std::string path = arguments.output == "-" ? "/dev/stdout" : arguments.output;
   const absl::Status written =
       report::write_file(*sum, path, describe_inputs(arguments.inputs), arguments.source.for_page());
-  return written.ok() ? 0 : fail_with(written);
+  if (!written.ok()) return fail_with(written);
+  if (report::format_of(path) == report::Format::Folded && report::whole_of(*sum).negative != 0)
+    note(path +
+         ": stacks with a negative sum are left out, since the format has none; .pb and .html keep them");
+  return 0;
 }
 
 }  // namespace

@@ -21,12 +21,12 @@ struct ListArguments {
 int run_list(const ListArguments& arguments) {
   if (const absl::Status folder = check_source_folder(arguments.source_folder); !folder.ok())
     return fail_with(folder);
-  absl::StatusOr<profile::Profile> profile = read_selected(arguments.inputs, arguments.selection);
+  const absl::StatusOr<profile::Profile> profile = read_selected(arguments.inputs, arguments.selection);
   if (!profile.ok()) return fail_with(profile.status());
-  if (arguments.mine) report::keep_own_code(*profile);
-  const absl::StatusOr<std::string> text =
-      report::listing(*profile, arguments.glob,
-                      {.source_folder = arguments.source_folder, .colour = use_colour(STDOUT_FILENO)});
+  const absl::StatusOr<std::string> text = report::listing(*profile, arguments.glob,
+                                                           {.source_folder = arguments.source_folder,
+                                                            .colour = use_colour(STDOUT_FILENO),
+                                                            .mine = arguments.mine});
   return text.ok() ? print(*text) : fail_with(text.status());
 }
 

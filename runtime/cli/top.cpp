@@ -48,7 +48,7 @@ Command top_command() {
           .examples =
               "  nexus top parse.pb\n"
               "  nexus top --mine --lines parse.pb\n"
-              "  nexus top --callers malloc --label thread=worker parse.pb\n"
+              "  nexus top --mine --callers malloc --label thread=worker parse.pb\n"
               "  nexus top --total -n 50 rank*.pb\n"
               "  nexus top --json trace.log",
           .options = with_selection(

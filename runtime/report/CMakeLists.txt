@@ -38,6 +38,7 @@ add_library(
   top_json.cpp
   totals.cpp
   units.cpp
+  whole.cpp
   write_file.cpp)
 target_link_libraries(nexus_report PUBLIC nexus_profile PRIVATE nexus_options)
 # The files are small and their headers are not.

@@ -70,11 +70,24 @@ std::string note_on_noise(const Comparison& comparison) {
           : "(the sides overlap; 95% confidence takes four runs on each)");
 }
 
+// A caller's wait and the work that it carried to another thread are both in the total, so their parts are shown.
+void append_scopes(Table& table, const Comparison& comparison) {
+  const std::map<std::string, SampledValue> scopes = values_by_scope(comparison);
+  if (!scopes.contains("carried")) return;
+  for (const char* name : {"inside", "carried", "other"}) {
+    const auto scope = scopes.find(name);
+    if (scope == scopes.end()) continue;
+    append_cells(table.emplace_back(1, std::string("of which ") + name), comparison, scope->second);
+    table.back().resize(table[0].size());
+  }
+}
+
 std::string functions_table(const Comparison& comparison, size_t rows) {
   Table table = {{"Function", "Base", "New", "Change", "Base self", "New self", "Change self"},
                  {"**Total** " + markdown_code(short_name(comparison.stacks.sample_types[0].type))}};
   append_cells(table[1], comparison, total_of_runs(comparison));
   table[1].resize(table[0].size());
+  append_scopes(table, comparison);
 
   const profile::FrameTable frames(comparison.stacks);
   const std::vector<FunctionValues> functions = function_values(comparison, frames);

@@ -125,13 +125,17 @@ std::vector<std::string> apply_filter(const Filter& filter, Profile& profile) {
   return unmatched;
 }
 
-void keep_own_code(Profile& profile) {
+void keep_own_code(Profile& profile, std::string_view asked_about) {
   using profile::Origin;
   const FrameTable table(profile);
   const std::vector<bool> own =
       locations_with(profile, table, [](const Frame& frame) { return frame.origin == Origin::Own; });
-  const FrameRemover remover(profile, table,
-                             [](const Frame& frame) { return frame.origin == Origin::System; });
+  const std::vector<bool> stays = asked_about.empty() || asked_about == "*"
+                                      ? std::vector<bool>(table.names().size())
+                                      : matching_names(table, asked_about);
+  const FrameRemover remover(profile, table, [&](const Frame& frame) {
+    return frame.origin == Origin::System && !stays[frame.name];
+  });
   for (Sample& sample : profile.samples) {
     if (has_any(sample, own)) remover.remove_from(sample);
   }

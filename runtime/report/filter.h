@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/profile.h"
@@ -20,6 +21,7 @@ struct Filter {
 std::vector<std::string> apply_filter(const Filter& filter, profile::Profile& profile);
 
 // Bills the system's frames to the nearest caller of the user's own. A stack without such code stays as it is.
-void keep_own_code(profile::Profile& profile);
+// The functions that match `asked_about` stay too, unless that is `*`, which names none in particular.
+void keep_own_code(profile::Profile& profile, std::string_view asked_about = {});
 
 }  // namespace nexus::report

@@ -1,6 +1,7 @@
 #include "report/flame_boxes.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <utility>
 
@@ -32,7 +33,7 @@ std::vector<uint32_t> name_ranks(const profile::FrameTable& table) {
 std::vector<Stack> sorted_stacks(const profile::Profile& profile, const profile::FrameTable& table) {
   std::vector<Stack> stacks;
   for (const profile::Sample& sample : profile.samples) {
-    if (sample.values[profile.default_type] <= 0) continue;
+    if (sample.values[profile.default_type] == 0) continue;
     Stack& stack = stacks.emplace_back();
     table.frames_of(sample, stack.frames);
     stack.value = sample.values[profile.default_type];
@@ -56,7 +57,7 @@ class WideBoxes {
 
   void add(const FlameBox& box) {
     end_run(box.depth + 1);
-    if (static_cast<double>(box.value) >= smallest_) {
+    if (static_cast<double>(box.width) >= smallest_) {
       end_run(box.depth);
       boxes_.push_back(box);
       return;
@@ -66,6 +67,7 @@ class WideBoxes {
     if (run.members++ == 0)
       run = {
           .depth = box.depth, .start = box.start, .inlined = false, .is_holder = box.is_holder, .members = 1};
+    run.width += box.width;
     run.value += box.value;
     run.blocked += box.blocked;
   }
@@ -80,7 +82,7 @@ class WideBoxes {
   void end_run(size_t depth) {
     if (depth >= runs_.size()) return;
     const FlameBox run = std::exchange(runs_[depth], {});
-    if (run.members != 0 && static_cast<double>(run.value) >= smallest_) boxes_.push_back(run);
+    if (run.members != 0 && static_cast<double>(run.width) >= smallest_) boxes_.push_back(run);
   }
 
   double smallest_;
@@ -94,7 +96,7 @@ std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile
                                   double smallest_share) {
   const std::vector<Stack> stacks = sorted_stacks(profile, table);
   double total = 0;
-  for (const Stack& stack : stacks) total += static_cast<double>(stack.value);
+  for (const Stack& stack : stacks) total += static_cast<double>(std::abs(stack.value));
 
   WideBoxes boxes(smallest_share * total);
   std::vector<FlameBox> open = {{.inlined = false}};
@@ -107,12 +109,13 @@ std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile
       if (depth == open.size() || open[depth].frame->name != frame.name) {
         close_beyond(depth - 1);
         const bool is_holder = open.back().is_holder || table.names()[frame.name] == profile::kHeldBy;
-        open.push_back({.frame = &frame, .depth = depth, .start = open[0].value, .is_holder = is_holder});
+        open.push_back({.frame = &frame, .depth = depth, .start = open[0].width, .is_holder = is_holder});
       }
       open[depth].inlined &= frame.inlined;
     }
     close_beyond(stack.frames.size());
     for (FlameBox& box : open) {
+      box.width += std::abs(stack.value);
       box.value += stack.value;
       box.blocked += stack.blocked ? stack.value : 0;
     }

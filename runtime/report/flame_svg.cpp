@@ -3,6 +3,7 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/strings.h"
 #include "report/escape.h"
@@ -10,6 +11,7 @@
 #include "report/short_name.h"
 #include "report/summary.h"
 #include "report/units.h"
+#include "report/whole.h"
 
 namespace nexus::report {
 namespace {
@@ -25,6 +27,9 @@ constexpr uint32_t kRowsAlwaysDrawn = 32;
 constexpr size_t kLongestTooltip = 1000;
 constexpr char kBlocked[] = "#8dbdf0";
 constexpr char kHolder[] = "#8fd3ad";
+constexpr char kPlain[] = "#d5d1ca";
+constexpr char kMore[] = "#f0907d";
+constexpr char kLess[] = "#8dbaec";
 
 constexpr char kOpening[] = R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="%1$.0f" height="%2$.0f" viewBox="0 0 %1$.0f %2$.0f"
@@ -37,7 +42,7 @@ constexpr char kOpening[] = R"(<?xml version="1.0" encoding="UTF-8"?>
 const char* colour_of(const std::string& name, const profile::Frame* frame) {
   constexpr const char* kOwn[] = {"#f9a875", "#fbb574", "#f79d7c", "#fcc070", "#f8ad88", "#faa465"};
   constexpr const char* kLibrary[] = {"#eedc9a", "#e9d48c", "#f2e0a6", "#e6d79d"};
-  if (frame == nullptr || name.starts_with('[') || name == "<unknown>") return "#d5d1ca";
+  if (frame == nullptr || name.starts_with('[') || name == "<unknown>") return kPlain;
   uint32_t hash = 0;  // as in viewer/palette.js
   for (const char c : short_name(name)) hash = (hash * 31) + static_cast<uint8_t>(c);
   return frame->origin == profile::Origin::System ? kLibrary[hash % std::size(kLibrary)]
@@ -62,33 +67,47 @@ std::string label_for(const std::string& name, double width) {
 class Drawing {
  public:
   explicit Drawing(const profile::Profile& profile)
-      : profile_(profile), table_(profile), boxes_(flame_boxes(profile, table_, kNarrowest / kGraphWidth)) {
+      : profile_(profile),
+        whole_(whole_of(profile)),
+        table_(profile),
+        boxes_(flame_boxes(profile, table_, kNarrowest / kGraphWidth)) {
     // One deep sliver should not make the whole picture tall.
     for (const FlameBox& box : boxes_) {
-      const bool wide = box.value > boxes_[0].value / 50;
+      const bool wide = box.width > boxes_[0].width / 50;
       if (wide || box.depth < kRowsAlwaysDrawn) rows_ = std::max(rows_, box.depth + 1);
     }
     cut_ = std::erase_if(boxes_, [&](const FlameBox& box) { return box.depth >= rows_; }) != 0;
   }
 
   std::string draw(std::string_view title) {
-    std::string summary = describe_total(profile_);
-    const auto inlined = [](const FlameBox& box) { return box.inlined; };
-    if (std::any_of(boxes_.begin(), boxes_.end(), inlined)) summary += " · italic: inlined";
-    if (boxes_[0].blocked != 0) summary += " · blue: blocked";
-    if (std::ranges::any_of(boxes_, &FlameBox::is_holder)) summary += " · green: a lock's holder";
-    if (cut_) summary += " · deeper rows have nothing above 2% and are left out";
     svg_ = absl::StrFormat(kOpening, kWidth, kHeading + (rows_ * kRow) + kMargin,
-                           xml_text(base::cut_to(title, 120)), xml_text(summary));
-    if (boxes_[0].value > 0) {
+                           xml_text(base::cut_to(title, 120)), xml_text(summary()));
+    if (boxes_[0].width > 0) {
       for (const FlameBox& box : boxes_) draw_box(box);
     }
     return svg_ + "</svg>\n";
   }
 
  private:
+  [[nodiscard]] bool is_difference() const { return whole_.negative != 0; }
+
+  [[nodiscard]] std::string summary() const {
+    std::string text = describe_total(profile_);
+    for (const std::string& part : {describe_difference(profile_), describe_scopes(profile_)}) {
+      if (!part.empty()) text += " · " + part;
+    }
+    if (std::ranges::any_of(boxes_, &FlameBox::inlined)) text += " · italic: inlined";
+    if (is_difference()) {
+      text += " · red: more · blue: less";
+    } else {
+      if (boxes_[0].blocked != 0) text += " · blue: blocked";
+      if (std::ranges::any_of(boxes_, &FlameBox::is_holder)) text += " · green: a lock's holder";
+    }
+    return cut_ ? text + " · deeper rows have nothing above 2% and are left out" : text;
+  }
+
   [[nodiscard]] double scaled(int64_t value) const {
-    return kGraphWidth * static_cast<double>(value) / static_cast<double>(boxes_[0].value);
+    return kGraphWidth * static_cast<double>(value) / static_cast<double>(boxes_[0].width);
   }
 
   [[nodiscard]] std::string name_of(const FlameBox& box) const {
@@ -99,25 +118,40 @@ class Drawing {
   [[nodiscard]] std::string tooltip(const FlameBox& box, const std::string& name) const {
     const std::string& unit = profile_.sample_types[profile_.default_type].unit;
     std::string text = base::cut_to(name, kLongestTooltip) + " (" + format_value(box.value, unit) + ", " +
-                       format_share(box.value, boxes_[0].value);
+                       format_share(box.value, whole_.value());
     if (box.blocked != 0) text += ", " + format_value(box.blocked, unit) + " blocked";
     return text + (box.inlined ? ", inlined)" : ")");
+  }
+
+  void fill(double x, double y, double width, const char* colour) {
+    absl::StrAppendFormat(&svg_, R"(<rect x="%.2f" y="%.0f" width="%.2f" height="17" rx="2" fill="%s"/>)", x,
+                          y, width, colour);
+  }
+
+  // In a difference, the part of the box that does not cancel out has the colour.
+  void paint(const FlameBox& box, const std::string& name, double x, double y, double width) {
+    if (is_difference()) {
+      fill(x, y, width, kPlain);
+      if (box.value != 0)
+        fill(x, y, std::min(width, scaled(std::abs(box.value))), box.value > 0 ? kMore : kLess);
+      return;
+    }
+    const bool all_blocked = box.blocked == box.value;
+    const char* colour = all_blocked ? kBlocked : colour_of(name, box.frame);
+    fill(x, y, width, box.is_holder ? kHolder : colour);
+    if (box.blocked != 0 && !all_blocked) {
+      absl::StrAppendFormat(&svg_, R"(<rect x="%.2f" y="%.0f" width="%.2f" height="3" fill="#4a90dc"/>)", x,
+                            y + 14, std::min(width, scaled(box.blocked)));
+    }
   }
 
   void draw_box(const FlameBox& box) {
     const std::string name = name_of(box);
     const double x = kMargin + scaled(box.start);
     const double y = kHeading + (box.depth * kRow);
-    const double width = scaled(box.value) - (scaled(box.value) > 3 ? 0.7 : 0);
-    const bool all_blocked = box.blocked == box.value;
-    const char* colour = all_blocked ? kBlocked : colour_of(name, box.frame);
-    absl::StrAppendFormat(
-        &svg_, R"(<g><title>%s</title><rect x="%.2f" y="%.0f" width="%.2f" height="17" rx="2" fill="%s"/>)",
-        xml_text(tooltip(box, name)), x, y, width, box.is_holder ? kHolder : colour);
-    if (box.blocked != 0 && !all_blocked) {
-      absl::StrAppendFormat(&svg_, R"(<rect x="%.2f" y="%.0f" width="%.2f" height="3" fill="#4a90dc"/>)", x,
-                            y + 14, std::min(width, scaled(box.blocked)));
-    }
+    const double width = scaled(box.width) - (scaled(box.width) > 3 ? 0.7 : 0);
+    svg_ += "<g><title>" + xml_text(tooltip(box, name)) + "</title>";
+    paint(box, name, x, y, width);
     if (const std::string label = label_for(name, width); !label.empty()) {
       absl::StrAppendFormat(&svg_, R"(<text x="%.2f" y="%.0f"%s>%s</text>)", x + 3, y + 12,
                             box.inlined ? R"( font-style="italic")" : "", xml_text(label));
@@ -126,6 +160,7 @@ class Drawing {
   }
 
   const profile::Profile& profile_;
+  Whole whole_;
   profile::FrameTable table_;
   std::vector<FlameBox> boxes_;
   uint32_t rows_ = 0;

@@ -9,8 +9,8 @@
 namespace nexus::report {
 namespace {
 
-profile::Profile own_code_of(profile::Profile profile) {
-  keep_own_code(profile);
+profile::Profile own_code_of(profile::Profile profile, std::string_view glob) {
+  keep_own_code(profile, glob);
   return profile;
 }
 
@@ -34,14 +34,19 @@ class NeighbourSums {
 
 }  // namespace
 
-Hottest::Hottest(const profile::Profile& profile, const TopOptions& options)
+Hottest::Hottest(const profile::Profile& profile, const TopOptions& options, std::string_view glob)
     : options_(options),
-      own_code_(options.mine ? std::optional(own_code_of(profile)) : std::nullopt),
+      glob_(glob),
+      own_code_(options.mine ? std::optional(own_code_of(profile, glob)) : std::nullopt),
       profile_(own_code_ ? *own_code_ : profile),
       table_(profile_) {}
 
-Ranking Hottest::rank(std::vector<Total> rows, bool by_total) const {
+Ranking Hottest::rank_nonzero(std::vector<Total> rows, bool by_total) const {
   std::erase_if(rows, [](const Total& row) { return row.self == 0 && row.total == 0; });
+  return rank(std::move(rows), by_total);
+}
+
+Ranking Hottest::rank(std::vector<Total> rows, bool by_total) const {
   const auto key = [&](const Total& row) {
     return std::tuple(-std::abs(by_total ? row.total : row.self), -std::abs(by_total ? row.self : row.total),
                       std::string_view(table_.names()[row.name]), row.file, row.line);
@@ -57,31 +62,33 @@ Ranking Hottest::functions() const {
     std::vector<Total> lines = line_totals(profile_, table_, profile_.default_type);
     // The hottest line comes last, and so stays. One whose number is not known is no answer.
     std::ranges::sort(lines, {}, [](const Total& line) {
-      return std::tuple(line.line != 0, line.self, line.total, ~line.line, ~line.file);
+      return std::tuple(line.line != 0, std::abs(line.self), std::abs(line.total), ~line.line, ~line.file);
     });
     for (const Total& line : lines) {
       rows[line.name].file = line.file;
       rows[line.name].line = line.line;
     }
   }
-  return rank(std::move(rows), options_.by_total);
+  return rank_nonzero(std::move(rows), options_.by_total);
 }
 
 Ranking Hottest::lines() const {
-  return rank(line_totals(profile_, table_, profile_.default_type), options_.by_total);
+  return rank_nonzero(line_totals(profile_, table_, profile_.default_type), options_.by_total);
 }
 
-Neighbours Hottest::neighbours(std::string_view glob) const {
-  const std::vector<bool> matches = matching_names(table_, glob);
+Neighbours Hottest::neighbours() const {
+  const std::vector<bool> matches = matching_names(table_, glob_);
   NeighbourSums callers(matches.size());
   NeighbourSums callees(matches.size());
   Total together;
+  Whole whole;
   std::vector<uint32_t> stack;
   for (const profile::Sample& sample : profile_.samples) {
     table_.names_of(sample, stack);
     if (std::ranges::none_of(stack, [&](uint32_t name) { return matches[name]; })) continue;
     Total value{.total = sample.values[profile_.default_type]};
     value.blocked = is_blocked(profile_.label_sets[sample.label_set]) ? value.total : 0;
+    whole.add(value.total, profile_.label_sets[sample.label_set]);
     together.total += value.total;
     together.self += matches[stack.back()] ? value.total : 0;
     for (size_t at = 1; at < stack.size(); ++at) {
@@ -90,11 +97,12 @@ Neighbours Hottest::neighbours(std::string_view glob) const {
     }
   }
   std::vector<Total> matching = function_totals(profile_, table_, profile_.default_type);
-  std::erase_if(matching, [&](const Total& row) { return !matches[row.name]; });
+  std::erase_if(matching, [&](const Total& row) { return !matches[row.name] || !row.has_samples; });
   return {.matching = rank(std::move(matching), true),
-          .callers = rank(std::move(callers).take(), true),
-          .callees = rank(std::move(callees).take(), true),
-          .together = together};
+          .callers = rank_nonzero(std::move(callers).take(), true),
+          .callees = rank_nonzero(std::move(callees).take(), true),
+          .together = together,
+          .whole = whole};
 }
 
 }  // namespace nexus::report

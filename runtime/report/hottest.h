@@ -9,6 +9,7 @@
 #include "profile/frame_table.h"
 #include "report/top.h"
 #include "report/totals.h"
+#include "report/whole.h"
 
 namespace nexus::report {
 
@@ -32,25 +33,29 @@ struct Neighbours {
   Ranking matching;
   Ranking callers;
   Ranking callees;
-  Total together;  // of the samples that have any matching function
+  // These are of the samples that have any matching function.
+  Total together;
+  Whole whole;
 };
 
 class Hottest {
  public:
-  // Both arguments must outlive this object.
-  Hottest(const profile::Profile& profile, const TopOptions& options);
+  // The arguments must outlive this object. `glob` matches the functions whose neighbours are wanted.
+  Hottest(const profile::Profile& profile, const TopOptions& options, std::string_view glob);
 
   [[nodiscard]] const profile::FrameTable& table() const { return table_; }
   // With `mine`, each function has the file and line where it spends most.
   [[nodiscard]] Ranking functions() const;
   [[nodiscard]] Ranking lines() const;
   // Calls among the matching functions are left out.
-  [[nodiscard]] Neighbours neighbours(std::string_view glob) const;
+  [[nodiscard]] Neighbours neighbours() const;
 
  private:
+  [[nodiscard]] Ranking rank_nonzero(std::vector<Total> rows, bool by_total) const;
   [[nodiscard]] Ranking rank(std::vector<Total> rows, bool by_total) const;
 
   const TopOptions& options_;
+  std::string_view glob_;
   std::optional<profile::Profile> own_code_;
   const profile::Profile& profile_;
   profile::FrameTable table_;

@@ -1,9 +1,12 @@
 #include "report/listing.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
+#include <optional>
 
 #include "base/strings.h"
+#include "report/filter.h"
 #include "report/globs.h"
 #include "report/short_name.h"
 #include "report/sources.h"
@@ -11,6 +14,7 @@
 #include "report/table.h"
 #include "report/totals.h"
 #include "report/units.h"
+#include "report/whole.h"
 
 namespace nexus::report {
 namespace {
@@ -21,7 +25,7 @@ class Lister {
          const ListingOptions& options)
       : table_(table),
         unit_(profile.sample_types[profile.default_type].unit),
-        whole_(total_of(profile, profile.default_type)),
+        whole_(whole_of(profile).value()),
         colour_(options.colour),
         sources_(options.source_folder) {
     const auto is_wanted = [&](const profile::Frame& frame) -> bool { return wanted[frame.name]; };
@@ -80,22 +84,50 @@ class Lister {
   std::map<uint32_t, std::map<uint32_t, InFile>> files_;  // by name, then by file
 };
 
+// Lists the matching functions, the heaviest first. With `of_system`, it lists only the system's or only the others.
+std::string list_functions(const profile::Profile& profile, std::string_view glob,
+                           const ListingOptions& options, std::optional<bool> of_system) {
+  const profile::FrameTable table(profile);
+  std::vector<bool> wanted = matching_names(table, glob);
+  if (of_system) {
+    std::vector<bool> is_system(wanted.size(), true);
+    for (const profile::Frame& frame : table.frames()) {
+      if (frame.origin != profile::Origin::System) is_system[frame.name] = false;
+    }
+    for (size_t name = 0; name < wanted.size(); ++name)
+      wanted[name] = wanted[name] && is_system[name] == *of_system;
+  }
+  std::vector<Total> functions = function_totals(profile, table, profile.default_type);
+  std::erase_if(functions, [&](const Total& row) { return !wanted[row.name] || !row.has_samples; });
+  std::ranges::sort(functions, {}, [&](const Total& row) {
+    return std::pair(-std::abs(row.total), std::string_view(table.names()[row.name]));
+  });
+  Lister lister(profile, table, wanted, options);
+  std::string text;
+  for (const Total& function : functions) text += lister.list(function);
+  return text;
+}
+
+// The user's functions come first, and are billed for the system's code whether the glob matches that or not.
+std::string list_with_own_code(const profile::Profile& profile, std::string_view glob,
+                               const ListingOptions& options) {
+  std::string text;
+  for (const bool of_system : {false, true}) {
+    profile::Profile folded = profile;
+    keep_own_code(folded, of_system ? glob : "");
+    text += list_functions(folded, glob, options, of_system);
+  }
+  return text;
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> listing(const profile::Profile& profile, std::string_view glob,
                                     const ListingOptions& options) {
-  const profile::FrameTable table(profile);
-  const std::vector<bool> matches = matching_names(table, glob);
-  std::vector<Total> functions = function_totals(profile, table, profile.default_type);
-  std::erase_if(functions, [&](const Total& row) { return !matches[row.name] || row.total == 0; });
-  if (functions.empty()) return no_function_matches(table, glob);
-  std::ranges::sort(functions, {}, [&](const Total& row) {
-    return std::pair(-row.total, std::string_view(table.names()[row.name]));
-  });
-  Lister lister(profile, table, matches, options);
-  std::string text = summary_lines(profile);
-  for (const Total& function : functions) text += lister.list(function);
-  return text;
+  const std::string text = options.mine ? list_with_own_code(profile, glob, options)
+                                        : list_functions(profile, glob, options, std::nullopt);
+  if (text.empty()) return no_function_matches(profile::FrameTable(profile), glob);
+  return summary_lines(profile) + text;
 }
 
 }  // namespace nexus::report

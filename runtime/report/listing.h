@@ -13,6 +13,7 @@ namespace nexus::report {
 struct ListingOptions {
   std::string source_folder;
   bool colour = false;
+  bool mine = false;  // bill the system's code to the user's own
 };
 
 // The function with the most time comes first. It fails if none matches.

@@ -1,6 +1,7 @@
 #include "report/locks.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -45,6 +46,7 @@ std::vector<LockTotal> lock_totals(const profile::Profile& profile) {
     LockTotal& lock = locks[name->text];
     lock.name = name->text;
     lock.waited += value;
+    lock.whole.add(value, labels);
     lock.is_deadlocked |=
         !stack.empty() && table.names()[table.frames()[stack.back()].name] == profile::kDeadlock;
     if (const profile::Label* holder = find_label(labels, profile::kHolderLabel))
@@ -56,13 +58,13 @@ std::vector<LockTotal> lock_totals(const profile::Profile& profile) {
   }
   std::vector<LockTotal> totals;
   for (auto& [name, lock] : locks) {
-    std::ranges::sort(lock.holders, [](const LockHolder& a, const LockHolder& b) {
-      return std::tie(b.waited, a.thread, a.function) < std::tie(a.waited, b.thread, b.function);
+    std::ranges::sort(lock.holders, {}, [](const LockHolder& holder) {
+      return std::pair(-std::abs(holder.waited), std::tie(holder.thread, holder.function));
     });
     totals.push_back(std::move(lock));
   }
-  std::ranges::sort(totals, [](const LockTotal& a, const LockTotal& b) {
-    return std::tie(b.waited, a.name) < std::tie(a.waited, b.name);
+  std::ranges::sort(totals, {}, [](const LockTotal& lock) {
+    return std::pair(-std::abs(lock.waited), std::string_view(lock.name));
   });
   return totals;
 }

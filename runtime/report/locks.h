@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profile/profile.h"
+#include "report/whole.h"
 
 namespace nexus::report {
 
@@ -18,6 +19,7 @@ struct LockHolder {
 struct LockTotal {
   std::string name;
   int64_t waited = 0;
+  Whole whole;  // of the waits
   bool is_deadlocked = false;
   std::vector<LockHolder> holders;  // the longest first
 };

@@ -93,6 +93,26 @@ SampledValue total_of_runs(const Comparison& comparison) {
           .variance = total_of(comparison.stacks, Comparison::kVariance)};
 }
 
+std::map<std::string, SampledValue> values_by_scope(const Comparison& comparison) {
+  std::map<std::string, std::vector<int64_t>> sums;
+  const profile::Profile& stacks = comparison.stacks;
+  for (const profile::Sample& sample : stacks.samples) {
+    const profile::Label* scope = find_label(stacks.label_sets[sample.label_set], "scope");
+    if (scope == nullptr) continue;
+    std::vector<int64_t>& sum = sums.try_emplace(scope->text, sample.values.size()).first->second;
+    std::ranges::transform(sum, sample.values, sum.begin(), std::plus());
+  }
+  std::map<std::string, SampledValue> values;
+  for (const auto& scope : sums) {
+    const auto sum_in = [&](size_t run) {
+      return static_cast<double>(scope.second[comparison.type_of(run)]);
+    };
+    values[scope.first] = {.runs = comparison.measure(sum_in),
+                           .variance = scope.second[Comparison::kVariance]};
+  }
+  return values;
+}
+
 std::vector<FunctionValues> function_values(const Comparison& comparison, const profile::FrameTable& table) {
   std::vector<std::vector<Total>> by_type;
   by_type.reserve(comparison.stacks.sample_types.size());
@@ -100,7 +120,8 @@ std::vector<FunctionValues> function_values(const Comparison& comparison, const 
     by_type.push_back(function_totals(comparison.stacks, table, type));
   std::vector<FunctionValues> functions;
   for (uint32_t name = 0; name < table.names().size(); ++name) {
-    if (by_type[Comparison::kBase][name].total == 0 && by_type[Comparison::kNew][name].total == 0) continue;
+    if (!by_type[Comparison::kBase][name].has_samples && !by_type[Comparison::kNew][name].has_samples)
+      continue;
     const auto value_of = [&](int64_t Total::* part) {
       const auto part_in = [&](size_t run) {
         return static_cast<double>(by_type[comparison.type_of(run)][name].*part);

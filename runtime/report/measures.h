@@ -32,6 +32,8 @@ struct SampledValue {
   int64_t variance = 0;
 };
 SampledValue total_of_runs(const Comparison& comparison);
+// The total by the label `scope`.
+std::map<std::string, SampledValue> values_by_scope(const Comparison& comparison);
 
 struct FunctionValues {
   uint32_t name = 0;  // index into FrameTable::names

@@ -9,6 +9,7 @@
 #include "profile/memory_types.h"
 #include "report/short_name.h"
 #include "report/units.h"
+#include "report/whole.h"
 
 namespace nexus::report {
 
@@ -56,6 +57,15 @@ std::string describe_flaws(const profile::Profile& profile, size_t type) {
   return text;
 }
 
+std::string describe_difference(const profile::Profile& profile) {
+  const Whole whole = whole_of(profile);
+  if (whole.negative == 0) return "";
+  const std::string& unit = profile.sample_types[profile.default_type].unit;
+  return absl::StrFormat("+%s and -%s; shares are of %s, %s", format_value(whole.positive, unit),
+                         format_value(whole.negative, unit), format_value(whole.value(), unit),
+                         whole.base != 0 ? "the base's total" : "the two together");
+}
+
 std::vector<std::pair<std::string, int64_t>> split_by_scope(const profile::Profile& profile) {
   std::vector<std::pair<std::string, int64_t>> scopes = {{"inside", 0}, {"carried", 0}, {"other", 0}};
   for (const profile::Sample& sample : profile.samples) {
@@ -69,22 +79,25 @@ std::vector<std::pair<std::string, int64_t>> split_by_scope(const profile::Profi
   return scopes;
 }
 
-std::string summary_lines(const profile::Profile& profile) {
-  std::string text = "Total: " + describe_total(profile) + "\n";
-  if (const std::string memory = describe_memory(profile); !memory.empty())
-    text += "Memory: " + memory + "\n";
-  if (const std::string flaws = describe_flaws(profile, profile.default_type); !flaws.empty())
-    text += "Flaws: " + flaws + "\n";
-  const std::vector<std::pair<std::string, int64_t>> scopes = split_by_scope(profile);
-  if (scopes.empty()) return text;
+std::string describe_scopes(const profile::Profile& profile) {
   const std::string& unit = profile.sample_types[profile.default_type].unit;
-  const int64_t whole = total_of(profile, profile.default_type);
-  text += "By scope:";
-  for (const auto& [name, value] : scopes) {
-    absl::StrAppendFormat(&text, "%s %s %s (%s)", name == "inside" ? "" : ",", name,
-                          format_value(value, unit), format_share(value, whole));
+  const int64_t whole = whole_of(profile).value();
+  std::string text;
+  for (const auto& [name, value] : split_by_scope(profile)) {
+    absl::StrAppendFormat(&text, "%s%s %s (%s)", text.empty() ? "" : ", ", name, format_value(value, unit),
+                          format_share(value, whole));
   }
-  return text + "; --label scope=inside leaves out the other threads\n";
+  return text;
+}
+
+std::string summary_lines(const profile::Profile& profile) {
+  const auto line = [](const char* heading, const std::string& text, const char* advice = "") {
+    return text.empty() ? "" : heading + text + advice + "\n";
+  };
+  return line("Total: ", describe_total(profile)) + line("Memory: ", describe_memory(profile)) +
+         line("Difference: ", describe_difference(profile)) +
+         line("Flaws: ", describe_flaws(profile, profile.default_type)) +
+         line("By scope: ", describe_scopes(profile), "; --label scope=inside leaves out the other threads");
 }
 
 }  // namespace nexus::report

@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
+#include <cstdlib>
+
 #include "base/strings.h"
 #include "base/text.h"
 #include "report/globs.h"
@@ -11,6 +13,7 @@
 #include "report/summary.h"
 #include "report/table.h"
 #include "report/units.h"
+#include "report/whole.h"
 
 namespace nexus::report {
 namespace {
@@ -86,7 +89,7 @@ std::string locks_table(const Profile& profile, const TopOptions& options) {
   const size_t left_out = options.rows != 0 && locks.size() > options.rows ? locks.size() - options.rows : 0;
   locks.resize(locks.size() - left_out);
   const std::string& unit = profile.sample_types[profile.default_type].unit;
-  const int64_t whole = total_of(profile, profile.default_type);
+  const int64_t whole = whole_of(profile).value();
   Table table = {{"waited", "share", "lock", "held longest by", ""}};
   for (const LockTotal& lock : locks) {
     std::string holder;
@@ -94,7 +97,7 @@ std::string locks_table(const Profile& profile, const TopOptions& options) {
       const LockHolder& longest = lock.holders[0];
       holder = base::printable(longest.thread) +
                (longest.function.empty() ? "" : " in " + shown_name(longest.function, options)) + " (" +
-               format_share(longest.waited, lock.waited) + ")";
+               format_share(longest.waited, lock.whole.value()) + ")";
     }
     table.push_back({format_value(lock.waited, unit), format_share(lock.waited, whole),
                      shown_name(lock.name, options), holder, lock.is_deadlocked ? "deadlock" : ""});
@@ -104,11 +107,11 @@ std::string locks_table(const Profile& profile, const TopOptions& options) {
 
 class HottestTables {
  public:
-  HottestTables(const Profile& profile, const TopOptions& options)
+  HottestTables(const Profile& profile, const TopOptions& options, std::string_view glob = {})
       : options_(options),
-        hottest_(profile, options),
+        hottest_(profile, options, glob),
         unit_(profile.sample_types[profile.default_type].unit),
-        whole_(total_of(profile, profile.default_type)) {}
+        whole_(whole_of(profile).value()) {}
 
   [[nodiscard]] const Hottest& hottest() const { return hottest_; }
 
@@ -133,8 +136,8 @@ class HottestTables {
       table.push_back(
           {format_value(row.total, unit_), format_share(row.total, whole), name(row), blocked(row)});
     if (self != 0) {
-      const auto larger =
-          std::ranges::count_if(ranking.rows, [&](const Total& row) { return row.total > self; });
+      const auto larger = std::ranges::count_if(
+          ranking.rows, [&](const Total& row) { return std::abs(row.total) > std::abs(self); });
       table.insert(table.begin() + 1 + larger,
                    {format_value(self, unit_), format_share(self, whole), "(self)", ""});
     }
@@ -179,12 +182,12 @@ std::string top_table(const Profile& profile, const TopOptions& options) {
 
 absl::StatusOr<std::string> callers_table(const Profile& profile, std::string_view glob,
                                           const TopOptions& options) {
-  const HottestTables tables(profile, options);
-  const Neighbours found = tables.hottest().neighbours(glob);
+  const HottestTables tables(profile, options, glob);
+  const Neighbours found = tables.hottest().neighbours();
   if (found.matching.rows.empty()) return no_function_matches(tables.hottest().table(), glob);
   return summary_lines(profile) + tables.totals(found.matching, "") +
-         tables.neighbours(found.callers, "callers", found.together.total, 0) +
-         tables.neighbours(found.callees, "callees", found.together.total, found.together.self);
+         tables.neighbours(found.callers, "callers", found.whole.value(), 0) +
+         tables.neighbours(found.callees, "callees", found.whole.value(), found.together.self);
 }
 
 }  // namespace nexus::report

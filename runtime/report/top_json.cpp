@@ -8,6 +8,7 @@
 #include "report/locks.h"
 #include "report/summary.h"
 #include "report/top.h"
+#include "report/whole.h"
 
 namespace nexus::report {
 namespace {
@@ -16,8 +17,10 @@ using llvm::json::OStream;
 
 class TopJson {
  public:
-  TopJson(const profile::Profile& profile, const TopOptions& options)
-      : profile_(profile), type_(profile.sample_types[profile.default_type]), hottest_(profile, options) {}
+  TopJson(const profile::Profile& profile, const TopOptions& options, std::string_view glob = {})
+      : profile_(profile),
+        type_(profile.sample_types[profile.default_type]),
+        hottest_(profile, options, glob) {}
 
   [[nodiscard]] const Hottest& hottest() const { return hottest_; }
 
@@ -45,6 +48,14 @@ class TopJson {
     json.attributeBegin(key);
     json.rawValue(profile::exact_text(value, type_.unit));
     json.attributeEnd();
+  }
+
+  // Without negative values, shares are of the total.
+  void write_whole(OStream& json, const Whole& whole) const {
+    if (whole.negative == 0) return;
+    write_value(json, "positive", whole.positive);
+    write_value(json, "negative", -whole.negative);
+    write_value(json, "shares_of", whole.value());
   }
 
  private:
@@ -79,6 +90,7 @@ class TopJson {
     json.attribute("type", base::printable(type_.type));
     json.attribute("unit", type_.unit == profile::kMillionths ? "count" : base::printable(type_.unit));
     write_value(json, "total", total_of(profile_, profile_.default_type));
+    write_whole(json, whole_of(profile_));
     if (const auto count = sample_count_type(profile_)) json.attribute("samples", total_of(profile_, *count));
     if (profile_.sampling) {
       json.attribute("rate_hz", profile_.sampling->rate_hz);
@@ -123,14 +135,15 @@ std::string top_json(const profile::Profile& profile, const TopOptions& options)
 
 absl::StatusOr<std::string> callers_json(const profile::Profile& profile, std::string_view glob,
                                          const TopOptions& options) {
-  const TopJson top(profile, options);
-  const Neighbours neighbours = top.hottest().neighbours(glob);
+  const TopJson top(profile, options, glob);
+  const Neighbours neighbours = top.hottest().neighbours();
   if (neighbours.matching.rows.empty()) return no_function_matches(top.hottest().table(), glob);
   return top.document([&](OStream& json) {
     top.write_rows(json, "functions", neighbours.matching, TopJson::Shape::Function);
     json.attributeObject("matching", [&] {
       top.write_value(json, "self", neighbours.together.self);
       top.write_value(json, "total", neighbours.together.total);
+      top.write_whole(json, neighbours.whole);
     });
     top.write_rows(json, "callers", neighbours.callers, TopJson::Shape::Neighbour);
     top.write_rows(json, "callees", neighbours.callees, TopJson::Shape::Neighbour);

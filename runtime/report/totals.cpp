@@ -21,6 +21,7 @@ void add_samples(const profile::Profile& profile, const profile::FrameTable& tab
     for (const uint32_t frame : stack) {
       const uint32_t row = row_of_frame[frame];
       if (std::exchange(counted_in[row], &sample) == &sample) continue;
+      rows[row].has_samples = true;
       rows[row].total += value;
       rows[row].blocked += blocked;
     }
@@ -55,7 +56,7 @@ std::vector<Total> line_totals(const profile::Profile& profile, const profile::F
     row_of_frame[index] = static_cast<uint32_t>(rows.size() - 1);
   }
   add_samples(profile, table, type, row_of_frame, rows);
-  std::erase_if(rows, [](const Total& row) { return row.self == 0 && row.total == 0; });
+  std::erase_if(rows, [](const Total& row) { return !row.has_samples; });
   return rows;
 }
 

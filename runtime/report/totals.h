@@ -14,8 +14,9 @@ struct Total {
   uint32_t file = 0;  // index into FrameTable::files; with `line`, it is set for a line only
   int64_t line = 0;
   int64_t self = 0;
-  int64_t total = 0;    // what is in a stack several times counts once
-  int64_t blocked = 0;  // the part of `total` in which the thread did not run
+  int64_t total = 0;         // what is in a stack several times counts once
+  int64_t blocked = 0;       // the part of `total` in which the thread did not run
+  bool has_samples = false;  // though their values may cancel out
 };
 
 // One entry per name of `table`, in its order.

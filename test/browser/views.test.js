@@ -6,6 +6,7 @@ import { check } from "./check.js";
 await check("the top tells of flaws, and of the source that the page holds", "shop.html", async (flame) => {
   assert.match(await flame.text("#flaws"), /^Flaws: 6.0% \[incomplete\] .*, 4.0% \[unsampled\]/);
   assert.match(await flame.text("#summary"), /holds source code from 1 file$/);
+  assert.match(await flame.text("#summary"), /inside 940.00ms \(94.0%\), other 60.00ms \(6.0%\)/);
 });
 
 await check(
@@ -78,6 +79,23 @@ await check(
     assert.equal(await flame.press("1", "m"), "500.00ms (50.0%) price");
   },
 );
+
+await check("with own code only, a function of the system's can be asked about", "shop.html", async (flame, page) => {
+  await flame.press("m");
+  assert.equal(await flame.search("malloc"), "Matched 400.00ms (40.0%)");
+  assert.equal(await flame.pointAt(4, 0.3), "400.00ms (40.0%) malloc");
+  await page.click("#show-functions");
+  await page.click("#functions >> text=malloc");
+  await flame.search("");
+  assert.equal(await flame.pointAt(2, 0.5), "400.00ms (40.0%) price");
+  await page.click("#show-neighbours");
+  await flame.search("sort_impl");
+  await page.click("#picker >> text=sort_impl");
+  await flame.search("");
+  assert.deepEqual(await flame.rows("#callers-of"), ["150.00ms 100.0% check_out"]);
+  await page.click("#callees-of >> text=price");
+  assert.deepEqual(await flame.rows("#callers-of"), ["550.00ms 100.0% check_out"]);
+});
 
 await check("callers and callees have shares of the function", "shop.html", async (flame, page) => {
   await flame.press("3");

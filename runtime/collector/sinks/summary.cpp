@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <map>
@@ -12,6 +13,7 @@
 #include "profile/flaws.h"
 #include "profile/memory_types.h"
 #include "profile/unnamed.h"
+#include "report/short_name.h"
 #include "report/summary.h"
 
 namespace nexus::collector {
@@ -55,11 +57,42 @@ std::string explain(profile::Flaw flaw, const profile::Profile& profile, size_t 
   return why_unnamed(profile, type);
 }
 
-std::string why_no_samples(const profile::Profile& profile, uint64_t total_ns, bool is_timed, uint64_t kept,
+// One function's calls can lie within another's, so their times are never added up.
+std::string times_of(const std::vector<profile::CallStats>& calls) {
+  constexpr size_t kMostNamed = 3;
+  std::multimap<uint64_t, const profile::CallStats*, std::greater<>> by_time;
+  for (const profile::CallStats& stats : calls) {
+    if (stats.timing) by_time.emplace(stats.timing->total_ns, &stats);
+  }
+  if (by_time.empty()) return "";
+  if (calls.size() == 1) return " in " + format(by_time.begin()->first, "nanoseconds");
+  std::vector<std::string> parts;
+  for (const auto& [ns, stats] : by_time) {
+    if (parts.size() == kMostNamed) break;
+    parts.push_back(absl::StrCat(format(ns, "nanoseconds"), " in ", report::short_name(stats->function)));
+  }
+  if (calls.size() > parts.size()) parts.push_back(counted(calls.size() - parts.size(), "more function"));
+  return absl::StrCat(" (", absl::StrJoin(parts, ", "), ")");
+}
+
+// A caller's wait and the work that it carried to another thread are both in the total, so their parts are told.
+std::string sampled_time(const profile::Profile& profile) {
+  const profile::ValueType& type = profile.sample_types[profile.default_type];
+  const auto amount = [&](int64_t value) { return format(static_cast<uint64_t>(value), type.unit); };
+  std::string text = absl::StrCat(amount(profile::total_of(profile, profile.default_type)), " of ",
+                                  type.type == "cpu" ? "CPU" : type.type, " time");
+  const auto scopes = report::split_by_scope(profile);
+  if (std::ranges::none_of(scopes, [](const auto& scope) { return scope.first == "carried"; })) return text;
+  for (const auto& [name, value] : scopes)
+    absl::StrAppend(&text, name == "inside" ? ": " : ", ", amount(value), " ", name);
+  return text;
+}
+
+std::string why_no_samples(const profile::Profile& profile, uint64_t longest_ns, bool is_timed, uint64_t kept,
                            bool filters) {
   if (filters && kept == 0) return "no call reached slower_than";
   constexpr uint64_t kNoticeable = 10'000'000;
-  if (profile.period_type.type == "cpu" && (!is_timed || total_ns >= kNoticeable)) {
+  if (profile.period_type.type == "cpu" && (!is_timed || longest_ns >= kNoticeable)) {
     return "the calls used too little CPU time to meet a sample; clock=wall shows waiting";
   }
   return "the calls were too short to meet a sample; repeat them or raise hz";
@@ -88,29 +121,25 @@ std::vector<std::string> notes_on(const profile::Profile& profile, const Remarks
 std::string summarise(const std::string& path, const profile::Profile& profile, const Remarks& remarks) {
   const std::vector<std::string> notes = notes_on(profile, remarks);
   uint64_t calls = 0;
-  uint64_t total_ns = 0;
+  uint64_t longest_ns = 0;
   uint64_t kept = 0;
   bool is_timed = false;
   bool filters = false;
   for (const profile::CallStats& stats : profile.calls) {
     calls += stats.calls;
-    total_ns += stats.timing ? stats.timing->total_ns : 0;
+    longest_ns = std::max(longest_ns, stats.timing ? stats.timing->total_ns : 0);
     kept += stats.kept.value_or(0);
     is_timed |= stats.timing.has_value();
     filters |= stats.kept.has_value();
   }
-  std::string line = absl::StrCat(path, ": ", counted(calls, "call"));
-  if (is_timed) absl::StrAppend(&line, " in ", format(total_ns, "nanoseconds"));
+  std::string line = absl::StrCat(path, ": ", counted(calls, "call"), times_of(profile.calls));
   if (filters) absl::StrAppend(&line, ", ", kept, " kept");
   absl::StrAppend(&line, ", ", counted(static_cast<uint64_t>(profile::total_of(profile, 0)), "sample"));
   const std::string memory = report::describe_memory(profile);
   if (profile::total_of(profile, profile.default_type) != 0) {
-    const profile::ValueType& type = profile.sample_types[profile.default_type];
-    const auto total = static_cast<uint64_t>(profile::total_of(profile, profile.default_type));
-    absl::StrAppend(&line, " (", format(total, type.unit), " of ", type.type == "cpu" ? "CPU" : type.type,
-                    " time)");
+    absl::StrAppend(&line, " (", sampled_time(profile), ")");
   } else if (notes.empty() && memory.empty()) {
-    absl::StrAppend(&line, "; ", why_no_samples(profile, total_ns, is_timed, kept, filters));
+    absl::StrAppend(&line, "; ", why_no_samples(profile, longest_ns, is_timed, kept, filters));
   }
   if (!memory.empty()) absl::StrAppend(&line, "; ", memory);
   for (const std::string& note : notes) absl::StrAppend(&line, "; ", note);

@@ -86,8 +86,8 @@ function tagOf(name) {
 function zoomPathOf(box) {
   const stepOf = (/** @type {Box} */ { name, members, parent }) => {
     if (!members || !parent) return tagOf(name);
-    const widest = members.reduce((most, { value }) => Math.max(most, value), 0);
-    return [tagOf(members[0].name), tagOf(members[members.length - 1].name), widest / parent.value].join("*");
+    const widest = members.reduce((most, { weight }) => Math.max(most, weight), 0);
+    return [tagOf(members[0].name), tagOf(members[members.length - 1].name), widest / parent.weight].join("*");
   };
   return pathTo(box).slice(1).map(stepOf).join("_");
 }
@@ -100,7 +100,7 @@ function zoomPathOf(box) {
 function childWithTag(tree, box, tag) {
   for (let parents = [box]; parents.length > 0;) {
     const children = parents.flatMap((parent) => tree.childrenOf(parent));
-    const found = children.filter(({ name }) => tagOf(name) === tag).sort((a, b) => b.value - a.value)[0];
+    const found = children.filter(({ name }) => tagOf(name) === tag).sort((a, b) => b.weight - a.weight)[0];
     if (found) return found;
     parents = children.filter(({ name }) => systemNames.has(name));
   }
@@ -114,7 +114,7 @@ function mergedBoxAt(tree, parent, step) {
   const indexOf = (/** @type {string} */ tag) => children.findIndex(({ name }) => tagOf(name) === tag);
   const members = children
     .slice(Math.max(0, indexOf(first)), indexOf(last) + 1 || children.length)
-    .filter(({ value }) => value / parent.value <= Number(share));
+    .filter(({ weight }) => weight / parent.weight <= Number(share));
   return members.length > 1 ? tree.merge(members) : undefined;
 }
 

@@ -108,6 +108,30 @@ const blockedSets = data.labelSets.map((set) =>
   set.some(([key, value]) => key === "state" && value === "blocked"),
 );
 
+const baseSets = data.labelSets.map((set) =>
+  set.some(([key, value]) => key === "pprof::base" && value === "true"),
+);
+
+/**
+ * What the shares of some samples are parts of. As in pprof, that is the base's total if any samples are marked so,
+ * and else the magnitude of all.
+ * @param {Iterable<number>} some @param {number} type
+ */
+function wholeOf(some, type) {
+  let [all, base] = [0, 0];
+  for (const sample of some) {
+    const magnitude = Math.abs(samples.values[type][sample]);
+    all += magnitude;
+    if (baseSets[samples.labelSets[sample]]) base += magnitude;
+  }
+  return base || all;
+}
+
+/** Orders values, the largest magnitude first. @param {number} a @param {number} b */
+function byMagnitude(a, b) {
+  return Math.abs(b) - Math.abs(a);
+}
+
 /** @param {number} frame @param {number} flags */
 function hasFlag(frame, flags) {
   return (data.frames[4 * frame + 3] & flags) !== 0;
@@ -118,14 +142,18 @@ const ownNames = new Set(frameNames.filter((_, frame) => !hasFlag(frame, SYSTEM 
 
 const wholeStacks = { stacks: samples.stacks, offsets: samples.offsets };
 
-/** As with `nexus top --mine`, a stack that has code of the user's own loses the system's frames. */
-function ownStacks() {
+/**
+ * As with `nexus top --mine`, a stack that has code of the user's own loses the system's frames.
+ * @param {Set<number>} askedAbout the names that stay all the same
+ */
+function ownStacks(askedAbout) {
+  const isFolded = Array.from(frameNames, (name, frame) => hasFlag(frame, SYSTEM) && !askedAbout.has(name));
   const stacks = new Int32Array(wholeStacks.stacks.length);
   const offsets = new Int32Array(samples.count + 1);
   for (let sample = 0, end = 0; sample < samples.count; sample++) {
     const stack = wholeStacks.stacks.subarray(wholeStacks.offsets[sample], wholeStacks.offsets[sample + 1]);
     const hasOwn = stack.some((frame) => !hasFlag(frame, SYSTEM | MARKER));
-    for (const frame of stack) if (!hasOwn || !hasFlag(frame, SYSTEM)) stacks[end++] = frame;
+    for (const frame of stack) if (!hasOwn || !isFolded[frame]) stacks[end++] = frame;
     offsets[sample + 1] = end;
   }
   return { stacks, offsets };
@@ -193,27 +221,37 @@ function isWithinNoise(sums) {
  * @property {Int32Array} samples
  * @property {number} type
  * @property {number[]} sums by type
- * @property {number} negative how many samples are left out because no box can be that wide
+ * @property {number} positive the sum of the values above zero
+ * @property {number} negative the magnitude of those below, which a difference of two profiles has
+ * @property {number} whole what shares are parts of
  */
 
-/** @param {Pick<State, "type" | "labels" | "mine">} state @returns {Chosen} */
-function chooseSamples({ type, labels, mine }) {
-  Object.assign(samples, mine ? ownStacks() : wholeStacks);
+/**
+ * @param {Pick<State, "type" | "labels" | "mine">} state
+ * @param {number[]} askedAbout the names of the system's that `mine` does not fold away
+ * @returns {Chosen}
+ */
+function chooseSamples({ type, labels, mine }, askedAbout) {
+  Object.assign(samples, mine ? ownStacks(new Set(askedAbout)) : wholeStacks);
   const allowedSets = data.labelSets.map((set) =>
     labels.every(([key, value]) => set.some(([k, v]) => k === key && v === value)),
   );
   const chosen = new Int32Array(samples.count);
   const sums = data.types.map(() => 0);
   let count = 0;
-  let negative = 0;
+  let [positive, negative] = [0, 0];
   for (let sample = 0; sample < samples.count; sample++) {
     if (!allowedSets[samples.labelSets[sample]]) continue;
-    if (samples.values[type][sample] < 0) {
-      negative++;
-      continue;
-    }
+    positive += Math.max(0, samples.values[type][sample]);
+    negative += Math.max(0, -samples.values[type][sample]);
     chosen[count++] = sample;
     for (let i = 0; i < sums.length; i++) sums[i] += samples.values[i][sample];
   }
-  return { samples: chosen.subarray(0, count), type, sums, negative };
+  const passed = chosen.subarray(0, count);
+  return { samples: passed, type, sums, positive, negative, whole: wholeOf(passed, type) };
+}
+
+/** Whether boxes show by their colour what does not cancel out. A comparison has colours of its own. @param {Chosen} chosen */
+function isDifference({ negative }) {
+  return negative > 0 && !data.diff;
 }

@@ -11,7 +11,10 @@ function listedFunctions({ view }, chosen, matches) {
   const isLate = (/** @type {FunctionRow} */ { name }) => Number(view === "source" && !ownNames.has(name));
   const { type } = chosen;
   return functionRows(chosen, matches).sort(
-    (a, b) => isLate(a) - isLate(b) || b.total[type] - a.total[type] || b.self[type] - a.self[type],
+    (a, b) =>
+      isLate(a) - isLate(b) ||
+      byMagnitude(a.total[type], b.total[type]) ||
+      byMagnitude(a.self[type], b.self[type]),
   );
 }
 
@@ -27,7 +30,7 @@ function hottestOwnName(chosen) {
     while (at > 0 && hasFlag(stack[at], SYSTEM | MARKER)) at--;
     if (at >= 0) sums[frameNames[stack[at]]] += samples.values[chosen.type][sample];
   }
-  return sums.reduce((best, sum, name) => (sum > sums[best] ? name : best), 0);
+  return sums.reduce((best, sum, name) => (Math.abs(sum) > Math.abs(sums[best]) ? name : best), 0);
 }
 
 /** @param {State} state @param {Chosen} chosen @param {boolean[] | null} matches @param {Go} go */
@@ -38,7 +41,7 @@ function renderDetail(state, chosen, matches, go) {
   const room = Math.floor((byId("picker").clientWidth - 90) / CHARACTER_WIDTH);
   const entries = listed.slice(0, MOST_LISTED).map((row) => {
     const entry = button("", () => go({ selected: row.name }));
-    const share = formatShare(row.total[type], chosen.sums[type]);
+    const share = formatShare(row.total[type], chosen.whole);
     entry.append(element("span", "faint", share), element("span", "", fitLabel(shortName(row.name), room)));
     entry.title = cutTo(data.names[row.name], LONGEST_SHOWN_NAME);
     entry.ariaPressed = String(row.name === name);

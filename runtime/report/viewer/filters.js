@@ -55,7 +55,7 @@ class Filters {
         weights.size === 1 && samples.labelSets.every((set) => data.labelSets[set].some(([k]) => k === key));
       if (everywhere) continue;
       const ordered = [...weights].sort((a, b) =>
-        key === "call" ? Number(a[0]) - Number(b[0]) : b[1] - a[1],
+        key === "call" ? Number(a[0]) - Number(b[0]) : byMagnitude(a[1], b[1]),
       );
       this.addLabelMenu(
         key,

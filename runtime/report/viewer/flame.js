@@ -82,7 +82,7 @@ class Flame {
   matchedShare(box) {
     if (!this.matches) return 0;
     return box.members
-      ? this.tree.matchedWithin(box, this.matches) / box.value
+      ? this.tree.matchedWithin(box, this.matches) / box.weight
       : Number(this.matches[box.name] ?? 0);
   }
 
@@ -133,7 +133,11 @@ class Flame {
         const lit = matched > 0 ? Math.min(inner, Math.max(2, Math.round(matched * inner))) : 0;
         const faded = box.depth < this.zoomed.depth || (this.matches !== null && matched === 0);
         if (lit > 0) fill(faded, palette.match, left, y, matched < 1 ? lit : inner);
-        if (matched < 1) fill(faded || this.matches !== null, colourOf(box), left + lit, y, inner - lit);
+        let done = lit;
+        for (const [colour, share] of matched < 1 ? coloursOf(box, this.tree.chosen) : []) {
+          fill(faded || this.matches !== null, colour, left + done, y, share * (inner - lit));
+          done += share * (inner - lit);
+        }
         if (inner > 4) wide.push([box, left, y, inner, faded, characterWidth]);
       }
     }
@@ -156,7 +160,7 @@ class Flame {
   decorate(box, left, y, width, faded, characterWidth) {
     const { context } = this;
     if (box.members) this.stripe(left, y, width);
-    if (!data.diff && box.blocked > 0 && box.blocked < box.value) {
+    if (!data.diff && !isDifference(this.tree.chosen) && box.blocked > 0 && box.blocked < box.value) {
       context.globalAlpha = faded ? 0.45 : 1;
       context.fillStyle = palette.blockedPart;
       context.fillRect(left, y + ROW - 4, (width * box.blocked) / box.value, 3);

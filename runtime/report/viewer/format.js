@@ -48,7 +48,7 @@ function formatShare(part, whole) {
 
 /** "1.25s (12.5%)" @param {number} value @param {Chosen} chosen */
 function formatPart(value, chosen) {
-  return `${formatValue(value, data.types[chosen.type].unit)} (${formatShare(value, chosen.sums[chosen.type])})`;
+  return `${formatValue(value, data.types[chosen.type].unit)} (${formatShare(value, chosen.whole)})`;
 }
 
 /** @param {number} base @param {number} changed */
@@ -85,7 +85,7 @@ function button(text, onClick) {
 function shareCell(part, whole) {
   const share = formatShare(part, whole);
   const cell = element("td", "share", share);
-  cell.style.setProperty("--share", share);
+  cell.style.setProperty("--share", formatShare(Math.abs(part), whole));
   return cell;
 }
 

@@ -3,7 +3,7 @@
 const TABLE_ROW = 24;
 
 /**
- * @typedef {{name: number, self: number[], total: number[]}} FunctionRow the sums are by type
+ * @typedef {{name: number, self: number[], total: number[]}} FunctionRow the sums are by type, and may cancel out
  * @typedef {object} Column
  * @property {string} heading
  * @property {string} [className]
@@ -16,17 +16,20 @@ function functionSums(chosen, values) {
   const { stacks, offsets } = samples;
   const self = new Float64Array(data.names.length);
   const total = new Float64Array(data.names.length);
+  const hasSamples = new Uint8Array(data.names.length);
   const countedIn = new Int32Array(data.names.length).fill(-1);
   for (const sample of chosen.samples) {
+    if (values[sample] === 0) continue;
     const end = offsets[sample + 1];
     if (end > offsets[sample]) self[frameNames[stacks[end - 1]]] += values[sample];
     for (let at = offsets[sample]; at < end; at++) {
       const name = frameNames[stacks[at]];
       if (countedIn[name] !== sample) total[name] += values[sample];
       countedIn[name] = sample;
+      hasSamples[name] = 1;
     }
   }
-  return { self, total };
+  return { self, total, hasSamples };
 }
 
 /** @type {WeakMap<Chosen, FunctionRow[]>} */
@@ -39,6 +42,11 @@ function functionRows(chosen, matches) {
   return rows.filter(({ name }) => matches?.[name] ?? true);
 }
 
+/** @param {Chosen} chosen */
+function shownTypes({ type }) {
+  return data.diff ? [BASE, NEW] : [type];
+}
+
 /** @param {Chosen} chosen @returns {FunctionRow[]} */
 function sumFunctions(chosen) {
   const sums = samples.values.map((values) => functionSums(chosen, values));
@@ -48,21 +56,21 @@ function sumFunctions(chosen) {
       self: sums.map(({ self }) => self[name]),
       total: sums.map(({ total }) => total[name]),
     }))
-    .filter(({ total }) => (data.diff ? total[BASE] + total[NEW] : total[chosen.type]) > 0);
+    .filter(({ name }) => shownTypes(chosen).some((type) => sums[type].hasSamples[name]));
 }
 
 /** @param {string} heading @param {"self" | "total"} part @param {number} type @returns {Column} */
 function valueColumn(heading, part, type) {
   return {
     heading,
-    rank: (row) => row[part][type],
+    rank: (row) => Math.abs(row[part][type]),
     cell: (row) => element("td", "", formatValue(row[part][type], data.types[type].unit)),
   };
 }
 
 /** @param {string} heading @param {"self" | "total"} part @param {Chosen} chosen @returns {Column} */
-function shareColumn(heading, part, { type, sums }) {
-  return { ...valueColumn(heading, part, type), cell: (row) => shareCell(row[part][type], sums[type]) };
+function shareColumn(heading, part, { type, whole }) {
+  return { ...valueColumn(heading, part, type), cell: (row) => shareCell(row[part][type], whole) };
 }
 
 /** What got slower comes first. @param {string} heading @param {"self" | "total"} part @returns {Column} */
@@ -153,7 +161,7 @@ class FunctionTable {
     this.rows = functionRows(chosen, matches).sort(
       (a, b) =>
         rank(b) - rank(a) ||
-        b.total[chosen.type] - a.total[chosen.type] ||
+        byMagnitude(a.total[chosen.type], b.total[chosen.type]) ||
         nameRanks[a.name] - nameRanks[b.name],
     );
     if (state.reversed) this.rows.reverse();

@@ -14,17 +14,17 @@ const SPLIT_WIDTH = 120;
  */
 function placeSiblings(tree, boxes, x, scale, row, splits) {
   const place = (/** @type {Box} */ box) => {
-    if (box.value * scale >= NARROWEST) row.push({ box, x, width: box.value * scale });
-    x += box.value * scale;
+    if (box.weight * scale >= NARROWEST) row.push({ box, x, width: box.weight * scale });
+    x += box.weight * scale;
   };
   const narrow = [];
   let narrowWidth = 0;
   for (const box of boxes) {
-    if (box.value * scale >= NARROWEST) {
+    if (box.weight * scale >= NARROWEST) {
       place(box);
     } else {
       narrow.push(box);
-      narrowWidth += box.value * scale;
+      narrowWidth += box.weight * scale;
     }
   }
   if (narrowWidth < NARROWEST) return;
@@ -34,8 +34,8 @@ function placeSiblings(tree, boxes, x, scale, row, splits) {
 
 /** The rows of a graph whose whole width is `zoomed`. @param {Tree} tree @param {Box} zoomed @param {number} width */
 function placeBoxes(tree, zoomed, width) {
-  if (zoomed.value <= 0 || width <= 0) return [];
-  const scale = width / zoomed.value;
+  if (zoomed.weight <= 0 || width <= 0) return [];
+  const scale = width / zoomed.weight;
   const rows = pathTo(zoomed).map((box) => [{ box, x: 0, width }]);
   if (zoomed.members) placeSiblings(tree, zoomed.members, 0, scale, (rows[zoomed.depth] = []), true);
   for (let above = rows[zoomed.depth]; above.length > 0;) {

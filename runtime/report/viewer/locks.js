@@ -26,35 +26,37 @@ function functionOfHolder(sample) {
 /** The longest first. They cover all samples, whatever the filters. */
 function lockTotals() {
   const labels = data.labelSets.map((set) => new Map(set));
-  /** @type {Map<string, {name: string, waited: number, deadlocked: boolean, holders: Map<string, number>}>} */
+  /** @type {Map<string, {name: string, waited: number, waits: number[], deadlocked: boolean, holders: Map<string, number>}>} */
   const locks = new Map();
   samples.labelSets.forEach((set, sample) => {
     const [name, thread] = [labels[set].get("lock"), labels[set].get("holder")];
     const value = samples.values[data.defaultType][sample];
-    if (name === undefined || value <= 0) return;
-    const lock = locks.get(name) ?? { name, waited: 0, deadlocked: false, holders: new Map() };
+    if (name === undefined || value === 0) return;
+    const lock = locks.get(name) ?? { name, waited: 0, waits: [], deadlocked: false, holders: new Map() };
     locks.set(name, lock);
     lock.waited += value;
+    lock.waits.push(sample);
     lock.deadlocked ||= frameNames[samples.stacks[samples.offsets[sample + 1] - 1]] === deadlockName;
     if (thread === undefined) return;
     const holder = thread + functionOfHolder(sample);
     lock.holders.set(holder, (lock.holders.get(holder) ?? 0) + value);
   });
-  return [...locks.values()].sort((a, b) => b.waited - a.waited);
+  return [...locks.values()].sort((a, b) => byMagnitude(a.waited, b.waited));
 }
 
 /** @param {Go} go */
 function renderLocks(go) {
   const locks = data.diff ? [] : lockTotals().slice(0, MOST_LOCK_ROWS);
-  const whole = samples.values[data.defaultType].reduce((sum, value) => sum + value, 0);
-  const rows = locks.map(({ name, waited, deadlocked, holders }) => {
-    const [holder, held] = [...holders].sort((a, b) => b[1] - a[1])[0] ?? [];
+  const whole = wholeOf(samples.labelSets.keys(), data.defaultType);
+  const rows = locks.map(({ name, waited, waits, deadlocked, holders }) => {
+    const [holder, held] = [...holders].sort((a, b) => byMagnitude(a[1], b[1]))[0] ?? [];
+    const share = formatShare(held, wholeOf(waits, data.defaultType));
     const showWaits = () => go({ labels: [["lock", name]], zoom: "" });
     return [
       element("td", "name", button(cutTo(name, 200), showWaits)),
       element("td", "", formatValue(waited, data.types[data.defaultType].unit)),
       element("td", "", formatShare(waited, whole)),
-      element("td", "name", holder ? `${cutTo(holder, 200)} (${formatShare(held, waited)})` : ""),
+      element("td", "name", holder ? `${cutTo(holder, 200)} (${share})` : ""),
       element("td", "worse", deadlocked ? "deadlock" : ""),
     ];
   });

@@ -118,9 +118,19 @@ class Page {
     byId("graph").focus();
   }
 
+  /** The system's functions that the search matches, or that the view is about. */
+  askedAbout() {
+    const { view, focus, selected } = this.state;
+    const subject = view === "callers" ? focus : view === "source" || view === "neighbours" ? selected : -1;
+    const matches = this.matches();
+    return [...systemNames].filter((name) => name === subject || matches?.[name]);
+  }
+
   chosen() {
     const { type, mine, labels } = this.state;
-    return this.latestChosen([type, mine, JSON.stringify(labels)], () => chooseSamples(this.state));
+    const askedAbout = mine ? this.askedAbout() : [];
+    const keys = [type, mine, JSON.stringify(labels), askedAbout.join()];
+    return this.latestChosen(keys, () => chooseSamples(this.state, askedAbout));
   }
 
   tree() {
@@ -149,6 +159,7 @@ class Page {
     if (this.search.value !== state.search) this.search.value = state.search;
     this.filters.render(state);
     renderSummary(this.chosen());
+    renderLegend(this.chosen());
     hideTooltip();
 
     const whyEmpty = this.whyEmpty();
@@ -173,11 +184,11 @@ class Page {
     const chosen = this.chosen();
     if (state.view === "latency") return "";
     const inTable = state.view === "functions";
-    if (inTable ? functionRows(chosen, null).length === 0 : chosen.sums[chosen.type] === 0)
+    if (inTable ? functionRows(chosen, null).length === 0 : chosen.whole === 0)
       return whyNoSamples(state, chosen);
     if (inTable && functionRows(chosen, this.matches()).length === 0)
       return "No function matches the search.";
-    if (state.view === "callers" && this.tree().root.value === 0)
+    if (state.view === "callers" && this.tree().root.weight === 0)
       return `${shortName(state.focus)} has no samples in this view.`;
     return "";
   }
@@ -218,6 +229,7 @@ class Page {
   setTheme(dark) {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     choosePalette(dark);
+    renderLegend(this.chosen());
     this.flame.draw();
   }
 

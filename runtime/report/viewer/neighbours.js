@@ -10,11 +10,11 @@ const MOST_NEIGHBOURS = 200;
 function sumNeighbours(chosen, name) {
   /** @type {Map<number, number[]>[]} the sums by type of each caller, and of each callee or SELF */
   const [callers, callees] = [new Map(), new Map()];
-  let total = 0;
+  const some = [];
   for (const sample of chosen.samples) {
     const stack = stackOf(sample);
     if (!stack.some((frame) => frameNames[frame] === name)) continue;
-    total += samples.values[chosen.type][sample];
+    some.push(sample);
     const names = stack.map((frame) => frameNames[frame]);
     const above = names.filter((other, at) => other !== name && names[at + 1] === name);
     const below = names.filter((other, at) => other !== name && names[at - 1] === name);
@@ -29,23 +29,23 @@ function sumNeighbours(chosen, name) {
     add(callers, above);
     add(callees, names.at(-1) === name ? [...below, SELF] : below);
   }
-  return { callers, callees, total };
+  return { callers, callees, whole: wholeOf(some, chosen.type) };
 }
 
 /** @param {Chosen} chosen @param {number} name @param {Go} go */
 function neighboursView(chosen, name, go) {
-  const { callers, callees, total } = sumNeighbours(chosen, name);
+  const { callers, callees, whole } = sumNeighbours(chosen, name);
   const { type } = chosen;
   /** @param {string} id @param {string} title @param {Map<number, number[]>} side */
   const section = (id, title, side) => {
     const ordered = [...side]
-      .filter(([, sums]) => (data.diff ? sums[BASE] + sums[NEW] : sums[type]) > 0)
-      .sort((a, b) => b[1][type] - a[1][type]);
+      .filter(([, sums]) => shownTypes(chosen).some((shown) => sums[shown] !== 0))
+      .sort((a, b) => byMagnitude(a[1][type], b[1][type]));
     const rows = ordered
       .slice(0, MOST_NEIGHBOURS)
       .map(([other, sums]) => [
         element("td", "", formatValue(sums[type], data.types[type].unit)),
-        shareCell(sums[type], total),
+        shareCell(sums[type], whole),
         ...(data.diff ? [element("td", "", changeElement(sums))] : []),
         other === SELF
           ? element("td", "name faint", "(self)")
@@ -61,7 +61,7 @@ function neighboursView(chosen, name, go) {
       element("h3", "", title),
       rows.length ? table([...headings, element("th", "name", "Function")], rows) : "",
       element("p", "faint", rest ? `… and ${formatCount(rest)} more` : ""),
-      element("p", "faint", rows.length ? "" : "None: the stacks begin with this function."),
+      element("p", "faint", rows.length ? "" : side.size ? "None that changed." : "None: the stacks begin with this function."),
     );
     made.id = id;
     return made;

@@ -37,7 +37,6 @@ let nameColours = [];
 function choosePalette(dark) {
   palette = dark ? PALETTES.dark : PALETTES.light;
   nameColours = data.names.map(() => null);
-  renderLegend();
 }
 
 /** The same function has the same shade wherever it is. @param {number} name */
@@ -52,7 +51,7 @@ function colourOfName(name) {
 /** @param {number[]} sums by type */
 function colourOfChange(sums) {
   if (isWithinNoise(sums)) return palette.plain;
-  const size = Math.abs(sums[NEW] - sums[BASE]) / Math.max(sums[NEW], sums[BASE]);
+  const size = Math.abs(sums[NEW] - sums[BASE]) / Math.max(Math.abs(sums[NEW]), Math.abs(sums[BASE]));
   const shades = sums[NEW] > sums[BASE] ? palette.worse : palette.better;
   return shades[[0.1, 0.25, 0.5].filter((step) => size >= step).length];
 }
@@ -66,7 +65,22 @@ function colourOf(box) {
   return box.name === ROOT ? palette.plain : (nameColours[box.name] ??= colourOfName(box.name));
 }
 
-function renderLegend() {
+/**
+ * The colours of a box from left to right, each with its share of the width. In a difference, the part that cancels
+ * out is plain.
+ * @param {Box} box @param {Chosen} chosen @returns {[string, number][]}
+ */
+function coloursOf(box, chosen) {
+  if (!isDifference(chosen)) return [[colourOf(box), 1]];
+  const share = Math.abs(box.value) / box.weight;
+  return [
+    [(box.value > 0 ? palette.worse : palette.better)[2], share],
+    [palette.plain, 1 - share],
+  ];
+}
+
+/** @param {Chosen} chosen */
+function renderLegend(chosen) {
   /** @param {string} text @param {string} background */
   const entry = (text, background) => {
     const swatch = element("i", "");
@@ -74,11 +88,12 @@ function renderLegend() {
     return element("span", "", swatch, text);
   };
   const unchanged = data.diff?.varianceUnit || hasRepeatedRuns ? "within noise (≈)" : "unchanged";
-  const entries = data.diff
+  const showsChange = data.diff || isDifference(chosen);
+  const entries = showsChange
     ? [entry("more", palette.worse[2]), entry("less", palette.better[2]), entry(unchanged, palette.plain)]
     : [entry("own code", palette.own[0]), entry("system", palette.library[0])];
-  if (!data.diff && blockedSets.includes(true)) entries.push(entry("blocked", palette.blocked));
-  if (!data.diff && heldByName >= 0) entries.push(entry("lock's holder", palette.holder));
+  if (!showsChange && blockedSets.includes(true)) entries.push(entry("blocked", palette.blocked));
+  if (!showsChange && heldByName >= 0) entries.push(entry("lock's holder", palette.holder));
   if (frameNames.some((_, frame) => hasFlag(frame, INLINED))) {
     entries.push(entry("inlined", `linear-gradient(135deg, ${palette.text} 28%, ${palette.plain} 28%)`));
   }

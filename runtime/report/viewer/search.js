@@ -15,33 +15,34 @@ function matchNames(query) {
 }
 
 /**
- * The value of some samples, and of those among them that have a match anywhere in their stack.
- * @param {Iterable<number>} some @param {number} type @param {boolean[]} matches
+ * The weight of some samples, what their shares are parts of, and the value of those that have a match anywhere in
+ * their stack.
+ * @param {Int32Array} some @param {number} type @param {boolean[]} matches
  */
 function sumMatches(some, type, matches) {
-  let [all, matched] = [0, 0];
+  let [weight, matched] = [0, 0];
   for (const sample of some) {
-    const value = Math.max(0, samples.values[type][sample]);
+    const value = samples.values[type][sample];
     const end = samples.offsets[sample + 1];
     let at = samples.offsets[sample];
     while (at < end && !matches[frameNames[samples.stacks[at]]]) at++;
-    all += value;
+    weight += Math.abs(value);
     if (at < end) matched += value;
   }
-  return { all, matched };
+  return { weight, whole: wholeOf(some, type), matched };
 }
 
 /**
- * @param {Iterable<number>} inView what the filters and the zoom leave
+ * @param {Int32Array} inView what the filters and the zoom leave
  * @param {number} type
  * @param {boolean[]} matches
  */
 function describeMatches(inView, type, matches) {
   const view = sumMatches(inView, type, matches);
-  const whole = sumMatches(samples.labelSets.keys(), type, matches);
-  const part = (/** @type {typeof view} */ { all, matched }) =>
-    `${formatValue(matched, data.types[type].unit)} (${formatShare(matched, all)})`;
+  const all = sumMatches(samples.labelSets.map((_, sample) => sample), type, matches);
+  const part = (/** @type {typeof view} */ { whole, matched }) =>
+    `${formatValue(matched, data.types[type].unit)} (${formatShare(matched, whole)})`;
   // Sums of the same fractions in another order can differ in their last digits.
-  if (whole.all - view.all <= 1e-12 * whole.all) return `Matched ${part(whole)}`;
-  return `Matched ${part(view)} of this view, ${part(whole)} of all`;
+  if (all.weight - view.weight <= 1e-12 * all.weight) return `Matched ${part(all)}`;
+  return `Matched ${part(view)} of this view, ${part(all)} of all`;
 }

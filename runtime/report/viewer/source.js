@@ -11,7 +11,7 @@ function lineSums(chosen, name) {
   for (const sample of chosen.samples) {
     const value = samples.values[chosen.type][sample];
     const end = samples.offsets[sample + 1];
-    for (let at = samples.offsets[sample]; at < end && value > 0; at++) {
+    for (let at = samples.offsets[sample]; at < end && value !== 0; at++) {
       const frame = samples.stacks[at];
       if (frameNames[frame] !== name) continue;
       const lines = byFile.get(fileIndexOf(frame)) ?? new Map();
@@ -44,15 +44,15 @@ function sourceLines(name, file) {
 /** @param {Chosen} chosen @param {number} name @param {number} file @param {LineSums} sums */
 function sourceListing(chosen, name, file, sums) {
   const texts = sourceLines(name, file);
-  const hottest = [...sums.values()].reduce((most, { total }) => Math.max(most, total), 0);
+  const hottest = [...sums.values()].reduce((most, { total }) => Math.max(most, Math.abs(total)), 0);
   const valueCell = (/** @type {number} */ value) =>
     element("td", "", value ? formatValue(value, data.types[chosen.type].unit) : "");
   const numbers = [...new Set([...texts.keys(), ...sums.keys()])].sort((a, b) => a - b);
   const rows = numbers.map((number) => {
     const { self = 0, total = 0 } = sums.get(number) ?? {};
-    const code = element("td", total === hottest ? "code hottest" : "code", texts.get(number) ?? "");
-    code.style.setProperty("--heat", `${total ? 12 + (48 * total) / hottest : 0}%`);
-    const share = element("td", "faint", total ? formatShare(total, chosen.sums[chosen.type]) : "");
+    const code = element("td", total && Math.abs(total) === hottest ? "code hottest" : "code", texts.get(number) ?? "");
+    code.style.setProperty("--heat", `${total ? 12 + (48 * Math.abs(total)) / hottest : 0}%`);
+    const share = element("td", "faint", total ? formatShare(total, chosen.whole) : "");
     return [
       valueCell(self),
       valueCell(total),
@@ -75,7 +75,7 @@ function sourceListing(chosen, name, file, sums) {
 /** @param {Chosen} chosen @param {number} name */
 function sourceView(chosen, name) {
   const weight = (/** @type {LineSums} */ sums) =>
-    [...sums.values()].reduce((sum, { total }) => sum + total, 0);
+    [...sums.values()].reduce((sum, { total }) => sum + Math.abs(total), 0);
   return [...lineSums(chosen, name)]
     .sort((a, b) => weight(b[1]) - weight(a[1]))
     .map(([file, sums]) => sourceListing(chosen, name, file, sums));

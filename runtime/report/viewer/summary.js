@@ -1,17 +1,41 @@
 // The sentences about the profile: its total, its flaws, and why a view is empty.
 
+/** As `nexus top` has it. Empty if no value is negative. @param {Chosen} chosen */
+function describeDifference({ type, positive, negative, whole, samples: some }) {
+  if (negative === 0) return "";
+  const [more, less, all] = [positive, negative, whole].map((value) => formatValue(value, data.types[type].unit));
+  const hasBase = some.some((sample) => baseSets[samples.labelSets[sample]]);
+  return `+${more} and -${less}; shares are of ${all}, ${hasBase ? "the base's total" : "the two together"}`;
+}
+
+/** As `nexus top` has it. Empty unless threads outside the profiled functions have a share. @param {Chosen} chosen */
+function describeScopes(chosen) {
+  const scopes = data.labelSets.map((set) => set.find(([key]) => key === "scope")?.[1]);
+  /** @type {Map<string | undefined, number>} */
+  const sums = new Map();
+  for (const sample of chosen.samples) {
+    const scope = scopes[samples.labelSets[sample]];
+    sums.set(scope, (sums.get(scope) ?? 0) + samples.values[chosen.type][sample]);
+  }
+  const shown = ["inside", "carried", "other"].filter((scope) => sums.get(scope));
+  return shown.length < 2 ? "" : shown.map((scope) => `${scope} ${formatPart(sums.get(scope) ?? 0, chosen)}`).join(", ");
+}
+
 /** @param {Chosen} chosen */
-function renderSummary({ sums, type, negative }) {
+function renderSummary(chosen) {
+  const { sums, type } = chosen;
   const total = (/** @type {number} */ index) => formatValue(sums[index], data.types[index].unit);
   const { type: typeName } = data.types[type];
   byId("flaws").textContent = data.flaws[type];
   byId("flaws").hidden = !data.flaws[type];
+  const scopes = describeScopes(chosen);
   if (data.diff) {
     const runs = hasRepeatedRuns ? ` · means of ${data.diff.baseRuns} and ${data.diff.newRuns} runs` : "";
     byId("summary").replaceChildren(
       `${total(BASE)} → ${total(NEW)} ${typeName} · `,
       changeElement(sums),
       runs,
+      scopes && ` · ${typeNames[type]}: ${scopes}`,
     );
     return;
   }
@@ -22,14 +46,15 @@ function renderSummary({ sums, type, negative }) {
     counts >= 0 && `${total(counts)} samples`,
     !isMemory(type) && data.rateHz && `${formatCount(data.rateHz)} Hz`,
     data.lost && `${formatCount(data.lost)} lost`,
-    negative && `${formatCount(negative)} negative left out`,
+    describeDifference(chosen),
+    scopes,
     data.timeNs && `${new Date(data.timeNs / 1e6).toISOString().slice(0, 16).replace("T", " ")} UTC`,
     held && `holds source code from ${held === 1 ? "1 file" : `${formatCount(held)} files`}`,
   ];
   byId("summary").textContent = parts.filter(Boolean).join(" · ");
 }
 
-/** @param {State} state @param {Chosen} chosen whose sum is zero */
+/** @param {State} state @param {Chosen} chosen whose values are all zero */
 function whyNoSamples({ labels }, chosen) {
   const isCall = (/** @type {[string, string]} */ [key]) => key === "call";
   const keepsCalls = data.calls.some(({ kept }) => kept !== undefined);
@@ -38,12 +63,11 @@ function whyNoSamples({ labels }, chosen) {
   if (labels.some(isCall) && labels.every((label) => isCall(label) || label[0] === "function"))
     return "This call met no sample. It was below slower_than, or it waited, which only clock=wall shows.";
   if (labels.length > 0) return "No samples pass these filters.";
-  if (chosen.negative > 0) return "All values are zero or negative, and no box can be that wide.";
   if (isMemory(chosen.type))
     return data.types[chosen.type].type.startsWith("inuse")
       ? "Nothing is in use: every sampled block has been freed."
       : "No allocation was sampled.";
-  if (chosen.sums.some((sum) => sum > 0))
+  if (chosen.sums.some((sum) => sum !== 0))
     return `The samples have no ${typeNames[chosen.type]}; the menu has other values.`;
   if (data.calls.length === 0) return "There are no samples to draw.";
   if (data.calls.every(({ kept }) => kept === 0))

@@ -38,13 +38,14 @@ function factsOf(tree, box) {
     const counts = countTypeOf(chosen.type);
     if (counts >= 0) facts.push(["samples", formatCount(box.sums[counts])]);
   }
-  if (box.blocked > 0) facts.push(["blocked", formatPart(box.blocked, chosen)]);
-  const widest = [...(box.members ?? [])].sort((a, b) => b.value - a.value).slice(0, MOST_MEMBERS);
+  if (box.blocked !== 0) facts.push(["blocked", formatPart(box.blocked, chosen)]);
+  const widest = [...(box.members ?? [])].sort((a, b) => b.weight - a.weight).slice(0, MOST_MEMBERS);
   for (const [index, member] of widest.entries())
     facts.push([index === 0 ? "widest" : "", `${formatValue(member.value, unit)} ${labelOf(member)}`]);
   const places = tree.placesOf(box);
+  const whole = wholeOf(samplesOf(box), chosen.type);
   for (const [index, [place, value]] of places.slice(0, MOST_PLACES).entries()) {
-    const share = element("span", "faint", places.length > 1 ? ` ${formatShare(value, box.value)}` : "");
+    const share = element("span", "faint", places.length > 1 ? ` ${formatShare(value, whole)}` : "");
     facts.push([index === 0 ? "at" : "", element("span", "", cutTo(place, 300), share)]);
   }
   return facts;

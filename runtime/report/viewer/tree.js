@@ -10,13 +10,14 @@
  * @property {number} from
  * @property {number} to
  * @property {number} value
+ * @property {number} weight the sum of its samples' magnitudes, which gives its width
  * @property {number} blocked
  * @property {number[]} sums by type
  * @property {boolean} inlined in every sample
  * @property {boolean} isHolder whether it is [held by] or a holder's frame, in every sample
  * @property {Box[] | null} children
  * @property {Box[]} [members] of a merged box: the siblings that it stands for
- * @property {{matches: boolean[], value: number}} [matched] of a merged box: its latest search
+ * @property {{matches: boolean[], weight: number}} [matched] of a merged box: its latest search
  */
 
 const [ROOT, MERGED] = [-1, -2];
@@ -69,18 +70,19 @@ class Tree {
   makeBox(name, parent, order, from, to) {
     const depth = parent ? parent.depth + 1 : 0;
     const sums = data.types.map(() => 0);
-    let blocked = 0;
+    let [weight, blocked] = [0, 0];
     let inlined = depth > 0;
     let isHolder = depth > 0;
     for (let i = from; i < to; i++) {
       const sample = order[i];
       for (let type = 0; type < sums.length; type++) sums[type] += samples.values[type][sample];
+      weight += Math.abs(samples.values[this.chosen.type][sample]);
       if (blockedSets[samples.labelSets[sample]]) blocked += samples.values[this.chosen.type][sample];
       inlined &&= hasFlag(this.frameAt(sample, depth), INLINED);
       isHolder &&= this.first[sample] + this.step * (depth - 1) >= this.holders[sample];
     }
     const value = sums[this.chosen.type];
-    return { name, parent, depth, order, from, to, value, blocked, sums, inlined, isHolder, children: null };
+    return { name, parent, depth, order, from, to, value, weight, blocked, sums, inlined, isHolder, children: null };
   }
 
   /**
@@ -96,20 +98,20 @@ class Tree {
   }
 
   /**
-   * The value of the samples of `box` that have a match in it or below it.
+   * The weight of the samples of `box` that have a match in it or below it.
    * @param {Box} box @param {boolean[]} matches
    */
   matchedWithin(box, matches) {
-    if (box.matched?.matches === matches) return box.matched.value;
-    let value = 0;
+    if (box.matched?.matches === matches) return box.matched.weight;
+    let weight = 0;
     for (const sample of samplesOf(box)) {
       let depth = box.depth;
       let frame = this.frameAt(sample, depth);
       while (frame >= 0 && !matches[frameNames[frame]]) frame = this.frameAt(sample, ++depth);
-      if (frame >= 0) value += samples.values[this.chosen.type][sample];
+      if (frame >= 0) weight += Math.abs(samples.values[this.chosen.type][sample]);
     }
-    box.matched = { matches, value };
-    return value;
+    box.matched = { matches, weight };
+    return weight;
   }
 
   /** Groups the samples of `box` by their next frame, in the order of the names. @param {Box} box */
@@ -138,12 +140,12 @@ class Tree {
     for (const [name, group] of [...groups].sort((a, b) => nameRanks[a[0]] - nameRanks[b[0]])) {
       order.set(group, from);
       const child = this.makeBox(name, box, order, from, from + group.length);
-      if (child.value > 0) box.children.push(child);
+      if (child.weight > 0) box.children.push(child);
       from = child.to;
     }
     order.set(scratch.subarray(0, ended), from);
     // Among callers the question is which matters most.
-    if (this.inverted) box.children.sort((a, b) => b.value - a.value);
+    if (this.inverted) box.children.sort((a, b) => b.weight - a.weight);
     return box.children;
   }
 
@@ -164,7 +166,7 @@ class Tree {
     const byPlace = new Map();
     for (const [frame, value] of byFrame)
       byPlace.set(placeOf(frame), (byPlace.get(placeOf(frame)) ?? 0) + value);
-    return [...byPlace].filter(([place, value]) => place && value > 0).sort((a, b) => b[1] - a[1]);
+    return [...byPlace].filter(([place, value]) => place && value !== 0).sort((a, b) => byMagnitude(a[1], b[1]));
   }
 }
 
