@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "wire/record.h"
+#include "wire/signature.h"
 
 namespace nexus::probe::cpu {
 
@@ -21,12 +22,7 @@ inline long system_call(long number, long a, long b, long c, long d, long e, lon
   return x0;
 }
 
-// xpaclri, in the encoding that does nothing on older CPUs.
-inline uint64_t strip_signature(uint64_t return_address) {
-  register uint64_t link asm("x30") = return_address;
-  asm("hint 7" : "+r"(link));
-  return link & 0x00ff'ffff'ffff'ffff;
-}
+using wire::strip_signature;
 
 inline wire::Registers interrupted(const ucontext_t& context) {
   const mcontext_t& state = context.uc_mcontext;

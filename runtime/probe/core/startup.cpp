@@ -64,7 +64,7 @@ void read_options() {
   setup.use_perf =
       static_cast<uint8_t>(settings.sampler == options::Sampler::Auto && !valgrind::is_running());
   setup.under_valgrind = static_cast<uint8_t>(valgrind::is_running());
-  setup.address_mask = cpu::strip_signature(~(uint64_t{1} << 55));
+  setup.address_mask = wire::address_mask();
   setup.quiet = static_cast<uint8_t>(settings.quiet);
   setup.source = static_cast<uint8_t>(settings.source);
   setup.log = static_cast<uint8_t>(settings.debug.log);

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "wire/record.h"
+#include "wire/signature.h"
 
 namespace nexus::probe::cpu {
 
@@ -26,7 +27,7 @@ inline wire::Registers interrupted(const ucontext_t& context) {
   return {value(REG_RIP) + 1, value(REG_RSP), value(REG_RBP), 0};
 }
 
-inline uint64_t strip_signature(uint64_t return_address) { return return_address; }
+using wire::strip_signature;
 
 // Below the stack pointer, where an epilogue has popped what its unwind table still points to.
 constexpr uint64_t kRedZone = 128;

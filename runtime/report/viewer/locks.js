@@ -32,7 +32,7 @@ function lockTotals() {
     const [name, thread] = [labels[set].get("lock"), labels[set].get("holder")];
     const value = samples.values[data.defaultType][sample];
     if (name === undefined || value === 0) return;
-    const lock = locks.get(name) ?? { name, waited: 0, waits: [], deadlocked: false, holders: new Map() };
+    const lock = locks.get(name) ?? { name, waited: 0, waits: /** @type {number[]} */ ([]), deadlocked: false, holders: new Map() };
     locks.set(name, lock);
     lock.waited += value;
     lock.waits.push(sample);
