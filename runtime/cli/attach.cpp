@@ -86,7 +86,7 @@ void sample(collector::Attachment& attachment, uint32_t pid, uint64_t duration_n
     show_progress(absl::StrCat("nexus: process ", pid, ": ", seconds(elapsed_ns),
                                duration_ns != 0 ? " of " + seconds(duration_ns) : "", ", ",
                                attachment.samples(), " samples; Ctrl-C ends it"));
-    if (interruptions.wait(limit_ns - elapsed_ns) != 0) break;
+    if (interruptions.wait(std::min(limit_ns - elapsed_ns, attachment.turn_ns())) != 0) break;
     if (!attachment.take_in()) return note(absl::StrCat("process ", pid, " has ended"));
   }
   show_progress("");
@@ -111,7 +111,7 @@ int attach(const AttachArguments& arguments) {
 
   std::optional<Interruptions> interruptions(std::in_place);
   absl::StatusOr<collector::Attachment> attachment =
-      collector::Attachment::prepare(settings.hz.hz, settings.max_depth.frames);
+      collector::Attachment::prepare(settings.hz.hz, settings.max_depth.frames, pid);
   if (!attachment.ok()) return fail_with(attachment.status());
   if (const int status = await_delay(pid, settings.delay.ns, *interruptions)) return status;
   if (const absl::Status status = attachment->start(pid, false); !status.ok()) return fail_with(status);

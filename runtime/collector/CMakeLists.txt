@@ -44,7 +44,7 @@ add_library(
   session/collect.cpp session/family.cpp session/link.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp
   session/standing.cpp
   session/attachment.cpp session/outside_process.cpp
-  sources/blocked_threads.cpp sources/open_calls.cpp sources/outside_sampler.cpp sources/perf_rings.cpp
+  sources/blocked_threads.cpp sources/open_calls.cpp sources/outside_sampler.cpp sources/perf_limits.cpp sources/perf_rings.cpp
   sources/clock_source.cpp sources/lock_names.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
   sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp

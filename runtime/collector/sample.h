@@ -58,6 +58,8 @@ enum class Remainder : uint8_t {
   UnseenSleep,     // the watcher did not look during the sleep
   BeforeTakeover,  // a child of fork had no collector yet
   Kernel,          // a thread that is sampled from outside was in the kernel, which may not be sampled
+  OtherCpu,        // such a thread ran on a CPU that had no ring yet
+  Throttled,       // the kernel held back such a thread's samples
   UnseenHolder,    // of the stack below [held by] only: the holder ran, and took no sample with the lock held
 };
 

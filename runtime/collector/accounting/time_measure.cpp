@@ -63,12 +63,18 @@ Values TimeMeasure::weigh(const Sample& sample) {
 
 std::string TimeMeasure::explain(Remainder remainder) const {
   const std::string signal = absl::StrCat("signal ", status_.signal);
-  if (status_.stack_size_from_outside != 0 && remainder != Remainder::Kernel)
+  if (status_.stack_size_from_outside != 0 && remainder < Remainder::Kernel)
     return "threads ran for too short a time to be sampled; raise hz";
   switch (remainder) {
     case Remainder::Kernel:
       return "it is time in the kernel, which this user may not sample; use sudo, or sysctl "
              "kernel.perf_event_paranoid=1";
+    case Remainder::OtherCpu:
+      return "threads moved to CPUs that they could not use before; record for longer, and if the share "
+             "stays, "
+             "raise ulimit -l and -n";
+    case Remainder::Throttled:
+      return "the kernel throttled the sampling; lower hz, or raise sysctl kernel.perf_event_max_sample_rate";
     case Remainder::SignalBlocked:
       return "some threads block " + signal + "; unblock it, or choose another with signal=";
     case Remainder::SignalTaken:

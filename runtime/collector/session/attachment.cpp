@@ -1,11 +1,8 @@
 #include "collector/session/attachment.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/str_cat.h>
-#include <fcntl.h>
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -30,8 +27,6 @@ namespace {
 constexpr size_t kRingOfAttachment = size_t{8} << 20;
 // Reading the clocks may take one part in this many of a core.
 constexpr uint64_t kCensusShare = 50;
-// A thread that is born while events are being opened may inherit none, so the threads are listed again.
-constexpr int kListings = 3;
 
 // Accounting keeps only the time that some scope wants.
 Scopes whole_process() { return {{.function = 0, .relation = wire::Relation::Other}}; }
@@ -65,16 +60,22 @@ class Attachment::Session {
     function_.info.hz = hz;
     status_.period_ns = base::kSecond / hz;
     status_.stack_size_from_outside = rings_->stack_size();
+    if (rings_->period_ns() > status_.period_ns) {
+      status_.finest_period_ns = rings_->period_ns();
+      status_.why_coarse = "the kernel would throttle more; raise sysctl kernel.perf_event_max_sample_rate";
+    }
     output_.admit(function_);
   }
 
   absl::Status start(uint32_t pid, bool from_birth);
   bool take_in(bool is_last);
   [[nodiscard]] uint64_t samples() const { return samples_; }
+  [[nodiscard]] bool lacks_cpus() const {
+    return sampler_ != nullptr && sampler_->rings().count() < online_cpus();
+  }
   Result finish();
 
  private:
-  absl::Status watch_threads();
   [[nodiscard]] Record make_record(RecordKind kind) const;
   void take_census(bool is_first);
   void account();
@@ -100,27 +101,6 @@ class Attachment::Session {
   uint64_t samples_ = 0;
 };
 
-absl::Status Attachment::Session::watch_threads() {
-  bool has_found = true;
-  for (int listing = 0; listing < kListings && std::exchange(has_found, false); ++listing) {
-    const std::vector<uint32_t> tids = process_->host().list_threads();
-    for (const uint32_t tid : tids) {
-      if (sampler_->watches(tid)) continue;
-      if (sampler_->watch(tid, PerfRings::Reach::AndItsNewThreads)) {
-        has_found = true;
-      } else if (errno == EMFILE) {
-        return absl::ResourceExhaustedError(absl::StrCat("too few descriptors for ",
-                                                         counted(tids.size(), "thread"),
-                                                         ", which need one for each CPU; raise ulimit -Hn"));
-      } else if (errno != ESRCH) {
-        return absl::PermissionDeniedError(absl::StrCat("perf events are refused for process ", pid_, " (",
-                                                        std::strerror(errno), "); run nexus with sudo"));
-      }
-    }
-  }
-  return absl::OkStatus();
-}
-
 absl::Status Attachment::Session::start(uint32_t pid, bool from_birth) {
   if (absl::Status status = OutsideProcess::check(pid); !status.ok()) return status;
   pid_ = pid;
@@ -128,11 +108,7 @@ absl::Status Attachment::Session::start(uint32_t pid, bool from_birth) {
   clock_getcpuclockid(static_cast<pid_t>(pid), &process_clock_);
   process_ = std::make_unique<OutsideProcess>(pid, max_depth_, code_);
   sampler_ = std::make_unique<OutsideSampler>(std::move(rings_), pid);
-  // The files that /proc and the names need must not find every descriptor taken.
-  std::vector<base::Descriptor> spare(32);
-  for (base::Descriptor& each : spare) each = base::Descriptor(open("/", O_PATH | O_CLOEXEC));
-  if (absl::Status status = watch_threads(); !status.ok()) return status;
-  spare.clear();
+  if (absl::Status status = sampler_->watch_all(process_->host()); !status.ok()) return status;
   start_ns_ = base::now_ns();
   take_census(true);
   if (from_birth && batch_.records.back().has_cpu_clock()) {
@@ -216,6 +192,7 @@ bool Attachment::Session::take_in(bool is_last) {
   for (Record& record : batch_.records) {
     if (record.kind == RecordKind::Poll) sampler_->mark(record, process_->host());
   }
+  status_.stack_size_from_outside = sampler_->rings().stack_size();
   if (is_last) sampler_.reset();
   account();
   return !is_last;
@@ -243,9 +220,11 @@ Attachment::Result Attachment::Session::finish() {
           notes_on(builder.profile(), delta.remarks)};
 }
 
-absl::StatusOr<Attachment> Attachment::prepare(uint32_t hz, uint32_t max_depth) {
+absl::StatusOr<Attachment> Attachment::prepare(uint32_t hz, uint32_t max_depth, uint32_t pid) {
+  // A process that has just ended has no CPUs, which start() will tell of.
+  const Cpus cpus = pid != 0 ? cpus_of_process(pid) : cpus_of_thread(0);
   absl::StatusOr<std::unique_ptr<PerfRings>> rings =
-      PerfRings::open(off_round(base::kSecond / hz, base::now_ns()), kRingOfAttachment);
+      PerfRings::open(off_round(base::kSecond / hz, base::now_ns()), kRingOfAttachment, cpus);
   if (!rings.ok()) return rings.status();
   return Attachment(std::make_unique<Session>(*std::move(rings), hz, max_depth));
 }
@@ -256,6 +235,8 @@ Attachment::~Attachment() = default;
 
 absl::Status Attachment::start(uint32_t pid, bool from_birth) { return session_->start(pid, from_birth); }
 bool Attachment::take_in() { return session_->take_in(false); }
+// Until a thread is found on a CPU that has no ring, its time there is unsampled.
+uint64_t Attachment::turn_ns() const { return (session_->lacks_cpus() ? 10 : 50) * base::kMillisecond; }
 uint64_t Attachment::samples() const { return session_->samples(); }
 void Attachment::stop() { session_->take_in(true); }
 Attachment::Result Attachment::finish() { return session_->finish(); }

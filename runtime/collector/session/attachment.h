@@ -14,15 +14,17 @@ namespace nexus::collector {
 
 class Attachment {
  public:
-  // Gets perf's rings ready, which can take tens of milliseconds. Each error of this class names a remedy.
-  static absl::StatusOr<Attachment> prepare(uint32_t hz, uint32_t max_depth);
+  // Gets perf's rings ready, which can take tens of milliseconds. They are for the CPUs of that process, or
+  // without one for those that a child of this thread would get. Each error of this class names a remedy.
+  static absl::StatusOr<Attachment> prepare(uint32_t hz, uint32_t max_depth, uint32_t pid = 0);
   Attachment(Attachment&& other) noexcept;
   ~Attachment();
 
   // With `from_birth`, the CPU time that the process has used so far is in the profile too, as [loading].
   absl::Status start(uint32_t pid, bool from_birth);
-  // Takes in the samples so far, and should be called many times a second. Returns false once the process has ended.
+  // Takes in the samples so far, and should be called once a turn. Returns false once the process has ended.
   bool take_in();
+  [[nodiscard]] uint64_t turn_ns() const;
   [[nodiscard]] uint64_t samples() const;
   // Ends the sampling.
   void stop();

@@ -11,8 +11,10 @@
 #include <cstring>
 #include <filesystem>
 
+#include "collector/sources/perf_limits.h"
 #include "collector/unwind/memory_map.h"
 #include "wire/counter.h"
+#include "wire/signature.h"
 
 namespace nexus::collector {
 namespace {
@@ -64,12 +66,9 @@ std::unique_ptr<wire::Header> header_for(uint32_t pid, uint32_t max_depth) {
   setup.machine = wire::kMachine;
   setup.signal = SIGURG;
   setup.max_depth = max_depth;
-  timespec tick{};
-  clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-  setup.tick_ns =
-      std::clamp(static_cast<uint64_t>(tick.tv_nsec), base::kMillisecond, 10 * base::kMillisecond);
+  setup.tick_ns = kernel_tick_ns();
   setup.ns_per_count = 1;
-  setup.address_mask = (uint64_t{1} << 48) - 1;
+  setup.address_mask = wire::address_mask();
   // The kernel tells of an exec before it has mapped the new program.
   for (int tries = 0;
        (setup.lasting_modules[0] = start_of_program(pid)) == 0 && tries < 20 && is_running(pid); ++tries)

@@ -15,6 +15,7 @@
 #include <optional>
 
 #include "collector/sources/perf_event.h"
+#include "wire/signature.h"
 
 namespace nexus::collector {
 namespace {
@@ -31,7 +32,7 @@ constexpr uint64_t kRegisterMask = uint64_t{1} << PERF_REG_ARM64_X29 | uint64_t{
                                    uint64_t{1} << PERF_REG_ARM64_SP | uint64_t{1} << PERF_REG_ARM64_PC;
 struct UserRegisters {
   uint64_t fp, link, sp, pc;
-  [[nodiscard]] wire::Registers interrupted() const { return {pc + 1, sp, fp, link}; }
+  [[nodiscard]] wire::Registers interrupted() const { return {pc + 1, sp, fp, wire::strip_signature(link)}; }
 };
 #endif
 
@@ -121,11 +122,14 @@ PerfReport read_sample(RecordReader& record) {
 std::optional<PerfReport> read_report(const perf_event_header& header, RecordReader record) {
   using Kind = PerfReport::Kind;
   if (header.type == PERF_RECORD_SAMPLE) return read_sample(record);
+  const auto identity = [&] {
+    return record.after(header.size - sizeof header - sizeof(Identity)).next<Identity>();
+  };
+  // A throttle ends by the thread's next tick, so the record of its end adds nothing.
+  if (header.type == PERF_RECORD_THROTTLE) return report_of(Kind::Throttle, identity());
   if (header.type != PERF_RECORD_COMM && header.type != PERF_RECORD_FORK && header.type != PERF_RECORD_EXIT)
     return std::nullopt;
-  PerfReport report =
-      report_of(header.type == PERF_RECORD_FORK ? Kind::Birth : Kind::Death,
-                record.after(header.size - sizeof header - sizeof(Identity)).next<Identity>());
+  PerfReport report = report_of(header.type == PERF_RECORD_FORK ? Kind::Birth : Kind::Death, identity());
   report.pid = record.next<uint32_t>();
   if (header.type != PERF_RECORD_COMM) {
     report.tid = record.after(sizeof(uint32_t)).next<uint32_t>();
@@ -140,84 +144,110 @@ std::optional<PerfReport> read_report(const perf_event_header& header, RecordRea
 
 }  // namespace
 
-PerfRings::PerfRings(uint64_t period_ns) : sampling_(software_event(PERF_COUNT_SW_TASK_CLOCK)) {
+PerfRings::PerfRings(uint64_t period_ns, size_t largest_ring)
+    : sampling_(software_event(PERF_COUNT_SW_TASK_CLOCK)), largest_ring_(largest_ring) {
   sampling_.sample_period = period_ns;
   sampling_.sample_type =
       PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  sampling_.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   sampling_.sample_regs_user = kRegisterMask;
   sampling_.sample_id_all = 1;
   sampling_.task = sampling_.comm = sampling_.comm_exec = 1;
 }
 
-absl::StatusOr<std::unique_ptr<PerfRings>> PerfRings::open(uint64_t period_ns, size_t largest_ring) {
-  std::unique_ptr<PerfRings> rings(new PerfRings(period_ns));
-  const auto cpus = static_cast<size_t>(sysconf(_SC_NPROCESSORS_CONF));
-  size_t size = std::bit_floor(std::clamp(kMostInAllRings / cpus, kSmallestRing, largest_ring));
-  for (; !rings->map_rings(size); size /= 2) {
-    const int error = errno;
-    if (rings->rings_.empty()) {
-      return absl::PermissionDeniedError(
-          absl::StrCat("perf events are refused (", std::strerror(error), "). ", how_to_allow_perf_events()));
-    }
-    if (size == kSmallestRing) {
-      return absl::ResourceExhaustedError(
-          "too little memory may be locked for perf's rings; raise ulimit -l, or end your other profilers");
-    }
-    rings->unmap_rings();
-  }
-  // A sample takes all its room in the ring, however shallow the stack, and a ring must last for some milliseconds.
-  const size_t samples = std::max<size_t>(16, 8 * base::kMillisecond / period_ns);
-  perf_event_attr& sampling = rings->sampling_;
-  sampling.sample_stack_user =
-      static_cast<uint32_t>(std::clamp(size / samples, kSmallestStack, kLargestStack) & ~size_t{7});
+absl::StatusOr<std::unique_ptr<PerfRings>> PerfRings::open(uint64_t period_ns, size_t largest_ring,
+                                                           const Cpus& cpus) {
+  const uint64_t shortest_ns = shortest_perf_period_ns();
+  // This too must be a little off the round period, but on the longer side.
+  if (period_ns < shortest_ns) period_ns = (2 * shortest_ns) - off_round(shortest_ns, period_ns);
+  std::unique_ptr<PerfRings> rings(new PerfRings(period_ns, largest_ring));
+  if (absl::Status status = rings->cover(cpus); !status.ok()) return status;
   perf_event_attr trial = software_event(PERF_COUNT_SW_DUMMY);
   trial.exclude_kernel = 0;
-  sampling.exclude_kernel = open_event(trial, 0, -1) ? 0 : 1;
+  rings->sampling_.exclude_kernel = open_event(trial, 0, -1) ? 0 : 1;
   rings->stop_ = base::Descriptor(eventfd(0, EFD_CLOEXEC));
   if (!rings->stop_) return absl::ResourceExhaustedError("too few descriptors; raise ulimit -n");
   rings->drainer_ = std::thread(&PerfRings::drain_until_stopped, rings.get());
   return rings;
 }
 
+// Each CPU that still lacks a ring keeps its allowance of locked memory, in case the threads come to use it.
+size_t PerfRings::size_for_more(size_t count) const {
+  const size_t all = rings_.size() + count;
+  size_t size = std::min(kMostInAllRings / all, largest_ring_);
+  if (all < online_cpus()) {
+    size_t lockable = lockable_bytes();
+    for (const Ring& ring : rings_)
+      lockable -= std::min(lockable, ring.size - std::min(ring.size, kRingAllowance));
+    size = std::min(size, kRingAllowance + (lockable / count));
+  }
+  return std::bit_floor(std::max(size, kSmallestRing));
+}
+
+absl::Status PerfRings::cover(Cpus cpus) {
+  for (const Ring& ring : rings_) cpus.erase(ring.cpu);
+  if (cpus.empty()) return absl::OkStatus();
+  size_t size = size_for_more(cpus.size());
+  absl::StatusOr<std::vector<Ring>> more = map_rings(cpus, size);
+  while (absl::IsResourceExhausted(more.status()) && size > kSmallestRing) more = map_rings(cpus, size /= 2);
+  if (!more.ok()) return more.status();
+  const std::scoped_lock lock(mutex_);
+  std::ranges::move(*more, std::back_inserter(rings_));
+  return absl::OkStatus();
+}
+
 // The rings belong to silent events on this thread, so they outlast the threads that write into them.
-bool PerfRings::map_rings(size_t size) {
+absl::StatusOr<std::vector<PerfRings::Ring>> PerfRings::map_rings(const Cpus& cpus, size_t size) const {
   perf_event_attr owner = software_event(PERF_COUNT_SW_DUMMY);
   owner.disabled = 1;
   // Waking a reader costs the sampled thread a second interrupt, so it is done as seldom as the kernel allows.
   owner.watermark = 1;
   owner.wakeup_watermark = static_cast<uint32_t>(size);
+  // A sample takes all its room in the ring, however shallow the stack, and a ring must last for some milliseconds.
+  const size_t samples = std::max<size_t>(16, 8 * base::kMillisecond / period_ns());
+  const size_t stack_size = std::clamp(size / samples, kSmallestStack, kLargestStack) & ~size_t{7};
   const size_t mapped_size = size + static_cast<size_t>(getpagesize());
-  for (int cpu = 0, cpus = static_cast<int>(sysconf(_SC_NPROCESSORS_CONF)); cpu < cpus; ++cpu) {
+  std::vector<Ring> rings;
+  for (const int cpu : cpus) {
     base::Descriptor event = open_event(owner, 0, cpu);
     if (!event && errno == ENODEV) continue;
-    if (!event) return false;
-    Ring& ring = rings_.emplace_back(Ring{cpu, std::move(event), {}});
-    void* memory = mmap(nullptr, mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED, ring.owner.get(), 0);
-    if (memory == MAP_FAILED) return false;
-    ring.memory = {static_cast<std::byte*>(memory), mapped_size};
+    if (!event) {
+      const std::string cause = std::strerror(errno);
+      return absl::PermissionDeniedError(
+          absl::StrCat("perf events are refused (", cause, "). ", how_to_allow_perf_events()));
+    }
+    void* memory = mmap(nullptr, mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED, event.get(), 0);
+    if (memory == MAP_FAILED) {
+      return absl::ResourceExhaustedError(
+          "too little memory may be locked for perf's rings; raise ulimit -l, or end your other profilers");
+    }
+    rings.push_back(
+        {cpu, std::move(event), {static_cast<std::byte*>(memory), Unmap{mapped_size}}, size, stack_size});
   }
-  return !rings_.empty();
+  return rings;
 }
 
-void PerfRings::unmap_rings() {
-  for (const Ring& ring : rings_) munmap(ring.memory.data(), ring.memory.size());
-  rings_.clear();
-}
+void PerfRings::Unmap::operator()(std::byte* memory) const { munmap(memory, size); }
 
 PerfRings::~PerfRings() {
-  if (drainer_.joinable()) {
-    eventfd_write(stop_.get(), 1);
-    drainer_.join();
-  }
-  unmap_rings();
+  if (!drainer_.joinable()) return;
+  eventfd_write(stop_.get(), 1);
+  drainer_.join();
 }
 
-std::vector<base::Descriptor> PerfRings::open_events(uint32_t tid, Reach reach) {
+size_t PerfRings::stack_size() const {
+  size_t size = kLargestStack;
+  for (const Ring& ring : rings_) size = std::min(size, ring.stack_size);
+  return size;
+}
+
+bool PerfRings::open_events(uint32_t tid, Reach reach, Events& events) {
   perf_event_attr attributes = sampling_;
   attributes.inherit = reach == Reach::AndItsNewThreads ? 1 : 0;
   keep_from_new_processes(attributes, attributes.inherit != 0);
-  std::vector<base::Descriptor> events;
-  for (const Ring& ring : rings_) {
+  const size_t earlier = events.size();
+  for (const Ring& ring : std::span(rings_).subspan(earlier)) {
+    attributes.sample_stack_user = static_cast<uint32_t>(ring.stack_size);
     base::Descriptor event = open_event(attributes, tid, ring.cpu);
     if (!event && errno == EINVAL && attributes.inherit != 0) {
       keep_from_new_processes(attributes, false);
@@ -225,21 +255,34 @@ std::vector<base::Descriptor> PerfRings::open_events(uint32_t tid, Reach reach) 
     }
     if (!event || ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring.owner.get()) != 0) {
       const int error = errno;
-      events.clear();
+      events.resize(earlier);
       errno = error;
-      break;
+      return false;
     }
     events.push_back(std::move(event));
   }
-  return events;
+  return true;
+}
+
+// An event is enabled while its threads run on any CPU, and running while they are on its own.
+int64_t PerfRings::time_elsewhere_ns(const Events& events) {
+  int64_t ns = 0;
+  for (const base::Descriptor& event : events) {
+    struct {
+      int64_t count, enabled_ns, running_ns;
+    } times{};
+    if (!event || read(event.get(), &times, sizeof times) != sizeof times) continue;
+    ns += (&event == events.data() ? times.enabled_ns : 0) - times.running_ns;
+  }
+  return ns;
 }
 
 void PerfRings::drain(uint32_t ring) {
-  const std::span<std::byte> memory = rings_[ring].memory;
-  auto& control = *reinterpret_cast<perf_event_mmap_page*>(memory.data());
-  const std::span<const std::byte> data = memory.subspan(static_cast<size_t>(getpagesize()));
+  std::byte* memory = rings_[ring].memory.get();
+  auto& control = *reinterpret_cast<perf_event_mmap_page*>(memory);
+  const std::span<const std::byte> data(memory + getpagesize(), rings_[ring].size);
   const uint64_t head = __atomic_load_n(&control.data_head, __ATOMIC_ACQUIRE);
-  haul_.was_full |= head - control.data_tail + (2 * stack_size()) > data.size();
+  haul_.was_full |= head - control.data_tail + (2 * rings_[ring].stack_size) > data.size();
   for (uint64_t tail = control.data_tail; tail < head;) {
     RecordReader record(data, tail);
     const auto header = record.next<perf_event_header>();
@@ -259,12 +302,18 @@ void PerfRings::drain(uint32_t ring) {
 }
 
 void PerfRings::drain_until_stopped() {
-  // Each CPU runs one thread at a time, which bounds how fast its ring can fill.
-  const uint64_t fills_in_ns = rings_[0].memory.size() / stack_size() * period_ns();
-  const timespec pause{0, static_cast<long>(std::min(fills_in_ns / 4, 100 * base::kMillisecond))};
+  const size_t online = online_cpus();
+  timespec pause{};
   for (pollfd stop{stop_.get(), POLLIN, 0}; ppoll(&stop, 1, &pause, nullptr) <= 0;) {
     const std::scoped_lock lock(mutex_);
-    for (uint32_t ring = 0; ring < rings_.size(); ++ring) drain(ring);
+    // A ring that is added during a pause may be a small one.
+    uint64_t pause_ns = (rings_.size() < online ? 10 : 100) * base::kMillisecond;
+    for (uint32_t ring = 0; ring < rings_.size(); ++ring) {
+      drain(ring);
+      // Each CPU runs one thread at a time, which bounds how fast its ring can fill.
+      pause_ns = std::min(pause_ns, rings_[ring].size / rings_[ring].stack_size * period_ns() / 4);
+    }
+    pause.tv_nsec = static_cast<long>(pause_ns);
   }
 }
 

@@ -1,5 +1,5 @@
 // Perf events that send no signal: the kernel writes a thread's registers and the top of its stack into a ring, which
-// this process reads. There is one ring for each CPU, however many threads there are, since rings are locked memory.
+// this process reads. Rings are locked memory, so there is one for each CPU that the threads may use, however many they are.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -14,13 +14,14 @@
 #include <vector>
 
 #include "base/system.h"
+#include "collector/sources/perf_limits.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
 
 // One record of a ring.
 struct PerfReport {
-  enum class Kind : uint8_t { Sample, Birth, Rename, Exec, Death };
+  enum class Kind : uint8_t { Sample, Birth, Rename, Exec, Death, Throttle };
   Kind kind = Kind::Sample;
   uint64_t time_ns = 0;  // by CLOCK_MONOTONIC
   uint32_t pid = 0;
@@ -37,8 +38,9 @@ struct PerfReport {
 
 class PerfRings {
  public:
-  // The error says what refuses perf events, and how to allow them.
-  static absl::StatusOr<std::unique_ptr<PerfRings>> open(uint64_t period_ns, size_t largest_ring);
+  // The period is made longer if the kernel would throttle it. The error says what refuses perf events, and how to allow them.
+  static absl::StatusOr<std::unique_ptr<PerfRings>> open(uint64_t period_ns, size_t largest_ring,
+                                                         const Cpus& cpus = cpus_of_thread(0));
   ~PerfRings();
   PerfRings(const PerfRings&) = delete;
   PerfRings& operator=(const PerfRings&) = delete;
@@ -46,11 +48,21 @@ class PerfRings {
   [[nodiscard]] uint64_t period_ns() const { return sampling_.sample_period; }
   // Whether samples also come while a thread is in the kernel. They have the user stack that led there.
   [[nodiscard]] bool sees_kernel() const { return sampling_.exclude_kernel == 0; }
-  [[nodiscard]] size_t stack_size() const { return sampling_.sample_stack_user; }
+  // What a sample holds of its stack, in the ring where that is least.
+  [[nodiscard]] size_t stack_size() const;
+
+  // Adds a ring for each of these CPUs that has none.
+  absl::Status cover(Cpus cpus);
+  [[nodiscard]] size_t count() const { return rings_.size(); }
 
   enum class Reach : uint8_t { Thread, AndItsNewThreads };
-  // The thread is sampled while these are open. On failure there are none, and errno tells why.
-  std::vector<base::Descriptor> open_events(uint32_t tid, Reach reach);
+  // A thread is sampled on a ring's CPU while its event for that ring is open. They are in the order of the rings.
+  using Events = std::vector<base::Descriptor>;
+  // Appends the events for the remaining rings. On failure it appends none, and errno tells why.
+  bool open_events(uint32_t tid, Reach reach, Events& events);
+  // How long the threads have run on other CPUs than those of the events. An entry that is not open stands for an event
+  // that the thread has inherited, and only the sum over all threads then has a meaning.
+  static int64_t time_elsewhere_ns(const Events& events);
 
   // What has been written since the last take().
   struct Haul {
@@ -61,20 +73,27 @@ class PerfRings {
   Haul take();
 
  private:
+  struct Unmap {
+    size_t size;
+    void operator()(std::byte* memory) const;
+  };
   struct Ring {
     int cpu;
     base::Descriptor owner;
-    std::span<std::byte> memory;
+    std::unique_ptr<std::byte, Unmap> memory;  // a page of control, and then the records
+    size_t size;                               // of the records
+    size_t stack_size;
   };
 
-  explicit PerfRings(uint64_t period_ns);
-  bool map_rings(size_t size);
-  void unmap_rings();
+  PerfRings(uint64_t period_ns, size_t largest_ring);
+  [[nodiscard]] size_t size_for_more(size_t count) const;
+  [[nodiscard]] absl::StatusOr<std::vector<Ring>> map_rings(const Cpus& cpus, size_t size) const;
   void drain(uint32_t ring);
   void drain_until_stopped();
 
   perf_event_attr sampling_{};
-  std::vector<Ring> rings_;
+  size_t largest_ring_;
+  std::vector<Ring> rings_;  // it grows with `mutex_` held
   // A ring holds only milliseconds, and unwinding can take longer than that, so a thread empties the rings into this.
   std::mutex mutex_;
   Haul haul_;
