@@ -52,10 +52,12 @@ add_library(
   aggregate/heap_ledger.cpp aggregate/live_blocks.cpp sources/heap_rings.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
   sinks/trace_tracks.cpp
+  watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp watcher/watched_threads.cpp
+  watcher/watcher.cpp listen/sites.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols> $<TARGET_OBJECTS:nexus_unwind>)
 target_link_libraries(
   nexus_collector
-  PUBLIC nexus_accounting nexus_base nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
+  PUBLIC nexus_accounting nexus_base nexus_headers nexus_options nexus_report nexus_timeline absl::flat_hash_map absl::flat_hash_set absl::str_format
   PRIVATE ${llvm_libraries} ${NEXUS_LIBEVENT_HTTP} ${NEXUS_LIBEVENT_CORE}
           ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBLZMA} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # Most of a file's compile time goes into abseil's headers.

@@ -223,6 +223,8 @@ bool Host::add_function(wire::Block& shared, const wire::Block& copy) {
   if (!learn_signal()) return false;
   if (profiled.empty()) setup_.earlier_cpu_ns = header().setup.earlier_cpu_ns;
   period_ns_ = std::min(period_ns_ != 0 ? period_ns_ : UINT64_MAX, base::kSecond / info.hz);
+  if (info.wall != 0) wall_period_ns_ = wire::shorter_period(wall_period_ns_, base::kSecond / info.hz);
+  follows_locks_ |= info.locks != 0;
   wants_all_threads_ |= info.all_threads != 0;
   profiled_by_index_[copy.function] = &profiled.emplace_back(std::move(function));
   return true;
@@ -232,15 +234,17 @@ bool Host::learn_signal() {
   const uint32_t signal = header().setup.signal;
   if (knows_signal_ || signal == 0 || signal > 64) return knows_signal_;
   setup_.signal = signal;
-  setup_.programs_signal = header().setup.programs_signal;
   return knows_signal_ = true;
 }
 
-bool Host::wake_watcher() const {
-  wire::Demand& demand = header().demand;
-  demand.bell.fetch_add(1);
-  base::futex_wake(demand.bell);
-  return demand.watcher.load() == wire::WatcherState::Runs;
+void Host::wake_watcher() const {
+  header().watcher_bell.fetch_add(1);
+  base::futex_wake(header().watcher_bell);
+}
+
+void Host::ring_doorbell() const {
+  header().doorbell.fetch_add(1);
+  base::futex_wake(header().doorbell);
 }
 
 uint64_t Host::count_now() const {
@@ -253,6 +257,10 @@ uint64_t Host::count_now() const {
 
 uint64_t Host::to_ns(uint64_t counts) const {
   return static_cast<uint64_t>(std::min(static_cast<double>(counts) * setup_.ns_per_count, 4e18));
+}
+
+uint64_t Host::to_counts(uint64_t ns) const {
+  return static_cast<uint64_t>(static_cast<double>(ns) / setup_.ns_per_count);
 }
 
 void Host::stop_clock() { final_count_ = count_now(); }

@@ -69,6 +69,7 @@ class Host {
   explicit Host(std::span<std::byte> memory);
 
   [[nodiscard]] wire::Header& header() const { return *reinterpret_cast<wire::Header*>(memory_.data()); }
+  [[nodiscard]] std::span<std::byte> memory() const { return memory_; }
   [[nodiscard]] const wire::Setup& setup() const { return setup_; }
   [[nodiscard]] bool is_emulated() const;
   [[nodiscard]] bool listens() const { return setup_.listen.kind != wire::ListenAddress::Kind::None; }
@@ -96,14 +97,18 @@ class Host {
   [[nodiscard]] const Function* find_profiled(uint32_t index) const;
   // The fastest rate that any function or open window asks for, as a period, or 0.
   [[nodiscard]] uint64_t period_ns() const { return wire::shorter_period(period_ns_, window_period_ns_); }
+  // That of the functions with clock=wall alone.
+  [[nodiscard]] uint64_t wall_period_ns() const { return wall_period_ns_; }
+  [[nodiscard]] bool follows_locks() const { return follows_locks_; }
   [[nodiscard]] bool wants_all_threads() const { return wants_all_threads_ || has_window(); }
   // Whether a request wants samples. Its windows' scopes have functions too, which are in no list and have no name.
   [[nodiscard]] bool has_window() const { return window_period_ns_ != 0; }
   void set_window_period(uint64_t period_ns) { window_period_ns_ = period_ns; }
   // Reads the signal that the probe has settled on. False if it is none.
   bool learn_signal();
-  // False if the probe has no watcher that listens for this.
-  bool wake_watcher() const;
+  // These two end the sleep of the session's watcher and of its own thread.
+  void wake_watcher() const;
+  void ring_doorbell() const;
 
   // `count` words of the shared memory from `offset` on. Empty, and counted as damage, if they are not all there.
   std::span<uint64_t> words_at(uint64_t offset, size_t count);
@@ -120,6 +125,7 @@ class Host {
   // The clock that times calls. It stands still once the process has ended.
   [[nodiscard]] uint64_t count_now() const;
   [[nodiscard]] uint64_t to_ns(uint64_t counts) const;
+  [[nodiscard]] uint64_t to_counts(uint64_t ns) const;
   void stop_clock();
   [[nodiscard]] bool is_gone() const { return final_count_ != 0; }
 
@@ -137,7 +143,9 @@ class Host {
   bool knows_signal_ = false;
   uint64_t period_ns_ = 0;
   uint64_t window_period_ns_ = 0;
+  uint64_t wall_period_ns_ = 0;
   bool wants_all_threads_ = false;
+  bool follows_locks_ = false;
   // Opening it costs more than listing it.
   mutable std::unique_ptr<DIR, int (*)(DIR*)> task_folder_{nullptr, closedir};
   // Where /proc belongs to an outer PID namespace: the number that it has for each of the program's threads.

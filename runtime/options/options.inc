@@ -21,7 +21,7 @@ NEXUS_OPTION(listen, Process, Address, Address{}, "unset; PORT, HOST:PORT, unix:
 NEXUS_OPTION(max_depth, Process, Depth, Depth{256}, "256; 1 to 4096", "frames kept per stack")
 NEXUS_OPTION(flush_interval, Process, Duration, Duration{1'000'000'000}, "1s; a duration", "how often changed files are replaced")
 NEXUS_OPTION(sampler, Process, Sampler, Sampler::Auto, "auto, timer", "timer never uses perf events")
-NEXUS_OPTION(signal, Process, Signal, Signal{SIGURG}, "URG; a name or number", "the sampling signal")
+NEXUS_OPTION(signal, Process, Signal, Signal{32}, "one that programs cannot use; a name or number", "the sampling signal")
 NEXUS_OPTION(collector, Process, Path, Path{}, "found; a path", "the nexus program")
 NEXUS_OPTION(source, Process, bool, true, "on, off", "off keeps source text out of .html files")
 NEXUS_OPTION(quiet, Process, bool, false, "off, on", "no summary at exit")

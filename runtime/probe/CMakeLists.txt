@@ -18,9 +18,8 @@ nexus_probe_part(
   nexus_signal_safe
   calls/callers.cpp calls/durations.cpp calls/scopes.cpp
   core/messages.cpp core/process.cpp core/thread.cpp
-  cpu/handler.cpp cpu/readings.cpp cpu/timers.cpp
-  unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp
-  wall/held_locks.cpp)
+  cpu/actions.cpp cpu/handler.cpp cpu/held_locks.cpp cpu/readings.cpp cpu/signal_stack.cpp cpu/timers.cpp
+  unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
 target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
@@ -33,10 +32,11 @@ nexus_probe_part(
   cpu/install_handler.cpp
   demand/listen.cpp demand/met_sites.cpp demand/waking.cpp
   heap/allocations.cpp heap/events.cpp heap/heap.cpp heap/hooks.cpp heap/install.cpp heap/rates.cpp
+  hooks/libc_hooks.cpp hooks/redirect.cpp
   launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
   launch/named_descriptor.cpp launch/whole_program.cpp
-  trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp
-  wall/holders.cpp wall/look.cpp wall/slotless_threads.cpp wall/watcher.cpp)
+  trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp)
+nexus_probe_part(nexus_static_hook hooks/static_hook.cpp)
 
 # On their own, these cannot have their slow paths inlined into them.
 set_source_files_properties(calls/profile_fast_path.cpp trace/trace_fast_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -48,7 +48,7 @@ function(nexus_runtime_libraries name prefix folder)
   set(objects $<TARGET_OBJECTS:nexus_signal_safe> $<TARGET_OBJECTS:nexus_probe> $<TARGET_OBJECTS:${name}_finder>
               $<TARGET_OBJECTS:nexus_options_objects>)
   add_library(${name} SHARED ${objects})
-  add_library(${name}_static STATIC ${objects})
+  add_library(${name}_static STATIC ${objects} $<TARGET_OBJECTS:nexus_static_hook>)
   # nodelete: signals may still arrive after the last library that uses the runtime is closed.
   target_link_options(${name} PRIVATE -fno-sanitize=all
                       "LINKER:-z,now,-z,nodelete,--as-needed,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -61,6 +61,7 @@ struct FunctionInfo {
   uint32_t symbol_size;
   uint32_t file_size;
   uint32_t hz;
+  uint32_t first_of_file;  // the index of the first function with the same file
   uint64_t slower_than_ns;
   uint8_t all_threads, wall, timed, coroutine, memory, locks;
   uint8_t on_demand;  // a trace point that is dormant unless a request has woken it
@@ -70,6 +71,13 @@ struct ThreadName {
   uint64_t words[2];
 };
 
+constexpr size_t kMaxCarried = 8;
+
+struct CarriedCall {
+  uint32_t function;
+  uint64_t call;
+};
+
 // Belongs to one thread after another, and is all zero in between.
 struct ThreadSlot {
   std::atomic<uint32_t> tid;
@@ -77,6 +85,15 @@ struct ThreadSlot {
   std::atomic<uint32_t> is_losing;    // its latest record found no room
   std::atomic<uint64_t> cpu_seen_ns;  // its CPU clock at its start, or at a recent signal
   std::atomic<uint64_t> carries;      // changes whenever carried work starts or ends; odd while it lasts
+  // A count, at which a record last listed the thread's scopes. The watcher writes it too.
+  std::atomic<uint64_t> last_sampled;
+
+  // These are for the watcher. The first three are addresses in the program.
+  alignas(64) uint64_t inline_state;  // the thread's nexus_thread
+  uint64_t scopes;                    // the sentinel of its list of open calls
+  uint64_t stack_top;
+  CarriedCall carried[kMaxCarried];  // up to the first with a function of 0
+
   alignas(64) std::atomic<uint64_t> perf_period_ns;  // from the collector; 0 without a perf event
 };
 

@@ -1,7 +1,7 @@
 // With `listen`: where the collector serves, and what the open windows want of the probe.
 //
-// The probe's signal handler reads the rate itself, and the allocator's hooks read whether allocations are wanted. All
-// else is work for the watcher thread: the collector writes it here, takes a ticket and rings the bell, and the watcher acknowledges the ticket once that is in effect.
+// No thread of the program waits for requests. The signal handler reads the rate, the allocator's hooks read whether
+// allocations are wanted, and a trace point reads the globs when the collector has made its site new again.
 #pragma once
 
 #include <atomic>
@@ -23,23 +23,19 @@ struct ListenAddress {
 constexpr size_t kMaxWindows = 8;
 constexpr size_t kGlobSize = 256;
 
-// What a request has chosen by name.
-struct Glob {
-  enum class Kind : uint8_t {
-    None,
-    TracePoints,  // which are to be awake
-    Functions,    // profiled ones; the probe only tells whether there is any
-  };
-  Kind kind;
-  char text[kGlobSize];
+// A trace site that the probe has met. It lies in the program's private memory, and never changes once it is listed.
+struct MetSite {
+  uint64_t site;  // the address of its nexus_site
+  uint64_t name;  // that of its qualified name
+  uint64_t name_size;
+  uint64_t earlier;     // that of the MetSite before it, or 0
+  uint64_t is_lasting;  // its module is never unloaded, so the collector may write to it
 };
 
 // While windows are open, each record has one scope for them all, and a second if one of them counts waits. These stand
 // in the place of a function's index.
 constexpr uint32_t kWindowScope = 0;
 constexpr uint32_t kWallWindowScope = 1;
-
-enum class WatcherState : uint32_t { Starting, Runs, Absent };
 
 // The collector writes None or New. The first allocation that finds New begins the sampling, and writes Met.
 enum class AllocationDemand : uint32_t { None, New, Met };
@@ -51,16 +47,16 @@ struct Demand {
   std::atomic<uint32_t> wall_call;  // the call of kWallWindowScope; it is new after each time without one
   std::atomic<uint32_t> wants_every_scope;
   std::atomic<AllocationDemand> wants_allocations;
-  Glob globs[kMaxWindows];
-  std::atomic<uint32_t> ticket;
-  std::atomic<uint32_t> bell;  // the watcher sleeps on it
+  char globs[kMaxWindows][kGlobSize];  // of the trace points that are to be awake; empty ones are unused
+  std::atomic<uint32_t> ticket;        // changes after any of the above has
+  std::atomic<uint32_t> acknowledged;  // the ticket after which the watcher has last looked at every thread
+  std::atomic<uint32_t> writes_sites;  // the collector can write to the program's memory
 
   // From the probe.
-  alignas(64) std::atomic<uint32_t> acknowledged;
-  std::atomic<WatcherState> watcher;
+  alignas(64) std::atomic<uint32_t> is_ready;  // the next two are final
   std::atomic<uint32_t> takes_signals;         // the handler is in place, and Setup::signal is final
-  std::atomic<uint32_t> sees_allocations;      // the hooks are in place; final once the process listens
-  std::atomic<uint32_t> matches[kMaxWindows];  // whether each glob has matched a site
+  std::atomic<uint32_t> sees_allocations;      // the allocator is hooked
+  std::atomic<uint64_t> latest_met_site;       // the address of a MetSite, or 0
 };
 
 // A period of 0 asks for nothing.

@@ -17,9 +17,8 @@
 namespace nexus::wire {
 
 constexpr uint64_t kMagic = 0x3165'7269'7773'786e;
-// A collector works with the probes from the oldest version to its own. Version 2 never rewinds a ring.
-constexpr uint32_t kVersion = 3;
-constexpr uint32_t kOldestVersion = 2;
+// A collector works only with a probe of its own version.
+constexpr uint32_t kVersion = 4;
 
 // The descriptors that the collector is started with.
 constexpr int kMemoryDescriptor = 3;
@@ -42,6 +41,7 @@ constexpr size_t kMaxThreads = 32768;
 constexpr size_t kMaxProfiledFunctions = 65536;
 constexpr size_t kMaxLastingModules = 256;
 constexpr size_t kTimerRequests = 1024;
+constexpr size_t kMaxAwaitedLocks = 64;
 
 // Written before the collector starts. The signals are final once the first profiled function is published.
 struct Setup {
@@ -71,7 +71,6 @@ struct Setup {
 
   // Flags are bytes, since not every byte is a valid bool.
   uint8_t counter, fingerprints, use_perf, forked, quiet, log, source;
-  uint8_t programs_signal;  // the one that was asked for, if the program uses it; else 0
 
   uint8_t withholds_stderr;  // someone may be waiting for the process to close it
   uint8_t under_valgrind;
@@ -87,6 +86,18 @@ struct Request {
   std::atomic<uint32_t> done;
 };
 
+// For locks=on: a lock whose holder the watcher has found running. A thread that holds it at a sample says so.
+struct AwaitedLock {
+  std::atomic<uint64_t> lock;  // its address; 0 for a free entry
+  std::atomic<uint64_t> address_of_owner;
+  std::atomic<uint32_t> holder;  // at the watcher's last look
+};
+
+struct AwaitedLocks {
+  std::atomic<uint32_t> count;
+  AwaitedLock entries[kMaxAwaitedLocks];
+};
+
 struct Header {
   // These five keep their places in every version.
   uint64_t magic;
@@ -100,10 +111,8 @@ struct Header {
   // From the probe.
   alignas(64) std::atomic<uint32_t> doorbell;
   std::atomic<uint32_t> paused;
-  std::atomic<uint32_t> signal_restarts;  // whether the handler has SA_RESTART
-  std::atomic<uint32_t> watcher_tid;
+  std::atomic<uint32_t> watcher_bell;  // the collector's watcher sleeps on it, and the collector rings it too
   std::atomic<uint32_t> timer_requests_served;
-  std::atomic<uint64_t> watcher_cpu_ns;
   std::atomic<uint64_t> newest_block;
   std::atomic<uint64_t> window_start_ns;  // CLOCK_MONOTONIC; 0 until the first profiled call
   std::atomic<uint64_t> window_end_ns;
@@ -119,11 +128,15 @@ struct Header {
   std::atomic<uint32_t> trace_progress;        // goes on while a profile's write is stuck
   // A robust futex: 0, or the id of the thread that serves the process. The kernel marks it when that thread dies.
   std::atomic<uint32_t> collector_life;
-  alignas(64) std::atomic<uint32_t> idle;  // the next call clears it
+  std::atomic<uint32_t> has_perf;  // perf events can reach any thread, so none needs a timer in advance
+  std::atomic<uint32_t> has_opened_events;  // some thread may have one that signals it
+  std::atomic<uint32_t> needs_ptracer;      // the kernel hides from the collector where threads sleep
+  alignas(64) std::atomic<uint32_t> idle;   // the next call clears it
   // The ids of threads that no perf event reaches. Any thread of the program can give them a timer.
   std::atomic<uint32_t> timers_requested;
   std::atomic<uint32_t> timer_requests[kTimerRequests];
 
+  alignas(64) AwaitedLocks awaited_locks;
   alignas(64) Demand demand;
 
   alignas(64) RuleTable rules;
@@ -131,7 +144,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 541632 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 208);
+static_assert(sizeof(Header) == 543168 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 208);
 
 // A child of fork that runs this long inside its parent's call is not just about to exec.
 constexpr uint64_t kBusyChild = 10'000'000;
@@ -140,11 +153,16 @@ constexpr uint64_t kBusyChild = 10'000'000;
 enum class SignalValue : uint64_t {
   Tick = kMagic,   // from a thread's CPU-time timer
   RequestedTimer,  // from the timer that the collector has requested for a thread
-  WakeUp,          // from the collector, which has posted timer requests
   Forked,          // a child has worked for a while inside a scope of its parent
 };
 
+// The sampling signal by default. glibc reserves it for cancelling threads, so a program can neither handle, block nor
+// await it through libc.
+constexpr int kReservedSignal = 32;
+
 constexpr bool is_real_time(uint64_t signal) { return signal >= 32; }
+// One that the program may block, use or reset to its default action, which kills.
+constexpr bool is_programs_real_time(uint64_t signal) { return signal > kReservedSignal; }
 
 // A thread that runs for more than this many ticks without a signal has more against it than chance.
 constexpr uint64_t kPatientTicks = 8;

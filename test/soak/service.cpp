@@ -15,7 +15,7 @@
 #include <thread>
 #include <vector>
 
-#include "truth.h"
+#include "deaf.h"
 
 extern "C" {
 extern nexus_inline_site first_site[] __asm__("__start_" NEXUS_SITES_SECTION);
@@ -39,27 +39,13 @@ double request_cpu_ms = 0;
 
 [[nexus::profile("naps.pb", "threads=caller")]] OWN_FRAME void nap() { usleep(20'000); }
 
-bool gets_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGURG);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  burn(60);
-  sigset_t pending;
-  sigpending(&pending);
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  return sigismember(&pending, SIGURG) != 0;
-}
-
 OWN_FRAME void compact() {
   burn(5);
-  if (is_signalled < 0) is_signalled = static_cast<int>(gets_signals());
+  if (is_signalled < 0) is_signalled = static_cast<int>(is_signalled_within(60));
 }
 
 OWN_FRAME void work_with_signals_blocked() {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  mask_all_signals(SIG_BLOCK);
   burn(5);
 }
 

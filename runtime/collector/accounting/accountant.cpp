@@ -73,7 +73,8 @@ void Accountant::add_of_thread(const Record& record) {
   Accounts& accounts = found->second;
   accounts.was_heard_of = true;
   accounts.latest.tid = tid;
-  accounts.latest.scopes = record.context.scopes;
+  // A look need not list the calls that count no waits.
+  if (record.kind != RecordKind::Look) accounts.latest.scopes = record.context.scopes;
   if (!record.context.thread.empty()) accounts.latest.thread = record.context.thread;
 
   if (record.intervals.look_ns != 0) accounts.off_cpu.add(record, books_);

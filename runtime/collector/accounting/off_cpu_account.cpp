@@ -115,8 +115,43 @@ void OffCpuAccount::flush(Books& books) {
   context.wait.from_ns = context.wait.until_ns;
 }
 
+// From outside, the clock of a thread that runs shows only how far it was as it got its CPU, or at the last tick. But
+// its time off the CPU stands still while it runs, so the next exact reading tells what the last such look would have read.
+void OffCpuAccount::add_running_looks(const Record& next, Books& books) {
+  std::vector<Record> looks = std::exchange(running_looks_, {});
+  if (looks.empty() || !next.has_cpu_clock() || time_ns_ == 0) return;
+  const auto beyond_clock = [this](const Record& record) {
+    return static_cast<uint64_t>(std::max(clock_of(record), clock_ns_)) - static_cast<uint64_t>(clock_ns_);
+  };
+  // A wait that the next look has found began within its round, and likely soon after its call, if that is new.
+  const uint64_t start_ns = next.context.scopes.empty() ? 0 : next.context.scopes[0].start_ns;
+  const uint64_t new_wait_ns = next.state == ThreadState::Running ? 0
+                               : start_ns > looks.back().time_ns
+                                   ? std::min(above(next.time_ns, start_ns), next.intervals.look_ns)
+                                   : std::min(beyond_clock(next), next.intervals.look_ns) / 2;
+  for (Record& look : looks) {
+    if (look.time_ns > next.time_ns) break;
+    const uint64_t unshown_ns = &look != &looks.back() ? look.intervals.look_ns / 2 : 0;
+    const uint64_t off_ns = std::min({above(beyond_clock(next), new_wait_ns),
+                                      above(beyond_clock(look), unshown_ns), look.time_ns - time_ns_});
+    look.readings.cpu_ns = look.time_ns - static_cast<uint64_t>(clock_ns_) - off_ns;
+    add_exact(look, books);
+  }
+}
+
 void OffCpuAccount::add(const Record& record, Books& books) {
   if (record.time_ns < time_ns_ || (time_ns_ == 0 && !record.has_cpu_clock())) return;
+  if (record.kind == RecordKind::Look && record.state == ThreadState::Running) {
+    if (running_looks_.size() == kMostUnseenRounds) running_looks_.pop_back();
+    if (running_looks_.empty() || running_looks_.back().time_ns <= record.time_ns)
+      running_looks_.push_back(record);
+    return;
+  }
+  add_running_looks(record, books);
+  add_exact(record, books);
+}
+
+void OffCpuAccount::add_exact(const Record& record, Books& books) {
   if (extend_sleep(record, books)) return;
   flush(books);
   Step step = advance(record);
@@ -229,7 +264,7 @@ void OffCpuAccount::begin_sighting(const Step& step, uint64_t new_ns, const std:
   context.wait.from_ns = context.wait.until_ns = time_ns_;
   const bool is_asleep = step.record.state == ThreadState::Asleep;
   // A thread that has run for most of the round is most likely waiting for the watcher itself.
-  if (!is_asleep && step.ran_ns >= step.elapsed_ns / 2) return;
+  if (!is_asleep && above(step.elapsed_ns, step.ran_ns) < std::min(step.elapsed_ns, look_ns_) / 2) return;
 
   const Activity activity = is_asleep ? Activity::Asleep : Activity::WaitingForCpu;
   Held& held = held_for(context);
@@ -314,6 +349,7 @@ OffCpuAccount::Held& OffCpuAccount::held_for(const Context& context) {
 }
 
 void OffCpuAccount::close(uint64_t time_ns, Books& books) {
+  if (!running_looks_.empty()) time_ns = std::min(time_ns, running_looks_.front().time_ns);
   flush(books);
   if (sighting_ && sighting_->activity == Activity::Asleep) {
     const uint64_t due_ns = wire::gap_between_looks(time_ns_ - sighting_->since_ns) + look_ns_;

@@ -63,6 +63,8 @@ class OffCpuAccount {
     uint64_t ns;
   };
 
+  void add_running_looks(const Record& next, Books& books);
+  void add_exact(const Record& record, Books& books);
   bool extend_sleep(const Record& record, Books& books);
   uint64_t advance_clock(const Record& record);
   Step advance(const Record& record);
@@ -86,7 +88,8 @@ class OffCpuAccount {
   Scopes scopes_;
   wire::Readings switches_;
   std::optional<Sighting> sighting_;
-  Scopes sighted_scopes_;  // all that the sighting's record had
+  std::vector<Record> running_looks_;  // they wait for an exact reading of the clock
+  Scopes sighted_scopes_;              // all that the sighting's record had
   std::vector<Held> held_;
   std::vector<Claim> claims_;
   Context last_asleep_;

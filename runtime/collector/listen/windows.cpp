@@ -5,6 +5,7 @@
 
 #include "collector/listen/time_window.h"
 #include "collector/listen/trace_window.h"
+#include "collector/watcher/task_reader.h"
 #include "options/glob.h"
 
 namespace nexus::collector {
@@ -12,34 +13,30 @@ namespace {
 
 using Kind = Query::Kind;
 
-constexpr uint64_t kTimeForWatcher = 3 * base::kSecond;
+constexpr uint64_t kTimeForProgram = 3 * base::kSecond;
 
 Part missing(const char* cause) { return {Part::Outcome::Missing, cause}; }
-
-void publish_glob(wire::Glob& glob, const std::string& text, bool is_trace) {
-  using Of = wire::Glob::Kind;
-  std::strncpy(glob.text, text.c_str(), sizeof glob.text - 1);
-  glob.kind = text.empty() ? Of::None : is_trace ? Of::TracePoints : Of::Functions;
-}
 
 }  // namespace
 
 Windows::Windows(Host& host, Board& board, const SamplingStatus& status, TraceDrain& traces,
-                 const Binary* main_binary)
+                 AddressSpace& addresses)
     : host_(host),
       status_(status),
       traces_(traces),
-      main_binary_(main_binary),
+      main_binary_(addresses.main_binary()),
       started_ns_(base::now_ns()),
       heap_(host),
-      seat_(std::in_place, board, host.header()) {}
+      sites_(host, addresses),
+      seat_(std::in_place, board, host.header()) {
+  host.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host)));
+}
 
 Windows::Plan Windows::plan_turn(uint64_t now_ns) {
   Plan plan;
   bool has_changed = false;
-  for (size_t place = 0; place < entries_.size(); ++place) {
-    std::optional<Entry>& entry = entries_[place];
-    if (!entry || advance(*entry, place, now_ns)) continue;
+  for (std::optional<Entry>& entry : entries_) {
+    if (!entry || advance(*entry, now_ns)) continue;
     entry.reset();
     has_changed = true;
   }
@@ -64,29 +61,29 @@ bool Windows::take_orders(uint64_t now_ns) {
     if (place == entries_.end()) {
       order->deliver(missing("too many requests are being served; try again later"));
     } else {
-      *place = {std::move(order), Stage::Asked, ticket_ + 1, now_ns + kTimeForWatcher, host_.count_now()};
+      *place = {std::move(order), Stage::Asked, 0, now_ns + kTimeForProgram, host_.count_now()};
     }
   }
   return !orders.empty();
 }
 
-bool Windows::advance(Entry& entry, size_t place, uint64_t now_ns) {
+bool Windows::advance(Entry& entry, uint64_t now_ns) {
   const Query& query = entry.order->query;
   if (entry.order->is_withdrawn) return false;
   const bool is_late = now_ns >= entry.until_ns;
   if (entry.stage == Stage::Asked && (has_answered(entry) || is_late)) {
-    std::optional<Part> obstacle = has_answered(entry)
-                                       ? obstacle_to(query, place)
-                                       : missing("the program does not answer; it may be stopped");
+    std::optional<Part> obstacle =
+        has_answered(entry) ? obstacle_to(query) : missing("the program does not answer; it may be stopped");
     if (obstacle) entry.order->deliver(std::move(*obstacle));
-    entry.matches_site = host_.header().demand.matches[place].load() != 0;
+    entry.matches_site = !obstacle && query.kind != Kind::Trace && !query.glob.empty() &&
+                         sites_.may_have(query.glob, Sites::Kind::Profile);
     entry.stage = Stage::Opening;
     entry.until_ns = now_ns;
     return !obstacle;
   }
   if (entry.stage == Stage::Open && (is_late || entry.window->is_full())) {
     entry.stage = query.kind == Kind::Wall ? Stage::LastLook : Stage::Closing;
-    entry.until_ns = now_ns + kTimeForWatcher;
+    entry.until_ns = now_ns + kTimeForProgram;
     if (entry.stage == Stage::LastLook) entry.ticket = ring_bell();
   }
   if (entry.stage == Stage::LastLook && (has_answered(entry) || now_ns >= entry.until_ns))
@@ -96,25 +93,15 @@ bool Windows::advance(Entry& entry, size_t place, uint64_t now_ns) {
 
 bool Windows::has_answered(const Entry& entry) const {
   const wire::Demand& demand = host_.header().demand;
-  const Query& query = entry.order->query;
-  const bool is_ready =
-      query.kind == Kind::Heap || (query.kind == Kind::Cpu && demand.takes_signals.load() != 0);
-  return (is_ready && query.glob.empty()) || demand.watcher.load() == wire::WatcherState::Absent ||
-         static_cast<int32_t>(demand.acknowledged.load() - entry.ticket) >= 0;
+  if (entry.stage == Stage::Asked) return demand.is_ready.load() != 0;
+  return static_cast<int32_t>(demand.acknowledged.load() - entry.ticket) >= 0;
 }
 
-std::optional<Part> Windows::obstacle_to(const Query& query, size_t place) const {
+std::optional<Part> Windows::obstacle_to(const Query& query) {
   const wire::Demand& demand = host_.header().demand;
   if (query.samples_time() && (demand.takes_signals.load() == 0 || !host_.learn_signal()))
     return missing(
-        "the program uses the sampling signal, so its children are not sampled; choose another with signal=");
-  if ((query.kind == Kind::Wall || query.kind == Kind::Trace) &&
-      demand.watcher.load() == wire::WatcherState::Absent) {
-    return missing(
-        "only CPU time and memory are served for a process whose first thread has ended, and for the forked "
-        "child of "
-        "a program with its own malloc");
-  }
+        "the children of a program that is sampled by a real-time signal are not; leave out signal=");
   const bool needs_hooks =
       query.kind == Kind::Allocations || (query.kind == Kind::Heap && host_.setup().listen.follows_heap != 0);
   if (needs_hooks && demand.sees_allocations.load() == 0)
@@ -122,8 +109,8 @@ std::optional<Part> Windows::obstacle_to(const Query& query, size_t place) const
   const auto matches = [&](const Function& function) {
     return options::glob_matches(query.glob, function.name);
   };
-  if (query.kind == Kind::Trace && demand.matches[place].load() == 0 &&
-      std::ranges::none_of(host_.traced, matches))
+  if (query.kind == Kind::Trace && std::ranges::none_of(host_.traced, matches) &&
+      !sites_.may_have(query.glob, Sites::Kind::Trace))
     return Part{Part::Outcome::NoMatch,
                 "match=" + query.glob + " matches none of the program's trace points"};
   return std::nullopt;
@@ -210,10 +197,14 @@ void Windows::publish_demand() {
   uint64_t look_period_ns = 0;
   bool wants_every_scope = false;
   bool wants_allocations = false;
+  std::vector<std::string> changed_globs;
   for (size_t place = 0; place < entries_.size(); ++place) {
     const std::optional<Entry>& entry = entries_[place];
     const bool is_trace = entry && entry->order->query.kind == Kind::Trace;
-    publish_glob(demand.globs[place], entry ? entry->order->query.glob : "", is_trace);
+    if (const std::string glob = is_trace ? entry->order->query.glob : ""; glob != trace_globs_[place]) {
+      std::strncpy(demand.globs[place], glob.c_str(), wire::kGlobSize - 1);
+      changed_globs.insert(changed_globs.end(), {std::exchange(trace_globs_[place], glob), glob});
+    }
     if (!entry || is_trace) continue;
     const Query& query = entry->order->query;
     if (query.samples_time()) period_ns = wire::shorter_period(period_ns, base::kSecond / query.hz);
@@ -231,6 +222,7 @@ void Windows::publish_demand() {
                                                    : wire::AllocationDemand::None);
   host_.set_window_period(period_ns);
   ring_bell();
+  for (const std::string& glob : changed_globs) sites_.make_new(glob);
 }
 
 uint32_t Windows::ring_bell() {

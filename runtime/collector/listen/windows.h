@@ -12,6 +12,7 @@
 #include "collector/accounting/time_measure.h"
 #include "collector/listen/board.h"
 #include "collector/listen/heap_windows.h"
+#include "collector/listen/sites.h"
 #include "collector/session/pipeline.h"
 #include "collector/sinks/trace_drain.h"
 
@@ -20,7 +21,7 @@ namespace nexus::collector {
 class Windows final : public Pipeline::Tap {
  public:
   Windows(Host& host, Board& board, const SamplingStatus& status, TraceDrain& traces,
-          const Binary* main_binary);
+          AddressSpace& addresses);
 
   struct Plan {
     bool wants_samples = false;  // after this turn
@@ -31,6 +32,8 @@ class Windows final : public Pipeline::Tap {
   Plan plan_turn(uint64_t now_ns);
   void add(const Samples& samples, uint64_t lost, const std::vector<HeapEvent>& heap) override;
   void make_edges();
+
+  [[nodiscard]] bool counts_waits() const { return counts_waits_; }
 
   // The process is ending, and its open windows end with it.
   void close_all();
@@ -56,9 +59,9 @@ class Windows final : public Pipeline::Tap {
 
   bool take_orders(uint64_t now_ns);
   // Returns false if the entry is done.
-  bool advance(Entry& entry, size_t place, uint64_t now_ns);
+  bool advance(Entry& entry, uint64_t now_ns);
   [[nodiscard]] bool has_answered(const Entry& entry) const;
-  [[nodiscard]] std::optional<Part> obstacle_to(const Query& query, size_t place) const;
+  [[nodiscard]] std::optional<Part> obstacle_to(const Query& query);
   void open(Entry& entry);
   void close(Entry& entry);
   void publish_demand();
@@ -70,8 +73,10 @@ class Windows final : public Pipeline::Tap {
   const Binary* main_binary_;
   const uint64_t started_ns_;
   HeapWindows heap_;
+  Sites sites_;
   std::optional<Board::Seat> seat_;
   std::array<std::optional<Entry>, wire::kMaxWindows> entries_;  // at the places of their globs
+  std::array<std::string, wire::kMaxWindows> trace_globs_;       // as they are published
   uint32_t ticket_ = 0;
   uint32_t wall_call_ = 0;
   bool counts_waits_ = false;

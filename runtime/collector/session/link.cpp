@@ -29,8 +29,8 @@ Link::~Link() { munmap(memory_.data(), memory_.size()); }
 
 const char* Link::flaw() const {
   if (!file_) return "the collector needs /proc";
-  const bool fits = header().magic == wire::kMagic && header().version >= wire::kOldestVersion &&
-                    header().version <= wire::kVersion && memory_.size() >= sizeof(wire::Header);
+  const bool fits = header().magic == wire::kMagic && header().version == wire::kVersion &&
+                    memory_.size() >= sizeof(wire::Header);
   return fits ? nullptr : "the collector and the runtime are of different releases";
 }
 

@@ -42,14 +42,14 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
       unresponsive_(host),
       controller_(host, unresponsive_, status_),
       clocks_(host, unresponsive_),
-      rings_(host, addresses_, code.facts),
+      looks_(addresses_.memory()),
+      rings_(host, addresses_, code.facts, looks_),
       blocked_(host, addresses_, code.facts, controller_),
       pipeline_(host, status_, {&clocks_, &rings_, &blocked_}, base::now_ns()),
       traces_(host, std::move(trace)),
       files_(host.setup(), addresses_.main_binary(), code.names),
       last_write_ns_(base::now_ns()) {
-  if (board != nullptr)
-    pipeline_.set_tap(windows_.emplace(host, *board, status_, traces_, addresses_.main_binary()));
+  if (board != nullptr) pipeline_.set_tap(windows_.emplace(host, *board, status_, traces_, addresses_));
 }
 
 void Session::run(const Link& link) {
@@ -66,6 +66,7 @@ void Session::run(const Link& link) {
       base::futex_wait(doorbell, rings, sleep_ns);
     }
   }
+  stop_sampling();
   host_.stop_clock();
   if (!has_given_up_) write_last();
   files_.await_debug_files(host_.setup().run_folder[0] != '\0');
@@ -82,7 +83,7 @@ uint64_t Session::turn() {
 
   const uint64_t now = base::now_ns();
   const bool is_awaited = std::exchange(catch_up_ticket_, catch_up) != catch_up;
-  if (finish != finish_ticket_) controller_.stop();
+  if (finish != finish_ticket_) stop_sampling();
   const Windows::Plan plan = windows_ ? windows_->plan_turn(now) : Windows::Plan();
   const uint64_t sleep_ns = controller_.update(now, is_awaited || plan.has_edge, plan.wants_samples);
   // The files may become free at any moment, and must not be written for a request that the pipeline has not seen.
@@ -92,12 +93,24 @@ uint64_t Session::turn() {
   const bool traces_flow = traces_.drain([this] { show_progress(); });
   if (!host_.is_intact()) return 0;
   if (windows_ && plan.has_edge) windows_->make_edges();
+  if (finish == 0) watch_if_wanted();
   if (is_awaited) answer(header.catch_up, catch_up);
   if (can_write) write_if_due(now, flush, finish);
   show_progress();
   if (traces_flow) return 0;
   return std::min(plan.longest_sleep_ns, std::clamp(host_.setup().flush_interval_ns, base::kMillisecond,
                                                     std::max(sleep_ns, base::kMillisecond)));
+}
+
+void Session::watch_if_wanted() {
+  if (watcher_ || (host_.wall_period_ns() == 0 && !(windows_ && windows_->counts_waits()))) return;
+  host_.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host_)));
+  watcher_.emplace(host_, addresses_.memory(), looks_);
+}
+
+void Session::stop_sampling() {
+  controller_.stop();
+  watcher_.reset();
 }
 
 void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket) {
@@ -123,14 +136,12 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
                     if (flushes) answer(header.flush, flush_ticket);
                     if (finishes) answer(header.finish, finish_ticket);
                     // A request may have come meanwhile.
-                    header.doorbell.fetch_add(1);
-                    base::futex_wake(header.doorbell);
+                    host_.ring_doorbell();
                   },
                   rings_.take_new_code()});
 }
 
 void Session::write_last() {
-  controller_.stop();
   pipeline_.take_in({base::now_ns(), false, true});
   traces_.drain();
   if (windows_) windows_->close_all();
@@ -153,7 +164,7 @@ void Session::show_progress() {
 
 void Session::give_up() {
   if (!std::exchange(has_given_up_, true)) {
-    controller_.stop();
+    stop_sampling();
     say("the program has overwritten Nexus's memory; the files keep what was recorded until then");
     write_last();
   }

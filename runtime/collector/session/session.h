@@ -14,6 +14,7 @@
 #include "collector/sources/clock_source.h"
 #include "collector/sources/ring_source.h"
 #include "collector/sources/sampler_controller.h"
+#include "collector/watcher/watcher.h"
 
 namespace nexus::collector {
 
@@ -28,6 +29,8 @@ class Session {
  private:
   // Returns how long to sleep.
   uint64_t turn();
+  void watch_if_wanted();
+  void stop_sampling();
   void write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket);
   void write_last();
   void show_progress();
@@ -40,12 +43,14 @@ class Session {
   UnresponsiveThreads unresponsive_;
   SamplerController controller_;
   ClockSource clocks_;
+  Looks looks_;
   RingSource rings_;
   BlockedThreads blocked_;
   Pipeline pipeline_;
   TraceDrain traces_;
   FileSink files_;
   std::optional<Windows> windows_;
+  std::optional<Watcher> watcher_;
 
   uint32_t catch_up_ticket_ = 0;
   uint32_t flush_ticket_ = 0;

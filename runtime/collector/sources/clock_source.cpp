@@ -44,14 +44,12 @@ absl::flat_hash_map<uint32_t, const Slot*> ClockSource::list_threads() const {
     if (counts_all_threads_ || slot.shared->armed.load() != 0) threads[slot.shared->tid.load()] = &slot;
   }
   threads.erase(0);
-  threads.erase(host_.header().watcher_tid.load());
   return threads;
 }
 
-// The watcher's time is Nexus's own.
 uint64_t ClockSource::read_process_clock() const {
   const uint64_t cpu_ns = process_clock_ ? base::read_clock(*process_clock_) : 0;
-  return cpu_ns != 0 ? cpu_ns - std::min(cpu_ns, host_.header().watcher_cpu_ns.load()) : wire::kUnread;
+  return cpu_ns != 0 ? cpu_ns : wire::kUnread;
 }
 
 void ClockSource::take_census(bool is_first, Batch& batch) {

@@ -9,10 +9,12 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "collector/sources/task_status.h"
+
 namespace nexus::collector {
 namespace {
 
-base::Descriptor open_disabled(uint32_t tid, uint64_t period_ns) {
+base::Descriptor open_disabled(uint32_t tid, uint64_t period_ns, bool ends_at_exec) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = PERF_TYPE_SOFTWARE;
@@ -21,24 +23,30 @@ base::Descriptor open_disabled(uint32_t tid, uint64_t period_ns) {
   attributes.disabled = 1;
   attributes.exclude_kernel = 1;
   attributes.exclude_hv = 1;
-  // The next program has no handler. Before Linux 5.13 the event lasts until the collector has seen the exec.
-  attributes.remove_on_exec = 1;
-  const auto open_event = [&] {
-    return static_cast<int>(syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC));
-  };
-  int event = open_event();
-  if (event < 0 && errno == EINVAL) {
-    attributes.remove_on_exec = 0;
-    event = open_event();
-  }
-  return base::Descriptor(event);
+  attributes.remove_on_exec = ends_at_exec ? 1 : 0;
+  return base::Descriptor(
+      static_cast<int>(syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC)));
 }
 
 }  // namespace
 
-base::Descriptor open_perf_event(uint32_t tid, int signal, uint64_t period_ns, Repeats repeats) {
-  base::Descriptor event = open_disabled(tid, period_ns);
+bool events_end_at_exec() {
+  // A kernel that does not know the flag says so before it looks for the thread.
+  constexpr uint32_t kNoThread = INT32_MAX;
+  static const bool kDoes = open_disabled(kNoThread, base::kSecond, true) || errno != EINVAL;
+  return kDoes;
+}
+
+base::Descriptor open_perf_event(const Host& host, uint32_t tid, uint64_t period_ns, Repeats repeats) {
+  base::Descriptor event = open_disabled(tid, period_ns, events_end_at_exec());
   if (!event) return event;
+  // The id may be another process's by now, or the thread may run another program, which the signal would kill.
+  if (const std::optional<TaskStatus> status = read_status(host, tid); !status || !status->handles_signal) {
+    event = {};
+    errno = ESRCH;
+    return event;
+  }
+  const auto signal = static_cast<int>(host.setup().signal);
   const f_owner_ex owner{F_OWNER_TID, static_cast<pid_t>(tid)};
   const bool once = repeats == Repeats::Once;
   if (fcntl(event.get(), F_SETOWN_EX, &owner) == 0 && fcntl(event.get(), F_SETSIG, signal) == 0 &&
@@ -49,7 +57,7 @@ base::Descriptor open_perf_event(uint32_t tid, int signal, uint64_t period_ns, R
   return {};
 }
 
-base::Descriptor open_idle_perf_event() { return open_disabled(0, base::kSecond); }
+base::Descriptor open_idle_perf_event() { return open_disabled(0, base::kSecond, false); }
 
 std::string how_to_allow_perf_events() {
   const long paranoid =

@@ -6,17 +6,21 @@
 #include <string>
 
 #include "base/system.h"
+#include "collector/host.h"
 
 namespace nexus::collector {
 
 enum class Repeats : uint8_t { Once, Always };
 
 // On failure errno tells why.
-base::Descriptor open_perf_event(uint32_t tid, int signal, uint64_t period_ns, Repeats repeats);
+base::Descriptor open_perf_event(const Host& host, uint32_t tid, uint64_t period_ns, Repeats repeats);
 
 // A silent event on the collector itself, which shows whether they are allowed. It also spares the kernel the
 // slow switch that it makes for the first event and after the last.
 base::Descriptor open_idle_perf_event();
+
+// Whether the kernel ends an event as its program execs, which it does since Linux 5.13.
+bool events_end_at_exec();
 
 // A period 1 to 3% off the round one drifts through any loop of the program, instead of keeping step with it.
 constexpr uint64_t off_round(uint64_t period_ns, uint64_t random) {

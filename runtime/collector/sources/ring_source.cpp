@@ -23,6 +23,7 @@ void RingSource::read(const Turn& /*turn*/, Batch& batch) {
   std::vector<uint64_t> available;
   host_.read_new_blocks();
   available.reserve(host_.sample_rings.size());
+  const std::vector<RawSample> looks = looks_.take(batch.lost);
   for (const Ring& ring : host_.sample_rings) available.push_back(ring.reader.available());
   host_.read_new_blocks();
 
@@ -34,6 +35,8 @@ void RingSource::read(const Turn& /*turn*/, Batch& batch) {
     lost += ring.shared->lost.load();
     if (lost != lost_) host_.check(ring.shared);
   }
+  for (const RawSample& look : looks) batch.records.push_back(convert(look));
+  if (!looks.empty()) looks_.set_reused_starts(addresses_.reused_starts());
   if (!is_credible(lost, lost_)) host_.note_damage();
   if (host_.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
   heap_.read([this](const RawSample& raw) { return convert(raw).context; }, batch);

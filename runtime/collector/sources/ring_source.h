@@ -1,17 +1,22 @@
-// The records that the probe puts into its rings: those of the threads' own signals and calls, and the watcher's.
+// The records that the probe puts into its rings, and the watcher's, with their stacks finished.
 #pragma once
 
 #include "collector/sources/heap_rings.h"
 #include "collector/sources/lock_names.h"
 #include "collector/sources/source.h"
 #include "collector/unwind/stack_finisher.h"
+#include "collector/watcher/looks.h"
 
 namespace nexus::collector {
 
 class RingSource : public Source {
  public:
-  RingSource(Host& host, AddressSpace& addresses, FactsOfFiles& facts)
-      : host_(host), finisher_(host, addresses, facts), locks_(addresses) {}
+  RingSource(Host& host, AddressSpace& addresses, FactsOfFiles& facts, Looks& looks)
+      : host_(host),
+        addresses_(addresses),
+        looks_(looks),
+        finisher_(host, addresses, facts),
+        locks_(addresses) {}
 
   void read(const Turn& turn, Batch& batch) override;
   // Where the annotated functions are that samples have met since the last call.
@@ -24,6 +29,8 @@ class RingSource : public Source {
   Record convert(const RawSample& raw);
 
   Host& host_;
+  const AddressSpace& addresses_;
+  Looks& looks_;
   StackFinisher finisher_;
   LockNames locks_;
   HeapRings heap_{host_};

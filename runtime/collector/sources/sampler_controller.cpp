@@ -47,17 +47,16 @@ void SamplerController::try_perf() {
   has_tried_perf_ = true;
   if (host_.setup().under_valgrind != 0) return refuse_perf("valgrind delivers signals only now and then");
   if (host_.setup().use_perf == 0) return refuse_perf("sampler=timer follows the kernel's tick");
-  if (const int taken = host_.setup().programs_signal; taken != 0) {
-    return refuse_perf(absl::StrCat("the program uses signal ", taken,
-                                    ", and a real-time signal follows the kernel's tick; choose a free one "
-                                    "with signal="));
-  }
   // A thread that blocks it would fill the queue, and the kernel would then send SIGIO, which kills.
-  if (wire::is_real_time(host_.setup().signal))
+  if (wire::is_programs_real_time(host_.setup().signal))
     return refuse_perf("a real-time signal follows the kernel's tick");
+  // An event that outlasted an exec would kill the next program.
+  if (wire::is_real_time(host_.setup().signal) && !events_end_at_exec())
+    return refuse_perf("before Linux 5.13 perf events need signal=URG");
   if (host_.is_emulated()) return refuse_perf("an emulated program is sampled at the kernel's tick");
   idle_event_ = open_idle_perf_event();
   has_perf_ = static_cast<bool>(idle_event_);
+  host_.header().has_perf.store(static_cast<uint32_t>(has_perf_));
   if (!has_perf_)
     refuse_perf(absl::StrCat("perf events are refused (", std::strerror(errno), "); see `nexus doctor`"));
 }
@@ -73,8 +72,8 @@ bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns,
   task.event = base::Descriptor();
   task.period_ns = 0;
   if (!has_perf_) return false;
-  task.event = open_perf_event(tid, static_cast<int>(host_.setup().signal), period_ns,
-                               repeats ? Repeats::Always : Repeats::Once);
+  host_.header().has_opened_events.store(1);
+  task.event = open_perf_event(host_, tid, period_ns, repeats ? Repeats::Always : Repeats::Once);
   const int error = task.event ? 0 : errno;
   // The program may be one that the collector is not allowed to look into, such as a setuid one.
   if ((error == EACCES || error == EPERM) &&
@@ -89,7 +88,9 @@ bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns,
     }
   }
   if (task.event && repeats) task.period_ns = period_ns;
-  return task.event || error == ESRCH;
+  if (task.event || error == ESRCH) return true;
+  host_.header().has_perf.store(0);
+  return false;
 }
 
 void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
@@ -112,9 +113,7 @@ void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
 
 void SamplerController::find_threads(uint64_t now_ns, bool is_first) {
   ++round_;
-  const uint32_t watcher = host_.header().watcher_tid.load();
   for (const uint32_t tid : host_.list_threads()) {
-    if (tid == watcher) continue;
     const auto [entry, is_new] = tasks_.try_emplace(tid);
     Task& task = entry->second;
     task.round = round_;
@@ -201,6 +200,20 @@ void SamplerController::withdraw_event(Task& task) {
   if (task.slot != nullptr) task.slot->shared->perf_period_ns.store(0);
 }
 
+// A thread that was born before anything wanted it has no timer, and the caller that waits now can give it one.
+void SamplerController::prepare_threads(bool is_awaited) {
+  if (!has_tried_perf_ && !host_.profiled.empty()) try_perf();
+  if (!has_tried_perf_ && host_.listens() && !is_awaited && host_.header().demand.is_ready.load() != 0 &&
+      host_.learn_signal()) {
+    try_perf();
+    idle_event_ = {};
+  }
+  if (!is_awaited || !(host_.listens() || host_.follows_locks() || (host_.wants_all_threads() && !has_perf_)))
+    return;
+  for (const uint32_t tid : host_.list_threads()) timer_requests_.request(tid);
+  timer_requests_.deliver();
+}
+
 // Absent if the program's own files want samples now.
 std::optional<uint64_t> SamplerController::pause_of_files(uint64_t now_ns) {
   if (host_.profiled.empty() || window_has_ended(now_ns)) return kSlowCheck;
@@ -217,12 +230,14 @@ uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_dema
   status_.signal = host_.setup().signal;
   status_.period_ns = host_.period_ns();
   if (is_stopped_) return kSlowCheck;
+  prepare_threads(is_urgent);
   const std::optional<uint64_t> files_pause_ns = pause_of_files(now_ns);
   if (files_pause_ns && !is_demanded) {
     rest();
     return *files_pause_ns;
   }
   if (!has_tried_perf_) try_perf();
+  if (has_perf_ && !idle_event_) idle_event_ = open_idle_perf_event();
 
   bool is_first = !std::exchange(is_sampling_, true);
   is_first |= std::exchange(wants_all_threads_, host_.wants_all_threads()) != host_.wants_all_threads();
@@ -236,12 +251,12 @@ uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_dema
   }
   match_slots(now_ns);
   if (host_.is_intact()) {
-    // Without Nexus's handler the signals go to one of the program's, which does not expect them.
+    // Without Nexus's handler the signals go to one that does not expect them, and blocked ones pile up.
     for (auto& [tid, task] : tasks_) {
-      const bool is_heard = !unresponsive_.handler_is_gone() && !unresponsive_.has_lost_signal(tid);
+      const bool is_heard = !unresponsive_.handler_is_gone() && !unresponsive_.is_deaf(tid);
       is_heard ? equip(tid, task, now_ns) : withdraw_event(task);
     }
-    if (!unresponsive_.handler_is_gone()) timer_requests_.deliver(now_ns);
+    if (!unresponsive_.handler_is_gone()) timer_requests_.deliver();
   }
   const uint64_t until_end_ns = files_pause_ns.value_or(host_.header().window_end_ns.load() - now_ns);
   return std::min((interval * 3 / 4) + (random_() % (interval / 2)), until_end_ns);

@@ -44,6 +44,7 @@ class SamplerController {
   };
 
   std::optional<uint64_t> pause_of_files(uint64_t now_ns);
+  void prepare_threads(bool is_awaited);
   void rest();
   void set_idle(bool is_idle);
   bool is_in_use(uint64_t now_ns);

@@ -2,8 +2,6 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -39,10 +37,9 @@ std::optional<TaskStatus> read_status(const Host& host, uint32_t tid) {
   const std::string text = host.read_task_file(tid, "status").value_or("");
   const std::optional<uint64_t> blocked = number_after(text, "\nSigBlk:", 16);
   if (!blocked) return std::nullopt;
-  return TaskStatus{text.find("\nState:\tR") != std::string::npos,
-                    (*blocked >> (host.setup().signal - 1) & 1) != 0,
-                    (*blocked & kSignalsOfGlibc) == kSignalsOfGlibc,
-                    number_after(text, "\nvoluntary_ctxt_switches:", 10).value_or(0)};
+  const uint64_t signal = uint64_t{1} << (host.setup().signal - 1);
+  return TaskStatus{(number_after(text, "\nSigCgt:", 16).value_or(0) & signal) != 0, (*blocked & signal) != 0,
+                    (*blocked & kSignalsOfGlibc) == kSignalsOfGlibc};
 }
 
 std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid) {
@@ -66,12 +63,5 @@ std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid, base::Descri
 }
 
 std::optional<uint64_t> read_user_ns(const Host& host, uint32_t tid) { return read_stat_ns(host, tid, 14); }
-
-bool waits_without_timeout(const Host& host, uint32_t tid) {
-  const std::vector<std::string> call = absl::StrSplit(host.read_task_file(tid, "syscall").value_or(""), ' ');
-  if (call.size() < 5 || call[0] != std::to_string(SYS_futex)) return false;
-  const auto operation = static_cast<int>(std::strtoull(call[2].c_str(), nullptr, 16)) & FUTEX_CMD_MASK;
-  return (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && call[4] == "0x0";
-}
 
 }  // namespace nexus::collector

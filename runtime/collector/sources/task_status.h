@@ -9,11 +9,10 @@
 namespace nexus::collector {
 
 struct TaskStatus {
-  bool is_running;  // or waiting for a CPU
+  bool handles_signal;  // the process has a handler for the sampling signal
   bool blocks_signal;
   // Even glibc's own signals, which pthread_sigmask leaves out. The probe's handler does that, and glibc for moments.
   bool blocks_everything;
-  uint64_t sleeps;
 };
 
 std::optional<TaskStatus> read_status(const Host& host, uint32_t tid);
@@ -21,7 +20,5 @@ std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid);
 // For one who reads it again and again. `file` starts closed, and is kept open while descriptors are plentiful.
 std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid, base::Descriptor& file);
 std::optional<uint64_t> read_user_ns(const Host& host, uint32_t tid);
-// Such a wait goes on unnoticed after a signal whose handler has SA_RESTART.
-bool waits_without_timeout(const Host& host, uint32_t tid);
 
 }  // namespace nexus::collector

@@ -22,7 +22,7 @@ Remainder UnresponsiveThreads::check(uint32_t tid, const Slot* slot, uint64_t cp
     thread.silent_from_ns = std::max(thread.silent_from_ns, thread.cpu_seen_ns);
     thread.silent_from_user_ns.reset();
     thread.blocks_everything_from_ns.reset();
-    thread.has_lost_signal = false;
+    thread.has_lost_signal = thread.blocks_signal = false;
     // A first reading may be that of the thread's start, which needs no signal.
     any_was_heard_ |= earlier_ns != 0;
     return slot->shared->is_losing.load() != 0 ? Remainder::Lost : Remainder::None;
@@ -43,6 +43,7 @@ Remainder UnresponsiveThreads::check(uint32_t tid, const Slot* slot, uint64_t cp
   if (!status->blocks_signal && *user_ns < *thread.silent_from_user_ns + patience_ns) return Remainder::None;
   thread.silent_from_ns = cpu_ns;
   if (thread.has_left_slot) return Remainder::NoSignal;
+  thread.blocks_signal = status->blocks_signal;
   if (status->blocks_signal) return Remainder::SignalBlocked;
   if (!std::exchange(thread.has_lost_signal, true) && slot != nullptr) handler_is_gone_ = true;
   return Remainder::SignalTaken;
@@ -54,9 +55,11 @@ void UnresponsiveThreads::forget_the_rest() {
   for (auto& [tid, thread] : threads_) thread.was_checked = false;
 }
 
-bool UnresponsiveThreads::has_lost_signal(uint32_t tid) const {
+bool UnresponsiveThreads::is_deaf(uint32_t tid) const {
   const auto found = threads_.find(tid);
-  return found != threads_.end() && found->second.has_lost_signal;
+  if (found == threads_.end()) return false;
+  return found->second.has_lost_signal ||
+         (found->second.blocks_signal && wire::is_real_time(host_.setup().signal));
 }
 
 }  // namespace nexus::collector

@@ -21,9 +21,9 @@ class UnresponsiveThreads {
   // Forgets the threads that have not been checked since the last call.
   void forget_the_rest();
 
-  // Whether the thread's signals go to the program, and it has not been heard from since.
-  [[nodiscard]] bool has_lost_signal(uint32_t tid) const;
-  // Whether that has been found of some thread, and no thread at all has been heard from since.
+  // Whether the thread's signals go to the program or pile up, and it has not been heard from since.
+  [[nodiscard]] bool is_deaf(uint32_t tid) const;
+  // Whether some thread's have gone to the program, and no thread at all has been heard from since.
   [[nodiscard]] bool handler_is_gone() const { return handler_is_gone_; }
 
  private:
@@ -35,6 +35,7 @@ class UnresponsiveThreads {
     bool has_slot = false;
     bool has_left_slot = false;  // it is in its last destructors
     bool has_lost_signal = false;
+    bool blocks_signal = false;
     bool was_checked = false;
   };
 

@@ -44,6 +44,26 @@ class AddressSpace {
   [[nodiscard]] bool may_be_code(uint64_t address) const;
   // Whether the address lies in a module that cannot be unloaded.
   [[nodiscard]] bool is_lasting(uint64_t address) const;
+  // Calls visit(start, binary) for each module that is loaded now.
+  template <class Visit>
+  void for_each_module(Visit visit) {
+    refresh();
+    for (const auto& [start, range] : loaded_) visit(start, *range.binary);
+  }
+
+  // Where modules start, or once started, in places that several have had.
+  [[nodiscard]] std::vector<uint64_t> reused_starts() const {
+    std::vector<uint64_t> starts;
+    for (const auto& [start, range] : used_) {
+      if (!range.reused) continue;
+      starts.push_back(start);
+      for (auto inner = loaded_.upper_bound(start); inner != loaded_.end() && inner->first < range.end;
+           ++inner)
+        starts.push_back(inner->first);
+    }
+    return starts;
+  }
+
   [[nodiscard]] const Binary* main_binary() const { return main_binary_; }
   [[nodiscard]] const ProcessMemory& memory() const { return memory_; }
 

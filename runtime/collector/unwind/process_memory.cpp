@@ -1,5 +1,6 @@
 #include "collector/unwind/process_memory.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -24,6 +25,14 @@ bool write_at(int file, std::span<const uint8_t> bytes, uint64_t offset) {
 std::span<uint8_t> ProcessMemory::read(uint64_t address, std::span<uint8_t> buffer) const {
   const ssize_t size = pread(file_.get(), buffer.data(), buffer.size(), static_cast<off_t>(address));
   return buffer.first(static_cast<size_t>(std::max<ssize_t>(size, 0)));
+}
+
+bool ProcessMemory::is_writable() const {
+  return file_ && (fcntl(file_.get(), F_GETFL) & O_ACCMODE) == O_RDWR;
+}
+
+void ProcessMemory::write(uint64_t address, uint32_t word) const {
+  write_at(file_.get(), {reinterpret_cast<const uint8_t*>(&word), sizeof word}, address);
 }
 
 std::unique_ptr<Binary> ProcessMemory::copy_module(uint64_t start, const std::string& path) const {

@@ -27,7 +27,7 @@ bool drop_if_quiet(std::atomic<Caller*>& link, Caller& caller) {
 
 void list_caller(Caller& caller) {
   if (caller.is_listed.exchange(true)) return;
-  std::atomic<Caller*>& first = process().callers[caller.function->group].first;
+  std::atomic<Caller*>& first = process().callers.at(caller.function->group)->first;
   Caller* next = first.load();
   do {
     caller.next.store(next);

@@ -31,23 +31,16 @@ void add(nexus_context& context, uint32_t function, uint64_t call) {
 }
 
 // Returns false if this process samples nothing, as in a child that has only inherited the context.
-bool prepare_to_carry(const nexus_context& context) {
+bool prepare_to_carry() {
   const wire::Header* header = session();
   if (is_setting_up || header == nullptr || process().period_ns.load(std::memory_order_relaxed) == 0)
     return false;
-  bool wall = false;
-  for (uint32_t i = 0; i < context.count; ++i) {
-    const Function* function = program.profiled.find(context.functions[i]);
-    wall |= function != nullptr && function->info.wall != 0;
-  }
-  const Thread& known = *current_thread;
-  if (known.cpu.armed && (known.wall.watched || !wall) && header->idle.load(std::memory_order_relaxed) == 0)
-    return true;
+  if (current_thread->cpu.armed && header->idle.load(std::memory_order_relaxed) == 0) return true;
   if (process().window_has_ended.load(std::memory_order_relaxed)) return false;
   const SettingUp setting_up;
   Thread* thread = start_thread();
   if (thread == nullptr) return false;
-  sample_thread(*thread, wall);
+  sample_thread(*thread);
   thread->cpu.awaits_first_call = false;
   return thread->shared != nullptr;
 }
@@ -88,7 +81,7 @@ NEXUS_API void nexus_context_capture(nexus_context* context) {
 
 NEXUS_API void nexus_context_switch(const nexus_context* context, nexus_context* previous) {
   nexus_context next = *context;
-  if (next.count > NEXUS_CONTEXT_CAPACITY || (next.count != 0 && !prepare_to_carry(next))) next.count = 0;
+  if (next.count > NEXUS_CONTEXT_CAPACITY || (next.count != 0 && !prepare_to_carry())) next.count = 0;
   Thread& thread = *current_thread;
   if (previous != nullptr) *previous = thread.calls.carried;
   if (thread.shared == nullptr) return;
@@ -100,7 +93,10 @@ NEXUS_API void nexus_context_switch(const nexus_context* context, nexus_context*
   sys::signal_fence();
   thread.calls.carried.count = count;
   thread.heap.interrupt();
+  static_assert(NEXUS_CONTEXT_CAPACITY == nexus::wire::kMaxCarried);
+  for (uint32_t i = 0; i < count; ++i) thread.shared->carried[i] = {next.functions[i], next.calls[i]};
+  if (count < NEXUS_CONTEXT_CAPACITY) thread.shared->carried[count].function = 0;
   std::atomic<uint64_t>& carries = thread.shared->carries;
   carries.store(((carries.load(std::memory_order_relaxed) | 1) + 1) | (count != 0 ? 1 : 0),
-                std::memory_order_relaxed);
+                std::memory_order_release);
 }

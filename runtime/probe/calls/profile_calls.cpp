@@ -100,7 +100,7 @@ void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
 
 // A file's first call that ends outside every other waits until the file is there.
 void await_first_write(const Thread& thread, const Function& function) {
-  std::atomic<uint32_t>& written_in = program.profiled.at(function.first_of_file)->written_in;
+  std::atomic<uint32_t>& written_in = program.profiled.at(function.info.first_of_file)->written_in;
   if (function.waits_for_file && thread.top == thread.scopes && thread.trace.depth() == 0 &&
       written_in.load(std::memory_order_relaxed) != program.generation &&
       written_in.exchange(program.generation) != program.generation) {

@@ -11,11 +11,11 @@
 #include "probe/core/startup.h"
 #include "probe/cpu/install_handler.h"
 #include "probe/cpu/readings.h"
+#include "probe/cpu/signal_stack.h"
 #include "probe/cpu/timers.h"
 #include "probe/heap/heap.h"
 #include "probe/launch/session.h"
 #include "probe/unwind/capture.h"
-#include "probe/wall/watcher.h"
 
 namespace nexus::probe {
 namespace {
@@ -47,14 +47,20 @@ bool widen_sampling(Process& self, const Function& function) {
     open_window(self);
   }
   const uint64_t period = sys::kSecond / function.info.hz;
-  if (function.info.wall != 0) {
-    if (lower(self.wall_period_ns, period)) wake_watcher();
-    if (function.info.all_threads != 0) self.wall_of_all_threads.store(true);
-    if (function.info.locks != 0) self.follows_locks.store(true);
+  const bool more_waits = function.info.wall != 0 && lower(self.wall_period_ns, period);
+  const bool more_locks = function.info.locks != 0 && !std::exchange(self.follows_locks, true);
+  const bool more_threads = function.info.all_threads != 0 && !std::exchange(self.has_all_threads, true);
+  return lower(self.period_ns, period) || more_waits || more_locks || more_threads;
+}
+
+// Under Process::lock. Returns null if there is no memory.
+void* make_room_for_caller(const Function& function) {
+  Table<CallerList>& lists = process().callers;
+  if (lists.find(function.group) == nullptr) {
+    void* const list = allocate(sizeof(CallerList));
+    if (list == nullptr || !lists.set(function.group, new (list) CallerList{})) return nullptr;
   }
-  const bool more_threads = function.info.all_threads != 0 && !self.has_all_threads;
-  self.has_all_threads |= more_threads;
-  return lower(self.period_ns, period) || more_threads;
+  return allocate(sizeof(Caller));
 }
 
 wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must_catch_up) {
@@ -63,7 +69,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   watch_heap_for(function);
   {
     const ProcessLock locked;
-    if (function.info.all_threads != 0) caller = allocate(sizeof(Caller));
+    if (function.info.all_threads != 0) caller = make_room_for_caller(function);
     if (!start_session()) return nullptr;
     // The handler must be in place before the collector hears of anything to sample.
     collector_must_catch_up = widen_sampling(process(), function);
@@ -94,6 +100,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
 // The first record has a stack though it stands for no time. That teaches the collector the rules for the thread's
 // outermost frames, before a sample is too deep for a copy to reach them.
 [[gnu::noinline]] void start_sampling(Thread& thread) {
+  ensure_signal_stack();
   Observation start = observe_start(thread, wire::RecordKind::Start);
   arm(thread, start.readings);
   thread.cpu.awaits_first_call = true;
@@ -109,16 +116,18 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
 
 }  // namespace
 
-bool sample_thread(Thread& thread, bool wall) {
-  if (sampling_is_over() || !share_thread(thread)) return true;
+void sample_thread(Thread& thread) {
+  if (sampling_is_over() || !share_thread(thread)) return;
   const bool was_idle = shared().idle.load(std::memory_order_relaxed) != 0 && shared().idle.exchange(0) != 0;
-  const bool was_armed = thread.cpu.armed;
   thread.cpu.is_for_window = false;
-  const bool is_settled = !wall || watch_thread(thread);
-  if (was_idle || !was_armed) start_sampling(thread);
-  if (was_idle) wake_watcher();
-  if (was_idle || !was_armed) ring_doorbell();
-  return is_settled;
+  if (was_idle) {
+    if (threads_need_standby()) signal_all_threads();
+    shared().watcher_bell.fetch_add(1);
+    sys::wake(shared().watcher_bell);
+  }
+  if (!was_idle && thread.cpu.armed) return;
+  start_sampling(thread);
+  ring_doorbell();
 }
 
 wire::Tally* prepare_calls(Thread& thread, Function& function) {
@@ -129,9 +138,10 @@ wire::Tally* prepare_calls(Thread& thread, Function& function) {
   // Only the CPU's counter is read on the fast path.
   tally->slow_path_flags.store(function.info.timed != 0 && program.setup.counter == 0 ? kSlowClock : 0);
   if (Caller* caller = thread.callers.find(function.index)) list_caller(*caller);
-  if (!sample_thread(thread, function.info.wall != 0)) tally->slow_path_flags.fetch_or(kNeedsSetUp);
+  sample_thread(thread);
   if (collector_must_catch_up) {
     request(&wire::Header::catch_up);
+    if (function.info.wall != 0) let_collector_see_sleeps();
     serve_timer_requests();
     // Starting up is not the function's time.
     if (thread.top == thread.scopes && thread.cpu.armed) start_sampling(thread);

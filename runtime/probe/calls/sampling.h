@@ -8,9 +8,8 @@ namespace nexus::probe {
 // Makes everything ready for the thread's calls of the function, and returns their tally, or null.
 wire::Tally* prepare_calls(Thread& thread, Function& function);
 
-// Makes sure that the thread is sampled from here on. Sampling has started before. False if the next call
-// must ask again.
-bool sample_thread(Thread& thread, bool wall);
+// Makes sure that the thread is sampled from here on. Sampling has started before.
+void sample_thread(Thread& thread);
 
 // In a child of fork: starts recording the calls that were open in the parent.
 // `interrupted` is where a signal has found the thread, if one has.

@@ -37,52 +37,23 @@ bool is_inside(const Thread& thread, const Function& function, uint64_t call) {
   return is_found;
 }
 
-class ScopeList {
- public:
-  explicit ScopeList(wire::RecordScope* scopes) : scopes_(scopes) {}
+const wire::FunctionInfo* info_of(uint32_t index) {
+  const Function* function = program.profiled.find(index);
+  return function != nullptr ? &function->info : nullptr;
+}
 
-  // A file takes a sample once, so one scope for it is enough, unless its options may reject that one.
-  [[nodiscard]] bool covers(const Function& function) const {
-    for (size_t i = 0; i < count_; ++i) {
-      const Function* listed = program.profiled.find(scopes_[i].function);
-      if (listed != nullptr && listed->first_of_file == function.first_of_file && listed->slower_than == 0 &&
-          listed->info.wall >= function.info.wall && listed->info.memory >= function.info.memory) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  void add(const Function& function, const wire::RecordScope& scope) {
-    // A request may name any of the thread's own calls, and a carried one tells that the work is another thread's.
-    if (scope.relation != wire::Relation::Carried && covers(function) &&
-        (scope.relation == wire::Relation::Other || !is_demanded(&wire::Demand::wants_every_scope)))
-      return;
-    // The last place goes to the outermost scope, which is the likeliest to be looked at.
-    if (is_full() && scope.relation == wire::Relation::Inside) --count_;
-    if (!is_full()) scopes_[count_++] = scope;
-  }
-  [[nodiscard]] size_t count() const { return count_; }
-  [[nodiscard]] bool is_full() const { return count_ == wire::kMaxRecordScopes; }
-
- private:
-  wire::RecordScope* scopes_;
-  size_t count_ = 0;
-};
-
-void add_own_scopes(const Thread& thread, uint64_t now, const Scope* ended, ScopeList& list) {
+template <class List>
+void add_own_scopes(const Thread& thread, uint64_t now, const Scope* ended, List& list) {
   const auto add = [&](const Scope& scope, const Function& function) {
-    const bool slow = function.slower_than != 0 && since(scope.start, now) >= function.slower_than;
-    // A coroutine's start leaves out the time that it was suspended, and so is no moment.
-    const bool has_start = function.info.timed != 0 && function.info.coroutine == 0;
-    list.add(function, {function.index, wire::Relation::Inside, static_cast<uint8_t>(slow), scope.call_id(),
-                        has_start ? scope.start : 0, scope.frame, scope.return_address});
+    const bool is_slow = function.slower_than != 0 && since(scope.start, now) >= function.slower_than;
+    list.add(function.info,
+             wire::own_scope(reinterpret_cast<const nexus_scope&>(scope), function.info, is_slow));
   };
   if (ended != nullptr) add(*ended, *program.profiled.at(ended->function));
   for_each_open(thread, add);
   for_each_carried(thread, [&](uint64_t call, const Function& function) {
     if (!is_inside(thread, function, call))
-      list.add(function, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});
+      list.add(function.info, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});
   });
 }
 
@@ -148,7 +119,7 @@ bool live_frame_is_on_main_line(Thread& thread, uint64_t frame) {
 
 bool has_risen_above(Thread& thread, uint64_t frame, Position here) {
   return frame < here.sp && here.fp >= here.sp && here.fp % 8 == 0 && is_on_main_line(thread, here.fp) &&
-         is_on_main_line(thread, frame) && !sys::is_on_alternate_stack();
+         is_on_main_line(thread, frame) && !sys::is_on_alternate_stack(here.sp);
 }
 
 bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position here) {
@@ -178,25 +149,17 @@ const Scope* innermost_scope(const Thread* thread) {
   return nullptr;
 }
 
-bool is_in_wall_scope(const Thread& thread) {
-  bool wall = false;
-  const auto visit = [&](const auto&, const Function& function) { wall |= function.info.wall != 0; };
-  for_each_open(thread, visit);
-  for_each_carried(thread, visit);
-  return wall;
-}
-
 size_t list_scopes(const Thread* thread, uint64_t now, wire::RecordScope (&scopes)[wire::kMaxRecordScopes],
                    const Scope* ended) {
-  ScopeList list(scopes);
+  wire::ScopeList list(scopes, is_demanded(&wire::Demand::wants_every_scope), info_of);
   if (thread != nullptr) add_own_scopes(*thread, now, ended, list);
   const uint32_t groups = program.groups.load(std::memory_order_relaxed);
   for (uint32_t group = 0; group < groups && !list.is_full(); ++group) {
-    CallerList& callers = process().callers[group];
-    const Caller* any = callers.first.load(std::memory_order_acquire);
-    if (any == nullptr || list.covers(*any->function)) continue;
-    if (const Function* open = find_open_elsewhere(callers, thread))
-      list.add(*open, {open->index, wire::Relation::Other, 0, 0, 0, 0, 0});
+    CallerList* callers = process().callers.find(group);
+    const Caller* any = callers != nullptr ? callers->first.load(std::memory_order_acquire) : nullptr;
+    if (any == nullptr || list.covers(any->function->info)) continue;
+    if (const Function* open = find_open_elsewhere(*callers, thread))
+      list.add(open->info, {open->index, wire::Relation::Other, 0, 0, 0, 0, 0});
   }
   return list.count();
 }

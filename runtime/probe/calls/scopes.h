@@ -33,9 +33,6 @@ void close_departed(Thread& thread);
 
 // The thread's innermost open scope. Null if there is none, or no thread.
 const Scope* innermost_scope(const Thread* thread);
-// Whether the thread works for a function with clock=wall.
-bool is_in_wall_scope(const Thread& thread);
-
 // The profiles that a sample of `thread`, which may be null, belongs to. Any thread may ask.
 // A call that has just `ended` comes first.
 size_t list_scopes(const Thread* thread, uint64_t now, wire::RecordScope (&scopes)[wire::kMaxRecordScopes],

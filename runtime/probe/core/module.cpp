@@ -53,10 +53,10 @@ bool Module::is_named(uint32_t index, std::string_view symbol) const {
   return symbols_[index].st_shndx != SHN_UNDEF && strings_ + symbols_[index].st_name == symbol;
 }
 
-Elf64_Sym* Module::find(std::string_view symbol) const {
+Elf64_Sym* Module::find(std::string_view symbol, const Elf64_Sym* after) const {
   if (gnu_hash_ == nullptr) {
     for (uint32_t index = 0; old_hash_ != nullptr && index < old_hash_[1]; ++index) {
-      if (is_named(index, symbol)) return &symbols_[index];
+      if (&symbols_[index] > after && is_named(index, symbol)) return &symbols_[index];
     }
     return nullptr;
   }
@@ -66,7 +66,7 @@ Elf64_Sym* Module::find(std::string_view symbol) const {
   const uint32_t* const buckets = gnu_hash_ + 4 + (2 * size_t{gnu_hash_[2]});
   const uint32_t* const chains = buckets + bucket_count;
   for (uint32_t index = buckets[gnu_hash_of(symbol) % bucket_count]; index != 0; ++index) {
-    if (is_named(index, symbol)) return &symbols_[index];
+    if (&symbols_[index] > after && is_named(index, symbol)) return &symbols_[index];
     if ((chains[index - first_hashed] & 1) != 0) break;
   }
   return nullptr;

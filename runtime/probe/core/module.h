@@ -19,8 +19,12 @@ class Module {
   // Empty if it has none.
   [[nodiscard]] std::string_view soname() const { return soname_; }
 
-  // Null unless the module defines it.
-  [[nodiscard]] Elf64_Sym* find(std::string_view symbol) const;
+  [[nodiscard]] bool holds(uint64_t address) const {
+    return segment_of(*reinterpret_cast<const uint64_t*>(address & ~uint64_t{7}), PT_LOAD) != nullptr;
+  }
+
+  // Null unless the module defines it. A symbol can have several versions, and `after` asks for the next.
+  [[nodiscard]] Elf64_Sym* find(std::string_view symbol, const Elf64_Sym* after = nullptr) const;
 
   // Calls visit(slot, symbol) for each word into which the loader puts a symbol's address.
   template <class Visit>

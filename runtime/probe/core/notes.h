@@ -10,9 +10,9 @@
 #include <span>
 #include <string_view>
 
-namespace nexus::probe {
+#include "wire/notes.h"
 
-constexpr size_t padded_in_note(size_t size) { return (size + 3) & ~size_t{3}; }
+namespace nexus::probe {
 
 // Calls visit(bias, segments) for each module, none of which can be unloaded meanwhile.
 template <class Visit>
@@ -38,22 +38,11 @@ inline bool is_loaded(Segments segments, uint64_t start, uint64_t size, uint32_t
 // Calls visit(start, description) for each of a module's notes of that type that are Nexus's.
 template <class Visit>
 void for_each_note_of(uint64_t bias, Segments segments, uint32_t type, Visit visit) {
-  const auto visit_segment = [&](std::string_view rest) {
-    for (ElfW(Nhdr) note{}; rest.size() >= sizeof note;) {
-      std::memcpy(&note, rest.data(), sizeof note);
-      const size_t description = sizeof note + padded_in_note(note.n_namesz);
-      const size_t size = description + padded_in_note(note.n_descsz);
-      if (size > rest.size()) return;
-      const std::string_view owner(rest.data() + sizeof note, note.n_namesz);
-      if (note.n_type == type && owner == std::string_view(NEXUS_NOTE_OWNER, sizeof NEXUS_NOTE_OWNER))
-        visit(rest.data(), std::string_view(rest.data() + description, note.n_descsz));
-      rest.remove_prefix(size);
-    }
-  };
   for (const ElfW(Phdr) & notes : segments) {
     // Tools that edit binaries may leave a note where nothing is loaded.
     if (notes.p_type == PT_NOTE && is_loaded(segments, notes.p_vaddr, notes.p_memsz))
-      visit_segment({reinterpret_cast<const char*>(bias + notes.p_vaddr), notes.p_memsz});
+      wire::for_each_note_in({reinterpret_cast<const char*>(bias + notes.p_vaddr), notes.p_memsz}, type,
+                             visit);
   }
 }
 
@@ -83,13 +72,9 @@ template <class Visit>
 void for_each_site(Visit visit) {
   for_each_loaded([&](uint64_t bias, Segments segments) {
     for_each_note_of(bias, segments, NEXUS_NOTE_SITES, [&](const char* note, std::string_view description) {
-      int32_t offsets[2] = {};
-      if (description.size() != sizeof offsets) return;
-      std::memcpy(offsets, description.data(), sizeof offsets);
-      const auto at = [&](int32_t offset) {
-        return reinterpret_cast<nexus_inline_site*>(reinterpret_cast<intptr_t>(note) + offset);
-      };
-      for (nexus_inline_site* site = at(offsets[0]); site < at(offsets[1]); ++site) {
+      const auto [first, end] = wire::bounds_of_sites(reinterpret_cast<uint64_t>(note), description);
+      for (auto* site = reinterpret_cast<nexus_inline_site*>(first);
+           site < reinterpret_cast<nexus_inline_site*>(end); ++site) {
         if (is_relocated(site->site, bias)) visit(site->site);
       }
     });

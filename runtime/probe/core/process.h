@@ -34,21 +34,12 @@ struct Spills {
   size_t batch;
 };
 
-// An entry of the list in wall/held_locks.h.
-struct AwaitedLock {
-  std::atomic<uint64_t> lock;  // its address; 0 for a free entry
-  std::atomic<uint64_t> address_of_owner;
-  std::atomic<uint32_t> holder;  // at the watcher's last look
-  uint64_t asked_at;             // a count
-};
-constexpr size_t kHolderTimers = 256;
-
 struct Process {
   uint32_t pid;
-  uint32_t proc_pid;            // its number in /proc
-  std::atomic<uint32_t> lock;   // see process_lock.h; never taken for a sample
-  std::atomic<uint32_t> forks;  // that are under way
-  std::atomic<bool> holds_off_forks;
+  uint32_t proc_pid;                  // its number in /proc
+  std::atomic<uint32_t> lock;         // see process_lock.h; never taken for a sample
+  std::atomic<uint32_t> forks;        // that are under way
+  std::atomic<uint32_t> action_lock;  // of Program::host_action; held with signals blocked
   std::atomic<uint32_t> stderr_lock;
   std::atomic<uint64_t> first_line_ns;
 
@@ -65,8 +56,6 @@ struct Process {
   std::atomic<uint64_t> given_up_at[2];  // by Patience::For: the collector's progress then, plus one
   std::atomic<uint32_t> warned;          // bits of Warning
 
-  std::atomic<bool> wakes_sites;  // for a request; see demand/listen.h
-
   std::atomic<bool> takes_signals;
   std::atomic<uint64_t> period_ns;  // the shortest of its functions; 0 until the first is called
   uint64_t window_start_ns;
@@ -74,24 +63,15 @@ struct Process {
   bool has_window;
   std::atomic<bool> window_has_ended;
   bool has_all_threads;
+  bool follows_locks;
+  std::atomic<uint64_t> wall_period_ns;  // the shortest of its functions with clock=wall, or 0
   std::atomic<bool> exiting;
   std::atomic<uint32_t> timers;
 
   std::atomic<uint32_t> timer_requests_seen;
-  // A thread id and its timer, or 0. The collector's requests come first, and then the watcher's.
-  std::atomic<uint64_t> requested_timers[wire::kTimerRequests + kHolderTimers];
+  std::atomic<uint64_t> requested_timers[wire::kTimerRequests];  // a thread id and its timer, or 0
 
-  std::atomic<uint32_t> watcher_lock;
-  uint32_t watched_threads;
-  std::atomic<uint32_t> watcher_runs;  // a futex
-  pthread_t watcher;
-  bool is_taking_over;  // inherited calls: no thread can be started, and the mask is not the program's
-  void* watcher_state;
-  std::atomic<uint64_t> wall_period_ns;
-  std::atomic<bool> wall_of_all_threads;
-  std::atomic<bool> follows_locks;  // of every thread that the watcher looks at
-  std::atomic<uint32_t> awaited_lock_count;
-  AwaitedLock awaited_locks[64];
+  bool is_taking_over;  // inherited calls: the signal mask is not the program's
 
   std::atomic<uint32_t> heap_lanes;           // a bit for each that is taken
   std::atomic<uint64_t> heap_lanes_stuck_at;  // the next event's number then, plus one
@@ -100,7 +80,7 @@ struct Process {
   std::atomic<uint32_t> sweep_at;                   // a slot count
   std::atomic<uint32_t> owners[wire::kMaxThreads];  // a thread id, or 0 for a free slot
   std::atomic<Thread*> slots[wire::kMaxThreads];
-  CallerList callers[wire::kMaxProfiledFunctions];  // by Function::group
+  Table<CallerList> callers;  // by Function::group; written under the lock
 };
 
 // Null before the first call or fork.

@@ -32,27 +32,11 @@ ProcessLock::ProcessLock() {
 
 ProcessLock::~ProcessLock() { unlock(process().lock); }
 
-ForksHeldOff::ForksHeldOff() {
-  Process& self = process();
-  for (;;) {
-    self.holds_off_forks.store(true);
-    const uint32_t forks = self.forks.load();
-    if (forks == 0) return;
-    self.holds_off_forks.store(false);
-    sys::wait(self.forks, forks, kGlance);
-  }
-}
-
-ForksHeldOff::~ForksHeldOff() { process().holds_off_forks.store(false); }
-
 void begin_fork() {
   Process& self = process();
   is_forking = true;
   self.forks.fetch_add(1);
   const timespec glance = sys::to_timespec(kGlance);
-  // The forking thread itself may hold the loader's lock.
-  for (uint64_t waited_ns = 0; self.holds_off_forks.load() && waited_ns < sys::kSecond; waited_ns += kGlance)
-    sys::call(SYS_nanosleep, &glance, 0);
   while (self.lock.load() != 0) sys::call(SYS_nanosleep, &glance, 0);
 }
 

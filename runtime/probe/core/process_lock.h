@@ -15,15 +15,6 @@ class ProcessLock {
   ProcessLock& operator=(const ProcessLock&) = delete;
 };
 
-// For the watcher, while it may hold the loader's lock, which a child would inherit for good. Forks wait up to a second.
-class ForksHeldOff {
- public:
-  ForksHeldOff();
-  ~ForksHeldOff();
-  ForksHeldOff(const ForksHeldOff&) = delete;
-  ForksHeldOff& operator=(const ForksHeldOff&) = delete;
-};
-
 // Returns once no other thread is setting anything up.
 void begin_fork();
 // In the parent and in the child.

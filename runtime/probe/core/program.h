@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "probe/core/signal_action.h"
 #include "probe/core/table.h"
 #include "wire/blocks.h"
 #include "wire/header.h"
@@ -27,8 +28,7 @@ struct Function {
   std::string_view file;
   wire::FunctionInfo info;
   uint32_t index;
-  uint32_t first_of_file;  // the index of the first function with the same file
-  uint32_t group;          // with threads=all: shared by the functions of one file, clock and use of memory
+  uint32_t group;         // with threads=all: shared by the functions of one file, clock and use of memory
   uint32_t groups[2][2];  // of a file's first function: the file's groups by clock and memory, plus one, or 0
   uint64_t slower_than;   // in counts
   uint64_t long_call;     // in counts: one that may hide a wait that a wall profile wants; 0 for never
@@ -56,11 +56,12 @@ struct Program {
   uint32_t generation;  // differs between a process and its ancestors
   wire::Setup setup;
   bool guards;
-  bool forks_wipe;       // the kernel gives a child an empty Process; gVisor does not
-  bool has_woken_sites;  // for a request; only the watcher uses it
+  bool forks_wipe;  // the kernel gives a child an empty Process; gVisor does not
   std::atomic<bool> paused;
 
   uint64_t page_size;
+  uint64_t signal_stack_size;
+  uint64_t lasting_ends[wire::kMaxLastingModules];  // of Setup::lasting_modules
   uint64_t main_stack_top;
   uint64_t main_stack_size;
   uint64_t main_thread_pointer;  // 0 if the runtime was loaded by another thread
@@ -71,9 +72,9 @@ struct Program {
   pthread_key_t thread_key;
   bool has_thread_key;
 
-  bool handler_installed;
-  bool handler_restarts;
-  struct sigaction host_action;
+  bool sees_action_changes;  // the hooks on libc are in place
+  std::atomic<bool> handler_installed;
+  KernelAction host_action;  // that Nexus's handler has replaced; under Process::action_lock
   int (*find_object)(void*, dl_find_object*);     // null before glibc 2.35
   void (*on_busy_child)(const wire::Registers&);  // see SignalValue::Forked
 };

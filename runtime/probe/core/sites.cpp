@@ -123,7 +123,7 @@ void join_heap_file(Function& function, Function& first, const options::Memory& 
 // A file has one rate, the first function's. It has wall time if any of its functions asks for that.
 void join_file(Function& function, const options::Memory& memory) {
   Function& first = first_of_file(function);
-  function.first_of_file = first.index;
+  function.info.first_of_file = first.index;
   if (function.info.wall > first.info.wall) {
     if (first.info.hz != function.info.hz)
       say({function.name, " shares a file with ", first.name, " but not its hz; that of ", first.name,
@@ -266,36 +266,24 @@ std::string_view name_of(const nexus_site& site) {
   return pretty_name.view();
 }
 
+void tell_where_threads_are(nexus_site& site) {
+  const uint64_t offset =
+      reinterpret_cast<uint64_t>(&current_thread) - reinterpret_cast<uint64_t>(__builtin_thread_pointer());
+  __atomic_store_n(&reinterpret_cast<nexus_inline_site&>(site).thread_offset, offset, __ATOMIC_RELAXED);
+}
+
 void set_state(nexus_site& site, uint32_t state) {
-  if (state > NEXUS_SITE_NEW && is_inline(site)) {
-    const uint64_t offset =
-        reinterpret_cast<uint64_t>(&current_thread) - reinterpret_cast<uint64_t>(__builtin_thread_pointer());
-    __atomic_store_n(&reinterpret_cast<nexus_inline_site&>(site).thread_offset, offset, __ATOMIC_RELAXED);
-  }
+  if (state > NEXUS_SITE_NEW && is_inline(site)) tell_where_threads_are(site);
   __atomic_store_n(&site.state, state, __ATOMIC_RELEASE);
 }
 
 uint32_t resolve_profile_site(nexus_site& site) { return resolve(site, 'p', make_profiled); }
 uint32_t resolve_trace_site(nexus_site& site) { return resolve(site, 't', make_traced); }
 
-void wake_trace_site(nexus_site& site) {
-  // The program's own trace starts with its first call of its own.
-  if (__atomic_load_n(&site.state, __ATOMIC_RELAXED) == NEXUS_SITE_NEW &&
-      read_settings(site, name_of(site), options::read_trace_argument).trace != options::TraceMode::None) {
-    return;
-  }
-  uint32_t state = resolve_trace_site(site);
-  if (const Function* woken = state == NEXUS_SITE_DORMANT ? function_of(site, 'w', make_woken) : nullptr)
-    state = woken->site_state;
-  if (state != NEXUS_SITE_DORMANT) set_state(site, state | kTimedTrace);
-}
-
-void restore_trace_site(nexus_site& site) {
-  const uint32_t state = __atomic_load_n(&site.state, __ATOMIC_RELAXED);
-  const Function* function = state > NEXUS_SITE_NEW ? program.traced.find(traced_index(state)) : nullptr;
-  if (function == nullptr) return;
-  const uint32_t own_state = function->info.on_demand != 0 ? NEXUS_SITE_DORMANT : function->site_state;
-  if (own_state != state) set_state(site, own_state);
+uint32_t state_of_trace_site(const nexus_site& site, bool is_requested) {
+  const Function* function = function_of(site, 't', make_traced);
+  if (function == nullptr && is_requested) function = function_of(site, 'w', make_woken);
+  return function != nullptr ? function->site_state | (is_requested ? kTimedTrace : 0) : NEXUS_SITE_DORMANT;
 }
 
 std::string_view trace_file() {

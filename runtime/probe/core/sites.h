@@ -23,15 +23,16 @@ inline bool has_been_awake(const nexus_site& site) {
   return __atomic_load_n(&reinterpret_cast<const nexus_inline_site&>(site).thread_offset, __ATOMIC_RELAXED) !=
          0;
 }
+// An inline site needs this before a call of it is recorded. set_state() does it too.
+void tell_where_threads_are(nexus_site& site);
 void set_state(nexus_site& site, uint32_t state);
 
 // Settles a new site's state, which is dormant if nothing is to be recorded, and returns it.
 uint32_t resolve_profile_site(nexus_site& site);
 uint32_t resolve_trace_site(nexus_site& site);
 
-// For a request: wakes an inline trace site, and gives its events times. The second undoes that, and leaves any other alone.
-void wake_trace_site(nexus_site& site);
-void restore_trace_site(nexus_site& site);
+// The state that a trace site is to have. A request wakes a dormant one, and gives any one's events times.
+uint32_t state_of_trace_site(const nexus_site& site, bool is_requested);
 
 // The result holds until the next call.
 std::string_view name_of(const nexus_site& site);

@@ -102,6 +102,13 @@ void learn_machine() {
   if (valgrind::is_running()) program.setup.tick_ns = kValgrindSlice;
 }
 
+// The program's own handlers with SA_ONSTACK run on it too, on a thread for which the program has set no stack.
+uint64_t choose_signal_stack_size() {
+  const bool is_tight =
+      sys::limit_of(RLIMIT_AS) != RLIM_INFINITY || sys::limit_of(RLIMIT_DATA) != RLIM_INFINITY;
+  return std::max<uint64_t>(is_tight ? 64 << 10 : 256 << 10, 2 * program.page_size);
+}
+
 // Everything that dlopen adds comes after the loader itself in the list of modules.
 void find_lasting_modules() {
   size_t count = 0;
@@ -110,10 +117,12 @@ void find_lasting_modules() {
         size_t& found = *static_cast<size_t*>(data);
         for (const ElfW(Phdr) & segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
           if (segment.p_type != PT_LOAD) continue;
-          program.setup.lasting_modules[found++] =
-              (module->dlpi_addr + segment.p_vaddr) & ~(program.page_size - 1);
-          break;
+          const uint64_t start = module->dlpi_addr + segment.p_vaddr;
+          if (program.lasting_ends[found] == 0)
+            program.setup.lasting_modules[found] = start & ~(program.page_size - 1);
+          program.lasting_ends[found] = start + segment.p_memsz;
         }
+        if (program.lasting_ends[found] != 0) ++found;
         const uint64_t loader = getauxval(AT_BASE);
         return static_cast<int>(found == wire::kMaxLastingModules || loader == 0 ||
                                 module->dlpi_addr == loader);
@@ -151,6 +160,8 @@ void note_loading() {
   sys::call(SYS_sched_getaffinity, program.loaded_by_pid, sizeof program.first_cpus, &program.first_cpus);
   program.page_size = getauxval(AT_PAGESZ);
   sys::call(SYS_getrandom, &program.setup.family, sizeof program.setup.family, GRND_NONBLOCK);
+  program.signal_stack_size = choose_signal_stack_size();
+  watch_lifecycle();
   find_lasting_modules();
   locate_runtime();
   if (sys::thread_id() == program.loaded_by_pid) {
@@ -167,7 +178,6 @@ bool start_process() {
   if (program.generation == 0) {
     read_options();
     learn_machine();
-    watch_lifecycle();
   }
   ++program.generation;
   self->proc_pid = sys::id_in_proc("/proc/self");
@@ -177,7 +187,8 @@ bool start_process() {
 
 Thread* start_thread() {
   Thread* thread = current_thread->tid != 0 ? current_thread : adopt_thread();
-  if (thread != nullptr && program.has_thread_key) pthread_setspecific(program.thread_key, thread);
+  if (thread != nullptr && program.has_thread_key)
+    pthread_setspecific(program.thread_key, &program.thread_key);
   return thread;
 }
 

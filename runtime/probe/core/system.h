@@ -122,16 +122,25 @@ inline void wake(std::atomic<uint32_t>& word) { call(SYS_futex, &word, FUTEX_WAK
 
 constexpr uint64_t signal_bit(int signal) { return uint64_t{1} << (signal - 1); }
 
-// Such a stack may be a local array of `main`, above the frames that its handlers interrupt.
-inline bool is_on_alternate_stack() {
+constexpr int kLastSignal = 64;
+
+// Whether a stack pointer lies in the thread's alternate stack. That may be a local array of `main`, above the frames that
+// its handlers interrupt.
+inline bool is_on_alternate_stack(uint64_t sp) {
   stack_t stack{};
-  return call(SYS_sigaltstack, 0, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
+  return call(SYS_sigaltstack, 0, &stack) == 0 &&
+         sp - reinterpret_cast<uint64_t>(stack.ss_sp) < stack.ss_size;
 }
+
+// The signals that the process is known to ignore. Nexus never blocks them: the kernel would then keep one, and wake
+// another thread for it.
+inline constinit std::atomic<uint64_t> ignored_signals{0};
 
 class BlockedSignals {
  public:
   // setuid waits until every thread has handled glibc's signal 33, which runs no code of the program's.
-  explicit BlockedSignals(uint64_t signals = ~signal_bit(33)) {
+  explicit BlockedSignals(uint64_t signals = ~(signal_bit(33) |
+                                               ignored_signals.load(std::memory_order_relaxed))) {
     call(SYS_rt_sigprocmask, SIG_BLOCK, &signals, &before_, 8);
   }
   ~BlockedSignals() { call(SYS_rt_sigprocmask, SIG_SETMASK, &before_, 0, 8); }

@@ -35,6 +35,14 @@ TraceState buffers_of(const TraceState& trace) {
   return kept;
 }
 
+void introduce(const Thread& thread) {
+  wire::ThreadSlot& slot = *thread.shared;
+  slot.inline_state = reinterpret_cast<uint64_t>(&thread);
+  slot.scopes = reinterpret_cast<uint64_t>(thread.scopes);
+  slot.stack_top = thread.stack.top();
+  slot.tid.store(thread.tid);
+}
+
 // Tallies and rings stay with the slot.
 void clear(Thread& thread) {
   delete_timer(thread);
@@ -137,12 +145,17 @@ Thread* adopt_thread() {
     return nullptr;
   }
   thread->tid = tid;
-  thread->proc_tid = process().proc_pid == process().pid ? tid : sys::id_in_proc("/proc/thread-self");
   thread->name = sys::thread_name();
   find_stack(*thread);
-  if (thread->shared != nullptr) thread->shared->tid.store(tid);
+  if (thread->shared != nullptr) introduce(*thread);
   current_thread = thread;
   return thread;
+}
+
+bool ask_for_thread_end() {
+  // glibc keeps the first 32 keys in the thread's control block, and allocates for the others.
+  return program.has_thread_key && program.thread_key < 32 &&
+         pthread_setspecific(program.thread_key, &program.thread_key) == 0;
 }
 
 void release_thread(Thread& thread) {
@@ -159,7 +172,7 @@ bool share_thread(Thread& thread) {
   wire::Block* block = allocate_block(wire::BlockKind::Thread, sizeof(wire::ThreadSlot), thread.slot);
   if (block == nullptr) return false;
   thread.shared = block->payload<wire::ThreadSlot>();
-  thread.shared->tid.store(thread.tid);
+  introduce(thread);
   publish_block(*block);
   return true;
 }

@@ -13,6 +13,7 @@
 #include "probe/unwind/recent_modules.h"
 #include "probe/unwind/stack_memory.h"
 #include "wire/ring.h"
+#include "wire/scope_list.h"
 #include "wire/tick_pace.h"
 
 namespace nexus::probe {
@@ -20,8 +21,8 @@ namespace nexus::probe {
 // An open profiled call; a nexus_scope. Other threads read these without a lock, and bear with a stale one.
 struct Scope {
   // Scope::call is 0 while the entry is being pushed or popped.
-  static constexpr uint64_t kSlowExit = 1;  // added to the address; `id` is then set
-  static constexpr uint64_t kClosed = 1;    // left by longjmp, and waiting to be removed
+  static constexpr uint64_t kSlowExit = wire::kSlowExit;
+  static constexpr uint64_t kClosed = wire::kClosedScope;
 
   uint64_t call;
   uint64_t frame;
@@ -33,7 +34,7 @@ struct Scope {
   [[nodiscard]] bool is_open() const { return __atomic_load_n(&call, __ATOMIC_RELAXED) > kClosed; }
   [[nodiscard]] uint64_t call_id() const { return (call & kSlowExit) != 0 ? id : start; }
 };
-constexpr size_t kMaxScopes = 1024;
+using wire::kMaxScopes;
 
 // An open traced call. For lines on stderr, `start` is its time in nanoseconds.
 using TraceScope = nexus_scope;
@@ -67,8 +68,6 @@ struct CallState {
   bool inherited;    // the scopes are the parent's, and not yet counted here
   nexus_context carried;
   KnownDescent descent;
-  // A count, at which a record last listed the thread's scopes. The watcher writes it too.
-  uint64_t last_sampled;
   // A call that another thread ended during an edit, which may have listed it again. That thread writes it.
   uint64_t departed;
 };
@@ -81,19 +80,19 @@ struct CpuState {
   bool is_for_window;  // only a request has had it armed
   bool awaits_first_call;
   bool was_renamed;
-  bool had_perf_sample;      // since the last tick
-  uint64_t first_call;       // the address of the call that it was armed for, while that is open
-  uint64_t armed_at_ns;      // by its CPU clock
-  uint64_t ticked_at_ns;     // likewise
-  uint64_t since_name_ns;    // the periods of the samples since its name was read
-  uint64_t system_ns;        // at the last tick
-  uint64_t perf_sampled_at;  // a count
-  uint64_t read_at;          // a count, at which the CPU clock was last read
+  bool had_perf_sample;        // since the last tick
+  uint64_t first_call;         // the address of the call that it was armed for, while that is open
+  uint64_t armed_at_ns;        // by its CPU clock
+  uint64_t ticked_at_ns;       // likewise
+  uint64_t since_name_ns;      // the periods of the samples since its name was read
+  uint64_t system_ns;          // at the last tick
+  uint64_t perf_sampled_at;    // a count
+  uint64_t perf_signalled_at;  // likewise, also by a signal that was passed over
+  uint64_t read_at;            // a count, at which the CPU clock was last read
   wire::TickPace pace;
 };
 
 struct WallState {
-  bool watched;
   bool has_slept;  // since its last long call
   // The time and the readings of the last record that counted the thread's switches.
   uint64_t counted_at;
@@ -132,13 +131,13 @@ struct Thread : FastPathState {
   Table<Caller> callers;
   uint32_t slot;
   wire::ThreadSlot* shared;
+  std::atomic<uint64_t> sampled_unshared;  // stands in for ThreadSlot::last_sampled until then
   RecordOutlet outlet;
   wire::RingWriter verdicts;
   HeapState heap;
 
   // These are set as a thread takes the slot.
   uint32_t tid;
-  uint32_t proc_tid;  // its number in /proc
   wire::ThreadName name;
   OwnStack stack;
 
@@ -156,8 +155,8 @@ extern NEXUS_THREAD_LOCAL bool thread_has_ended;
 
 inline volatile nexus_thread* inline_thread() { return reinterpret_cast<nexus_thread*>(current_thread); }
 
-inline std::atomic_ref<uint64_t> last_sampled(Thread& thread) {
-  return std::atomic_ref(thread.calls.last_sampled);
+inline std::atomic<uint64_t>& last_sampled(Thread& thread) {
+  return thread.shared != nullptr ? thread.shared->last_sampled : thread.sampled_unshared;
 }
 
 // These survive fork, unlike the Thread before them.
@@ -167,6 +166,9 @@ inline Scope* scopes_of(Thread& thread) {
 
 // Gives the calling thread a slot, or returns null with a warning. Signals must be blocked. Lock-free.
 Thread* adopt_thread();
+// Has libc tell of the calling thread's end. Returns false if it cannot without allocating. Safe in signal handlers.
+bool ask_for_thread_end();
+
 // Frees the calling thread's slot. Signals must be blocked.
 void release_thread(Thread& thread);
 // Makes the calling thread one that Nexus has not met.

@@ -1,31 +1,32 @@
 #include "probe/cpu/handler.h"
 
+#include "probe/core/futex.h"
 #include "probe/core/thread.h"
+#include "probe/cpu/actions.h"
+#include "probe/cpu/held_locks.h"
 #include "probe/cpu/readings.h"
+#include "probe/cpu/signal_stack.h"
 #include "probe/cpu/timers.h"
 #include "probe/demand/demand.h"
 #include "probe/unwind/capture.h"
-#include "probe/wall/held_locks.h"
 
 namespace nexus::probe {
 namespace {
 
-enum class Source : uint8_t { Tick, RequestedTimer, WakeUp, Forked, Perf, PerfOnce, Host };
+enum class Source : uint8_t { Tick, RequestedTimer, Forked, Perf, PerfOnce, Host };
 
 Source source_of(const siginfo_t& info) {
-  // Only a real-time signal can be shared with the program, whose own descriptors may send these codes.
-  if (!wire::is_real_time(program.setup.signal)) {
+  // Only such a signal can be shared with the program, whose own descriptors may send these codes.
+  if (!wire::is_programs_real_time(program.setup.signal)) {
     if (info.si_code == POLL_IN) return Source::Perf;
     if (info.si_code == POLL_HUP) return Source::PerfOnce;
   }
-  if (info.si_code != SI_TIMER && info.si_code != SI_QUEUE) return Source::Host;
+  if (info.si_code != SI_TIMER) return Source::Host;
   switch (static_cast<wire::SignalValue>(reinterpret_cast<uint64_t>(info.si_value.sival_ptr))) {
     case wire::SignalValue::Tick:
       return Source::Tick;
     case wire::SignalValue::RequestedTimer:
       return Source::RequestedTimer;
-    case wire::SignalValue::WakeUp:
-      return Source::WakeUp;
     case wire::SignalValue::Forked:
       return Source::Forked;
   }
@@ -34,28 +35,26 @@ Source source_of(const siginfo_t& info) {
 
 uint64_t first_word(const sigset_t& set) { return *reinterpret_cast<const unsigned long*>(&set); }
 
+KernelAction take_host_action() {
+  std::atomic<uint32_t>& word = process().action_lock;
+  while (!acquire(word, sys::kSecond)) {
+  }
+  const KernelAction action = program.host_action;
+  if ((action.flags & SA_RESETHAND) != 0) program.host_action.handler = 0;
+  release(word);
+  return action;
+}
+
 // Does what the kernel would have done without Nexus.
 void pass_to_host(int signal, siginfo_t* info, ucontext_t& context) {
-  struct sigaction& action = program.host_action;
-  const auto handler = action.sa_handler;
-  if (handler == SIG_IGN) return;
-  if (handler == SIG_DFL) {
-    if (signal == SIGURG || signal == SIGWINCH || signal == SIGCHLD || signal == SIGCONT) return;
-    const uint64_t default_action[4] = {};
-    sys::call(SYS_rt_sigaction, signal, default_action, 0, 8);
-    sys::call(SYS_tgkill, sys::process_id(), sys::thread_id(), signal);
-    return;
-  }
-  const uint64_t mask = first_word(context.uc_sigmask) | first_word(action.sa_mask) |
-                        ((action.sa_flags & SA_NODEFER) != 0 ? 0 : sys::signal_bit(signal));
-  const auto with_info = action.sa_sigaction;
-  if ((static_cast<unsigned>(action.sa_flags) & SA_RESETHAND) != 0) action.sa_handler = SIG_DFL;
+  const KernelAction action = take_host_action();
+  if (is_ignored(signal, action)) return;
+  if (!action.has_handler()) return raise_by_default(signal);
+  const uint64_t mask = first_word(context.uc_sigmask) | action.mask |
+                        ((action.flags & SA_NODEFER) != 0 ? 0 : sys::signal_bit(signal));
   sys::call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, 0, 8);
-  if ((action.sa_flags & SA_SIGINFO) != 0) {
-    with_info(signal, info, &context);
-  } else {
-    handler(signal);
-  }
+  // The kernel too passes all three arguments to either kind of handler.
+  reinterpret_cast<void (*)(int, siginfo_t*, void*)>(action.handler)(signal, info, &context);
 }
 
 bool should_rest(const Thread& thread) {
@@ -65,10 +64,19 @@ bool should_rest(const Thread& thread) {
   return !window_wants_samples() && (sampling_is_over() || (!in_scope && is_unwanted));
 }
 
-// For a thread that is outside every scope and was found by the collector.
+// The signals of a real-time number queue while the thread blocks them, and all but the first tell nothing.
+bool was_queued(Thread& thread) {
+  const uint64_t now = count_in_handler();
+  const uint64_t gap_ns = counts_to_ns(since(std::exchange(thread.cpu.perf_signalled_at, now), now));
+  return gap_ns < sampling_period_ns() / 2;
+}
+
+// For a thread that is outside every scope, and that a perf event or its standby timer has reached.
 void take_first_sample(Thread& thread, Source source, const wire::Registers& registers) {
   thread.cpu.is_for_window = listens();
-  if (source == Source::Tick || should_rest(thread)) return;
+  const bool is_wanted = source == Source::Perf || source == Source::PerfOnce || process().has_all_threads ||
+                         window_wants_samples() || was_seen_holding_lock(thread);
+  if (!is_wanted || should_rest(thread) || !share_thread(thread)) return;
   const Observation first = observe_fully(thread, wire::RecordKind::FirstSample);
   capture(thread, registers, first);
   // A brief thread gets no more than that, or its last moments would weigh more than its first.
@@ -93,15 +101,10 @@ void take_sample(Thread& thread, Source source, const wire::Registers& registers
 }
 
 Thread* meet_thread() {
-  Thread* thread = current_thread;
-  if (thread->tid == 0) {
-    thread = thread_has_ended ? nullptr : adopt_thread();
-    // glibc keeps the first 32 keys in the thread's control block, and allocates for the others.
-    if (thread != nullptr && program.has_thread_key && program.thread_key < 32) {
-      pthread_setspecific(program.thread_key, thread);
-    }
-  }
-  return thread != nullptr && share_thread(*thread) ? thread : nullptr;
+  if (current_thread->tid != 0) return current_thread;
+  Thread* thread = thread_has_ended ? nullptr : adopt_thread();
+  if (thread != nullptr) ask_for_thread_end();
+  return thread;
 }
 
 }  // namespace
@@ -119,16 +122,24 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
   const Source source = source_of(*info);
   if (source == Source::Host) return pass_to_host(signal, info, interrupted);
+  ensure_signal_stack(&interrupted);
   if (source == Source::Forked) return program.on_busy_child(cpu::interrupted(interrupted));
   if (!process().takes_signals.load(std::memory_order_acquire)) return;
-
   serve_timer_requests();
-  if (source == Source::WakeUp) return;
   if (source == Source::RequestedTimer) delete_requested_timer(info->si_timerid);
   Thread* thread = meet_thread();
-  if (thread == nullptr) return;
+  if (thread == nullptr || (source == Source::Perf && was_queued(*thread))) return;
   (thread->cpu.armed ? take_sample : take_first_sample)(*thread, source, cpu::interrupted(interrupted));
+  if (!thread->cpu.armed) stand_by(*thread);
   report_held_locks(*thread, cpu::interrupted(interrupted));
+}
+
+void meet_new_thread() {
+  const Process* self = current_process.load();
+  if (self == nullptr || !self->takes_signals.load(std::memory_order_acquire) || !threads_need_standby())
+    return;
+  const sys::BlockedSignals blocked;
+  if (Thread* thread = meet_thread(); thread != nullptr && !thread->cpu.armed) stand_by(*thread);
 }
 
 }  // namespace nexus::probe

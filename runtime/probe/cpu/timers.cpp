@@ -69,12 +69,22 @@ void delete_if_left_behind(std::atomic<uint64_t>& entry) {
     replace_timer(entry, unanswered, 0);
 }
 
+// Returns false if the thread has no timer. The kernel gives no timer the id of one that was deleted just now.
+bool hasten(const Thread* thread) {
+  if (thread == nullptr || !thread->cpu.has_timer) return false;
+  set_timer(thread->cpu.timer, kNextTick);
+  return true;
+}
+
 void serve_request(uint32_t tid, uint32_t number) {
   Process& self = process();
   delete_if_left_behind(self.requested_timers[(number - 16) % wire::kTimerRequests]);
-  // A thread that sleeps through one window after another would get a timer for each.
+  for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
+    if (self.owners[slot].load(std::memory_order_relaxed) == tid && hasten(self.slots[slot].load())) return;
+  }
+  // A thread that sleeps on would get a timer for each request.
   for (std::atomic<uint64_t>& entry :
-       std::span(self.requested_timers, listens() ? wire::kTimerRequests : 0)) {
+       std::span(self.requested_timers).first(std::min<size_t>(number, wire::kTimerRequests))) {
     if (const uint64_t older = entry.load(); older != 0 && older >> 32 == tid) replace_timer(entry, older, 0);
   }
   signal_at_next_tick(tid, self.requested_timers[number % wire::kTimerRequests]);
@@ -133,11 +143,31 @@ void serve_timer_requests() {
   shared().timer_requests_served.store(timers_requested);
 }
 
-void signal_holder(uint32_t tid) {
-  std::atomic<uint64_t>* const entries = process().requested_timers + wire::kTimerRequests;
-  if (entries[tid % kHolderTimers].load() >> 32 == tid) return;
-  for (size_t index = 0; index < kHolderTimers; ++index) delete_if_left_behind(entries[index]);
-  signal_at_next_tick(tid, entries[tid % kHolderTimers]);
+// A perf event is refused for a program that is not dumpable, as after it has dropped root.
+bool threads_need_standby() {
+  const Process& self = process();
+  return listens() || self.follows_locks ||
+         (self.has_all_threads &&
+          (shared().has_perf.load() == 0 || sys::call(SYS_prctl, PR_GET_DUMPABLE) != 1));
+}
+
+void stand_by(Thread& thread) {
+  // While perf events work, a thread need only notice that they no longer do.
+  constexpr uint64_t kSlowStandby = 100 * sys::kMillisecond;
+  Process& self = process();
+  if (self.exiting.load(std::memory_order_relaxed) || !threads_need_standby()) return;
+  if (!thread.cpu.has_timer)
+    thread.cpu.has_timer = create_timer(thread.tid, wire::SignalValue::Tick, thread.cpu.timer);
+  const bool files_want_it = (self.follows_locks || self.has_all_threads) &&
+                             shared().idle.load(std::memory_order_relaxed) == 0 && !sampling_is_over();
+  if (thread.cpu.has_timer && (files_want_it || listens()))
+    set_timer(thread.cpu.timer, files_want_it || shared().has_perf.load() == 0 ? kNextTick : kSlowStandby);
+}
+
+void signal_all_threads() {
+  Process& self = process();
+  for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;)
+    hasten(self.slots[slot].load());
 }
 
 void delete_requested_timer(int timer) {

@@ -1,6 +1,8 @@
 // CPU-time timers. Current kernels signal them as the thread returns to user code, so they cut no wait short.
-// Each fires once and the handler sets it again, so a program that takes the signal over is not flooded.
-// Signals must be blocked.
+// Each fires once and the handler sets it again. Signals must be blocked.
+//
+// Only the program itself can make such a timer, and no other signal could wake one of its threads for that without
+// harm. So a thread that may be wanted later, and that no perf event can reach, keeps its timer on standby.
 #pragma once
 
 #include <cstdint>
@@ -21,10 +23,15 @@ void delete_timer(Thread& thread);
 // Signals the calling thread once, after it has run for `cpu_ns`. Call delete_timer() before arm().
 void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value);
 
+// Whether threads that are not sampled need a timer all the same.
+bool threads_need_standby();
+// Has the calling thread, which is not sampled, ask again after some CPU time whether it is wanted.
+void stand_by(Thread& thread);
+// Sets every thread's timer for the next tick.
+void signal_all_threads();
+
 // Gives a timer to each thread that the collector has found and cannot reach itself.
 void serve_timer_requests();
-// Does the same for a lock's holder that the watcher has found, unless that has such a timer already.
-void signal_holder(uint32_t tid);
 void delete_requested_timer(int timer);
 
 }  // namespace nexus::probe

@@ -31,7 +31,6 @@ inline uint64_t demanded(std::atomic<uint64_t> wire::Demand::* period) {
 }
 
 inline bool window_wants_samples() { return demanded(&wire::Demand::period_ns) != 0; }
-inline bool window_counts_waits() { return demanded(&wire::Demand::look_period_ns) != 0; }
 
 // The shortest that any function or window asks for, or 0.
 inline uint64_t sampling_period_ns() {

@@ -1,42 +1,31 @@
-// The trace sites of scope macros, which are in no table. With `listen` they are noted as they are met, so that a request can wake them.
+// With `listen`: the trace sites that the program has passed. The collector reads the list to find those that a request
+// wants to wake.
 #pragma once
 
 #include <nexus/abi.h>
 
 #include <atomic>
-#include <cstdint>
 
-#include "probe/core/notes.h"
+#include "wire/demand.h"
 
 namespace nexus::probe {
 
-struct MetSite {
-  nexus_site* site;
+struct MetSite : wire::MetSite {
   // By these it is told from what another library has put at its address.
-  const char* name;
+  const char* own_name;
   const char* const* arguments;
-  const MetSite* earlier;
-  const MetSite* next_in_bucket;
+  MetSite* next_in_bucket;
+
+  bool is_woken;  // its site has a state that only a request has given it
+  std::atomic<uint64_t>
+      recalled;  // of a site that stays new: a ticket plus one, above the state that it has had since
 };
-extern constinit std::atomic<const MetSite*> latest_met_site;
 
-// Runs under Process::lock.
-void note_met_site(nexus_site& site);
-
-// Those that are still loaded. It takes the loader's lock.
-template <class Visit>
-void for_each_met_site(Visit visit) {
-  for_each_loaded([&](uint64_t bias, Segments segments) {
-    for (const MetSite* met = latest_met_site.load(); met != nullptr; met = met->earlier) {
-      nexus_site& site = *met->site;
-      if (is_loaded(segments, reinterpret_cast<uint64_t>(&site) - bias, sizeof(nexus_inline_site),
-                    PF_R | PF_W) &&
-          site.name == met->name && site.arguments == met->arguments &&
-          __atomic_load_n(&site.state, __ATOMIC_RELAXED) != NEXUS_SITE_NEW) {
-        visit(site);
-      }
-    }
-  });
-}
+// Null if the site has not been met. Lock-free.
+MetSite* find_met_site(const nexus_site& site);
+// Null if there is no memory. Runs under Process::lock.
+MetSite* note_met_site(const nexus_site& site);
+// The start of the list, or null.
+MetSite* latest_met_site();
 
 }  // namespace nexus::probe

@@ -1,80 +1,77 @@
 #include "probe/demand/waking.h"
 
 #include <algorithm>
-#include <bitset>
 #include <cstring>
 
 #include "options/glob.h"
-#include "probe/core/lock.h"
-#include "probe/core/process.h"
-#include "probe/core/process_lock.h"
 #include "probe/core/sites.h"
+#include "probe/demand/demand.h"
 #include "probe/demand/met_sites.h"
+#include "probe/launch/session.h"
 
 namespace nexus::probe {
 namespace {
 
-using Places = std::bitset<wire::kMaxWindows>;
-
-// Under Process::lock.
-constinit Globs in_effect{};
-
-Places places_that_match(const nexus_site& site) {
-  const std::string_view name = name_of(site);
-  const auto kind =
-      site.default_file != nullptr ? wire::Glob::Kind::Functions : wire::Glob::Kind::TracePoints;
-  Places places;
-  for (size_t place = 0; place < places.size(); ++place)
-    places[place] = in_effect[place].kind == kind && options::glob_matches(in_effect[place].text, name);
-  return places;
+bool is_requested(const wire::Demand& wanted, const MetSite& met) {
+  return std::ranges::any_of(wanted.globs, [&](const auto& text) {
+    // The original may change at any moment.
+    char glob[wire::kGlobSize];
+    std::memcpy(glob, text, sizeof glob);
+    return glob[0] != '\0' && options::glob_matches({glob, strnlen(glob, sizeof glob)},
+                                                    {reinterpret_cast<const char*>(met.name), met.name_size});
+  });
 }
+
+uint64_t stamp_of(uint32_t ticket) { return uint64_t{ticket + 1} << 32; }
 
 }  // namespace
 
-void apply_globs(const Globs& globs) {
-  const auto has = [&](wire::Glob::Kind kind) {
-    return std::ranges::count(globs, kind, &wire::Glob::kind) != 0;
-  };
-  const bool wakes = has(wire::Glob::Kind::TracePoints);
-  if (!wakes && !program.has_woken_sites && !has(wire::Glob::Kind::Functions)) return;
-
-  const ForksHeldOff held_off;
-  {
-    // No fork is under way, so there is none to give way to.
-    const Locked locked(process().lock);
-    std::memcpy(in_effect, globs, sizeof in_effect);
-    program.has_woken_sites = wakes;
-    process().wakes_sites.store(wakes);
-  }
-  Places matched;
-  const auto apply = [&](nexus_site& site) {
-    if (!is_inline(site)) return;
-    const Locked locked(process().lock);
-    const Places places = places_that_match(site);
-    if (site.default_file == nullptr) {
-      places.any() ? wake_trace_site(site) : restore_trace_site(site);
-    } else if (__atomic_load_n(&site.state, __ATOMIC_RELAXED) == NEXUS_SITE_DORMANT) {
-      return;
+uint32_t resolve_trace_site_on_demand(nexus_site& site) {
+  const bool is_new = __atomic_load_n(&site.state, __ATOMIC_RELAXED) == NEXUS_SITE_NEW;
+  wire::Demand* wanted = is_new && is_inline(site) && start_session() ? demand() : nullptr;
+  MetSite* met = wanted != nullptr ? note_met_site(site) : nullptr;
+  if (met == nullptr) return resolve_trace_site(site);
+  wanted->latest_met_site.store(reinterpret_cast<uint64_t>(latest_met_site()));
+  const uint32_t own_state = state_of_trace_site(site, false);
+  // No request changes a site that is awake and timed.
+  const bool can_settle =
+      (own_state & kTimedTrace) != 0 || (met->is_lasting != 0 && wanted->writes_sites.load() != 0);
+  for (;;) {
+    const uint32_t ticket = wanted->ticket.load();
+    const uint32_t state = is_requested(*wanted, *met) ? state_of_trace_site(site, true) : own_state;
+    if (!can_settle) {
+      if (state != NEXUS_SITE_DORMANT) tell_where_threads_are(site);
+      met->recalled.store(stamp_of(ticket) | state);
+      return state;
     }
-    matched |= places;
-  };
-  for_each_site(apply);
-  for_each_met_site(apply);
-  for (size_t place = 0; place < matched.size(); ++place)
-    shared().demand.matches[place].store(static_cast<uint32_t>(matched[place]));
+    met->is_woken = state != own_state;
+    set_state(site, state);
+    // The collector may have made the site new just before that.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    if (wanted->ticket.load() == ticket) return state;
+  }
 }
 
-uint32_t resolve_trace_site_on_demand(nexus_site& site) {
-  const bool wakes = process().wakes_sites.load();
-  // A child of fork may have no watcher to put the points to sleep that were awake in its parent.
-  if (!wakes) restore_trace_site(site);
-  if (__atomic_load_n(&site.state, __ATOMIC_RELAXED) == NEXUS_SITE_NEW && is_inline(site)) {
-    // Only the plugin gives a symbol.
-    if (site.symbol == nullptr) note_met_site(site);
-    resolve_trace_site(site);
-    if (wakes && places_that_match(site).any()) wake_trace_site(site);
+uint32_t recall_trace_state(const nexus_site& site) {
+  const wire::Demand* wanted = demand();
+  const MetSite* met = wanted != nullptr ? find_met_site(site) : nullptr;
+  if (met == nullptr) return NEXUS_SITE_NEW;
+  const uint64_t state = met->recalled.load() ^ stamp_of(wanted->ticket.load(std::memory_order_relaxed));
+  // A library that is loaded again has a site that knows nothing yet.
+  return state >> 32 == 0 && (state == NEXUS_SITE_DORMANT || has_been_awake(site))
+             ? static_cast<uint32_t>(state)
+             : NEXUS_SITE_NEW;
+}
+
+void inherit_met_sites() {
+  wire::Demand* wanted = demand();
+  const bool is_written = wanted != nullptr && wanted->writes_sites.load() != 0;
+  for (MetSite* met = latest_met_site(); met != nullptr; met = reinterpret_cast<MetSite*>(met->earlier)) {
+    if (met->recalled.load() != 0) met->recalled.store(0);
+    if (met->is_lasting != 0 && (met->is_woken || !is_written))
+      set_state(*reinterpret_cast<nexus_site*>(met->site), NEXUS_SITE_NEW);
   }
-  return resolve_trace_site(site);
+  if (wanted != nullptr) wanted->latest_met_site.store(reinterpret_cast<uint64_t>(latest_met_site()));
 }
 
 }  // namespace nexus::probe

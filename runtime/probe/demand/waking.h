@@ -1,20 +1,22 @@
-// Holds the requests' globs against the program's sites, and wakes the trace points that they match.
+// With `listen`: how a trace point follows the requests' globs.
+//
+// A site's state is settled as usual, and at a request's edges the collector makes the sites that it matches new again. A
+// site that the collector cannot safely write to, as in a library that may be unloaded, stays new, and each call asks.
 #pragma once
 
 #include <nexus/abi.h>
 
 #include <cstdint>
 
-#include "wire/demand.h"
-
 namespace nexus::probe {
 
-using Globs = wire::Glob[wire::kMaxWindows];
-
-// For the watcher. Points that no glob matches go back to what the options have made of them.
-void apply_globs(const Globs& globs);
-
-// Takes the place of resolve_trace_site() while a program listens. Runs under Process::lock.
+// Takes the place of resolve_trace_site(). Runs under Process::lock.
 uint32_t resolve_trace_site_on_demand(nexus_site& site);
+
+// The state of a site that stays new, or NEXUS_SITE_NEW if it must be resolved again. Lock-free.
+uint32_t recall_trace_state(const nexus_site& site);
+
+// In a child of fork, which knows nothing of its parent's requests.
+void inherit_met_sites();
 
 }  // namespace nexus::probe

@@ -100,16 +100,14 @@ Thread* adopt_allocating_thread() {
   const sys::BlockedSignals blocked;
   if (current_thread->tid != 0) return current_thread;
   Thread* thread = adopt_thread();
-  // glibc keeps the first 32 keys in the thread's control block, and allocates for the others.
-  if (thread != nullptr && program.has_thread_key && program.thread_key < 32)
-    pthread_setspecific(program.thread_key, thread);
+  if (thread != nullptr) ask_for_thread_end();
   return thread;
 }
 
 // Returns the calling thread with its state up to date, or null if nothing is recorded for it.
 [[gnu::noinline]] Thread* catch_up_with_epoch(const wire::Registers& caller) {
   // A child of fork cannot wait for its first sample, or its sums would not be exact.
-  if (current_thread->calls.inherited && program.setup.programs_signal == 0 &&
+  if (current_thread->calls.inherited && !wire::is_programs_real_time(program.setup.signal) &&
       inherits_memory_scope(*current_thread)) {
     program.on_busy_child(caller);
   }

@@ -11,7 +11,6 @@
 #include "probe/heap/allocations.h"
 #include "probe/heap/install.h"
 #include "probe/heap/window.h"
-#include "probe/launch/whole_program.h"
 
 namespace nexus::probe {
 namespace {
@@ -63,8 +62,6 @@ void hook_heap_if_asked() {
   if (!mentions_memory_or_listen()) return;
   const SettingUp setting_up;
   if (!start_process()) return;
-  // The hooks would look like an allocator of the program's own.
-  note_allocator();
   const bool follows_heap = program.setup.listen.follows_heap != 0;
   if (follows_heap) heap_window.interval = process_settings().memory.interval;
   if (follows_heap || wants_memory()) {

@@ -1,5 +1,4 @@
-// How the collector and the watcher let go of what they inherit from the thread that starts them. Raw system
-// calls only.
+// How the collector lets go of what it inherits from the thread that starts it. Raw system calls only.
 #pragma once
 
 #include <sched.h>
@@ -14,7 +13,6 @@
 
 namespace nexus::probe {
 
-// For a thread or process with a descriptor table of its own.
 inline void close_from(unsigned first) {
   if (sys::call(SYS_close_range, first, ~0U, 0) == 0) return;
   // Before Linux 5.9, and in gVisor. A container's limit is often a million, and trying each number takes a second.
@@ -30,15 +28,6 @@ inline void close_from(unsigned first) {
   for (uint64_t descriptor = first; descriptor < limit; ++descriptor) {
     sys::call(SYS_close, descriptor);
   }
-}
-
-// With descriptors of its own, a thread neither takes the program's numbers nor loses its files to close().
-inline bool leave_descriptor_table() {
-  constexpr unsigned kUnshare = 2;
-  if (sys::call(SYS_close_range, 0, ~0U, kUnshare) == 0) return true;
-  if (sys::call(SYS_unshare, CLONE_FILES) != 0) return false;
-  close_from(0);
-  return true;
 }
 
 // Beside a pinned or real-time thread, a helper would either delay it or never run.

@@ -13,7 +13,6 @@
 #include "probe/demand/listen.h"
 #include "probe/launch/session.h"
 #include "probe/launch/whole_program.h"
-#include "probe/wall/watcher.h"
 
 namespace nexus::probe {
 namespace {
@@ -25,7 +24,7 @@ void before_fork() {
   begin_fork();
 }
 
-// No thread can be started here: this may be a signal handler, or a fork handler under the allocator's lock.
+// This may be a signal handler, or a fork handler under the allocator's lock.
 void take_over(const wire::Registers* interrupted) {
   const SettingUp setting_up;
   process().is_taking_over = true;
@@ -56,11 +55,8 @@ void inherit_scopes(const Scope* parents) {
   }
   Thread& thread = *current_thread;
   if (!thread.calls.inherited) return;
-  // A daemon makes no call that could start the watcher later.
-  if (whole != nullptr && program.profiled.at(whole->function)->info.wall != 0 && uses_libc_malloc())
-    watch_thread(thread);
-  // A child often resets all handlers before it execs, and Nexus's spare signal would then kill it.
-  if (program.setup.programs_signal != 0) return;
+  // A child often resets all handlers before it execs, and such a signal would then kill it.
+  if (wire::is_programs_real_time(program.setup.signal)) return;
   // A child of a whole program may become a daemon whose first thread never runs again.
   process().starts_at_fork = whole != nullptr;
   if (whole != nullptr) return take_over(nullptr);
@@ -80,6 +76,7 @@ void start_child() {
   }
   self->lock.store(0);
   self->forks.store(0);
+  self->action_lock.store(0);
   end_fork();
   if (was_known) std::memset(static_cast<void*>(&parent), 0, sizeof parent);
   inherit_scopes(was_known ? scopes_of(parent) : nullptr);

@@ -15,15 +15,16 @@
 #include "probe/core/readiness.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/handler.h"
+#include "probe/cpu/signal_stack.h"
 #include "probe/cpu/timers.h"
 #include "probe/demand/listen.h"
 #include "probe/heap/heap.h"
+#include "probe/hooks/libc_hooks.h"
 #include "probe/launch/fork.h"
 #include "probe/launch/session.h"
 #include "probe/launch/unmatched_globs.h"
 #include "probe/launch/whole_program.h"
 #include "probe/trace/trace_calls.h"
-#include "probe/wall/watcher.h"
 
 namespace nexus::probe {
 namespace {
@@ -39,15 +40,15 @@ void close_all_scopes(Thread& thread, bool fibers_go_on) {
 }
 
 void on_thread_end(void* value) {
+  // Setting the key again puts this off until the destructors of the program's keys have run.
+  if (value != &program && pthread_setspecific(program.thread_key, &program) == 0) return;
+  release_signal_stack();
   Thread& thread = *current_thread;
   if (thread.tid == 0) return;
-  // Setting the key again puts this off until the destructors of the program's keys have run.
-  if (value == &thread && pthread_setspecific(program.thread_key, &program) == 0) return;
   close_traced_calls(thread);
   const SettingUp setting_up;
   stop_sampling(thread);
   close_all_scopes(thread, true);
-  unwatch_thread(thread);
   // The whole program's call outlives a main thread that ends first, and keeps its slot.
   if (innermost_scope(&thread) == nullptr) release_thread(thread);
 }
@@ -94,10 +95,9 @@ void add_exit_handler() {
 [[gnu::constructor(101)]] void on_load() {
   note_ready();
   note_loading();
-  watch_forks();
   add_exit_handler();
   at_quick_exit(finish_recording);
-  keep_watcher_while_thread_lives();
+  hook_libc();
   hook_heap_if_asked();
   enter_whole_program();
   listen_if_asked();

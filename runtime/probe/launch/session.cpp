@@ -171,6 +171,11 @@ bool start_session() {
   return !self.start_failed;
 }
 
+void let_collector_see_sleeps() {
+  const auto collector = static_cast<int>(shared().collector_pid.load());
+  if (shared().needs_ptracer.load() != 0 && collector > 0) sys::call(SYS_prctl, PR_SET_PTRACER, collector);
+}
+
 void unmap_session(Process& parent) {
   for (std::atomic<char*>& chunk : parent.chunks) {
     if (char* start = chunk.exchange(nullptr)) sys::call(SYS_munmap, start, kChunkSize);

@@ -13,6 +13,10 @@ namespace nexus::probe {
 // Starts this process's collector, if it has none yet. False, after one warning, if that cannot be done.
 // Under Process::lock.
 bool start_session();
+// Under Yama a process may see where another sleeps only with that one's leave. A process can give it to one other, so it
+// does so only if the collector needs it.
+void let_collector_see_sleeps();
+
 // In a child of fork, for kernels and emulators that ignore the advice to leave the mapping out.
 void unmap_session(Process& parent);
 

@@ -112,7 +112,7 @@ void pop(Thread& thread, EventKind kind) {
 bool release_if_stale(Thread& thread, uint64_t frame) {
   TraceState& trace = thread.trace;
   const bool is_stale = trace.has_writer() && frame >= trace.writer && thread.stack.contains(frame) &&
-                        thread.stack.contains(trace.writer) && !sys::is_on_alternate_stack();
+                        thread.stack.contains(trace.writer) && !sys::is_on_alternate_stack(frame);
   if (is_stale) end_event(trace);
   return is_stale;
 }
@@ -158,6 +158,7 @@ void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, EventKind
 
 [[gnu::noinline]] void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind kind) {
   uint32_t state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
+  if (state == NEXUS_SITE_NEW && listens()) state = recall_trace_state(*site);
   if (state == NEXUS_SITE_DORMANT || is_setting_up) return;
   if (state == NEXUS_SITE_NEW || !current_thread->trace.ready) {
     if (state != NEXUS_SITE_NEW && current_thread->tid != 0 && process().start_failed) return;

@@ -84,12 +84,7 @@ RecordBuilder::RecordBuilder(RecordOutlet& outlet, wire::RecordKind kind, uint32
 bool RecordBuilder::add_scopes(const Thread* thread, bool files_want_samples, const Scope* ended) {
   auto& scopes = *reinterpret_cast<wire::RecordScope(*)[wire::kMaxRecordScopes]>(end_);
   size_t count = files_want_samples ? list_scopes(thread, header_.time, scopes, ended) : 0;
-  if (const wire::Demand* wanted = demand(); wanted != nullptr && window_wants_samples()) {
-    count = std::min(count, wire::kMaxRecordScopes - 2);
-    scopes[count++] = {wire::kWindowScope, wire::Relation::Other, 0, 0, 0, 0, 0};
-    if (window_counts_waits())
-      scopes[count++] = {wire::kWallWindowScope, wire::Relation::Other, 0, wanted->wall_call.load(), 0, 0, 0};
-  }
+  if (const wire::Demand* wanted = demand()) count = wire::add_request_scopes(*wanted, scopes, count);
   header_.scopes = static_cast<uint8_t>(count);
   end_ += count * kScopeWords;
   code_ = end_;

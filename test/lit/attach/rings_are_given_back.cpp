@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "collector.h"
+#include "deaf.h"
 
 void work_until_rings_are(bool held) {
   const double deadline = wall_ms() + 20'000;
@@ -17,9 +18,7 @@ void work_until_rings_are(bool held) {
 [[nexus::profile]] void serve() {
   for (int round = 0; round < 2; ++round) {
     std::thread([] {
-      sigset_t all;
-      sigfillset(&all);
-      pthread_sigmask(SIG_BLOCK, &all, nullptr);
+      mask_all_signals(SIG_BLOCK);
       work_until_rings_are(true);
     }).join();
     work_until_rings_are(false);

@@ -13,7 +13,7 @@
 #include <csignal>
 #include <thread>
 
-#include "truth.h"
+#include "deaf.h"
 
 OWN_FRAME void inside() { spin(1'000'000); }
 OWN_FRAME void between() { spin(1'000'001); }
@@ -25,9 +25,7 @@ template <class Work>
 void on_worker(Work work) {
   std::thread([&] {
     pthread_setname_np(pthread_self(), "worker");
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    mask_all_signals(SIG_BLOCK);
     work();
   }).join();
 }

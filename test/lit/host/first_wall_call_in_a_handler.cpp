@@ -1,6 +1,6 @@
-// Starting a thread allocates, and a handler may have interrupted malloc. The watcher waits for a later call.
+// A handler may have interrupted malloc, so a first call there allocates nothing. Its sleep is seen all the same.
 // RUN: %{cxx} -O2 -fno-builtin %s %{link} && ./a.out > truth && %{judge} work.pb
-// EXPECT: stat("calls") == 3 and near(ms("*nanosleep*", state="blocked"), slept, 0.1)
+// EXPECT: stat("calls") == 1 and near(ms("*nanosleep*", state="blocked"), slept, 0.1)
 #include <csignal>
 
 #include "truth.h"
@@ -20,7 +20,6 @@ extern "C" void* calloc(size_t nmemb, size_t size) {
 }
 
 [[nexus::profile("clock=wall")]] void work() {
-  if (in_handler != 0) return;
   const double start = wall_ms();
   usleep(500'000);
   tell("slept", wall_ms() - start);
@@ -32,7 +31,6 @@ int main() {
     work();
     in_handler = 0;
   });
+  printf("ready=1\n");
   raise(SIGUSR1);
-  raise(SIGUSR1);
-  work();
 }

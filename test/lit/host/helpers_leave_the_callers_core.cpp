@@ -1,6 +1,8 @@
-// The collector and the watcher do not inherit the pinning or real-time priority of the thread that starts them.
+// The collector and its watcher do not inherit the pinning or real-time priority of the thread that starts them.
 // RUN: %{cxx} -O2 %s %{link} && ./a.out
 #include <sched.h>
+
+#include <filesystem>
 
 #include "collector.h"
 
@@ -17,8 +19,9 @@ int main() {
   const int policy = sched_setscheduler(0, SCHED_FIFO, &priority) == 0 ? SCHED_FIFO : sched_getscheduler(0);
   work();
 
-  const auto& header = *reinterpret_cast<nexus::wire::Header*>(shared_memory().start);
-  for (const pid_t helper : {collector_pid(), static_cast<pid_t>(header.watcher_tid)}) {
+  for (const auto& task :
+       std::filesystem::directory_iterator("/proc/" + std::to_string(collector_pid()) + "/task")) {
+    const pid_t helper = std::stoi(task.path().filename());
     cpu_set_t cpus{};
     REQUIRE(sched_getaffinity(helper, sizeof cpus, &cpus) == 0 && CPU_EQUAL(&cpus, &at_start));
     REQUIRE(sched_getscheduler(helper) != SCHED_FIFO);

@@ -1,15 +1,19 @@
 // REQUIRES: gperftools
 // RUN: %{cxx} -O2 %s %{link} -lprofiler
-// A handler from before the first call gets the program's own signals, and only those.
+// A handler gets the program's own signals, and only those.
 // RUN: ./a.out before && %{judge} work.pb
 // RUN: ./a.out alternate && %{judge} work.pb
 // RUN: ./a.out prof && %{judge} work.pb
 // RUN: ./a.out gperftools 2>&1 | grep -E 'PROFILE: interrupts/evictions/bytes = [1-9]' && %{judge} work.pb
+// RUN: ./a.out after && %{judge} work.pb
+// RUN: NEXUS_OPTIONS=sampler=timer ./a.out blocked && %{judge} work.pb
+// RUN: NEXUS_OPTIONS=signal=URG ./a.out before && %{judge} work.pb
 // EXPECT: near(ms("spins"), 500, 0.1)
 //
-// RUN: NEXUS_OPTIONS=sampler=timer ./a.out blocked 2>&1 | FileCheck %s --check-prefix=BLOCKS && %{judge} work.pb DEAF
+// A signal that the user has chosen is the program's if that blocks or takes it.
+// RUN: NEXUS_OPTIONS='signal=URG sampler=timer' ./a.out blocked 2>&1 | FileCheck %s --check-prefix=BLOCKS && %{judge} work.pb DEAF
 // BLOCKS: % is [unsampled]: some threads block signal 23
-// RUN: ./a.out after 2>&1 | FileCheck %s --check-prefix=TAKEN && %{judge} work.pb DEAF
+// RUN: NEXUS_OPTIONS=signal=URG ./a.out after 2>&1 | FileCheck %s --check-prefix=TAKEN && %{judge} work.pb DEAF
 // TAKEN: % is [unsampled]: signal 23 does not reach Nexus
 // DEAF: near(ms("[unsampled]"), 500, 0.2) and ms("spins") < 10
 // RUN: NEXUS_OPTIONS=signal=RTMIN+3 ./a.out after && %{judge} work.pb

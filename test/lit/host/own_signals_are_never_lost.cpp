@@ -2,10 +2,10 @@
 // RUN: %{cxx} -O2 %s %{link}
 // RUN: for sampler in auto timer; do for how in kill queue descriptor waited; do \
 // RUN:   NEXUS_OPTIONS="hz=20000 sampler=$sampler" ./a.out $how 23 > truth && %{judge} work.pb || exit; done; done
-// RUN: NEXUS_OPTIONS='hz=20000 signal=USR1' ./a.out kill 10 2>&1 > truth | FileCheck %s && %{judge} work.pb
-// CHECK: the program uses signal 10
-// A program that handles every signal has to share one.
+// RUN: NEXUS_OPTIONS='hz=20000 signal=USR1' ./a.out kill 10 > truth && %{judge} work.pb
 // RUN: for how in kill descriptor; do ./a.out $how 60 all > truth && %{judge} work.pb || exit; done
+// A real-time signal that the user has chosen is shared.
+// RUN: for how in kill descriptor; do NEXUS_OPTIONS=signal=60 ./a.out $how 60 > truth && %{judge} work.pb || exit; done
 // EXPECT: near(ms("receive"), cpu, 0.1)
 #include <fcntl.h>
 

@@ -1,5 +1,7 @@
 // No sample lands in a handler whose alternate stack has room for one signal frame only.
 // RUN: %{cxx} -O2 %s %{link} -Wl,-z,now && ./a.out > truth && %{judge} work.pb
+// That holds too for a stack and a handler that come after the first call.
+// RUN: ./a.out late > truth && %{judge} work.pb
 // EXPECT: near(ms(), total, 0.1)
 #include <sys/mman.h>
 
@@ -18,7 +20,10 @@ void handle(int /*signal*/) {
   burn(15);
 }
 
-[[nexus::profile]] void work() {
+void set_stack_and_handler();
+
+[[nexus::profile]] void work(bool sets_up) {
+  if (sets_up) set_stack_and_handler();
   const double start = thread_ms();
   for (int i = 0; i < 10; ++i) {
     raise(SIGUSR1);
@@ -27,7 +32,7 @@ void handle(int /*signal*/) {
   tell("total", thread_ms() - start);
 }
 
-int main() {
+void set_stack_and_handler() {
   constexpr size_t kGuard = 65536;
   auto* memory = static_cast<char*>(mmap(nullptr, 2 * kGuard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   lowest = memory + kGuard;
@@ -38,5 +43,9 @@ int main() {
   action.sa_handler = handle;
   action.sa_flags = SA_ONSTACK;
   sigaction(SIGUSR1, &action, nullptr);
-  work();
+}
+
+int main(int argc, char** /*argv*/) {
+  if (argc == 1) set_stack_and_handler();
+  work(argc > 1);
 }

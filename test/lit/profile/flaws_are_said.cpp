@@ -3,7 +3,7 @@
 // CLEAN: work.pb: 1 call
 // CLEAN-NOT: % is
 // RUN: NEXUS_OPTIONS=sampler=timer ./a.out blocks 2>&1 | FileCheck %s --check-prefix=UNSAMPLED
-// UNSAMPLED: {{[0-9.]+}}% is [unsampled]: some threads block signal 23; unblock it
+// UNSAMPLED: {{[0-9.]+}}% is [unsampled]: some threads block signal 32; unblock it
 // RUN: NEXUS_OPTIONS=hz=20000 ./a.out stops 2> said > truth && FileCheck %s --check-prefix=LOST < said && %{judge} work.pb
 // LOST: {{[0-9.]+}}% is [lost]: the collector fell behind; lower hz
 // EXPECT: near(ms(), cpu, 0.05) and stat("lost") > 0
@@ -28,6 +28,7 @@ void bare() {
 #include <string_view>
 
 #include "collector.h"
+#include "deaf.h"
 
 #ifdef USES_BARE
 void bare();
@@ -42,9 +43,7 @@ OWN_FRAME void callee() { burn(200); }
 [[nexus::profile]] void work(std::string_view how) {
   const double start = thread_ms();
   burn(200);
-  sigset_t all;
-  sigfillset(&all);
-  if (how == "blocks") pthread_sigmask(SIG_BLOCK, &all, nullptr), burn(200);
+  if (how == "blocks") mask_all_signals(SIG_BLOCK), burn(200);
   if (how == "calls") callee();
   if (how == "bare") repeat_for(200, bare);
   if (how == "stops") {

@@ -11,7 +11,7 @@
 #include <csignal>
 #include <thread>
 
-#include "truth.h"
+#include "deaf.h"
 
 [[nexus::profile("timing=off")]] [[nexus::trace]] void inner(int depth) {
   if (depth > 0) inner(depth - 1);
@@ -23,9 +23,7 @@ std::atomic<bool> done = false;
 
 void call_in_silence() {
   outer();
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  mask_all_signals(SIG_BLOCK);
   sock_filter kill_all = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
   const sock_fprog filter{1, &kill_all};
   REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&

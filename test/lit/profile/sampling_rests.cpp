@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "truth.h"
+#include "deaf.h"
 
 OWN_FRAME void own() { burn(150); }
 OWN_FRAME void helper() { burn(150); }
@@ -15,22 +15,10 @@ OWN_FRAME void helper() { burn(150); }
   own();
 }
 
-bool gets_signals() {
-  sigset_t urgent;
-  sigemptyset(&urgent);
-  sigaddset(&urgent, SIGURG);
-  pthread_sigmask(SIG_BLOCK, &urgent, nullptr);
-  burn(20);
-  sigset_t pending;
-  sigpending(&pending);
-  pthread_sigmask(SIG_UNBLOCK, &urgent, nullptr);
-  return sigismember(&pending, SIGURG) == 1;
-}
-
 int main() {
   rare();
-  REQUIRE(gets_signals());
-  for (int i = 0; gets_signals(); ++i) {
+  REQUIRE(is_signalled_within(20));
+  for (int i = 0; is_signalled_within(20); ++i) {
     REQUIRE(i < 100);
     usleep(200'000);
   }

@@ -1,11 +1,9 @@
 // A runtime and a collector that disagree on the shared memory say so once, and the program runs on.
 // This program, as a collector, changes the version that the runtime wrote and then starts the real one.
 // RUN: %{cxx} -O2 %s %{link} && cp a.out stand_in && export COLLECTOR=$(which nexus)
-// RUN: for version in 1 4294967295; do VERSION=$version NEXUS_OPTIONS=collector=$PWD/stand_in %{await} ./a.out > out 2> said \
+// RUN: for version in 1 3 4294967295; do VERSION=$version NEXUS_OPTIONS=collector=$PWD/stand_in %{await} ./a.out > out 2> said \
 // RUN:   && grep -x done out && test $(wc -l < said) = 1 && grep 'of different releases; nothing is recorded' said \
 // RUN:   && test ! -e work.pb || exit; done
-// A program may have an earlier runtime linked in.
-// RUN: VERSION=2 NEXUS_OPTIONS=collector=$PWD/stand_in %{await} ./a.out && nexus top work.pb | grep -E '^ +2 .* work$'
 #include <cstddef>
 
 #include "truth.h"

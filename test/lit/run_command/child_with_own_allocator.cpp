@@ -1,4 +1,4 @@
-// The allocator is still locked when the runtime hears of a fork, so no watcher can be started there.
+// The allocator is still locked when the runtime hears of a fork, so nothing may allocate there.
 // RUN: g++ -O2 %{includes} %s -o parent && nexus run --wall -o out.pb ./parent
 #include <pthread.h>
 #include <sys/wait.h>

@@ -10,7 +10,7 @@
 #include "truth.h"
 #include "wire/header.h"
 
-// The part that is in use.
+// The first part, which starts with the header.
 struct SharedMemory {
   char* start;
   char* end;
@@ -20,7 +20,8 @@ inline SharedMemory shared_memory() {
   FILE* maps = fopen("/proc/self/maps", "r");
   REQUIRE(maps != nullptr);
   char line[512];
-  while (fgets(line, sizeof line, maps) != nullptr && strstr(line, "memfd:nexus") == nullptr) {
+  while (fgets(line, sizeof line, maps) != nullptr &&
+         (strstr(line, "memfd:nexus") == nullptr || strstr(line, " 00000000 ") == nullptr)) {
   }
   fclose(maps);
   REQUIRE(strstr(line, "memfd:nexus") != nullptr);

@@ -6,21 +6,19 @@
 
 #include <csignal>
 
-#include "truth.h"
+#include "deaf.h"
 
 OWN_FRAME double afterwards() { return burn(60); }
 
 [[nexus::profile]] void work(double ms) {
   static char buffer[1 << 20];
   const int zeros = open("/dev/zero", O_RDONLY);
-  sigset_t all;
-  sigfillset(&all);
   burn(20);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  mask_all_signals(SIG_BLOCK);
   // A perf event fires only in user code, and most likely before the next tick.
   burn(2);
   repeat_for(ms, [&] { REQUIRE(read(zeros, buffer, sizeof buffer) > 0); });
-  pthread_sigmask(SIG_UNBLOCK, &all, nullptr);
+  mask_all_signals(SIG_UNBLOCK);
   tell("after", afterwards());
 }
 

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "truth.h"
+#include "deaf.h"
 
 double hearing = 0;
 double deaf = 0;
@@ -15,9 +15,7 @@ OWN_FRAME void blocks() { deaf += burn(3); }
 [[nexus::profile("out.pb", "threads=caller")]] void handle(bool is_deaf) { is_deaf ? blocks() : hears(); }
 
 void connect(bool is_deaf) {
-  sigset_t all;
-  sigfillset(&all);
-  if (is_deaf) pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  if (is_deaf) mask_all_signals(SIG_BLOCK);
   handle(is_deaf);
 }
 

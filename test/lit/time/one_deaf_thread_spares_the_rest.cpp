@@ -1,5 +1,5 @@
 // A thread that takes the sampling signal with sigwait does not end the sampling of threads that come later.
-// RUN: %{cxx} -O2 %s %{link} && ./a.out > truth && %{judge} work.pb
+// RUN: %{cxx} -O2 %s %{link} && NEXUS_OPTIONS=signal=URG ./a.out > truth && %{judge} work.pb
 // EXPECT: near(ms("afterwards"), later, 0.15) and ms("[unsampled]") + ms("handle_signals") > 200
 #include <csignal>
 #include <thread>

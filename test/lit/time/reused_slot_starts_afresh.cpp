@@ -10,7 +10,7 @@
 
 double elapsed_ms = 0;
 
-[[nexus::profile("clock=wall")]] void keeps_the_watcher() {}
+[[nexus::profile("clock=wall")]] void starts_the_watcher() {}
 [[nexus::profile("clock=wall", "timing=off")]] void first() {
   const std::jthread rival([](const std::stop_token& stop) {
     while (!stop.stop_requested()) spin(1000);
@@ -25,7 +25,7 @@ double elapsed_ms = 0;
 }
 
 int main() {
-  keeps_the_watcher();
+  starts_the_watcher();
   cpu_set_t one{};
   CPU_SET(static_cast<size_t>(sched_getcpu()), &one);
   REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);

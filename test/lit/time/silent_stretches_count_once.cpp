@@ -11,24 +11,24 @@
 #include <string_view>
 #include <thread>
 
-#include "truth.h"
+#include "deaf.h"
 
 OWN_FRAME void afterwards() { burn(300); }
 
 void with_signals_blocked(bool in_kernel) {
   static char buffer[1 << 20];
   const int zeros = open("/dev/zero", O_RDONLY);
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  mask_all_signals(SIG_BLOCK);
   in_kernel ? repeat_for(400, [&] { REQUIRE(read(zeros, buffer, sizeof buffer) > 0); }) : burn(400);
-  pthread_sigmask(SIG_UNBLOCK, &all, nullptr);
+  mask_all_signals(SIG_UNBLOCK);
 }
 
-// This destructor runs after Nexus's own has let go of the thread.
+// In its third round, this destructor runs after Nexus's own has let go of the thread.
 void end_slowly() {
-  pthread_key_t key{};
-  pthread_key_create(&key, [](void*) { burn(400); });
+  static pthread_key_t key{};
+  static int rounds = 0;
+  pthread_key_create(
+      &key, [](void* value) { ++rounds < 3 ? (void)pthread_setspecific(key, value) : (void)burn(400); });
   pthread_setspecific(key, &key);
   burn(300);
 }

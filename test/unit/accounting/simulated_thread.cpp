@@ -210,6 +210,7 @@ void SimulatedThread::pass(Place place, uint64_t ns, Activity activity, bool in_
 }
 
 void SimulatedThread::meet_events(Activity activity, bool in_kernel) {
+  if (activity != Activity::Running || time_ns_ % kTick == 0) cpu_in_proc_ns_ = cpu_ns_;
   if (activity == Activity::Running && time_ns_ % kTick == 0 && !history_.happens(machine_.missed_ticks)) {
     (in_kernel ? counters_.system_ns : counters_.user_ns) += kTick;
     tick_is_pending_ |= is_armed_ && machine_.has_timers && cpu_ns_ >= next_tick_cpu_ns_;
@@ -260,15 +261,18 @@ void SimulatedThread::deliver_signals() {
 void SimulatedThread::look(Activity activity) {
   next_look_ns_ += history_.between(kLook * 3 / 4, kLook * 5 / 4);
   if (calls_.empty() && !was_seen_off_cpu_) return;
-  const uint64_t gap_ns = time_ns_ - std::exchange(looked_at_ns_, time_ns_);
   const uint64_t ran_ns = cpu_ns_ - std::exchange(looked_at_cpu_ns_, cpu_ns_);
-  const bool never_stopped = ran_ns + wire::kShortestWait >= gap_ns;
-  if (never_stopped && !was_seen_off_cpu_) return;
+  const uint64_t switches = counters_.sleeps + counters_.preemptions;
+  const bool has_run_on = std::exchange(looked_at_switches_, switches) == switches && !was_seen_off_cpu_;
+  if (activity == Activity::Running && has_run_on) return;
   const bool is_asleep = activity == Activity::Asleep;
   Record record = make(RecordKind::Look, is_asleep && (ran_ns != 0 || !was_seen_off_cpu_));
   record.intervals.look_ns = kLook;
-  if (!never_stopped && activity != Activity::Running)
+  if (activity == Activity::Running) {
+    record.readings.cpu_ns = cpu_in_proc_ns_;
+  } else {
     record.state = is_asleep ? wire::ThreadState::Asleep : wire::ThreadState::Runnable;
+  }
   was_seen_off_cpu_ = !calls_.empty() && record.state != wire::ThreadState::Running;
   history_.records_.push_back(std::move(record));
 }

@@ -132,8 +132,9 @@ class SimulatedThread {
   uint64_t ticked_system_ns_ = 0;
   uint64_t counted_off_ns_ = 0;
   uint64_t counted_sleeps_ = 0;
-  uint64_t looked_at_ns_ = 0;
   uint64_t looked_at_cpu_ns_ = 0;
+  uint64_t looked_at_switches_ = 0;
+  uint64_t cpu_in_proc_ns_ = 0;  // it is brought up to date at each switch and tick
   bool was_seen_off_cpu_ = false;
 };
 

@@ -40,7 +40,7 @@ TEST_F(NexusOptions, DefaultsAreAsDocumented) {
   EXPECT_EQ(settings.clock, Clock::Cpu);
   EXPECT_EQ(settings.max_depth.frames, 256U);
   EXPECT_EQ(settings.flush_interval.ns, 1'000'000'000U);
-  EXPECT_EQ(settings.signal.number, SIGURG);
+  EXPECT_EQ(settings.signal.number, 32);
   EXPECT_TRUE(settings.timing && settings.profile && !settings.quiet);
 }
 

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+import sys
 from pathlib import Path
 
 from service import Service, eventually, reply_to
@@ -59,8 +60,9 @@ assert "Period: 10000000\n" in raw and "thread:[" not in raw and "thread:[" in p
 status, html = reply_to(page)
 assert status == 200 and b"compact" in html and b"burn(5)" not in html
 
-# A thread outside every call is not sampled between requests.
-eventually(lambda: service.ask("signals") == 0)
+# A thread outside every call is not sampled between requests. Without perf events it still has its ticks.
+if "has-perf" in sys.argv:
+    eventually(lambda: service.ask("signals") == 0)
 assert service.ask("descriptors") == 4
 errors = service.end()
 assert errors == "", errors

@@ -16,17 +16,11 @@ def refused(target, status, cause, **more):
     assert found == status and cause in body.decode() and body.count(b"\n") == 1, (target, found, body)
 
 
-def catches_sigurg():
-    caught = next(line for line in Path(f"/proc/{service.pid}/status").open() if line.startswith("SigCgt"))
-    return int(caught.split()[1], 16) >> signal.SIGURG - 1 & 1
-
-
 service = Service(["./a.out", "naps"], "profile=off")
-assert "authentication" not in service.announcement and not catches_sigurg()
+assert "authentication" not in service.announcement
 listening = [line.split()[1] for line in Path("/proc/net/tcp").open() if line.split()[3] == "0A"]
 assert f"0100007F:{service.port:04X}" in listening and f"00000000:{service.port:04X}" not in listening
 service.get(PROFILE + "&seconds=500&gc=1")
-assert catches_sigurg()
 
 for seconds in ["0", "-1", "601", "1m", "nan", ""]:
     refused(f"/debug/pprof/profile?seconds={seconds}", 400, "is not a number from 0.001 to 600")
@@ -66,7 +60,7 @@ service = Service(["./a.out"], listen="127.0.0.1:0")
 service.get(PROFILE + "&function=handle")
 refused(PROFILE + "&function=hadnle", 400, "matches no profiled function")
 
-# The reports say so if a process is missing.
+# A stopped process is served too.
 child = service.ask("fork")
 eventually(lambda: b"serve_in_child" in gzip.decompress(service.get(PROFILE)))
 os.kill(child, signal.SIGSTOP)
@@ -74,8 +68,22 @@ eventually(lambda: all("(stopped)" in task.read_text() for task in Path(f"/proc/
 Path("part.pb.gz").write_bytes(service.get("/debug/pprof/wall?seconds=0.05"))
 os.kill(child, signal.SIGKILL)
 top = subprocess.check_output(["nexus", "top", "part.pb.gz"], text=True)
-assert re.search("^Flaws: .*it lacks 1 of the program's processes: .* may be stopped", top, re.MULTILINE), top
+assert "serve_in_child" in top and "it lacks" not in top, top
 assert "no authentication" in service.announcement and service.end() == ""
+
+# The reports say so if a process is missing.
+service = Service(["./a.out"], "signal=RTMIN")
+service.ask("fork")
+
+
+def lacks_child():
+    Path("part.pb.gz").write_bytes(service.get("/debug/pprof/wall?seconds=0.05"))
+    top = subprocess.check_output(["nexus", "top", "part.pb.gz"], text=True)
+    return re.search("^Flaws: .*it lacks 1 of the program's processes: .* real-time signal", top, re.MULTILINE)
+
+
+eventually(lacks_child)
+service.end()
 
 # A socket is its owner's alone, goes away with the program, and takes the place of one that was left behind.
 os.umask(0)

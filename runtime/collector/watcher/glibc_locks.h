@@ -10,7 +10,7 @@
 
 #include "wire/record.h"
 
-namespace nexus::probe {
+namespace nexus::collector {
 
 struct FutexCall {
   uint64_t address;
@@ -67,4 +67,4 @@ inline uint32_t owner_in(const LockWords& words, wire::LockKind kind) {
   return lock.word != 0 && lock.users != 0 && (lock.type & ~kTypeBits) == 0 ? lock.owner : 0;
 }
 
-}  // namespace nexus::probe
+}  // namespace nexus::collector

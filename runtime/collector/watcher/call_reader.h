@@ -1,0 +1,63 @@
+// Reads from outside which profiled calls a thread is in.
+//
+// The tallies and slots in the shared memory tell at almost no cost whether anything has changed. The thread's own list
+// of scopes, which has their order and their frames, is read from the program's memory.
+#pragma once
+
+#include <nexus/inline.h>
+
+#include <vector>
+
+#include "collector/host.h"
+#include "collector/unwind/process_memory.h"
+
+namespace nexus::collector {
+
+class CallReader {
+ public:
+  CallReader(const Host& host, const ProcessMemory& memory) : host_(host), memory_(memory) {}
+
+  // A round starts with this.
+  void begin_round();
+  // Whether a request counts the waits of all threads, or an open call does.
+  [[nodiscard]] bool wants_every_thread() const { return request_counts_waits_ || !open_for_all_.empty(); }
+
+  struct Summary {
+    bool is_wanted = false;  // some profile counts the thread's waits now
+    uint64_t hash = 0;       // changes when the calls that do so change
+  };
+
+  // These three take null for a thread that has no slot.
+  [[nodiscard]] Summary summarise(const Slot* slot) const;
+  // The innermost comes first.
+  [[nodiscard]] std::vector<nexus_scope> read_own_calls(const Slot* slot) const;
+  // `now` is a count.
+  [[nodiscard]] std::vector<wire::RecordScope> list(const Slot* slot, const std::vector<nexus_scope>& own,
+                                                    uint64_t now) const;
+
+ private:
+  // Places in Host::tallies.
+  struct Tallies {
+    std::vector<size_t> wall;
+    std::vector<size_t> cpu;
+  };
+
+  template <class Visit>
+  void for_each_open_tally(const Slot& slot, Visit visit) const;
+  template <class Visit>
+  void for_each_carried(const Slot& slot, Visit visit) const;
+
+  const Host& host_;
+  const ProcessMemory& memory_;
+  size_t known_tallies_ = 0;
+  absl::flat_hash_map<uint32_t, Tallies> by_slot_;
+  std::vector<size_t> for_all_threads_;  // the tallies of functions with clock=wall and threads=all
+
+  // These hold for one round.
+  bool files_want_samples_ = false;
+  bool request_counts_waits_ = false;
+  std::vector<const Function*> open_for_all_;
+  uint64_t hash_for_all_ = 0;
+};
+
+}  // namespace nexus::collector

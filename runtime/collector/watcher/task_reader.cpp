@@ -1,0 +1,140 @@
+#include "collector/watcher/task_reader.h"
+
+#include <absl/strings/escaping.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "collector/sources/task_status.h"
+
+namespace nexus::collector {
+namespace {
+
+using wire::ThreadState;
+
+// A thread that changes its state during this many readings in a row is taken to run.
+constexpr int kMostReadings = 2;
+
+// The rest of the line of `status` that starts with `key`.
+std::string_view value_of(std::string_view status, std::string_view key) {
+  const size_t line = status.find(key);
+  if (line == std::string_view::npos) return "0";
+  status.remove_prefix(line + key.size());
+  return status.substr(0, status.find('\n'));
+}
+
+// The text ends in a zero. Returns how many numbers it starts with.
+size_t parse_numbers(const char* text, std::span<uint64_t> numbers) {
+  size_t count = 0;
+  for (char* end = nullptr; count < numbers.size(); text = end, ++count) {
+    numbers[count] = std::strtoull(text, &end, 0);
+    if (end == text) break;
+  }
+  return count;
+}
+
+}  // namespace
+
+// The text is empty if the file cannot be read, and is followed by a zero.
+std::string_view TaskReader::read(File& file, std::span<char> buffer) {
+  if (!file.descriptor) file.descriptor = host_.open_task_file(tid_, file.name);
+  const ssize_t size = pread(file.descriptor.get(), buffer.data(), buffer.size() - 1, 0);
+  if (size <= 0 || !base::are_descriptors_plentiful(file.descriptor.get())) file.descriptor = {};
+  const std::string_view text(buffer.data(), static_cast<size_t>(std::max<ssize_t>(size, 0)));
+  buffer[text.size()] = '\0';
+  return text;
+}
+
+std::optional<Progress> TaskReader::read_progress() {
+  std::array<char, 80> text{};
+  std::array<uint64_t, 3> numbers{};
+  if (parse_numbers(read(schedstat_, text).data(), numbers) == numbers.size())
+    return Progress{numbers[0], numbers[2]};
+  const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_, tid_);
+  return cpu_ns ? std::optional(Progress{*cpu_ns, 0}) : std::nullopt;
+}
+
+std::optional<TaskReader::Status> TaskReader::read_status() {
+  // The counts of switches come last, after masks that grow with the number of CPUs.
+  std::array<char, 8192> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const std::string_view text = read(status_, buffer);
+  const char state = value_of(text, "\nState:\t")[0];
+  if (text.empty() || state == 'Z' || state == 'X') return std::nullopt;
+  const std::string_view name = value_of(text, "Name:\t");
+  if (!absl::CUnescape({name.data(), name.size()}, &latest_.name)) latest_.name = name;
+  const auto number = [&](std::string_view key) {
+    return std::strtoull(value_of(text, key).data(), nullptr, 10);
+  };
+  return Status{state, number("\nvoluntary_ctxt_switches:") + number("\nnonvoluntary_ctxt_switches:")};
+}
+
+// Returns whether the thread sleeps, unless the kernel hides the file. It reads "running", or has the number of the
+// system call and its arguments, the stack pointer and the pc.
+std::optional<bool> TaskReader::read_system_call() {
+  std::array<char, 256> text{};
+  std::array<uint64_t, 9> words{};
+  if (read(system_call_, text).empty()) return std::nullopt;
+  const size_t count = parse_numbers(text.data(), words);
+  if (count < 3) return false;
+  // In a system call the pc is already past the instruction; in a page fault it is not.
+  latest_.registers = {words[count - 1] + (text[0] == '-' ? 1 : 0), words[count - 2], 0, 0};
+  if (words[0] == SYS_futex)
+    latest_.futex = {words[1], static_cast<uint32_t>(words[2]), static_cast<uint32_t>(words[3]),
+                     words[4] != 0};
+  return true;
+}
+
+bool TaskReader::is_still_asleep() {
+  if (const std::optional<bool> sleeps = latest_.registers.sp != 0 ? read_system_call() : std::nullopt)
+    return *sleeps;
+  const std::optional<Status> status = read_status();
+  return status && status->state != 'R';
+}
+
+bool TaskReader::read_anew(const Progress& progress) {
+  latest_.progress = progress;
+  for (int reading = 0; reading < kMostReadings; ++reading) {
+    latest_.time = host_.count_now();
+    latest_.registers = {};
+    latest_.futex = {};
+    const std::optional<Status> status = read_status();
+    if (!status) return false;
+    const bool is_asleep = status->state != 'R' && read_system_call().value_or(true);
+    const std::optional<Progress> later = read_progress();
+    if (!later) return false;
+    is_settled_ = std::exchange(latest_.progress, *later) == *later;
+    if (!is_settled_) continue;
+    // Without counts of arrivals, as in gVisor, a wait for a CPU cannot be seen.
+    const bool runs = presence_.is_on_cpu(later->cpu_ns, later->arrivals, status->switches, is_asleep) ||
+                      later->arrivals == 0;
+    latest_.state = is_asleep ? ThreadState::Asleep : runs ? ThreadState::Running : ThreadState::Runnable;
+    latest_.is_stopped = is_asleep && (status->state == 'T' || status->state == 't');
+    is_settled_ = later->arrivals != 0;
+    return true;
+  }
+  latest_.state = ThreadState::Running;
+  return true;
+}
+
+bool TaskReader::update(bool is_brief) {
+  const uint64_t time = host_.count_now();
+  const std::optional<Progress> progress = read_progress();
+  if (!progress) return false;
+  if (!is_settled_ || *progress != latest_.progress) return read_anew(*progress);
+  latest_.time = time;
+  if (latest_.state != ThreadState::Asleep || is_brief) return true;
+  const wire::Registers before = latest_.registers;
+  const bool sleeps = is_still_asleep();
+  if (sleeps && latest_.registers.sp == before.sp && latest_.registers.key == before.key) return true;
+  const std::optional<Progress> later = read_progress();
+  return later && read_anew(*later);
+}
+
+bool may_see_sleeps(const Host& host) {
+  return !host.read_task_file(host.setup().pid, "syscall").value_or("").empty();
+}
+
+}  // namespace nexus::collector

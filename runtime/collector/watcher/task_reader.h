@@ -1,0 +1,81 @@
+// Reads from /proc whether one thread runs, waits for a CPU or sleeps, and where it sleeps. The thread is not disturbed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/system.h"
+#include "collector/host.h"
+#include "collector/watcher/cpu_presence.h"
+#include "collector/watcher/glibc_locks.h"
+
+namespace nexus::collector {
+
+// The scheduler's counters of a thread. While they stay the same, the thread has neither got a CPU nor left one.
+struct Progress {
+  uint64_t cpu_ns = 0;    // exact off the CPU, and up to a tick behind on it
+  uint64_t arrivals = 0;  // on a CPU
+
+  bool operator==(const Progress&) const = default;
+};
+
+struct TaskState {
+  wire::ThreadState state = wire::ThreadState::Running;
+  uint64_t time = 0;  // a count, at which all of this held
+  Progress progress;
+  std::string name;
+
+  // These tell of a sleep.
+  bool is_stopped = false;      // by a signal or a debugger
+  wire::Registers registers{};  // all zero where the kernel hides them
+  FutexCall futex{};            // its address is 0 in any other system call
+};
+
+class TaskReader {
+ public:
+  TaskReader(const Host& host, uint32_t tid) : host_(host), tid_(tid) {}
+
+  [[nodiscard]] uint32_t tid() const { return tid_; }
+  [[nodiscard]] const TaskState& latest() const { return latest_; }
+
+  // Brings latest() up to date, or returns false if the thread has ended. With `is_brief`, a thread that has woken and
+  // has not had a CPU yet may still show as asleep, which spares a question.
+  bool update(bool is_brief = false);
+  // Whether the thread has run since the last update.
+  bool has_moved() { return read_progress() != latest_.progress; }
+
+ private:
+  struct File {
+    const char* name;
+    base::Descriptor descriptor{};
+  };
+
+  struct Status {
+    char state;
+    uint64_t switches;
+  };
+
+  std::string_view read(File& file, std::span<char> buffer);
+  std::optional<Progress> read_progress();
+  std::optional<Status> read_status();
+  std::optional<bool> read_system_call();
+  bool is_still_asleep();
+  bool read_anew(const Progress& progress);
+
+  const Host& host_;
+  uint32_t tid_;
+  File schedstat_{"schedstat"};
+  File status_{"status"};
+  File system_call_{"syscall"};
+  CpuPresence presence_;
+  TaskState latest_;
+  bool is_settled_ = false;  // latest_ holds for as long as its progress does
+};
+
+// Whether the kernel lets this process see where the program's threads sleep.
+bool may_see_sleeps(const Host& host);
+
+}  // namespace nexus::collector

@@ -1,0 +1,71 @@
+// The threads that the watcher may look at: those with slots, and the others while a profile wants them.
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+#include <nexus/inline.h>
+
+#include <vector>
+
+#include "collector/host.h"
+#include "collector/watcher/task_reader.h"
+
+namespace nexus::collector {
+
+// One pass of the watcher over the threads.
+struct Round {
+  uint64_t start;      // a count
+  uint64_t length_ns;  // since the round before
+};
+
+// What a series of looks knows of the sleep that a thread is in.
+struct Sleep {
+  bool has_sent_stack = false;
+  Progress progress;          // at the last look
+  uint64_t since = 0;         // a count
+  uint64_t next_look_at = 0;  // likewise
+
+  // The longer the sleep has lasted by the count `now`, the later the next look.
+  void plan_next_look(const Host& host, uint64_t now);
+};
+
+struct WatchedThread {
+  WatchedThread(const Host& host, uint32_t tid) : task(host, tid) {}
+
+  TaskReader task;
+  const Slot* slot = nullptr;
+  uint64_t kept_in = 0;  // the start of the last round that had a use for it
+  bool is_listed = false;
+
+  // These are of the last look that a profile wanted.
+  wire::ThreadState state = wire::ThreadState::Running;
+  uint64_t looked_at = 0;  // a count
+  uint64_t calls_hash = 0;
+  std::vector<nexus_scope> calls;
+  Sleep sleep;
+  wire::LockWait awaited{};
+};
+
+class WatchedThreads {
+ public:
+  explicit WatchedThreads(const Host& host) : host_(host) {}
+
+  // Drops the threads that the last round had no use for, and finds the new ones.
+  void begin_round(const Round& round, bool wants_all);
+  // These stay valid until the next round begins.
+  [[nodiscard]] const std::vector<WatchedThread*>& all() const { return all_; }
+  // Any thread, such as a lock's holder. It is not in all() before the next round.
+  WatchedThread& keep(uint32_t tid, const Round& round);
+
+ private:
+  void list(const Round& round);
+
+  const Host& host_;
+  absl::node_hash_map<uint32_t, WatchedThread> threads_;
+  std::vector<WatchedThread*> all_;
+  std::vector<uint32_t> tids_of_slots_;
+  uint64_t last_round_ = 0;
+  uint64_t next_listing_ns_ = 0;
+  bool has_changed_ = false;
+};
+
+}  // namespace nexus::collector

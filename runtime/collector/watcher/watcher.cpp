@@ -1,0 +1,130 @@
+#include "collector/watcher/watcher.h"
+
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+
+#include "collector/accounting/arithmetic.h"
+#include "options/values.h"
+
+namespace nexus::collector {
+
+using wire::ThreadState;
+
+Watcher::Watcher(const Host& host, const ProcessMemory& memory, Looks& looks)
+    : host_(host.memory()),
+      looks_(looks),
+      calls_(host_, memory),
+      threads_(host_),
+      holders_(host_, memory, threads_, calls_, looks),
+      random_(base::now_ns()),
+      thread_([this] { run(); }) {}
+
+Watcher::~Watcher() {
+  is_ending_ = true;
+  host_.wake_watcher();
+  thread_.join();
+}
+
+// 0 while no profile counts waits.
+uint64_t Watcher::period_ns() const {
+  const wire::Header& header = host_.header();
+  const bool files_rest = header.idle.load() != 0 || base::now_ns() >= header.window_end_ns.load();
+  const uint64_t period = wire::shorter_period(files_rest ? 0 : host_.wall_period_ns(),
+                                               host_.listens() ? header.demand.look_period_ns.load() : 0);
+  return period != 0 ? std::clamp(period, base::kSecond / options::kMaxRate, base::kSecond) : 0;
+}
+
+void Watcher::run() {
+  pthread_setname_np(pthread_self(), "nexus-watcher");
+  prctl(PR_SET_TIMERSLACK, 1);
+  wire::Header& header = host_.header();
+  uint32_t ticket = header.demand.acknowledged.load();
+  uint64_t last_period = base::kMillisecond;
+  for (uint64_t last_ns = base::now_ns();;) {
+    const uint32_t bell = header.watcher_bell.load();
+    host_.read_new_blocks();
+    if (is_ending_ || !host_.is_intact()) return;
+    const uint64_t period = period_ns();
+    // Uneven steps keep the rounds from falling in step with the program.
+    const uint64_t pause_ns =
+        period != 0 ? (period * 3 / 4) + (random_() % ((period / 2) + 1)) : base::kSecond;
+    if (header.demand.ticket.load() == ticket) base::futex_wait(header.watcher_bell, bell, pause_ns);
+    if (is_ending_) return;
+
+    if (const uint32_t latest = header.demand.ticket.load(); std::exchange(ticket, latest) != latest)
+      look_at_all_again();
+    host_.read_new_blocks();
+    if (period != 0) last_period = period;
+    const uint64_t now_ns = base::now_ns();
+    const uint64_t length_ns = now_ns - std::exchange(last_ns, now_ns);
+    make_round({host_.count_now(), period != 0 ? length_ns : std::min(length_ns, last_period)});
+    if (header.demand.acknowledged.exchange(ticket) != ticket) host_.ring_doorbell();
+  }
+}
+
+// At the edge of a request's window, the next round looks at every thread, however long it has slept.
+void Watcher::look_at_all_again() {
+  const uint32_t wall_call = host_.header().demand.wall_call.load();
+  const bool is_first_window = std::exchange(wall_call_, wall_call) != wall_call;
+  for (WatchedThread* thread : threads_.all()) {
+    thread->sleep.next_look_at = 0;
+    thread->sleep.has_sent_stack &= !is_first_window;
+  }
+}
+
+void Watcher::make_round(const Round& round) {
+  calls_.begin_round();
+  threads_.begin_round(round, calls_.wants_every_thread());
+  for (WatchedThread* thread : threads_.all()) {
+    const CallReader::Summary calls = calls_.summarise(thread->slot);
+    const bool can_wait = thread->state == ThreadState::Asleep && round.start < thread->sleep.next_look_at &&
+                          calls.hash == thread->calls_hash;
+    // A thread that has left its calls gets one more look, if that ends a wait.
+    if (calls.is_wanted ? !can_wait : thread->state != ThreadState::Running) look(*thread, calls, round);
+    holders_.follow(*thread, round);
+  }
+  holders_.end_round(round);
+}
+
+void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, const Round& round) {
+  Sleep& sleep = thread.sleep;
+  const ThreadState before = std::exchange(thread.state, ThreadState::Running);
+  const bool has_same_calls = std::exchange(thread.calls_hash, calls.hash) == calls.hash;
+  const bool was_asleep = before == ThreadState::Asleep && sleep.has_sent_stack;
+  // Beside a long sleep, the wait for a CPU at its end is small.
+  const bool is_long_sleep =
+      was_asleep && host_.to_ns(above(round.start, thread.looked_at)) > 4 * round.length_ns;
+  if (!thread.task.update(is_long_sleep)) return;
+  const TaskState& seen = thread.task.latest();
+  thread.looked_at = seen.time;
+  const Progress earlier = std::exchange(sleep.progress, seen.progress);
+  const bool has_run_on = before == ThreadState::Running && earlier.arrivals == seen.progress.arrivals;
+  if (seen.state == ThreadState::Running && has_run_on) return;
+
+  RawSample look = Looks::make(wire::RecordKind::Look, thread.task);
+  wire::RecordHeader& header = look.header;
+  // The watcher may have lost its core in mid-round, and a call that began meanwhile must not seem to have been hidden.
+  header.intervals.look_ns = std::max(round.length_ns, host_.to_ns(above(seen.time, round.start)));
+  const bool has_run = earlier != seen.progress;
+  const bool falls_asleep = calls.is_wanted && seen.state == ThreadState::Asleep && (has_run || !was_asleep);
+  if (calls.is_wanted) {
+    if (thread.slot != nullptr) thread.slot->shared->last_sampled.store(host_.count_now());
+    if (has_run || falls_asleep || !has_same_calls) thread.calls = calls_.read_own_calls(thread.slot);
+    look.scopes = calls_.list(thread.slot, thread.calls, seen.time);
+    thread.state = seen.state;
+  }
+  const bool follows_locks = host_.follows_locks() || host_.header().demand.look_period_ns.load() != 0;
+  thread.awaited = follows_locks ? lock_wait_of(seen.futex) : wire::LockWait{};
+  if (falls_asleep) {
+    looks_.add_stack(look, thread.task, thread.slot, thread.calls);
+    header.awaited = thread.awaited;
+  }
+  const bool was_sent = looks_.send(std::move(look));
+  if (falls_asleep) sleep.has_sent_stack = was_sent;
+  if (falls_asleep || !has_same_calls) sleep.since = seen.time;
+  sleep.plan_next_look(host_, seen.time);
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,42 @@
+// For clock=wall: a thread of the collector that looks at the program's blocked threads from outside, since a signal
+// would cut their waits short. A look tells a thread's state and its CPU clock, and its stack if it sleeps.
+#pragma once
+
+#include <atomic>
+#include <random>
+#include <thread>
+
+#include "collector/watcher/call_reader.h"
+#include "collector/watcher/holders.h"
+#include "collector/watcher/looks.h"
+#include "collector/watcher/watched_threads.h"
+
+namespace nexus::collector {
+
+class Watcher {
+ public:
+  // Starts the thread. It reads the shared memory by itself, and so never waits for the session's thread.
+  Watcher(const Host& host, const ProcessMemory& memory, Looks& looks);
+  ~Watcher();
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+
+ private:
+  void run();
+  [[nodiscard]] uint64_t period_ns() const;
+  void look_at_all_again();
+  void make_round(const Round& round);
+  void look(WatchedThread& thread, const CallReader::Summary& calls, const Round& round);
+
+  Host host_;
+  Looks& looks_;
+  CallReader calls_;
+  WatchedThreads threads_;
+  Holders holders_;
+  std::minstd_rand random_;
+  uint32_t wall_call_ = 0;  // the last that a request has had
+  std::atomic<bool> is_ending_ = false;
+  std::thread thread_;
+};
+
+}  // namespace nexus::collector

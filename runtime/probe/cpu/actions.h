@@ -1,0 +1,24 @@
+// What Nexus must know and change of the program's signal actions. Safe in signal handlers.
+#pragma once
+
+#include "probe/core/signal_action.h"
+
+namespace nexus::probe {
+
+// Replaces `expected`, unless another thread has installed a third action just now.
+void replace_action(int signal, const KernelAction& expected, const KernelAction& action);
+
+// Whether the kernel throws the signal away under that action.
+bool is_ignored(int signal, const KernelAction& action);
+
+// Has the signal's default action happen once the handler that calls this returns.
+void raise_by_default(int signal);
+
+// A thread has an alternate stack that is too small for a sample on top of a handler. From now on, the handlers that run
+// on alternate stacks block the sampling signal.
+void keep_samples_out_of_handlers();
+// Makes that hold for the signal's handler, or for all, once the sampling signal is chosen.
+void shield_handler(int signal);
+void shield_all_handlers();
+
+}  // namespace nexus::probe

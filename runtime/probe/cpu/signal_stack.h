@@ -1,0 +1,32 @@
+// Samples run on an alternate signal stack, so they need no room on the program's stack, which may be a fiber's of a few
+// kilobytes. A thread that has no such stack of its own gets one of Nexus's. Safe in signal handlers.
+#pragma once
+
+#include <csignal>
+
+namespace nexus::probe {
+
+// The top of a stack's memory. A new thread finds there what it is to run.
+struct SignalStack {
+  uintptr_t mark;
+  void* (*start)(void*);
+  void* argument;
+};
+
+// A stack for a thread that is about to be made, or null. The second gives it back if the thread never comes to be.
+SignalStack* take_signal_stack();
+void give_back(SignalStack& stack);
+// The new thread calls this first.
+void adopt_signal_stack(SignalStack& stack);
+
+// Makes sure that the calling thread has an alternate stack. A handler passes its context, since the return from a
+// handler restores the stack that is noted there.
+void ensure_signal_stack(ucontext_t* context = nullptr);
+// As the thread ends. It gets no other.
+void release_signal_stack();
+
+// sigaltstack as the program sees it: Nexus's stack does not show, and serves whenever the program's cannot. Returns 0
+// or a negative errno.
+long change_alternate_stack(const stack_t* next, stack_t* old);
+
+}  // namespace nexus::probe

@@ -1,0 +1,139 @@
+#include "probe/hooks/libc_hooks.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "probe/core/program.h"
+#include "probe/cpu/handler.h"
+#include "probe/cpu/install_handler.h"
+#include "probe/cpu/signal_stack.h"
+#include "probe/hooks/redirect.h"
+
+namespace nexus::probe {
+namespace {
+
+using Handler = void (*)(int);
+using SetHandler = Handler (*)(int, Handler);
+
+// What the hooks go on to.
+struct Originals {
+  CreateThread pthread_create;
+  int (*pthread_cancel)(pthread_t);
+  int (*sigaction)(int, const struct sigaction*, struct sigaction*);
+  SetHandler signal;
+  SetHandler sysv_signal;
+  int (*sigaltstack)(const stack_t*, stack_t*);
+  long (*syscall)(long, ...);
+};
+
+constinit Originals originals{};
+
+// In a static program this makes the linker take static_hook.cpp out of the archive.
+[[gnu::used]] constexpr auto kCreatesThreads = pthread_create;
+
+struct Start {
+  void* (*function)(void*);
+  void* argument;
+};
+
+[[gnu::noinline]] Start prepare_thread(SignalStack& stack) {
+  const Start start{stack.start, stack.argument};
+  adopt_signal_stack(stack);
+  meet_new_thread();
+  return start;
+}
+
+// It ends in a jump, and so leaves no frame on the thread's stack.
+void* run_thread(void* stack) {
+  const Start start = prepare_thread(*static_cast<SignalStack*>(stack));
+  return start.function(start.argument);
+}
+
+int hooked_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*),
+                          void* argument) {
+  return create_thread(originals.pthread_create, thread, attributes, start, argument);
+}
+
+int hooked_pthread_cancel(pthread_t thread) {
+  const int error = originals.pthread_cancel(thread);
+  retake_reserved_signal();
+  return error;
+}
+
+int hooked_sigaction(int signal, const struct sigaction* next, struct sigaction* old) {
+  if (next != nullptr) before_action_change(signal);
+  const int result = originals.sigaction(signal, next, old);
+  if (next != nullptr) after_action_change(signal);
+  if (result == 0 && old != nullptr && is_stand_in(old->sa_handler)) *old = {};
+  return result;
+}
+
+template <SetHandler Originals::* Function>
+Handler hooked_signal(int signal, Handler handler) {
+  before_action_change(signal);
+  const Handler old = (originals.*Function)(signal, handler);
+  after_action_change(signal);
+  return is_stand_in(old) ? SIG_DFL : old;
+}
+
+int hooked_sigaltstack(const stack_t* next, stack_t* old) {
+  const long result = change_alternate_stack(next, old);
+  if (result != 0) errno = static_cast<int>(-result);
+  return result != 0 ? -1 : 0;
+}
+
+[[gnu::noinline]] long raw_sigaction(long signal, long next, long old, long mask_size) {
+  const auto number = static_cast<int>(signal);
+  if (number == wire::kReservedSignal && mask_size == sizeof(uint64_t) &&
+      change_reserved_action(reinterpret_cast<const KernelAction*>(next),
+                             reinterpret_cast<KernelAction*>(old))) {
+    return 0;
+  }
+  if (next != 0) before_action_change(number);
+  const long result = originals.syscall(SYS_rt_sigaction, signal, next, old, mask_size);
+  if (next != 0) after_action_change(number);
+  return result;
+}
+
+// Both ways end in a jump, so stacks show libc's function alone.
+long hooked_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  if (number == SYS_rt_sigaction) [[unlikely]]
+    return raw_sigaction(a, b, c, d);
+  return originals.syscall(number, a, b, c, d, e, f);
+}
+
+template <class Original, class Hook>
+Redirection redirection(const char* symbol, Original& original_function, Hook* hook) {
+  return {symbol, reinterpret_cast<void**>(&original_function), reinterpret_cast<void*>(hook)};
+}
+
+}  // namespace
+
+int create_thread(CreateThread create, pthread_t* thread, const pthread_attr_t* attributes,
+                  void* (*start)(void*), void* argument) {
+  SignalStack* const stack = program.has_thread_key ? take_signal_stack() : nullptr;
+  if (stack == nullptr) return create(thread, attributes, start, argument);
+  // The new thread may be the one that makes the first call, and the caller is then sampled too.
+  ensure_signal_stack();
+  stack->start = start;
+  stack->argument = argument;
+  const int error = create(thread, attributes, run_thread, stack);
+  if (error != 0) give_back(*stack);
+  return error;
+}
+
+void hook_libc() {
+  std::array redirections = {
+      redirection("pthread_create", originals.pthread_create, hooked_pthread_create),
+      redirection("pthread_cancel", originals.pthread_cancel, hooked_pthread_cancel),
+      redirection("sigaction", originals.sigaction, hooked_sigaction),
+      redirection("signal", originals.signal, hooked_signal<&Originals::signal>),
+      redirection("__sysv_signal", originals.sysv_signal, hooked_signal<&Originals::sysv_signal>),
+      redirection("sigaltstack", originals.sigaltstack, hooked_sigaltstack),
+      redirection("syscall", originals.syscall, hooked_syscall)};
+  program.sees_action_changes = redirect_functions(redirections);
+}
+
+}  // namespace nexus::probe

@@ -1,0 +1,60 @@
+#include "probe/hooks/redirect.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "probe/core/module.h"
+
+namespace nexus::probe {
+namespace {
+
+uint64_t word_of(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+// The loader takes the value of the symbol, in each of its versions, for whatever it binds from now on. Returns false
+// if that could not be changed.
+bool redirect_definition(const Module& module, Elf64_Sym& first, const Redirection& redirection) {
+  const uint64_t value = first.st_value;
+  *redirection.original = reinterpret_cast<void*>(module.bias() + value);
+  bool is_done = true;
+  for (Elf64_Sym* symbol = &first; symbol != nullptr; symbol = module.find(redirection.symbol, symbol)) {
+    if (symbol->st_value == value)
+      is_done &= module.write(symbol->st_value, word_of(redirection.hook) - module.bias()) == 0;
+  }
+  return is_done;
+}
+
+bool redirect_slots(const Module& module, std::span<const Redirection> redirections) {
+  bool is_done = true;
+  module.for_each_slot([&](uint64_t& slot, const char* symbol) {
+    for (const Redirection& each : redirections) {
+      if (slot == word_of(*each.original) && slot != 0 && std::strcmp(symbol, each.symbol) == 0)
+        is_done &= module.write(slot, word_of(each.hook)) == 0;
+    }
+  });
+  return is_done;
+}
+
+}  // namespace
+
+bool redirect_functions(std::span<const Redirection> redirections) {
+  const auto is_found = [](const Redirection& each) { return *each.original != nullptr; };
+  bool is_whole = true;
+  for_each_module([&](const Module& module) {
+    for (const Redirection& each : redirections) {
+      Elf64_Sym* symbol = !is_found(each) ? module.find(each.symbol) : nullptr;
+      // A weak function in the module of the hooks only passes its calls on.
+      if (symbol == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || module.holds(word_of(each.hook)))
+        continue;
+      is_whole &= module.soname().starts_with("libc.so") || module.soname().starts_with("libpthread.so");
+      is_whole &= redirect_definition(module, *symbol, each);
+    }
+    return std::ranges::all_of(redirections, is_found);
+  });
+  for_each_module([&](const Module& module) {
+    is_whole &= redirect_slots(module, redirections);
+    return false;
+  });
+  return is_whole && std::ranges::all_of(redirections, is_found);
+}
+
+}  // namespace nexus::probe

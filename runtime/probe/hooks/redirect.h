@@ -1,0 +1,17 @@
+// Binds every caller of some functions to hooks, now and in libraries that are loaded later.
+#pragma once
+
+#include <span>
+
+namespace nexus::probe {
+
+struct Redirection {
+  const char* symbol;
+  void** original;  // gets the first definition in the loader's order, before the hook can be called
+  void* hook;
+};
+
+// Returns whether every function is libc's own and is hooked. The loader must not be relocating on another thread.
+bool redirect_functions(std::span<const Redirection> redirections);
+
+}  // namespace nexus::probe
