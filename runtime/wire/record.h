@@ -111,13 +111,17 @@ struct RecordHeader {
   uint8_t follows_loss;     // the thread's record before this one found no room
   uint8_t ends_first_call;  // the thread has been inside its innermost call ever since its Start
   uint8_t blocks_signal;    // of a Start: the thread has the sampling signal blocked
-  uint64_t time;            // a count
+  // If not 0, only this many stack words are from `stack_start` on, in an alternate signal stack. The rest are from
+  // `interrupted_start` on.
+  uint16_t alternate_words;
+  uint64_t time;  // a count
   Readings readings;
   Intervals intervals;
   ThreadName thread;
   Registers registers;
   uint64_t deep_stack;  // the offset of a DeepStack in the shared memory, or 0 if the words are in the record
   uint64_t stack_start;  // the address of the first stack word
+  uint64_t interrupted_start;
   uint64_t tail_anchor;  // the frame record from which the tail was walked, or 0
   uint64_t scope_frame;  // the frame of the innermost scope, or 0
   uint64_t held_lock;

@@ -33,7 +33,13 @@ bool has_no_way_back(const FrameFacts& facts) {
 }
 
 std::optional<uint64_t> read_word(const RawSample& sample, uint64_t address) {
-  const uint64_t offset = address - sample.header.stack_start;
+  const wire::RecordHeader& header = sample.header;
+  uint64_t offset = address - header.stack_start;
+  if (const uint64_t first_size = uint64_t{header.alternate_words} * 8;
+      first_size != 0 && offset >= first_size) {
+    if (address < header.interrupted_start) return std::nullopt;
+    offset = first_size + (address - header.interrupted_start);
+  }
   if (offset % 8 != 0 || offset / 8 >= sample.stack.size()) return std::nullopt;
   return sample.stack[offset / 8];
 }

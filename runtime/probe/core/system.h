@@ -124,12 +124,17 @@ constexpr uint64_t signal_bit(int signal) { return uint64_t{1} << (signal - 1); 
 
 constexpr int kLastSignal = 64;
 
-// Whether a stack pointer lies in the thread's alternate stack. That may be a local array of `main`, above the frames that
-// its handlers interrupt.
-inline bool is_on_alternate_stack(uint64_t sp) {
+// The calling thread's. Its size is 0 if it has none.
+inline stack_t alternate_stack() {
   stack_t stack{};
-  return call(SYS_sigaltstack, 0, &stack) == 0 &&
-         sp - reinterpret_cast<uint64_t>(stack.ss_sp) < stack.ss_size;
+  call(SYS_sigaltstack, 0, &stack);
+  return stack;
+}
+
+// Such a stack may be a local array of `main`, above the frames that its handlers interrupt.
+inline bool is_on_alternate_stack(uint64_t sp) {
+  const stack_t stack = alternate_stack();
+  return sp - reinterpret_cast<uint64_t>(stack.ss_sp) < stack.ss_size;
 }
 
 // The signals that the process is known to ignore. Nexus never blocks them: the kernel would then keep one, and wake

@@ -61,7 +61,10 @@ void clear(Thread& thread) {
     if (wire::Tally* tally = thread.tallies.find(kFirstFunction + i))
       tally->slow_path_flags.store(wire::kNeedsSetUp);
   }
-  if (thread.shared != nullptr) std::construct_at(thread.shared);
+  if (thread.shared == nullptr) return;
+  // Word by word, since an assignment of this size would become a call of memset.
+  auto* const words = reinterpret_cast<std::atomic<uint64_t>*>(thread.shared);
+  for (size_t i = 0; i < sizeof *thread.shared / 8; ++i) words[i].store(0, std::memory_order_relaxed);
 }
 
 bool is_gone(uint32_t tid) { return sys::call(SYS_tgkill, process().pid, tid, 0) == -ESRCH; }

@@ -36,12 +36,6 @@ bool is_intact(const SignalStack& stack) {
   return sys::is_readable(reinterpret_cast<uint64_t>(&stack)) && stack.mark == mark_of(stack);
 }
 
-stack_t current_stack() {
-  stack_t stack{};
-  sys::call(SYS_sigaltstack, 0, &stack);
-  return stack;
-}
-
 bool is_own(const stack_t& stack) { return own_stack != nullptr && stack.ss_sp == bottom_of(*own_stack); }
 
 // Returns whether samples can run on the stack.
@@ -91,7 +85,7 @@ void adopt_signal_stack(SignalStack& stack) {
 }
 
 void ensure_signal_stack(ucontext_t* context) {
-  const stack_t stack = context != nullptr ? context->uc_stack : current_stack();
+  const stack_t stack = context != nullptr ? context->uc_stack : sys::alternate_stack();
   if (!accept(stack)) stand_in_for(stack, context);
 }
 
@@ -100,21 +94,21 @@ void release_signal_stack() {
   if (own_stack == nullptr) return;
   const stack_t disabled{nullptr, SS_DISABLE, 0};
   // That fails for a thread that ends inside a handler, and the stack is then left to it.
-  const bool is_free = !is_own(current_stack()) || sys::call(SYS_sigaltstack, &disabled, 0) == 0;
+  const bool is_free = !is_own(sys::alternate_stack()) || sys::call(SYS_sigaltstack, &disabled, 0) == 0;
   SignalStack& stack = *std::exchange(own_stack, nullptr);
   if (is_free && is_intact(stack)) give_back(stack);
 }
 
 long change_alternate_stack(const stack_t* next, stack_t* old) {
   const sys::BlockedSignals blocked;
-  const stack_t before = current_stack();
+  const stack_t before = sys::alternate_stack();
   const stack_t hidden = hidden_stack.ss_size != 0 ? hidden_stack : stack_t{nullptr, SS_DISABLE, 0};
   // A handler's change would be undone by its return, and the kernel refuses one on the stack that is in use.
   const bool runs_on_own = is_own(before) && (before.ss_flags & SS_ONSTACK) != 0;
   if (const long result = sys::call(SYS_sigaltstack, runs_on_own ? nullptr : next, old); result != 0)
     return result;
   if (old != nullptr && is_own(before)) *old = hidden;
-  if (const stack_t after = current_stack(); !accept(after) && own_stack != nullptr)
+  if (const stack_t after = sys::alternate_stack(); !accept(after) && own_stack != nullptr)
     stand_in_for(after, nullptr);
   return 0;
 }

@@ -56,6 +56,41 @@ size_t copy_stack(StackReader& stack, uint64_t* to, uint64_t start, size_t words
   return (address - start) / 8;
 }
 
+// The kernel puts the context of the first signal near the top of an alternate stack, with that stack's own extent in it.
+const ucontext_t* find_outermost_context(const stack_t& alternate, uint64_t sp) {
+  const uint64_t top = reinterpret_cast<uint64_t>(alternate.ss_sp) + alternate.ss_size;
+  constexpr uint64_t kSearched = offsetof(ucontext_t, uc_mcontext);
+  for (uint64_t address = (top - kSearched) & ~uint64_t{7}; address >= sp; address -= 8) {
+    const auto* context = reinterpret_cast<const ucontext_t*>(address);
+    if (context->uc_stack.ss_sp == alternate.ss_sp && context->uc_stack.ss_size == alternate.ss_size &&
+        context->uc_link == nullptr && StackReader::word(address) < 256) {
+      return context;
+    }
+  }
+  return nullptr;
+}
+
+// For a handler on an alternate stack: copies that, and then the stack that the signal has interrupted.
+bool add_both_stacks(Thread& thread, RecordBuilder& record, uint64_t start) {
+  const stack_t alternate = sys::alternate_stack();
+  const uint64_t offset = start - reinterpret_cast<uint64_t>(alternate.ss_sp);
+  const size_t first_words = (alternate.ss_size - offset) / 8;
+  const bool fits =
+      offset < alternate.ss_size && first_words < kInlineStackWords && !record.ring_is_filling();
+  const ucontext_t* context = fits ? find_outermost_context(alternate, start) : nullptr;
+  if (context == nullptr) return false;
+  for (size_t i = 0; i < first_words; ++i) record.end()[i] = StackReader::word(start + (i * 8));
+  const uint64_t sp = cpu::interrupted(*context).sp;
+  StackReader interrupted(thread.stack, sp);
+  const uint64_t second_start = (sp - cpu::kRedZone) & ~uint64_t{7};
+  const size_t second_words =
+      copy_stack(interrupted, record.end() + first_words, second_start, kInlineStackWords - first_words);
+  record.header().alternate_words = static_cast<uint16_t>(first_words);
+  record.header().interrupted_start = second_start;
+  record.add_stack(first_words + second_words);
+  return true;
+}
+
 }  // namespace
 
 void add_stack_copy(Thread& thread, RecordBuilder& record, StackReader& stack, const wire::Registers& at,
@@ -63,6 +98,7 @@ void add_stack_copy(Thread& thread, RecordBuilder& record, StackReader& stack, c
   const uint64_t start = (at.sp - cpu::kRedZone) & ~uint64_t{7};
   record.header().registers = at;
   record.header().stack_start = start;
+  if (add_both_stacks(thread, record, start)) return;
   // Under pressure, shorter copies keep the ring from overflowing while the collector learns the rules.
   const size_t most_inline = std::clamp<size_t>(record.room_in_ring() / 8, 64, kInlineStackWords);
   const uint64_t inline_end = start + (most_inline * 8);

@@ -1,7 +1,7 @@
 // A sample in the program's own signal handler goes on into the interrupted code, and shows nothing of Nexus.
 // RUN: %{cxx} -O2 %s %{link} && ./a.out && %{judge} work.pb
 // On an alternate stack that lies above the scope's frame, the scope is not taken for one that longjmp has left.
-// RUN: ./a.out alternate && %{judge} work.pb ALTERNATE
+// RUN: ./a.out alternate && %{judge} work.pb && %{judge} work.pb ALTERNATE
 // ALTERNATE: near(ms("on_signal", "work"), 100, 0.15)
 // EXPECT: share("on_signal", "raise < work < main") > 0.9 and ms("nexus::*", "raise") == 0
 // A sample may well fall into the code that opens or closes the call.

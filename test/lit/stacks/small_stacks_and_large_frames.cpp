@@ -24,9 +24,11 @@ OWN_FRAME void with_large_frame() {
 [[nexus::profile]] OWN_FRAME void large() { with_large_frame(); }
 
 int main() {
-  static char alternate[8192];
+  // Samples run in the upper half, and must not reach below it.
+  constexpr long kSize = 8192;
+  static char alternate[2 * kSize];
   std::ranges::fill(alternate, 'x');
-  const stack_t stack{alternate, 0, sizeof alternate};
+  const stack_t stack{alternate + kSize, 0, kSize};
   REQUIRE(sigaltstack(&stack, nullptr) == 0);
 
   pthread_attr_t attributes;
@@ -38,5 +40,5 @@ int main() {
 
   // This thread takes over the slot of the one that has ended, but has other outermost frames.
   large();
-  REQUIRE(std::ranges::count(alternate, 'x') == sizeof alternate);
+  REQUIRE(std::count(alternate, alternate + kSize, 'x') == kSize);
 }
