@@ -35,6 +35,7 @@ static int is_perf_event(int descriptor) {
   return readlink(path, target, sizeof target - 1) > 0 && strcmp(target, "anon_inode:[perf_event]") == 0;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 void* mmap(void* address, size_t size, int access, int flags, int descriptor, off_t offset) {
   __typeof__(&mmap) next = dlsym(RTLD_NEXT, "mmap");
   void* real = next(address, size, access, flags, descriptor, offset);
@@ -88,10 +89,11 @@ static void pass_on(struct ring* ring) {
 }
 
 // The thread that empties the rings waits here between its rounds.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int ppoll(struct pollfd* descriptors, nfds_t count, const struct timespec* timeout, const sigset_t* mask) {
   __typeof__(&ppoll) next = dlsym(RTLD_NEXT, "ppoll");
   const struct timespec moment = {0, 2000000};
-  const int result = next(descriptors, count, timeout != NULL ? &moment : NULL, mask);
+  const int result = next(descriptors, count, timeout ? &moment : timeout, mask);
   for (int ring = 0; ring < __atomic_load_n(&ring_count, __ATOMIC_ACQUIRE); ++ring) pass_on(&rings[ring]);
   return result;
 }
