@@ -17,7 +17,7 @@ endfunction()
 nexus_probe_part(
   nexus_signal_safe
   calls/callers.cpp calls/durations.cpp calls/scopes.cpp
-  core/messages.cpp core/process.cpp core/thread.cpp
+  core/messages.cpp core/process.cpp core/shared_memory.cpp core/thread.cpp
   cpu/actions.cpp cpu/handler.cpp cpu/held_locks.cpp cpu/readings.cpp cpu/signal_stack.cpp cpu/timers.cpp
   unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
@@ -32,7 +32,7 @@ nexus_probe_part(
   cpu/install_handler.cpp
   demand/listen.cpp demand/met_sites.cpp demand/waking.cpp
   heap/allocations.cpp heap/events.cpp heap/heap.cpp heap/hooks.cpp heap/install.cpp heap/rates.cpp
-  hooks/libc_hooks.cpp hooks/redirect.cpp
+  hooks/libc_hooks.cpp hooks/locked_memory.cpp hooks/redirect.cpp
   launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
   launch/named_descriptor.cpp launch/whole_program.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp)

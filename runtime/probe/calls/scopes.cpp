@@ -125,8 +125,9 @@ bool has_risen_above(Thread& thread, uint64_t frame, Position here) {
 bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position here) {
   // Below a stack without a guard page, a freed fiber stack can pass for the thread's own.
   constexpr uint64_t kNear = 1 << 20;
-  if (!thread.stack.contains(frame) || (frame - here.sp >= kNear && !sys::is_readable(frame + 8)))
-    return false;
+  const bool is_safe = frame - here.sp < kNear && (!stacks_may_have_guards.load(std::memory_order_relaxed) ||
+                                                   (frame + 8) / kPage == here.sp / kPage);
+  if (!thread.stack.contains(frame) || (!is_safe && !sys::is_readable(frame + 8))) return false;
   const valgrind::ErrorsIgnored ignored;
   return valgrind::as_defined(StackReader::word(frame + 8)) != return_address ||
          has_risen_above(thread, frame, here);

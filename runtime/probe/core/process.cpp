@@ -13,52 +13,17 @@ constinit std::atomic<Process*> current_process{nullptr};
 
 namespace {
 
-// With a size of 0, mremap maps the same file again from that place on, and needs no descriptor.
-char* map_chunk(Process& self, size_t index) {
-  size_t mapped = index;
-  while (self.chunks[mapped].load() == nullptr) --mapped;
-  const size_t page = program.page_size;
-  for (; mapped < index; ++mapped) {
-    char* const last_page = self.chunks[mapped].load() + kChunkSize - page;
-    const long start = sys::call(SYS_mremap, last_page, 0, page + kChunkSize, MREMAP_MAYMOVE);
-    if (start < 0) return nullptr;
-    char* none = nullptr;
-    const bool is_used =
-        self.chunks[mapped + 1].compare_exchange_strong(none, reinterpret_cast<char*>(start) + page);
-    sys::call(SYS_munmap, start, is_used ? page : page + kChunkSize);
-  }
-  return self.chunks[index].load();
-}
-
-// Returns the offset, or 0 if there is no room. No block lies in two chunks.
-size_t reserve(Process& self, size_t size) {
-  for (size_t used = self.shared_used.load();;) {
-    const size_t offset =
-        (used % kChunkSize) + size > kChunkSize ? used + kChunkSize - (used % kChunkSize) : used;
-    if (offset + size > self.shared_size) return 0;
-    if (self.shared_used.compare_exchange_weak(used, offset + size)) return offset;
-  }
-}
-
 std::string_view shortage() {
-  const bool is_file_size = sys::limit_of(RLIMIT_FSIZE) < process().shared_size + program.page_size;
+  const bool is_file_size = sys::limit_of(RLIMIT_FSIZE) < process().memory.file_size() + program.page_size;
   return base::shortage_behind(is_file_size ? EFBIG : ENOMEM, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY);
 }
 
 // Returns the memory at a new offset, or null with a warning.
 char* allocate_shared(size_t size, size_t& offset) {
-  offset = reserve(process(), size);
-  char* const chunk = offset != 0 ? map_chunk(process(), offset / kChunkSize) : nullptr;
-  // The rest stays inaccessible, so that mlockall does not fill it.
-  const size_t start = offset % kChunkSize;
-  const size_t first_page = start & ~(program.page_size - 1);
-  if (chunk == nullptr ||
-      sys::call(SYS_mprotect, chunk + first_page, start + size - first_page, PROT_READ | PROT_WRITE) != 0) {
-    if (is_first(Warning::Memory))
-      say({"out of shared memory; some threads or functions are not recorded: ", shortage()});
-    return nullptr;
-  }
-  return chunk + start;
+  char* const memory = process().memory.allocate(size, offset);
+  if (memory == nullptr && is_first(Warning::Memory))
+    say({"out of shared memory; some threads or functions are not recorded: ", shortage()});
+  return memory;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "probe/core/program.h"
+#include "probe/core/shared_memory.h"
 #include "wire/blocks.h"
 #include "wire/counter.h"
 #include "wire/header.h"
@@ -21,10 +22,6 @@ struct CallerList {
   std::atomic<const Caller*> last_inside;
   std::atomic<bool> is_being_pruned;
 };
-
-// The shared memory is a sparse file, mapped a chunk at a time: the program may limit its address space.
-constexpr uint64_t kSharedSize = uint64_t{16} << 30;
-constexpr uint64_t kChunkSize = uint64_t{32} << 20;
 
 // What is left of the last batch of spills; see wire::Tally.
 struct Spills {
@@ -45,9 +42,7 @@ struct Process {
 
   // Null until the collector has been started.
   std::atomic<wire::Header*> shared;
-  size_t shared_size;
-  std::atomic<char*> chunks[kSharedSize / kChunkSize];
-  std::atomic<size_t> shared_used;
+  SharedMemory memory;
   std::atomic<uint32_t> threads_with_deep_stacks;
   Spills spills;
   std::atomic<bool> start_failed;

@@ -81,4 +81,12 @@ struct Program {
 
 extern constinit Program program;
 
+// Whether the address lies in a module that was loaded with the program, and so is never unloaded.
+inline bool is_lasting_address(uint64_t address) {
+  for (size_t index = 0; index < wire::kMaxLastingModules && program.lasting_ends[index] != 0; ++index) {
+    if (address >= program.setup.lasting_modules[index] && address < program.lasting_ends[index]) return true;
+  }
+  return false;
+}
+
 }  // namespace nexus::probe

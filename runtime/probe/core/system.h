@@ -30,6 +30,8 @@ namespace nexus::probe::sys {
 
 constexpr uint64_t kSecond = 1'000'000'000;
 constexpr uint64_t kMillisecond = 1'000'000;
+// MADV_GUARD_INSTALL, since Linux 6.13. Such a guard page needs no mapping of its own.
+constexpr int kInstallGuard = 102;
 
 template <class Argument>
 long as_word(Argument argument) {
@@ -92,10 +94,26 @@ inline uint64_t limit_of(int resource) {
   return limit.rlim_cur;
 }
 
+// Readable and writable memory that takes nothing from the program's limit on locked memory, even after
+// mlockall(MCL_FUTURE). Returns its address, or a negative errno.
+inline long map_unlocked(size_t size, int flags, int file) {
+  const auto map_bytes = [&](size_t bytes) {
+    return call(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, flags | MAP_NORESERVE, file, 0);
+  };
+  long address = map_bytes(size);
+  const bool is_over_limit = address == -EAGAIN;
+  if (is_over_limit) address = map_bytes(1);
+  if (address < 0) return address;
+  call(SYS_munlock, address, is_over_limit ? 1 : size);
+  if (is_over_limit) address = call(SYS_mremap, address, 1, size, MREMAP_MAYMOVE);
+  // With MAP_NORESERVE, this advice marks the mapping as Nexus's in /proc.
+  if (address >= 0) call(SYS_madvise, address, size, MADV_RANDOM);
+  return address;
+}
+
 // Zeroed private memory, or null.
 inline void* map(size_t size) {
-  const long address =
-      call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const long address = map_unlocked(size, MAP_PRIVATE | MAP_ANONYMOUS, -1);
   return address < 0 ? nullptr : reinterpret_cast<void*>(address);
 }
 

@@ -13,7 +13,6 @@ namespace {
 constexpr size_t kSmallestUsable = size_t{7} << 10;
 // From this size on, a stack has room for a sample on top of one of the program's handlers.
 constexpr size_t kRoomy = size_t{32} << 10;
-constexpr int kInstallGuard = 102;  // MADV_GUARD_INSTALL, which needs no mapping of its own
 
 constinit std::atomic<SignalStack*> spare_stacks[16];
 
@@ -65,7 +64,7 @@ SignalStack* take_signal_stack() {
   }
   auto* const bottom = static_cast<char*>(sys::map(program.signal_stack_size));
   if (bottom == nullptr) return nullptr;
-  sys::call(SYS_madvise, bottom, program.page_size, kInstallGuard);
+  sys::call(SYS_madvise, bottom, program.page_size, sys::kInstallGuard);
   auto* const stack = reinterpret_cast<SignalStack*>(bottom + program.signal_stack_size) - 1;
   stack->mark = mark_of(*stack);
   return stack;

@@ -17,13 +17,6 @@ std::atomic<MetSite*>& bucket_of(const nexus_site& site) {
   return site_buckets[reinterpret_cast<uint64_t>(&site) / sizeof(nexus_site) % kSiteBuckets];
 }
 
-bool is_in_lasting_module(uint64_t address) {
-  for (size_t index = 0; index < wire::kMaxLastingModules; ++index) {
-    if (address >= program.setup.lasting_modules[index] && address < program.lasting_ends[index]) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 MetSite* find_met_site(const nexus_site& site) {
@@ -45,7 +38,7 @@ MetSite* note_met_site(const nexus_site& site) {
   const auto address = reinterpret_cast<uint64_t>(&site);
   latest_site = new (memory)
       MetSite{{address, reinterpret_cast<uint64_t>(kept_name), name.size(),
-               reinterpret_cast<uint64_t>(latest_site), static_cast<uint64_t>(is_in_lasting_module(address))},
+               reinterpret_cast<uint64_t>(latest_site), static_cast<uint64_t>(is_lasting_address(address))},
               site.name,
               site.arguments,
               bucket_of(site).load(),

@@ -64,7 +64,7 @@ class BorrowedLane {
     Lane& lane = lanes[index_];
     if (lane.generation != program.generation) lane = {{}, program.generation, 0};
     // Where address space is short, the threads' rings need it too.
-    const size_t ring_words = process().shared_size >> 28 != 0 ? kHeapRingWords : kHeapRingWords / 2;
+    const size_t ring_words = process().memory.file_size() >> 28 != 0 ? kHeapRingWords : kHeapRingWords / 2;
     const bool is_open = attach_ring(lane.outlet.ring, wire::BlockKind::HeapRing, ring_words, 0) &&
                          open_outlet(lane.outlet, 0, ring_words, kInlineStackWords);
     return is_open && await_room(lane.outlet.ring, words) ? &lane : nullptr;

@@ -9,12 +9,15 @@
 #include "probe/cpu/handler.h"
 #include "probe/cpu/install_handler.h"
 #include "probe/cpu/signal_stack.h"
+#include "probe/hooks/locked_memory.h"
 #include "probe/hooks/redirect.h"
+#include "probe/unwind/stack_memory.h"
 
 namespace nexus::probe {
 namespace {
 
 using Handler = void (*)(int);
+using Map = void* (*)(void*, size_t, int, int, int, off_t);
 using SetHandler = Handler (*)(int, Handler);
 
 // What the hooks go on to.
@@ -26,6 +29,11 @@ struct Originals {
   SetHandler sysv_signal;
   int (*sigaltstack)(const stack_t*, stack_t*);
   long (*syscall)(long, ...);
+  int (*mlockall)(int);
+  int (*mprotect)(void*, size_t, int);
+  int (*madvise)(void*, size_t, int);
+  Map mmap;
+  Map mmap64;
 };
 
 constinit Originals originals{};
@@ -78,10 +86,35 @@ Handler hooked_signal(int signal, Handler handler) {
   return is_stand_in(old) ? SIG_DFL : old;
 }
 
-int hooked_sigaltstack(const stack_t* next, stack_t* old) {
-  const long result = change_alternate_stack(next, old);
+int as_libc_result(long result) {
   if (result != 0) errno = static_cast<int>(-result);
   return result != 0 ? -1 : 0;
+}
+
+int hooked_sigaltstack(const stack_t* next, stack_t* old) {
+  return as_libc_result(change_alternate_stack(next, old));
+}
+
+int hooked_mlockall(int flags) { return as_libc_result(lock_programs_memory(flags)); }
+
+void note_guard(bool is_guard) {
+  if (is_guard && !stacks_may_have_guards.load(std::memory_order_relaxed)) stacks_may_have_guards.store(true);
+}
+
+int hooked_mprotect(void* start, size_t size, int access) {
+  note_guard((access & PROT_READ) == 0);
+  return originals.mprotect(start, size, access);
+}
+
+int hooked_madvise(void* start, size_t size, int advice) {
+  note_guard(advice == sys::kInstallGuard);
+  return originals.madvise(start, size, advice);
+}
+
+template <Map Originals::* Function>
+void* hooked_mmap(void* start, size_t size, int access, int flags, int file, off_t offset) {
+  note_guard((flags & MAP_FIXED) != 0 && (access & PROT_READ) == 0);
+  return (originals.*Function)(start, size, access, flags, file, offset);
 }
 
 [[gnu::noinline]] long raw_sigaction(long signal, long next, long old, long mask_size) {
@@ -132,8 +165,15 @@ void hook_libc() {
       redirection("signal", originals.signal, hooked_signal<&Originals::signal>),
       redirection("__sysv_signal", originals.sysv_signal, hooked_signal<&Originals::sysv_signal>),
       redirection("sigaltstack", originals.sigaltstack, hooked_sigaltstack),
-      redirection("syscall", originals.syscall, hooked_syscall)};
+      redirection("syscall", originals.syscall, hooked_syscall),
+      redirection("mlockall", originals.mlockall, hooked_mlockall),
+      redirection("mprotect", originals.mprotect, hooked_mprotect),
+      redirection("madvise", originals.madvise, hooked_madvise),
+      redirection("mmap", originals.mmap, hooked_mmap<&Originals::mmap>),
+      redirection("mmap64", originals.mmap64, hooked_mmap<&Originals::mmap64>)};
   program.sees_action_changes = redirect_functions(redirections);
+  // A program that loads the runtime later may have made its guard pages already.
+  note_guard(!program.sees_action_changes || !is_lasting_address(reinterpret_cast<uint64_t>(&originals)));
 }
 
 }  // namespace nexus::probe

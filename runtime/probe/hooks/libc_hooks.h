@@ -1,4 +1,4 @@
-// Hooks on the few functions of libc through which a program makes threads and changes its signals.
+// Hooks on the few functions of libc through which a program makes threads, changes its signals, and guards or locks memory.
 //
 // They give each new thread a stack for samples, hide that stack from the program, and keep Nexus's handler in place.
 // Nexus records without them too: in a static program only pthread_create has one.

@@ -71,7 +71,7 @@ void start_child() {
   forget_thread();
   const bool was_known = &parent != current_thread;
   if (self->pid != 0) {
-    unmap_session(*self);
+    self->memory.unmap();
     std::memset(static_cast<void*>(self), 0, sizeof *self);
   }
   self->lock.store(0);

@@ -25,7 +25,7 @@ namespace {
 
 constexpr uint64_t kPatience = 5 * sys::kSecond;
 constexpr uint64_t kSmallestSize = uint64_t{2} << 20;
-constexpr uint64_t kSizeUnderValgrind = 8 * kChunkSize;
+constexpr uint64_t kLargestSize = uint64_t{16} << 30;
 // With less than these the collector could not even be loaded, or would have no way to tell why it stops.
 constexpr uint64_t kLeastAddressSpace = uint64_t{48} << 20;
 constexpr uint64_t kFewestDescriptors = 20;
@@ -52,11 +52,12 @@ void complete_setup(wire::Setup& setup) {
 
 // The collector maps all of it, under the same limits.
 uint64_t shared_size() {
-  return std::min({kSharedSize, sys::limit_of(RLIMIT_FSIZE), sys::limit_of(RLIMIT_AS) / 8}) &
+  return std::min({kLargestSize, sys::limit_of(RLIMIT_FSIZE), sys::limit_of(RLIMIT_AS) / 8}) &
          ~(program.page_size - 1);
 }
 
 std::string_view cause_of(int error) {
+  if (error == ENOLCK) return "the program has locked all the memory that it may (ulimit -l)";
   const std::string_view shortage = base::shortage_behind(error, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY);
   const char* words = libc::describe_error(error);
   return !shortage.empty() || words == nullptr ? shortage : words;
@@ -74,21 +75,12 @@ int foreseen_shortage() {
 // The mapping keeps the lock after the descriptor is closed, until exec or death. That is what the collector
 // waits for. Returns a negative errno or 0.
 long map_memory(int memory, Process& self, wire::Header*& header) {
-  self.shared_size = shared_size();
-  // Valgrind cannot map further chunks later, so there all are mapped now.
-  const uint64_t size = valgrind::is_running() ? kSizeUnderValgrind : kChunkSize;
-  if (valgrind::is_running()) self.shared_size = std::min(self.shared_size, size);
-  long result = sys::call(SYS_mmap, 0, size, PROT_NONE, MAP_SHARED | MAP_NORESERVE, memory, 0);
-  if (result < 0) return result;
-  header = reinterpret_cast<wire::Header*>(result);
-  for (size_t i = 0; i < size / kChunkSize; ++i)
-    self.chunks[i].store(reinterpret_cast<char*>(header) + (i * kChunkSize));
-  self.shared_used.store(sizeof *header);
-  // A child that still has its parent's Process may allocate before its fork handler runs, and the hooks then look here.
-  if (program.forks_wipe) sys::call(SYS_madvise, header, size, MADV_DONTFORK);
-  sys::call(SYS_madvise, header, size, MADV_DONTDUMP);
-  result = sys::call(SYS_ftruncate, memory, self.shared_size);
-  if (result == 0) result = sys::call(SYS_mprotect, header, sizeof *header, PROT_READ | PROT_WRITE);
+  const uint64_t size = shared_size();
+  const long start = self.memory.map(memory, size, sizeof *header);
+  // EAGAIN would pass for the limit on processes.
+  if (start < 0) return start == -EAGAIN ? -ENOLCK : start;
+  header = reinterpret_cast<wire::Header*>(start);
+  const long result = sys::call(SYS_ftruncate, memory, size);
   sys::call(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
   return result == 0 ? sys::call(SYS_flock, memory, LOCK_EX) : result;
 }
@@ -136,7 +128,7 @@ bool open_session(Process& self) {
   const bool has_collector = has_joined || start_collector(memory, trace);
   if (memory >= 0) sys::call(SYS_close, memory);
   if (!has_collector) {
-    unmap_session(self);
+    self.memory.unmap();
     return false;
   }
   if (has_joined && program.setup.log != 0) say({"joined the collector of a related process"});
@@ -174,12 +166,6 @@ bool start_session() {
 void let_collector_see_sleeps() {
   const auto collector = static_cast<int>(shared().collector_pid.load());
   if (shared().needs_ptracer.load() != 0 && collector > 0) sys::call(SYS_prctl, PR_SET_PTRACER, collector);
-}
-
-void unmap_session(Process& parent) {
-  for (std::atomic<char*>& chunk : parent.chunks) {
-    if (char* start = chunk.exchange(nullptr)) sys::call(SYS_munmap, start, kChunkSize);
-  }
 }
 
 bool Patience::give_up(std::string_view why, std::string_view detail) {

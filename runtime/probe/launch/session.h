@@ -17,9 +17,6 @@ bool start_session();
 // does so only if the collector needs it.
 void let_collector_see_sleeps();
 
-// In a child of fork, for kernels and emulators that ignore the advice to leave the mapping out.
-void unmap_session(Process& parent);
-
 // Follows one wait for the collector.
 class Patience {
  public:

@@ -57,7 +57,7 @@ bool start_trace_ring(Thread& thread) {
   if (trace.deferred == nullptr) trace.deferred = static_cast<uint64_t*>(sys::map(kDeferredWords * 8));
   if (trace.deferred == nullptr || !publish_functions()) return false;
   // Where address space is short, more threads get a ring if each is smaller.
-  const size_t words = process().shared_size >> 28 != 0 ? kTraceRingWords : kTraceRingWords / 8;
+  const size_t words = process().memory.file_size() >> 28 != 0 ? kTraceRingWords : kTraceRingWords / 8;
   if (!attach_ring(trace.ring, wire::BlockKind::TraceRing, words, thread.slot)) return false;
   trace.position = reinterpret_cast<uint64_t*>(&trace.ring.ring()->written);
   if (trace.writer == 0) trace.writer = NEXUS_NO_WRITER;

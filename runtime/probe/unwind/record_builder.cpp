@@ -48,7 +48,7 @@ bool open_deep_stacks(RecordOutlet& outlet) {
   if (outlet.deep_stacks != nullptr) return true;
   // Under a limit on address space, the room is better spent on rings.
   Process& self = process();
-  if (self.shared_used.load() + (kDeepStackWords * 8) > self.shared_size / 2 ||
+  if (self.memory.mapped_size() + (kDeepStackWords * 8) > self.memory.file_size() / 2 ||
       self.threads_with_deep_stacks.load() >= kMostThreadsWithDeepStacks) {
     return false;
   }

@@ -11,6 +11,10 @@ namespace nexus::probe {
 // The smallest page of any supported machine.
 constexpr uint64_t kPage = 4096;
 
+// Whether the program may have made a page inside a thread's own stack unreadable, as for a fiber in a local array.
+// The hooks on libc tell.
+inline constinit std::atomic<bool> stacks_may_have_guards{false};
+
 // The stack that a thread was born with, as opposed to fibers and alternate signal stacks.
 class OwnStack {
  public:
@@ -45,14 +49,21 @@ class OwnStack {
   uint64_t floor_ = 0;
 };
 
-// Reads upward through one stack. Short steps on the thread's own stack are free; anything else asks the kernel.
+// Reads upward through one stack. Short steps on the thread's own stack are free, unless that may have a guard page.
+// Anything else asks the kernel.
 class StackReader {
  public:
   StackReader(OwnStack& stack, uint64_t sp)
-      : own_top_(stack.contains(sp) ? stack.top() : 0), low_(sp - cpu::kRedZone), near_(sp & ~uint64_t{7}) {}
+      : own_top_(stack.contains(sp) ? stack.top() : 0),
+        trusted_top_(stacks_may_have_guards.load(std::memory_order_relaxed) ? 0 : own_top_),
+        low_(sp - cpu::kRedZone),
+        near_(sp & ~uint64_t{7}) {}
 
   // Where the stack ends, or 0 if that is not known.
   [[nodiscard]] uint64_t top() const { return own_top_; }
+
+  // Up to here short steps are free. It is 0 if none is.
+  [[nodiscard]] uint64_t trusted_top() const { return trusted_top_; }
 
   // Whether the aligned word at `address` can be read.
   bool reach(uint64_t address) {
@@ -60,7 +71,7 @@ class StackReader {
     // The red zone of a stack that is all but full lies in the guard page.
     const bool is_above_sp = address >= low_ + cpu::kRedZone;
     const bool is_short_step = address <= near_ + kPage && address + kPage >= near_;
-    return (is_above_sp && address < own_top_ && is_short_step) || reach_surely(address);
+    return (is_above_sp && address < trusted_top_ && is_short_step) || reach_surely(address);
   }
   // For reading on and on: a fiber's stack, with a guard page, may have been cut out of the thread's own.
   bool reach_surely(uint64_t address) {
@@ -72,7 +83,7 @@ class StackReader {
   bool reach_record(uint64_t address) { return reach(address) && reach(address + 8); }
   // A quicker yes for a record at or above the stack pointer; no means that reach_record has to tell.
   [[nodiscard]] bool is_near_record(uint64_t address) const {
-    return std::rotr(address - near_, 3) < kPage / 8 && address + 8 < own_top_;
+    return std::rotr(address - near_, 3) < kPage / 8 && address + 8 < trusted_top_;
   }
 
   // Steps count as short from here on. `address` must be an aligned word that the caller has read.
@@ -82,6 +93,7 @@ class StackReader {
 
  private:
   uint64_t own_top_;
+  uint64_t trusted_top_;
   uint64_t low_;
   uint64_t near_;
   uint64_t checked_page_ = ~uint64_t{0};

@@ -68,7 +68,8 @@ class Unwinder {
     if (record < at_.sp || (!stack_.is_near_record(record) && !stack_.reach_record(record))) return false;
     if (at_.sp != run_end_ + 16) run_start_ = record;
     // Records up to here need no question to the kernel. On another stack there are none.
-    const uint64_t last_record = std::min(record + kPage - 16, std::max(stack_.top(), record + 16) - 16);
+    const uint64_t last_record =
+        std::min(record + kPage - 16, std::max(stack_.trusted_top(), record + 16) - 16);
     const wire::RuleTable& rules = rules_;
     uint64_t* const end = end_;
     ptrdiff_t next = next_ - end;

@@ -1,6 +1,7 @@
 // Whatever the frame pointer holds, nothing faults and the stack is marked.
 // REQUIRES: x86_64
 // RUN: %{cxx} -O2 %s %{link} && NEXUS_OPTIONS=hz=10000 ./a.out && %{judge} work.pb
+// RUN: NEXUS_OPTIONS=hz=10000 ./a.out mapped && %{judge} work.pb
 // EXPECT: ms("spin_with") > 200 and ms("spin_with", "work", "[incomplete]") > 0.99 * ms("spin_with")
 // EXPECT: ms("spin_with", "main") < 0.01 * ms("spin_with")
 #include <sys/mman.h>
@@ -33,8 +34,20 @@ spin_with:
   .size spin_with, . - spin_with
 )");
 
-[[nexus::profile]] void work() {
+// The guard page is the next one above the stack pointer's, and is made after samples have walked across it.
+OWN_FRAME void beside_a_guard(bool is_mapped) {
+  alignas(4096) volatile uintptr_t local[2 * 512] = {};
+  auto* const page = const_cast<uintptr_t*>(local);
+  burn(10);
+  REQUIRE(is_mapped ? mmap(page, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == page
+                    : mprotect(page, 4096, PROT_NONE) == 0);
+  for (int i = 0; i < 30; ++i) spin_with(reinterpret_cast<uintptr_t>(page), 2'000'000);
+  REQUIRE(mprotect(page, 4096, PROT_READ | PROT_WRITE) == 0);
+}
+
+[[nexus::profile]] void work(bool is_mapped) {
   signal(SIGSEGV, [](int) { _exit(91); });
+  beside_a_guard(is_mapped);
   const auto guard =
       reinterpret_cast<uintptr_t>(mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   alignas(4096) volatile uintptr_t local[3 * 512] = {};
@@ -50,4 +63,4 @@ spin_with:
   mprotect(reinterpret_cast<void*>(at(1024)), 4096, PROT_READ | PROT_WRITE);
 }
 
-int main() { work(); }
+int main(int argc, char** /*argv*/) { work(argc > 1); }
