@@ -31,7 +31,7 @@ endforeach()
 add_library(
   nexus_accounting STATIC
   accounting/accountant.cpp accounting/books.cpp accounting/cpu_account.cpp accounting/cpu_meter.cpp
-  accounting/lock_account.cpp accounting/lock_history.cpp accounting/off_cpu_account.cpp accounting/pool.cpp accounting/preemption.cpp)
+  accounting/lock_account.cpp accounting/lock_history.cpp accounting/lockstep.cpp accounting/off_cpu_account.cpp accounting/pool.cpp accounting/preemption.cpp)
 target_include_directories(nexus_accounting PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(nexus_accounting PUBLIC absl::inlined_vector)
 set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -53,7 +53,7 @@ add_library(
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
   sinks/trace_tracks.cpp
   watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp watcher/watched_threads.cpp
-  watcher/watcher.cpp listen/sites.cpp
+  watcher/between_ticks.cpp watcher/watcher.cpp sources/paced_threads.cpp listen/sites.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols> $<TARGET_OBJECTS:nexus_unwind>)
 target_link_libraries(
   nexus_collector

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "wire/histogram.h"
+#include "wire/wait_gate.h"
 
 namespace nexus::wire {
 
@@ -85,6 +86,7 @@ struct ThreadSlot {
   std::atomic<uint32_t> is_losing;    // its latest record found no room
   std::atomic<uint64_t> cpu_seen_ns;  // its CPU clock at its start, or at a recent signal
   std::atomic<uint64_t> carries;      // changes whenever carried work starts or ends; odd while it lasts
+  std::atomic<WaitGate> gate;
   // A count, at which a record last listed the thread's scopes. The watcher writes it too.
   std::atomic<uint64_t> last_sampled;
 

@@ -74,6 +74,7 @@ struct Setup {
 
   uint8_t withholds_stderr;  // someone may be waiting for the process to close it
   uint8_t under_valgrind;
+  uint8_t hooks_waits;  // see wait_gate.h
 
   ListenAddress listen;
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty
@@ -113,6 +114,7 @@ struct Header {
   std::atomic<uint32_t> paused;
   std::atomic<uint32_t> watcher_bell;  // the collector's watcher sleeps on it, and the collector rings it too
   std::atomic<uint32_t> timer_requests_served;
+  std::atomic<uint32_t> has_begun_exec;
   std::atomic<uint64_t> newest_block;
   std::atomic<uint64_t> window_start_ns;  // CLOCK_MONOTONIC; 0 until the first profiled call
   std::atomic<uint64_t> window_end_ns;
@@ -144,7 +146,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 543168 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 216);
+static_assert(sizeof(Header) == 543232 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 216);
 
 // A child of fork that runs this long inside its parent's call is not just about to exec.
 constexpr uint64_t kBusyChild = 10'000'000;
@@ -154,6 +156,7 @@ enum class SignalValue : uint64_t {
   Tick = kMagic,   // from a thread's CPU-time timer
   RequestedTimer,  // from the timer that the collector has requested for a thread
   Forked,          // a child has worked for a while inside a scope of its parent
+  BetweenTicks,    // see wait_gate.h
 };
 
 // The sampling signal by default. glibc reserves it for cancelling threads, so a program can neither handle, block nor

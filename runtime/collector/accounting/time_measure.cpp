@@ -115,6 +115,12 @@ Remarks TimeMeasure::remarks() const {
         "reached ", remarks.rate_hz, " of ", hz_, " Hz: ",
         is_coarse ? status_.why_coarse : "time in the kernel and in brief threads is sampled less often"));
   }
+  if (status_.in_lockstep_ns > total_ns_ / 50 && total_ns_ != 0) {
+    remarks.notes.push_back(
+        "shares may be far off: a thread keeps step with the kernel's tick, and could not be sampled between "
+        "ticks; "
+        "allow perf events, as `nexus doctor` tells");
+  }
   const auto largest =
       std::ranges::max_element(unsampled_ns_, {}, [](const auto& entry) { return entry.second; });
   if (largest != unsampled_ns_.end()) remarks.why_unsampled = explain(largest->first);

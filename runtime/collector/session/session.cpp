@@ -45,7 +45,8 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
       looks_(addresses_.memory()),
       rings_(host, addresses_, code.facts, looks_),
       blocked_(host, addresses_, code.facts, controller_),
-      pipeline_(host, status_, {&clocks_, &rings_, &blocked_}, base::now_ns()),
+      paced_(host, status_),
+      pipeline_(host, status_, {&clocks_, &rings_, &blocked_, &paced_}, base::now_ns()),
       traces_(host, std::move(trace)),
       files_(host.setup(), addresses_.main_binary(), code.names),
       last_write_ns_(base::now_ns()) {

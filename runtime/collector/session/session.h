@@ -12,6 +12,7 @@
 #include "collector/sinks/trace_drain.h"
 #include "collector/sources/blocked_threads.h"
 #include "collector/sources/clock_source.h"
+#include "collector/sources/paced_threads.h"
 #include "collector/sources/ring_source.h"
 #include "collector/sources/sampler_controller.h"
 #include "collector/watcher/watcher.h"
@@ -46,6 +47,7 @@ class Session {
   Looks looks_;
   RingSource rings_;
   BlockedThreads blocked_;
+  PacedThreads paced_;
   Pipeline pipeline_;
   TraceDrain traces_;
   FileSink files_;

@@ -26,6 +26,12 @@ bool is_operator_new(std::string_view name) { return name.starts_with("operator 
 // The stack of a call's start or end is taken where the plugin's thunk calls the runtime. The time is not the thunk's.
 bool is_runtime_thunk(std::string_view name) { return name.starts_with("nexus_") && name.ends_with("_cold"); }
 
+// These only pass a call on to libc.
+bool is_hook_on_wait(std::string_view name) {
+  return name.starts_with("nexus::probe::hooked_wait") || name.starts_with("nexus::probe::hooked_syscall") ||
+         name.starts_with("nexus::probe::leave_gate") || name.starts_with("nexus::probe::enter_gate");
+}
+
 }  // namespace
 
 ProfileBuilder::ProfileBuilder(const Binary* main_binary, Symbolizer& symbolizer, PerfMap& perf_map)
@@ -177,13 +183,15 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
         std::min(static_cast<uint64_t>(sums[type]) + std::min(values[type], kLargest), kLargest));
 }
 
+std::string_view ProfileBuilder::function_at(uint32_t location) const {
+  const std::vector<profile::Line>& lines = profile_.locations[location].lines;
+  return lines.empty() ? std::string_view() : profile_.functions[lines.back().function].name;
+}
+
 void ProfileBuilder::drop_leaves(std::vector<uint32_t>& locations,
                                  bool (*is_unwanted)(std::string_view)) const {
-  const auto is_dropped = [&](uint32_t location) {
-    const std::vector<profile::Line>& lines = profile_.locations[location].lines;
-    return !lines.empty() && is_unwanted(profile_.functions[lines.back().function].name);
-  };
-  while (locations.size() > 1 && is_dropped(locations[0])) locations.erase(locations.begin());
+  while (locations.size() > 1 && is_unwanted(function_at(locations[0]))) locations.erase(locations.begin());
+  std::erase_if(locations, [this](uint32_t location) { return is_hook_on_wait(function_at(location)); });
 }
 
 bool ProfileBuilder::shows(const std::vector<uint32_t>& locations, const std::string& name) const {

@@ -38,6 +38,8 @@ class ProfileBuilder {
   void set_layout(const Layout& layout);
   void add_new_locations(const Delta& delta);
   void add(const SampleKey& key, const Values& values);
+  [[nodiscard]] std::string_view function_at(uint32_t location) const;
+  // Also drops the hooks on waits, wherever they are.
   void drop_leaves(std::vector<uint32_t>& locations, bool (*is_unwanted)(std::string_view)) const;
   std::vector<uint32_t> locations_of_holders(const Contention& contention);
   [[nodiscard]] bool shows(const std::vector<uint32_t>& locations, const std::string& name) const;

@@ -81,6 +81,7 @@ std::optional<bool> TaskReader::read_system_call() {
   if (count < 3) return false;
   // In a system call the pc is already past the instruction; in a page fault it is not.
   latest_.registers = {words[count - 1] + (text[0] == '-' ? 1 : 0), words[count - 2], 0, 0};
+  latest_.system_call = static_cast<long>(words[0]);
   if (words[0] == SYS_futex)
     latest_.futex = {words[1], static_cast<uint32_t>(words[2]), static_cast<uint32_t>(words[3]),
                      words[4] != 0};
@@ -99,6 +100,7 @@ bool TaskReader::read_anew(const Progress& progress) {
   for (int reading = 0; reading < kMostReadings; ++reading) {
     latest_.time = host_.count_now();
     latest_.registers = {};
+    latest_.system_call.reset();
     latest_.futex = {};
     const std::optional<Status> status = read_status();
     if (!status) return false;

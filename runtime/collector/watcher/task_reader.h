@@ -29,9 +29,10 @@ struct TaskState {
   std::string name;
 
   // These tell of a sleep.
-  bool is_stopped = false;      // by a signal or a debugger
-  wire::Registers registers{};  // all zero where the kernel hides them
-  FutexCall futex{};            // its address is 0 in any other system call
+  bool is_stopped = false;          // by a signal or a debugger
+  wire::Registers registers{};      // all zero where the kernel hides them
+  std::optional<long> system_call;  // -1 outside any
+  FutexCall futex{};                // its address is 0 in any other system call
 };
 
 class TaskReader {

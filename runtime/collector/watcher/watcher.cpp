@@ -1,11 +1,9 @@
 #include "collector/watcher/watcher.h"
 
-#include <pthread.h>
-#include <sys/prctl.h>
-
 #include <algorithm>
 
 #include "collector/accounting/arithmetic.h"
+#include "collector/watcher/prompt_thread.h"
 #include "options/values.h"
 
 namespace nexus::collector {
@@ -37,8 +35,7 @@ uint64_t Watcher::period_ns() const {
 }
 
 void Watcher::run() {
-  pthread_setname_np(pthread_self(), "nexus-watcher");
-  prctl(PR_SET_TIMERSLACK, 1);
+  run_promptly("nexus-watcher");
   wire::Header& header = host_.header();
   uint32_t ticket = header.demand.acknowledged.load();
   uint64_t last_period = base::kMillisecond;

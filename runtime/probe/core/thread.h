@@ -80,15 +80,16 @@ struct CpuState {
   bool is_for_window;  // only a request has had it armed
   bool awaits_first_call;
   bool was_renamed;
-  bool had_perf_sample;        // since the last tick
-  uint64_t first_call;         // the address of the call that it was armed for, while that is open
-  uint64_t armed_at_ns;        // by its CPU clock
-  uint64_t ticked_at_ns;       // likewise
-  uint64_t since_name_ns;      // the periods of the samples since its name was read
-  uint64_t system_ns;          // at the last tick
-  uint64_t perf_sampled_at;    // a count
-  uint64_t perf_signalled_at;  // likewise, also by a signal that was passed over
-  uint64_t read_at;            // a count, at which the CPU clock was last read
+  bool had_perf_sample;         // since the last tick
+  uint64_t first_call;          // the address of the call that it was armed for, while that is open
+  uint64_t armed_at_ns;         // by its CPU clock
+  uint64_t ticked_at_ns;        // likewise
+  uint64_t ticks_resume_at_ns;  // likewise; 0 unless it has been sampled between ticks
+  uint64_t since_name_ns;       // the periods of the samples since its name was read
+  uint64_t system_ns;           // at the last tick
+  uint64_t perf_sampled_at;     // a count
+  uint64_t perf_signalled_at;   // likewise, also by a signal that was passed over
+  uint64_t read_at;             // a count, at which the CPU clock was last read
   wire::TickPace pace;
 };
 

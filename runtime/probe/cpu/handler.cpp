@@ -13,7 +13,7 @@
 namespace nexus::probe {
 namespace {
 
-enum class Source : uint8_t { Tick, RequestedTimer, Forked, Perf, PerfOnce, Host };
+enum class Source : uint8_t { Tick, BetweenTicks, RequestedTimer, Forked, Perf, PerfOnce, Host };
 
 Source source_of(const siginfo_t& info) {
   // Only such a signal can be shared with the program, whose own descriptors may send these codes.
@@ -27,6 +27,8 @@ Source source_of(const siginfo_t& info) {
       return Source::Tick;
     case wire::SignalValue::RequestedTimer:
       return Source::RequestedTimer;
+    case wire::SignalValue::BetweenTicks:
+      return Source::BetweenTicks;
     case wire::SignalValue::Forked:
       return Source::Forked;
   }
@@ -84,8 +86,15 @@ void take_first_sample(Thread& thread, Source source, const wire::Registers& reg
 }
 
 void take_sample(Thread& thread, Source source, const wire::Registers& registers) {
-  if (source == Source::Tick) {
-    capture(thread, registers, observe_tick(thread));
+  if (source == Source::BetweenTicks) {
+    const Observation sample = observe_tick(thread);
+    capture(thread, registers, sample);
+    thread.cpu.ticks_resume_at_ns = sample.readings.cpu_ns + (wire::kPatientTicks / 2 * tick_interval());
+    if (should_rest(thread)) stop_sampling(thread);
+  } else if (source == Source::Tick) {
+    // The ticks of a thread that is sampled between them always meet the same places.
+    if (thread.cpu.ticks_resume_at_ns == 0 || read_cpu_clock() >= thread.cpu.ticks_resume_at_ns)
+      capture(thread, registers, observe_tick(thread));
     should_rest(thread) ? stop_sampling(thread) : await_tick(thread);
   } else if (source == Source::Perf) {
     const bool was_skipping = thread.cpu.pace.is_skipping();
@@ -132,6 +141,8 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   (thread->cpu.armed ? take_sample : take_first_sample)(*thread, source, cpu::interrupted(interrupted));
   if (!thread->cpu.armed) stand_by(*thread);
   report_held_locks(*thread, cpu::interrupted(interrupted));
+  if (auto held = wire::WaitGate::Signalling; source == Source::BetweenTicks && thread->shared != nullptr)
+    thread->shared->gate.compare_exchange_strong(held, wire::WaitGate::Open);
 }
 
 void meet_new_thread() {
@@ -139,7 +150,11 @@ void meet_new_thread() {
   if (self == nullptr || !self->takes_signals.load(std::memory_order_acquire) || !threads_need_standby())
     return;
   const sys::BlockedSignals blocked;
-  if (Thread* thread = meet_thread(); thread != nullptr && !thread->cpu.armed) stand_by(*thread);
+  Thread* const thread = meet_thread();
+  if (thread == nullptr || thread->cpu.armed) return;
+  stand_by(*thread);
+  // It may never meet a tick, and can be sampled between ticks only if it has a slot.
+  if (self->has_all_threads && program.setup.hooks_waits != 0) share_thread(*thread);
 }
 
 }  // namespace nexus::probe

@@ -11,6 +11,7 @@
 #include "probe/cpu/signal_stack.h"
 #include "probe/hooks/locked_memory.h"
 #include "probe/hooks/redirect.h"
+#include "probe/hooks/wait_hooks.h"
 #include "probe/unwind/stack_memory.h"
 
 namespace nexus::probe {
@@ -130,16 +131,11 @@ void* hooked_mmap(void* start, size_t size, int access, int flags, int file, off
   return result;
 }
 
-// Both ways end in a jump, so stacks show libc's function alone.
+// The collector leaves frames of this name out of stacks.
 long hooked_syscall(long number, long a, long b, long c, long d, long e, long f) {
   if (number == SYS_rt_sigaction) [[unlikely]]
     return raw_sigaction(a, b, c, d);
-  return originals.syscall(number, a, b, c, d, e, f);
-}
-
-template <class Original, class Hook>
-Redirection redirection(const char* symbol, Original& original_function, Hook* hook) {
-  return {symbol, reinterpret_cast<void**>(&original_function), reinterpret_cast<void*>(hook)};
+  return call_behind_gate(originals.syscall, number, a, b, c, d, e, f);
 }
 
 }  // namespace
@@ -174,6 +170,7 @@ void hook_libc() {
   program.sees_action_changes = redirect_functions(redirections);
   // A program that loads the runtime later may have made its guard pages already.
   note_guard(!program.sees_action_changes || !is_lasting_address(reinterpret_cast<uint64_t>(&originals)));
+  hook_waits();
 }
 
 }  // namespace nexus::probe

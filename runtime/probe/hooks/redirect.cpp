@@ -1,6 +1,9 @@
 #include "probe/hooks/redirect.h"
 
+#include <sys/auxv.h>
+
 #include <algorithm>
+#include <bitset>
 #include <cstring>
 
 #include "probe/core/module.h"
@@ -23,11 +26,26 @@ bool redirect_definition(const Module& module, Elf64_Sym& first, const Redirecti
   return is_done;
 }
 
-bool redirect_slots(const Module& module, std::span<const Redirection> redirections) {
+// Tells of most words at a glance that they are no original's address.
+class AddressFilter {
+ public:
+  void add(uint64_t address) { bits_[place_of(address)] = true; }
+  [[nodiscard]] bool may_have(uint64_t address) const { return bits_[place_of(address)]; }
+
+ private:
+  static constexpr size_t kPlaces = 4096;
+  static size_t place_of(uint64_t address) { return address / 16 % kPlaces; }
+
+  std::bitset<kPlaces> bits_;
+};
+
+bool redirect_slots(const Module& module, std::span<const Redirection> redirections,
+                    const AddressFilter& known) {
   bool is_done = true;
   module.for_each_slot([&](uint64_t& slot, const char* symbol) {
+    if (slot == 0 || !known.may_have(slot)) return;
     for (const Redirection& each : redirections) {
-      if (slot == word_of(*each.original) && slot != 0 && std::strcmp(symbol, each.symbol) == 0)
+      if (slot == word_of(*each.original) && std::strcmp(symbol, each.symbol) == 0)
         is_done &= module.write(slot, word_of(each.hook)) == 0;
     }
   });
@@ -38,23 +56,30 @@ bool redirect_slots(const Module& module, std::span<const Redirection> redirecti
 
 bool redirect_functions(std::span<const Redirection> redirections) {
   const auto is_found = [](const Redirection& each) { return *each.original != nullptr; };
+  AddressFilter known;
   bool is_whole = true;
+  bool is_program = true;
   for_each_module([&](const Module& module) {
+    // The kernel's module has functions with libc's names, and the loader binds nothing to them.
+    if (module.holds(getauxval(AT_SYSINFO_EHDR))) return false;
     for (const Redirection& each : redirections) {
       Elf64_Sym* symbol = !is_found(each) ? module.find(each.symbol) : nullptr;
       // A weak function in the module of the hooks only passes its calls on.
       if (symbol == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || module.holds(word_of(each.hook)))
         continue;
-      is_whole &= module.soname().starts_with("libc.so") || module.soname().starts_with("libpthread.so");
+      // The program calls its own definition, such as a sanitizer's, directly.
+      is_whole &= !is_program;
       is_whole &= redirect_definition(module, *symbol, each);
+      known.add(word_of(*each.original));
     }
+    is_program = false;
     return std::ranges::all_of(redirections, is_found);
   });
   for_each_module([&](const Module& module) {
-    is_whole &= redirect_slots(module, redirections);
+    is_whole &= redirect_slots(module, redirections, known);
     return false;
   });
-  return is_whole && std::ranges::all_of(redirections, is_found);
+  return is_whole && std::ranges::any_of(redirections, is_found);
 }
 
 }  // namespace nexus::probe

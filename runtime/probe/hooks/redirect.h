@@ -11,7 +11,12 @@ struct Redirection {
   void* hook;
 };
 
-// Returns whether every function is libc's own and is hooked. The loader must not be relocating on another thread.
+template <class Original, class Hook>
+Redirection redirection(const char* symbol, Original& original_function, Hook* hook) {
+  return {symbol, reinterpret_cast<void**>(&original_function), reinterpret_cast<void*>(hook)};
+}
+
+// Returns whether every call of those that exist now goes to its hook. The loader must not be relocating on another thread.
 bool redirect_functions(std::span<const Redirection> redirections);
 
 }  // namespace nexus::probe

@@ -1,0 +1,126 @@
+#include "probe/hooks/wait_hooks.h"
+
+#include <fcntl.h>
+
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "probe/core/process.h"
+#include "probe/hooks/redirect.h"
+#include "wire/signal_info.h"
+
+namespace nexus::probe {
+namespace {
+
+using wire::WaitGate;
+
+// After a handler, these end with EINTR or with a part of their work, even under SA_RESTART; see signal(7). None has
+// more than six arguments, and all of those are words.
+constexpr const char* kWaits[] = {
+    "clock_nanosleep", "nanosleep",      "usleep",      "sleep",      "thrd_sleep",  "pause",
+    "sigsuspend",      "sigtimedwait",   "sigwaitinfo", "poll",       "__poll_chk",  "ppoll",
+    "__ppoll_chk",     "select",         "pselect",     "epoll_wait", "epoll_pwait", "epoll_pwait2",
+    "sem_timedwait",   "sem_clockwait",  "aio_suspend", "msgrcv",     "msgsnd",      "semop",
+    "semtimedop",      "accept",         "accept4",     "connect",    "recv",        "__recv_chk",
+    "recvfrom",        "__recvfrom_chk", "recvmsg",     "recvmmsg",   "send",        "sendto",
+    "sendmsg",         "sendmmsg",       "read",        "__read_chk", "readv",       "write",
+    "writev",          "sendfile",       "sendfile64",  "splice",     "getrandom",   "ioctl",
+    "tcdrain"};
+// A signal that met the next program would kill it.
+constexpr const char* kExecs[] = {"execve",  "execveat", "fexecve", "execv", "execvp",
+                                  "execvpe", "execl",    "execle",  "execlp"};
+
+// The collector has been held up between taking the gate and sending, or the thread blocks the signal.
+constexpr uint64_t kLongestHold = 20 * sys::kMillisecond;
+
+constinit long (*original_waits[std::size(kWaits)])(long, long, long, long, long, long);
+constinit long (*original_execs[std::size(kExecs)])(long, long, long, long, long, long, long, long);
+
+// The collector leaves frames of this name out of stacks.
+template <size_t Index>
+long hooked_wait(long a, long b, long c, long d, long e, long f) {
+  return call_behind_gate(original_waits[Index], a, b, c, d, e, f);
+}
+
+// A child of vfork shares this memory.
+[[gnu::noinline]] void announce_exec() {
+  Process* self = current_process.load();
+  wire::Header* header = self != nullptr ? self->shared.load() : nullptr;
+  if (header != nullptr && self->pid == sys::process_id()) header->has_begun_exec.store(1);
+}
+
+// It ends in a jump, which leaves any further arguments where they are.
+template <size_t Index>
+long hooked_exec(long a, long b, long c, long d, long e, long f, long g, long h) {
+  announce_exec();
+  return original_execs[Index](a, b, c, d, e, f, g, h);
+}
+
+template <size_t... Waits, size_t... Execs>
+bool redirect_all(std::index_sequence<Waits...> /*waits*/, std::index_sequence<Execs...> /*execs*/) {
+  const std::array redirections = {redirection(kWaits[Waits], original_waits[Waits], hooked_wait<Waits>)...,
+                                   redirection(kExecs[Execs], original_execs[Execs], hooked_exec<Execs>)...};
+  return redirect_functions(redirections);
+}
+
+// Asking for an event would tell for sure, but a seccomp filter may kill for that.
+bool perf_may_be_refused() {
+  const char* options = secure_getenv("NEXUS_OPTIONS");
+  if ((options != nullptr && std::strstr(options, "sampler") != nullptr) ||
+      sys::call(SYS_prctl, PR_GET_SECCOMP) != 0)
+    return true;
+  const long file =
+      sys::call(SYS_openat, AT_FDCWD, "/proc/sys/kernel/perf_event_paranoid", O_RDONLY | O_CLOEXEC);
+  char level = '9';
+  if (file >= 0) {
+    sys::call(SYS_read, file, &level, 1);
+    sys::call(SYS_close, file);
+  }
+  return level > '2';
+}
+
+}  // namespace
+
+void hook_waits() {
+  program.setup.hooks_waits =
+      static_cast<uint8_t>(program.sees_action_changes && perf_may_be_refused() &&
+                           redirect_all(std::make_index_sequence<std::size(kWaits)>(),
+                                        std::make_index_sequence<std::size(kExecs)>()));
+}
+
+bool enter_gate(wire::ThreadSlot& slot) {
+  for (uint64_t deadline_ns = 0;;) {
+    WaitGate gate = slot.gate.load();
+    if (gate == WaitGate::Wanted || gate == WaitGate::Open) {
+      if (slot.gate.compare_exchange_strong(gate, WaitGate::InCall)) return true;
+    } else if (gate != WaitGate::Signalling) {
+      return false;
+    } else if (const uint64_t now_ns = sys::read_clock(CLOCK_MONOTONIC);
+               deadline_ns == 0 || now_ns < deadline_ns) {
+      if (deadline_ns == 0) deadline_ns = now_ns + kLongestHold;
+      // The signal ends this wait, and its handler opens the gate.
+      sys::wait(reinterpret_cast<std::atomic<uint32_t>&>(slot.gate), static_cast<uint32_t>(gate),
+                kLongestHold);
+    } else {
+      slot.gate.store(WaitGate::Closed);
+    }
+  }
+}
+
+void leave_gate() {
+  // A handler may have forked meanwhile, and the child has no slot.
+  wire::ThreadSlot* const slot = current_thread->shared;
+  if (slot == nullptr) return;
+  WaitGate gate = WaitGate::InCall;
+  if (slot->gate.compare_exchange_strong(gate, WaitGate::Open) || gate != WaitGate::OwesSample ||
+      !slot->gate.compare_exchange_strong(gate, WaitGate::Signalling)) {
+    return;
+  }
+  const siginfo_t info = wire::signal_between_ticks(program.setup.signal);
+  if (sys::call(SYS_rt_tgsigqueueinfo, process().pid, current_thread->tid, info.si_signo, &info) != 0)
+    slot->gate.store(WaitGate::Open);
+}
+
+}  // namespace nexus::probe
