@@ -72,6 +72,7 @@ class Host {
   [[nodiscard]] std::span<std::byte> memory() const { return memory_; }
   [[nodiscard]] const wire::Setup& setup() const { return setup_; }
   [[nodiscard]] bool is_emulated() const;
+  [[nodiscard]] bool is_confined() const { return header().is_confined.load() != 0; }
   [[nodiscard]] bool listens() const { return setup_.listen.kind != wire::ListenAddress::Kind::None; }
   [[nodiscard]] std::string proc_path(std::string_view name) const;
   // These three take and give the ids that the program itself sees.

@@ -32,7 +32,7 @@ nexus_probe_part(
   cpu/install_handler.cpp
   demand/listen.cpp demand/met_sites.cpp demand/waking.cpp
   heap/allocations.cpp heap/events.cpp heap/heap.cpp heap/hooks.cpp heap/install.cpp heap/rates.cpp
-  hooks/libc_hooks.cpp hooks/locked_memory.cpp hooks/redirect.cpp hooks/wait_hooks.cpp
+  hooks/libc_hooks.cpp hooks/locked_memory.cpp hooks/redirect.cpp hooks/seccomp.cpp hooks/wait_hooks.cpp
   launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
   launch/named_descriptor.cpp launch/whole_program.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp)

@@ -115,6 +115,7 @@ struct Header {
   std::atomic<uint32_t> watcher_bell;  // the collector's watcher sleeps on it, and the collector rings it too
   std::atomic<uint32_t> timer_requests_served;
   std::atomic<uint32_t> has_begun_exec;
+  std::atomic<uint32_t> is_confined;  // a seccomp filter would harm the program for a signal
   std::atomic<uint64_t> newest_block;
   std::atomic<uint64_t> window_start_ns;  // CLOCK_MONOTONIC; 0 until the first profiled call
   std::atomic<uint64_t> window_end_ns;

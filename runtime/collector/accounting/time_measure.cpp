@@ -65,6 +65,10 @@ std::string TimeMeasure::explain(Remainder remainder) const {
   const std::string signal = absl::StrCat("signal ", status_.signal);
   if (status_.stack_size_from_outside != 0 && remainder < Remainder::Kernel)
     return "threads ran for too short a time to be sampled; raise hz";
+  if (status_.is_confined && remainder != Remainder::Kernel)
+    return "the program's seccomp filter forbids the system calls of a sample; allow rt_sigreturn, "
+           "rt_sigprocmask, "
+           "clock_gettime and timer_settime";
   switch (remainder) {
     case Remainder::Kernel:
       return "it is time in the kernel, which this user may not sample; use sudo, or sysctl "
@@ -85,7 +89,7 @@ std::string TimeMeasure::explain(Remainder remainder) const {
              "that "
              "they run if it is not yet";
     case Remainder::UnseenSleep:
-      return "threads slept while the watcher was not looking, or had not started; raise hz, or leave it a "
+      return "threads slept while the watcher was not looking; raise hz, or leave it a "
              "free core";
     case Remainder::UnseenHolder:
       return "no sample met some threads while they held a lock; raise hz or run longer, and see that they "

@@ -197,7 +197,7 @@ void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
     if (poll.kind != RecordKind::Poll) continue;
     if (sampler_ && sampler_->watches(poll.context.tid)) {
       sampler_->mark(poll, host_);
-    } else if (poll.silence == Remainder::SignalBlocked) {
+    } else if (poll.silence == Remainder::SignalBlocked || poll.silence == Remainder::SignalTaken) {
       silent.push_back(poll.context.tid);
     }
   }

@@ -32,7 +32,7 @@ void PacedThreads::consider(const Record& poll) {
 void PacedThreads::read(const Turn& turn, Batch& batch) {
   if (sampler_) status_.in_lockstep_ns += sampler_->take_missed_ns();
   // An emulator delivers signals when it likes.
-  if (!turn.is_sampling || status_.finest_period_ns == 0 || host_.is_emulated() ||
+  if (!turn.is_sampling || host_.is_confined() || status_.finest_period_ns == 0 || host_.is_emulated() ||
       host_.setup().under_valgrind != 0) {
     sampler_.reset();
     threads_.clear();

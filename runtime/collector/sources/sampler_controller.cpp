@@ -228,6 +228,7 @@ std::optional<uint64_t> SamplerController::pause_of_files(uint64_t now_ns) {
 
 uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_demanded) {
   status_.signal = host_.setup().signal;
+  status_.is_confined = host_.is_confined();
   status_.period_ns = host_.period_ns();
   if (is_stopped_) return kSlowCheck;
   prepare_threads(is_urgent);
@@ -253,7 +254,8 @@ uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_dema
   if (host_.is_intact()) {
     // Without Nexus's handler the signals go to one that does not expect them, and blocked ones pile up.
     for (auto& [tid, task] : tasks_) {
-      const bool is_heard = !unresponsive_.handler_is_gone() && !unresponsive_.is_deaf(tid);
+      const bool is_heard =
+          !host_.is_confined() && !unresponsive_.handler_is_gone() && !unresponsive_.is_deaf(tid);
       is_heard ? equip(tid, task, now_ns) : withdraw_event(task);
     }
     if (!unresponsive_.handler_is_gone()) timer_requests_.deliver();

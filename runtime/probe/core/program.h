@@ -72,6 +72,9 @@ struct Program {
   pthread_key_t thread_key;
   bool has_thread_key;
 
+  // A seccomp filter of the program's forbids that.
+  std::atomic<bool> cannot_start_collector;
+  std::atomic<bool> cannot_take_signals;
   bool sees_action_changes;  // the hooks on libc are in place
   std::atomic<bool> handler_installed;
   KernelAction host_action;  // that Nexus's handler has replaced; under Process::action_lock

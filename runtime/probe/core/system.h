@@ -42,8 +42,19 @@ long as_word(Argument argument) {
   }
 }
 
+// A bit for each system call that a seccomp filter of the program's would harm it for. Those fail here.
+inline constinit std::atomic<uint64_t> forbidden_calls[8] = {};
+
+inline bool is_forbidden(long number) {
+  return (forbidden_calls[number / 64 % std::ssize(forbidden_calls)].load(std::memory_order_relaxed) >>
+              number % 64 &
+          1) != 0;
+}
+
 template <class A = long, class B = long, class C = long, class D = long, class E = long, class F = long>
 long call(long number, A a = 0, B b = 0, C c = 0, D d = 0, E e = 0, F f = 0) {
+  if (is_forbidden(number)) [[unlikely]]
+    return -ENOSYS;
   return cpu::system_call(number, as_word(a), as_word(b), as_word(c), as_word(d), as_word(e), as_word(f));
 }
 

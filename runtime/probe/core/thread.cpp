@@ -140,6 +140,7 @@ NEXUS_THREAD_LOCAL bool thread_has_ended = false;
 
 Thread* adopt_thread() {
   const uint32_t tid = sys::thread_id();
+  if (sys::is_forbidden(SYS_gettid)) return nullptr;
   Thread* thread = claim_free_slot(tid);
   if (thread == nullptr && free_abandoned_slots(tid)) thread = claim_free_slot(tid);
   if (thread == nullptr) thread = make_slot(tid);

@@ -21,6 +21,7 @@ struct KernelSigevent {
 };
 
 bool create_timer(uint32_t tid, wire::SignalValue value, int& timer) {
+  if (program.cannot_take_signals.load()) return false;
   // Each timer holds one of the user's pending signals, which the program needs too.
   long result = -EAGAIN;
   if (process().timers.fetch_add(1) < program.timer_budget) {
@@ -162,6 +163,15 @@ void stand_by(Thread& thread) {
                              shared().idle.load(std::memory_order_relaxed) == 0 && !sampling_is_over();
   if (thread.cpu.has_timer && (files_want_it || listens()))
     set_timer(thread.cpu.timer, files_want_it || shared().has_perf.load() == 0 ? kNextTick : kSlowStandby);
+}
+
+void delete_all_timers() {
+  Process& self = process();
+  for (std::atomic<uint64_t>& entry : self.requested_timers) replace_timer(entry, entry.load(), 0);
+  for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
+    const Thread* thread = self.slots[slot].load();
+    if (thread != nullptr && thread->cpu.has_timer) sys::call(SYS_timer_delete, thread->cpu.timer);
+  }
 }
 
 void signal_all_threads() {

@@ -29,6 +29,8 @@ bool threads_need_standby();
 void stand_by(Thread& thread);
 // Sets every thread's timer for the next tick.
 void signal_all_threads();
+// For good.
+void delete_all_timers();
 
 // Gives a timer to each thread that the collector has found and cannot reach itself.
 void serve_timer_requests();

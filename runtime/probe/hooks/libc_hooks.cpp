@@ -1,5 +1,6 @@
 #include "probe/hooks/libc_hooks.h"
 
+#include <linux/seccomp.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +12,7 @@
 #include "probe/cpu/signal_stack.h"
 #include "probe/hooks/locked_memory.h"
 #include "probe/hooks/redirect.h"
+#include "probe/hooks/seccomp.h"
 #include "probe/hooks/wait_hooks.h"
 #include "probe/unwind/stack_memory.h"
 
@@ -30,6 +32,7 @@ struct Originals {
   SetHandler sysv_signal;
   int (*sigaltstack)(const stack_t*, stack_t*);
   long (*syscall)(long, ...);
+  int (*prctl)(int, ...);
   int (*mlockall)(int);
   int (*mprotect)(void*, size_t, int);
   int (*madvise)(void*, size_t, int);
@@ -93,10 +96,31 @@ int as_libc_result(long result) {
 }
 
 int hooked_sigaltstack(const stack_t* next, stack_t* old) {
+  if (sys::is_forbidden(SYS_sigaltstack)) return originals.sigaltstack(next, old);
   return as_libc_result(change_alternate_stack(next, old));
 }
 
-int hooked_mlockall(int flags) { return as_libc_result(lock_programs_memory(flags)); }
+int hooked_mlockall(int flags) {
+  return sys::is_forbidden(SYS_mlockall) ? originals.mlockall(flags)
+                                         : as_libc_result(lock_programs_memory(flags));
+}
+
+void note_prctl(long option, long mode, long filter) {
+  if (option == PR_SET_SECCOMP && mode == SECCOMP_MODE_STRICT) obey_strict_mode();
+  if (option == PR_SET_SECCOMP && mode == SECCOMP_MODE_FILTER)
+    obey_filter(reinterpret_cast<const sock_fprog*>(filter));
+}
+
+int hooked_prctl(int option, long a, long b, long c, long d) {
+  note_prctl(option, a, b);
+  return originals.prctl(option, a, b, c, d);
+}
+
+// libseccomp asks what the kernel can do with arguments that it must refuse.
+void note_seccomp(uint32_t operation, uint32_t flags, long filter) {
+  if (operation == SECCOMP_SET_MODE_STRICT && flags == 0 && filter == 0) obey_strict_mode();
+  if (operation == SECCOMP_SET_MODE_FILTER) obey_filter(reinterpret_cast<const sock_fprog*>(filter));
+}
 
 void note_guard(bool is_guard) {
   if (is_guard && !stacks_may_have_guards.load(std::memory_order_relaxed)) stacks_may_have_guards.store(true);
@@ -135,6 +159,10 @@ void* hooked_mmap(void* start, size_t size, int access, int flags, int file, off
 long hooked_syscall(long number, long a, long b, long c, long d, long e, long f) {
   if (number == SYS_rt_sigaction) [[unlikely]]
     return raw_sigaction(a, b, c, d);
+  if (number == SYS_seccomp) [[unlikely]]
+    note_seccomp(static_cast<uint32_t>(a), static_cast<uint32_t>(b), c);
+  if (number == SYS_prctl) [[unlikely]]
+    note_prctl(static_cast<int>(a), b, c);
   return call_behind_gate(originals.syscall, number, a, b, c, d, e, f);
 }
 
@@ -162,6 +190,7 @@ void hook_libc() {
       redirection("__sysv_signal", originals.sysv_signal, hooked_signal<&Originals::sysv_signal>),
       redirection("sigaltstack", originals.sigaltstack, hooked_sigaltstack),
       redirection("syscall", originals.syscall, hooked_syscall),
+      redirection("prctl", originals.prctl, hooked_prctl),
       redirection("mlockall", originals.mlockall, hooked_mlockall),
       redirection("mprotect", originals.mprotect, hooked_mprotect),
       redirection("madvise", originals.madvise, hooked_madvise),

@@ -1,4 +1,5 @@
-// Hooks on the few functions of libc through which a program makes threads, changes its signals, and guards or locks memory.
+// Hooks on the few functions of libc through which a program makes threads, changes its signals, guards or locks
+// memory, and filters its system calls.
 //
 // They give each new thread a stack for samples, hide that stack from the program, and keep Nexus's handler in place.
 // Nexus records without them too: in a static program only pthread_create has one.

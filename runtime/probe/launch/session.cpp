@@ -118,6 +118,10 @@ bool start_collector(int memory, int trace) {
 }
 
 bool open_session(Process& self) {
+  if (program.cannot_start_collector.load()) {
+    say({"nothing is recorded, as the program's seccomp filter forbids starting a collector"});
+    return false;
+  }
   complete_setup(program.setup);
   // Before Nexus opens anything, which could take the number.
   const bool is_withheld = program.setup.withholds_stderr != 0 && process_settings().trace_file.text.empty();
@@ -191,7 +195,7 @@ bool Patience::lasts() {
     return give_up("nothing is recorded, as the collector cannot be started: ",
                    cause_of(static_cast<int>(error)));
   }
-  const uint64_t now = sys::read_clock(CLOCK_MONOTONIC);
+  const uint64_t now = monotonic_ns();
   if (progress_at_ns_ == 0 || progress != progress_) {
     progress_ = progress;
     progress_at_ns_ = now;

@@ -13,7 +13,7 @@
 // A signal that the user has chosen is the program's if that blocks or takes it.
 // RUN: NEXUS_OPTIONS='signal=URG sampler=timer' ./a.out blocked 2>&1 | FileCheck %s --check-prefix=BLOCKS && %{judge} work.pb DEAF
 // BLOCKS: % is [unsampled]: some threads block signal 23
-// RUN: NEXUS_OPTIONS=signal=URG ./a.out after 2>&1 | FileCheck %s --check-prefix=TAKEN && %{judge} work.pb DEAF
+// RUN: NEXUS_OPTIONS='signal=URG sampler=timer' ./a.out after 2>&1 | FileCheck %s --check-prefix=TAKEN && %{judge} work.pb DEAF
 // TAKEN: % is [unsampled]: signal 23 does not reach Nexus
 // DEAF: near(ms("[unsampled]"), 500, 0.2) and ms("spins") < 10
 // RUN: NEXUS_OPTIONS=signal=RTMIN+3 ./a.out after && %{judge} work.pb

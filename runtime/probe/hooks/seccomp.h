@@ -1,0 +1,14 @@
+// A program's seccomp filter may kill it for a system call of Nexus's. So the runtime reads each filter before it is
+// installed, and from then on does without the calls that it forbids.
+#pragma once
+
+#include <linux/filter.h>
+
+namespace nexus::probe {
+
+// `filter` is as the program has given it, and may lead nowhere.
+void obey_filter(const sock_fprog* filter);
+// For the strict mode.
+void obey_strict_mode();
+
+}  // namespace nexus::probe
