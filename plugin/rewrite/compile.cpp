@@ -1,17 +1,14 @@
 #include "rewrite/compile.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
 
+#include "rewrite/dependency_lists.h"
 #include "rewrite/parse.h"
 
 namespace nexus::rewrite {
 namespace {
-
-using Words = std::vector<std::string>;
 
 bool is_source(const Words& command, size_t index) {
   constexpr llvm::StringLiteral kTakeFile[] = {"-o", "-MF", "-MT", "-MQ", "-include", "-imacros"};
@@ -75,31 +72,6 @@ llvm::Expected<fs::path> make_folder(std::string output, const fs::path& source)
   return real_path(temporary.c_str());
 }
 
-std::string escaped_for_make(const std::string& path) {
-  std::string escaped;
-  for (const char c : path) {
-    if (c == ' ' || c == '#') escaped += '\\';
-    escaped.append(c == '$' ? 2 : 1, c);
-  }
-  return escaped;
-}
-
-llvm::StringRef without_last_word(llvm::StringRef text) {
-  while (!text.empty() && (!llvm::isSpace(text.back()) || text.ends_with("\\ "))) text = text.drop_back();
-  return text;
-}
-
-// A copy's path is the folder and then the original's. Only the folder's own name is certain: a launcher may
-// spell the way to it differently.
-llvm::Error name_originals_in(const fs::path& dependency_file, const fs::path& folder) {
-  const auto content = llvm::MemoryBuffer::getFile(dependency_file.native());
-  if (!content) return llvm::Error::success();
-  llvm::SmallVector<llvm::StringRef> pieces;
-  (*content)->getBuffer().split(pieces, escaped_for_make(folder.filename()) + "/");
-  for (llvm::StringRef& piece : llvm::drop_end(pieces)) piece = without_last_word(piece);
-  return replace_file(dependency_file, llvm::join(pieces, "/"));
-}
-
 std::vector<fs::path> dependency_files(const Words& command, const Words& sources) {
   for (llvm::StringRef word : command) {
     if (word.consume_front("-Wp,-MD,") || word.consume_front("-Wp,-MMD,"))
@@ -126,7 +98,7 @@ llvm::Expected<int> execute(const Words& command) {
 // Clang's view of the command: one source at a time, and no launcher such as ccache before the compiler.
 class SingleCommand : public clang::tooling::CompilationDatabase {
  public:
-  explicit SingleCommand(const Words& command) {
+  explicit SingleCommand(const Words& command) : sources_(sources_of(command)) {
     for (size_t i = 0; i < command.size(); ++i) {
       const bool is_launcher = words_.empty() && fs::path(command[i]).filename().native().ends_with("cache");
       if (!is_launcher && !is_source(command, i)) words_.push_back(command[i]);
@@ -136,11 +108,21 @@ class SingleCommand : public clang::tooling::CompilationDatabase {
   [[nodiscard]] std::vector<clang::tooling::CompileCommand> getCompileCommands(
       llvm::StringRef file) const override {
     Words words = words_;
-    words.push_back(file.str());
+    // The tooling has made the path absolute, and the names of the headers follow from how it was written.
+    const auto written = llvm::find_if(sources_, [&](const std::string& source) {
+      return path_of_source(source) == path_of_source(file.str());
+    });
+    words.push_back(written != sources_.end() ? *written : file.str());
     return {{real_path(".").native(), file, std::move(words), ""}};
   }
 
+  [[nodiscard]] Naming naming() const {
+    return fs::path(words_.front()).filename().native().find("clang") != std::string::npos ? Naming::AsClang
+                                                                                           : Naming::AsGcc;
+  }
+
  private:
+  Words sources_;
   Words words_;
 };
 
@@ -174,7 +156,7 @@ llvm::Expected<int> compile_copies(Words command, const plugin::Globs& globs) {
   };
   const std::unique_ptr<const fs::path, decltype(remove)> remove_at_end(&*folder);
 
-  Copies copies("/", *folder);
+  Copies copies("/", *folder, clangs_view.naming());
   Words changed;
   for (const std::string& source : candidates) {
     Findings findings;
@@ -186,7 +168,7 @@ llvm::Expected<int> compile_copies(Words command, const plugin::Globs& globs) {
 
   for (size_t i = 0; i < command.size(); ++i) {
     if (is_source(command, i) && llvm::is_contained(changed, command[i]))
-      command[i] = copies.path_of_copy(real_path(command[i]));
+      command[i] = copies.path_of_copy(path_of_source(command[i]));
   }
   // With a base_dir, ccache makes the copies' paths relative.
   for (const fs::path& spelling : {*folder, folder->lexically_relative(real_path("."))})
@@ -194,7 +176,7 @@ llvm::Expected<int> compile_copies(Words command, const plugin::Globs& globs) {
   llvm::Expected<int> status = execute(command);
   if (!status) return status;
   for (const fs::path& file : dependency_files(whole, sources)) {
-    if (llvm::Error error = name_originals_in(file, *folder)) return error;
+    if (llvm::Error error = name_originals_in(file, copies, *folder)) return error;
   }
   return status;
 }

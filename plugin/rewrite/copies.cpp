@@ -1,41 +1,64 @@
 #include "rewrite/copies.h"
 
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Regex.h>
 
-#include <vector>
+#include <set>
 
 #include "rewrite/string_literal.h"
 
 namespace nexus::rewrite {
+namespace {
+
+llvm::Error write_if_changed(const fs::path& path, llvm::StringRef text) {
+  const auto earlier = llvm::MemoryBuffer::getFile(path.native());
+  return earlier && (*earlier)->getBuffer() == text ? llvm::Error::success() : replace_file(path, text);
+}
+
+}  // namespace
 
 void Copy::blank(size_t offset, size_t length) {
   for (size_t at = offset; at < offset + length; ++at) {
-    const llvm::StringRef rest = text().substr(text_[at] == '\\' ? at + 1 : at);
+    const llvm::StringRef rest = text_[at] == '\\' ? text().substr(at + 1).ltrim(" \t") : text().substr(at);
     if (!rest.starts_with("\n") && !rest.starts_with("\r")) text_[at] = ' ';
   }
 }
 
-bool Copy::replace(size_t offset, size_t length, const std::string& replacement) {
-  const std::pair edit(length, replacement);
-  return replacements_.try_emplace(offset, edit).first->second == edit;
+bool Copy::replace(size_t offset, size_t length, const std::string& replacement, bool is_needed) {
+  Edit& edit = edits_.try_emplace(offset, Edit{length, replacement, false}).first->second;
+  if (is_needed && !edit.is_needed) edit = {length, replacement, true};
+  return !is_needed || (edit.length == length && edit.text == replacement);
 }
 
-std::string Copy::render(const fs::path& original) const {
+void Copy::mark_as_source(bool uses_base_file) {
+  is_source_ = true;
+  uses_base_file_ |= uses_base_file;
+}
+
+std::string Copy::render() const {
   constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
   std::string result = is_source_ ? "#include <nexus/nexus.h>\n" : "";
-  result += "#line 1 " + string_literal(original.native()) + "\n";
+  if (uses_base_file_)
+    result += "#define NEXUS_DETAIL_BASE_FILE " + string_literal(name_) + "\n#include <nexus/base_file.h>\n";
+  result += "#line 1 " + string_literal(name_) + "\n";
   size_t at = text().starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-  for (const auto& [offset, edit] : replacements_) {
+  for (const auto& [offset, edit] : edits_) {
     result += text().slice(at, offset);
-    result += edit.second;
-    at = offset + edit.first;
+    // A splice keeps the count of lines, and does not end a directive.
+    for (size_t breaks = text().substr(offset, edit.length).count('\n'); breaks > 0; --breaks)
+      result += "\\\n";
+    result += edit.text;
+    at = offset + edit.length;
   }
   return result += text().substr(at);
 }
 
-Copy& Copies::add(const fs::path& original, llvm::StringRef text) {
-  return copies_.try_emplace(original, text.str()).first->second;
+Copy& Copies::add(const fs::path& original, const std::string& name, llvm::StringRef text) {
+  return copies_.try_emplace(original, naming_ == Naming::Absolute ? original.native() : name, text.str())
+      .first->second;
+}
+
+void Copies::add_stand_in(const fs::path& original, const std::string& name, std::string text) {
+  stand_ins_.try_emplace(original, StandIn{name, std::move(text)});
 }
 
 fs::path Copies::path_of_copy(const fs::path& original) const {
@@ -44,37 +67,48 @@ fs::path Copies::path_of_copy(const fs::path& original) const {
   return is_outside ? folder_ / "_outside" / original.relative_path() : folder_ / relative;
 }
 
-// The real compiler may take an #if that Clang did not, and then looks for "file.h" beside the copy.
-void Copies::add_unseen_neighbours(const fs::path& original) {
-  static const llvm::Regex directive("^[ \t]*#[ \t]*include[ \t]*\"([^\"]+)\"", llvm::Regex::Newline);
-  llvm::SmallVector<llvm::StringRef, 2> match;
-  for (llvm::StringRef rest = copies_.at(original).text(); directive.match(rest, &match);
-       rest = rest.substr(match[0].end() - rest.begin())) {
-    const fs::path neighbour = (original.parent_path() / match[1].str()).lexically_normal();
-    if (copies_.contains(neighbour)) continue;
-    if (const auto content = llvm::MemoryBuffer::getFile(neighbour.native())) {
-      add(neighbour, (*content)->getBuffer());
-      add_unseen_neighbours(neighbour);
-    }
-  }
+std::string Copies::name_of(const fs::path& original) const {
+  if (const auto copy = copies_.find(original); copy != copies_.end()) return copy->second.name();
+  const auto stand_in = stand_ins_.find(original);
+  return stand_in != stand_ins_.end() ? stand_in->second.name : "";
 }
 
-llvm::Error Copies::write() {
-  std::vector<fs::path> seen;
-  seen.reserve(copies_.size());
-  for (const auto& [original, copy] : copies_) seen.push_back(original);
-  for (const fs::path& original : seen) add_unseen_neighbours(original);
+bool Copies::keeps_way(const fs::path& original, const std::string& way) const {
+  return path_of_copy((original.parent_path() / way).lexically_normal()) ==
+         (path_of_copy(original).parent_path() / way).lexically_normal();
+}
 
-  for (const auto& [original, copy] : copies_) {
-    if (const fs::path target = real_path(path_of_copy(original)); copies_.contains(target)) {
+bool Copies::may_lie_beside_copy(const fs::path& original, const std::string& name) const {
+  std::error_code ignored;
+  return fs::exists(original.parent_path() / name, ignored) ||
+         fs::exists(path_of_copy(original).parent_path() / name, ignored);
+}
+
+llvm::Error Copies::check_that_originals_stay() const {
+  std::vector<fs::path> originals;
+  llvm::append_range(originals, llvm::make_first_range(copies_));
+  llvm::append_range(originals, llvm::make_first_range(stand_ins_));
+  std::set<fs::path> real_paths;
+  for (const fs::path& original : originals) real_paths.insert(real_path(original));
+  for (const fs::path& original : originals) {
+    if (const fs::path target = real_path(path_of_copy(original)); real_paths.contains(target))
       return failure(target.native() + ": a copy would replace this original; choose another folder");
-    }
   }
+  return llvm::Error::success();
+}
+
+llvm::Error Copies::write() const {
+  if (llvm::Error error = check_that_originals_stay()) return error;
   for (const auto& [original, copy] : copies_) {
-    const std::string text = copy.render(original);
-    const auto earlier = llvm::MemoryBuffer::getFile(path_of_copy(original).native());
-    if (earlier && (*earlier)->getBuffer() == text) continue;
-    if (llvm::Error error = replace_file(path_of_copy(original), text)) return error;
+    const fs::path path = path_of_copy(original);
+    if (llvm::Error error = write_if_changed(path, copy.render())) return error;
+    std::error_code error;
+    if (copy.keeps_time()) fs::last_write_time(path, fs::last_write_time(original, error), error);
+    if (error) return llvm::createFileError(path.native(), error);
+  }
+  for (const auto& [original, stand_in] : stand_ins_) {
+    if (copies_.contains(original)) continue;
+    if (llvm::Error error = write_if_changed(path_of_copy(original), stand_in.text)) return error;
   }
   return llvm::Error::success();
 }

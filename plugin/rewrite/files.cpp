@@ -11,6 +11,10 @@ fs::path real_path(const fs::path& path) {
   return error ? absolute : real;
 }
 
+fs::path path_of_source(const fs::path& source) {
+  return real_path(source.has_parent_path() ? source.parent_path() : ".") / source.filename();
+}
+
 llvm::Error replace_file(const fs::path& path, llvm::StringRef text) {
   std::error_code error;
   fs::create_directories(real_path(path).parent_path(), error);

@@ -19,4 +19,7 @@ llvm::Error replace_file(const fs::path& path, llvm::StringRef text);
 // With links resolved as far as the path exists.
 fs::path real_path(const fs::path& path);
 
+// A source that is a link keeps its own name, since the compiler's outputs are called after it.
+fs::path path_of_source(const fs::path& source);
+
 }  // namespace nexus::rewrite

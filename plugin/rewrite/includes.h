@@ -1,12 +1,13 @@
-// Follows the #include lines of one source: each of the project's files gets a copy, and the copies include each
-// other. So they compile with the flags of the originals.
+// Gives each of the project's files that one source may include a copy. Whatever the preprocessor looks for from a
+// copy, it finds what it would from the original, or the copy of that. So copies compile with the originals' flags.
 #pragma once
 
-#include <clang/Basic/SourceManager.h>
-#include <clang/Lex/Preprocessor.h>
+#include <map>
+#include <set>
 
-#include "compat.h"
 #include "rewrite/copies.h"
+#include "rewrite/observer.h"
+#include "rewrite/search_path.h"
 
 namespace nexus::rewrite {
 
@@ -14,30 +15,63 @@ namespace nexus::rewrite {
 struct Place {
   Copy* copy = nullptr;
   size_t offset = 0;
+  const Directives* directives = nullptr;  // of its file
 
   explicit operator bool() const { return copy != nullptr; }
 };
 
-class IncludeFollower : public plugin::compat::IncludeCallbacks {
+class IncludeFollower {
  public:
-  IncludeFollower(clang::Preprocessor& preprocessor, Copies& copies);
+  // The source must have been read to its end.
+  IncludeFollower(clang::Preprocessor& preprocessor, const Observed& observed, Copies& copies);
 
   // Empty inside a macro, and in a file that the compiler will read in its original form.
   [[nodiscard]] Place place_of(clang::SourceLocation location) const;
-
-  void on_include(clang::SourceLocation hash, const clang::Token& keyword, llvm::StringRef spelling,
-                  bool is_angled, clang::CharSourceRange spelling_range, clang::OptionalFileEntryRef file,
-                  clang::SrcMgr::CharacteristicKind kind) override;
-  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation endif) override;
+  // Why the file that holds `location` has no copy.
+  [[nodiscard]] const char* why_not_copied(clang::SourceLocation location) const;
 
  private:
-  [[nodiscard]] fs::path path_of(clang::FileEntryRef file) const;
-  Copy* add_copy(clang::FileEntryRef file);
+  struct File {
+    FoundFile found;
+    fs::path original;
+    llvm::StringRef text{};
+    Directives directives{};
+    std::map<std::string, FoundFile>
+        included_by_macro{};                      // what lies beside it, by the name that is asked for
+    std::set<const clang::FileEntry*> reaches{};  // the files whose copies its copy can include
+    const char* why_not_copied = nullptr;
+    Copy* copy = nullptr;
+  };
+  struct Macro {
+    Words words;  // of all its definitions
+    int definitions = 0;
+    bool may_depend_on_compiler = false;
+  };
+
+  void visit(const FoundFile& found, fs::path original);
+  void reach(File& from, const FoundFile& header);
+  void learn_macros(const Directives& directives, llvm::StringRef text);
+  void follow_macro(File& file, Lookup& lookup);
+  [[nodiscard]] std::set<std::string> expansion_of(Words words) const;
+  [[nodiscard]] std::set<std::string> strings_behind(const Words& words) const;
+
+  [[nodiscard]] const File* copied(const clang::FileEntry* entry) const;
+  [[nodiscard]] bool needs_its_place(const File& file) const;
+  void settle_what_is_copied();
+
+  [[nodiscard]] std::string path_from(const fs::path& includer, const FoundFile& target) const;
+  void redirect(const File& file, const Lookup& lookup);
+  void add_stand_ins(const File& file);
+  void add_stand_in(const File& file, const std::string& name, const FoundFile& target, std::string text);
+  void fail(const File& file, size_t offset, const llvm::Twine& message) const;
 
   clang::Preprocessor& preprocessor_;
   clang::SourceManager& sources_;
+  const Observed& observed_;
   Copies& copies_;
-  llvm::DenseMap<const clang::FileEntry*, Copy*> files_;  // null for one that stays an original
+  SearchPath search_;
+  std::map<const clang::FileEntry*, File> files_;
+  std::map<std::string, Macro> macros_;
 };
 
 }  // namespace nexus::rewrite

@@ -114,7 +114,7 @@ llvm::Expected<int> run(const CommandLine& line) {
     if (llvm::Error error = check_source(source, **commands)) return error;
   }
 
-  Copies copies(real_path(line.root.getValue()), real_path(line.folder.getValue()));
+  Copies copies(real_path(line.root.getValue()), real_path(line.folder.getValue()), Naming::Absolute);
   Findings findings;
   if (!parse_sources(**commands, sources, globs, copies, findings)) return kSourceErrors;
   if (line.list) {

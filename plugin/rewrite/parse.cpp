@@ -24,25 +24,25 @@ struct Job {
 class Consumer : public clang::ASTConsumer {
  public:
   Consumer(clang::CompilerInstance& compiler, const Job& job)
-      : job_(job), annotated_(compiler.getASTContext()) {
-    auto follower = std::make_unique<IncludeFollower>(compiler.getPreprocessor(), job.copies);
-    files_ = follower.get();
-    compiler.getPreprocessor().addPPCallbacks(std::move(follower));
+      : job_(job), preprocessor_(compiler.getPreprocessor()), annotated_(compiler.getASTContext()) {
+    preprocessor_.addPPCallbacks(std::make_unique<Observer>(preprocessor_, observed_));
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     annotated_.finish();
     plugin::check_annotations(annotated_);
     if (context.getDiagnostics().hasErrorOccurred()) return;
-    open_scopes(context, job_.globs, *files_, job_.findings.scopes);
+    const IncludeFollower files(preprocessor_, observed_, job_.copies);
+    open_scopes(context, job_.globs, files, observed_, job_.findings.scopes);
     job_.findings.has_attributes |= !annotated_.list().empty();
-    remove_attributes(annotated_, *files_);
+    remove_attributes(annotated_, files);
   }
 
  private:
   Job job_;
+  clang::Preprocessor& preprocessor_;
   plugin::AnnotatedFunctions annotated_;
-  const IncludeFollower* files_;
+  Observed observed_;
 };
 
 class Action : public clang::ASTFrontendAction {

@@ -7,6 +7,7 @@
 #include <clang/AST/TypeLoc.h>
 #include <clang/Lex/Lexer.h>
 
+#include "rewrite/body_start.h"
 #include "rewrite/shortfalls.h"
 #include "rewrite/string_literal.h"
 #include "source/diagnostics.h"
@@ -27,11 +28,20 @@ std::string scope_statement(const Point& point, size_t id) {
   return text + ");";
 }
 
+// Null for a function-try-block that goes into the scope as a whole.
+const clang::CompoundStmt* block_of(const clang::FunctionDecl& function) {
+  const auto* try_block = llvm::dyn_cast<clang::CXXTryStmt>(function.getBody());
+  if (try_block == nullptr) return llvm::cast<clang::CompoundStmt>(function.getBody());
+  // The handlers of these mean something else inside a body.
+  return llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function) ? try_block->getTryBlock()
+                                                                                  : nullptr;
+}
+
 class ScopeWriter {
  public:
   ScopeWriter(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
-              Listing& listing)
-      : context_(context), globs_(globs), files_(files), listing_(listing) {}
+              const Observed& observed, Listing& listing)
+      : context_(context), globs_(globs), files_(files), observed_(observed), listing_(listing) {}
 
   // Local classes and lambdas are among the declarations of their function, so no statement needs a visit.
   void visit(const clang::Decl* declaration) {
@@ -66,9 +76,7 @@ class ScopeWriter {
 
   bool accept(const clang::FunctionDecl& function, const Point& point) {
     const char* reason = why_no_scope(function);
-    if (reason == nullptr && !files_.place_of(function.getBody()->getBeginLoc())) {
-      reason = "it is in a system header or one from -include, which is not copied";
-    }
+    if (reason == nullptr) reason = why_no_place(function);
     if (reason != nullptr) {
       refuse(function, point.kind, reason, /*is_error=*/!point.from_glob);
       return false;
@@ -84,6 +92,20 @@ class ScopeWriter {
     return true;
   }
 
+  [[nodiscard]] const char* why_no_place(const clang::FunctionDecl& function) const {
+    const clang::CompoundStmt* block = block_of(function);
+    const clang::Stmt& body = *(block != nullptr ? block : function.getBody());
+    for (const clang::SourceLocation edge : {body.getBeginLoc(), body.getEndLoc()}) {
+      if (edge.isMacroID()) return "its body comes from a macro";
+      if (!files_.place_of(edge)) return files_.why_not_copied(edge);
+    }
+    if (block != nullptr &&
+        find_body_start(function, *block, files_, observed_).kind == BodyStart::Kind::Nowhere)
+      return "it begins with what must come first in a block, and its braces are in different branches of an "
+             "#if";
+    return nullptr;
+  }
+
   void refuse(const clang::FunctionDecl& function, Kind kind, const std::string& reason, bool is_error) {
     (is_error ? plugin::report_error : plugin::report_warning)(
         context_.getDiagnostics(), function.getLocation(),
@@ -92,20 +114,20 @@ class ScopeWriter {
   }
 
   bool write_scopes(const clang::FunctionDecl& function, const std::vector<Point>& points) {
-    const clang::Stmt* body = function.getBody();
-    const auto* try_block = llvm::dyn_cast<clang::CXXTryStmt>(body);
-    if (try_block != nullptr && llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function)) {
-      body = try_block->getTryBlock();  // their handlers mean something else inside a body
-    }
-    const Place start = files_.place_of(body->getBeginLoc());
-    const Place end = files_.place_of(body->getEndLoc());
-    if (!start || !end) return false;
-    std::string opening = "{";
-    for (const Point& point : points) opening += scope_statement(point, start.offset);
-    if (body != try_block)
-      return start.copy->replace(start.offset, token_length(body->getBeginLoc()), opening);
-    return start.copy->replace(start.offset, 0, opening + " ") &&
-           end.copy->replace(end.offset, token_length(body->getEndLoc()), "} }");
+    const clang::CompoundStmt* block = block_of(function);
+    const clang::Stmt& body = *(block != nullptr ? block : function.getBody());
+    const Place start = files_.place_of(body.getBeginLoc());
+    const Place end = files_.place_of(body.getEndLoc());
+    std::string scopes;
+    for (const Point& point : points) scopes += scope_statement(point, start.offset);
+    const BodyStart place = block != nullptr ? find_body_start(function, *block, files_, observed_)
+                                             : BodyStart{BodyStart::Kind::AroundBody};
+    if (place.kind == BodyStart::Kind::BeforeStatement)
+      return start.copy->replace(place.statement, 0, scopes + " ");
+    if (place.kind == BodyStart::Kind::AfterBrace)
+      return start.copy->replace(start.offset, token_length(body.getBeginLoc()), "{" + scopes);
+    return start.copy->replace(start.offset, 0, "{" + scopes + " ") &&
+           end.copy->replace(end.offset, token_length(body.getEndLoc()), "} }");
   }
 
   bool forbid_inlining(const clang::FunctionDecl& function) {
@@ -132,6 +154,7 @@ class ScopeWriter {
   clang::ASTContext& context_;
   const plugin::Globs& globs_;
   const IncludeFollower& files_;
+  const Observed& observed_;
   Listing& listing_;
 };
 
@@ -154,8 +177,8 @@ void blank_attribute(clang::SourceRange range, const clang::ASTContext& context,
 }  // namespace
 
 void open_scopes(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
-                 Listing& listing) {
-  ScopeWriter(context, globs, files, listing).visit(context.getTranslationUnitDecl());
+                 const Observed& observed, Listing& listing) {
+  ScopeWriter(context, globs, files, observed, listing).visit(context.getTranslationUnitDecl());
 }
 
 void remove_attributes(const plugin::AnnotatedFunctions& functions, const IncludeFollower& files) {

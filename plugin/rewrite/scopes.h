@@ -17,7 +17,7 @@ namespace nexus::rewrite {
 using Listing = std::set<std::tuple<fs::path, unsigned, std::string>>;
 
 void open_scopes(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
-                 Listing& listing);
+                 const Observed& observed, Listing& listing);
 
 // GCC would warn about them.
 void remove_attributes(const plugin::AnnotatedFunctions& functions, const IncludeFollower& files);

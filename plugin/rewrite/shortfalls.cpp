@@ -68,7 +68,6 @@ const char* why_no_scope(const clang::FunctionDecl& function) {
   if (llvm::isa<clang::CoroutineBodyStmt>(body))
     return "it is a coroutine, and a scope would stay open while it is suspended";
   if (has_must_tail(body)) return "it has a musttail call, after which no scope can close";
-  if (body->getBeginLoc().isMacroID() || body->getEndLoc().isMacroID()) return "its body comes from a macro";
   return nullptr;
 }
 
