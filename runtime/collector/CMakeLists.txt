@@ -11,7 +11,8 @@ find_library(NEXUS_LIBEVENT_CORE NAMES libevent_core.a event_core NAMES_PER_DIR 
 find_package(Threads REQUIRED)
 
 # These are the sources that include LLVM's headers. They are one unit, so that the headers are read once.
-add_library(nexus_llvm_users OBJECT symbols/debug_info.cpp symbols/demangle.cpp symbols/dwarf_entries.cpp symbols/gcc_names.cpp)
+add_library(nexus_llvm_users OBJECT symbols/code_index.cpp symbols/debug_info.cpp symbols/demangle.cpp symbols/dwarf_entries.cpp
+                                   symbols/gcc_names.cpp)
 add_library(
   nexus_symbols OBJECT
   symbols/binary.cpp symbols/debug_files.cpp symbols/debuginfod.cpp symbols/dynamic_section.cpp symbols/elf_file.cpp

@@ -41,9 +41,11 @@ std::string_view last_parts(std::string_view path, size_t count) {
   return count > 0 ? path : path.substr(start + 1);
 }
 
-// C has no sign of linkage in its symbols. Those of C++ have an L, an unnamed namespace or a $.
+// C has no sign of linkage in its symbols. Those of C++ have an L, a W for a module, an unnamed namespace or a $.
 bool may_be_local(std::string_view symbol) {
-  const auto is_mark = [](char first, char second) { return first == 'L' && base::is_digit(second); };
+  const auto is_mark = [](char first, char second) {
+    return (first == 'L' || first == 'W') && base::is_digit(second);
+  };
   return !symbol.starts_with("_Z") || symbol.find("_GLOBAL__N") != std::string_view::npos ||
          symbol.find("$_") != std::string_view::npos ||
          std::ranges::adjacent_find(symbol, is_mark) != symbol.end();

@@ -1,9 +1,45 @@
 #include "collector/aggregate/function_names.h"
 
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+
 #include "collector/symbols/demangle.h"
 #include "profile/namesakes.h"
 
 namespace nexus::collector {
+namespace {
+
+// Whether the name has template arguments, of its own or of what it is part of.
+bool is_instantiation(const std::string& name) {
+  return absl::StrReplaceAll(name, {{"operator<=>", ""}, {"operator<<", ""}, {"operator<", ""}}).find('<') !=
+         std::string::npos;
+}
+
+// A frame that is the same for all symbols which come from one definition.
+profile::Function as_written(const Function& function) {
+  profile::Function frame{readable_name(function.symbol), function.symbol, function.source, 0};
+  const std::string parameters = is_instantiation(frame.name) ? "" : profile::parameters_of(frame);
+  return {function.name, function.name + parameters, function.source, 0};
+}
+
+// What is left to differ is an inline namespace, an ABI tag, or the parameters of the function around a local class.
+void spell_out_the_rest(std::span<const Function* const> functions, FunctionNames& names) {
+  absl::flat_hash_map<std::string, std::vector<std::pair<const Function*, std::string>>> alike;
+  for (const Function* function : functions) {
+    std::string full = readable_name(function->symbol);
+    // The number of a lambda depends on the file that includes it.
+    if (full.empty() || is_instantiation(full) || full.find("$_") != std::string::npos) continue;
+    alike[names.at(function)].emplace_back(function, std::move(full));
+  }
+  for (const auto& [name, group] : alike) {
+    if (std::ranges::all_of(group, [&](const auto& entry) { return entry.second == group.front().second; }))
+      continue;
+    for (const auto& [function, full] : group) names[function] = full + name.substr(function->name.size());
+  }
+}
+
+}  // namespace
 
 FunctionNames names_of_namesakes(std::span<const Function* const> functions) {
   absl::flat_hash_map<std::string_view, size_t> counts;
@@ -12,16 +48,16 @@ FunctionNames names_of_namesakes(std::span<const Function* const> functions) {
   profile::Profile frames;
   std::vector<const Function*> candidates;
   for (const Function* function : functions) {
-    if (function->symbol.empty() || counts[function->name] == 1) continue;
+    if (counts[function->name] == 1) continue;
     frames.locations.push_back({0, 0, {{static_cast<uint32_t>(candidates.size()), 0}}});
-    frames.functions.push_back({readable_name(function->symbol), function->symbol, function->source, 0});
+    frames.functions.push_back(as_written(*function));
     candidates.push_back(function);
   }
   const std::vector<std::string> suffixes = profile::suffixes_for_namesakes(frames);
   FunctionNames names;
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    if (!suffixes[i].empty()) names[candidates[i]] = candidates[i]->name + suffixes[i];
-  }
+  for (size_t i = 0; i < candidates.size(); ++i) names[candidates[i]] = candidates[i]->name + suffixes[i];
+  spell_out_the_rest(candidates, names);
+  absl::erase_if(names, [](const auto& entry) { return entry.second == entry.first->name; });
   return names;
 }
 

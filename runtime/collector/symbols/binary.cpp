@@ -1,5 +1,6 @@
 #include "collector/symbols/binary.h"
 
+#include <absl/strings/escaping.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +14,12 @@ namespace {
 uint64_t fingerprint_of(int file) {
   uint64_t start[wire::kFingerprintedWords] = {};
   return pread(file, start, sizeof start, 0) > 0 ? wire::hash_module(start) : 0;
+}
+
+bool starts_with_build_id(const Binary& binary) {
+  std::string start(wire::kFingerprintedWords * sizeof(uint64_t), '\0');
+  return !binary.build_id.empty() && pread(binary.file.get(), start.data(), start.size(), 0) > 0 &&
+         absl::BytesToHexString(start).find(binary.build_id) != std::string::npos;
 }
 
 }  // namespace
@@ -37,6 +44,7 @@ std::unique_ptr<Binary> Binary::read(base::Descriptor file, std::string path, ui
   binary->first_bias = loaded_at - binary->first_address;
   binary->file = std::move(file);
   binary->path = std::move(path);
+  binary->is_told_by_fingerprint = starts_with_build_id(*binary);
   return binary;
 }
 
@@ -63,10 +71,9 @@ std::span<uint8_t> Binary::read_at(uint64_t address, std::span<uint8_t> buffer) 
 bool Binary::is_unchanged() const {
   struct stat now{};
   if (fstat(file.get(), &now) != 0 || now.st_size != status.st_size) return false;
-  if (now.st_mtim.tv_sec == status.st_mtim.tv_sec && now.st_mtim.tv_nsec == status.st_mtim.tv_nsec)
-    return true;
+  if (has_same_size_and_time(now, status)) return true;
   // A file with a new time and the same build id has only been touched.
-  return !build_id.empty() && fingerprint_of(file.get()) == fingerprint;
+  return !build_id.empty() && ElfFile(file.get()).build_id() == build_id;
 }
 
 }  // namespace nexus::collector

@@ -10,21 +10,30 @@
 #include <vector>
 
 #include "base/system.h"
+#include "collector/symbols/watched_file.h"
 
 namespace nexus::collector {
+
+struct DebugFile {
+  base::Descriptor file;  // not open if there is none
+  std::string path;
+  WatchedFile watch;
+};
 
 // An ELF file that the program has loaded. It is held open, so it may be deleted or replaced. Never changes.
 struct Binary {
   base::Descriptor file;
   std::string path;
   std::string build_id;
-  uint64_t fingerprint = 0;  // wire::hash_module of its start
+  uint64_t fingerprint = 0;             // wire::hash_module of its start
+  bool is_told_by_fingerprint = false;  // true if that covers a build id; else other builds may have it too
   uint16_t machine = 0;
   std::vector<Elf64_Phdr> segments;
   uint64_t first_address = 0;  // of its first page; like all addresses here, before relocation
   uint64_t end_address = 0;
   uint64_t first_bias = 0;  // where it was first seen; reports show its addresses there
   struct stat status{};
+  DebugFile debug_file;  // see hold_debug_file
 
   // Null if it is no 64-bit ELF program or library.
   static std::unique_ptr<Binary> read(base::Descriptor file, std::string path, uint64_t loaded_at);

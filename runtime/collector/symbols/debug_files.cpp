@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <lzma.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -19,6 +20,7 @@ namespace {
 
 constexpr std::string_view kDebugRoot = "/usr/lib/debug";
 constexpr uint64_t kLargestMiniDebugInfo = uint64_t{256} << 20;
+constexpr off_t kLargestCopy = off_t{32} << 20;
 
 DebugFile open_by_build_id(const std::string& id) {
   if (id.size() <= 2) return {};
@@ -37,7 +39,7 @@ uint32_t checksum_of(int file) {
 
 bool is_same_file(int file, const struct stat& other) {
   struct stat status{};
-  return fstat(file, &status) == 0 && status.st_dev == other.st_dev && status.st_ino == other.st_ino;
+  return fstat(file, &status) == 0 && is_same_inode(status, other);
 }
 
 std::string_view text_of_section(const ElfFile& elf, std::string_view name) {
@@ -58,10 +60,12 @@ DebugFile open_debug_file(const std::string& path) {
   // Relative links within the file start from where it really is.
   std::error_code error;
   const std::filesystem::path real = std::filesystem::canonical(path, error);
-  return {std::move(file), error ? path : real.string()};
+  return {std::move(file), error ? path : real.string(), WatchedFile(path)};
 }
 
 DebugFile find_separate_debug_file(const Binary& binary) {
+  if (const DebugFile& held = binary.debug_file; held.file && !held.watch.is_overwritten())
+    return {base::Descriptor(fcntl(held.file.get(), F_DUPFD_CLOEXEC, 0)), held.path, held.watch};
   if (DebugFile found = open_by_build_id(binary.build_id); found.file) return found;
   const ElfFile elf(binary.file.get());
   GElf_Word checksum = 0;
@@ -76,6 +80,18 @@ DebugFile find_separate_debug_file(const Binary& binary) {
     if (belongs) return found;
   }
   return {};
+}
+
+void hold_debug_file(Binary& binary) {
+  DebugFile& held = binary.debug_file = find_separate_debug_file(binary);
+  struct stat status{};
+  if (!held.file || fstat(held.file.get(), &status) != 0 || status.st_size > kLargestCopy) return;
+  base::Descriptor copy(memfd_create("debug", MFD_CLOEXEC));
+  off_t offset = 0;
+  if (sendfile(copy.get(), held.file.get(), &offset, static_cast<size_t>(status.st_size)) == status.st_size &&
+      !held.watch.is_overwritten()) {
+    held = {std::move(copy), held.path, {}};
+  }
 }
 
 base::Descriptor unpack_mini_debug_info(const Binary& binary) {

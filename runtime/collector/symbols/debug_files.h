@@ -8,15 +8,14 @@
 
 namespace nexus::collector {
 
-struct DebugFile {
-  base::Descriptor file;  // not open if there is none
-  std::string path;
-};
-
 DebugFile open_debug_file(const std::string& path);
 
 // By the binary's build id, or else by its .gnu_debuglink. A file of another build is never taken.
 DebugFile find_separate_debug_file(const Binary& binary);
+
+// Keeps the separate debug file of `binary` for the function above, since names are read later and a new version may be
+// installed meanwhile. One that is small enough is copied, so it may even be written over.
+void hold_debug_file(Binary& binary);
 
 // The symbols that Fedora and Android leave compressed in .gnu_debugdata, as a file of their own.
 base::Descriptor unpack_mini_debug_info(const Binary& binary);

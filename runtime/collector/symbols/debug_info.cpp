@@ -1,6 +1,5 @@
 #include "collector/symbols/debug_info.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/Object/ObjectFile.h>
@@ -9,6 +8,7 @@
 
 #include <filesystem>
 
+#include "collector/symbols/code_index.h"
 #include "collector/symbols/demangle.h"
 #include "collector/symbols/gcc_names.h"
 
@@ -60,24 +60,31 @@ std::vector<std::string> places_of_split_unit(const std::filesystem::path& recor
   return places;
 }
 
+uint64_t address_of(const llvm::DWARFDebugLine::Row& row) { return row.Address.Address; }
+
+bool has_row_at(CodeIndex::Rows rows, uint64_t address) {
+  return std::ranges::binary_search(rows, address, {}, address_of);
+}
+
 class LlvmDebugInfo final : public DebugInfo {
  public:
-  LlvmDebugInfo(DwarfFile file, DwarfFile supplement, std::string binary_path)
+  LlvmDebugInfo(DwarfFile file, DwarfFile supplement, std::string binary_path, const std::string& package)
       : file_(std::move(file)),
         supplement_(std::move(supplement)),
         binary_path_(std::move(binary_path)),
-        entries_(supplement_.context.get()) {}
+        package_(package),
+        entries_(supplement_.context.get()),
+        index_(*file_.context, *file_.object) {}
 
-  std::vector<DebugFrame> frames_at(uint64_t address) override {
-    llvm::DWARFUnit* unit = file_.context->getCompileUnitForCodeAddress(address);
-    if (unit == nullptr) return {};
-    if (opened_units_.insert(unit).second) open_split_unit(*unit);
-    llvm::SmallVector<llvm::DWARFDie, 8> chain;
-    unit->getInlinedChainForAddress(address, chain);
-    DebugFrame frame = line_at(*unit, address, false);
-    if (chain.empty()) return {frame};
+  std::vector<DebugFrame> frames_at(uint64_t address, const std::optional<CodeRange>& symbol) override {
+    const Code code = code_at(address, symbol);
+    if (code.unit == nullptr) return {};
+    // Several rows may share an address. The last is the innermost, and the first opens the function.
+    const auto after = std::ranges::upper_bound(code.rows, address, {}, address_of);
+    DebugFrame frame = after != code.rows.begin() ? frame_of(*code.unit, after[-1]) : DebugFrame{};
+    if (!code.function) return {frame};
     std::vector<DebugFrame> frames;
-    for (const llvm::DWARFDie entry : chain) {
+    for (const llvm::DWARFDie entry : index_.inlined_at(code.function, address)) {
       frames.push_back({&function_of(entry), frame.file, frame.line});
       if (entry.getTag() != DW_TAG_inlined_subroutine) break;
       frame.file = file_name(*entry.getDwarfUnit(), DwarfEntries::number(entry, DW_AT_call_file));
@@ -86,12 +93,83 @@ class LlvmDebugInfo final : public DebugInfo {
     return frames;
   }
 
-  DebugFrame opening_of(uint64_t address) override {
-    llvm::DWARFUnit* unit = file_.context->getCompileUnitForCodeAddress(address);
-    return unit != nullptr ? line_at(*unit, address, true) : DebugFrame{};
+  DebugFrame opening_of(uint64_t address, const std::optional<CodeRange>& symbol) override {
+    const Code code = code_at(address, symbol);
+    const auto row = std::ranges::lower_bound(code.rows, address, {}, address_of);
+    return row != code.rows.end() && address_of(*row) == address ? frame_of(*code.unit, *row) : DebugFrame{};
   }
 
  private:
+  struct Code {
+    llvm::DWARFUnit* unit = nullptr;
+    llvm::DWARFDie function{};  // none for assembly, and for some functions with -gline-tables-only
+    CodeIndex::Rows rows{};
+  };
+  struct Contents {
+    llvm::DWARFUnit* unit;
+    WatchedFile file{};
+  };
+
+  Code code_at(uint64_t address, const std::optional<CodeRange>& symbol) {
+    Code best;
+    CodeRange best_range;
+    Agreement best_agreement = Agreement::None;
+    for (llvm::DWARFUnit* unit : index_.units_at(address)) {
+      const std::vector<CodeIndex::Function> functions = index_.functions_at(contents_of(*unit), address);
+      if (functions.empty() && best.unit == nullptr) best = lines_alone(*unit, address, symbol);
+      for (const auto& [range, entry] : functions) {
+        if (agreement_of(range, symbol) <= best_agreement) continue;
+        best = {unit, entry};
+        best_range = range;
+        best_agreement = agreement_of(range, symbol);
+      }
+      if (best_agreement == Agreement::Exact) break;
+    }
+    if (best.function) best.rows = rows_of(best, best_range, address);
+    return best;
+  }
+
+  // A function's lines begin where it does.
+  Code lines_alone(llvm::DWARFUnit& unit, uint64_t address, const std::optional<CodeRange>& symbol) {
+    for (const CodeIndex::Sequence& sequence : index_.sequences_at(unit, address)) {
+      if (!symbol || has_row_at(sequence.rows, symbol->start)) return {&unit, {}, sequence.rows};
+    }
+    return {};
+  }
+
+  // Functions that the linker has folded each have lines for the one address.
+  CodeIndex::Rows rows_of(const Code& code, CodeRange range, uint64_t address) {
+    const std::vector<CodeIndex::Sequence> sequences = index_.sequences_at(*code.unit, address);
+    if (sequences.size() <= 1) return sequences.empty() ? CodeIndex::Rows() : sequences.front().rows;
+    const DebugFunction& function = function_of(code.function);
+    const auto distance = [&](const CodeIndex::Sequence& sequence) {
+      const auto row = std::ranges::lower_bound(sequence.rows, range.start, {}, address_of);
+      const bool opens = row != sequence.rows.end() && address_of(*row) == range.start;
+      const DebugFrame opening = opens ? frame_of(*code.unit, *row) : DebugFrame{};
+      return std::tuple(!opens, sequence.range != range, opening.file != function.file,
+                        opening.line < function.line, std::abs(opening.line - function.line));
+    };
+    return std::ranges::min(sequences, {}, distance).rows;
+  }
+
+  DebugFrame frame_of(llvm::DWARFUnit& unit, const llvm::DWARFDebugLine::Row& row) {
+    return {nullptr, file_name(unit, row.File), row.Line};
+  }
+
+  // The split unit of a skeleton, for as long as its file is unchanged; or else the unit itself.
+  llvm::DWARFUnit& contents_of(llvm::DWARFUnit& unit) {
+    const auto [entry, is_new] = contents_.try_emplace(&unit, Contents{&unit});
+    Contents& contents = entry->second;
+    if (is_new && !package_.is_overwritten()) {
+      open_split_unit(unit);
+      if (llvm::DWARFUnit* split = unit.getNonSkeletonUnitDIE().getDwarfUnit();
+          split != nullptr && split != &unit)
+        contents = {split, WatchedFile(split->getContext().getDWARFObj().getFileName().str())};
+    }
+    if (contents.file.is_overwritten()) contents = {&unit};
+    return *contents.unit;
+  }
+
   // LLVM takes a file only if it has the unit's id.
   void open_split_unit(llvm::DWARFUnit& unit) {
     const llvm::DWARFDie root = unit.getUnitDIE();
@@ -103,19 +181,6 @@ class LlvmDebugInfo final : public DebugInfo {
     for (const std::string& place : places_of_split_unit(recorded, binary_path_)) {
       if (unit.getNonSkeletonUnitDIE(true, place).getDwarfUnit() != &unit) return;
     }
-  }
-
-  // Several rows may share an address. The last is the innermost, and the first opens the function.
-  DebugFrame line_at(llvm::DWARFUnit& unit, uint64_t address, bool takes_first_row) {
-    const llvm::DWARFDebugLine::LineTable* table = file_.context->getLineTableForUnit(&unit);
-    if (table == nullptr) return {};
-    uint32_t row = table->lookupAddress({address, llvm::object::SectionedAddress::UndefSection});
-    if (row >= table->Rows.size()) return {};
-    while (takes_first_row && row > 0 && table->Rows[row - 1].Address.Address == address &&
-           table->Rows[row - 1].EndSequence == 0) {
-      --row;
-    }
-    return {nullptr, file_name(unit, table->Rows[row].File), table->Rows[row].Line};
   }
 
   std::string_view file_name(llvm::DWARFUnit& own_unit, uint64_t index) {
@@ -163,9 +228,11 @@ class LlvmDebugInfo final : public DebugInfo {
   DwarfFile file_;
   DwarfFile supplement_;
   std::string binary_path_;
+  WatchedFile package_;
   DwarfEntries entries_;
   GccNames gcc_names_{entries_};
-  absl::flat_hash_set<const llvm::DWARFUnit*> opened_units_;
+  CodeIndex index_;
+  absl::flat_hash_map<const llvm::DWARFUnit*, Contents> contents_;
   absl::node_hash_map<std::pair<const llvm::DWARFUnit*, uint64_t>, std::string> file_names_;
   absl::node_hash_map<const llvm::DWARFDebugInfoEntry*, DebugFunction> functions_;
 };
@@ -174,12 +241,13 @@ class LlvmDebugInfo final : public DebugInfo {
 
 std::unique_ptr<DebugInfo> DebugInfo::open(int file, const std::string& path, const DebugFile& supplement,
                                            const std::string& binary_path) {
-  const std::string package = binary_path + ".dwp";
-  DwarfFile mapped = map_dwarf(file, path, access(package.c_str(), R_OK) == 0 ? package : path + ".dwp");
+  std::string package = binary_path + ".dwp";
+  if (access(package.c_str(), R_OK) != 0) package = path + ".dwp";
+  DwarfFile mapped = map_dwarf(file, path, package);
   if (mapped.context == nullptr) return nullptr;
   return std::make_unique<LlvmDebugInfo>(
       std::move(mapped), supplement.file ? map_dwarf(supplement.file.get(), supplement.path) : DwarfFile(),
-      binary_path);
+      binary_path, package);
 }
 
 }  // namespace nexus::collector

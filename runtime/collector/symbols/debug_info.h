@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "collector/symbols/debug_files.h"
+#include "collector/symbols/range_index.h"
 
 namespace nexus::collector {
 
@@ -34,10 +36,11 @@ class DebugInfo {
                                          const std::string& binary_path);
   virtual ~DebugInfo() = default;
 
-  // The innermost inlined function first.
-  virtual std::vector<DebugFrame> frames_at(uint64_t address) = 0;
+  // The innermost inlined function first. What disagrees with `symbol`, the extent of the function at `address` by the
+  // symbol table, is not believed.
+  virtual std::vector<DebugFrame> frames_at(uint64_t address, const std::optional<CodeRange>& symbol) = 0;
   // The line at which the function that starts at `address` opens. The frame has no function.
-  virtual DebugFrame opening_of(uint64_t address) = 0;
+  virtual DebugFrame opening_of(uint64_t address, const std::optional<CodeRange>& symbol) = 0;
 };
 
 }  // namespace nexus::collector

@@ -11,6 +11,7 @@
 #include <memory>
 #include <memory_resource>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 namespace nexus::collector {
@@ -27,8 +28,13 @@ std::string take_text(char* allocated) {
 class NodeArena {
  public:
   template <class Node, class... Arguments>
-  Node* makeNode(Arguments&&... arguments) {
-    return new (memory_.allocate(sizeof(Node), alignof(Node))) Node(std::forward<Arguments>(arguments)...);
+  itanium::Node* makeNode(Arguments&&... arguments) {
+    if constexpr (std::is_same_v<Node, itanium::ModuleEntity>) {
+      // The module that a name is attached to is no part of it in the source.
+      return std::get<1>(std::tuple(arguments...));
+    } else {
+      return new (memory_.allocate(sizeof(Node), alignof(Node))) Node(std::forward<Arguments>(arguments)...);
+    }
   }
   void* allocateNodeArray(size_t size) { return memory_.allocate(size * sizeof(void*)); }
 
@@ -192,9 +198,23 @@ std::string_view without_coroutine_frame(std::string_view symbol) {
 std::string signature_of(std::string_view symbol) { return demangle_cxx(symbol, true); }
 
 std::string class_of(const std::string& symbol) {
-  llvm::ItaniumPartialDemangler demangler;
-  if (!symbol.starts_with("_ZN") || demangler.partialDemangle(symbol.c_str())) return {};
-  return take_text(demangler.getFunctionDeclContextName(nullptr, nullptr));
+  LenientParser parser(symbol);
+  const itanium::Node* name = symbol.starts_with("_ZN") ? parser.parse(/*ParseParams=*/false) : nullptr;
+  while (name != nullptr) {
+    switch (name->getKind()) {
+      case itanium::Node::KAbiTagAttr:
+        name = static_cast<const itanium::AbiTagAttr*>(name)->Base;
+        break;
+      case itanium::Node::KNameWithTemplateArgs:
+        name = static_cast<const itanium::NameWithTemplateArgs*>(name)->Name;
+        break;
+      case itanium::Node::KNestedName:
+        return print(*static_cast<const itanium::NestedName*>(name)->Qual);
+      default:
+        return {};
+    }
+  }
+  return {};
 }
 
 }  // namespace nexus::collector

@@ -247,15 +247,35 @@ DWARFDie GccNames::call_operator_of(DWARFDie type) const {
 
 void GccNames::add_closures(DWARFDie scope, std::vector<DWARFDie>& closures) const {
   for (const DWARFDie child : scope.children()) {
-    if (child.getTag() == DW_TAG_lexical_block) add_closures(child, closures);
+    if (child.getTag() == DW_TAG_lexical_block || child.getTag() == DW_TAG_namespace)
+      add_closures(child, closures);
     if (is_class(child.getTag()) && call_operator_of(child)) closures.push_back(child);
   }
 }
 
-// Clang numbers the lambdas of an ordinary function as $_0, $_1 and so on. In an inline function or a template the
-// ABI numbers those with equal parameters: 'lambda'(int), 'lambda0'(int).
+// In the order of the source. A file that is included takes its place from its first lambda.
+const std::vector<DWARFDie>& GccNames::closures_of(DWARFDie scope) {
+  const auto [entry, is_new] = closures_.try_emplace(scope.getDebugInfoEntry());
+  std::vector<DWARFDie>& closures = entry->second;
+  if (!is_new) return closures;
+  add_closures(scope, closures);
+  absl::flat_hash_map<uint64_t, size_t> files;
+  for (const DWARFDie closure : closures)
+    files.try_emplace(DwarfEntries::number(closure, DW_AT_decl_file), files.size());
+  std::ranges::sort(closures, {}, [&](DWARFDie closure) {
+    return std::tuple(files[DwarfEntries::number(closure, DW_AT_decl_file)],
+                      DwarfEntries::number(closure, DW_AT_decl_line),
+                      DwarfEntries::number(closure, DW_AT_decl_column), closure.getOffset());
+  });
+  return closures;
+}
+
+// Clang numbers the lambdas of an ordinary function as $_0, $_1 and so on, and likewise all that are outside functions.
+// In an inline function or a template the ABI numbers those with equal parameters: 'lambda'(int), 'lambda0'(int).
 std::string GccNames::closure_name(DWARFDie closure) {
-  const DWARFDie scope = parent_outside_blocks(closure);
+  DWARFDie scope = parent_outside_blocks(closure);
+  while (scope.getTag() == DW_TAG_namespace) scope = scope.getParent();
+  if (!scope) return {};
   const std::string_view scope_name = entries_.name_of(scope);
   const bool follows_abi =
       scope.getTag() == DW_TAG_subprogram &&
@@ -266,16 +286,10 @@ std::string GccNames::closure_name(DWARFDie closure) {
   const auto signature = [&](DWARFDie type) {
     return follows_abi ? parameter_list(call_operator_of(type)) : "";
   };
-  const auto position = [](DWARFDie type) {
-    return std::tuple(DwarfEntries::number(type, DW_AT_decl_line),
-                      DwarfEntries::number(type, DW_AT_decl_column), type.getOffset());
-  };
-  std::vector<DWARFDie> closures;
-  add_closures(scope, closures);
+  const std::vector<DWARFDie> closures = closures_of(scope);
   const std::string own = signature(closure);
-  const auto earlier = std::ranges::count_if(closures, [&](DWARFDie other) {
-    return position(other) < position(closure) && signature(other) == own;
-  });
+  const auto earlier = std::count_if(closures.begin(), std::ranges::find(closures, closure),
+                                     [&](DWARFDie other) { return signature(other) == own; });
   if (!follows_abi) return absl::StrCat("$_", earlier);
   return absl::StrCat("'lambda", earlier == 0 ? "" : std::to_string(earlier - 1), "'", own);
 }

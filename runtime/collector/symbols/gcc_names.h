@@ -36,6 +36,7 @@ class GccNames {
   std::string parameter_list(llvm::DWARFDie function);
   void add_template_arguments(llvm::DWARFDie entry, std::vector<std::string>& arguments);
   void add_parameters(llvm::DWARFDie entry, std::vector<std::string>& parameters);
+  const std::vector<llvm::DWARFDie>& closures_of(llvm::DWARFDie scope);
   void add_closures(llvm::DWARFDie scope, std::vector<llvm::DWARFDie>& closures) const;
   [[nodiscard]] llvm::DWARFDie call_operator_of(llvm::DWARFDie type) const;
   [[nodiscard]] llvm::DWARFDie type_of(llvm::DWARFDie entry) const;
@@ -43,6 +44,7 @@ class GccNames {
 
   const DwarfEntries& entries_;
   absl::flat_hash_map<const llvm::DWARFDebugInfoEntry*, std::string> types_;
+  absl::flat_hash_map<const llvm::DWARFDebugInfoEntry*, std::vector<llvm::DWARFDie>> closures_;
   int depth_ = 0;
 };
 

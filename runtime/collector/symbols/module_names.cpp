@@ -75,12 +75,17 @@ void ModuleNames::open_dwarf(const DebugFile& separate) {
     if (!supplement.file) ask_for(link.build_id);
   }
   dwarf_ = DebugInfo::open(file, path, supplement, binary_.path);
+  mapped_ = {separate.watch, supplement.watch};
 }
 
-std::vector<SourceLine> ModuleNames::look_up(uint64_t address, bool may_read_dwarf) {
+bool ModuleNames::may_read_dwarf() const {
+  return binary_.is_unchanged() && std::ranges::none_of(mapped_, &WatchedFile::is_overwritten);
+}
+
+std::vector<SourceLine> ModuleNames::look_up(uint64_t address, bool reads_dwarf) {
   const std::optional<SymbolTable::Match> symbol = symbols_.find(address);
   std::vector<SourceLine> lines;
-  if (dwarf_ != nullptr && may_read_dwarf) lines = read_dwarf(address, symbol);
+  if (dwarf_ != nullptr && reads_dwarf) lines = read_dwarf(address, symbol);
   if (lines.empty())
     lines.push_back({symbol ? functions_.get(symbol->name, symbol->file) : unnamed_function(address), 0});
   if (symbol && !symbol->others.empty())
@@ -90,7 +95,7 @@ std::vector<SourceLine> ModuleNames::look_up(uint64_t address, bool may_read_dwa
 
 std::vector<SourceLine> ModuleNames::read_dwarf(uint64_t address,
                                                 const std::optional<SymbolTable::Match>& symbol) {
-  std::vector<DebugFrame> frames = dwarf_->frames_at(address);
+  std::vector<DebugFrame> frames = dwarf_->frames_at(address, symbol ? symbol->extent : std::nullopt);
   std::vector<SourceLine> lines;
   for (DebugFrame& frame : frames) {
     const bool is_outermost = &frame == &frames.back();
@@ -131,8 +136,8 @@ const profile::Function* ModuleNames::outermost_function(const DebugFrame& frame
     symbol_is_better = name != own.name && !(has_lambda && own.name.find("::") != std::string::npos);
   }
   if (!symbol_is_better && own.line != 0) return inlined_function(frame);
-  const DebugFrame opening =
-      own.line != 0 ? DebugFrame{nullptr, own.file, own.line} : dwarf_->opening_of(symbol.start);
+  const DebugFrame opening = own.line != 0 ? DebugFrame{nullptr, own.file, own.line}
+                                           : dwarf_->opening_of(symbol.start, symbol.extent);
   return functions_.get(without_coroutine_frame(symbol_is_better ? symbol.name : own.name), frame.file,
                         start_line_in(frame.file, opening.file, opening.line),
                         symbol_is_better || own.parameters.empty() ? std::string_view() : own.name);

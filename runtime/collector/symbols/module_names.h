@@ -41,9 +41,10 @@ class ModuleNames {
  public:
   ModuleNames(const Binary& binary, FunctionPool& functions, Debuginfod& server);
 
-  // The innermost inlined function first; never empty. DWARF is mapped, so it must be left alone once the binary
-  // has been overwritten.
-  std::vector<SourceLine> look_up(uint64_t address, bool may_read_dwarf);
+  // The innermost inlined function first; never empty.
+  std::vector<SourceLine> look_up(uint64_t address, bool reads_dwarf);
+  // DWARF is mapped, so it must be left alone once one of its files has been overwritten.
+  [[nodiscard]] bool may_read_dwarf() const;
   // Names the function around `address`. Returns false if it has a name already.
   bool suggest(uint64_t address, const std::string& symbol);
   // Whether a file has arrived that this object had to do without.
@@ -67,6 +68,7 @@ class ModuleNames {
   bool has_debug_file_;
   SymbolTable symbols_;
   std::unique_ptr<DebugInfo> dwarf_;
+  std::vector<WatchedFile> mapped_;
   absl::flat_hash_map<uint64_t, std::string> suggestions_;  // by the start of the function
   absl::flat_hash_map<std::pair<const profile::Function*, uint64_t>, const profile::Function*> folded_;
 };

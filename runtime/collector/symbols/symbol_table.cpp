@@ -150,7 +150,8 @@ std::optional<SymbolTable::Match> SymbolTable::find(uint64_t address) {
   for (int skipped = 0; after != symbols_.begin() && skipped <= kMostNested; ++skipped) {
     const auto best = std::ranges::lower_bound(symbols_, std::prev(after)->start, {}, &Symbol::start);
     if ((skipped == 0 || best->has_size) && covers(*best, address)) {
-      Match match{best->start, text_at(best->name), text_at(best->file), {}};
+      Match match{best->start, {}, text_at(best->name), text_at(best->file), {}};
+      if (best->has_size) match.extent = {best->start, best->end};
       for (const Symbol& other : std::span(best + 1, after)) {
         // In C a weak symbol is an alias. In C++ it is an inline function or a template.
         const bool is_weak = other.binding == STB_WEAK || best->binding == STB_WEAK;

@@ -9,6 +9,7 @@
 #include "collector/symbols/binary.h"
 #include "collector/symbols/elf_file.h"
 #include "collector/symbols/function_ranges.h"
+#include "collector/symbols/range_index.h"
 
 namespace nexus::collector {
 
@@ -17,6 +18,7 @@ class SymbolTable {
  public:
   struct Match {
     uint64_t start;
+    std::optional<CodeRange> extent;  // absent if the symbol has no size
     // Of several names for one function this is the one that users know: malloc, not __libc_malloc.
     std::string_view name;
     // The source file of a static function whose name another has too, or else empty.

@@ -40,12 +40,13 @@ ModuleNames& Symbolizer::module_of(const Binary& binary) {
 const std::vector<SourceLine>& Symbolizer::lines_at(const Frame& frame) {
   const auto [entry, is_new] = lines_.try_emplace(frame);
   if (!is_new) return entry->second;
-  if (++lookups_ % kLookupsPerCheck == 0 || found_unchanged_ != frame.binary)
-    found_unchanged_ = frame.binary->is_unchanged() ? frame.binary : nullptr;
+  const bool is_due = ++lookups_ % kLookupsPerCheck == 0;
   // Of a file that has been overwritten, the symbols that were copied before still hold.
-  const bool is_readable = found_unchanged_ != nullptr;
-  if (is_readable || modules_.contains(frame.binary))
-    entry->second = module_of(*frame.binary).look_up(frame.address, is_readable);
+  if (!modules_.contains(frame.binary) && !frame.binary->is_unchanged()) return entry->second;
+  ModuleNames& module = module_of(*frame.binary);
+  if (is_due || found_unchanged_ != frame.binary)
+    found_unchanged_ = module.may_read_dwarf() ? frame.binary : nullptr;
+  entry->second = module.look_up(frame.address, found_unchanged_ != nullptr);
   return entry->second;
 }
 

@@ -148,7 +148,8 @@ bool AddressSpace::is_lasting(uint64_t address) const {
 }
 
 const Binary* AddressSpace::find_fingerprinted(const wire::Fingerprint& fingerprint) {
-  if (const Binary* binary = files_.find(fingerprint.hash)) return binary;
+  const Binary* known = files_.find(fingerprint.hash);
+  if (known != nullptr && known->is_told_by_fingerprint) return known;
   // Libraries without a build id may have the same fingerprint, and then only the map tells them apart.
   const auto fitting = [&]() -> const Binary* {
     const auto found = loaded_.find(fingerprint.start);
@@ -160,8 +161,8 @@ const Binary* AddressSpace::find_fingerprinted(const wire::Fingerprint& fingerpr
     refresh();
     if (is_new && fitting() == nullptr) told_starts_.erase(fingerprint.start);
   }
-  const Binary* binary = files_.find(fingerprint.hash);
-  return binary != nullptr ? binary : fitting();
+  const Binary* mapped = fitting();
+  return mapped != nullptr ? mapped : files_.find(fingerprint.hash);
 }
 
 Place AddressSpace::place_in(const Binary& binary, uint64_t start, uint64_t address) {

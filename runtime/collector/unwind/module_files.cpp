@@ -11,7 +11,9 @@
 #include <filesystem>
 
 #include "base/limits.h"
+#include "base/system_library.h"
 #include "collector/log.h"
+#include "collector/symbols/debug_files.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
@@ -19,6 +21,7 @@ namespace {
 
 // A module whose start has been moved has its other segments within this many ranges of the map.
 constexpr size_t kNearbyRanges = 8;
+constexpr size_t kLongestNotes = 65536;
 
 // The kernel gives every process the same one.
 base::Descriptor copy_of_vdso(size_t size) {
@@ -52,7 +55,8 @@ const Binary* ModuleFiles::open(uint64_t start, std::span<const MappedRange> ran
   if (memory_.read(start, {reinterpret_cast<uint8_t*>(head), sizeof head}).size() == sizeof head) {
     if (std::memcmp(head, ELFMAG, SELFMAG) != 0) return nullptr;
     fingerprint = wire::hash_module(head);
-    if (const auto image = binaries_.images_.find(*fingerprint); image != binaries_.images_.end())
+    if (const auto image = binaries_.images_.find({*fingerprint, range.inode});
+        image != binaries_.images_.end())
       return image->second;
   }
   const bool starts_file = range.has_file() && range.start == start && range.offset == 0;
@@ -77,7 +81,7 @@ const Binary* ModuleFiles::open(uint64_t start, std::span<const MappedRange> ran
   binary = memory_.copy_module(start, range.has_file() ? range.path : "anonymous");
   if (binary == nullptr || binary->machine != host_.setup().machine) return nullptr;
   binary->fingerprint = *fingerprint;
-  return binaries_.images_[*fingerprint] = keep(std::move(binary));
+  return binaries_.images_[{*fingerprint, range.inode}] = keep(std::move(binary));
 }
 
 bool ModuleFiles::is_program(uint64_t start) const {
@@ -86,19 +90,36 @@ bool ModuleFiles::is_program(uint64_t start) const {
 
 std::unique_ptr<Binary> ModuleFiles::open_mapped(uint64_t start, const MappedRange& range,
                                                  std::optional<uint64_t> fingerprint) const {
-  const auto open_at = [&](const std::string& place) {
-    return open_if_it_fits(place, range.path, start, fingerprint);
+  // Builds without an id may begin alike, and may even have the same code under other names.
+  const auto open_at = [&](const std::string& place, bool is_certain) -> std::unique_ptr<Binary> {
+    std::unique_ptr<Binary> binary = open_if_it_fits(place, range.path, start, fingerprint);
+    if (binary == nullptr) return nullptr;
+    const bool is_it =
+        is_certain || binary->status.st_ino == range.inode || has_loaded_build_id(*binary, start);
+    return is_it ? std::move(binary) : nullptr;
   };
   std::unique_ptr<Binary> binary;
   // Only a fingerprint can show that the path leads to this file here too, or that a deleted one has been installed again.
-  if (fingerprint) binary = open_at(range.path);
-  if (binary == nullptr && !range.is_deleted) binary = open_at(host_.proc_path("root") + range.path);
-  if (binary == nullptr && !range.is_deleted && !fingerprint) binary = open_at(range.path);
-  if (binary == nullptr && is_program(start)) binary = open_at(host_.proc_path("exe"));
+  if (fingerprint) binary = open_at(range.path, false);
+  if (binary == nullptr && is_program(start) && fingerprint) binary = open_at(host_.proc_path("exe"), true);
+  // Some file systems show other inodes in the map.
+  if (binary == nullptr && !range.is_deleted) binary = open_at(host_.proc_path("root") + range.path, true);
+  if (binary == nullptr && !range.is_deleted) binary = open_at(range.path, true);
+  if (binary == nullptr && is_program(start)) binary = open_at(host_.proc_path("exe"), true);
   // Only root may open these.
   if (binary == nullptr)
-    binary = open_at(host_.proc_path(absl::StrFormat("map_files/%x-%x", range.start, range.end)));
-  return binary != nullptr ? std::move(binary) : open_at(descriptor_with(range.inode));
+    binary = open_at(host_.proc_path(absl::StrFormat("map_files/%x-%x", range.start, range.end)), true);
+  return binary != nullptr ? std::move(binary) : open_at(descriptor_with(range.inode), true);
+}
+
+bool ModuleFiles::has_loaded_build_id(const Binary& binary, uint64_t start) const {
+  return !binary.build_id.empty() && std::ranges::all_of(binary.segments, [&](const Elf64_Phdr& segment) {
+    if (segment.p_type != PT_NOTE) return true;
+    std::vector<uint8_t> stored(std::min<size_t>(segment.p_filesz, kLongestNotes));
+    std::vector<uint8_t> loaded(stored.size());
+    return std::ranges::equal(binary.read_at(segment.p_vaddr, stored),
+                              memory_.read(start + segment.p_vaddr - binary.first_address, loaded));
+  });
 }
 
 // Where code has been copied onto huge pages, the rest of its module still shows the file.
@@ -147,11 +168,11 @@ const Binary* ModuleFiles::keep(std::unique_ptr<Binary> binary) {
     const Binary* twin = entry->second;
     const bool is_same_build =
         twin != nullptr && !twin->build_id.empty() && twin->build_id == binary->build_id;
-    const bool is_same_file = twin != nullptr && twin->status.st_ino == binary->status.st_ino &&
-                              twin->status.st_dev == binary->status.st_dev;
-    if ((is_same_build || is_same_file) && twin->is_unchanged()) return twin;
+    const bool is_twin = is_same_build || (twin != nullptr && is_same_inode(twin->status, binary->status));
+    if (is_twin && twin->is_unchanged()) return twin;
     entry->second = is_same_build ? binary.get() : nullptr;
   }
+  if (!base::is_system_library(binary->path) && has_descriptors_to_spare()) hold_debug_file(*binary);
   log("opened " + binary->path);
   return binaries_.all_.emplace_back(std::move(binary)).get();
 }

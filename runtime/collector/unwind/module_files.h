@@ -26,7 +26,7 @@ class Binaries {
   std::vector<std::unique_ptr<Binary>> all_;
   absl::flat_hash_map<std::pair<std::string, uint64_t>, const Binary*> by_inode_;
   absl::flat_hash_map<uint64_t, const Binary*> by_fingerprint_;
-  absl::flat_hash_map<uint64_t, const Binary*> images_;  // by fingerprint too
+  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, const Binary*> images_;  // by fingerprint and inode
 };
 
 class ModuleFiles {
@@ -48,6 +48,7 @@ class ModuleFiles {
   [[nodiscard]] std::unique_ptr<Binary> open_if_it_fits(const std::string& place, const std::string& path,
                                                         uint64_t start,
                                                         std::optional<uint64_t> fingerprint) const;
+  [[nodiscard]] bool has_loaded_build_id(const Binary& binary, uint64_t start) const;
   [[nodiscard]] std::string descriptor_with(uint64_t inode) const;
   [[nodiscard]] bool is_program(uint64_t start) const;
   const Binary* keep(std::unique_ptr<Binary> binary);
