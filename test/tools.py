@@ -32,6 +32,7 @@ TOOLS = {
     "jemalloc": ["libjemalloc.so.2"],
     "libc++": ["libc++.so"],
     "lld": ["ld.lld"],
+    "lto-plugin": ["{root}/lib/LLVMgold.so"],
     "lua": ["lua5.4"],
     "mimalloc": ["libmimalloc.so.2"],
     "mold": ["mold"],

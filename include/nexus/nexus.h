@@ -22,6 +22,7 @@
 #define NEXUS_PROFILE_SCOPE(...) ((void)0)
 #define NEXUS_TRACE_SCOPE(...) ((void)0)
 #define NEXUS_PROFILE_SCOPE_AS(...) ((void)0)
+#define NEXUS_PROFILE_SCOPE_OF(...) ((void)0)
 #define NEXUS_TRACE_SCOPE_AS(...) ((void)0)
 
 static __inline__ __attribute__((unused)) int nexus_flush(void) { return 1; }
@@ -34,10 +35,10 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
 #include "scope.h"
 
 /* NEXUS_PROFILE_SCOPE("file.pb", "key=value"...) profiles the rest of the block. */
-#define NEXUS_PROFILE_SCOPE(...)                                                                \
-  NEXUS_DETAIL_SCOPE(profile, __COUNTER__, __LINE__, (NEXUS_DETAIL_REQUIRE_16("" __VA_ARGS__)), \
-                     NEXUS_SITE_PRETTY_NAME, __extension__ __PRETTY_FUNCTION__, "nexus.pb",     \
-                     sizeof(#__VA_ARGS__) == 1, "" __VA_ARGS__, NEXUS_DETAIL_NULL)
+#define NEXUS_PROFILE_SCOPE(...)                                                                   \
+  NEXUS_DETAIL_SCOPE(profile, __COUNTER__, __LINE__, (NEXUS_DETAIL_REQUIRE_16("" __VA_ARGS__)),    \
+                     NEXUS_SITE_PRETTY_NAME, __extension__ __PRETTY_FUNCTION__, NEXUS_DETAIL_NULL, \
+                     "nexus.pb", sizeof(#__VA_ARGS__) == 1, "" __VA_ARGS__, NEXUS_DETAIL_NULL)
 
 /* NEXUS_TRACE_SCOPE("name", "mode"?) traces the rest of the block. */
 #define NEXUS_TRACE_SCOPE(...)                                                                     \
@@ -45,27 +46,29 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
                         NEXUS_DETAIL_NULL)
 
 /* What nexus-rewrite writes. `id` is unique in the block, and the same in every translation unit; then come
- * the function's qualified name, for a profile its default file, and the attribute's arguments. */
-#define NEXUS_PROFILE_SCOPE_AS(id, name, ...) \
-  NEXUS_DETAIL_PROFILE_AS(id, name, __VA_ARGS__, NEXUS_DETAIL_NULL)
+ * the function's qualified name, for a profile its default file, and the attribute's arguments. `origin` tells
+ * functions of one name apart, as "@FILE@SYMBOL". */
+#define NEXUS_PROFILE_SCOPE_AS(id, name, ...) NEXUS_PROFILE_SCOPE_OF(id, name, NEXUS_DETAIL_NULL, __VA_ARGS__)
+#define NEXUS_PROFILE_SCOPE_OF(id, name, origin, ...) \
+  NEXUS_DETAIL_PROFILE_AS(id, name, origin, __VA_ARGS__, NEXUS_DETAIL_NULL)
 #define NEXUS_TRACE_SCOPE_AS(id, ...) NEXUS_DETAIL_TRACE_AS(id, id, (), __VA_ARGS__, NEXUS_DETAIL_NULL)
-#define NEXUS_DETAIL_PROFILE_AS(id, name, file, ...) \
-  NEXUS_DETAIL_SCOPE(profile, id, id, (), 0, name, file, 0, __VA_ARGS__)
+#define NEXUS_DETAIL_PROFILE_AS(id, name, origin, file, ...) \
+  NEXUS_DETAIL_SCOPE(profile, id, id, (), 0, name, origin, file, 0, __VA_ARGS__)
 #define NEXUS_DETAIL_TRACE_AS(id, place, checks, name, ...) \
-  NEXUS_DETAIL_SCOPE(trace, id, place, checks, 0, name, NEXUS_DETAIL_NULL, 0, __VA_ARGS__)
+  NEXUS_DETAIL_SCOPE(trace, id, place, checks, 0, name, NEXUS_DETAIL_NULL, NEXUS_DETAIL_NULL, 0, __VA_ARGS__)
 
 /* The linker merges the statics of an inline function by name, so they are named after `place`, on which all
  * translation units agree. Their own block lets two scopes share a place. A site's name has the ABI's version, since its size depends on that.
  * The first `skip` arguments are padding, and the last is a null. `checks` are statements in parentheses. */
 #define NEXUS_DETAIL_UNWRAP(...) __VA_ARGS__
 #define NEXUS_DETAIL_SCOPE(kind, id, place, ...) NEXUS_DETAIL_DECLARE(_##kind, id, place, __VA_ARGS__)
-#define NEXUS_DETAIL_DECLARE(kind, id, place, checks, flags, name, file, skip, ...)                         \
+#define NEXUS_DETAIL_DECLARE(kind, id, place, checks, flags, name, origin, file, skip, ...)                 \
   struct nexus_call nexus_call##kind##id;                                                                   \
   struct nexus_detail_scope nexus_scope##kind##id                                                           \
       __attribute__((cleanup(nexus_detail_close##kind), unused)) = __extension__({                          \
         NEXUS_DETAIL_UNWRAP checks static const char* const nexus_arguments##kind##place[] = {__VA_ARGS__}; \
         static struct nexus_inline_site nexus_site##kind##_v2_##place = {                                   \
-            {NEXUS_SITE_NEW, NEXUS_ABI_VERSION, NEXUS_SITE_INLINE | (flags), name, NEXUS_DETAIL_NULL, file, \
+            {NEXUS_SITE_NEW, NEXUS_ABI_VERSION, NEXUS_SITE_INLINE | (flags), name, origin, file,            \
              &nexus_arguments##kind##place[skip]},                                                          \
             0};                                                                                             \
         nexus_detail_open##kind(&nexus_site##kind##_v2_##place, &nexus_call##kind##id,                      \

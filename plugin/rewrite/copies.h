@@ -29,6 +29,10 @@ class Copy {
   // has no line break, and those of the replaced text are kept.
   [[nodiscard]] bool replace(size_t offset, size_t length, const std::string& replacement,
                              bool is_needed = true);
+  // The text that the first source to ask has given for `offset`.
+  const std::string& settle(size_t offset, std::string text) {
+    return settled_.try_emplace(offset, std::move(text)).first->second;
+  }
   void mark_as_source(bool uses_base_file);
   // Gives the copy the time of its original, for __TIMESTAMP__.
   void keep_time() { keeps_time_ = true; }
@@ -49,6 +53,7 @@ class Copy {
   std::string name_;
   std::string text_;
   std::map<size_t, Edit> edits_;
+  std::map<size_t, std::string> settled_;
   bool is_source_ = false;
   bool uses_base_file_ = false;
   bool keeps_time_ = false;

@@ -3,6 +3,7 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/Mangle.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/TypeLoc.h>
 #include <clang/Lex/Lexer.h>
@@ -20,10 +21,11 @@ using plugin::Kind;
 using plugin::Point;
 
 // `id` keeps the names of a lambda's scope from shadowing those of the function around it.
-std::string scope_statement(const Point& point, size_t id) {
-  std::string text = point.kind == Kind::Profile ? " NEXUS_PROFILE_SCOPE_AS(" : " NEXUS_TRACE_SCOPE_AS(";
+std::string scope_statement(const Point& point, size_t id, const std::string& origin) {
+  std::string text = point.kind == Kind::Profile ? " NEXUS_PROFILE_SCOPE_OF(" : " NEXUS_TRACE_SCOPE_AS(";
   text += std::to_string(id) + ", " + string_literal(point.name);
-  if (point.kind == Kind::Profile) text += ", " + string_literal(point.default_file);
+  if (point.kind == Kind::Profile)
+    text += ", " + string_literal(origin) + ", " + string_literal(point.default_file);
   for (const std::string& argument : point.arguments) text += ", " + string_literal(argument);
   return text + ");";
 }
@@ -41,7 +43,12 @@ class ScopeWriter {
  public:
   ScopeWriter(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
               const Observed& observed, Listing& listing)
-      : context_(context), globs_(globs), files_(files), observed_(observed), listing_(listing) {}
+      : context_(context),
+        globs_(globs),
+        files_(files),
+        observed_(observed),
+        listing_(listing),
+        symbols_(context) {}
 
   // Local classes and lambdas are among the declarations of their function, so no statement needs a visit.
   void visit(const clang::Decl* declaration) {
@@ -113,13 +120,20 @@ class ScopeWriter {
             "': " + reason);
   }
 
+  // A template has no symbol, and its instantiations count as one.
+  std::string origin_of(const clang::FunctionDecl& function, const Point& point) {
+    const bool has_symbol = point.kind == Kind::Profile && !function.isDependentContext();
+    return "@" + point.source + "@" + (has_symbol ? symbols_.getName(&function) : "");
+  }
+
   bool write_scopes(const clang::FunctionDecl& function, const std::vector<Point>& points) {
     const clang::CompoundStmt* block = block_of(function);
     const clang::Stmt& body = *(block != nullptr ? block : function.getBody());
     const Place start = files_.place_of(body.getBeginLoc());
     const Place end = files_.place_of(body.getEndLoc());
     std::string scopes;
-    for (const Point& point : points) scopes += scope_statement(point, start.offset);
+    const std::string& origin = start.copy->settle(start.offset, origin_of(function, points.front()));
+    for (const Point& point : points) scopes += scope_statement(point, start.offset, origin);
     const BodyStart place = block != nullptr ? find_body_start(function, *block, files_, observed_)
                                              : BodyStart{BodyStart::Kind::AroundBody};
     if (place.kind == BodyStart::Kind::BeforeStatement)
@@ -156,6 +170,7 @@ class ScopeWriter {
   const IncludeFollower& files_;
   const Observed& observed_;
   Listing& listing_;
+  clang::ASTNameGenerator symbols_;
 };
 
 // Leaves [[ ]] or __attribute__(( )), which are valid. In a macro, this changes its definition.

@@ -91,6 +91,8 @@ config.substitutions += [
     ("%{unprivileged}", f"bash {support}/unprivileged.sh {prefix}"),
     ("%{await}", f"{sys.executable} {support}/await_collectors.py"),
     ("%{clang_major}", clang_major),
+    # --param cells=all builds the whole matrix of names/build_matrix.test, and --param seed=N another part of it.
+    ("%{matrix_cells}", f"{lit_config.params.get('seed', 1)} {lit_config.params.get('cells', 10)}"),
     ("%{build}", build),
     ("%{source}", config.nexus_source),
     ("%{support}", support),

@@ -16,18 +16,30 @@ bool is_instantiation(const std::string& name) {
          std::string::npos;
 }
 
+// The symbol and the file of a function. nexus-rewrite gives a symbol after the file, since GCC may choose another.
+std::pair<std::string, std::string> origin_of(const Function& function) {
+  const size_t mark = function.symbol.empty() ? function.source.rfind('@') : std::string::npos;
+  if (mark == std::string::npos) return {function.symbol, function.source};
+  return {function.source.substr(mark + 1), function.source.substr(0, mark)};
+}
+
 // A frame that is the same for all symbols which come from one definition.
 profile::Function as_written(const Function& function) {
-  profile::Function frame{readable_name(function.symbol), function.symbol, function.source, 0};
-  const std::string parameters = is_instantiation(frame.name) ? "" : profile::parameters_of(frame);
-  return {function.name, function.name + parameters, function.source, 0};
+  const auto [symbol, file] = origin_of(function);
+  const std::string full = readable_name(symbol);
+  std::string parameters = is_instantiation(full) ? "" : profile::parameters_of({full, symbol, file, 0});
+  // The C++ library's demangler may be too old for the symbol, as for those of modules.
+  if (const std::string signature = signature_of(symbol);
+      parameters.empty() && !is_instantiation(full) && signature.starts_with(full + "("))
+    parameters = signature.substr(full.size());
+  return {function.name, function.name + parameters, file, 0};
 }
 
 // What is left to differ is an inline namespace, an ABI tag, or the parameters of the function around a local class.
 void spell_out_the_rest(std::span<const Function* const> functions, FunctionNames& names) {
   absl::flat_hash_map<std::string, std::vector<std::pair<const Function*, std::string>>> alike;
   for (const Function* function : functions) {
-    std::string full = readable_name(function->symbol);
+    std::string full = readable_name(origin_of(*function).first);
     // The number of a lambda depends on the file that includes it.
     if (full.empty() || is_instantiation(full) || full.find("$_") != std::string::npos) continue;
     alike[names.at(function)].emplace_back(function, std::move(full));

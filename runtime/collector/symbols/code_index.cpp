@@ -26,24 +26,28 @@ bool CodeIndex::is_code(uint64_t address) const {
 }
 
 template <class Value>
-void CodeIndex::add_ranges(llvm::DWARFDie entry, Value value, RangeIndex<Value>& index) const {
+void CodeIndex::add_ranges(llvm::DWARFDie entry, Value value, Claims<Value>& claims) const {
   if (!entry) return;
   llvm::Expected<llvm::DWARFAddressRangesVector> ranges = entry.getAddressRanges();
   if (!ranges) return llvm::consumeError(ranges.takeError());
   for (const llvm::DWARFAddressRange& range : *ranges) {
-    if (is_code(range.LowPC)) index.add({range.LowPC, range.HighPC}, value);
+    if (is_code(range.LowPC)) {
+      claims.placed.add({range.LowPC, range.HighPC}, value);
+    } else {
+      claims.dropped[range.HighPC - range.LowPC].push_back(value);
+    }
   }
 }
 
 std::vector<llvm::DWARFUnit*> CodeIndex::units_at(uint64_t address) {
   std::vector<llvm::DWARFUnit*> found;
-  units_.visit_at(address, [&](CodeRange /*range*/, llvm::DWARFUnit* unit) { found.push_back(unit); });
+  units_.placed.visit_at(address, [&](CodeRange /*range*/, llvm::DWARFUnit* unit) { found.push_back(unit); });
   // Of several units with the same inline function, the linker has taken that of the first.
   std::ranges::sort(found, {}, &llvm::DWARFUnit::getOffset);
   return found;
 }
 
-std::vector<CodeIndex::Function> CodeIndex::functions_at(llvm::DWARFUnit& unit, uint64_t address) {
+CodeIndex::Claims<llvm::DWARFDie>& CodeIndex::functions_of(llvm::DWARFUnit& unit) {
   const auto [index, is_new] = functions_.try_emplace(&unit);
   if (is_new) {
     for (const llvm::DWARFDebugInfoEntry& raw : unit.dies()) {
@@ -51,9 +55,13 @@ std::vector<CodeIndex::Function> CodeIndex::functions_at(llvm::DWARFUnit& unit, 
       if (entry.isSubprogramDIE()) add_ranges(entry, entry, index->second);
     }
   }
+  return index->second;
+}
+
+std::vector<CodeIndex::Function> CodeIndex::functions_at(llvm::DWARFUnit& unit, uint64_t address) {
   std::vector<Function> found;
-  index->second.visit_at(address,
-                         [&](CodeRange range, llvm::DWARFDie entry) { found.push_back({range, entry}); });
+  functions_of(unit).placed.visit_at(
+      address, [&](CodeRange range, llvm::DWARFDie entry) { found.push_back({range, entry}); });
   return found;
 }
 
@@ -90,7 +98,7 @@ std::vector<llvm::DWARFDie> CodeIndex::inlined_at(llvm::DWARFDie function, uint6
     }
   }
   llvm::DWARFDie innermost = function;
-  index->second.visit_at(address, [&](CodeRange /*range*/, llvm::DWARFDie entry) {
+  index->second.placed.visit_at(address, [&](CodeRange /*range*/, llvm::DWARFDie entry) {
     if (entry.getOffset() > innermost.getOffset()) innermost = entry;
   });
   std::vector<llvm::DWARFDie> chain;
@@ -99,6 +107,21 @@ std::vector<llvm::DWARFDie> CodeIndex::inlined_at(llvm::DWARFDie function, uint6
   }
   chain.push_back(function);
   return chain;
+}
+
+template <class Value>
+std::vector<Value> CodeIndex::Claims<Value>::that_may_share(CodeRange code) {
+  std::vector<Value> found = dropped[code.end - code.start];
+  placed.visit_at(code.start, [&](CodeRange /*range*/, Value value) { found.push_back(value); });
+  return found;
+}
+
+std::vector<llvm::DWARFUnit*> CodeIndex::units_that_may_share(CodeRange code) {
+  return units_.that_may_share(code);
+}
+
+std::vector<llvm::DWARFDie> CodeIndex::functions_that_may_share(llvm::DWARFUnit& unit, CodeRange code) {
+  return functions_of(unit).that_may_share(code);
 }
 
 }  // namespace nexus::collector

@@ -66,6 +66,16 @@ bool has_row_at(CodeIndex::Rows rows, uint64_t address) {
   return std::ranges::binary_search(rows, address, {}, address_of);
 }
 
+// gold and mold may keep no symbol of a function that they have folded into another.
+bool hides_folding(const llvm::object::ObjectFile& object) {
+  return llvm::any_of(object.sections(), [](const llvm::object::SectionRef& section) {
+    const llvm::StringRef name = llvm::expectedToOptional(section.getName()).value_or("");
+    return name == ".note.gnu.gold-version" ||
+           (name == ".comment" &&
+            llvm::expectedToOptional(section.getContents()).value_or("").contains("mold "));
+  });
+}
+
 class LlvmDebugInfo final : public DebugInfo {
  public:
   LlvmDebugInfo(DwarfFile file, DwarfFile supplement, std::string binary_path, const std::string& package)
@@ -74,7 +84,8 @@ class LlvmDebugInfo final : public DebugInfo {
         binary_path_(std::move(binary_path)),
         package_(package),
         entries_(supplement_.context.get()),
-        index_(*file_.context, *file_.object) {}
+        index_(*file_.context, *file_.object),
+        hides_folding_(hides_folding(*file_.object)) {}
 
   std::vector<DebugFrame> frames_at(uint64_t address, const std::optional<CodeRange>& symbol) override {
     const Code code = code_at(address, symbol);
@@ -97,6 +108,19 @@ class LlvmDebugInfo final : public DebugInfo {
     const Code code = code_at(address, symbol);
     const auto row = std::ranges::lower_bound(code.rows, address, {}, address_of);
     return row != code.rows.end() && address_of(*row) == address ? frame_of(*code.unit, *row) : DebugFrame{};
+  }
+
+  // Of a function that has been folded, only the lines are sure to keep their address.
+  std::vector<const DebugFunction*> folded_into(CodeRange symbol) override {
+    std::vector<const DebugFunction*> found;
+    if (!hides_folding_) return found;
+    for (llvm::DWARFUnit* unit : index_.units_that_may_share(symbol)) {
+      for (const CodeIndex::Sequence& sequence : index_.sequences_at(*unit, symbol.start)) {
+        if (sequence.range != symbol) continue;
+        if (const DebugFunction* function = owner_of(*unit, sequence)) found.push_back(function);
+      }
+    }
+    return found;
   }
 
  private:
@@ -150,6 +174,20 @@ class LlvmDebugInfo final : public DebugInfo {
                         opening.line < function.line, std::abs(opening.line - function.line));
     };
     return std::ranges::min(sequences, {}, distance).rows;
+  }
+
+  // The last function of the right size that is declared before the first of the lines.
+  const DebugFunction* owner_of(llvm::DWARFUnit& unit, const CodeIndex::Sequence& sequence) {
+    const DebugFrame opening = frame_of(unit, sequence.rows.front());
+    const DebugFunction* owner = nullptr;
+    for (const llvm::DWARFDie entry : index_.functions_that_may_share(contents_of(unit), sequence.range)) {
+      const DebugFunction& function = function_of(entry);
+      if (function.file == opening.file && function.line <= opening.line &&
+          (owner == nullptr || function.line >= owner->line)) {
+        owner = &function;
+      }
+    }
+    return owner;
   }
 
   DebugFrame frame_of(llvm::DWARFUnit& unit, const llvm::DWARFDebugLine::Row& row) {
@@ -232,6 +270,7 @@ class LlvmDebugInfo final : public DebugInfo {
   DwarfEntries entries_;
   GccNames gcc_names_{entries_};
   CodeIndex index_;
+  bool hides_folding_;
   absl::flat_hash_map<const llvm::DWARFUnit*, Contents> contents_;
   absl::node_hash_map<std::pair<const llvm::DWARFUnit*, uint64_t>, std::string> file_names_;
   absl::node_hash_map<const llvm::DWARFDebugInfoEntry*, DebugFunction> functions_;

@@ -41,6 +41,8 @@ class DebugInfo {
   virtual std::vector<DebugFrame> frames_at(uint64_t address, const std::optional<CodeRange>& symbol) = 0;
   // The line at which the function that starts at `address` opens. The frame has no function.
   virtual DebugFrame opening_of(uint64_t address, const std::optional<CodeRange>& symbol) = 0;
+  // The functions that have been folded into the one at `symbol`, if the linker keeps no symbols of such. It may be among them.
+  virtual std::vector<const DebugFunction*> folded_into(CodeRange symbol) = 0;
 };
 
 }  // namespace nexus::collector

@@ -85,11 +85,11 @@ bool ModuleNames::may_read_dwarf() const {
 std::vector<SourceLine> ModuleNames::look_up(uint64_t address, bool reads_dwarf) {
   const std::optional<SymbolTable::Match> symbol = symbols_.find(address);
   std::vector<SourceLine> lines;
-  if (dwarf_ != nullptr && reads_dwarf) lines = read_dwarf(address, symbol);
+  reads_dwarf &= dwarf_ != nullptr;
+  if (reads_dwarf) lines = read_dwarf(address, symbol);
   if (lines.empty())
     lines.push_back({symbol ? functions_.get(symbol->name, symbol->file) : unnamed_function(address), 0});
-  if (symbol && !symbol->others.empty())
-    lines.back().function = marked_if_folded(lines.back().function, *symbol);
+  if (symbol) lines.back().function = marked_if_folded(lines.back().function, *symbol, reads_dwarf);
   return lines;
 }
 
@@ -145,10 +145,17 @@ const profile::Function* ModuleNames::outermost_function(const DebugFrame& frame
 
 // Nothing tells which of the folded functions was called, so the name says that there are several.
 const profile::Function* ModuleNames::marked_if_folded(const profile::Function* function,
-                                                       const SymbolTable::Match& symbol) {
+                                                       const SymbolTable::Match& symbol, bool reads_dwarf) {
   const auto [entry, is_new] = folded_.try_emplace({function, symbol.start}, function);
   if (!is_new) return entry->second;
   std::vector<std::string_view> symbols = symbol.others;
+  if (reads_dwarf && symbol.extent) {
+    for (const DebugFunction* other : dwarf_->folded_into(*symbol.extent)) {
+      if (other->file != function->file || other->line != function->start_line)
+        symbols.push_back(other->name);
+    }
+  }
+  if (symbols.empty()) return function;
   symbols.push_back(symbol.name);
   // The C libraries of the system are full of aliases, and are not folded.
   if (base::is_system_library(binary_.path))

@@ -58,7 +58,7 @@ class ModuleNames {
   const profile::Function* inlined_function(const DebugFrame& frame);
   const profile::Function* outermost_function(const DebugFrame& frame, const SymbolTable::Match& symbol);
   const profile::Function* marked_if_folded(const profile::Function* function,
-                                            const SymbolTable::Match& symbol);
+                                            const SymbolTable::Match& symbol, bool reads_dwarf);
   const profile::Function* unnamed_function(uint64_t address);
 
   const Binary& binary_;

@@ -113,7 +113,9 @@ void report_option_globs() {
       program.generation != 0 || (text != nullptr && std::strchr(text, '@') != nullptr);
   if (!may_have_globs || !start_process()) return;
   bool has_scope_macros = false;
-  for_each_called_function([&](const Function& function) { has_scope_macros |= function.symbol.empty(); });
+  for_each_called_function([&](const Function& function) {
+    has_scope_macros |= function.symbol.empty() || function.symbol.starts_with('@');
+  });
   for (const options::Environment::Item& item : environment().items()) {
     if (item.pattern.empty() || item.was_applied) continue;
     Search search(item.pattern);
