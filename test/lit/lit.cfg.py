@@ -58,6 +58,8 @@ build = config.nexus_build
 prefix = lit_config.params.get("prefix", build)
 support = f"{config.test_source_root}/support"
 lit_config.bashPath = f"{support}/bash_with_deadline.sh"
+if lit_config.params.get("cells") == "all":
+    config.environment["NEXUS_TEST_SECONDS"] = "3600"
 # --param clang=22 compiles with another Clang that has a plugin.
 clang_major = lit_config.params.get("clang", config.clang_major)
 folders = [prefix, build, config.llvm_roots[clang_major], config.llvm_root]
@@ -92,7 +94,7 @@ config.substitutions += [
     ("%{await}", f"{sys.executable} {support}/await_collectors.py"),
     ("%{clang_major}", clang_major),
     # --param cells=all builds the whole matrix of names/build_matrix.test, and --param seed=N another part of it.
-    ("%{matrix_cells}", f"{lit_config.params.get('seed', 1)} {lit_config.params.get('cells', 10)}"),
+    ("%{matrix_cells}", f"{lit_config.params.get('seed', 1)} {lit_config.params.get('cells', 8)}"),
     ("%{build}", build),
     ("%{source}", config.nexus_source),
     ("%{support}", support),

@@ -147,17 +147,6 @@ def total(sample_type, *patterns, **labels):
 
 
 @shows_result
-def call_lines(caller, callee):
-    """The "file:line" of each place where a function calls another. Both are globs."""
-    return {
-        sample.lines[at + 1]
-        for sample in samples
-        for at in range(len(sample.stack) - 1)
-        if has(Sample(0, 0, sample.stack[at:at + 2], {}), f"{callee} < {caller}")
-    }
-
-
-@shows_result
 def stat(key, function=None):
     ending = f" function={function}" if function else ""
     found = [re.search(rf"\b{key}=(\d+)", line) for line in comments if line.endswith(ending)]
