@@ -33,6 +33,9 @@ bool is_in_same_function(const Context& one, const Context& other) {
   return !one.scopes.empty() && !other.scopes.empty() && one.scopes[0].function == other.scopes[0].function;
 }
 
+// Whether a sleep that was seen can stand for others that were not.
+bool is_like_others(const Context& sleep) { return sleep.stack != nullptr && !sleep.stack->is_stopped; }
+
 Context with_stack_of(const Context& other, Context context) {
   context.stack = other.stack;
   context.wait = other.wait;
@@ -44,6 +47,11 @@ Context with_stack_of(const Context& other, Context context) {
 uint64_t OffCpuAccount::Step::least_in_new_scope() const {
   const uint64_t age_ns = ages_ns.empty() ? kOld : std::ranges::min(ages_ns);
   return age_ns == kOld ? 0 : std::min(off_ns, above(age_ns, ran_ns));
+}
+
+uint64_t OffCpuAccount::Step::known_part(uint64_t ns, uint64_t gap_ns) const {
+  const bool is_in_doubt = sleeps > 1 && ns > gap_ns + (kMostUnseenRounds * usual_look_ns);
+  return is_in_doubt ? gap_ns + usual_look_ns : ns;
 }
 
 uint64_t OffCpuAccount::age_of(const Scope& scope, const Record& record) const {
@@ -61,8 +69,14 @@ uint64_t OffCpuAccount::advance_clock(const Record& record) {
   return static_cast<uint64_t>(clock_ns) - static_cast<uint64_t>(std::exchange(clock_ns_, clock_ns));
 }
 
+// Returns how many sleeps the thread has begun since they were last counted.
+uint64_t OffCpuAccount::count_sleeps(const Record& record) {
+  const uint64_t sleeps = record.readings.sleeps;
+  return sleeps != wire::kUnread ? above(sleeps, std::exchange(sleeps_, sleeps)) : 0;
+}
+
 OffCpuAccount::Step OffCpuAccount::advance(const Record& record) {
-  look_ns_ = record.intervals.look_ns;
+  const uint64_t earlier_look_ns = std::exchange(look_ns_, record.intervals.look_ns);
   if (time_ns_ == 0) {
     // A thread that a look finds off the CPU has been so for half a round, on average.
     const uint64_t earlier_ns =
@@ -78,6 +92,8 @@ OffCpuAccount::Step OffCpuAccount::advance(const Record& record) {
   Step step{
       record, record.context, {}, elapsed_ns, has_run ? std::max<uint64_t>(above(elapsed_ns, off_ns), 1) : 0,
       off_ns};
+  step.usual_look_ns = std::min(earlier_look_ns, look_ns_);
+  step.sleeps = count_sleeps(record) + (sighting_ && sighting_->activity == Activity::Asleep ? 1 : 0);
   Scopes& scopes = step.context.scopes;
   scopes.erase(std::ranges::remove(scopes, false, &Scope::counts_waits).begin(), scopes.end());
   for (const Scope& scope : scopes) {
@@ -166,8 +182,9 @@ void OffCpuAccount::add_exact(const Record& record, Books& books) {
   std::optional<Sighting> earlier = std::exchange(sighting_, std::nullopt);
   if (earlier) end_sighting(*earlier, step, books);
   const uint64_t new_ns = divide_among_scopes(step);
-  decide(record.readings);
-  if (record.state != ThreadState::Running && !scopes_.empty()) begin_sighting(step, new_ns, earlier, books);
+  if (record.kind != RecordKind::Look) decide(record.readings);
+  if (record.state != ThreadState::Running && !scopes_.empty())
+    begin_sighting(step, step.known_part(new_ns, 0), earlier, books);
   release(step, books);
 }
 
@@ -193,10 +210,12 @@ void OffCpuAccount::end_sighting(Sighting& sighting, Step& step, Books& books) {
       // A timed call would have reported its end after any wait worth the name.
       ns = innermost.start_ns != 0 && !has_call(scopes_, innermost) ? 0 : std::min(ns, likely_ns);
     }
-  } else if (is_asleep && step.ran_ns != 0 && sighting.billed_ns + ns < sighting.look_ns) {
+  } else if (is_asleep && step.ran_ns != 0 && sighting.billed_ns + ns < sighting.look_ns &&
+             is_like_others(sighting.context)) {
     if (claims_.size() == kMostUnseenRounds) claims_.erase(claims_.begin());
     claims_.push_back({sighting.context, sighting.look_ns - sighting.billed_ns - ns});
   }
+  ns = step.known_part(ns, wire::gap_between_looks(sighting.billed_ns));
   step.off_ns -= ns;
   sighting.billed_ns += ns;
   if (!is_asleep && sighting.context.stack == nullptr) {
@@ -274,9 +293,9 @@ void OffCpuAccount::begin_sighting(const Step& step, uint64_t new_ns, const std:
   } else {
     held.waiting_ns += ns;
   }
-  if (is_asleep && context.stack != nullptr) last_asleep_ = context;
+  if (is_asleep && is_like_others(context)) last_asleep_ = context;
   sighted_scopes_ = step.record.context.scopes;
-  sighting_ = {std::move(context), activity, since_ns, look_ns_,
+  sighting_ = {std::move(context), activity, since_ns, step.known_part(look_ns_, 0),
                ns + (earlier && !has_run ? earlier->billed_ns : 0)};
 }
 

@@ -5,6 +5,7 @@
 //   - Nobody can see the stack of a thread that waits for a CPU. It is taken from the thread's next own record.
 //   - The thread's own records count its sleeps. Without one, all of the time was a wait for a CPU.
 //   - A sleep that is shorter than a round, and was seen, stands for those like it that no look met.
+//   - If the watcher was held up for long, and the thread slept more than once meanwhile, the time is no sleep's.
 //   - The start of a call bounds how much of the time can be that call's.
 #pragma once
 
@@ -34,9 +35,13 @@ class OffCpuAccount {
     uint64_t elapsed_ns;
     uint64_t ran_ns;
     uint64_t off_ns;  // not given out yet
+    uint64_t usual_look_ns = 0;
+    uint64_t sleeps = 0;  // that lie in the step, wholly or in part
 
     // The part of `off_ns` that must lie in the newest scope.
     [[nodiscard]] uint64_t least_in_new_scope() const;
+    // How much of `ns` may go to a sleep at one end of the step, if the next look was due after `gap_ns`.
+    [[nodiscard]] uint64_t known_part(uint64_t ns, uint64_t gap_ns) const;
   };
 
   // A look that found the thread off the CPU.
@@ -67,6 +72,7 @@ class OffCpuAccount {
   void add_exact(const Record& record, Books& books);
   bool extend_sleep(const Record& record, Books& books);
   uint64_t advance_clock(const Record& record);
+  uint64_t count_sleeps(const Record& record);
   Step advance(const Record& record);
   [[nodiscard]] uint64_t age_of(const Scope& scope, const Record& record) const;
   void end_sighting(Sighting& sighting, Step& step, Books& books);
@@ -86,7 +92,8 @@ class OffCpuAccount {
   int64_t first_clock_ns_ = 0;
   uint64_t look_ns_ = 0;
   Scopes scopes_;
-  wire::Readings switches_;
+  wire::Readings switches_;  // as the thread itself has last read them
+  uint64_t sleeps_ = wire::kUnread;
   std::optional<Sighting> sighting_;
   std::vector<Record> running_looks_;  // they wait for an exact reading of the clock
   Scopes sighted_scopes_;              // all that the sighting's record had

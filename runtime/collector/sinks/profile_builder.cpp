@@ -14,6 +14,7 @@ namespace {
 constexpr const char* kRootNames[] = {"",       "[truncated]", "[incomplete]", "[unsampled]",
                                       "[lost]", "[loading]",   "[kernel]",     "[unsampled]"};
 constexpr const char* kWaitingForCpu = "[waiting for a CPU]";
+constexpr const char* kStopped = "[stopped]";
 constexpr const char* kRelationNames[] = {"inside", "carried", "other"};
 
 profile::Label text_label(std::string key, std::string text) {
@@ -136,6 +137,7 @@ std::vector<uint32_t> ProfileBuilder::locations_of_holders(const Contention& con
   for (auto holder = contention.chain.rbegin(); holder != contention.chain.rend(); ++holder) {
     const Stack& stack = holder->stack;
     if (holder->waits_for_cpu) add_marker(kWaitingForCpu);
+    if (stack.is_stopped && !holder->waits_for_cpu) add_marker(kStopped);
     for (const Frame& frame : stack.frames) locations.push_back(locations_.at(frame));
     if (stack.root != Stack::Root::None && !(holder->waits_for_cpu && stack.frames.empty()))
       add_marker(kRootNames[static_cast<size_t>(stack.root)]);
@@ -151,7 +153,9 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
   for (const Frame& frame : key.stack->frames) locations.push_back(locations_.at(frame));
   drop_leaves(locations, key.is_allocation ? is_operator_new : is_runtime_thunk);
-  if (waits_for_cpu) locations.insert(locations.begin(), location_of(symbolizer_.named(kWaitingForCpu)));
+  if (waits_for_cpu || key.stack->is_stopped)
+    locations.insert(locations.begin(),
+                     location_of(symbolizer_.named(waits_for_cpu ? kWaitingForCpu : kStopped)));
   const auto add_marker = [&] {
     locations.push_back(location_of(symbolizer_.named(kRootNames[static_cast<size_t>(root)])));
   };

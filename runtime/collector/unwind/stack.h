@@ -25,11 +25,12 @@ struct Stack {
 
   absl::InlinedVector<Frame, 12> frames;  // leaf first
   Root root = Root::None;
+  bool is_stopped = false;  // by a signal or a debugger, which is shown as a frame below the leaf
 
   bool operator==(const Stack&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const Stack& stack) {  // NOLINT(readability-identifier-naming)
-    return Hash::combine(std::move(hash), stack.frames, stack.root);
+    return Hash::combine(std::move(hash), stack.frames, stack.root, stack.is_stopped);
   }
 };
 

@@ -276,6 +276,7 @@ Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule,
 
 Stack StackFinisher::finish(const RawSample& sample) {
   Stack stack;
+  stack.is_stopped = sample.header.is_stopped != 0;
   last_sp_ = 0;
   stack.frames.reserve(sample.frames.size() + sample.tail.size());
   const bool is_asleep = sample.header.state == wire::ThreadState::Asleep;

@@ -25,6 +25,7 @@ RawSample Looks::make(wire::RecordKind kind, const TaskReader& task) {
   header.time = seen.time;
   header.state = seen.state;
   header.readings.cpu_ns = seen.progress.cpu_ns;
+  header.readings.sleeps = seen.sleeps;
   seen.name.copy(reinterpret_cast<char*>(&header.thread), sizeof header.thread);
   return look;
 }
@@ -33,6 +34,7 @@ void Looks::add_stack(RawSample& look, TaskReader& task, const Slot* slot,
                       const std::vector<nexus_scope>& calls) {
   wire::RecordHeader& header = look.header;
   header.has_stack = 1;
+  header.is_stopped = static_cast<uint8_t>(task.latest().is_stopped);
   header.registers = task.latest().registers;
   header.stack_start = header.registers.sp & ~uint64_t{7};
   header.scope_frame = calls.empty() ? 0 : calls.front().frame;

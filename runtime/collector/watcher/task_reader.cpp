@@ -68,7 +68,8 @@ std::optional<TaskReader::Status> TaskReader::read_status() {
   const auto number = [&](std::string_view key) {
     return std::strtoull(value_of(text, key).data(), nullptr, 10);
   };
-  return Status{state, number("\nvoluntary_ctxt_switches:") + number("\nnonvoluntary_ctxt_switches:")};
+  latest_.sleeps = number("\nvoluntary_ctxt_switches:");
+  return Status{state, latest_.sleeps + number("\nnonvoluntary_ctxt_switches:")};
 }
 
 // Returns whether the thread sleeps, unless the kernel hides the file. It reads "running", or has the number of the

@@ -26,6 +26,7 @@ struct TaskState {
   wire::ThreadState state = wire::ThreadState::Running;
   uint64_t time = 0;  // a count, at which all of this held
   Progress progress;
+  uint64_t sleeps = 0;
   std::string name;
 
   // These tell of a sleep.

@@ -261,6 +261,39 @@ TEST_P(Shares, OfSleepsAndWaitsInALongCall) {
   }
 }
 
+TEST_P(Shares, NoSleepGetsAnothersTimeWhileTheWatcherIsHeldUp) {
+  machine.is_wall = true;
+  for (const uint64_t held_up_ns : {80 * kMs, 300 * kMs}) {
+    for (const auto& [first_ns, second_ns] : {std::pair(kMs, 200 * kMs), std::pair(70 * kMs, 15 * kMs)}) {
+      const Outcome outcome = run_in_call(machine, 10, [&](History& /*history*/, SimulatedThread& thread) {
+        thread.compute(kFirst, 2 * kMs);
+        thread.sleep(kSecond, 2 * kMs);
+        thread.hold_up_watcher(held_up_ns);
+        thread.sleep_on(first_ns);
+        thread.compute(kFirst, 20 * kUs);
+        thread.sleep(kThird, second_ns);
+        thread.compute(kFirst, 2 * kMs);
+      });
+      for (const Place place : {kSecond, kThird}) {
+        EXPECT_LT(outcome.billed.at(place, Activity::Asleep), 2 * outcome.truth.at(place, Activity::Asleep))
+            << place << ", " << held_up_ns << ", " << first_ns;
+      }
+    }
+  }
+}
+
+TEST_P(Shares, OneSleepKeepsItsTimeWhileTheWatcherIsHeldUp) {
+  machine.is_wall = true;
+  const Outcome outcome = run_in_call(machine, 10, [&](History& /*history*/, SimulatedThread& thread) {
+    thread.compute(kFirst, 2 * kMs);
+    thread.sleep(kSecond, 2 * kMs);
+    thread.hold_up_watcher(300 * kMs);
+    thread.sleep_on(200 * kMs);
+    thread.compute(kFirst, 2 * kMs);
+  });
+  EXPECT_NEAR(outcome.error_at(kSecond, Activity::Asleep), 0, 0.015);
+}
+
 TEST_P(Shares, OfSleepsInBriefCallsBetweenOtherSleeps) {
   machine.is_wall = true;
   for (const uint64_t sleep_ns : {100 * kUs, 600 * kUs, 5 * kMs}) {

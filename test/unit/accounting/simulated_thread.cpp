@@ -183,6 +183,11 @@ void SimulatedThread::block_signals(bool blocks) {
   deliver_signals();
 }
 
+void SimulatedThread::hold_up_watcher(uint64_t ns) {
+  next_look_ns_ += ns;
+  held_up_ns_ += ns;
+}
+
 void SimulatedThread::end() {
   if (is_known_) send_own(make(RecordKind::Stop, false), true);
 }
@@ -260,6 +265,7 @@ void SimulatedThread::deliver_signals() {
 
 void SimulatedThread::look(Activity activity) {
   next_look_ns_ += history_.between(kLook * 3 / 4, kLook * 5 / 4);
+  const uint64_t round_ns = kLook + std::exchange(held_up_ns_, 0);
   if (calls_.empty() && !was_seen_off_cpu_) return;
   const uint64_t ran_ns = cpu_ns_ - std::exchange(looked_at_cpu_ns_, cpu_ns_);
   const uint64_t switches = counters_.sleeps + counters_.preemptions;
@@ -267,7 +273,8 @@ void SimulatedThread::look(Activity activity) {
   if (activity == Activity::Running && has_run_on) return;
   const bool is_asleep = activity == Activity::Asleep;
   Record record = make(RecordKind::Look, is_asleep && (ran_ns != 0 || !was_seen_off_cpu_));
-  record.intervals.look_ns = kLook;
+  record.intervals.look_ns = round_ns;
+  record.readings.sleeps = counters_.sleeps;
   if (activity == Activity::Running) {
     record.readings.cpu_ns = cpu_in_proc_ns_;
   } else {

@@ -83,8 +83,11 @@ class SimulatedThread {
   // Signals wait until it returns.
   void system_call(Place place, uint64_t ns);
   void sleep(Place place, uint64_t ns);
+  void sleep_on(uint64_t ns) { pass(place_, ns, Activity::Asleep, true); }
   void wait_for_cpu(Place place, uint64_t ns);
   void block_signals(bool blocks);
+  // The watcher gets no CPU for this long.
+  void hold_up_watcher(uint64_t ns);
   void end();
 
   [[nodiscard]] uint64_t age_ns() const { return time_ns_ - birth_ns_; }
@@ -110,6 +113,7 @@ class SimulatedThread {
   uint64_t cpu_ns_ = 0;
   wire::Readings counters_{0, 0, 0, 0, 0};
   uint64_t next_look_ns_;
+  uint64_t held_up_ns_ = 0;
   uint64_t next_perf_cpu_ns_ = UINT64_MAX;
   uint64_t found_at_cpu_ns_ = UINT64_MAX;
   uint64_t period_ns_ = 0;
