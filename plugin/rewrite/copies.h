@@ -30,8 +30,8 @@ class Copy {
   [[nodiscard]] bool replace(size_t offset, size_t length, const std::string& replacement,
                              bool is_needed = true);
   // The text that the first source to ask has given for `offset`.
-  const std::string& settle(size_t offset, std::string text) {
-    return settled_.try_emplace(offset, std::move(text)).first->second;
+  const std::string& settle(size_t offset, const std::string& text) {
+    return settled_.try_emplace(offset, text).first->second;
   }
   void mark_as_source(bool uses_base_file);
   // Gives the copy the time of its original, for __TIMESTAMP__.

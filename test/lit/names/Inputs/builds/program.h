@@ -23,4 +23,4 @@ void reset();
 // Tens of kilobytes of code for functions that nothing calls. Where they are dropped, their debug information
 // still claims addresses that the rest has.
 #define TIMES_4(code) code code code code
-#define FILLER(table) TIMES_4(TIMES_4(TIMES_4(TIMES_4(TIMES_4(table[seed & 7] = table[3] + seed;)))))
+#define FILLER(table) TIMES_4(TIMES_4(TIMES_4(TIMES_4(TIMES_4((table)[seed & 7] = (table)[3] + seed;)))))
