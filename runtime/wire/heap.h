@@ -41,6 +41,9 @@ struct HeapEvent {
   uint64_t address;
   uint64_t size;    // as it was asked for
   uint64_t weight;  // how many bytes the sample stands for; an empty block counts as one
+
+  // Of an event other than an allocation: what tells its thread from all others that live.
+  [[nodiscard]] uint64_t thread() const { return weight; }
 };
 // In a ring it is its number, and then a word for each field.
 constexpr size_t kHeapEventWords = 5;

@@ -6,7 +6,7 @@
 namespace nexus::collector {
 namespace {
 
-constexpr size_t kMostResized = 256;
+constexpr size_t kMostResized = 4096;
 constexpr size_t kMostHeldBlocks = 32768;
 constexpr size_t kSmallTable = 1024;
 
@@ -32,11 +32,9 @@ void LiveBlocks::add(const wire::HeapEvent& event) {
       release(event.address);
       return;
     case wire::HeapEventKind::Resize:
-      resized_.emplace_front(event.address, release(event.address));
-      if (resized_.size() > kMostResized) resized_.pop_back();
-      return;
+      return begin_resize(event);
     case wire::HeapEventKind::ResizeFailed:
-      return restore(event.address);
+      return restore(event);
     case wire::HeapEventKind::Gap:
       return write_off_all();
   }
@@ -63,10 +61,18 @@ LiveBlocks::Block LiveBlocks::release(uint64_t address) {
   return std::move(node.mapped());
 }
 
-void LiveBlocks::restore(uint64_t address) {
-  const auto found = std::ranges::find(resized_, address, [](const auto& entry) { return entry.first; });
-  if (found == resized_.end() || blocks_.contains(address)) return;
-  const Block& block = blocks_[address] = std::exchange(found->second, {});
+void LiveBlocks::begin_resize(const wire::HeapEvent& event) {
+  // Most of these are of threads that have ended.
+  if (resized_.size() >= kMostResized)
+    absl::erase_if(resized_,
+                   [&](const auto& entry) { return resizes_ - entry.second.number >= kMostResized / 2; });
+  resized_[event.thread()] = {event.address, ++resizes_, release(event.address)};
+}
+
+void LiveBlocks::restore(const wire::HeapEvent& event) {
+  auto node = resized_.extract(event.thread());
+  if (node.empty() || node.mapped().address != event.address || blocks_.contains(event.address)) return;
+  const Block& block = blocks_[event.address] = std::move(node.mapped().block);
   for (const Claim& claim : block.claims) {
     if (claim.account != nullptr) claim.ledger->restore(*claim.account, block.amount);
     if (const auto held = held_.find(claim.held_as); held != held_.end()) held->second.freed_at = 0;
@@ -133,7 +139,7 @@ void LiveBlocks::forget(const HeapLedger& ledger) {
     block.claims.erase(std::remove_if(block.claims.begin(), block.claims.end(), is_its), block.claims.end());
   };
   for (auto& [address, block] : blocks_) drop_claims(block);
-  for (auto& [address, block] : resized_) drop_claims(block);
+  for (auto& [thread, resized] : resized_) drop_claims(resized.block);
   std::erase_if(held_, [&](const auto& entry) { return entry.second.ledger == &ledger; });
 }
 

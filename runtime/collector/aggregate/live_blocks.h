@@ -5,7 +5,6 @@
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <memory>
 #include <random>
@@ -41,6 +40,11 @@ class LiveBlocks {
     HeapAmount amount;
     absl::InlinedVector<Claim, 1> claims;
   };
+  struct Resized {
+    uint64_t address = 0;
+    uint64_t number = 0;
+    Block block;
+  };
   // Its key in held_ and `freed_at` are numbers of events.
   struct Held {
     HeapLedger* ledger;
@@ -53,11 +57,13 @@ class LiveBlocks {
 
   HeapAmount amount_of(const wire::HeapEvent& allocation);
   Block release(uint64_t address);
-  void restore(uint64_t address);
+  void begin_resize(const wire::HeapEvent& event);
+  void restore(const wire::HeapEvent& event);
   void write_off_all();
 
   absl::flat_hash_map<uint64_t, Block> blocks_;
-  std::deque<std::pair<uint64_t, Block>> resized_;  // the latest, in case realloc fails
+  absl::flat_hash_map<uint64_t, Resized> resized_;  // by thread: its latest, in case realloc fails
+  uint64_t resizes_ = 0;
   std::map<uint64_t, Held> held_;
   uint64_t events_ = 0;
   uint64_t kept_calls_ = 0;

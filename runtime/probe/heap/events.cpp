@@ -139,7 +139,7 @@ void send_block_event(wire::HeapEventKind kind, uint64_t address) {
   if (self.shared.load() == nullptr || self.exiting.load(std::memory_order_relaxed)) return;
   const BorrowedLane borrowed;
   if (Lane* lane = borrowed.with_room(wire::kHeapEventWords)) {
-    push(*lane, {kind, address, 0, 0});
+    push(*lane, {kind, address, 0, reinterpret_cast<uint64_t>(__builtin_thread_pointer()) >> 10});
     return call_collector_in_time(*lane);
   }
   wire::HeapOrder& order = shared().heap;
