@@ -1,9 +1,10 @@
 # The probe runs in the user's process, so it uses libc alone: no exceptions, no C++ library, no allocator.
 # It is always optimised, which also keeps the library's out-of-line helpers away, and never sanitized.
+# A second copy of the runtime writes a jump of up to 16 bytes over each of its exported functions.
 # Valgrind 3.19 cannot read Clang's DWARF 5, and then refuses to run the program.
 set(probe_flags -O2 -gdwarf-4 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -fno-sanitize=all
                 -fno-omit-frame-pointer -momit-leaf-frame-pointer -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
-                -U_GLIBCXX_ASSERTIONS -fno-plt)
+                -U_GLIBCXX_ASSERTIONS -fno-plt -falign-functions=16)
 
 function(nexus_probe_part name)
   add_library(${name} OBJECT ${ARGN})
@@ -28,13 +29,14 @@ nexus_probe_part(
   nexus_probe
   calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
   core/clock.cpp core/file_name.cpp core/module.cpp core/pretty_name.cpp core/process_lock.cpp core/readiness.cpp
-  core/sites.cpp core/startup.cpp
+  core/detour.cpp core/namespaces.cpp core/sites.cpp core/startup.cpp
   cpu/install_handler.cpp
   demand/listen.cpp demand/met_sites.cpp demand/waking.cpp
-  heap/allocations.cpp heap/events.cpp heap/heap.cpp heap/hooks.cpp heap/install.cpp heap/rates.cpp
+  heap/allocations.cpp heap/allocator_names.cpp heap/events.cpp heap/general_hooks.cpp heap/heap.cpp heap/hooks.cpp
+  heap/install.cpp heap/module_hooks.cpp heap/rates.cpp
   hooks/libc_hooks.cpp hooks/locked_memory.cpp hooks/redirect.cpp hooks/seccomp.cpp hooks/wait_hooks.cpp
   launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
-  launch/named_descriptor.cpp launch/whole_program.cpp
+  launch/copies.cpp launch/named_descriptor.cpp launch/whole_program.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp)
 nexus_probe_part(nexus_static_hook hooks/static_hook.cpp)
 
@@ -49,9 +51,8 @@ function(nexus_runtime_libraries name prefix folder)
               $<TARGET_OBJECTS:nexus_options_objects>)
   add_library(${name} SHARED ${objects})
   add_library(${name}_static STATIC ${objects} $<TARGET_OBJECTS:nexus_static_hook>)
-  # nodelete: signals may still arrive after the last library that uses the runtime is closed.
   target_link_options(${name} PRIVATE -fno-sanitize=all
-                      "LINKER:-z,now,-z,nodelete,--as-needed,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+                      "LINKER:-z,now,--as-needed,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(${name} ${name}_static PROPERTIES OUTPUT_NAME nexus_rt LIBRARY_OUTPUT_DIRECTORY ${folder}
                                                           ARCHIVE_OUTPUT_DIRECTORY ${folder})

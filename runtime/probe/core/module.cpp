@@ -2,12 +2,20 @@
 
 #include <algorithm>
 
-#include "probe/core/notes.h"
+#include "base/text.h"
 #include "probe/core/program.h"
 #include "probe/core/system.h"
 
 namespace nexus::probe {
 namespace {
+
+#if defined(__x86_64__)
+constexpr uint64_t kAddressSlot = R_X86_64_GLOB_DAT;
+constexpr uint64_t kSlotTypes[] = {R_X86_64_JUMP_SLOT, kAddressSlot, R_X86_64_64};
+#else
+constexpr uint64_t kAddressSlot = R_AARCH64_GLOB_DAT;
+constexpr uint64_t kSlotTypes[] = {R_AARCH64_JUMP_SLOT, kAddressSlot, R_AARCH64_ABS64};
+#endif
 
 // The kernel sets no bits in the word, atomically, and fails where it could not have.
 bool is_writable(uint64_t& word) {
@@ -23,7 +31,8 @@ uint32_t gnu_hash_of(std::string_view symbol) {
 
 }  // namespace
 
-Module::Module(const dl_phdr_info& info) : bias_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum) {
+Module::Module(const dl_phdr_info& info)
+    : bias_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum), path_(info.dlpi_name) {
   const auto dynamic = std::ranges::find(segments_, Elf64_Word{PT_DYNAMIC}, &Elf64_Phdr::p_type);
   if (dynamic == segments_.end()) return;
   uint64_t values[DT_JMPREL + 1] = {};
@@ -31,10 +40,10 @@ Module::Module(const dl_phdr_info& info) : bias_(info.dlpi_addr), segments_(info
   // that it was linked for, as gVisor's vDSO does, has a bias that wraps around.
   const auto at = [&](uint64_t address) -> void* {
     if (address == 0) return nullptr;
-    return reinterpret_cast<void*>(is_loaded(segments_, address - bias_, 1) ? address : address + bias_);
+    return reinterpret_cast<void*>(contains(address) ? address : address + bias_);
   };
-  for (const auto* entry = reinterpret_cast<const Elf64_Dyn*>(bias_ + dynamic->p_vaddr);
-       entry->d_tag != DT_NULL; ++entry) {
+  dynamic_ = reinterpret_cast<const Elf64_Dyn*>(bias_ + dynamic->p_vaddr);
+  for (const Elf64_Dyn* entry = dynamic_; entry->d_tag != DT_NULL; ++entry) {
     if (entry->d_tag > 0 && entry->d_tag <= DT_JMPREL) values[entry->d_tag] = entry->d_un.d_val;
     if (entry->d_tag == DT_GNU_HASH) gnu_hash_ = static_cast<const uint32_t*>(at(entry->d_un.d_ptr));
   }
@@ -46,6 +55,37 @@ Module::Module(const dl_phdr_info& info) : bias_(info.dlpi_addr), segments_(info
                        values[DT_RELASZ] / sizeof(Elf64_Rela)};
   call_relocations_ = {static_cast<const Elf64_Rela*>(at(values[DT_JMPREL])),
                        values[DT_PLTRELSZ] / sizeof(Elf64_Rela)};
+}
+
+bool Module::contains(uint64_t address, uint64_t size, uint32_t flags) const {
+  return std::ranges::any_of(segments_, [&](const Elf64_Phdr& each) {
+    const uint64_t offset = address - bias_ - each.p_vaddr;
+    return each.p_type == PT_LOAD && (each.p_flags & flags) == flags && offset <= each.p_memsz &&
+           size <= each.p_memsz - offset;
+  });
+}
+
+std::span<uint64_t> Module::relocated_constants() const {
+  const auto found = std::ranges::find(segments_, Elf64_Word{PT_GNU_RELRO}, &Elf64_Phdr::p_type);
+  if (found == segments_.end()) return {};
+  return {reinterpret_cast<uint64_t*>((bias_ + found->p_vaddr) & ~uint64_t{7}), found->p_memsz / 8};
+}
+
+bool Module::is_relocated() const {
+  return std::ranges::any_of(data_relocations_, [this](const Elf64_Rela& each) {
+    return ELF64_R_TYPE(each.r_info) == kAddressSlot &&
+           *reinterpret_cast<const uint64_t*>(bias_ + each.r_offset) != 0;
+  });
+}
+
+bool Module::needs(const Module& library) const {
+  const std::string_view path = library.path_;
+  for (const Elf64_Dyn* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag != DT_NEEDED) continue;
+    const std::string_view name = strings_ + entry->d_un.d_val;
+    if (name == library.soname_ || name == path || name == base::file_name(path)) return true;
+  }
+  return false;
 }
 
 // A program that takes a function's address may have an undefined symbol with a value, which is a stub's.
@@ -73,35 +113,15 @@ Elf64_Sym* Module::find(std::string_view symbol, const Elf64_Sym* after) const {
 }
 
 bool Module::stores_address(const Elf64_Rela& relocation) {
-#if defined(__x86_64__)
-  constexpr uint64_t kTypes[] = {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT, R_X86_64_64};
-#else
-  constexpr uint64_t kTypes[] = {R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT, R_AARCH64_ABS64};
-#endif
   // A pointer in a packed structure cannot be replaced in one step.
-  return std::ranges::count(kTypes, ELF64_R_TYPE(relocation.r_info)) != 0 && relocation.r_offset % 8 == 0;
-}
-
-const Elf64_Phdr* Module::segment_of(const uint64_t& word, uint32_t type) const {
-  const uint64_t address = reinterpret_cast<uint64_t>(&word) - bias_;
-  for (const Elf64_Phdr& segment : segments_) {
-    // The loader protects whole pages only.
-    const uint64_t end =
-        (segment.p_vaddr + segment.p_memsz) & (type == PT_GNU_RELRO ? -program.page_size : ~0UL);
-    if (segment.p_type == type && address >= segment.p_vaddr && address < end) return &segment;
-  }
-  return nullptr;
-}
-
-bool Module::awaits_protection(uint64_t& word) const {
-  return segment_of(word, PT_GNU_RELRO) != nullptr && is_writable(word);
+  return std::ranges::count(kSlotTypes, ELF64_R_TYPE(relocation.r_info)) != 0 && relocation.r_offset % 8 == 0;
 }
 
 int Module::write(uint64_t& word, uint64_t value) const {
-  const Elf64_Phdr* segment = segment_of(word, PT_LOAD);
   const bool is_protected = !is_writable(word);
   const uint64_t page = reinterpret_cast<uint64_t>(&word) & -program.page_size;
-  const int access = segment != nullptr && (segment->p_flags & PF_X) != 0 ? PROT_READ | PROT_EXEC : PROT_READ;
+  const int access =
+      contains(reinterpret_cast<uint64_t>(&word), sizeof word, PF_X) ? PROT_READ | PROT_EXEC : PROT_READ;
   if (is_protected) {
     const long result = sys::call(SYS_mprotect, page, program.page_size, access | PROT_WRITE);
     if (result != 0) return static_cast<int>(-result);

@@ -10,45 +10,25 @@
 #include <span>
 #include <string_view>
 
+#include "probe/core/namespaces.h"
 #include "wire/notes.h"
 
 namespace nexus::probe {
 
-// Calls visit(bias, segments) for each module, none of which can be unloaded meanwhile.
-template <class Visit>
-void for_each_loaded(Visit visit) {
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t, void* visitor) {
-        (*static_cast<Visit*>(visitor))(module->dlpi_addr, std::span(module->dlpi_phdr, module->dlpi_phnum));
-        return 0;
-      },
-      &visit);
-}
-
-using Segments = std::span<const ElfW(Phdr)>;
-
-// `start` is without the module's bias.
-inline bool is_loaded(Segments segments, uint64_t start, uint64_t size, uint32_t flags = PF_R) {
-  return std::ranges::any_of(segments, [&](const ElfW(Phdr) & each) {
-    return each.p_type == PT_LOAD && (each.p_flags & flags) == flags && each.p_vaddr <= start &&
-           start - each.p_vaddr <= each.p_memsz && size <= each.p_memsz - (start - each.p_vaddr);
-  });
-}
-
 // Calls visit(start, description) for each of a module's notes of that type that are Nexus's.
 template <class Visit>
-void for_each_note_of(uint64_t bias, Segments segments, uint32_t type, Visit visit) {
-  for (const ElfW(Phdr) & notes : segments) {
+void for_each_note_of(const Module& module, uint32_t type, Visit visit) {
+  for (const ElfW(Phdr) & notes : module.segments()) {
     // Tools that edit binaries may leave a note where nothing is loaded.
-    if (notes.p_type == PT_NOTE && is_loaded(segments, notes.p_vaddr, notes.p_memsz))
-      wire::for_each_note_in({reinterpret_cast<const char*>(bias + notes.p_vaddr), notes.p_memsz}, type,
-                             visit);
+    if (notes.p_type == PT_NOTE && module.contains(module.bias() + notes.p_vaddr, notes.p_memsz))
+      wire::for_each_note_in({reinterpret_cast<const char*>(module.bias() + notes.p_vaddr), notes.p_memsz},
+                             type, visit);
   }
 }
 
 template <class Visit>
 void for_each_note(uint32_t type, Visit visit) {
-  for_each_loaded([&](uint64_t bias, Segments segments) { for_each_note_of(bias, segments, type, visit); });
+  for_each_module_anywhere([&](const Module& module) { for_each_note_of(module, type, visit); });
 }
 
 // A library is listed while another thread still loads it. Until it is relocated, its pointers are null or lack the bias.
@@ -70,12 +50,12 @@ inline bool is_relocated(const nexus_site& site, uint64_t bias) {
 // Every site that the plugin has made, whether or not it has been met. Those of the scope macros are in no table.
 template <class Visit>
 void for_each_site(Visit visit) {
-  for_each_loaded([&](uint64_t bias, Segments segments) {
-    for_each_note_of(bias, segments, NEXUS_NOTE_SITES, [&](const char* note, std::string_view description) {
+  for_each_module_anywhere([&](const Module& module) {
+    for_each_note_of(module, NEXUS_NOTE_SITES, [&](const char* note, std::string_view description) {
       const auto [first, end] = wire::bounds_of_sites(reinterpret_cast<uint64_t>(note), description);
       for (auto* site = reinterpret_cast<nexus_inline_site*>(first);
            site < reinterpret_cast<nexus_inline_site*>(end); ++site) {
-        if (is_relocated(site->site, bias)) visit(site->site);
+        if (is_relocated(site->site, module.bias())) visit(site->site);
       }
     });
   });

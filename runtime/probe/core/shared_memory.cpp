@@ -36,7 +36,8 @@ long SharedMemory::map(int file, size_t file_size, size_t used) {
     start = sys::map_unlocked(size, MAP_SHARED, file);
   }
   if (start < 0) return start;
-  sys::call(SYS_madvise, start, size, MADV_DONTFORK);
+  // A child that still has its parent's Process may allocate before its fork handler runs, and the hooks then look here.
+  if (program.forks_wipe) sys::call(SYS_madvise, start, size, MADV_DONTFORK);
   sys::call(SYS_madvise, start, size, MADV_DONTDUMP);
   Chunk& first = chunks_[chunk_count_.fetch_add(1)];
   first.start = reinterpret_cast<char*>(start);

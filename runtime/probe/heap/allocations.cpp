@@ -10,6 +10,7 @@
 #include "probe/calls/scopes.h"
 #include "probe/core/lock.h"
 #include "probe/heap/events.h"
+#include "probe/heap/general_hooks.h"
 #include "probe/heap/rates.h"
 #include "probe/heap/window.h"
 
@@ -172,7 +173,7 @@ void allow_quick_path(Thread& thread) {
 constinit std::atomic<const Function*> whole_program_function{nullptr};
 
 void note_slowly(const void* block, size_t size, const wire::Registers& caller) {
-  if (is_setting_up) return;
+  if (is_setting_up || is_inside_allocator(caller.sp)) return;
   Thread* thread = current_thread;
   if (thread->heap.epoch != heap_epoch.load(std::memory_order_relaxed)) thread = catch_up_with_epoch(caller);
   if (thread == nullptr) return;

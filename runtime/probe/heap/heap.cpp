@@ -47,9 +47,9 @@ bool wants_memory() {
   return is_wanted;
 }
 
-bool require_hooks() {
+bool require_hooks(Moment moment) {
   always_sees_allocations.store(true);
-  if (install_heap_hooks()) return true;
+  if (install_heap_hooks(moment)) return true;
   say_why_heap_is_unseen();
   return false;
 }
@@ -64,16 +64,17 @@ void hook_heap_if_asked() {
   if (!start_process()) return;
   const bool follows_heap = program.setup.listen.follows_heap != 0;
   if (follows_heap) heap_window.interval = process_settings().memory.interval;
+  const Moment moment = was_loaded_with_program() ? Moment::ProgramStarts : Moment::CodeRuns;
   if (follows_heap || wants_memory()) {
-    require_hooks();
+    require_hooks(moment);
   } else if (listens()) {
-    install_heap_hooks();
+    install_heap_hooks(moment);
   }
 }
 
 void watch_heap_for(Function& function) {
   if (function.heap == nullptr) return;
-  const bool is_hooked = require_hooks();
+  const bool is_hooked = require_hooks(Moment::CodeRuns);
   const ProcessLock locked;
   if (function.published_in == program.generation) return;
   if (!is_hooked) {

@@ -6,8 +6,8 @@
 
 namespace nexus::probe {
 
-// As the runtime is loaded, outside a SettingUp. Later the program may have copied pointers to the allocator, or be a
-// child of fork in which the loader's lock is held for good.
+// As the runtime is loaded, outside a SettingUp. Later the hooks cost more, and the program may be a child of fork in
+// which the loader's lock is held for good.
 void hook_heap_if_asked();
 
 // Before a function is published. If the allocator cannot be seen, the function goes on without `memory`.

@@ -16,12 +16,9 @@ enum class Call : uint8_t {
   Malloc,
   Calloc,
   Realloc,
-  Reallocarray,
   PosixMemalign,
   AlignedAlloc,
   Memalign,
-  Valloc,
-  Pvalloc,
   Mallocx,
   Rallocx,
   Free,
@@ -65,25 +62,13 @@ template <auto Id>
 
 // The old block's address can be another thread's before realloc returns.
 template <auto Id, class... Rest>
-[[gnu::always_inline]] inline void* resize(void* old, size_t size, Rest... rest) {
+[[gnu::noinline]] void* hooked_realloc(void* old, size_t size, Rest... rest) {
   const auto address = reinterpret_cast<uint64_t>(old);
   const bool was_sampled = sampled_blocks.has(address);
   if (was_sampled) send_block_event(HeapEventKind::Resize, address);
   void* const block = call_original<Id>(old, size, rest...);
   if (was_sampled && block == nullptr && size != 0) send_block_event(HeapEventKind::ResizeFailed, address);
   return note_allocation(block, size);
-}
-
-template <auto Id, class... Rest>
-[[gnu::noinline]] void* hooked_realloc(void* old, size_t size, Rest... rest) {
-  return resize<Id>(old, size, rest...);
-}
-
-// Some allocators' own goes on to realloc, and others' does not.
-[[gnu::noinline]] void* hooked_reallocarray(void* old, size_t count, size_t size) {
-  size_t bytes = 0;
-  if (__builtin_mul_overflow(count, size, &bytes)) return call_original<Call::Reallocarray>(old, count, size);
-  return resize<Call::Realloc>(old, bytes);
 }
 
 template <auto Id, class... Rest>
@@ -143,63 +128,62 @@ void* gated() {
 }
 
 template <auto Id, auto Function>
-Hook allocating(const char* symbol) {
-  return {symbol, Hook::Kind::Allocates, &original<Id>, gated<Id, Function>()};
+QuickHook allocating(const char* symbol) {
+  return {symbol, &original<Id>, gated<Id, Function>()};
 }
 
 template <auto Id, class... Rest>
-Hook freeing(const char* symbol) {
-  return {symbol, Hook::Kind::Frees, &original<Id>, address_of(hooked_free<Id, Rest...>)};
+QuickHook freeing(const char* symbol) {
+  return {symbol, &original<Id>, address_of(hooked_free<Id, Rest...>)};
 }
 
 template <int Id, class... Rest>
-Hook plain_new(const char* symbol) {
-  return {symbol, Hook::Kind::New, &original<Id>, gated<Id, hooked_allocate<Id, Rest...>>(),
+QuickHook plain_new(const char* symbol) {
+  return {symbol, &original<Id>, gated<Id, hooked_allocate<Id, Rest...>>(),
           gated<Id, hooked_new<Id, Rest...>>()};
 }
 
 template <int Id, class... Rest>
-Hook aligned_new(const char* symbol) {
-  return {symbol, Hook::Kind::New, &original<Id>, gated<Id, hooked_allocate<Id, size_t, Rest...>>(),
+QuickHook aligned_new(const char* symbol) {
+  return {symbol, &original<Id>, gated<Id, hooked_allocate<Id, size_t, Rest...>>(),
           gated<Id, hooked_aligned_new<Id, Rest...>>()};
 }
 
 template <int Id, class... Rest>
-Hook any_delete(const char* symbol) {
-  return {symbol, Hook::Kind::Delete, &original<Id>, address_of(hooked_free<Id, Rest...>),
-          address_of(hooked_free<Call::Free>)};
+QuickHook any_delete(const char* symbol) {
+  return {symbol, &original<Id>, address_of(hooked_free<Id, Rest...>), address_of(hooked_free<Call::Free>)};
 }
 
 }  // namespace
 
-std::array<Hook, kHookCount> all_hooks() {
-  return {allocating<Call::Malloc, hooked_allocate<Call::Malloc>>("malloc"), freeing<Call::Free>("free"),
-          allocating<Call::Calloc, hooked_calloc>("calloc"),
-          allocating<Call::Realloc, hooked_realloc<Call::Realloc>>("realloc"),
-          allocating<Call::Reallocarray, hooked_reallocarray>("reallocarray"),
-          allocating<Call::PosixMemalign, hooked_posix_memalign>("posix_memalign"),
-          allocating<Call::AlignedAlloc, hooked_allocate_aligned<Call::AlignedAlloc>>("aligned_alloc"),
-          allocating<Call::Memalign, hooked_allocate_aligned<Call::Memalign>>("memalign"),
-          allocating<Call::Valloc, hooked_allocate<Call::Valloc>>("valloc"),
-          allocating<Call::Pvalloc, hooked_allocate<Call::Pvalloc>>("pvalloc"),
-          freeing<Call::FreeSized, Word>("free_sized"),
-          freeing<Call::FreeAlignedSized, Word, Word>("free_aligned_sized"),
-          // Programs mix jemalloc's own functions with malloc and free.
-          allocating<Call::Mallocx, hooked_allocate<Call::Mallocx, Word>>("mallocx"),
-          allocating<Call::Rallocx, hooked_realloc<Call::Rallocx, Word>>("rallocx"),
-          freeing<Call::Dallocx, Word>("dallocx"), freeing<Call::Sdallocx, Word, Word>("sdallocx"),
-          // The numbers only tell the operators' hooks apart.
-          plain_new<0>("_Znwm"), plain_new<1>("_Znam"), plain_new<2, Word>("_ZnwmRKSt9nothrow_t"),
-          plain_new<3, Word>("_ZnamRKSt9nothrow_t"), aligned_new<4>("_ZnwmSt11align_val_t"),
-          aligned_new<5>("_ZnamSt11align_val_t"), aligned_new<6, Word>("_ZnwmSt11align_val_tRKSt9nothrow_t"),
-          aligned_new<7, Word>("_ZnamSt11align_val_tRKSt9nothrow_t"), any_delete<8>("_ZdlPv"),
-          any_delete<9>("_ZdaPv"), any_delete<10, Word>("_ZdlPvm"), any_delete<11, Word>("_ZdaPvm"),
-          any_delete<12, Word>("_ZdlPvRKSt9nothrow_t"), any_delete<13, Word>("_ZdaPvRKSt9nothrow_t"),
-          any_delete<14, Word>("_ZdlPvSt11align_val_t"), any_delete<15, Word>("_ZdaPvSt11align_val_t"),
-          any_delete<16, Word, Word>("_ZdlPvmSt11align_val_t"),
-          any_delete<17, Word, Word>("_ZdaPvmSt11align_val_t"),
-          any_delete<18, Word, Word>("_ZdlPvSt11align_val_tRKSt9nothrow_t"),
-          any_delete<19, Word, Word>("_ZdaPvSt11align_val_tRKSt9nothrow_t")};
+std::optional<QuickHook> find_quick_hook(std::string_view symbol) {
+  const QuickHook all[] = {
+      allocating<Call::Malloc, hooked_allocate<Call::Malloc>>("malloc"), freeing<Call::Free>("free"),
+      allocating<Call::Calloc, hooked_calloc>("calloc"),
+      allocating<Call::Realloc, hooked_realloc<Call::Realloc>>("realloc"),
+      allocating<Call::PosixMemalign, hooked_posix_memalign>("posix_memalign"),
+      allocating<Call::AlignedAlloc, hooked_allocate_aligned<Call::AlignedAlloc>>("aligned_alloc"),
+      allocating<Call::Memalign, hooked_allocate_aligned<Call::Memalign>>("memalign"),
+      freeing<Call::FreeSized, Word>("free_sized"),
+      freeing<Call::FreeAlignedSized, Word, Word>("free_aligned_sized"),
+      // Programs mix jemalloc's own functions with malloc and free.
+      allocating<Call::Mallocx, hooked_allocate<Call::Mallocx, Word>>("mallocx"),
+      allocating<Call::Rallocx, hooked_realloc<Call::Rallocx, Word>>("rallocx"),
+      freeing<Call::Dallocx, Word>("dallocx"), freeing<Call::Sdallocx, Word, Word>("sdallocx"),
+      // The numbers only tell the operators' hooks apart.
+      plain_new<0>("_Znwm"), plain_new<1>("_Znam"), plain_new<2, Word>("_ZnwmRKSt9nothrow_t"),
+      plain_new<3, Word>("_ZnamRKSt9nothrow_t"), aligned_new<4>("_ZnwmSt11align_val_t"),
+      aligned_new<5>("_ZnamSt11align_val_t"), aligned_new<6, Word>("_ZnwmSt11align_val_tRKSt9nothrow_t"),
+      aligned_new<7, Word>("_ZnamSt11align_val_tRKSt9nothrow_t"), any_delete<8>("_ZdlPv"),
+      any_delete<9>("_ZdaPv"), any_delete<10, Word>("_ZdlPvm"), any_delete<11, Word>("_ZdaPvm"),
+      any_delete<12, Word>("_ZdlPvRKSt9nothrow_t"), any_delete<13, Word>("_ZdaPvRKSt9nothrow_t"),
+      any_delete<14, Word>("_ZdlPvSt11align_val_t"), any_delete<15, Word>("_ZdaPvSt11align_val_t"),
+      any_delete<16, Word, Word>("_ZdlPvmSt11align_val_t"),
+      any_delete<17, Word, Word>("_ZdaPvmSt11align_val_t"),
+      any_delete<18, Word, Word>("_ZdlPvSt11align_val_tRKSt9nothrow_t"),
+      any_delete<19, Word, Word>("_ZdaPvSt11align_val_tRKSt9nothrow_t")};
+  const QuickHook* const found = std::ranges::find(all, symbol, &QuickHook::symbol);
+  return found != std::end(all) ? std::optional(*found) : std::nullopt;
 }
 
 }  // namespace nexus::probe

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <utility>
 
@@ -42,6 +43,19 @@ class Marks {
 
   void clear(uint64_t address) {
     if (Word* words = region_of(address).load()) words[index_of(address)].fetch_and(~bit_of(address));
+  }
+
+  template <class Visit>
+  void for_each(uint64_t start, uint64_t end, Visit visit) const {
+    constexpr uint64_t kBytesOfWord = uint64_t{8} * 64;
+    for (uint64_t first = start & -kBytesOfWord; first < end; first += kBytesOfWord) {
+      const Word* words = region_of(first).load();
+      for (uint64_t bits = words != nullptr ? words[index_of(first)].load() : 0; bits != 0;
+           bits &= bits - 1) {
+        const uint64_t address = first + (uint64_t{8} * std::countr_zero(bits));
+        if (address >= start && address < end) visit(address);
+      }
+    }
   }
 
  private:

@@ -61,11 +61,12 @@ bool redirect_functions(std::span<const Redirection> redirections) {
   bool is_program = true;
   for_each_module([&](const Module& module) {
     // The kernel's module has functions with libc's names, and the loader binds nothing to them.
-    if (module.holds(getauxval(AT_SYSINFO_EHDR))) return false;
+    if (module.contains(getauxval(AT_SYSINFO_EHDR))) return false;
     for (const Redirection& each : redirections) {
       Elf64_Sym* symbol = !is_found(each) ? module.find(each.symbol) : nullptr;
       // A weak function in the module of the hooks only passes its calls on.
-      if (symbol == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || module.holds(word_of(each.hook)))
+      if (symbol == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC ||
+          module.contains(word_of(each.hook)))
         continue;
       // The program calls its own definition, such as a sanitizer's, directly.
       is_whole &= !is_program;

@@ -1,6 +1,5 @@
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "probe/core/file_name.h"
 #include "probe/core/libc.h"
 #include "probe/core/messages.h"
+#include "probe/core/namespaces.h"
 #include "probe/core/startup.h"
 #include "probe/core/system.h"
 #include "probe/launch/spawn.h"
@@ -41,27 +41,15 @@ bool find_on_path() {
   return false;
 }
 
-int find_own_module(dl_phdr_info* module, size_t /*size*/, void* path) {
-  const auto here = reinterpret_cast<uint64_t>(&found);
-  for (const ElfW(Phdr) & segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-    if (segment.p_type != PT_LOAD || here - (module->dlpi_addr + segment.p_vaddr) >= segment.p_memsz)
-      continue;
-    *static_cast<const char**>(path) = module->dlpi_name[0] != '\0' ? module->dlpi_name : kProgram;
-    return 1;
-  }
-  return 0;
-}
-
 }  // namespace
 
 void locate_runtime() {
-  const char* module = nullptr;
-  if (own_folder[0] != '\0' || dl_iterate_phdr(find_own_module, static_cast<void*>(&module)) == 0) return;
-  // Signals may arrive after a library that holds libnexus_rt.a is closed. libnexus_rt.so is marked for that.
-  const std::string_view name = module;
-  if (open_library != nullptr && name != kProgram && !name.ends_with("/libnexus_rt.so")) {
+  if (own_folder[0] != '\0') return;
+  const char* module = own_module().path();
+  if (module[0] == '\0') module = kProgram;
+  // Signals may arrive after the last library that uses the runtime is closed.
+  if (open_library != nullptr && !was_loaded_with_program())
     open_library(module, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
   // The kernel resolves links and relative paths.
   const long file = sys::call(SYS_openat, AT_FDCWD, module, O_PATH | O_CLOEXEC);
   if (file < 0) return;

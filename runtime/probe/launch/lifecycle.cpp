@@ -12,6 +12,7 @@
 #include "probe/calls/sampling.h"
 #include "probe/calls/scopes.h"
 #include "probe/core/lock.h"
+#include "probe/core/namespaces.h"
 #include "probe/core/readiness.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/handler.h"
@@ -20,6 +21,7 @@
 #include "probe/demand/listen.h"
 #include "probe/heap/heap.h"
 #include "probe/hooks/libc_hooks.h"
+#include "probe/launch/copies.h"
 #include "probe/launch/fork.h"
 #include "probe/launch/session.h"
 #include "probe/launch/unmatched_globs.h"
@@ -71,30 +73,27 @@ void finish_recording() {
 // handler that the runtime's constructor registers follows all later ones, and the one that its destructor registers
 // follows the other libraries' destructors. Whichever comes last ends the recording.
 constinit std::atomic<int> exit_handlers_left = 2;
+constinit bool is_in_programs_namespace = false;
 
 void on_exit_handler(void* /*unused*/) {
   if (exit_handlers_left.fetch_sub(1) == 1) finish_recording();
 }
 
-// After dlmopen the runtime has a libc of its own, whose exit handlers never run.
-bool has_programs_libc() {
-  const auto is_program = [](dl_phdr_info* first, size_t, void*) {
-    return reinterpret_cast<uint64_t>(first->dlpi_phdr) == getauxval(AT_PHDR) ? 1 : -1;
-  };
-  static constinit int answer = 0;
-  if (answer == 0) answer = dl_iterate_phdr(is_program, nullptr);
-  return answer == 1;
-}
-
 // Unlike with atexit, the handler belongs to no library, and so does not run among that library's destructors.
 void add_exit_handler() {
-  if (!has_programs_libc() || abi::__cxa_atexit(on_exit_handler, nullptr, nullptr) != 0)
+  // In another namespace the runtime has a libc of its own, whose exit handlers never run.
+  if (!is_in_programs_namespace || abi::__cxa_atexit(on_exit_handler, nullptr, nullptr) != 0)
     on_exit_handler(nullptr);
 }
 
+constinit bool is_second_copy = false;
+
 [[gnu::constructor(101)]] void on_load() {
+  is_second_copy = hand_over_to_first_copy();
+  if (is_second_copy) return;
   note_ready();
   note_loading();
+  is_in_programs_namespace = Namespace::of_program().is_own();
   add_exit_handler();
   at_quick_exit(finish_recording);
   hook_libc();
@@ -104,6 +103,7 @@ void add_exit_handler() {
 }
 
 [[gnu::destructor(101)]] void on_unload() {
+  if (is_second_copy) return;
   report_unmatched_globs();
   add_exit_handler();
 }

@@ -11,6 +11,7 @@ server = subprocess.Popen(["./a.out"], stdin=subprocess.PIPE, stdout=subprocess.
 server.stdout.readline()
 for name in ["first.pb", "second.pb"]:
     with socket.socket(socket.AF_UNIX) as client:
+        client.settimeout(10)
         client.connect("socket")
         client.sendall(b"GET /debug/pprof/allocs?seconds=0.5 HTTP/1.0\r\nHost: localhost\r\n\r\n")
         head, body = client.makefile("rb").read().split(b"\r\n\r\n", 1)
@@ -18,4 +19,4 @@ for name in ["first.pb", "second.pb"]:
     Path(name).write_bytes(body)
     time.sleep(0.1)
 server.stdin.close()
-assert server.wait() == 0
+assert server.wait(10) == 0

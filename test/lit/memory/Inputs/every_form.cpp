@@ -1,5 +1,6 @@
 // Asks for memory in every way, on 8 threads, and counts for itself.
 #include <malloc.h>
+#include <nexus/nexus.h>
 
 #include <atomic>
 #include <cerrno>
@@ -67,7 +68,13 @@ OWN_FRAME void* stays() {
   return block;
 }
 
+#ifdef LATE
+// The hooks go in at the first call of a scope macro, unless NEXUS_OPTIONS asks for them.
+OWN_FRAME void* work() {
+  NEXUS_PROFILE_SCOPE("work.pb", "memory=all", "threads=caller");
+#else
 [[nexus::profile("threads=caller")]] void* work() {
+#endif
   for (int i = 0; i < 100; ++i) {
     c_forms();
     cxx_forms();
