@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(Nexus VERSION 0.1.0 DESCRIPTION "A C++ profiler that is one attribute" LANGUAGES C CXX)
+project(Nexus VERSION 0.2.0 DESCRIPTION "A C++ profiler that is one attribute" LANGUAGES C CXX)
 
 option(NEXUS_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(NEXUS_WERROR "Treat warnings as errors" OFF)

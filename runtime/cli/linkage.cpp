@@ -41,10 +41,6 @@ class LinkedFile {
     return "";
   }
 
-  [[nodiscard]] bool has_section(std::string_view name) const {
-    return std::ranges::any_of(elf_.sections(), [&](const Section& section) { return section.name == name; });
-  }
-
   [[nodiscard]] bool is_stripped() const {
     return std::ranges::none_of(elf_.sections(),
                                 [](const Section& section) { return section.header.sh_type == SHT_SYMTAB; });
@@ -103,7 +99,6 @@ Linkage read_linkage(const std::string& path) {
   Linkage linkage = program.read_symbols();
   const std::string loader = program.loader();
   linkage.is_static = loader.empty();
-  linkage.is_go = program.has_section(".go.buildinfo");
   // Stripping leaves the runtime's strings. This program has the string too, but no runtime.
   if (std::error_code ignored;
       program.is_stripped() && !std::filesystem::equivalent(path, "/proc/self/exe", ignored))

@@ -8,7 +8,6 @@ namespace nexus::cli {
 // For a file that is not ELF, such as a script, every field is false.
 struct Linkage {
   bool is_static = false;
-  bool is_go = false;
   bool holds_runtime = false;  // libnexus_rt.a is linked into the program
   bool is_annotated = false;   // it has a profiled function, or a library that it is linked to has one
 };

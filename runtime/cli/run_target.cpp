@@ -101,8 +101,6 @@ std::map<std::string, std::string> variables_for(const RunTarget& target, const 
   std::map<std::string, std::string> variables;
   if (linkage.is_annotated && !is_whole) return variables;
   variables[wire::kRunWholeVariable] = "1";
-  // Go starts after the runtime, and takes over the handlers of all signals but this one.
-  if (linkage.is_go) variables["NEXUS_OPTIONS"] = "signal=RTMIN ";
   if (linkage.holds_runtime || !target.compile_commands.empty()) return variables;
   // The loader splits LD_PRELOAD at spaces, but not its search path.
   const std::filesystem::path runtime = runtime_library();

@@ -5,10 +5,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 
 #include "base/system.h"
 
 namespace nexus::collector {
+namespace {
+
+std::string why_sleeps_are_hidden() {
+  if (access("/proc/self/syscall", F_OK) != 0) return "this kernel, like gVisor, does not tell where threads sleep";
+  int yama_scope = 0;
+  std::ifstream("/proc/sys/kernel/yama/ptrace_scope") >> yama_scope;
+  if (yama_scope > 1) return "Yama hides where threads sleep; use sysctl kernel.yama.ptrace_scope=1";
+  return "the program is not dumpable, as after dropping root, so the kernel hides where its threads sleep; "
+         "start it as its final user, or let it call prctl(PR_SET_DUMPABLE, 1)";
+}
+
+}  // namespace
 
 void TimeMeasure::admit(const wire::FunctionInfo& function) {
   hz_ = std::max(hz_, function.hz);
@@ -67,16 +80,14 @@ std::string TimeMeasure::explain(Remainder remainder) const {
     return "threads ran for too short a time to be sampled; raise hz";
   if (status_.is_confined && remainder != Remainder::Kernel)
     return "the program's seccomp filter forbids the system calls of a sample; allow rt_sigreturn, "
-           "rt_sigprocmask, "
-           "clock_gettime and timer_settime";
+           "rt_sigprocmask, clock_gettime and timer_settime";
   switch (remainder) {
     case Remainder::Kernel:
       return "it is time in the kernel, which this user may not sample; use sudo, or sysctl "
              "kernel.perf_event_paranoid=1";
     case Remainder::OtherCpu:
       return "threads moved to CPUs that they could not use before; record for longer, and if the share "
-             "stays, "
-             "raise ulimit -l and -n";
+             "stays, raise ulimit -l and -n";
     case Remainder::Throttled:
       return "the kernel throttled the sampling; lower hz, or raise sysctl kernel.perf_event_max_sample_rate";
     case Remainder::SignalBlocked:
@@ -86,23 +97,19 @@ std::string TimeMeasure::explain(Remainder remainder) const {
              " does not reach Nexus on some threads; if the program handles it, choose another with signal=";
     case Remainder::BriefThreads:
       return "threads ended before a signal could reach them; keep them in a pool, or annotate the function "
-             "that "
-             "they run if it is not yet";
+             "that they run if it is not yet";
     case Remainder::UnseenSleep:
-      return "threads slept while the watcher was not looking; raise hz, or leave it a "
-             "free core";
+      return "threads slept while the watcher was not looking; raise hz, or leave it a free core";
     case Remainder::UnseenHolder:
       return "no sample met some threads while they held a lock; raise hz or run longer, and see that they "
              "do not block " +
              signal;
     case Remainder::BeforeTakeover:
       return "a child of fork is sampled only from its first profiled call, or after 10 ms of CPU time; call "
-             "a profiled "
-             "function as it starts";
+             "a profiled function as it starts";
     default:
       return "some threads got no signal before they ended, as in a last system call or destructor; see that "
-             "they do "
-             "not block " +
+             "they do not block " +
              signal;
   }
 }
@@ -122,19 +129,12 @@ Remarks TimeMeasure::remarks() const {
   if (status_.in_lockstep_ns > total_ns_ / 50 && total_ns_ != 0) {
     remarks.notes.push_back(
         "shares may be far off: a thread keeps step with the kernel's tick, and could not be sampled between "
-        "ticks; "
-        "allow perf events, as `nexus doctor` tells");
+        "ticks; allow perf events, as `nexus doctor` tells");
   }
   const auto largest =
       std::ranges::max_element(unsampled_ns_, {}, [](const auto& entry) { return entry.second; });
   if (largest != unsampled_ns_.end()) remarks.why_unsampled = explain(largest->first);
-  if (unreadable_ns_ > incomplete_ns_ / 2) {
-    remarks.why_incomplete = access("/proc/self/syscall", F_OK) != 0
-                                 ? "this kernel, like gVisor, does not tell where threads sleep"
-                                 : "the program is not dumpable, as after dropping root, so the kernel hides "
-                                   "where its threads sleep; "
-                                   "start it as its final user, or let it call prctl(PR_SET_DUMPABLE, 1)";
-  }
+  if (unreadable_ns_ > incomplete_ns_ / 2) remarks.why_incomplete = why_sleeps_are_hidden();
   if (status_.stack_size_from_outside != 0) {
     remarks.why_incomplete = absl::StrCat("a sample holds only ", status_.stack_size_from_outside >> 10,
                                           " KB of the stack, or some code has no unwind tables; `nexus run` "
