@@ -20,6 +20,8 @@ extern "C" {
 #define NEXUS_SITE_COROUTINE 1   /* its calls may suspend and resume */
 #define NEXUS_SITE_PRETTY_NAME 2 /* `name` is a __PRETTY_FUNCTION__, from which the runtime takes the name */
 #define NEXUS_SITE_INLINE 4      /* it starts a nexus_inline_site; see <nexus/inline.h>. Since version 2 */
+#define NEXUS_SITE_AWAITS \
+  8 /* a coroutine whose calls are nexus_coroutine_calls, and may also await and defer */
 
 /* One writable static object per attribute of a function. Sites that agree in all strings are one function. */
 struct nexus_site {
@@ -47,19 +49,31 @@ struct nexus_call {
   __UINT64_TYPE__ private0, private1, private2;
 };
 
+/* The caller sets the last word to 0 before enter, and leaves a traced call's enter to the runtime. */
+struct nexus_coroutine_call {
+  struct nexus_call call;
+  __UINT64_TYPE__ private3;
+};
+
 #define NEXUS_API __attribute__((visibility("default"), nothrow))
 
 /* `frame` is __builtin_frame_address(0) of the caller. A call is: enter, any number of suspend and resume pairs,
- * then one exit or throw. A coroutine that is destroyed while suspended resumes and exits. */
+ * then one exit or throw. A coroutine that is destroyed while suspended resumes and exits.
+ * Suspend stops the call's clock, as at co_yield. In its place, await lets the clock run, and its return address is that
+ * of the co_await; defer is the initial suspension, after which the clock starts anew. */
 NEXUS_API void nexus_profile_enter(struct nexus_site* site, struct nexus_call* call, void* frame);
 NEXUS_API void nexus_profile_exit(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_profile_suspend(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_profile_await(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_profile_defer(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_profile_resume(struct nexus_site* site, struct nexus_call* call, void* frame);
 
 NEXUS_API void nexus_trace_enter(struct nexus_site* site, struct nexus_call* call, void* frame);
 NEXUS_API void nexus_trace_exit(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_throw(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_suspend(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_trace_await(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_trace_defer(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_resume(struct nexus_site* site, struct nexus_call* call, void* frame);
 
 /* Called where setjmp has returned for the second time, it ends the profiled calls that longjmp has left. Without it

@@ -36,15 +36,35 @@ BlockSet reachable_without_exception(llvm::Function& function) {
   return blocks;
 }
 
-// The edges on which the coroutine runs again after `save`: it is resumed or destroyed, or await_suspend
-// returns false or throws.
-auto edges_back_to_running(llvm::Instruction& save, llvm::Instruction& suspend) {
+// The blocks from `save` to `suspend`.
+BlockSet blocks_between(llvm::Instruction& save, llvm::Instruction& suspend) {
   BlockSet suspending;
   suspending.insert(suspend.getParent());
   for (size_t i = 0; i < suspending.size(); ++i) {
     if (suspending[i] == save.getParent()) continue;
     suspending.insert(llvm::pred_begin(suspending[i]), llvm::pred_end(suspending[i]));
   }
+  return suspending;
+}
+
+// Clang calls await_suspend through a wrapper, whose name is all that tells what kind of suspension this is.
+Event event_of(const BlockSet& suspending) {
+  for (const llvm::BasicBlock* block : suspending) {
+    for (const llvm::Instruction& instruction : *block) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee == nullptr || !callee->getName().starts_with("llvm.coro.await.suspend.")) continue;
+      const llvm::StringRef kind =
+          call->getArgOperand(2)->getName().rsplit("__await_suspend_wrapper__").second;
+      if (kind.starts_with("init")) return Event::Defer;
+      if (kind.starts_with("yield")) return Event::Suspend;
+    }
+  }
+  return Event::Await;
+}
+
+// The edges on which the coroutine runs again: it is resumed or destroyed, or await_suspend returns false or throws.
+auto edges_back_to_running(const BlockSet& suspending, llvm::Instruction& suspend) {
   const llvm::BasicBlock* suspended = llvm::cast<llvm::SwitchInst>(suspend.user_back())->getDefaultDest();
   llvm::SmallSetVector<std::pair<llvm::BasicBlock*, llvm::BasicBlock*>, 4> edges;
   for (llvm::BasicBlock* from : suspending) {
@@ -84,8 +104,8 @@ class CoroutineScope {
       report_if_open_before(*save, Event::Exit);
       return;
     }
-    calls_.insert_before(*save, Event::Suspend);
-    for (const auto& [from, to] : edges_back_to_running(*save, suspend)) {
+    calls_.insert_before(*save, event_of(blocks_between(*save, suspend)));
+    for (const auto& [from, to] : edges_back_to_running(blocks_between(*save, suspend), suspend)) {
       report_if_open_before(llvm::SplitBlockPredecessors(to, {from}, ".nexus")->back(), Event::Resume);
     }
   }

@@ -10,7 +10,12 @@
 
 namespace nexus::plugin {
 
-enum class Event : uint8_t { Enter, Exit, Throw, Suspend, Resume };
+// Suspend is at co_yield, Await at co_await, and Defer before a coroutine's body.
+enum class Event : uint8_t { Enter, Exit, Throw, Suspend, Resume, Await, Defer };
+
+constexpr bool suspends(Event event) {
+  return event == Event::Suspend || event == Event::Await || event == Event::Defer;
+}
 
 struct Report {
   Kind kind;

@@ -62,13 +62,15 @@ llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) 
   llvm::Module& module = *function.getParent();
   llvm::LLVMContext& context = module.getContext();
   const llvm::StringRef symbol = linker_name(function);
-  // Files that disagree about an inline function, or about the size of a site, must not share one.
-  const uint64_t settings = llvm::xxh3_64bits(std::to_string(NEXUS_ABI_VERSION) + "\n" + point.default_file +
-                                              "\n" + llvm::join(point.arguments, "\n"));
+  const int flags =
+      NEXUS_SITE_INLINE | (function.isPresplitCoroutine() ? NEXUS_SITE_COROUTINE | NEXUS_SITE_AWAITS : 0);
+  // Files that disagree about an inline function, or about the size of a site or a call, must not share one.
+  const uint64_t settings =
+      llvm::xxh3_64bits(std::to_string(NEXUS_ABI_VERSION) + "\n" + std::to_string(flags) + "\n" +
+                        point.default_file + "\n" + llvm::join(point.arguments, "\n"));
   const std::string name = std::string("nexus.") + name_of(point.kind) + "." + symbol.str() + "." +
                            llvm::utohexstr(static_cast<uint32_t>(settings));
 
-  const int flags = NEXUS_SITE_INLINE | (function.isPresplitCoroutine() ? NEXUS_SITE_COROUTINE : 0);
   llvm::Constant* fields = llvm::ConstantStruct::getAnon({
       llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), NEXUS_SITE_NEW),
       llvm::ConstantInt::get(llvm::Type::getInt16Ty(context), NEXUS_ABI_VERSION),

@@ -32,7 +32,7 @@ const char* apply(Event event, Phase& phase) {
       phase = Phase::Running;
       return before == Phase::Suspended ? nullptr : "resumes a scope that is not suspended";
     default:
-      phase = event == Event::Suspend ? Phase::Suspended : Phase::After;
+      phase = suspends(event) ? Phase::Suspended : Phase::After;
       return before == Phase::Running ? nullptr : "leaves a scope that is not open";
   }
 }

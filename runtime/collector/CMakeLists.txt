@@ -40,6 +40,7 @@ set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 add_library(
   nexus_collector STATIC
   host.cpp log.cpp
+  open_coroutines.cpp sources/suspensions.cpp
   listen/answer.cpp listen/arc4random.cpp listen/bequests.cpp listen/board.cpp listen/connections.cpp listen/heap_windows.cpp
   listen/listener.cpp listen/query.cpp listen/server.cpp listen/time_window.cpp listen/trace_window.cpp listen/window.cpp listen/windows.cpp
   session/collect.cpp session/family.cpp session/link.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp

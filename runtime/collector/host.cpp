@@ -187,6 +187,9 @@ bool Host::add_block(wire::Block& shared, const wire::Block& copy) {
       return true;
     case wire::BlockKind::HeapRing:
       return add_ring(heap_rings, shared, copy.size);
+    case wire::BlockKind::Coroutines:
+      coroutine_tables.push_back({{&shared, copy.size}});
+      return true;
     case wire::BlockKind::Scratch:
       break;
   }

@@ -15,6 +15,7 @@
 
 #include "base/system.h"
 #include "wire/blocks.h"
+#include "wire/coroutine.h"
 #include "wire/header.h"
 #include "wire/heap.h"
 #include "wire/ring.h"
@@ -51,6 +52,14 @@ struct Tally {
 struct HeapTally {
   Guarded<wire::HeapTally> shared;
   const Function* function;
+};
+
+struct CoroutineTable {
+  Guarded<wire::CoroutineEntry> shared;
+
+  [[nodiscard]] std::span<wire::CoroutineEntry> entries() const {
+    return {&*shared, shared.size / sizeof(wire::CoroutineEntry)};
+  }
 };
 
 struct Slot {
@@ -93,6 +102,7 @@ class Host {
   std::deque<Ring> trace_rings;
   std::vector<HeapTally> heap_tallies;
   std::deque<Ring> heap_rings;
+  std::vector<CoroutineTable> coroutine_tables;
   // Tells a writer that may be waiting that there is room in its ring now.
   void announce_room(const Ring& ring) const;
   [[nodiscard]] const Function* find_profiled(uint32_t index) const;

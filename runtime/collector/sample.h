@@ -24,8 +24,10 @@ struct Scope {
   uint64_t start_ns = 0;  // by the clock of Record::time_ns; 0 if it is not known
 
   bool operator==(const Scope&) const = default;
+  // To a thread, each stretch of a coroutine is a call of its own.
   [[nodiscard]] bool is_same_call(const Scope& other) const {
-    return function == other.function && relation == other.relation && call == other.call;
+    return function == other.function && relation == other.relation && call == other.call &&
+           (start_ns == other.start_ns || start_ns == 0 || other.start_ns == 0);
   }
 };
 // Innermost first, and Inside before Carried before Other.
@@ -40,7 +42,7 @@ struct Context {
   LockWait wait{};                     // that the stack ends in
 };
 
-enum class Activity : uint8_t { Running, Asleep, WaitingForCpu };
+enum class Activity : uint8_t { Running, Asleep, WaitingForCpu, Suspended };
 
 // Why an amount is on no stack.
 enum class Remainder : uint8_t {

@@ -28,6 +28,7 @@ target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builti
 nexus_probe_part(
   nexus_probe
   calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
+  calls/coroutine_table.cpp calls/suspensions.cpp
   core/clock.cpp core/file_name.cpp core/module.cpp core/pretty_name.cpp core/process_lock.cpp core/readiness.cpp
   core/detour.cpp core/namespaces.cpp core/sites.cpp core/startup.cpp
   cpu/install_handler.cpp

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/strings.h"
 #include "timeline/json_fields.h"
+#include "timeline/stretch.h"
 
 namespace nexus::profile {
 namespace {
@@ -57,11 +59,14 @@ void JsonTraceReader::read_event(const llvm::json::Object& event) {
   const std::optional<int64_t> start_ns = nanoseconds_of(event, "ts");
   const std::optional<int64_t> duration_ns = nanoseconds_of(event, "dur");
   if (!start_ns || !duration_ns) return refuse("a call's start or duration is missing or out of range");
+  const int64_t earlier_ns = event.getInteger(timeline::kEarlierKey).value_or(-1);
+  if (std::cmp_greater(earlier_ns, kLatestTraceNs)) return refuse("a time is too large");
   if (!names_.contains(*name)) budget_.charge(name->size() + kBytesPerThreadOrName);
   std::deque<Slice>& slices = slices_[static_cast<uint32_t>(*tid)];
   budget_.charge(slices.empty() ? kBytesPerThreadOrName : sizeof(Slice));
   slices.push_back({.start_ns = *start_ns,
                     .end_ns = *start_ns + *duration_ns,
+                    .earlier_ns = earlier_ns,
                     .name = names_.intern(*name),
                     .order = static_cast<uint32_t>(slices.size()),
                     .suspends = event.getString("cat") == "suspend"});
@@ -128,7 +133,9 @@ void JsonTraceReader::replay(uint32_t tid, std::deque<Slice>& slices) {
   int64_t now_ns = 0;
   const auto end_innermost = [&] {
     now_ns = std::max(now_ns, open.back().end_ns);
-    trace_.end_slice(tid, now_ns, open.back().suspends);
+    const int64_t earlier_ns = open.back().earlier_ns;
+    trace_.end_slice(tid, now_ns, open.back().suspends,
+                     earlier_ns >= 0 ? std::optional(earlier_ns) : std::nullopt);
     open.pop_back();
   };
   for (Slice& slice : slices) {

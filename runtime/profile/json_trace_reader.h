@@ -32,6 +32,7 @@ class JsonTraceReader {
   struct Slice {
     int64_t start_ns = 0;
     int64_t end_ns = 0;
+    int64_t earlier_ns = -1;  // if the event has none
     uint32_t name = 0;
     uint32_t order = 0;  // in the file
     bool suspends = false;

@@ -2,6 +2,7 @@
 
 #include "profile/proto_fields.h"
 #include "timeline/perfetto_fields.h"
+#include "timeline/stretch.h"
 
 namespace nexus::profile {
 namespace {
@@ -80,6 +81,19 @@ void PerfettoReader::read_names(Sequence& sequence, std::string_view interned) {
   });
 }
 
+void PerfettoReader::read_end(uint32_t tid, int64_t time_ns, std::string_view event) {
+  bool suspends = false;
+  std::optional<uint64_t> earlier_ns;
+  for_each_field(event, [&](const ProtoFields& at) {
+    if (at.number() != perfetto::event::kAnnotations) return;
+    suspends |= bytes_in(at.payload(), perfetto::annotation::kStringValue) == "suspend";
+    if (bytes_in(at.payload(), perfetto::annotation::kName) == timeline::kEarlierKey)
+      earlier_ns = number_in(at.payload(), perfetto::annotation::kNumberValue);
+  });
+  if (earlier_ns.value_or(0) > kLatestTraceNs) return refuse("a time is too large");
+  if (!trace_.end_slice(tid, time_ns, suspends, earlier_ns)) refuse("a call ends that has not begun");
+}
+
 void PerfettoReader::read_event(Sequence& sequence, const Packet& packet) {
   const auto thread = threads_.find(sequence.track);
   if (thread == threads_.end()) return status_.Update(foreign_trace_error());
@@ -93,9 +107,7 @@ void PerfettoReader::read_event(Sequence& sequence, const Packet& packet) {
     if (name == sequence.names.end()) return refuse("an event's name is missing");
     trace_.begin_slice(thread->second, name->second, time_ns);
   } else if (type == perfetto::event::kSliceEnd) {
-    const std::string_view annotation = bytes_in(packet.event, perfetto::event::kAnnotations);
-    const bool suspends = bytes_in(annotation, perfetto::annotation::kStringValue) == "suspend";
-    if (!trace_.end_slice(thread->second, time_ns, suspends)) refuse("a call ends that has not begun");
+    read_end(thread->second, time_ns, packet.event);
   } else {
     status_.Update(foreign_trace_error());
   }

@@ -38,6 +38,7 @@ class PerfettoReader {
   void read_packet(std::string_view bytes);
   void read_track(std::string_view descriptor);
   void read_names(Sequence& sequence, std::string_view interned);
+  void read_end(uint32_t tid, int64_t time_ns, std::string_view event);
   void read_event(Sequence& sequence, const Packet& packet);
 
   absl::Status status_;

@@ -46,7 +46,7 @@ void TextReader::read_line(std::string_view line, bool ended) {
   if (event && event->time_ns) {
     timed_events_ = true;
     // Without its newline a line may have lost part of its name, unless the duration follows that.
-    if ((ended || event->has_duration) && trace_.read_event(*event, *event->time_ns)) return;
+    if ((ended || event->duration_ns) && trace_.read_event(*event, *event->time_ns)) return;
   }
   untimed_events_ |= event.has_value();
   skipped_in_trace_.add(line_number_);

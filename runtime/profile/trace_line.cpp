@@ -1,8 +1,14 @@
 #include "profile/trace_line.h"
 
+#include <absl/strings/numbers.h>
+
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/strings.h"
+#include "base/units.h"
+#include "profile/input_limits.h"
 
 namespace nexus::profile {
 namespace {
@@ -39,12 +45,18 @@ std::optional<int64_t> parse_seconds(std::string_view text) {
 }
 
 // Removes " (1.237ms)" from the end of `name`.
-bool take_duration(std::string_view& name) {
+std::optional<int64_t> take_duration(std::string_view& name) {
   const size_t open = name.rfind('(');
-  if (!name.ends_with("s)") || open == std::string_view::npos) return false;
-  if (name[open + 1] < '0' || name[open + 1] > '9') return false;
+  if (!name.ends_with("s)") || open == std::string_view::npos) return std::nullopt;
+  if (name[open + 1] < '0' || name[open + 1] > '9') return std::nullopt;
+  const std::string_view text = name.substr(open + 1, name.size() - open - 2);
   name = base::trim(name.substr(0, open));
-  return true;
+  const size_t symbol = text.find_first_not_of("0123456789.");
+  const auto* unit = std::ranges::find(base::kTimeUnits, text.substr(symbol), &base::Unit::symbol);
+  double amount = 0;
+  if (unit == std::end(base::kTimeUnits) || !absl::SimpleAtod({text.data(), symbol}, &amount)) return 0;
+  return std::llround(
+      std::min(amount * static_cast<double>(unit->size), static_cast<double>(kLatestTraceNs)));
 }
 
 std::optional<TraceLine> parse_event(std::string_view text) {
@@ -61,7 +73,7 @@ std::optional<TraceLine> parse_event(std::string_view text) {
     event.kind = kind;
     event.name = base::trim(text.substr(verb.size()));
     if (event.name.size() + verb.size() == text.size()) return std::nullopt;
-    if (kind == Kind::Exit || kind == Kind::Suspend) event.has_duration = take_duration(event.name);
+    if (kind != Kind::Enter) event.duration_ns = take_duration(event.name);
     if (!event.name.empty()) return event;
     break;
   }

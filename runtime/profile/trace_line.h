@@ -14,7 +14,7 @@ struct TraceLine {
   std::optional<int64_t> time_ns;  // absent in emit mode
   Kind kind = Kind::Enter;
   std::string_view name;
-  bool has_duration = false;
+  std::optional<int64_t> duration_ns{};  // of the call, until this event
 };
 
 // Finds the event even after text of the program that had no newline yet.

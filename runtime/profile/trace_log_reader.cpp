@@ -50,14 +50,19 @@ uint32_t TraceLogReader::leave(Thread& thread) {
   return location;
 }
 
-void TraceLogReader::record_duration(const Thread& thread, uint32_t location, int64_t start_ns) {
-  const auto ns = static_cast<uint64_t>(thread.time_ns - start_ns);
+void TraceLogReader::end_call(Thread& thread) {
+  const OpenCall call = thread.calls.back();
+  const uint32_t location = leave(thread);
+  const auto ns =
+      static_cast<uint64_t>(thread.time_ns - call.start_ns) + static_cast<uint64_t>(call.earlier_ns);
+  const int64_t start_ns = std::max(call.start_ns - call.earlier_ns, earliest_ns_);
+  ++functions_[location].ended;
   Timing& timing = functions_[location].timing;
   const size_t buckets = timing.histogram.counts().size();
   timing.min_ns = buckets == 0 ? ns : std::min(timing.min_ns, ns);
   timing.max_ns = std::max(timing.max_ns, ns);
   // A recursive call's time is part of its caller's already.
-  if (thread.open.at(location) == 0) timing.total_ns += ns;
+  if (thread.open.at(location) == 0 || call.earlier_ns != 0) timing.total_ns += ns;
   timing.histogram.add(ns, 1);
   budget_.charge((timing.histogram.counts().size() - buckets) * kBytesPerBucket);
   note_slow_call(timing.slowest,
@@ -73,13 +78,15 @@ bool TraceLogReader::read_event(const TraceLine& event, int64_t time_ns) {
     functions_.emplace_back();
     budget_.charge(kSlowestCalls * sizeof(SlowCall));
   }
-  functions_[location].suspends |= event.kind == Kind::Suspend || event.kind == Kind::Resume;
+  functions_[location].lacks_durations |= event.kind == Kind::Resume && !event.duration_ns;
   Thread& thread = thread_of(event.tid);
 
   if (opens) {
     advance(thread, time_ns);
     const uint32_t parent = thread.calls.empty() ? thread.root : thread.calls.back().node;
-    thread.calls.push_back({.node = child_of(parent, location), .start_ns = time_ns});
+    thread.calls.push_back({.node = child_of(parent, location),
+                            .start_ns = time_ns,
+                            .earlier_ns = event.duration_ns.value_or(0)});
     ++thread.open[location];
     functions_[location].calls += event.kind == Kind::Enter ? 1 : 0;
     return true;
@@ -89,8 +96,11 @@ bool TraceLogReader::read_event(const TraceLine& event, int64_t time_ns) {
   advance(thread, time_ns);
   // Calls whose exit line was lost end with their caller.
   while (nodes_[thread.calls.back().node].location != location) leave(thread);
-  const int64_t start_ns = thread.calls.back().start_ns;
-  record_duration(thread, leave(thread), start_ns);
+  if (event.kind == Kind::Suspend) {
+    leave(thread);
+  } else {
+    end_call(thread);
+  }
   return true;
 }
 
@@ -133,8 +143,8 @@ absl::StatusOr<Profile> TraceLogReader::finish() {
     CallStats& stats = profile.calls.emplace_back();
     stats.function = profile.functions[location].name;
     stats.calls = function.calls;
-    // The log does not say which stretches of a coroutine belong to one call.
-    if (!function.suspends && !function.timing.slowest.empty()) stats.timing = std::move(function.timing);
+    if (!function.lacks_durations && !function.timing.slowest.empty())
+      stats.timing = std::move(function.timing);
   }
   return profile;
 }
@@ -143,15 +153,21 @@ void TraceLogReader::begin_slice(uint32_t tid, std::string_view name, int64_t ti
   read_event({.tid = tid, .time_ns = time_ns, .kind = TraceLine::Kind::Enter, .name = name}, time_ns);
 }
 
-bool TraceLogReader::end_slice(uint32_t tid, int64_t time_ns, bool suspends) {
+bool TraceLogReader::end_slice(uint32_t tid, int64_t time_ns, bool suspends,
+                               std::optional<int64_t> earlier_ns) {
   Thread& thread = thread_of(tid);
   advance(thread, time_ns);
   if (thread.calls.empty()) return false;
-  const int64_t start_ns = thread.calls.back().start_ns;
-  const uint32_t location = leave(thread);
-  functions_[location].suspends |= suspends;
-  functions_[location].suspensions += suspends ? 1 : 0;
-  record_duration(thread, location, start_ns);
+  OpenCall& call = thread.calls.back();
+  call.earlier_ns = earlier_ns.value_or(0);
+  FunctionCalls& function = functions_[nodes_[call.node].location];
+  function.lacks_durations |= suspends && !earlier_ns;
+  function.extra_slices += (earlier_ns ? *earlier_ns != 0 : suspends) ? 1 : 0;
+  if (suspends) {
+    leave(thread);
+  } else {
+    end_call(thread);
+  }
   return true;
 }
 
@@ -164,7 +180,8 @@ void TraceLogReader::name_thread(uint32_t tid, std::string_view name) {
 absl::StatusOr<Reading> TraceLogReader::finish_slices() {
   if (functions_.empty()) return absl::InvalidArgumentError("the trace has no calls");
   for (FunctionCalls& function : functions_) {
-    function.calls = std::max<uint64_t>(1, function.calls - function.suspensions);
+    // A coroutine may have begun before the trace.
+    function.calls = std::max({uint64_t{1}, function.calls - function.extra_slices, function.ended});
     // As in a log, a start counts from the first event.
     for (SlowCall& call : function.timing.slowest) call.start_ns -= earliest_ns_;
   }

@@ -5,6 +5,7 @@
 #include <absl/status/statusor.h>
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,9 @@ class TraceLogReader {
 
   // The timeline formats have slices in place of events: a call, or a stretch of a coroutine's.
   void begin_slice(uint32_t tid, std::string_view name, int64_t time_ns);
-  // Ends the thread's innermost slice, and says whether there was one.
-  bool end_slice(uint32_t tid, int64_t time_ns, bool suspends);
+  // Ends the thread's innermost slice, and says whether there was one. A coroutine's has the call's duration
+  // until the slice began, which is 0 in the first.
+  bool end_slice(uint32_t tid, int64_t time_ns, bool suspends, std::optional<int64_t> earlier_ns);
   // An empty name changes nothing.
   void name_thread(uint32_t tid, std::string_view name);
   absl::StatusOr<Reading> finish_slices();
@@ -40,6 +42,7 @@ class TraceLogReader {
   struct OpenCall {
     uint32_t node = 0;
     int64_t start_ns = 0;
+    int64_t earlier_ns = 0;
   };
   struct Thread {
     uint32_t tid = 0;
@@ -51,8 +54,9 @@ class TraceLogReader {
   };
   struct FunctionCalls {
     uint64_t calls = 0;
-    uint64_t suspensions = 0;  // of slices, each of which makes one call look like two
-    bool suspends = false;
+    uint64_t extra_slices = 0;  // each makes one call look like two
+    uint64_t ended = 0;
+    bool lacks_durations = false;  // the trace does not say which of its stretches belong to one call
     Timing timing;
   };
 
@@ -61,7 +65,8 @@ class TraceLogReader {
   void advance(Thread& thread, int64_t time_ns);
   // Takes the innermost call off the thread and gives its location.
   uint32_t leave(Thread& thread);
-  void record_duration(const Thread& thread, uint32_t location, int64_t start_ns);
+  // Takes the innermost call off the thread, and counts its duration.
+  void end_call(Thread& thread);
   absl::Status add_samples(Profile& profile);
 
   MemoryBudget budget_;

@@ -9,12 +9,16 @@
 #include "timeline/decimal.h"
 #include "timeline/format_writer.h"
 #include "timeline/json_fields.h"
+#include "timeline/stretch.h"
 
 namespace nexus::timeline {
 namespace {
 
 // The most bytes that an event takes, without its name and ids.
 constexpr size_t kLongestFrame = 72;
+// What a stretch of a coroutine adds to that. The first does not know at its start that it will add a 0.
+constexpr size_t kLongestStretch = 36;
+constexpr size_t kFirstStretch = 15;
 
 std::string quoted(std::string_view name) {
   std::string text;
@@ -84,7 +88,8 @@ class JsonWriter final : public FormatWriter {
   }
 
   size_t longest_event(const Event& event, std::string_view ids) {
-    return kLongestFrame + spelling_of(event.function).size() + ids.size();
+    return kLongestFrame + (event.earlier_ns != 0 ? kLongestStretch : kFirstStretch) +
+           spelling_of(event.function).size() + ids.size();
   }
 
   // `end` is the event that closes the call.
@@ -96,6 +101,7 @@ class JsonWriter final : public FormatWriter {
     // The cause is not in "args", by which speedscope would split one function into two.
     if (end.kind == EventKind::Throw) at = put(at, R"(,"cat":"throw")");
     if (end.kind == EventKind::Suspend) at = put(at, R"(,"cat":"suspend")");
+    if (end.is_stretch) at = put(at, absl::StrCat(earlier_key_, end.earlier_ns));
     return put(at, "}");
   }
 
@@ -120,6 +126,7 @@ class JsonWriter final : public FormatWriter {
                         R"(,"ts":0,"args":{"name":)", quoted(name), "}}");
   }
 
+  const std::string earlier_key_ = absl::StrCat(",", quoted(kEarlierKey), ":");
   uint32_t pid_;
   absl::flat_hash_map<uint32_t, std::vector<Gap>> gaps_;  // by thread, one for each call that is open
   std::vector<Call> calls_;

@@ -57,6 +57,7 @@ constexpr uint64_t kSliceBegin = 1;
 constexpr uint64_t kSliceEnd = 2;
 }  // namespace event
 namespace annotation {
+constexpr int kNumberValue = 3;
 constexpr int kStringValue = 6;
 constexpr int kName = 10;
 }  // namespace annotation

@@ -7,6 +7,7 @@
 #include "timeline/format_writer.h"
 #include "timeline/perfetto_fields.h"
 #include "timeline/proto_encoding.h"
+#include "timeline/stretch.h"
 
 namespace nexus::timeline::perfetto {
 namespace {
@@ -26,6 +27,12 @@ uint64_t iid_of(uint32_t function) { return uint64_t{function} + 1; }
 std::string ended_by(std::string_view cause) {
   return bytes_field(event::kAnnotations, bytes_field(annotation::kName, "ended_by") +
                                               bytes_field(annotation::kStringValue, cause));
+}
+
+char* put_earlier(char* at, uint64_t earlier_ns) {
+  char* const start = put_header(at, event::kAnnotations, 0);
+  at = put(put_header(start, annotation::kName, kEarlierKey.size()), kEarlierKey);
+  return close_short_message(start, put_number(at, annotation::kNumberValue, earlier_ns));
 }
 
 // Every file says the same of its clocks, and its first step leads from the boot to the first event. Files can
@@ -64,6 +71,7 @@ class Writer final : public FormatWriter {
       if (opens) at = put_number(at, event::kNameIid, iid_of(next.function));
       if (next.kind == EventKind::Throw) at = put(at, ended_by_throw_);
       if (next.kind == EventKind::Suspend) at = put(at, ended_by_suspend_);
+      if (next.is_stretch && !opens) at = put_earlier(at, next.earlier_ns);
       output().commit(close_short_message(packet_start, close_short_message(event_start, at)));
       sequence.time_ns = time_ns;
     }

@@ -53,7 +53,9 @@ class TextWriter final : public FormatWriter {
       std::memcpy(at + indentation, verb.text, sizeof verb.text);
       at = put(at + indentation + verb.size, name);
       if (event.timed && (event.kind == EventKind::Exit || event.kind == EventKind::Throw)) {
-        at = put_duration(at, event.duration_ns);
+        at = put_duration(at, event.earlier_ns + event.duration_ns);
+      } else if (event.kind == EventKind::Resume && event.is_stretch) {
+        at = put_duration(at, event.earlier_ns);
       }
       output().commit(put(at, "\n"));
     }

@@ -20,6 +20,9 @@ struct Event {
   uint32_t depth;  // calls that enclose this one
   EventKind kind;
   bool timed;  // false in emit mode, which only text files see; the two times then mean nothing
+  // A coroutine's call is a row of stretches. These two are set in each event but its Enter, if it ever suspends.
+  bool is_stretch = false;
+  uint64_t earlier_ns = 0;  // the call's duration as the stretch began; 0 only in the first
 };
 
 // Each thread's events are well nested. The caller closes the calls left open before it calls finish(), except

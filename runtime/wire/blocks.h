@@ -37,6 +37,7 @@ enum class BlockKind : uint32_t {
   Scratch,  // where the unwinder builds a sample; the collector ignores it
   HeapTally,
   HeapRing,
+  Coroutines,  // an array of CoroutineEntry
 };
 
 // The payload follows, and then another Guard.

@@ -12,6 +12,7 @@
 #include "wire/family.h"
 #include "wire/heap.h"
 #include "wire/record.h"
+#include "wire/stopwatch.h"
 #include "wire/unwind_rule.h"
 
 namespace nexus::wire {
@@ -123,6 +124,7 @@ struct Header {
   Request flush;
   Request finish;
   alignas(64) HeapOrder heap;
+  std::atomic<Stopwatch> time_paused;  // in counts within the window
 
   // From the collector.
   alignas(64) std::atomic<uint32_t> progress;

@@ -147,7 +147,8 @@ struct RecordScope {
   uint8_t slow;  // the call has reached slower_than
   uint64_t call;
   // The rest is known only of the thread's own calls, and is 0 for others.
-  uint64_t start;  // a count; 0 also for a call that is not timed, and for a coroutine
+  uint64_t
+      start;  // a count, for a coroutine that of its latest resumption; 0 also for a call that is not timed
   uint64_t frame;
   uint64_t return_address;
 };

@@ -21,8 +21,8 @@ constexpr uint64_t kSlowExit = 1;
 
 // One of the thread's own calls.
 inline RecordScope own_scope(const nexus_scope& call, const FunctionInfo& function, bool is_slow) {
-  // A coroutine's start leaves out the time that it was suspended, and so is no moment.
-  const bool has_start = function.timed != 0 && function.coroutine == 0;
+  // A call that is known only from its tally has no address. A tally does not tell when a coroutine resumed.
+  const bool has_start = function.timed != 0 && (call.call != 0 || function.coroutine == 0);
   return {call.state,
           Relation::Inside,
           static_cast<uint8_t>(is_slow),

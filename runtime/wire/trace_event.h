@@ -14,8 +14,20 @@ enum class EventKind : uint8_t {
   Resume,
   ThreadStart,  // the count is the thread's id; it ends the ring's previous thread
   ThreadEnd,
-  ThreadName,  // the function is a piece's number; the count is four bytes of the name
+  Note,  // 3 bits of Note take the place of the function's highest, and the rest is its value
 };
+
+// All but the first tell more of the thread's next Resume or Suspend, which is a coroutine's.
+enum class Note : uint8_t {
+  ThreadName,  // the function is a piece's number; the count is four bytes of the name
+  Resumes,     // the call's id
+  Started,     // the count from which its duration runs
+  Awaits,      // these three have the call's id
+  Yields,
+  Defers,
+};
+constexpr int kNoteBits = 58;
+constexpr uint64_t kNoteMask = (uint64_t{1} << kNoteBits) - 1;
 
 constexpr int kCountBits = 40;
 constexpr uint64_t kCountMask = (uint64_t{1} << kCountBits) - 1;
@@ -27,6 +39,11 @@ constexpr uint64_t make_event(EventKind kind, uint32_t function, uint64_t count)
 }
 constexpr EventKind kind_of(uint64_t event) { return static_cast<EventKind>(event >> 61); }
 constexpr uint32_t function_of(uint64_t event) { return event >> kCountBits & (kMaxTracedFunctions - 1); }
+
+constexpr uint64_t make_note(Note note, uint64_t value) {
+  return make_event(EventKind::Note, 0, 0) | static_cast<uint64_t>(note) << kNoteBits | (value & kNoteMask);
+}
+constexpr Note note_of(uint64_t event) { return static_cast<Note>(event >> kNoteBits & 7); }
 
 // The whole count of an event that happened minutes before `now` at most, or a moment after.
 constexpr uint64_t count_of(uint64_t event, uint64_t now) {

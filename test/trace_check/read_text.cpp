@@ -28,14 +28,19 @@ Time take_time(std::string_view& line) {
 }
 
 // `text` is " (1.237ms)", which is cut to three decimals.
-void check_duration(std::string_view text, uint64_t true_ns) {
+double unit_of(std::string_view text) {
   require(text.starts_with(" (") && text.ends_with("s)"), "a duration is missing");
-  const double unit_ns = text.ends_with("ns)")   ? 1
-                         : text.ends_with("us)") ? 1e3
-                         : text.ends_with("ms)") ? 1e6
-                                                 : 1e9;
-  const double shown_ns = std::stod(std::string(text.substr(2))) * unit_ns;
-  require(std::abs(shown_ns - static_cast<double>(true_ns)) <= unit_ns / 1e3,
+  return text.ends_with("ns)") ? 1 : text.ends_with("us)") ? 1e3 : text.ends_with("ms)") ? 1e6 : 1e9;
+}
+
+double duration_of(std::string_view text) {
+  const double unit_ns = unit_of(text);
+  return std::stod(std::string(text.substr(2))) * unit_ns;
+}
+
+void check_duration(std::string_view text, const Replay::OpenCall& call, uint64_t stretch_ns) {
+  const double error_ns = std::abs(duration_of(text) - static_cast<double>(call.earlier_ns + stretch_ns));
+  require(error_ns <= (unit_of(text) / 1e3) + (call.earlier_ns != 0 ? 1 : 0),
           "a duration is not the time between enter and exit");
 }
 
@@ -50,7 +55,11 @@ void read_event(uint32_t tid, std::string_view line, Replay& replay) {
 
   if (verb == "enter" || verb == "resume") {
     require(indentation == 2 * open.size(), "the indentation is not the depth");
-    replay.open(tid, rest, time);
+    const size_t earlier =
+        verb == "resume" && rest.ends_with("s)") ? rest.rfind(" (") : std::string_view::npos;
+    replay.open(tid, rest.substr(0, earlier), time);
+    if (earlier != std::string_view::npos)
+      replay.threads[tid].open.back().earlier_ns = std::llround(duration_of(rest.substr(earlier)));
     return;
   }
   require(indentation + 2 == 2 * open.size(), "the indentation is not the depth");
@@ -59,7 +68,7 @@ void read_event(uint32_t tid, std::string_view line, Replay& replay) {
   replay.close(tid, verb, time);
   const std::string_view after_name = rest.substr(call.function->first.size());
   if (time && call.start && verb != "suspend") {
-    check_duration(after_name, *time - *call.start);
+    check_duration(after_name, call, *time - *call.start);
   } else {
     require(after_name.empty(), "text follows the name");
   }

@@ -28,6 +28,7 @@ class Replay {
   struct OpenCall {
     Functions::iterator function;
     Time start;
+    uint64_t earlier_ns = 0;  // in a text trace, what a coroutine's `resume` has said
   };
   struct Thread {
     std::string name;

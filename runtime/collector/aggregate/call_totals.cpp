@@ -22,10 +22,43 @@ absl::flat_hash_set<const Function*> CallTotals::refresh(bool open_calls_age) {
   for (; known_heap_tallies_ < host_.heap_tallies.size(); ++known_heap_tallies_)
     totals_[host_.heap_tallies[known_heap_tallies_].function].heap_tallies.push_back(known_heap_tallies_);
   for (size_t i = slots_.size(); i < host_.slots.size(); ++i) slots_[host_.slots[i].number] = i;
+  absl::flat_hash_map<const Function*, Reading> readings = read_changed(open_calls_age);
+  // These are read after the tallies, so that a call which ends meanwhile is not counted twice.
+  for (const auto& [id, entry] : find_open_coroutines(host_)) {
+    if (const auto reading = readings.find(entry.function); reading != readings.end())
+      reading->second.open[id] = {id, entry.duration.read(host_.count_now()), entry.tid, entry.thread};
+  }
   absl::flat_hash_set<const Function*> changed;
-  for (auto& [function, total] : totals_) {
+  if (!host_.is_intact()) return changed;
+  for (auto& [function, reading] : readings) {
+    Total& total = totals_[function];
+    total.version = reading.version;
+    total.stats = std::move(reading.stats);
+    total.open.clear();
+    for (const auto& [id, call] : reading.open) {
+      add_open_call(*function, call, total.stats);
+      total.open.push_back(id);
+    }
+    if (auto& timing = total.stats.timing) timing->min_ns = std::min(timing->min_ns, timing->max_ns);
+    changed.insert(function);
+  }
+  return changed;
+}
+
+absl::flat_hash_map<const Function*, CallTotals::Reading> CallTotals::read_changed(bool open_calls_age) {
+  struct Signs {
     uint64_t version = 0;
     bool is_open = false;
+  };
+  absl::flat_hash_map<const Function*, Signs> of_coroutines;
+  for (const auto& [id, entry] : find_open_coroutines(host_)) {
+    Signs& signs = of_coroutines[entry.function];
+    signs.version += absl::HashOf(id, entry.duration.is_running() ? 0 : entry.duration.read(0));
+    signs.is_open |= entry.duration.is_running();
+  }
+  absl::flat_hash_map<const Function*, Reading> readings;
+  for (const auto& [function, total] : totals_) {
+    auto [version, is_open] = of_coroutines[function];
     for (const size_t index : total.tallies) {
       const wire::Tally& tally = *host_.tallies[index].shared;
       version = absl::HashOf(version, load(tally.calls), load(tally.total), load(tally.recent_count));
@@ -33,31 +66,20 @@ absl::flat_hash_set<const Function*> CallTotals::refresh(bool open_calls_age) {
     }
     for (const size_t index : total.heap_tallies) version += load(host_.heap_tallies[index].shared->allocs);
     if (version == total.version && !(is_open && open_calls_age)) continue;
-    profile::CallStats stats = add_up(*function, total);
-    if (!host_.is_intact()) break;
-    total.version = version;
-    total.stats = std::move(stats);
-    changed.insert(function);
+    Reading& reading = readings[function];
+    reading.version = version;
+    add_up(*function, total, reading);
   }
-  return changed;
+  return readings;
 }
 
-std::vector<uint64_t> CallTotals::open_calls(const Function& function) {
-  std::vector<uint64_t> calls;
-  for (const size_t index : totals_[&function].tallies) {
-    if (const uint64_t start = host_.tallies[index].shared->open_since.load(); start > 1)
-      calls.push_back(start);
-  }
-  return calls;
-}
-
-profile::CallStats CallTotals::add_up(const Function& function, const Total& total) {
-  profile::CallStats stats{function.name, 0, std::nullopt, std::nullopt};
+void CallTotals::add_up(const Function& function, const Total& total, Reading& reading) {
+  profile::CallStats& stats = reading.stats = {function.name, 0, std::nullopt, std::nullopt};
   if (function.info.slower_than_ns != 0) stats.kept = 0;
   if (function.info.timed != 0) stats.timing.emplace().min_ns = UINT64_MAX;
   for (const size_t index : total.tallies) {
     const Tally& tally = host_.tallies[index];
-    if (stats.timing) add_timing(function, tally, stats);
+    if (stats.timing) add_timing(tally, reading);
     stats.calls += load(tally.shared->calls);
     host_.check(tally.shared);
   }
@@ -69,26 +91,25 @@ profile::CallStats CallTotals::add_up(const Function& function, const Total& tot
     host_.check(shared);
   }
   if (function.info.memory != 0) stats.allocations = allocations;
-  if (stats.timing) stats.timing->min_ns = std::min(stats.timing->min_ns, stats.timing->max_ns);
-  return stats;
 }
 
-void CallTotals::add_timing(const Function& function, const Tally& tally, profile::CallStats& stats) {
+void CallTotals::note_call(const wire::SlowCall& call, std::string thread, profile::Timing& timing) const {
+  const uint64_t now = host_.count_now();
+  const uint64_t start_ns = base::read_clock(CLOCK_REALTIME) - host_.to_ns(now - std::min(now, call.start));
+  timing.max_ns = std::max(timing.max_ns, host_.to_ns(call.duration));
+  profile::note_slow_call(timing.slowest, {static_cast<int64_t>(start_ns), host_.to_ns(call.duration),
+                                           call.tid, std::move(thread), call.start});
+}
+
+void CallTotals::add_timing(const Tally& tally, Reading& reading) {
   const wire::Tally& shared = *tally.shared;
+  profile::CallStats& stats = reading.stats;
   profile::Timing& timing = *stats.timing;  // NOLINT(bugprone-unchecked-optional-access)
   const uint64_t now = host_.count_now();
-  const uint64_t epoch_ns = base::read_clock(CLOCK_REALTIME);
-  const auto note = [&](uint64_t start, uint64_t duration, uint64_t tid, std::string thread) {
-    timing.max_ns = std::max(timing.max_ns, host_.to_ns(duration));
-    profile::note_slow_call(timing.slowest,
-                            {static_cast<int64_t>(epoch_ns - host_.to_ns(now - std::min(now, start))),
-                             host_.to_ns(duration), tid, std::move(thread), start});
-  };
-
   // Read before and after, so that a call which ends meanwhile is not counted both as ended and as open.
   const uint64_t open_since = shared.open_since.load();
   for (const wire::SlowCall call : shared.slowest) {
-    if (call.duration != 0) note(call.start, call.duration, call.tid, name_of(call.thread));
+    if (call.duration != 0) note_call(call, name_of(call.thread), timing);
   }
   const Durations durations(tally);
   if (!durations.is_empty()) timing.min_ns = std::min(timing.min_ns, host_.to_ns(durations.shortest()));
@@ -100,13 +121,20 @@ void CallTotals::add_timing(const Function& function, const Tally& tally, profil
   if (stats.kept) *stats.kept += load(shared.kept);
 
   if (open_since <= 1 || open_since >= now || shared.open_since.load() != open_since) return;
-  const uint64_t open_ns = host_.to_ns(now - open_since);
   const auto slot = slots_.find(tally.slot);
   const uint32_t tid = slot != slots_.end() ? host_.slots[slot->second].shared->tid.load() : 0;
+  reading.open[open_since] = {open_since, now - open_since, tid};
+}
+
+void CallTotals::add_open_call(const Function& function, const OpenCall& call, profile::CallStats& stats) {
+  if (!stats.timing) return;
+  profile::Timing& timing = *stats.timing;
+  const uint64_t open_ns = host_.to_ns(call.duration);
   // Only a call that makes the list needs its thread's name.
-  const bool is_slow =
-      timing.slowest.size() < profile::kSlowestCalls || open_ns > timing.slowest.back().duration_ns;
-  note(open_since, now - open_since, tid, is_slow ? host_.thread_name(tid) : std::string());
+  if (timing.slowest.size() < profile::kSlowestCalls || open_ns > timing.slowest.back().duration_ns) {
+    note_call({call.id, call.duration, call.tid, {}},
+              call.thread ? name_of(*call.thread) : host_.thread_name(call.tid), timing);
+  }
   timing.min_ns = std::min(timing.min_ns, open_ns);
   timing.total_ns += open_ns;
   timing.histogram.add(open_ns, 1);

@@ -5,9 +5,12 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "collector/host.h"
+#include "collector/open_coroutines.h"
 #include "profile/call_stats.h"
 
 namespace nexus::collector {
@@ -21,8 +24,8 @@ class CallTotals {
   absl::flat_hash_set<const Function*> refresh(bool open_calls_age);
 
   [[nodiscard]] const profile::CallStats& of(const Function& function) { return totals_[&function].stats; }
-  // A call is known by the count at its start.
-  [[nodiscard]] std::vector<uint64_t> open_calls(const Function& function);
+  // Those that were open when the figures last changed. A call is known by the count at its start.
+  [[nodiscard]] std::vector<uint64_t> open_calls(const Function& function) { return totals_[&function].open; }
 
  private:
   struct Total {
@@ -30,9 +33,26 @@ class CallTotals {
     std::vector<size_t> heap_tallies;
     uint64_t version = 0;
     profile::CallStats stats;
+    std::vector<uint64_t> open;
   };
-  profile::CallStats add_up(const Function& function, const Total& total);
-  void add_timing(const Function& function, const Tally& tally, profile::CallStats& stats);
+  struct OpenCall {
+    uint64_t id;
+    uint64_t duration;
+    uint32_t tid;
+    std::optional<wire::ThreadName> thread{};
+  };
+  // What has just been read of one function.
+  struct Reading {
+    uint64_t version = 0;
+    profile::CallStats stats;
+    absl::flat_hash_map<uint64_t, OpenCall> open;  // by id
+  };
+
+  absl::flat_hash_map<const Function*, Reading> read_changed(bool open_calls_age);
+  void add_up(const Function& function, const Total& total, Reading& reading);
+  void add_timing(const Tally& tally, Reading& reading);
+  void add_open_call(const Function& function, const OpenCall& call, profile::CallStats& stats);
+  void note_call(const wire::SlowCall& call, std::string thread, profile::Timing& timing) const;
 
   Host& host_;
   size_t known_tallies_ = 0;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "collector/open_coroutines.h"
+
 namespace nexus::collector {
 namespace {
 
 constexpr size_t kMostHeld = 16384;
-// Work that is carried from a call may come long after it.
-constexpr size_t kMostKept = 4096;
+// Work that is carried from a call may come long after it, and thousands of coroutines may end at once.
+constexpr size_t kMostKept = 65536;
 
 }  // namespace
 
@@ -56,17 +58,23 @@ void PendingCalls::read_verdicts() {
 
 void PendingCalls::keep_open_slow_calls() {
   if (!host_.is_intact()) return;
+  const OpenCoroutines coroutines = find_open_coroutines(host_);
   const uint64_t now = host_.count_now();
+  for (const auto& [call, entry] : coroutines) {
+    if (entry.is_slow(host_, now)) keep(call);
+  }
   for (const Tally& tally : host_.tallies) {
     const uint64_t threshold_ns = tally.function->info.slower_than_ns;
     const uint64_t start = threshold_ns != 0 ? tally.shared->open_since.load() : 0;
-    if (start > 1 && start < now && host_.to_ns(now - start) >= threshold_ns) keep(start);
+    if (start > 1 && start < now && !coroutines.contains(start) && host_.to_ns(now - start) >= threshold_ns)
+      keep(start);
   }
 }
 
 absl::flat_hash_set<uint64_t> PendingCalls::find_open() {
   absl::flat_hash_set<uint64_t> open;
   for (const Tally& tally : host_.tallies) open.insert(tally.shared->open_since.load());
+  for (const auto& [call, entry] : find_open_coroutines(host_)) open.insert(call);
   // A call that has ended since the last reading has left its verdict by now.
   read_verdicts();
   return open;

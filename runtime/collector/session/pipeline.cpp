@@ -1,5 +1,7 @@
 #include "collector/session/pipeline.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "collector/log.h"
@@ -24,7 +26,8 @@ void Pipeline::take_in(const Turn& turn) {
   batch_.records.clear();
   if (batch_.records.capacity() > kUsualRecords) batch_.records.shrink_to_fit();
   for (const Deadlock& deadlock : accountant_.take_deadlocks()) say(describe(deadlock));
-  const Samples samples = accountant_.take_samples();
+  Samples samples = accountant_.take_samples();
+  std::ranges::move(std::exchange(batch_.samples, {}), std::back_inserter(samples));
   if (tap_ != nullptr) tap_->add(samples, batch_.lost, batch_.heap);
   aggregator_.add(samples, std::exchange(batch_.lost, 0));
   aggregator_.add(batch_.heap);

@@ -156,6 +156,8 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   if (waits_for_cpu || key.stack->is_stopped)
     locations.insert(locations.begin(),
                      location_of(symbolizer_.named(waits_for_cpu ? kWaitingForCpu : kStopped)));
+  if (key.activity == Activity::Suspended)
+    locations.insert(locations.begin(), location_of(symbolizer_.named("[suspended]")));
   const auto add_marker = [&] {
     locations.push_back(location_of(symbolizer_.named(kRootNames[static_cast<size_t>(root)])));
   };

@@ -1,6 +1,7 @@
 #include "collector/sinks/slow_call_samples.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "profile/slow_calls.h"
@@ -45,8 +46,9 @@ void SlowCallSamples::drop_types_from(size_t type) {
 void SlowCallSamples::forget_others(const std::vector<profile::CallStats>& calls,
                                     std::span<const uint64_t> open_calls) {
   const std::map<uint64_t, int64_t> ranks = ranks_of(calls);
+  const std::set<uint64_t> open(open_calls.begin(), open_calls.end());
   for (auto call = calls_.begin(); call != calls_.end();) {
-    const bool is_missing = !ranks.contains(call->first) && std::ranges::count(open_calls, call->first) == 0;
+    const bool is_missing = !ranks.contains(call->first) && !open.contains(call->first);
     // A call that ended while its tally was being read is in neither list, but only once.
     const bool was_missing = std::exchange(call->second.was_missing, is_missing);
     call = is_missing && was_missing ? calls_.erase(call) : std::next(call);

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/system.h"
-#include "wire/trace_event.h"
 
 namespace nexus::collector {
 namespace {
@@ -75,13 +74,15 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
   const double ns_per_count = host_.setup().ns_per_count;
   for (const uint64_t word : words) {
     if (!is_call_event(word)) {
-      handle_thread_event(track, word);
+      wire::kind_of(word) == wire::EventKind::Note ? handle_note(track, word)
+                                                   : handle_thread_event(track, word);
       continue;
     }
     const auto kind = static_cast<EventKind>(wire::kind_of(word));
     const uint32_t function = wire::function_of(word);
     const Mode mode = function < modes_.size() ? modes_[function] : Mode::Unknown;
     if (mode == Mode::Unknown || track.tid == 0) return host_.note_damage();
+    const Notes notes = kind >= EventKind::Suspend ? std::exchange(track.notes, {}) : Notes();
     if (mode == Mode::Unwanted || (mode == Mode::IfTimed && (word & wire::kCountMask) == 0)) continue;
     const bool timed = mode != Mode::Untimed;
     if (timed) {
@@ -96,12 +97,82 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
       events_.push_back({track.last_ns, 0, function, depth, kind, timed});
       track.open.push_back({function, timed, track.last_ns});
     } else if (depth != 0 && track.open.back().function == function) {
-      events_.push_back(
-          {track.last_ns, track.last_ns - track.open.back().start_ns, function, depth - 1, kind, timed});
+      events_.push_back(end_of(track.open.back(), track.last_ns, depth - 1, kind));
       track.open.pop_back();
+    } else {
+      continue;
     }
+    if (notes.call != 0 && timed) apply_notes(track, notes, wire::count_of(word, now));
   }
   send(track);
+}
+
+timeline::Event TraceTracks::end_of(const OpenCall& call, uint64_t time_ns, uint32_t depth, EventKind kind) {
+  return {time_ns,    time_ns - call.start_ns, call.function,  depth, kind,
+          call.timed, call.earlier_ns != 0,    call.earlier_ns};
+}
+
+void TraceTracks::handle_note(Track& track, uint64_t word) {
+  const wire::Note note = wire::note_of(word);
+  if (note == wire::Note::ThreadName) {
+    send(track);
+    const auto bytes = static_cast<uint32_t>(word);
+    const uint32_t piece = wire::function_of(word) % wire::kNamePieces;
+    std::memcpy(reinterpret_cast<char*>(&track.name) + (piece * sizeof bytes), &bytes, sizeof bytes);
+    if (piece == wire::kNamePieces - 1) rename(track, name_of(track.name));
+  } else if (note == wire::Note::Started) {
+    track.notes.start = word & wire::kNoteMask;
+  } else {
+    track.notes = {word & wire::kNoteMask, note};
+  }
+}
+
+void TraceTracks::apply_notes(Track& track, const Notes& notes, uint64_t count) {
+  timeline::Event& event = events_.back();
+  if (event.kind == EventKind::Resume && notes.start != 0) {
+    // The counters of two CPUs may differ by a little.
+    const uint64_t counts = (count - notes.start) & wire::kNoteMask;
+    event.is_stretch = true;
+    event.earlier_ns = track.open.back().earlier_ns =
+        counts > wire::kNoteMask / 2 ? 1 : std::max<uint64_t>(host_.to_ns(counts), 1);
+    if (!has_dropped_events_) suspended_.resume(notes.call);
+  } else if (event.kind == EventKind::Suspend && notes.how != wire::Note::Resumes) {
+    event.is_stretch = true;
+    const auto so_far = wire::Stopwatch::standing_at(event.earlier_ns + event.duration_ns);
+    if (has_dropped_events_) return;
+    suspended_.suspend(
+        notes.call, {event.time_ns, notes.how == wire::Note::Awaits ? so_far.started(event.time_ns) : so_far,
+                     event.function, track.tid, notes.how != wire::Note::Defers});
+  }
+}
+
+// A call whose resumption was dropped would seem to be suspended for good.
+void TraceTracks::look_for_dropped_events() {
+  has_dropped_events_ =
+      std::ranges::any_of(host_.trace_rings, [](const Ring& ring) { return ring.shared->lost.load() != 0; });
+  if (has_dropped_events_) suspended_ = {};
+}
+
+// Each gets a last stretch of no length, which holds its duration.
+void TraceTracks::end_suspended_calls(uint64_t time_ns) {
+  look_for_dropped_events();
+  for (const Track& track : tracks_) time_ns = std::max(time_ns, track.last_ns);
+  for (const SuspendedCalls::Call& call : suspended_.take()) {
+    // Viewers would nest slices that have the same time.
+    ++time_ns;
+    uint32_t depth = 0;
+    if (const auto named = named_.find(call.tid); named != named_.end()) {
+      Track& track = tracks_[named->second];
+      track.last_ns = time_ns;
+      if (!is_timeline_) depth = static_cast<uint32_t>(track.open.size());
+    }
+    const uint64_t ns = std::max<uint64_t>(call.duration.read(time_ns), 1);
+    const timeline::Event stretch[] = {{time_ns, 0, call.function, depth, EventKind::Resume, true, true, ns},
+                                       {time_ns, 0, call.function, depth, EventKind::Exit, true, true, ns}};
+    writer_->write(call.tid, stretch);
+    event_count_ += std::size(stretch);
+    is_flushed_ = false;
+  }
 }
 
 // A thread is in the trace from its first event that is wanted.
@@ -138,12 +209,6 @@ void TraceTracks::end_thread(Track& track) {
 void TraceTracks::handle_thread_event(Track& track, uint64_t word) {
   send(track);
   const auto value = static_cast<uint32_t>(word);
-  if (wire::kind_of(word) == wire::EventKind::ThreadName) {
-    const uint32_t piece = wire::function_of(word) % wire::kNamePieces;
-    std::memcpy(reinterpret_cast<char*>(&track.name) + (piece * sizeof value), &value, sizeof value);
-    if (piece == wire::kNamePieces - 1) rename(track, name_of(track.name));
-    return;
-  }
   end_thread(track);
   // The ring's next thread may be this one again, in its last destructors.
   track = {.tid = wire::kind_of(word) == wire::EventKind::ThreadStart ? value : 0, .last_ns = track.last_ns};
@@ -158,11 +223,8 @@ void TraceTracks::rename(Track& track, std::string name) {
 void TraceTracks::cut(Track& track, uint64_t time_ns) {
   if (!is_timeline_ || track.open.empty() || std::exchange(track.was_cut, true)) return;
   track.last_ns = std::max(track.last_ns, time_ns);
-  for (auto depth = static_cast<uint32_t>(track.open.size()); depth-- > 0;) {
-    const OpenCall& call = track.open[depth];
-    events_.push_back(
-        {track.last_ns, track.last_ns - call.start_ns, call.function, depth, EventKind::Exit, call.timed});
-  }
+  for (auto depth = static_cast<uint32_t>(track.open.size()); depth-- > 0;)
+    events_.push_back(end_of(track.open[depth], track.last_ns, depth, EventKind::Exit));
   send(track);
   is_flushed_ = false;
 }
@@ -171,17 +233,21 @@ void TraceTracks::resume(Track& track) {
   track.was_cut = false;
   for (uint32_t depth = 0; OpenCall & call : track.open) {
     call.start_ns = track.last_ns;
+    call.earlier_ns = 0;
     events_.push_back({track.last_ns, 0, call.function, depth++, EventKind::Resume, call.timed});
   }
 }
 
 void TraceTracks::cut_open_calls() {
   const uint64_t now = host_.count_now();
-  for (Track& track : tracks_) cut(track, host_.to_ns(now - std::min(now, origin_.value_or(now))));
+  const uint64_t time_ns = host_.to_ns(now - std::min(now, origin_.value_or(now)));
+  for (Track& track : tracks_) cut(track, time_ns);
+  if (is_timeline_ || !host_.is_gone()) end_suspended_calls(time_ns);
 }
 
 absl::Status TraceTracks::flush() {
   if (writer_ == nullptr || std::exchange(is_flushed_, true)) return absl::OkStatus();
+  look_for_dropped_events();
   for (Track& track : tracks_) {
     if (track.is_named) rename(track, host_.thread_name(track.tid));
   }

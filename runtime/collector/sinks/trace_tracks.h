@@ -12,7 +12,9 @@
 #include <vector>
 
 #include "collector/host.h"
+#include "collector/sinks/suspended_calls.h"
 #include "timeline/trace_writer.h"
+#include "wire/trace_event.h"
 
 namespace nexus::collector {
 
@@ -43,7 +45,8 @@ class TraceTracks {
 
   // `ring` is an index into Host::trace_rings, and `now` a count.
   void convert(size_t ring, std::span<const uint64_t> words, uint64_t now);
-  // In a timeline, the calls that are open end here. Those that go on are resumed.
+  // In a timeline, the calls that are open end here. Those that go on are resumed. Suspended coroutines end
+  // here too, and so they do in a text file unless the process has died.
   void cut_open_calls();
   // Leaves a valid file.
   absl::Status flush();
@@ -55,6 +58,13 @@ class TraceTracks {
     uint32_t function;
     bool timed;
     uint64_t start_ns;
+    uint64_t earlier_ns = 0;
+  };
+  // What the notes have told of the next Resume or Suspend.
+  struct Notes {
+    uint64_t call = 0;
+    wire::Note how = wire::Note::Resumes;
+    uint64_t start = 0;  // the low bits of a count
   };
   struct Track {
     uint32_t tid = 0;
@@ -64,9 +74,17 @@ class TraceTracks {
     uint64_t last_ns = 0;
     std::vector<OpenCall> open{};
     bool was_cut = false;  // the writer has seen the open calls end
+    Notes notes{};
   };
 
+  static timeline::Event end_of(const OpenCall& call, uint64_t time_ns, uint32_t depth,
+                                timeline::EventKind kind);
   void handle_thread_event(Track& track, uint64_t word);
+  void handle_note(Track& track, uint64_t word);
+  // Completes the event that has just been made.
+  void apply_notes(Track& track, const Notes& notes, uint64_t count);
+  void look_for_dropped_events();
+  void end_suspended_calls(uint64_t time_ns);
   void begin_thread(Track& track);
   void end_thread(Track& track);
   void cut(Track& track, uint64_t time_ns);
@@ -85,6 +103,8 @@ class TraceTracks {
   std::optional<uint64_t> origin_;
   std::vector<Track> tracks_;
   absl::flat_hash_map<uint32_t, size_t> named_;  // the tracks that the writer knows, by thread id
+  SuspendedCalls suspended_;
+  bool has_dropped_events_ = false;
   std::vector<timeline::Event> events_;
   uint64_t event_count_ = 0;
 };

@@ -18,7 +18,7 @@ void bound(wire::Readings& readings, wire::Intervals& intervals) {
 
 }  // namespace
 
-void RingSource::read(const Turn& /*turn*/, Batch& batch) {
+void RingSource::read(const Turn& turn, Batch& batch) {
   // Measured before the blocks are read, so that every function that these records name is known.
   std::vector<uint64_t> available;
   host_.read_new_blocks();
@@ -40,6 +40,7 @@ void RingSource::read(const Turn& /*turn*/, Batch& batch) {
   if (!is_credible(lost, lost_)) host_.note_damage();
   if (host_.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
   heap_.read([this](const RawSample& raw) { return convert(raw).context; }, batch);
+  suspensions_.read(turn, batch);
 }
 
 void RingSource::locate(const RawSample& raw, const Function& function, const Stack& stack,

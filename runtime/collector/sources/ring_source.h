@@ -4,6 +4,7 @@
 #include "collector/sources/heap_rings.h"
 #include "collector/sources/lock_names.h"
 #include "collector/sources/source.h"
+#include "collector/sources/suspensions.h"
 #include "collector/unwind/stack_finisher.h"
 #include "collector/watcher/looks.h"
 
@@ -16,7 +17,8 @@ class RingSource : public Source {
         addresses_(addresses),
         looks_(looks),
         finisher_(host, addresses, facts),
-        locks_(addresses) {}
+        locks_(addresses),
+        suspensions_(host, addresses) {}
 
   void read(const Turn& turn, Batch& batch) override;
   // Where the annotated functions are that samples have met since the last call.
@@ -33,6 +35,7 @@ class RingSource : public Source {
   Looks& looks_;
   StackFinisher finisher_;
   LockNames locks_;
+  Suspensions suspensions_;
   HeapRings heap_{host_};
   RawSample raw_;
   uint64_t lost_ = 0;

@@ -19,6 +19,7 @@ struct Turn {
 struct Batch {
   std::vector<Record> records;
   std::vector<HeapEvent> heap;
+  Samples samples;    // of time that is on no thread's clock
   uint64_t lost = 0;  // samples that the source had to drop
 };
 

@@ -5,6 +5,7 @@
 
 #include "probe/calls/sampling.h"
 #include "probe/calls/scopes.h"
+#include "probe/calls/suspensions.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/startup.h"
@@ -20,7 +21,10 @@ wire::Header* session() {
 
 void set_paused(bool paused) {
   program.paused.store(paused);
-  if (wire::Header* header = session()) header->paused.store(static_cast<uint32_t>(paused));
+  wire::Header* header = session();
+  if (header == nullptr) return;
+  header->paused.store(static_cast<uint32_t>(paused));
+  pause_waits(*header, paused);
 }
 
 void add(nexus_context& context, uint32_t function, uint64_t call) {
@@ -72,8 +76,8 @@ NEXUS_API void nexus_context_capture(nexus_context* context) {
     if (!scope->is_open()) continue;
     add(*context, scope->function, scope->call_id());
     // The carried work's samples will wait for this call's verdict.
-    if (scope->call_id() > last_sampled(thread).load(std::memory_order_relaxed))
-      last_sampled(thread).store(scope->call_id());
+    if (scope->start > last_sampled(thread).load(std::memory_order_relaxed))
+      last_sampled(thread).store(scope->start);
   }
   for (uint32_t i = 0; i < thread.calls.carried.count; ++i)
     add(*context, thread.calls.carried.functions[i], thread.calls.carried.calls[i]);

@@ -22,10 +22,7 @@ void remember_if_slowest(const Thread& thread, wire::Tally& tally, uint64_t star
   if (duration > fastest->duration) *fastest = {start, duration, thread.tid, thread.name};
 }
 
-void keep(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id) {
-  ++tally.kept;
-  // Nothing waits for the verdict on a call that was neither sampled nor carried.
-  if (function.info.coroutine == 0 && last_sampled(thread).load(std::memory_order_relaxed) < id) return;
+void send_verdict(Thread& thread, uint64_t id) {
   wire::RingWriter& verdicts = thread.verdicts;
   if (verdicts.ring() == nullptr) return;
   const size_t room = verdicts.room();
@@ -36,14 +33,18 @@ void keep(Thread& thread, const Function& function, wire::Tally& tally, uint64_t
 
 }  // namespace
 
-void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration) {
+void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration,
+              bool was_sampled) {
   // The counters of two CPUs may differ by a little.
   if (duration > wire::kLongestDuration) duration = 0;
   tally.total += duration;
   tally.min = std::min(tally.min, duration);
   add_to_histogram(thread, function.index, tally, wire::bucket_of(duration));
   remember_if_slowest(thread, tally, id, duration);
-  if (function.slower_than != 0 && duration >= function.slower_than) keep(thread, function, tally, id);
+  if (function.slower_than != 0 && duration >= function.slower_than) {
+    ++tally.kept;
+    if (was_sampled) send_verdict(thread, id);
+  }
 
   uint64_t slow_path_threshold = wire::kShortDurations;
   if (function.slower_than != 0) slow_path_threshold = std::min(slow_path_threshold, function.slower_than);

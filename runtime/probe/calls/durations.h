@@ -7,7 +7,14 @@
 
 namespace nexus::probe {
 
-void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration);
+// Carried work counts as a sample.
+inline bool was_sampled_since(Thread& thread, uint64_t count) {
+  return last_sampled(thread).load(std::memory_order_relaxed) >= count;
+}
+
+// The collector waits for a verdict on a call only if that `was_sampled`.
+void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration,
+              bool was_sampled);
 
 // Moves a full Tally::recent into the histogram, and starts it anew with a duration below Tally::slow_path_threshold.
 void add_recent_calls(const Thread& thread, uint32_t function, wire::Tally& tally, uint64_t duration);

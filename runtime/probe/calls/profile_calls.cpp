@@ -8,6 +8,7 @@
 #include "probe/calls/scope_edits.h"
 #include "probe/calls/scopes.h"
 #include "probe/calls/slow_path_flags.h"
+#include "probe/calls/suspensions.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/process_lock.h"
@@ -98,14 +99,65 @@ void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
   if (is_long && std::exchange(thread.wall.has_slept, false)) tally.slow_path_flags.fetch_or(kAfterSleep);
 }
 
-// A file's first call that ends outside every other waits until the file is there.
+// A file's first call that ends outside every other waits until the file is there. A suspended call would be held up
+// as well, and the file then comes with the next flush.
 void await_first_write(const Thread& thread, const Function& function) {
   std::atomic<uint32_t>& written_in = program.profiled.at(function.info.first_of_file)->written_in;
   if (function.waits_for_file && thread.top == thread.scopes && thread.trace.depth() == 0 &&
       written_in.load(std::memory_order_relaxed) != program.generation &&
-      written_in.exchange(program.generation) != program.generation) {
+      written_in.exchange(program.generation) != program.generation && !thread.coroutines.holds_any()) {
     request(&wire::Header::flush);
   }
+}
+
+// Ends a call that is running. Returns whether it has been counted.
+[[gnu::always_inline]] inline bool end_call(nexus_site* site, ProfiledCall* call, Suspensions& suspensions) {
+  const Function& function = *program.profiled.at(state_of(site));
+  wire::Tally* tally = tally_for(site);
+  Thread& thread = *current_thread;
+  if (thread.tid == 0) return false;
+  const uint64_t end = function.info.timed != 0 ? read_count() : 0;
+  const auto address = reinterpret_cast<uint64_t>(call);
+  if (tally != nullptr && (thread.top->call & ~Scope::kSlowExit) == address)
+    report_end(thread, *tally, function, address, end);
+  const Editing editing(thread, own_frame());
+  if (!close_scope(thread, call, editing.is_nested()) || tally == nullptr) return false;
+  const bool was_sampled = suspensions.was_sampled(thread);
+  // In this order the collector cannot find the call both ended and open.
+  suspensions.end(since(call->start, end) >= function.slower_than);
+  if (function.info.timed != 0) add_call(thread, function, *tally, call->id, end - call->start, was_sampled);
+  return true;
+}
+
+// `how` is the call's next owner, and `address` that of its co_await, or 0.
+void suspend_call(nexus_site* site, nexus_call* opaque, uint64_t how, uint64_t address) {
+  auto* call = reinterpret_cast<ProfiledCall*>(opaque);
+  if (state_of(site) < kFirstFunction || !call->is_running()) return;
+  const Function& function = *program.profiled.at(state_of(site));
+  const bool is_timed = function.info.timed != 0;
+  Thread& thread = *current_thread;
+  const auto key = reinterpret_cast<uint64_t>(call);
+  // The call's own clock is read only if it stops here.
+  const bool needs_time = function.info.wall != 0 ||
+                          (is_timed && (how == ProfiledCall::kSuspended || key == thread.cpu.first_call));
+  const uint64_t now = needs_time ? read_count() : 0;
+  Suspensions suspensions(*site, *call);
+  if (thread.tid != 0) {
+    wire::Tally* tally = thread.tallies.find(function.index);
+    if (tally != nullptr && (thread.top->call & ~Scope::kSlowExit) == key)
+      report_end(thread, *tally, function, key, is_timed ? now : 0);
+    if (thread.cpu.first_call == key) thread.cpu.first_call = 0;
+    const Editing editing(thread, own_frame());
+    if (close_scope(thread, call, editing.is_nested())) {
+      if (how != ProfiledCall::kDeferred)
+        suspensions.suspend(thread, function, now, address, tally != nullptr && !editing.is_nested());
+      if (how == ProfiledCall::kSuspended) call->start = since(call->start, now);
+      call->owner = how;
+      return;
+    }
+  }
+  suspensions.end(false);
+  call->owner = ProfiledCall::kIgnored;
 }
 
 }  // namespace
@@ -130,26 +182,12 @@ void enter_new_site(nexus_site* site, ProfiledCall* call, uint64_t frame) {
 }
 
 void exit_slowly(nexus_site* site, ProfiledCall* call) {
-  if (state_of(site) < kFirstFunction || call->owner == ProfiledCall::kIgnored ||
-      call->owner == ProfiledCall::kSuspended) {
-    return;
-  }
+  if (state_of(site) < kFirstFunction) return;
+  Suspensions suspensions(*site, *call);
   // A child that was forked behind libc's back knows nothing of the call.
-  if (process().pid == 0) return;
-  Function& function = *program.profiled.at(state_of(site));
-  wire::Tally* tally = tally_for(site);
-  Thread& thread = *current_thread;
-  if (thread.tid == 0) return;
-  {
-    const uint64_t end = function.info.timed != 0 ? read_count() : 0;
-    const auto address = reinterpret_cast<uint64_t>(call);
-    if (tally != nullptr && (thread.top->call & ~Scope::kSlowExit) == address)
-      report_end(thread, *tally, function, address, end);
-    const Editing editing(thread, own_frame());
-    if (!close_scope(thread, call, editing.is_nested()) || tally == nullptr) return;
-    if (function.info.timed != 0) add_call(thread, function, *tally, call->id, end - call->start);
-  }
-  await_first_write(thread, function);
+  if (!call->is_running() || process().pid == 0 || !end_call(site, call, suspensions))
+    return suspensions.end(false);
+  await_first_write(*current_thread, *program.profiled.at(state_of(site)));
 }
 
 void finish_exit(uint64_t duration) {
@@ -161,7 +199,7 @@ void finish_exit(uint64_t duration) {
   } else {
     const Function& function = *program.profiled.at(scope.function);
     report_end(thread, tally, function, reinterpret_cast<uint64_t>(&scope), scope.start + duration);
-    add_call(thread, function, tally, scope.start, duration);
+    add_call(thread, function, tally, scope.start, duration, was_sampled_since(thread, scope.start));
   }
   tally.open_since.store(0, std::memory_order_release);
   sys::signal_fence();
@@ -172,34 +210,34 @@ void finish_exit(uint64_t duration) {
 
 using nexus::probe::ProfiledCall;
 
-NEXUS_API void nexus_profile_suspend(nexus_site* site, nexus_call* opaque) {
+NEXUS_API void nexus_profile_suspend(nexus_site* site, nexus_call* call) {
+  nexus::probe::suspend_call(site, call, ProfiledCall::kSuspended, 0);
+}
+
+NEXUS_API void nexus_profile_await(nexus_site* site, nexus_call* call) {
   using namespace nexus::probe;
-  auto* call = reinterpret_cast<ProfiledCall*>(opaque);
-  if (state_of(site) < kFirstFunction || call->owner == ProfiledCall::kIgnored ||
-      call->owner == ProfiledCall::kSuspended) {
-    return;
-  }
-  const uint64_t now = program.profiled.at(state_of(site))->info.timed != 0 ? read_count() : 1;
-  bool goes_on = false;
-  if (Thread& thread = *current_thread; thread.tid != 0) {
-    const Editing editing(thread, own_frame());
-    if (thread.cpu.first_call == reinterpret_cast<uint64_t>(call)) thread.cpu.first_call = 0;
-    goes_on = close_scope(thread, call, editing.is_nested());
-  }
-  call->start = now - call->start;
-  call->owner = goes_on ? ProfiledCall::kSuspended : ProfiledCall::kIgnored;
+  suspend_call(site, call, ProfiledCall::kAwaiting,
+               cpu::strip_signature(reinterpret_cast<uint64_t>(__builtin_return_address(0))));
+}
+
+NEXUS_API void nexus_profile_defer(nexus_site* site, nexus_call* call) {
+  nexus::probe::suspend_call(site, call, ProfiledCall::kDeferred, 0);
 }
 
 NEXUS_API void nexus_profile_resume(nexus_site* site, nexus_call* opaque, void* frame) {
   using namespace nexus::probe;
   auto* call = reinterpret_cast<ProfiledCall*>(opaque);
-  if (state_of(site) < kFirstFunction || call->owner != ProfiledCall::kSuspended) return;
-  if (nexus::wire::Tally* tally = tally_for(site)) {
-    current_thread->cpu.awaits_first_call = false;
-    end_quiet(*current_thread, *tally, state_of(site));
-    open_scope(*current_thread, *tally, *program.profiled.at(state_of(site)), call,
-               reinterpret_cast<uint64_t>(frame), true);
-  }
+  if (state_of(site) < kFirstFunction || !call->is_suspended()) return;
+  nexus::wire::Tally* tally = tally_for(site);
+  if (tally == nullptr) return;
+  Thread& thread = *current_thread;
+  thread.cpu.awaits_first_call = false;
+  end_quiet(thread, *tally, state_of(site));
+  report_start_after_sleep(thread, *tally);
+  Suspensions suspensions(*site, *call);
+  // In a child of fork, a call counts from where it first runs there.
+  suspensions.resume(open_scope(thread, *tally, *program.profiled.at(state_of(site)), call,
+                                reinterpret_cast<uint64_t>(frame), !suspensions.began_before_fork()));
 }
 
 NEXUS_API void nexus_after_longjmp(void* frame) {

@@ -11,14 +11,21 @@ namespace nexus::probe {
 
 // What a profiled nexus_call holds.
 struct __attribute__((may_alias)) ProfiledCall {
-  static constexpr uint64_t kIgnored = 0;   // recursive, or Nexus is off
-  static constexpr uint64_t kUnlisted = 1;  // counted and timed, but there was no room for its scope
-  static constexpr uint64_t kSuspended = 2;
+  static constexpr uint64_t kIgnored = 0;    // recursive, or Nexus is off
+  static constexpr uint64_t kUnlisted = 1;   // counted and timed, but there was no room for its scope
+  static constexpr uint64_t kSuspended = 2;  // at co_yield
   static constexpr uint64_t kEnded = NEXUS_CALL_ENDED;
+  static constexpr uint64_t kAwaiting = 4;
+  static constexpr uint64_t kDeferred = 5;  // before its body
 
-  uint64_t start;  // once suspended or ended: the time so far
+  uint64_t start;  // moved on by the time spent at co_yield; while there, and once ended: the duration
   uint64_t owner;  // the address of the Thread that lists it, or one of the above
   uint64_t id;     // the count at its first start; set on the slow path
+
+  [[nodiscard]] bool is_suspended() const {
+    return owner == kSuspended || owner == kAwaiting || owner == kDeferred;
+  }
+  [[nodiscard]] bool is_running() const { return owner != kIgnored && !is_suspended(); }
 };
 static_assert(sizeof(ProfiledCall) == sizeof(nexus_call));
 

@@ -107,31 +107,31 @@ Scope* find_scope(Thread& thread, const ProfiledCall* call) {
 
 }  // namespace
 
-void open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
-                uint64_t frame, bool resumes) {
-  const uint64_t elapsed = resumes ? call->start : 0;
+uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
+                    uint64_t frame, bool resumes) {
+  const uint64_t suspension = resumes ? call->owner : ProfiledCall::kDeferred;
   call->owner = ProfiledCall::kIgnored;
   const Editing editing(thread, frame);
   if (!editing.is_nested()) close_stale(thread, call, frame);
   const bool is_sole = tally.open_since.load(std::memory_order_relaxed) == 0;
-  if (!is_sole && !join_open_calls(thread, function, frame, editing.is_nested())) return;
+  if (!is_sole && !join_open_calls(thread, function, frame, editing.is_nested())) return 0;
 
-  call->start = function.info.timed != 0 ? read_count() - elapsed : 1;
-  if (!resumes) {
-    call->id = call->start;
-    ++tally.calls;
-  }
+  const uint64_t now = function.info.timed != 0 ? read_count() : 1;
+  if (suspension == ProfiledCall::kDeferred) call->id = call->start = now;
+  if (suspension == ProfiledCall::kSuspended) call->start = now - call->start;
+  if (!resumes) ++tally.calls;
   if (thread.top >= thread.last) {
     call->owner = ProfiledCall::kUnlisted;
-    return;
+    return now;
   }
   call->owner = reinterpret_cast<uint64_t>(&thread);
   Scope& scope = push_scope(thread, function.index, frame);
-  scope.start = call->start;
+  scope.start = now;
   scope.id = call->id;
-  if (is_sole) tally.open_since.store(call->start, std::memory_order_relaxed);
+  if (is_sole) tally.open_since.store(call->id, std::memory_order_relaxed);
   sys::signal_fence();
   scope.call = reinterpret_cast<uint64_t>(call) | Scope::kSlowExit;
+  return now;
 }
 
 bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top) {
@@ -147,7 +147,7 @@ bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top) {
     call->id = call->start;
     return true;
   }
-  call->start = scope->start;
+  if (!scope->was_resumed()) call->start = scope->start;
   call->id = scope->call_id();
   if (scope != thread.top && is_on_main_line(thread, scope->frame)) {
     // What was opened after it on the same stack has been left by longjmp.

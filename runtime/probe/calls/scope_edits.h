@@ -37,9 +37,9 @@ class Editing {
 // Ends the calls that longjmp has left, as seen from `frame`, and an earlier one at the address of `call`, which may
 // be null. Inside an Editing that is not nested.
 void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame);
-// Lists a new call, or a suspended one that `resumes`. A recursive call is not listed.
-void open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
-                uint64_t frame, bool resumes);
+// Lists a new call, or a suspended one that `resumes`. A recursive call is not listed. Returns the scope's start.
+uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
+                    uint64_t frame, bool resumes);
 // Closes the call's scope, wherever it is in the list. Returns false if the call has no time to record. Inside an Editing.
 bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top);
 

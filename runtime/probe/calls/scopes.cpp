@@ -61,7 +61,7 @@ void add_own_scopes(const Thread& thread, uint64_t now, const Scope* ended, List
 uint64_t oldest_start(const Thread& thread, uint32_t function) {
   uint64_t oldest = 0;
   for_each_open(thread, [&](const Scope& scope, const Function&) {
-    if (scope.function == function) oldest = scope.start;
+    if (scope.function == function) oldest = scope.call_id();
   });
   return oldest;
 }
@@ -80,13 +80,14 @@ void close_from_afar(Thread& owner, uint64_t call) {
   const bool was_editing = may_be_undone();
   for (Scope* scope = __atomic_load_n(&owner.top, __ATOMIC_RELAXED); scope > owner.scopes; --scope) {
     Scope seen = *scope;
+    uint64_t id = seen.call_id();
     if ((seen.call & ~Scope::kSlowExit) != call ||
         !std::atomic_ref(scope->call).compare_exchange_strong(seen.call, Scope::kClosed)) {
       continue;
     }
     std::atomic_ref(scope->frame).compare_exchange_strong(seen.frame, 0);
     if (wire::Tally* tally = owner.tallies.find(seen.function))
-      tally->open_since.compare_exchange_strong(seen.start, oldest_start(owner, seen.function));
+      tally->open_since.compare_exchange_strong(id, oldest_start(owner, seen.function));
     break;
   }
   if (was_editing || may_be_undone()) std::atomic_ref(owner.calls.departed).store(call);
@@ -95,8 +96,10 @@ void close_from_afar(Thread& owner, uint64_t call) {
 void abandon(Thread& thread, Scope& scope) {
   const Function& function = *program.profiled.at(scope.function);
   wire::Tally* tally = thread.tallies.find(scope.function);
-  if (tally != nullptr && function.info.timed != 0) {
-    add_call(thread, function, *tally, scope.call_id(), count_in_handler() - scope.start);
+  // A coroutine that has suspended stays open in its entry, which alone knows its duration.
+  if (tally != nullptr && function.info.timed != 0 && !scope.was_resumed()) {
+    add_call(thread, function, *tally, scope.start, count_in_handler() - scope.start,
+             was_sampled_since(thread, scope.start));
   }
   mark_closed(thread, scope);
 }

@@ -31,7 +31,7 @@ struct Function {
   uint32_t group;         // with threads=all: shared by the functions of one file, clock and use of memory
   uint32_t groups[2][2];  // of a file's first function: the file's groups by clock and memory, plus one, or 0
   uint64_t slower_than;   // in counts
-  uint64_t long_call;     // in counts: one that may hide a wait that a wall profile wants; 0 for never
+  uint64_t long_call;     // in counts: a call or stretch that may hide a wait that is wanted; 0 for never
   bool waits_for_file;
   HeapFile* heap;                    // null without `memory`
   HeapFile* heap_of_file;            // of a file's first function: that of the first to have one

@@ -177,7 +177,8 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
   }
   join_file(*function, settings.memory);
   if (function->info.wall != 0)
-    function->long_call = std::max(function->slower_than, ns_to_counts(wire::kLongWait));
+    function->long_call =
+        std::max(function->info.coroutine != 0 ? 0 : function->slower_than, ns_to_counts(wire::kLongWait));
   ++program.profiled_count;
   return function;
 }

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "probe/calls/coroutine_table.h"
 #include "probe/core/page_offsets.h"
 #include "probe/core/process.h"
 #include "probe/core/table.h"
@@ -27,12 +28,13 @@ struct Scope {
   uint64_t call;
   uint64_t frame;
   uint64_t return_address;  // found in the frame; once it is gone, so is the call
-  uint64_t start;
+  uint64_t start;           // for a coroutine, of its latest resumption
   uint64_t id;
   uint32_t function;
 
   [[nodiscard]] bool is_open() const { return __atomic_load_n(&call, __ATOMIC_RELAXED) > kClosed; }
   [[nodiscard]] uint64_t call_id() const { return (call & kSlowExit) != 0 ? id : start; }
+  [[nodiscard]] bool was_resumed() const { return call_id() != start; }
 };
 using wire::kMaxScopes;
 
@@ -135,6 +137,7 @@ struct Thread : FastPathState {
   std::atomic<uint64_t> sampled_unshared;  // stands in for ThreadSlot::last_sampled until then
   RecordOutlet outlet;
   wire::RingWriter verdicts;
+  CoroutineTable coroutines;
   HeapState heap;
 
   // These are set as a thread takes the slot.

@@ -50,7 +50,9 @@ const EntryPoint* own_entry_points() {
       NEXUS_ENTRY_POINT(nexus_profile_suspend), NEXUS_ENTRY_POINT(nexus_resume),
       NEXUS_ENTRY_POINT(nexus_trace_enter),     NEXUS_ENTRY_POINT(nexus_trace_exit),
       NEXUS_ENTRY_POINT(nexus_trace_resume),    NEXUS_ENTRY_POINT(nexus_trace_suspend),
-      NEXUS_ENTRY_POINT(nexus_trace_throw),
+      NEXUS_ENTRY_POINT(nexus_trace_throw),     NEXUS_ENTRY_POINT(nexus_profile_await),
+      NEXUS_ENTRY_POINT(nexus_profile_defer),   NEXUS_ENTRY_POINT(nexus_trace_await),
+      NEXUS_ENTRY_POINT(nexus_trace_defer),
   };
   static constinit EntryPoint own[std::size(all) + 1]{};
   const Module module = own_module();

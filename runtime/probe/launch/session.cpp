@@ -99,6 +99,7 @@ long make_memory(Process& self, wire::Header*& header) {
   header->version = wire::kVersion;
   header->setup = program.setup;
   header->paused.store(static_cast<uint32_t>(program.paused.load()));
+  if (program.paused.load()) header->time_paused.store(wire::Stopwatch::running_since(0));
   header->end_magic = wire::kMagic;
   return memory;
 }

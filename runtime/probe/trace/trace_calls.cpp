@@ -14,6 +14,7 @@
 #include "probe/demand/waking.h"
 #include "probe/trace/trace_lines.h"
 #include "probe/trace/trace_ring.h"
+#include "probe/trace/traced_coroutine.h"
 
 namespace nexus::probe {
 namespace {
@@ -71,12 +72,16 @@ std::optional<sys::BlockedSignals> keep_line_in_order() {
   return std::optional<sys::BlockedSignals>(std::in_place, signals);
 }
 
-bool push(Thread& thread, const TraceScope& scope, EventKind kind) {
+bool push(Thread& thread, const TraceScope& scope, EventKind kind, const TracedCoroutine* resumed = nullptr) {
   TraceState& trace = thread.trace;
   // The list cannot grow in the middle of an event, so it grows early, which also keeps the fast path's windows long.
   if (trace.depth() >= trace.capacity / 2 && !grow(trace) && trace.depth() == trace.capacity) return false;
   if (traces_to_file() && !make_room(thread)) return false;
   const std::optional<sys::BlockedSignals> blocked = keep_line_in_order();
+  if (resumed != nullptr && traces_to_file()) {
+    send_note(trace, wire::Note::Resumes, resumed->id);
+    send_note(trace, wire::Note::Started, resumed->duration.start());
+  }
   const uint64_t depth = trace.depth() + 1;
   ++trace.top;
   sys::signal_fence();
@@ -85,7 +90,9 @@ bool push(Thread& thread, const TraceScope& scope, EventKind kind) {
   if (traces_to_file()) {
     send_event(trace, kind, scope.state);
   } else {
-    write_trace_line(thread, trace.scopes[depth], kind, depth - 1);
+    const uint64_t earlier_ns =
+        resumed != nullptr ? std::max<uint64_t>(resumed->duration.read(monotonic_ns()), 1) : 0;
+    write_trace_line(thread, trace.scopes[depth], kind, depth - 1, earlier_ns);
   }
   trace.scopes[depth].call = scope.call;
   return true;
@@ -171,7 +178,8 @@ void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, EventKind
   while (trace.depth() != 0 &&
          (trace.top->call == 0 ? has_half_done_entry : is_stale(thread, *trace.top, call, frame)))
     pop(thread, EventKind::Exit);
-  if (!push(thread, {key_of(call), frame, StackReader::word(frame + 8), 0, 0, state}, kind)) {
+  if (!push(thread, {key_of(call), frame, StackReader::word(frame + 8), 0, 0, state}, kind,
+            kind == EventKind::Resume ? TracedCoroutine::of(*site, call) : nullptr)) {
     call->private0 = dropped_mark(call);
     count_dropped(trace);
   }
@@ -192,6 +200,14 @@ void close_slowly(nexus_call* call, EventKind kind) {
     close_at(thread, depth, kind);
     return renew_fast_window(thread);
   }
+}
+
+void enter_coroutine(nexus_site* site, nexus_call* call, uint64_t frame) {
+  auto& coroutine = *reinterpret_cast<TracedCoroutine*>(call);
+  coroutine.id = 0;
+  open_new_site(site, call, frame, EventKind::Enter);
+  const uint32_t state = __atomic_load_n(&site->state, __ATOMIC_RELAXED);
+  if (state > NEXUS_SITE_NEW && (state & kTimedTrace) != 0) coroutine.begin();
 }
 
 void send_deferred_events() { send_deferred(current_thread->trace); }

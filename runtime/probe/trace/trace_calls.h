@@ -14,6 +14,8 @@ namespace nexus::probe {
 void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
 void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
 void close_slowly(nexus_call* call, wire::EventKind kind);
+// For a site with NEXUS_SITE_AWAITS.
+void enter_coroutine(nexus_site* site, nexus_call* call, uint64_t frame);
 // Sends what signal handlers have put aside during the calling thread's last event.
 void send_deferred_events();
 

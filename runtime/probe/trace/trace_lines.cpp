@@ -41,7 +41,8 @@ void write_whole(TraceState& trace, std::span<iovec> pieces) {
 
 }  // namespace
 
-void write_trace_line(Thread& thread, TraceScope& scope, wire::EventKind kind, uint64_t depth) {
+void write_trace_line(Thread& thread, TraceScope& scope, wire::EventKind kind, uint64_t depth,
+                      uint64_t earlier_ns) {
   base::Text<48> before;
   base::Text<32> after;
   before << '[' << thread.tid << "] ";
@@ -49,9 +50,8 @@ void write_trace_line(Thread& thread, TraceScope& scope, wire::EventKind kind, u
     const uint64_t now = since_first_event();
     before << '[' << now / sys::kSecond << '.';
     before.padded(now % sys::kSecond, 9) << "] ";
-    if (kind == wire::EventKind::Enter || kind == wire::EventKind::Resume) {
-      scope.start = now;
-    } else if (kind != wire::EventKind::Suspend) {
+    if (kind == wire::EventKind::Enter || kind == wire::EventKind::Resume) scope.start = now - earlier_ns;
+    if (kind == wire::EventKind::Exit || kind == wire::EventKind::Throw || earlier_ns != 0) {
       base::append_duration(after << " (", now - scope.start);
       after << ')';
     }

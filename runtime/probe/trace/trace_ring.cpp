@@ -13,8 +13,9 @@ namespace {
 
 constexpr size_t kTraceRingWords = size_t{1} << 18;
 constexpr size_t kDeferredWords = 4096;
-// For what is sent without asking for room: deferred events, and a thread's start, name and end.
+// For what is sent without asking for room: deferred events, notes, and a thread's start, name and end.
 constexpr size_t kSpare = kDeferredWords + 32;
+constexpr size_t kSpareForName = 8;
 // Entries of the list of open calls that the fast path leaves to signal handlers.
 constexpr uint64_t kHandlerDepth = 256;
 
@@ -27,7 +28,7 @@ void send_name(Thread& thread) {
   thread.name = sys::thread_name();
   for (uint32_t piece = 0; piece < wire::kNamePieces; ++piece) {
     const auto bytes = static_cast<uint32_t>(thread.name.words[piece / 2] >> (piece % 2 * 32));
-    thread.trace.ring.push(wire::make_event(wire::EventKind::ThreadName, piece, bytes));
+    thread.trace.ring.push(wire::make_event(wire::EventKind::Note, piece, bytes));
   }
 }
 
@@ -129,6 +130,18 @@ void send_event(TraceState& trace, wire::EventKind kind, uint32_t state) {
   const sys::BlockedSignals blocked;
   trace.room = 0;
   if (trace.deferred_count < kDeferredWords) trace.deferred[trace.deferred_count++] = make();
+}
+
+void send_note(TraceState& trace, wire::Note note, uint64_t value) {
+  if (!trace.started) return;
+  // A note is never put aside, and may have the spare room but not that of the exits.
+  if (trace.has_writer() ||
+      (!await_room(trace) && trace.ring.room() < trace.depth() + kDeferredWords + kSpareForName))
+    return trace.ring.count_loss();
+  send_deferred(trace);
+  begin_event(trace, __builtin_frame_address(0));
+  trace.ring.push(wire::make_note(note, value));
+  end_event(trace);
 }
 
 void end_event(TraceState& trace) {

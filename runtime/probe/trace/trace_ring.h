@@ -27,5 +27,7 @@ void renew_fast_window(Thread& thread);
 
 // There is room, or this is an exit.
 void send_event(TraceState& trace, wire::EventKind kind, uint32_t state);
+// Tells more of the next Resume or Suspend.
+void send_note(TraceState& trace, wire::Note note, uint64_t value);
 
 }  // namespace nexus::probe

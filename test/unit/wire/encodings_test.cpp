@@ -37,7 +37,7 @@ TEST(Histogram, ShortDurationsHaveTheSameBuckets) {
 }
 
 TEST(TraceEvent, FieldsDoNotSpillIntoEachOther) {
-  for (const EventKind kind : {EventKind::Enter, EventKind::Resume, EventKind::ThreadName}) {
+  for (const EventKind kind : {EventKind::Enter, EventKind::Resume, EventKind::Note}) {
     for (const uint32_t function : {0U, 12345U, uint32_t{kMaxTracedFunctions - 1}}) {
       for (const uint64_t count : {uint64_t{0}, kCountMask, ~uint64_t{0}}) {
         const uint64_t event = make_event(kind, function, count);

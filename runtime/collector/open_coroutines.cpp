@@ -1,0 +1,37 @@
+#include "collector/open_coroutines.h"
+
+namespace nexus::collector {
+
+std::optional<CoroutineEntry> read_entry(const Host& host, const wire::CoroutineEntry& shared) {
+  const uint64_t call = shared.call.load(std::memory_order_acquire);
+  if (call == 0) return std::nullopt;
+  // The times are final once this is set, so it is read first.
+  const bool has_ended = shared.has_ended.load(std::memory_order_acquire) != 0;
+  const CoroutineEntry entry{host.find_profiled(shared.function),
+                             call,
+                             shared.duration.load(),
+                             shared.waited.load(),
+                             shared.address.load(),
+                             shared.tid,
+                             shared.thread,
+                             shared.is_first != 0,
+                             has_ended};
+  std::atomic_thread_fence(std::memory_order_acquire);
+  if (entry.function == nullptr || shared.call.load() != call) return std::nullopt;
+  return entry;
+}
+
+OpenCoroutines find_open_coroutines(Host& host) {
+  OpenCoroutines open;
+  for (const CoroutineTable& table : host.coroutine_tables) {
+    for (const wire::CoroutineEntry& shared : table.entries()) {
+      const std::optional<CoroutineEntry> entry = read_entry(host, shared);
+      if (entry && entry->is_first && !entry->has_ended && entry->function->info.timed != 0)
+        open.emplace(entry->call, *entry);
+    }
+    if (!host.check(table.shared)) return {};
+  }
+  return open;
+}
+
+}  // namespace nexus::collector
