@@ -14,7 +14,10 @@
 #include "base/strings.h"
 
 namespace nexus::base {
+namespace {
 
+// The path at the end of a chain of symbolic links. It stops at a link in /proc, such as the one behind
+// /dev/stdout, which stands for an open file and not for a name.
 std::string follow_links(const std::string& path) {
   constexpr int kMostLinks = 40;
   std::filesystem::path end = path;
@@ -29,6 +32,8 @@ std::string follow_links(const std::string& path) {
   return end;
 }
 
+}  // namespace
+
 std::optional<int> descriptor_named_by(const std::string& path) {
   const std::filesystem::path end = follow_links(path);
   const std::optional<uint64_t> number = parse_unsigned(end.filename().native());
@@ -40,11 +45,19 @@ std::optional<int> descriptor_named_by(const std::string& path) {
   return std::nullopt;
 }
 
-int open_for_writing(const std::string& path, int flags) {
+int open_for_writing(const Place& place, int flags) {
+  const int folder = place.folder.get();
+  const int link_flags = is_in_proc(folder) ? 0 : O_NOFOLLOW;
   constexpr int kAttempts = 100;
   constexpr int kPauseUs = 20'000;
   for (int attempt = 1;; ++attempt) {
-    const int descriptor = open(path.c_str(), flags | O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
+    const int descriptor = openat(folder, place.name.c_str(),
+                                  flags | link_flags | O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
+    if (descriptor >= 0 && is_foreign(status_at(descriptor), folder)) {
+      close(descriptor);
+      errno = EACCES;
+      return -1;
+    }
     if (descriptor >= 0) fcntl(descriptor, F_SETFL, flags & O_APPEND);
     if (descriptor >= 0 || errno != ENXIO || attempt == kAttempts) return descriptor;
     usleep(kPauseUs);

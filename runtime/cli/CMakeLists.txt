@@ -20,6 +20,7 @@ add_executable(
   rows.cpp
   run.cpp
   run_folder.cpp
+  run_messages.cpp
   run_static.cpp
   run_target.cpp
   selection.cpp

@@ -129,7 +129,8 @@ int run_diff(const DiffArguments& arguments) {
 
   if (arguments.output) {
     const std::string title = describe_side(sides->base) + " → " + describe_side(sides->changed);
-    const absl::Status written = base::replace_file(*arguments.output, report::diff_page(*comparison, title));
+    const absl::Status written =
+        base::replace_file(*arguments.output, {report::diff_page(*comparison, title)});
     if (!written.ok()) return fail_with(written);
   }
   if (const int status = print(report::diff_table(*comparison, *rows)); status != 0) return status;

@@ -12,6 +12,7 @@
 #include "cli/console.h"
 #include "cli/recording.h"
 #include "cli/run_folder.h"
+#include "cli/run_messages.h"
 #include "cli/run_static.h"
 #include "cli/run_target.h"
 #include "cli/selection.h"
@@ -68,12 +69,13 @@ bool covers_all_cpu_time(const options::Settings& settings) {
 }
 
 // `cpu_ns` is what the profile's total should be, or 0 if that is not known.
-int write_report(RunFolder& folder, const ReportPlan& plan, uint64_t cpu_ns) {
+int write_report(RunFolder& folder, RunMessages& messages, const ReportPlan& plan, uint64_t cpu_ns) {
   if (!folder.has_profiles()) {
     note("no profiled function was called, so " + plan.output + " was not written");
     return 0;
   }
   const absl::StatusOr<profile::Profile> profile = folder.read_sum();
+  if (profile.ok()) messages.say_notes_on(*profile);
   std::vector<std::string> notes;
   if (profile.ok())
     add_note_on_missing_time(*profile, cpu_ns,
@@ -114,19 +116,25 @@ int build_and_run(const RunArguments& arguments) {
   if (linkage.is_static && !linkage.holds_runtime) return run_static(*target, in_effect, plan, foreground);
   const bool covers_all = variables.contains(wire::kRunWholeVariable) && covers_all_cpu_time(in_effect);
   std::optional<int> reported;
+  RunMessages messages(folder.path());
   const absl::StatusOr<int> status = foreground.run(target->path, target->arguments, variables, [&] {
+    messages.relay();
     if (reported || !folder.window_has_ended()) return;
-    reported = write_report(folder, plan, covers_all ? foreground.cpu_ns() : 0);
+    reported = write_report(folder, messages, plan, covers_all ? foreground.cpu_ns() : 0);
   });
   if (!status.ok()) return fail_with(status.status());
   const std::chrono::nanoseconds window(settings.duration.ns != 0 ? settings.delay.ns + settings.duration.ns
                                                                   : 0);
-  const int interrupted = wait_for_stragglers(foreground, folder, window);
+  const int interrupted = wait_for_stragglers(foreground, folder, messages, window);
+  messages.relay();
   if (interrupted != 0 && !folder.has_profiles()) {
     note("interrupted before there was a profile, so " + arguments.output + " was not written");
     return interrupted;
   }
-  if (!reported) reported = write_report(folder, plan, covers_all ? foreground.cpu_ns() : 0);
+  if (reported && messages.has_notes()) {
+    if (const absl::StatusOr<profile::Profile> sum = folder.read_sum(); sum.ok()) messages.say_notes_on(*sum);
+  }
+  if (!reported) reported = write_report(folder, messages, plan, covers_all ? foreground.cpu_ns() : 0);
   return *status != 0 ? *status : *reported;
 }
 

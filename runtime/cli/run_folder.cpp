@@ -25,14 +25,23 @@ std::string make_folder(const std::filesystem::path& parent) {
   return mkdtemp(pattern.data()) != nullptr ? pattern : "";
 }
 
+bool can_anybody_reach(std::filesystem::path folder) {
+  for (struct stat status{}; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (stat(folder.c_str(), &status) != 0 || (status.st_mode & S_IXOTH) == 0) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 RunFolder::RunFolder() {
   std::error_code error;
   const std::filesystem::path base = std::filesystem::temp_directory_path(error);
-  root_ = make_folder(std::filesystem::absolute(error ? "/tmp" : base, error));
-  if (!root_.empty()) path_ = make_folder(root_);
+  const std::filesystem::path parent = std::filesystem::absolute(error ? "/tmp" : base, error);
   // A program that drops root must still reach the folder. Only its environment tells the inner folder's name.
+  if (geteuid() == 0 && !can_anybody_reach(parent)) root_ = make_folder("/tmp");
+  if (root_.empty()) root_ = make_folder(parent);
+  if (!root_.empty()) path_ = make_folder(root_);
   if (!path_.empty() && geteuid() == 0 && chmod(root_.c_str(), 0711) == 0) chmod(path_.c_str(), 01777);
 }
 

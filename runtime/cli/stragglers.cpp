@@ -22,11 +22,13 @@ int64_t count_samples(const RunFolder& folder) {
 
 }  // namespace
 
-int wait_for_stragglers(Foreground& foreground, const RunFolder& folder, std::chrono::nanoseconds window) {
+int wait_for_stragglers(Foreground& foreground, const RunFolder& folder, RunMessages& messages,
+                        std::chrono::nanoseconds window) {
   const auto start = std::chrono::steady_clock::now();
   const auto are_running = [&] { return foreground.has_orphans() || folder.has_collectors(); };
   const auto wait_until = [&](std::chrono::nanoseconds limit) {
     return foreground.wait_while([&] {
+      messages.relay();
       const bool window_is_over = window != 0s && limit > kShortWait && folder.window_has_ended();
       return are_running() && !window_is_over && std::chrono::steady_clock::now() - start < limit;
     });

@@ -39,7 +39,7 @@ set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 
 add_library(
   nexus_collector STATIC
-  host.cpp log.cpp
+  access.cpp host.cpp log.cpp rights.cpp threads.cpp
   open_coroutines.cpp sources/suspensions.cpp
   listen/answer.cpp listen/arc4random.cpp listen/bequests.cpp listen/board.cpp listen/connections.cpp listen/heap_windows.cpp
   listen/listener.cpp listen/query.cpp listen/server.cpp listen/time_window.cpp listen/trace_window.cpp listen/window.cpp listen/windows.cpp
@@ -53,9 +53,9 @@ add_library(
   aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/ended_calls.cpp aggregate/function_names.cpp aggregate/output.cpp aggregate/pending_calls.cpp
   aggregate/heap_ledger.cpp aggregate/live_blocks.cpp sources/heap_rings.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
-  sinks/trace_tracks.cpp
+  sinks/lifetime.cpp sinks/output_files.cpp sinks/trace_tracks.cpp
   watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp watcher/watched_threads.cpp
-  watcher/between_ticks.cpp watcher/watcher.cpp sources/paced_threads.cpp listen/sites.cpp
+  watcher/between_ticks.cpp watcher/watcher.cpp sources/paced_threads.cpp listen/handover.cpp listen/peer.cpp listen/sites.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols> $<TARGET_OBJECTS:nexus_unwind>)
 target_link_libraries(
   nexus_collector

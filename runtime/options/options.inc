@@ -18,6 +18,7 @@ NEXUS_OPTION(trace_overflow, Process, Overflow, Overflow::Wait, "wait, drop", "w
 NEXUS_OPTION(delay, Process, Duration, Duration{0}, "0; a duration", "start sampling this long after the first profiled call")
 NEXUS_OPTION(duration, Process, Duration, Duration{0}, "unlimited; a duration", "stop sampling after this long")
 NEXUS_OPTION(listen, Process, Address, Address{}, "unset; PORT, HOST:PORT, unix:PATH", "serve profiles over HTTP; a bare port is on loopback")
+NEXUS_OPTION(listen_users, Process, Users, Users::Own, "own, all", "who is answered on loopback: the program's user and root, or anybody")
 NEXUS_OPTION(max_depth, Process, Depth, Depth{256}, "256; 1 to 4096", "frames kept per stack")
 NEXUS_OPTION(flush_interval, Process, Duration, Duration{1'000'000'000}, "1s; a duration", "how often changed files are replaced")
 NEXUS_OPTION(sampler, Process, Sampler, Sampler::Auto, "auto, timer", "timer never uses perf events")

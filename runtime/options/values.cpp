@@ -65,6 +65,9 @@ bool parse(std::string_view text, Threads& value, base::Message& error) {
 bool parse(std::string_view text, Clock& value, base::Message& error) {
   return parse_either(text, "cpu", "wall", value, error);
 }
+bool parse(std::string_view text, Users& value, base::Message& error) {
+  return parse_either(text, "own", "all", value, error);
+}
 bool parse(std::string_view text, Overflow& value, base::Message& error) {
   return parse_either(text, "wait", "drop", value, error);
 }

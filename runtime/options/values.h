@@ -11,6 +11,7 @@ namespace nexus::options {
 enum class Threads : uint8_t { All, Caller };
 enum class Clock : uint8_t { Cpu, Wall };
 enum class TraceMode : uint8_t { Timestamp, Emit, None };
+enum class Users : uint8_t { Own, All };
 enum class Overflow : uint8_t { Wait, Drop };
 enum class FirstWrite : uint8_t { Wait, Async };
 enum class Sampler : uint8_t { Auto, Timer };
@@ -52,6 +53,7 @@ bool parse(std::string_view text, bool& value, base::Message& error);
 bool parse(std::string_view text, Threads& value, base::Message& error);
 bool parse(std::string_view text, Clock& value, base::Message& error);
 bool parse(std::string_view text, TraceMode& value, base::Message& error);
+bool parse(std::string_view text, Users& value, base::Message& error);
 bool parse(std::string_view text, Overflow& value, base::Message& error);
 bool parse(std::string_view text, FirstWrite& value, base::Message& error);
 bool parse(std::string_view text, Sampler& value, base::Message& error);

@@ -150,8 +150,11 @@ std::string flame_page(const Profile& profile, std::string_view title, const Pag
   return fill_page(title, [&](OStream& json) {
     write_profile(json, profile, table, profile.sample_types.size());
     write_all_calls(json, "calls", profile.calls);
-    if (source.is_included)
-      json.attributeArray("sources", [&] { write_sources(json, profile, table, source.folder); });
+    if (!source.is_included) return;
+    json.attributeArray("sources", [&] {
+      std::vector<std::string> paths = write_sources(json, profile, table, source.folder);
+      if (source.quoted != nullptr) *source.quoted = std::move(paths);
+    });
   });
 }
 

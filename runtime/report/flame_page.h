@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "profile/profile.h"
 #include "report/diff.h"
@@ -12,7 +13,8 @@ namespace nexus::report {
 // Whether a page holds the lines of the user's sampled functions.
 struct PageSource {
   bool is_included = false;
-  std::string folder = {};  // where the files are now, if they have moved
+  std::string folder = {};                     // where the files are now, if they have moved
+  std::vector<std::string>* quoted = nullptr;  // gets the paths of those that the page holds lines of
 };
 
 std::string flame_page(const profile::Profile& profile, std::string_view title,

@@ -42,8 +42,8 @@ void write_source_file(llvm::json::OStream& json, const std::vector<FunctionSour
 
 }  // namespace
 
-void write_sources(llvm::json::OStream& json, const profile::Profile& profile,
-                   const profile::FrameTable& table, const std::string& source_folder) {
+std::vector<std::string> write_sources(llvm::json::OStream& json, const profile::Profile& profile,
+                                       const profile::FrameTable& table, const std::string& source_folder) {
   const auto is_own = [&](const profile::Frame& frame) {
     return frame.origin == profile::Origin::Own && !profile::is_system_header(table.files()[frame.file]);
   };
@@ -52,7 +52,12 @@ void write_sources(llvm::json::OStream& json, const profile::Profile& profile,
   for (const FunctionSource& function : sources.find(profile, table, is_own))
     by_file[function.file].push_back(function);
   size_t room = kMostSourceInPage;
-  for (const auto& entry : by_file) json.object([&] { write_source_file(json, entry.second, room); });
+  std::vector<std::string> paths;
+  for (const auto& entry : by_file) {
+    json.object([&] { write_source_file(json, entry.second, room); });
+    if (const std::string& path = entry.second[0].source->real_path; !path.empty()) paths.push_back(path);
+  }
+  return paths;
 }
 
 }  // namespace nexus::report

@@ -164,7 +164,7 @@ SourceFile Sources::read(const std::string& path) {
   text.resize(static_cast<size_t>(count));
   std::vector<std::string> lines = split_lines(std::move(text));
   bytes_read_ += size + (lines.size() * sizeof(std::string));
-  return {.lines = std::move(lines), .note = "", .modified_ns = modified_ns(status)};
+  return {.lines = std::move(lines), .note = "", .modified_ns = modified_ns(status), .real_path = real};
 }
 
 SourceFile& Sources::file_named(const std::string& path) {

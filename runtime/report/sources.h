@@ -17,6 +17,7 @@ struct SourceFile {
   std::vector<std::string> lines;  // printable; none if the file was not read
   std::string note;                // what is wrong, to follow "this file": "was not found"
   int64_t modified_ns = 0;
+  std::string real_path = {};
 };
 
 // The part of a file in which a function's samples lie.

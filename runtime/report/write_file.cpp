@@ -1,6 +1,5 @@
 #include "report/write_file.h"
 
-#include "base/replace_file.h"
 #include "base/strings.h"
 #include "base/text.h"
 #include "profile/folded_writer.h"
@@ -50,13 +49,21 @@ absl::StatusOr<std::string> render(const profile::Profile& profile, Format forma
   return render(profile, format, title_of(profile, "profile"), {});
 }
 
+absl::StatusOr<base::Content> content_for(const profile::Profile& profile, const std::string& path,
+                                          std::string_view title, PageSource source) {
+  std::vector<std::string> quoted;
+  source.quoted = &quoted;
+  absl::StatusOr<std::string> bytes =
+      render(profile, format_of(path), title.empty() ? title_of(profile, path) : std::string(title), source);
+  if (bytes.ok()) return base::Content{*std::move(bytes), std::move(quoted)};
+  return absl::Status(bytes.status().code(),
+                      base::printable(path) + ": cannot write: " + std::string(bytes.status().message()));
+}
+
 absl::Status write_file(const profile::Profile& profile, const std::string& path, std::string_view title,
                         const PageSource& source) {
-  const absl::StatusOr<std::string> content =
-      render(profile, format_of(path), title.empty() ? title_of(profile, path) : std::string(title), source);
-  if (content.ok()) return base::replace_file(path, *content);
-  return {content.status().code(),
-          base::printable(path) + ": cannot write: " + std::string(content.status().message())};
+  const absl::StatusOr<base::Content> content = content_for(profile, path, title, source);
+  return content.ok() ? base::replace_file(path, *content) : content.status();
 }
 
 }  // namespace nexus::report

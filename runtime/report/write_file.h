@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/replace_file.h"
 #include "profile/profile.h"
 #include "report/flame_page.h"
 
@@ -18,6 +19,10 @@ Format format_of(std::string_view path);
 
 // The content of such a file. A page holds no source.
 absl::StatusOr<std::string> render(const profile::Profile& profile, Format format);
+
+// What write_file writes.
+absl::StatusOr<base::Content> content_for(const profile::Profile& profile, const std::string& path,
+                                          std::string_view title, PageSource source);
 
 // Writes the profile in that format, as replace_file does. An error reads "PATH: cannot write: CAUSE".
 // A flame graph is headed by `title`, or else by the names of the function and the program.

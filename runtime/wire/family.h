@@ -45,6 +45,10 @@ enum JoinDescriptor : uint8_t {
   kJoinDescriptors
 };
 
+// The collector's parent, where one stays. The collector queues a SIGCHLD for it whose value has a user in its upper
+// half and a group in its lower, and the parent gives up all other rights.
+constexpr const char* kParentName = "nexus-parent";
+
 // In Header::collector_pid: the child has stopped waiting.
 constexpr uint32_t kJoinWithdrawn = UINT32_MAX;
 

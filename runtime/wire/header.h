@@ -80,6 +80,11 @@ struct Setup {
   ListenAddress listen;
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty
   char run_folder[kPathSize];
+
+  uint64_t run_start_ns;  // CLOCK_REALTIME, no earlier than the start of the process that loaded the runtime
+  // That process had run others before, as a shell has that execs its last command. The time is then that of the loading.
+  uint8_t follows_commands;
+  uint8_t serves_all_users;  // on loopback
 };
 
 // The probe adds one to `asked` and waits until `done` has reached that.

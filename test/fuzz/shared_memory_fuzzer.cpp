@@ -67,7 +67,8 @@ class Loop {
   ClockSource clocks_{host_, unresponsive_};
   RingSource rings_{host_, addresses_, code_.facts};
   Pipeline pipeline_{host_, status_, {&clocks_, &rings_}, 1};
-  TraceDrain traces_{host_};
+  OutputFiles outputs_{host_};
+  TraceDrain traces_{host_, outputs_};
   PerfMap perf_map_ = PerfMap::of_process(host_.setup().pid);
   std::map<size_t, ProfileBuilder> builders_;
 };

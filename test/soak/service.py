@@ -58,7 +58,8 @@ class Service:
 
     def collector(self) -> int:
         with open(f"/proc/{self.pid}/maps") as maps, open(f"/proc/{self.pid}/mem", "rb") as memory:
-            memory.seek(int(next(line for line in maps if "memfd:nexus" in line).split("-")[0], 16) + 16)
+            header = next(line for line in maps if "memfd:nexus" in line and int(line.split()[2], 16) == 0)
+            memory.seek(int(header.split("-")[0], 16) + 16)
             return int.from_bytes(memory.read(4), "little")  # Header::collector_pid keeps its place.
 
     def end(self) -> str:

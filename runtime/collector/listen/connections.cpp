@@ -14,9 +14,14 @@ namespace {
 constexpr size_t kMostClients = 64;
 constexpr uint64_t kTimeForRequest = 10 * base::kSecond;
 
-bool has_hung_up(int socket) {
-  pollfd end{socket, POLLRDHUP, 0};
-  return poll(&end, 1, 0) > 0;
+// A client that has only finished sending looks like one that has gone, until it is sent something. Every reply starts with "HTTP".
+bool has_hung_up(Connections::Client& client) {
+  pollfd end{client.socket, POLLRDHUP, 0};
+  if (poll(&end, 1, 0) > 0 && !client.has_first_byte) {
+    client.has_first_byte = send(client.socket, "H", 1, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+    poll(&end, 1, 0);
+  }
+  return (end.revents & (POLLHUP | POLLERR)) != 0;
 }
 
 bool is_closed(const Connections::Client& client) {
@@ -50,16 +55,19 @@ Connections::Client* Connections::find(ino_t inode) {
 
 std::vector<evhttp_request*> Connections::sweep() {
   std::vector<evhttp_request*> withdrawn;
-  std::erase_if(clients_, [&](const Client& client) {
+  for (auto next = clients_.begin(); next != clients_.end();) {
+    Client& client = *next;
     const bool is_waiting = client.request != nullptr;
-    if (!is_closed(client)) {
-      if (base::now_ns() < client.deadline_ns && !(is_waiting && has_hung_up(client.socket))) return false;
-      shutdown(client.socket, SHUT_RDWR);
+    const bool is_open = !is_closed(client);
+    if (is_open && base::now_ns() < client.deadline_ns && !(is_waiting && has_hung_up(client))) {
+      ++next;
+      continue;
     }
+    if (is_open) shutdown(client.socket, SHUT_RDWR);
     if (const std::shared_ptr<Order> order = client.order.lock()) order->is_withdrawn = true;
     if (is_waiting) withdrawn.push_back(client.request);
-    return true;
-  });
+    next = clients_.erase(next);
+  }
   return withdrawn;
 }
 

@@ -22,6 +22,7 @@ class Connections {
     uint64_t deadline_ns;
     // From a request for a window until the client has taken the reply.
     bool has_window = false;
+    bool has_first_byte = false;  // of its reply, which was sent ahead
     // These two are set while it waits.
     evhttp_request* request = nullptr;
     std::weak_ptr<Order> order{};

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <memory>
 
+#include "base/place.h"
 #include "collector/file_pattern.h"
 
 namespace nexus::collector {
@@ -60,6 +61,9 @@ absl::Status Listener::open_unix() {
   if (name_.size() >= sizeof address.sun_path)
     return absl::InvalidArgumentError("a socket's path may have 107 bytes at most");
   name_.copy(address.sun_path, name_.size());
+  base::Place place;
+  errno = base::find_place(name_, place);
+  if (errno != 0) return last_error();
   if (struct stat there{}; lstat(name_.c_str(), &there) == 0) {
     if (!S_ISSOCK(there.st_mode)) return absl::InvalidArgumentError("a file that is no socket has that name");
     if (is_abandoned(address)) unlink(name_.c_str());

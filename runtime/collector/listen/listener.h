@@ -22,6 +22,7 @@ class Listener {
   void close();
 
   [[nodiscard]] int socket() const { return socket_.get(); }
+  [[nodiscard]] bool is_on_loopback() const { return is_loopback_; }
   // As a user would write it, with the port that the kernel has chosen.
   [[nodiscard]] std::string address() const;
   // A web page can reach loopback under a name of its own site, and then read the answers. `host` has no port.

@@ -14,6 +14,7 @@
 #include <chrono>
 #include <optional>
 
+#include "collector/listen/peer.h"
 #include "collector/log.h"
 
 namespace nexus::collector {
@@ -42,6 +43,10 @@ void send(evhttp_request* request, const Reply& reply) {
     evhttp_add_header(headers, "Content-Disposition", ("attachment; filename=" + reply.file_name).c_str());
   evbuffer_add(evhttp_request_get_output_buffer(request), reply.body.data(), reply.body.size());
   evhttp_send_reply(request, reply.status, nullptr, nullptr);
+}
+
+bufferevent* stream_of(evhttp_request* request) {
+  return evhttp_connection_get_bufferevent(evhttp_request_get_connection(request));
 }
 
 std::optional<Parameters> parameters_of(const evhttp_uri* uri) {
@@ -104,6 +109,7 @@ void Server::announce() const {
 bool Server::await_address() {
   const uint64_t until_ns = base::now_ns() + kTimeForAddress;
   while (!has_failed_) {
+    Handover::ask_for(listener_.address(), setup_.proc_pid);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     if (try_to_listen(end_by_ns_ != 0 || base::now_ns() >= until_ns)) return true;
   }
@@ -149,6 +155,9 @@ void Server::run() {
   adoption_ = event_new(events_, -1, 0, call<&Server::adopt_new_clients>, this);
   sweeper_ = event_new(events_, -1, EV_PERSIST, call<&Server::sweep>, this);
   event_add(event_new(events_, wake_.get(), EV_READ | EV_PERSIST, call<&Server::on_wake>, this), nullptr);
+  handing_over_ = event_new(events_, handover_.open(listener_.address()), EV_READ | EV_PERSIST,
+                            call<&Server::on_handover>, this);
+  if (event_get_fd(handing_over_) >= 0) event_add(handing_over_, nullptr);
   event_base_dispatch(events_);
 }
 
@@ -179,15 +188,46 @@ void Server::on_wake() {
     Connections::Client* client = connections_.find(inode);
     if (client == nullptr) continue;
     client->deadline_ns = base::now_ns() + kTimeForReply;
-    send(std::exchange(client->request, nullptr), reply);
+    evhttp_request* request = std::exchange(client->request, nullptr);
+    const bool has_first_byte = client->has_first_byte && evhttp_request_get_connection(request) != nullptr;
+    evbuffer* output = has_first_byte ? bufferevent_get_output(stream_of(request)) : nullptr;
+    send(request, reply);
+    if (output == nullptr) continue;
+    evbuffer_unfreeze(output, 1);
+    evbuffer_drain(output, 1);
+    evbuffer_freeze(output, 1);
   }
-  if (end_by_ns_ == 0 || bound_ == nullptr) return;
-  evhttp_del_accept_socket(http_, std::exchange(bound_, nullptr));
-  listener_.close();
+  if (end_by_ns_ == 0) return;
+  give_up_address();
   sweep();
 }
 
+void Server::on_handover() {
+  if (is_own_user(handover_.take_request())) give_up_address();
+}
+
+void Server::give_up_address() {
+  if (bound_ == nullptr) return;
+  event_del(handing_over_);
+  handover_.close();
+  evhttp_del_accept_socket(http_, std::exchange(bound_, nullptr));
+  listener_.close();
+}
+
+// The collector's own user follows the program's.
+bool Server::is_own_user(std::optional<uid_t> user) const {
+  return user == 0U || user == setup_.listen.user || user == geteuid() || user == getuid();
+}
+
 void Server::on_request(evhttp_request* request) {
+  // libevent would take the end of the client's sending for the end of the client.
+  bufferevent_disable(stream_of(request), EV_READ);
+  if (listener_.is_on_loopback() && setup_.serves_all_users == 0 &&
+      !is_own_user(user_at_other_end(bufferevent_getfd(stream_of(request))))) {
+    return send(
+        request,
+        Reply::error(403, "only the program's user and root are served; listen_users=all serves anybody"));
+  }
   const char* host = evhttp_request_get_host(request);
   if (host != nullptr && listener_.is_foreign(host))
     return send(request,
@@ -210,8 +250,7 @@ void Server::on_request(evhttp_request* request) {
 }
 
 void Server::order(evhttp_request* request, const Query& query) {
-  const ino_t inode = Connections::inode_of(
-      bufferevent_getfd(evhttp_connection_get_bufferevent(evhttp_request_get_connection(request))));
+  const ino_t inode = Connections::inode_of(bufferevent_getfd(stream_of(request)));
   sweep();
   Connections::Client* client = connections_.find(inode);
   if (client == nullptr || connections_.windows() >= wire::kMaxWindows) {

@@ -5,12 +5,14 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "collector/listen/board.h"
 #include "collector/listen/connections.h"
+#include "collector/listen/handover.h"
 #include "collector/listen/listener.h"
 
 struct bufferevent;
@@ -29,6 +31,7 @@ class Server {
 
   // Gives up the address, and lets clients take their last replies for a moment.
   void end();
+  void add_heir(uint32_t proc_pid) { handover_.add_heir(proc_pid); }
 
  private:
   bool try_to_listen(bool is_last_try);
@@ -36,6 +39,9 @@ class Server {
   bool await_address();
   void run();
   void on_wake();
+  void on_handover();
+  void give_up_address();
+  [[nodiscard]] bool is_own_user(std::optional<uid_t> user) const;
   void adopt_new_clients();
   void sweep();
   void on_request(evhttp_request* request);
@@ -44,6 +50,7 @@ class Server {
   const wire::Setup setup_;
   Board& board_;
   Listener listener_;
+  Handover handover_;
   bool has_failed_ = false;
 
   event_base* events_ = nullptr;
@@ -51,6 +58,7 @@ class Server {
   evhttp_bound_socket* bound_ = nullptr;
   event* adoption_ = nullptr;
   event* sweeper_ = nullptr;
+  event* handing_over_ = nullptr;
   std::vector<bufferevent*> new_clients_;
   Connections connections_;
 

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -12,11 +13,12 @@
 #include <system_error>
 #include <thread>
 
-#include "base/limits.h"
-#include "collector/listen/server.h"
 #include "collector/log.h"
 #include "collector/session/session.h"
+#include "collector/session/shortages.h"
 #include "collector/session/standing.h"
+#include "collector/threads.h"
+#include "wire/run_messages.h"
 
 namespace nexus::collector {
 namespace {
@@ -63,6 +65,12 @@ Descriptors receive_descriptors(int connection) {
   return descriptors;
 }
 
+base::Descriptor open_run_messages(const wire::Setup& setup) {
+  if (setup.run_folder[0] == '\0') return {};
+  const std::string path = std::string(setup.run_folder) + "/" + wire::kMessagesFile;
+  return base::Descriptor(open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC));
+}
+
 }  // namespace
 
 void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
@@ -73,46 +81,49 @@ void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
   const auto parent = static_cast<pid_t>(setup.parent_pid);
   const base::Descriptor parents_life = parent != 0 ? open_process(parent) : base::Descriptor();
   founder.watch(static_cast<pid_t>(setup.pid));
-  std::optional<Server> server;
   if (host.listens()) board_ = std::make_unique<Board>(code_.names);
   {
     Session session(host, std::move(files), std::move(trace), code_, board_.get());
-    if (board_ != nullptr) server.emplace(setup, *board_);
+    if (board_ != nullptr) server_.emplace(setup, *board_);
+    add_member(setup.proc_pid);
     open_to_children(host);
     session.run(founder);
   }
 
+  sign_off(setup.proc_pid);
   std::unique_lock lock(mutex_);
   for (bool is_needed = true; is_needed;) {
-    changed_.wait(lock, [this] { return children_ == 0; });
+    changed_.wait(lock, [this] { return members_.empty(); });
     const uint64_t arrivals = arrivals_;
     lock.unlock();
-    if (socket_ && parent != 0 && !server) has_died(parent, parents_life.get(), kLingerMs);
+    if (socket_ && parent != 0 && !server_) has_died(parent, parents_life.get(), kLingerMs);
     lock.lock();
     is_needed = arrivals_ != arrivals;
   }
   // The lock keeps any more from joining. The other threads cannot be joined, and nothing is left to save.
-  if (server) server->end();
+  if (server_) server_->end();
   _exit(0);
 }
 
 // A shortage ends the whole collector, so under a limit on address space each process keeps to its own.
 void Family::open_to_children(const Host& founder) {
-  id_ = founder.setup().family;
-  if (id_.name == 0 || founder.is_emulated() || own_limit(RLIMIT_AS) != RLIM_INFINITY) return;
+  founders_ = &founder.setup();
+  if (founders_->family.name == 0 || founder.is_emulated() || own_limit(RLIMIT_AS) != RLIM_INFINITY) return;
   base::Descriptor listener(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
   sockaddr_un address{};
-  const socklen_t size = wire::family_address(id_, geteuid(), address);
+  const socklen_t size = wire::family_address(founders_->family, geteuid(), address);
   standing_ = standing_of(founder);
   if (standing_.empty() || bind(listener.get(), reinterpret_cast<sockaddr*>(&address), size) != 0 ||
       listen(listener.get(), SOMAXCONN) != 0) {
     return;
   }
   socket_ = std::move(listener);
-  std::thread([this] { accept_children(); }).detach();
+  if (!start_small_thread([this] { accept_children(); })) socket_ = {};
 }
 
 void Family::accept_children() {
+  // Each child holds a copy until its session has its threads.
+  const std::shared_ptr<void> starting = std::make_shared<char>();
   for (;;) {
     base::Descriptor connection(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
     if (!connection) std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -121,48 +132,68 @@ void Family::accept_children() {
     // Those who are here already need descriptors for their threads and libraries.
     if (getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
         (peer.uid != geteuid() && board_ == nullptr) ||
-        static_cast<rlim_t>(connection.get()) > own_limit(RLIMIT_NOFILE) / 2) {
+        static_cast<rlim_t>(connection.get()) > own_limit(RLIMIT_NOFILE) / 2 ||
+        !has_data_for_sessions(static_cast<size_t>(starting.use_count()))) {
       continue;
     }
     try {
-      std::thread(&Family::serve_child, this, std::move(connection), peer.pid).detach();
+      std::thread(&Family::serve_child, this, std::move(connection), peer.pid, starting).detach();
     } catch (const std::system_error&) {
       log("no thread for a child");
     }
   }
 }
 
-// The collector acts for a child with its own rights, so the child must have had the same. A program that
-// listens has given its rights to the collector as it was loaded, and wants all of its children served.
+// A child shares much more than files with a collector that does not listen, and so must stand as the founder did. One
+// that listens takes every child whose rights it can take on. It looks into /proc with its own, so the id must be true.
 bool Family::may_join(const Host& child, pid_t pid) const {
-  return child.setup().family == id_ && child.setup().pid == static_cast<uint32_t>(pid) &&
-         (board_ != nullptr || standing_of(child) == standing_);
+  const wire::Setup& setup = child.setup();
+  if (setup.family != founders_->family || setup.pid != static_cast<uint32_t>(pid) ||
+      (founders_->proc_pid == founders_->pid && setup.proc_pid != setup.pid) ||
+      (setup.run_folder[0] != '\0' && std::strcmp(setup.run_folder, founders_->run_folder) != 0)) {
+    return false;
+  }
+  const std::string standing = standing_of(child);
+  const std::optional<Rights> rights =
+      Rights::parse(base::read_whole(child.proc_path("status")).value_or(""));
+  const bool has_followed = own_rights() != first_rights_;
+  return !standing.empty() && (board_ != nullptr || standing == standing_) &&
+         (!has_followed || (rights && own_rights().covers(*rights)));
 }
 
-bool Family::enrol(wire::Header& header) {
+bool Family::enrol(const Host& child) {
   const std::scoped_lock lock(mutex_);
   uint32_t undecided = 0;
-  if (children_ == kMostChildren || !header.collector_pid.compare_exchange_strong(undecided, getpid()))
+  if (members_.size() > kMostChildren ||
+      !child.header().collector_pid.compare_exchange_strong(undecided, getpid()))
     return false;
-  ++children_;
+  add_member(child.setup().proc_pid);
   ++arrivals_;
   return true;
 }
 
-void Family::sign_off() {
+void Family::add_member(uint32_t proc_pid) {
+  if (server_ && members_.empty()) server_->add_heir(proc_pid);
+  members_.push_back(proc_pid);
+}
+
+void Family::sign_off(uint32_t proc_pid) {
   const std::scoped_lock lock(mutex_);
-  --children_;
+  const bool was_oldest = members_.front() == proc_pid;
+  members_.erase(std::ranges::find(members_, proc_pid));
+  if (server_ && was_oldest && !members_.empty()) server_->add_heir(members_.front());
   changed_.notify_all();
 }
 
-void Family::serve_child(base::Descriptor connection, pid_t pid) {
+void Family::serve_child(base::Descriptor connection, pid_t pid, std::shared_ptr<void> starting) {
   Descriptors given = receive_descriptors(connection.get());
   const std::shared_ptr<Link> link = Link::open(std::exchange(given[wire::kJoinMemory], {}).get());
   if (link == nullptr || link->flaw() != nullptr) return;
   Host host(link->memory());
-  if (!may_join(host, pid) || !enrol(link->header())) return;
+  if (!may_join(host, pid) || !enrol(host)) return;
   const LifeSign life(link->header());
   base::Descriptor& errors = given[wire::kJoinStderr];
+  if (!errors) errors = open_run_messages(host.setup());
   if (!errors) errors = base::Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   speak_to(errors.get());
   try {
@@ -171,13 +202,14 @@ void Family::serve_child(base::Descriptor connection, pid_t pid) {
                     std::move(given[wire::kJoinTrace]), code_, board_.get());
     // This lets the child go on, now that its map has been read. One that has ended has none.
     connection = base::Descriptor();
+    starting = nullptr;
     session.run(*link);
   } catch (const std::system_error&) {
     say("nothing is recorded, as the collector cannot serve this process: " +
-        std::string(base::shortage_behind(EAGAIN, false)));
+        std::string(name_shortage(EAGAIN)));
     link->header().refused.store(wire::kRefused);
   }
-  sign_off();
+  sign_off(host.setup().proc_pid);
 }
 
 }  // namespace nexus::collector

@@ -4,12 +4,16 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "collector/known_code.h"
 #include "collector/listen/board.h"
+#include "collector/listen/server.h"
+#include "collector/rights.h"
 #include "collector/session/link.h"
 #include "collector/unwind/address_space.h"
 
@@ -23,20 +27,23 @@ class Family {
  private:
   void open_to_children(const Host& founder);
   void accept_children();
-  void serve_child(base::Descriptor connection, pid_t pid);
+  void serve_child(base::Descriptor connection, pid_t pid, std::shared_ptr<void> starting);
   [[nodiscard]] bool may_join(const Host& child, pid_t pid) const;
-  bool enrol(wire::Header& header);
-  void sign_off();
+  bool enrol(const Host& child);
+  void add_member(uint32_t proc_pid);
+  void sign_off(uint32_t proc_pid);
 
   KnownCode code_;
   std::unique_ptr<Board> board_;  // with `listen`
-  wire::FamilyId id_{};
+  std::optional<Server> server_;
+  const wire::Setup* founders_ = nullptr;
   std::string standing_;
+  Rights first_rights_ = own_rights();
   base::Descriptor socket_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  size_t children_ = 0;  // that are being served
+  std::list<uint32_t> members_;  // that are being served, by their ids in /proc; the oldest first
   uint64_t arrivals_ = 0;
 };
 

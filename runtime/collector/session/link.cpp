@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <thread>
+
+#include "collector/threads.h"
 
 namespace nexus::collector {
 
@@ -38,18 +39,28 @@ const char* Link::flaw() const {
 void Link::watch(pid_t pid) {
   pid_ = pid;
   process_ = open_process(pid);
-  std::thread([self = shared_from_this()] {
+  if (!are_threads_plentiful()) return;
+  start_small_thread([self = shared_from_this()] {
     while (flock(self->file_.get(), LOCK_SH) != 0 && errno == EINTR) {
     }
-    self->is_unlocked_ = true;
+    self->broken_ns_ = base::read_clock(CLOCK_REALTIME);
     self->header().doorbell.fetch_add(1);
     base::futex_wake(self->header().doorbell);
-  }).detach();
+  });
 }
 
 // A process that shares the program's memory, or one that it forked while the mapping was being made, keeps the lock
 // alive.
-bool Link::is_broken() const { return is_unlocked_ || has_died(pid_, process_.get(), 0); }
+bool Link::is_broken() {
+  const uint64_t now_ns = base::read_clock(CLOCK_REALTIME);
+  if (broken_ns_ != 0) return true;
+  if (has_died(pid_, process_.get(), 0) || flock(file_.get(), LOCK_SH | LOCK_NB) == 0) {
+    broken_ns_ = now_ns;
+    return true;
+  }
+  intact_ns_ = now_ns;
+  return false;
+}
 
 LifeSign::LifeSign(wire::Header& header) {
   entry_.next = &head_.list;

@@ -26,16 +26,20 @@ class Link : public std::enable_shared_from_this<Link> {
   [[nodiscard]] std::span<std::byte> memory() const { return memory_; }
   [[nodiscard]] wire::Header& header() const { return *reinterpret_cast<wire::Header*>(memory_.data()); }
 
-  // From now on, the doorbell rings when the process execs or dies.
+  // From now on, the doorbell rings when the process execs or dies, unless threads are scarce.
   void watch(pid_t pid);
-  [[nodiscard]] bool is_broken() const;
+  bool is_broken();
+  // When it was last found intact, and first found broken, by CLOCK_REALTIME.
+  [[nodiscard]] uint64_t intact_ns() const { return intact_ns_; }
+  [[nodiscard]] uint64_t broken_ns() const { return broken_ns_; }
 
  private:
   base::Descriptor file_;
   std::span<std::byte> memory_;
   pid_t pid_ = 0;
   base::Descriptor process_;
-  std::atomic<bool> is_unlocked_ = false;
+  uint64_t intact_ns_ = 0;
+  std::atomic<uint64_t> broken_ns_ = 0;
 };
 
 // While one exists, the kernel tells the probe of the calling thread's death through Header::collector_life. That needs no

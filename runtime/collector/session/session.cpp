@@ -30,7 +30,7 @@ base::Descriptor hold_run_folder(const wire::Setup& setup) {
 void mark_window_ended(const wire::Setup& setup) {
   if (setup.run_folder[0] == '\0') return;
   const std::string path = std::string(setup.run_folder) + "/" + wire::kWindowEndedFile;
-  const base::Descriptor marker(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const base::Descriptor marker(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
 }
 
 }  // namespace
@@ -47,13 +47,14 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
       blocked_(host, addresses_, code.facts, controller_),
       paced_(host, status_),
       pipeline_(host, status_, {&clocks_, &rings_, &blocked_, &paced_}, base::now_ns()),
-      traces_(host, std::move(trace)),
-      files_(host.setup(), addresses_.main_binary(), code.names),
+      outputs_(host),
+      traces_(host, outputs_, std::move(trace)),
+      files_(host.setup(), outputs_, addresses_.main_binary(), code.names),
       last_write_ns_(base::now_ns()) {
   if (board != nullptr) pipeline_.set_tap(windows_.emplace(host, *board, status_, traces_, addresses_));
 }
 
-void Session::run(const Link& link) {
+void Session::run(Link& link) {
   std::atomic<uint32_t>& doorbell = host_.header().doorbell;
   for (;;) {
     const uint32_t rings = doorbell.load();
@@ -69,7 +70,9 @@ void Session::run(const Link& link) {
   }
   stop_sampling();
   host_.stop_clock();
+  outputs_.note_gone(link.intact_ns(), link.broken_ns());
   if (!has_given_up_) write_last();
+  outputs_.close();
   files_.await_debug_files(host_.setup().run_folder[0] != '\0');
 }
 
@@ -81,6 +84,7 @@ uint64_t Session::turn() {
   const uint32_t finish = header.finish.asked.load();
   host_.read_new_blocks();
   if (!host_.is_intact()) return 0;
+  outputs_.look();
 
   const uint64_t now = base::now_ns();
   const bool is_awaited = std::exchange(catch_up_ticket_, catch_up) != catch_up;
@@ -92,6 +96,7 @@ uint64_t Session::turn() {
   const bool is_asked = flush != flush_ticket_ || finish != finish_ticket_;
   pipeline_.take_in({now, controller_.is_sampling(), (can_write && is_asked) || plan.has_edge});
   const bool traces_flow = traces_.drain([this] { show_progress(); });
+  outputs_.follow();
   if (!host_.is_intact()) return 0;
   if (windows_ && plan.has_edge) windows_->make_edges();
   if (finish == 0) watch_if_wanted();
@@ -135,6 +140,7 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
                     if (window_ends) mark_window_ended(host_.setup());
                     if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
                     if (flushes) answer(header.flush, flush_ticket);
+                    if (finishes) outputs_.note_exit();
                     if (finishes) answer(header.finish, finish_ticket);
                     // A request may have come meanwhile.
                     host_.ring_doorbell();
@@ -144,6 +150,7 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
 
 void Session::write_last() {
   pipeline_.take_in({base::now_ns(), false, true});
+  outputs_.look();
   traces_.drain();
   if (windows_) windows_->close_all();
   traces_.end(false);
@@ -169,6 +176,8 @@ void Session::give_up() {
     say("the program has overwritten Nexus's memory; the files keep what was recorded until then");
     write_last();
   }
+  outputs_.look();
+  outputs_.follow();
   host_.header().refused.store(wire::kRefused);
 }
 

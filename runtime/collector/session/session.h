@@ -25,7 +25,7 @@ class Session {
   Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code, Board* board);
 
   // Returns once the link is broken and every file is complete.
-  void run(const Link& link);
+  void run(Link& link);
 
  private:
   // Returns how long to sleep.
@@ -49,6 +49,7 @@ class Session {
   BlockedThreads blocked_;
   PacedThreads paced_;
   Pipeline pipeline_;
+  OutputFiles outputs_;
   TraceDrain traces_;
   FileSink files_;
   std::optional<Windows> windows_;

@@ -14,6 +14,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "collector/log.h"
+#include "collector/threads.h"
 
 namespace nexus::collector {
 namespace {
@@ -24,26 +26,31 @@ constexpr size_t kThreadStackSize = size_t{4} << 20;
 wire::Header* shared_header = nullptr;
 std::terminate_handler default_terminate = nullptr;
 
+bool is_limited(int resource) {
+  rlimit limit{};
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+// Only memory that can be written to counts as data.
+bool has_room_for_stack(int protection) {
+  constexpr size_t kSize = kThreadStackSize + 65536;
+  void* stack = mmap(nullptr, kSize, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return stack != MAP_FAILED && munmap(stack, kSize) == 0;
+}
+
 // There may be no memory left, so this allocates none.
 [[noreturn]] void end_for_lack(int error) {
   static std::atomic<bool> is_ending = false;
   while (is_ending.exchange(true)) pause();
-  rlimit space{};
-  getrlimit(RLIMIT_AS, &space);
   const bool has_started = shared_header->catch_up.done.load() != 0;
   base::Message line;
   line << "nexus: "
        << (has_started ? "the files stay as last written, as the collector cannot go on: "
                        : "nothing is recorded, as the collector cannot be started: ")
-       << base::shortage_behind(error, space.rlim_cur != RLIM_INFINITY) << '\n';
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.c_str(), line.view().size());
+       << name_shortage(error) << '\n';
+  [[maybe_unused]] const ssize_t written = write(programs_stderr(), line.c_str(), line.view().size());
   shared_header->refused.store(wire::kRefused);
   _exit(2);
-}
-
-// A thread that cannot have its stack fails with the same error as one too many.
-bool has_room_for_stack() {
-  return mmap(nullptr, kThreadStackSize + 65536, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
 }
 
 void on_terminate() {
@@ -52,7 +59,7 @@ void on_terminate() {
   } catch (const std::bad_alloc&) {
     end_for_lack(ENOMEM);
   } catch (const std::system_error& error) {
-    if (error.code().value() == EAGAIN) end_for_lack(has_room_for_stack() ? EAGAIN : ENOMEM);
+    if (error.code().value() == EAGAIN) end_for_lack(EAGAIN);
     default_terminate();
   } catch (...) {
     default_terminate();
@@ -61,6 +68,22 @@ void on_terminate() {
 }
 
 }  // namespace
+
+// A thread that cannot have its stack fails with the same error as one too many.
+std::string_view name_shortage(int error) {
+  if (error == EAGAIN && !has_room_for_stack(PROT_READ | PROT_WRITE)) error = ENOMEM;
+  const bool lacks_data = is_limited(RLIMIT_DATA) && has_room_for_stack(PROT_NONE);
+  return base::shortage_behind(error, is_limited(RLIMIT_AS) && !lacks_data, lacks_data);
+}
+
+// Half of the limit is left for the sessions to grow in.
+bool has_data_for_sessions(size_t count) {
+  constexpr size_t kNewSession = 3 * kThreadStackSize;
+  rlimit data{};
+  getrlimit(RLIMIT_DATA, &data);
+  return data.rlim_cur == RLIM_INFINITY ||
+         (own_status("VmData") << 10) + (count * kNewSession) < data.rlim_cur / 2;
+}
 
 void make_the_most_of_limits() {
   rlimit files{};

@@ -5,10 +5,14 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <system_error>
+
 #include "base/streams.h"
 #include "collector/log.h"
 #include "collector/sinks/summary.h"
+#include "collector/threads.h"
 #include "report/write_file.h"
+#include "wire/run_messages.h"
 
 namespace nexus::collector {
 namespace {
@@ -16,43 +20,26 @@ namespace {
 // By CPU time. A shorter one frees too little to be worth giving back.
 constexpr uint64_t kLargeWrite = 4 * base::kMillisecond;
 
-struct stat status_of(const std::string& path) {
-  struct stat status{};
-  stat(path.c_str(), &status);
-  return status;
-}
-
-bool is_same_file(const struct stat& a, const struct stat& b) {
-  return a.st_ino == b.st_ino && a.st_mtim.tv_sec == b.st_mtim.tv_sec &&
-         a.st_mtim.tv_nsec == b.st_mtim.tv_nsec;
-}
-
-absl::Status write_profile(const profile::Profile& profile, const std::string& path, bool includes_source) {
-  // But for stderr, the numbers here are not the program's.
-  const std::optional<int> named = base::descriptor_named_by(path);
-  if (named.value_or(STDERR_FILENO) == STDERR_FILENO) {
-    const bool is_elsewhere = named && programs_stderr() != STDERR_FILENO;
-    return report::write_file(profile, is_elsewhere ? base::path_of_descriptor(programs_stderr()) : path, {},
-                              {.is_included = includes_source});
-  }
-  return absl::InvalidArgumentError(path +
-                                    ": cannot write: a profile is replaced as it grows, which needs a "
-                                    "file's name and not a descriptor");
-}
-
 }  // namespace
 
-FileSink::FileSink(const wire::Setup& setup, const Binary* main_binary, Symbolizer& symbolizer)
+FileSink::FileSink(const wire::Setup& setup, OutputFiles& outputs, const Binary* main_binary,
+                   Symbolizer& symbolizer)
     : main_binary_(main_binary),
       includes_source_(setup.source != 0),
-      claims_(setup.pid, setup.forked != 0),
+      is_under_run_(setup.run_folder[0] != '\0'),
+      outputs_(outputs),
       symbolizer_(symbolizer),
-      perf_map_(PerfMap::of_process(setup.pid)),
-      thread_([this, errors = programs_stderr()] {
-        speak_to(errors);
-        run();
-      }) {
-  pthread_getcpuclockid(thread_.native_handle(), &cpu_clock_);
+      perf_map_(PerfMap::of_process(setup.pid)) {
+  if (!are_threads_plentiful()) return;
+  try {
+    thread_ = std::thread([this, errors = programs_stderr()] {
+      speak_to(errors);
+      run();
+    });
+    pthread_getcpuclockid(thread_.native_handle(), &cpu_clock_);
+  } catch (const std::system_error&) {
+    log("no thread for the files");
+  }
 }
 
 FileSink::~FileSink() {
@@ -62,10 +49,11 @@ FileSink::~FileSink() {
     stops_ = true;
   }
   changed_.notify_all();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 void FileSink::deliver(Delivery delivery) {
+  if (!thread_.joinable()) return serve(std::move(delivery));
   const std::scoped_lock lock(mutex_);
   delivery_ = std::move(delivery);
   busy_ = true;
@@ -85,24 +73,28 @@ void FileSink::run() {
     Delivery delivery = std::move(*delivery_);
     delivery_.reset();
     lock.unlock();
-    const uint64_t start_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
-    is_naming_ = true;
-    for (const AnnotatedCode& code : delivery.new_code) {
-      const std::scoped_lock names(symbolizer_);
-      symbolizer_.suggest(code.frame, code.symbol);
-    }
-    is_naming_ = false;
-    const bool all_written = write(delivery);
-    lock.lock();
-    busy_ = false;
-    if (delivery.on_done) delivery.on_done(all_written);
-    changed_.notify_all();
-    lock.unlock();
-    // A write needs several times the memory of the profile, which the allocator would keep.
-    delivery = {};
-    if (base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns > kLargeWrite) malloc_trim(0);
+    serve(std::move(delivery));
     lock.lock();
   }
+}
+
+void FileSink::serve(Delivery delivery) {
+  const uint64_t start_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
+  is_naming_ = true;
+  for (const AnnotatedCode& code : delivery.new_code) {
+    const std::scoped_lock names(symbolizer_);
+    symbolizer_.suggest(code.frame, code.symbol);
+  }
+  is_naming_ = false;
+  const bool all_written = write(delivery);
+  std::unique_lock lock(mutex_);
+  busy_ = false;
+  if (delivery.on_done) delivery.on_done(all_written);
+  changed_.notify_all();
+  lock.unlock();
+  // A write needs several times the memory of the profile, which the allocator would keep.
+  delivery = {};
+  if (base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns > kLargeWrite) malloc_trim(0);
 }
 
 bool FileSink::write(Delivery& delivery) {
@@ -110,22 +102,14 @@ bool FileSink::write(Delivery& delivery) {
   uint64_t cost_ns = 0;
   const size_t earlier_lookups = symbolizer_.lookups();
   for (Delta& delta : delivery.deltas) {
-    auto entry = files_.find(delta.output);
-    if (entry == files_.end()) {
-      const std::string path =
-          delta.spec.is_internal ? delta.spec.pattern : claims_.claim(delta.spec.pattern);
-      entry = files_.try_emplace(delta.output, path, main_binary_, symbolizer_, perf_map_).first;
-    }
-    File& file = entry->second;
-    // After a normal exit the user may already have moved the file, or the next run have written its own.
-    if (file.released && !is_same_file(*file.released, status_of(file.path))) continue;
+    File& file = file_of(delta);
+    if (is_taken_away(file)) continue;
     if (delta.changed) apply(file, delta);
     if (delta.changed || !file.is_current) {
       const uint64_t start_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
-      const absl::Status status = write_profile(file.builder.profile(), file.path, includes_source_);
+      const absl::Status status = store(file);
       cost_ns += base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns;
       file.is_current = status.ok();
-      if (file.released) file.released = status_of(file.path);
       if (!status.ok() && !std::exchange(file.has_warned, true)) say(std::string(status.message()));
       log(absl::StrCat("wrote ", file.path, "; looked up ", symbolizer_.lookups() - earlier_lookups,
                        " new addresses"));
@@ -134,12 +118,46 @@ bool FileSink::write(Delivery& delivery) {
     if (delivery.summarises && file.is_current && !delta.spec.is_internal) {
       say(summarise(file.path, file.builder.profile(), delta.remarks));
     } else if (delivery.summarises && delivery.deltas.size() == 1 && delta.spec.is_internal) {
-      for (const std::string& note : notes_on(file.builder.profile(), delta.remarks)) say(note);
+      const profile::Profile& part = file.builder.profile();
+      for (const std::string& note : notes_on(part, delta.remarks))
+        say(absl::StrCat(std::string(wire::kNoteOnPart), profile::total_of(part, part.default_type), " ",
+                         note));
     }
   }
-  if (delivery.is_last) release_files();
+  for (auto& [output, file] : files_) file.is_released |= delivery.is_last;
   last_cost_ns_ = cost_ns;
   return all_written;
+}
+
+FileSink::File& FileSink::file_of(const Delta& delta) {
+  if (const auto known = files_.find(delta.output); known != files_.end()) return known->second;
+  const std::string& pattern = delta.spec.pattern;
+  OutputFiles::File* output =
+      base::descriptor_named_by(pattern) ? nullptr : &outputs_.file_for(pattern, delta.spec.is_internal);
+  const std::string& path = output != nullptr ? output->path() : pattern;
+  return files_.try_emplace(delta.output, output, path, main_binary_, symbolizer_, perf_map_).first->second;
+}
+
+absl::Status FileSink::store(File& file) {
+  const auto render = [&](bool may_quote) {
+    return report::content_for(file.builder.profile(), file.path, {},
+                               {.is_included = includes_source_ && may_quote});
+  };
+  if (file.output != nullptr) return outputs_.replace(*file.output, render);
+  // But for stderr, the numbers here are not the program's.
+  if (base::descriptor_named_by(file.path) != STDERR_FILENO || is_under_run_) {
+    return absl::InvalidArgumentError(
+        file.path +
+        ": cannot write: a profile is replaced as it grows, which needs a file's name and not a descriptor");
+  }
+  const absl::StatusOr<base::Content> content = render(false);
+  const int error = content.ok() ? base::write_all(programs_stderr(), content->bytes) : 0;
+  return error == 0 ? content.status() : absl::UnavailableError(base::cannot_write(file.path, error));
+}
+
+// After a normal exit the user may already have moved the file, or the next run have written its own.
+bool FileSink::is_taken_away(const File& file) const {
+  return file.is_released && file.output != nullptr && !outputs_.is_as_written(*file.output);
 }
 
 void FileSink::apply(File& file, Delta& delta) {
@@ -160,21 +178,11 @@ void FileSink::await_debug_files(bool is_awaited) {
     server.wait_until(deadline);
     has_news = false;
     for (auto& [output, file] : files_) {
-      if (!file.released || !is_same_file(*file.released, status_of(file.path)) ||
-          !file.builder.update_names())
-        continue;
+      if (!file.is_released || is_taken_away(file) || !file.builder.update_names()) continue;
       has_news = true;
-      if (write_profile(file.builder.profile(), file.path, includes_source_).ok())
-        file.released = status_of(file.path);
+      if (store(file).ok()) outputs_.close();
     }
   }
-}
-
-void FileSink::release_files() {
-  for (auto& [output, file] : files_) {
-    if (!file.released) file.released = status_of(file.path);
-  }
-  claims_.release_all();
 }
 
 }  // namespace nexus::collector

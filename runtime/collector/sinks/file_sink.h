@@ -1,7 +1,6 @@
-// The thread that names addresses and writes profiles, so that the rings are drained meanwhile.
+// The thread that names addresses and writes profiles, so that the rings are drained meanwhile. Where threads are
+// scarce, the caller does its work.
 #pragma once
-
-#include <sys/stat.h>
 
 #include <atomic>
 #include <condition_variable>
@@ -12,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include "collector/sinks/file_claim.h"
+#include "collector/sinks/output_files.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/sink.h"
 
@@ -20,7 +19,7 @@ namespace nexus::collector {
 
 class FileSink : public Sink {
  public:
-  FileSink(const wire::Setup& setup, const Binary* main_binary, Symbolizer& symbolizer);
+  FileSink(const wire::Setup& setup, OutputFiles& outputs, const Binary* main_binary, Symbolizer& symbolizer);
   ~FileSink() override;
 
   [[nodiscard]] bool is_busy() const override { return busy_; }
@@ -39,23 +38,29 @@ class FileSink : public Sink {
 
  private:
   struct File {
-    File(std::string claimed, const Binary* main_binary, Symbolizer& symbolizer, PerfMap& perf_map)
-        : path(std::move(claimed)), builder(main_binary, symbolizer, perf_map) {}
+    File(OutputFiles::File* file, std::string name, const Binary* main_binary, Symbolizer& symbolizer,
+         PerfMap& perf_map)
+        : output(file), path(std::move(name)), builder(main_binary, symbolizer, perf_map) {}
 
+    OutputFiles::File* output;  // null if the path stands for a descriptor
     std::string path;
     ProfileBuilder builder;
     bool is_current = false;
     bool has_warned = false;
-    std::optional<struct stat> released;  // as it was when others were allowed to have it
+    bool is_released = false;  // the program's user may take it for complete
   };
   void run();
+  void serve(Delivery delivery);
   bool write(Delivery& delivery);
   void apply(File& file, Delta& delta);
-  void release_files();
+  File& file_of(const Delta& delta);
+  absl::Status store(File& file);
+  [[nodiscard]] bool is_taken_away(const File& file) const;
 
   const Binary* main_binary_;
   bool includes_source_;
-  FileClaims claims_;
+  bool is_under_run_;
+  OutputFiles& outputs_;
   Symbolizer& symbolizer_;
   PerfMap perf_map_;
   std::map<size_t, File> files_;

@@ -1,12 +1,11 @@
 #include "collector/sinks/trace_drain.h"
 
 #include <absl/strings/str_cat.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "base/streams.h"
+#include "collector/file_pattern.h"
 #include "collector/log.h"
 #include "options/trace_format.h"
 #include "wire/trace_event.h"
@@ -26,11 +25,8 @@ TraceTracks::Mode mode_in_file(const Function& function) {
 
 }  // namespace
 
-TraceDrain::TraceDrain(Host& host, base::Descriptor stream)
-    : host_(host),
-      stream_(std::move(stream)),
-      claims_(host.setup().pid, host.setup().forked != 0),
-      file_(host, mode_in_file) {}
+TraceDrain::TraceDrain(Host& host, OutputFiles& outputs, base::Descriptor stream)
+    : host_(host), stream_(std::move(stream)), outputs_(outputs), file_(host, mode_in_file) {}
 
 void TraceDrain::attach(TraceTracks& tracks) {
   tracks.take_threads_from(file_);
@@ -38,13 +34,12 @@ void TraceDrain::attach(TraceTracks& tracks) {
 }
 
 void TraceDrain::open_file() {
-  path_ = claims_.claim(host_.setup().trace_file);
+  path_ = expand_pattern(host_.setup().trace_file, host_.setup().pid);
   const std::optional<int> named = base::descriptor_named_by(path_);
   // A copy shares the program's position in the file. What the program has opened since is opened anew.
-  base::Descriptor file(!named ? base::open_for_writing(path_, O_CREAT | O_TRUNC)
-                        : stream_
-                            ? stream_.release()
-                            : base::open_for_writing(host_.proc_path(absl::StrCat("fd/", *named)), O_APPEND));
+  base::Descriptor file(!named    ? outputs_.open_trace(path_)
+                        : stream_ ? stream_.release()
+                                  : outputs_.reopen(*named));
   if (!file) {
     succeeds(absl::InternalError(base::cannot_write(path_, errno)));
     return;
@@ -117,7 +112,6 @@ void TraceDrain::end(bool summarises) {
   if (!file_.has_writer()) return;
   file_.cut_open_calls();
   const bool is_written = flush();
-  claims_.release_all();
   if (!summarises || !is_written) return;
   uint64_t dropped = 0;
   for (const Ring& ring : host_.trace_rings) dropped += ring.shared->lost.load();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "collector/host.h"
-#include "collector/sinks/file_claim.h"
+#include "collector/sinks/output_files.h"
 #include "collector/sinks/trace_tracks.h"
 
 namespace nexus::collector {
@@ -16,7 +16,7 @@ namespace nexus::collector {
 class TraceDrain {
  public:
   // `stream` is a copy of the program's descriptor, if trace_file names one that was open at the start.
-  explicit TraceDrain(Host& host, base::Descriptor stream = {});
+  TraceDrain(Host& host, OutputFiles& outputs, base::Descriptor stream = {});
 
   // Takes what is in the rings now. Returns whether more is likely to be there at once.
   bool drain(absl::FunctionRef<void()> show_progress = [] {});
@@ -39,7 +39,7 @@ class TraceDrain {
 
   Host& host_;
   base::Descriptor stream_;
-  FileClaims claims_;
+  OutputFiles& outputs_;
   std::string path_;
   bool has_failed_ = false;
   size_t known_functions_ = 0;

@@ -32,7 +32,7 @@ base::Descriptor copy_of_vdso(size_t size) {
 
 // Each module keeps a descriptor, and the profiles must still be written.
 bool has_descriptors_to_spare() {
-  constexpr rlim_t kSpare = 5;
+  constexpr rlim_t kSpare = 7;
   rlimit limit{};
   const base::Descriptor lowest_free(dup(STDERR_FILENO));
   return lowest_free &&

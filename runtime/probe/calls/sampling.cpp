@@ -73,6 +73,9 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
     if (!start_session()) return nullptr;
     // The handler must be in place before the collector hears of anything to sample.
     collector_must_catch_up = widen_sampling(process(), function);
+    // The collector must hear of a file before root is given up, or it could not begin it.
+    collector_must_catch_up |= function.published_in != program.generation && function.waits_for_file &&
+                               function.info.first_of_file == function.index && sys::call(SYS_geteuid) == 0;
     if (!publish_function(function, wire::BlockKind::ProfiledFunction)) return nullptr;
     if (function.info.timed != 0) {
       uint64_t* spill = allocate_spill(spill_offset);

@@ -1,17 +1,24 @@
 #include "probe/core/messages.h"
 
+#include <fcntl.h>
 #include <poll.h>
 
+#include <cstdlib>
+
+#include "base/text.h"
 #include "probe/core/process.h"
 #include "probe/core/system.h"
+#include "wire/run_messages.h"
 
 namespace nexus::probe {
 namespace {
 
 constexpr int kStderr = 2;
 
-bool becomes_writable() {
-  pollfd descriptor{kStderr, POLLOUT, 0};
+constinit base::Text<wire::kPathSize> messages_path;
+
+bool becomes_writable(int file) {
+  pollfd descriptor{file, POLLOUT, 0};
   timespec patience = sys::to_timespec(5 * sys::kSecond);
   return sys::call(SYS_ppoll, &descriptor, 1, &patience) != 0;
 }
@@ -34,13 +41,11 @@ void dump(const wire::Guard& guard, std::string_view side, std::string_view what
   say({"the guard zone ", side, what, " is damaged:", {hex, sizeof hex}});
 }
 
-}  // namespace
-
-void write_stderr(std::span<iovec> pieces) {
+void write_pieces(int file, std::span<iovec> pieces) {
   const sys::BlockedSignals blocked(sys::signal_bit(SIGPIPE) | sys::signal_bit(SIGXFSZ));
   while (!pieces.empty()) {
-    const long result = sys::call(SYS_writev, kStderr, pieces.data(), pieces.size());
-    if (result == -EINTR || (result == -EAGAIN && becomes_writable())) continue;
+    const long result = sys::call(SYS_writev, file, pieces.data(), pieces.size());
+    if (result == -EINTR || (result == -EAGAIN && becomes_writable(file))) continue;
     if (result == -EPIPE) discard_signal(SIGPIPE);
     if (result == -EFBIG) discard_signal(SIGXFSZ);
     if (result <= 0) return;
@@ -53,6 +58,17 @@ void write_stderr(std::span<iovec> pieces) {
   }
 }
 
+}  // namespace
+
+void note_run() {
+  if (const char* folder = secure_getenv(wire::kRunFolderVariable))
+    messages_path << folder << '/' << wire::kMessagesFile;
+}
+
+const char* run_messages() { return messages_path.view().empty() ? nullptr : messages_path.c_str(); }
+
+void write_stderr(std::span<iovec> pieces) { write_pieces(kStderr, pieces); }
+
 void say(std::initializer_list<std::string_view> pieces) {
   iovec line[16];
   size_t count = 0;
@@ -64,7 +80,11 @@ void say(std::initializer_list<std::string_view> pieces) {
     if (count < 15) add(piece);
   }
   add("\n");
-  write_stderr({line, count});
+  if (run_messages() == nullptr) return write_stderr({line, count});
+  const long fifo = sys::call(SYS_openat, AT_FDCWD, run_messages(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+  if (fifo < 0) return;
+  write_pieces(static_cast<int>(fifo), {line, count});
+  sys::call(SYS_close, fifo);
 }
 
 bool is_first(Warning warning) {

@@ -15,7 +15,12 @@ namespace nexus::probe {
 // Writes all pieces, with one system call if it can. A closed pipe raises no signal.
 void write_stderr(std::span<iovec> pieces);
 
-// One line that starts with "nexus: ". At most 14 pieces.
+// Learns whether the program is under `nexus run`, before it can change its environment.
+void note_run();
+// The FIFO of wire/run_messages.h, or null outside `nexus run`.
+const char* run_messages();
+
+// One line that starts with "nexus: ", on stderr or through `nexus run`. At most 14 pieces.
 void say(std::initializer_list<std::string_view> pieces);
 
 enum class Warning : uint8_t {

@@ -15,7 +15,8 @@ namespace {
 
 std::string_view shortage() {
   const bool is_file_size = sys::limit_of(RLIMIT_FSIZE) < process().memory.file_size() + program.page_size;
-  return base::shortage_behind(is_file_size ? EFBIG : ENOMEM, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY);
+  return base::shortage_behind(is_file_size ? EFBIG : ENOMEM, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY,
+                               sys::limit_of(RLIMIT_DATA) != RLIM_INFINITY);
 }
 
 // Returns the memory at a new offset, or null with a warning.

@@ -69,7 +69,16 @@ void read_options() {
   setup.source = static_cast<uint8_t>(settings.source);
   setup.log = static_cast<uint8_t>(settings.debug.log);
   program.guards = settings.debug.guards;
+  setup.serves_all_users = static_cast<uint8_t>(settings.listen_users == options::Users::All);
   note_address(setup.listen);
+}
+
+void note_run_start() {
+  rusage children{};
+  sys::call(SYS_getrusage, RUSAGE_CHILDREN, &children);
+  program.setup.follows_commands = static_cast<uint8_t>(children.ru_minflt != 0 || children.ru_nvcsw != 0);
+  const uint64_t used_ns = program.setup.follows_commands != 0 ? 0 : sys::read_clock(CLOCK_THREAD_CPUTIME_ID);
+  program.setup.run_start_ns = sys::read_clock(CLOCK_REALTIME) - used_ns;
 }
 
 uint64_t find_fiber_root() {
@@ -157,6 +166,8 @@ const options::Settings& process_settings() { return settings; }
 void note_loading() {
   if (program.loaded_by_pid != 0) return;
   program.loaded_by_pid = sys::process_id();
+  note_run_start();
+  note_run();
   sys::call(SYS_sched_getaffinity, program.loaded_by_pid, sizeof program.first_cpus, &program.first_cpus);
   program.page_size = getauxval(AT_PAGESZ);
   sys::call(SYS_getrandom, &program.setup.family, sizeof program.setup.family, GRND_NONBLOCK);

@@ -28,6 +28,7 @@ constexpr uint64_t kSmallestSize = uint64_t{2} << 20;
 constexpr uint64_t kLargestSize = uint64_t{16} << 30;
 // With less than these the collector could not even be loaded, or would have no way to tell why it stops.
 constexpr uint64_t kLeastAddressSpace = uint64_t{48} << 20;
+constexpr uint64_t kLeastData = uint64_t{8} << 20;
 constexpr uint64_t kFewestDescriptors = 20;
 constexpr std::string_view kCollectorHasDied = "the collector has died; the files stay as last written";
 
@@ -58,7 +59,8 @@ uint64_t shared_size() {
 
 std::string_view cause_of(int error) {
   if (error == ENOLCK) return "the program has locked all the memory that it may (ulimit -l)";
-  const std::string_view shortage = base::shortage_behind(error, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY);
+  const std::string_view shortage = base::shortage_behind(error, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY,
+                                                          sys::limit_of(RLIMIT_DATA) != RLIM_INFINITY);
   const char* words = libc::describe_error(error);
   return !shortage.empty() || words == nullptr ? shortage : words;
 }
@@ -68,7 +70,7 @@ int foreseen_shortage() {
   rlimit files{};
   sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &files);
   if (sys::limit_of(RLIMIT_FSIZE) < kSmallestSize) return EFBIG;
-  if (sys::limit_of(RLIMIT_AS) < kLeastAddressSpace) return ENOMEM;
+  if (sys::limit_of(RLIMIT_AS) < kLeastAddressSpace || sys::limit_of(RLIMIT_DATA) < kLeastData) return ENOMEM;
   return files.rlim_max < kFewestDescriptors ? EMFILE : 0;
 }
 
@@ -125,7 +127,7 @@ bool open_session(Process& self) {
   }
   complete_setup(program.setup);
   // Before Nexus opens anything, which could take the number.
-  const bool is_withheld = program.setup.withholds_stderr != 0 && process_settings().trace_file.text.empty();
+  const bool is_withheld = process_settings().trace_file.text.empty() && !collector_may_trace_to_stderr();
   const int trace = is_withheld ? -1 : descriptor_named_by(program.setup.trace_file);
   wire::Header* header = nullptr;
   const auto memory = static_cast<int>(make_memory(self, header));

@@ -1,6 +1,7 @@
 #include "probe/launch/spawn.h"
 
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <sched.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -36,6 +37,7 @@ struct Launch {
   bool parent_stays;
   bool shares_memory;
   bool drops_stderr;
+  const char* messages;  // that take its place, or null
   const char* variables[kMaxVariables];
   alignas(16) char parent_stack[16384];
   alignas(16) char collector_stack[16384];
@@ -49,13 +51,14 @@ void report(int memory, size_t offset, long value) {
   sys::call(SYS_pwrite64, memory, &word, sizeof word, offset);
 }
 
-void open_as(int descriptor, const char* path, int access) {
+bool open_as(int descriptor, const char* path, int access) {
   const long opened = sys::call(SYS_openat, AT_FDCWD, path, access);
-  if (opened == descriptor) return;
+  if (opened == descriptor) return true;
   sys::call(SYS_close, descriptor);
-  if (opened < 0) return;
+  if (opened < 0) return false;
   sys::call(SYS_dup3, opened, descriptor, 0);
   sys::call(SYS_close, opened);
+  return true;
 }
 
 void replace_with_null(int descriptor) { open_as(descriptor, "/dev/null", O_RDWR); }
@@ -96,7 +99,9 @@ int become_collector(void* data) {
   keep_only_given(launch);
   replace_with_null(0);
   replace_with_null(1);
-  if (launch.drops_stderr) replace_with_null(2);
+  if (launch.drops_stderr &&
+      (launch.messages == nullptr || !open_as(2, launch.messages, O_WRONLY | O_NONBLOCK)))
+    replace_with_null(2);
   // Until the exec this memory is the program's, and a process needs no right to trace in order to open its own.
   if (launch.shares_memory) open_as(wire::kProgramMemoryDescriptor, "/proc/self/mem", memory_access());
 
@@ -120,10 +125,48 @@ void end_unseen() {
   }
 }
 
+// Keeps of these capabilities what the process has.
+void keep_capabilities(uint32_t kept) {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  __user_cap_data_struct halves[2];
+  if (sys::call(SYS_capget, &header, halves) != 0) return;
+  halves[0].effective = halves[0].permitted &= kept;
+  halves[0].inheritable = halves[1].inheritable = halves[1].effective = halves[1].permitted = 0;
+  sys::call(SYS_capset, &header, halves);
+}
+
+// The parent needs no right but that to follow the collector to another user; see wire::kParentName.
+[[gnu::no_stack_protector]] void await_collector(int collector) {
+  const uint64_t awaited = sys::signal_bit(SIGCHLD);
+  while (sys::call(SYS_wait4, collector, 0, __WALL | WNOHANG, 0) == 0) {
+    siginfo_t info;
+    if (sys::call(SYS_rt_sigtimedwait, &awaited, &info, 0, sizeof awaited) < 0 || info.si_code != SI_QUEUE ||
+        info.si_pid != collector) {
+      continue;
+    }
+    const uint64_t user = reinterpret_cast<uint64_t>(info.si_ptr) >> 32;
+    const uint64_t group = reinterpret_cast<uint64_t>(info.si_ptr) & UINT32_MAX;
+    sys::call(SYS_setgroups, 0, 0);
+    sys::call(SYS_setresgid, group, group, group);
+    sys::call(SYS_setresuid, user, user, user);
+    keep_capabilities(0);
+  }
+}
+
+void prepare_to_stay() {
+  sys::call(SYS_prctl, PR_SET_NAME, wire::kParentName);
+  // If the program ignores it, the collector's end would raise none.
+  const uint64_t default_action[4] = {};
+  sys::call(SYS_rt_sigaction, SIGCHLD, default_action, 0, sizeof(uint64_t));
+  const uint64_t all = UINT64_MAX;
+  sys::call(SYS_rt_sigprocmask, SIG_SETMASK, &all, 0, sizeof all);
+}
+
 // Only a process that is the program's child raises no SIGCHLD, and only as long as it does not exec.
 int become_parent(void* data) {
   Launch& launch = *static_cast<Launch*>(data);
   schedule_as_at_start();
+  if (launch.parent_stays) prepare_to_stay();
   const int collector = plain_clone(become_collector, std::end(launch.collector_stack),
                                     CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
   if (collector < 0) {
@@ -133,14 +176,14 @@ int become_parent(void* data) {
   }
   if (collector > 0 && launch.parent_stays) {
     sys::call(SYS_setsid);
-    sys::call(SYS_prctl, PR_SET_NAME, "nexus-parent");
+    keep_capabilities(1U << CAP_SETUID | 1U << CAP_SETGID);
     sys::call(SYS_chdir, "/");
     close_from(0);
     // It needs only its stack from here on, and must not keep a second copy of the program's memory.
     const auto after = (reinterpret_cast<uint64_t>(&launch + 1) + 0xffff) & ~uint64_t{0xffff};
     sys::call(SYS_madvise, 0, &launch, MADV_DONTNEED);
     sys::call(SYS_madvise, after, (uint64_t{1} << 48) - after, MADV_DONTNEED);
-    sys::call(SYS_wait4, collector, 0, __WALL, 0);
+    await_collector(collector);
     sys::call(SYS_exit, 0);
   }
   if (valgrind::is_running()) end_unseen();
@@ -159,9 +202,11 @@ void choose_variables(Launch& launch) {
   }
 }
 
-bool stderr_has_a_reader() {
+// 0 if stderr was closed, or is to be closed on exec: its number is then some other file's.
+mode_t kind_of_stderr() {
   struct stat file{};
-  return sys::call(SYS_fstat, 2, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
+  return sys::call(SYS_fcntl, 2, F_GETFD) == 0 && sys::call(SYS_fstat, 2, &file) == 0 ? file.st_mode | S_IRWXU
+                                                                                      : 0;
 }
 
 }  // namespace
@@ -193,9 +238,13 @@ bool can_spawn() {
   return false;
 }
 
-// If stderr was closed, or is to be closed on exec, its number is some other file's.
-bool collector_may_hold_stderr() {
-  return sys::call(SYS_fcntl, 2, F_GETFD) == 0 && !(process().starts_at_fork && stderr_has_a_reader());
+bool collector_may_hold_stderr() { return run_messages() == nullptr && collector_may_trace_to_stderr(); }
+
+// The collector opens a pipe anew, once there is a line for it.
+bool collector_may_trace_to_stderr() {
+  const mode_t kind = kind_of_stderr();
+  if (process().starts_at_fork && (S_ISFIFO(kind) || S_ISSOCK(kind))) return false;
+  return kind != 0 && (run_messages() == nullptr || !S_ISFIFO(kind));
 }
 
 long spawn_collector(const char* path, int memory, int trace) {
@@ -210,6 +259,7 @@ long spawn_collector(const char* path, int memory, int trace) {
   launch->parent_stays = adopts_orphans();
   launch->program_memory = launch->parent_stays ? static_cast<int>(open_own_memory()) : -1;
   launch->drops_stderr = program.setup.withholds_stderr != 0;
+  launch->messages = run_messages();
   choose_variables(*launch);
 
   const auto start = [&](int flags) {

@@ -15,8 +15,10 @@ const char* find_collector();
 // False, with a warning, if a child would harm the program.
 bool can_spawn();
 
-// False if descriptor 2 is not stderr, or if someone may be waiting for this process to close it.
+// False under `nexus run`, if descriptor 2 is not stderr, or if someone may be waiting for this process to close it.
 bool collector_may_hold_stderr();
+// The same for the trace lines that go through the collector with `listen`, which are the program's own output.
+bool collector_may_trace_to_stderr();
 
 // Starts it so that the program sees no child: no SIGCHLD, and nothing for wait(). Returns 0 or a negative errno.
 // A failure that comes later is left in Header::start_error. `trace` is the descriptor for the trace, or -1.

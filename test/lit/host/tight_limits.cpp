@@ -2,6 +2,7 @@
 // RUN: %{cxx} -O2 %s %{link}
 // DEFINE: %{sweep} = bash %S/Inputs/sweep_limit.sh
 // RUN: %{sweep} v 20000 40000 49200 50000 60000 200000
+// RUN: %{sweep} d 4000 8200 9000 12000 100000
 // RUN: %{sweep} f 0 1000 2100 100000
 // RUN: %{sweep} n 5 12 19 20 22 64
 // The limit on processes counts all those of the user, and root has none.

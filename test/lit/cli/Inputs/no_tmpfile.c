@@ -3,10 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved
-int open(const char* path, int flags, ...) {
+int openat(int folder, const char* path, int flags, ...) {
   if ((flags & O_TMPFILE) == O_TMPFILE) {
     close(creat("refused-tmpfile", 0644));
     errno = EOPNOTSUPP;
@@ -16,5 +17,5 @@ int open(const char* path, int flags, ...) {
   va_start(arguments, flags);
   const mode_t mode = (flags & O_CREAT) != 0 ? va_arg(arguments, mode_t) : 0;
   va_end(arguments);
-  return openat(AT_FDCWD, path, flags, mode);
+  return (int)syscall(SYS_openat, folder, path, flags, mode);
 }

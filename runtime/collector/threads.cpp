@@ -1,0 +1,49 @@
+#include "collector/threads.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <string>
+
+#include "base/system.h"
+
+namespace nexus::collector {
+
+unsigned long own_status(const char* key) {
+  const std::string status = base::read_whole("/proc/self/status").value_or("");
+  const std::string start = std::string("\n") + key + ":";
+  const size_t line = status.find(start);
+  return line == std::string::npos ? 0 : std::strtoul(&status[line + start.size()], nullptr, 10);
+}
+
+bool are_threads_plentiful() {
+  constexpr rlim_t kForOneProcess = 4;
+  constexpr rlim_t kAmple = 32768;
+  rlimit limit{};
+  getrlimit(RLIMIT_NPROC, &limit);
+  return limit.rlim_cur >= kAmple || own_status("Threads") < std::max(limit.rlim_cur / 8, kForOneProcess);
+}
+
+bool start_small_thread(std::function<void()> work) {
+  using Work = std::function<void()>;
+  constexpr size_t kStackSize = size_t{256} << 10;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackSize);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  const auto run = [](void* given) -> void* {
+    (*std::unique_ptr<Work>(static_cast<Work*>(given)))();
+    return nullptr;
+  };
+  auto* handed = new Work(std::move(work));
+  pthread_t thread{};
+  const bool has_started = pthread_create(&thread, &attributes, run, handed) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!has_started) delete handed;
+  return has_started;
+}
+
+}  // namespace nexus::collector

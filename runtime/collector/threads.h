@@ -1,0 +1,17 @@
+// The collector's threads count against the limits of the program and its user.
+#pragma once
+
+#include <functional>
+
+namespace nexus::collector {
+
+// Whether a thread that a session can do without may be started. It could be the one that the program's fork needs.
+bool are_threads_plentiful();
+
+// Starts a detached thread whose work needs little stack. False if there is no room for it.
+bool start_small_thread(std::function<void()> work);
+
+// A number of /proc/self/status, such as "Threads".
+unsigned long own_status(const char* key);
+
+}  // namespace nexus::collector
