@@ -52,6 +52,7 @@ struct Record {
   bool is_sampled_from_outside = false;
   uint64_t held_lock = 0;   // the address of a lock that others wait for
   std::string lock_name{};  // of that lock
+  HoldNews hold{};          // of a HolderLook
 
   [[nodiscard]] bool is_from_outside() const {
     return kind == RecordKind::OutsideSample || is_sampled_from_outside;

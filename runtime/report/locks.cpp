@@ -8,6 +8,7 @@
 
 #include "profile/frame_table.h"
 #include "profile/holders.h"
+#include "report/units.h"
 
 namespace nexus::report {
 namespace {
@@ -26,7 +27,35 @@ std::string function_of_holder(const profile::FrameTable& table, const std::vect
   return found != nullptr ? table.names()[found->name] : "";
 }
 
+// libc++ builds these on condition variables. viewer/locks.js has the same list.
+bool takes_ownerless_lock(std::string_view function) {
+  constexpr std::string_view kTypes[] = {"timed_mutex::", "recursive_timed_mutex::", "shared_timed_mutex::",
+                                         "shared_mutex::", "__shared_mutex_base::"};
+  constexpr std::string_view kLibrary = "std::__1::";
+  const std::string_view member = function.substr(std::min(kLibrary.size(), function.size()));
+  return function.starts_with(kLibrary) &&
+         std::ranges::any_of(kTypes, [&](std::string_view type) { return member.starts_with(type); });
+}
+
 }  // namespace
+
+std::string remark_on_ownerless_locks(const profile::Profile& profile) {
+  if (std::ranges::none_of(profile.functions, takes_ownerless_lock, &profile::Function::name)) return "";
+  const profile::FrameTable table(profile);
+  int64_t waited = 0;
+  std::vector<uint32_t> stack;
+  for (const profile::Sample& sample : profile.samples) {
+    if (!profile::is_blocked(profile.label_sets[sample.label_set])) continue;
+    table.names_of(sample, stack);
+    if (std::ranges::any_of(stack, [&](uint32_t name) { return takes_ownerless_lock(table.names()[name]); }))
+      waited += std::abs(sample.values[profile.default_type]);
+  }
+  const int64_t whole = whole_of(profile).value();
+  if (waited <= whole / 50) return "";
+  return format_share(waited, whole) +
+         " is waits for libc++'s timed or shared mutexes, whose holder locks=on cannot show; it can for "
+         "std::mutex and pthread_rwlock_t\n";
+}
 
 std::vector<LockTotal> lock_totals(const profile::Profile& profile) {
   if (std::ranges::none_of(profile.label_sets, [](const auto& labels) {

@@ -27,4 +27,7 @@ struct LockTotal {
 // By the default sample type, the longest first.
 std::vector<LockTotal> lock_totals(const profile::Profile& profile);
 
+// A line on the time waited for locks that cannot tell their holder. Empty if that is little.
+std::string remark_on_ownerless_locks(const profile::Profile& profile);
+
 }  // namespace nexus::report

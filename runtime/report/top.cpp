@@ -177,7 +177,9 @@ std::string hottest_table(const Profile& profile, const TopOptions& options) {
 std::string top_table(const Profile& profile, const TopOptions& options) {
   std::string text = summary_lines(profile);
   if (!profile.calls.empty()) text += "\n" + calls_table(profile, options);
-  return text + locks_table(profile, options) + hottest_table(profile, options);
+  text += locks_table(profile, options);
+  if (const std::string remark = remark_on_ownerless_locks(profile); !remark.empty()) text += "\n" + remark;
+  return text + hottest_table(profile, options);
 }
 
 absl::StatusOr<std::string> callers_table(const Profile& profile, std::string_view glob,

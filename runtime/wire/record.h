@@ -81,8 +81,9 @@ struct Intervals {
 enum class LockKind : uint8_t {
   None,
   Mutex,
-  OtherMutex,  // one that is awaited as other things are too: with a deadline, or lending its priority
+  OtherMutex,  // one that is awaited as other things are too, with a deadline
   SharedMutex,
+  Refused,  // the kernel has refused a priority-inheriting mutex, and glibc sleeps on a word of its own stack
 };
 
 // What a sleeping thread's system call would be a wait for, if it was made by a lock's function.

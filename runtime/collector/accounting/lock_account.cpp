@@ -1,6 +1,7 @@
 #include "collector/accounting/lock_account.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "collector/accounting/arithmetic.h"
@@ -8,15 +9,39 @@
 namespace nexus::collector {
 namespace {
 
-// How long a wait is kept for its holder's next sample, and for how long a holder's samples can serve.
+// How long a wait is kept for its holder's next sample, how long for the first, and for how long samples can serve.
 constexpr uint64_t kTimeForSample = 100'000'000;
+constexpr uint64_t kTimeForFirstSample = 1'000'000'000;
 constexpr uint64_t kRemembered = 2'000'000'000;
 // A wait is cut into slices of this length, or into the most slices if that is fewer.
 constexpr uint64_t kSlice = 1'000'000;
 constexpr uint64_t kMostSlices = 64;
-// A program may back out of a cycle by a time-out, so that is worth a line only if it takes long.
-constexpr uint64_t kLongTimeout = 1'000'000'000;
 constexpr size_t kMostDeadlocks = 16;
+
+bool lacks_stack(const Sample& part) {
+  const std::vector<Holder>& chain = part.contention->chain;
+  return !chain.empty() && chain.back().stack.root == Stack::Root::Unsampled;
+}
+
+std::string thread_of(const Deadlock::Link& link) {
+  return link.thread + " (thread " + std::to_string(link.tid) + ")";
+}
+
+std::string describe_waits(const Deadlock& deadlock) {
+  const std::vector<Deadlock::Link>& links = deadlock.links;
+  std::string text = thread_of(links[0]);
+  if (deadlock.kind == Deadlock::Kind::Refused) {
+    return text +
+           " waits for a priority-inheriting mutex, and the kernel has found that this closes a cycle, or "
+           "that the holder has ended";
+  }
+  for (size_t index = 1; index <= links.size(); ++index) {
+    const Deadlock::Link& link = links[index % links.size()];
+    text +=
+        (index == 1 ? " waits for " : ", which waits for ") + link.held_lock + ", held by " + thread_of(link);
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -25,22 +50,43 @@ void LockAccount::add(const Record& record) {
   if (record.kind == RecordKind::Flush || record.kind == RecordKind::SamplingEnd) flushed_ns_ = time_ns_;
   if (!record.is_of_holder()) return;
   history_.add(record);
+  review_deadlocks(record.hold.fate);
   if (record.state == wire::ThreadState::Asleep) look_for_deadlock(record);
 }
 
 void LockAccount::look_for_deadlock(const Record& record) {
-  if (known_deadlocks_.size() == kMostDeadlocks) return;
   Deadlock deadlock = history_.deadlock_at(record.held_lock, record.time_ns);
-  if (deadlock.links.empty() || (deadlock.has_timeout && deadlock.lasted_ns < kLongTimeout)) return;
-  std::vector<std::string> locks;
-  locks.reserve(deadlock.links.size());
-  for (const Deadlock::Link& link : deadlock.links) locks.push_back(link.held_lock);
-  std::ranges::sort(locks);
-  if (known_deadlocks_.insert(std::move(locks)).second) new_deadlocks_.push_back(std::move(deadlock));
+  if (deadlock.links.empty() || std::ranges::count(known_deadlocks_, deadlock, &KnownDeadlock::deadlock) != 0)
+    return;
+  const bool is_said = said_count_ < kMostDeadlocks && said_.insert(describe(deadlock)).second;
+  said_count_ += static_cast<size_t>(is_said);
+  if (is_said) new_deadlocks_.push_back(deadlock);
+  known_deadlocks_.push_back({std::move(deadlock), is_said});
+}
+
+// No lock of a deadlock changes hands, short of a time-out. If one does, it is not known which of the holds were true.
+void LockAccount::review_deadlocks(HoldFate latest) {
+  std::erase_if(known_deadlocks_, [&](KnownDeadlock& known) {
+    Deadlock& deadlock = known.deadlock;
+    const auto has = [&](HoldClaim claim) {
+      return std::ranges::any_of(deadlock.links,
+                                 [&](const Deadlock::Link& link) { return *link.claim == claim; });
+    };
+    const bool has_ended = has(HoldClaim::Stands);
+    const bool is_released = has_ended && latest == HoldFate::Released;
+    if (!has(HoldClaim::Refuted) && (!is_released || deadlock.has_timeout)) return has_ended;
+    for (const Deadlock::Link& link : deadlock.links) *link.claim = HoldClaim::Refuted;
+    if (known.was_said) {
+      said_.erase(describe(deadlock));
+      new_deadlocks_.emplace_back(deadlock).is_withdrawn = true;
+    }
+    return true;
+  });
 }
 
 // The slices are probed at a random phase, so that they cannot keep step with the holders.
-void LockAccount::divide(const Sample& wait, Samples& parts) {
+Samples LockAccount::divide_one(const Sample& wait) {
+  Samples parts;
   const LockWait& seen = wait.context.wait;
   const uint64_t span_ns = above(seen.until_ns, seen.from_ns);
   const uint64_t slices = std::clamp<uint64_t>(span_ns / kSlice, 1, kMostSlices);
@@ -56,37 +102,41 @@ void LockAccount::divide(const Sample& wait, Samples& parts) {
     }
     parts.back().amount += shares.take(1);
   }
+  return parts;
 }
 
 Samples LockAccount::divide(Samples samples) {
   std::erase_if(samples, [&](const Sample& sample) {
     const bool is_wait = sample.activity == Activity::Asleep && sample.context.wait.lock != 0;
-    if (is_wait) waits_.push_back(sample);
+    if (is_wait) waits_.push_back({sample, sample.context.wait.until_ns + kTimeForSample});
     return is_wait;
   });
-  std::erase_if(waits_, [&](const Sample& wait) {
-    const LockWait& seen = wait.context.wait;
-    const bool is_due = seen.from_ns <= flushed_ns_ || above(time_ns_, seen.until_ns) >= kTimeForSample;
-    if (is_due) divide(wait, samples);
-    return is_due;
+  std::erase_if(waits_, [&](Wait& wait) {
+    const LockWait& seen = wait.sample.context.wait;
+    const bool is_flushed = seen.from_ns <= flushed_ns_;
+    if (!is_flushed && time_ns_ < wait.due_ns) return false;
+    Samples parts = divide_one(wait.sample);
+    if (!is_flushed && above(time_ns_, seen.from_ns) < kTimeForFirstSample &&
+        std::ranges::any_of(parts, lacks_stack)) {
+      wait.due_ns = time_ns_ + kTimeForSample;
+      return false;
+    }
+    std::ranges::move(parts, std::back_inserter(samples));
+    return true;
   });
   history_.forget_before(above(time_ns_, kRemembered));
+  // A deadlock that is out of sight stands.
+  review_deadlocks(HoldFate::Unknown);
   return samples;
 }
 
 std::string describe(const Deadlock& deadlock) {
-  const auto thread = [](const Deadlock::Link& link) {
-    return link.thread + " (thread " + std::to_string(link.tid) + ")";
-  };
-  const std::vector<Deadlock::Link>& links = deadlock.links;
-  std::string text = deadlock.has_timeout ? "deadlock until a wait times out: " : "deadlock: ";
-  text += thread(links[0]);
-  for (size_t index = 1; index <= links.size(); ++index) {
-    const Deadlock::Link& link = links[index % links.size()];
-    text +=
-        (index == 1 ? " waits for " : ", which waits for ") + link.held_lock + ", held by " + thread(link);
-  }
-  return text;
+  const char* opening = deadlock.is_withdrawn
+                            ? "this deadlock is withdrawn, since a thread of it has gone on: "
+                        : deadlock.has_timeout ? "deadlock until a wait times out: "
+                                               : "deadlock: ";
+  const bool is_conditional = deadlock.kind == Deadlock::Kind::OwnMutex && !deadlock.is_withdrawn;
+  return opening + describe_waits(deadlock) + (is_conditional ? ", unless another thread unlocks it" : "");
 }
 
 }  // namespace nexus::collector

@@ -20,19 +20,31 @@ class LockAccount {
   void add(const Record& record);
   // Keeps the waits for locks until their holders have had time for a sample, and returns the rest with those that have.
   Samples divide(Samples samples);
-  // Each deadlock is given once.
+  // Each deadlock is given once, and once more if it is withdrawn.
   std::vector<Deadlock> take_deadlocks() { return std::exchange(new_deadlocks_, {}); }
 
  private:
+  struct Wait {
+    Sample sample;
+    uint64_t due_ns;  // when its holders have had time for a sample
+  };
+  struct KnownDeadlock {
+    Deadlock deadlock;
+    bool was_said;
+  };
+
   void look_for_deadlock(const Record& record);
-  void divide(const Sample& wait, Samples& parts);
+  void review_deadlocks(HoldFate latest);
+  Samples divide_one(const Sample& wait);
 
   std::mt19937_64 random_;
   LockHistory history_;
-  Samples waits_;
-  uint64_t time_ns_ = 0;                                // of the latest record
-  uint64_t flushed_ns_ = 0;                             // no wait that had begun by then is kept
-  std::set<std::vector<std::string>> known_deadlocks_;  // by the names of their locks
+  std::vector<Wait> waits_;
+  uint64_t time_ns_ = 0;     // of the latest record
+  uint64_t flushed_ns_ = 0;  // no wait that had begun by then is kept
+  std::vector<KnownDeadlock> known_deadlocks_;
+  std::set<std::string> said_;  // the lines that stand
+  size_t said_count_ = 0;
   std::vector<Deadlock> new_deadlocks_;
 };
 

@@ -10,33 +10,72 @@ namespace {
 constexpr size_t kLongestChain = 64;
 // An awaited lock is looked at far more often than this, unless its looks have been lost.
 constexpr uint64_t kOverdue = 250'000'000;
-constexpr uint64_t kJustBefore = 1'500'000;
+// A program may get out of a cycle by a time-out, or by unlocking a mutex from another thread. Such a cycle is a
+// deadlock only if it lasts this long.
+constexpr uint64_t kLongCycle = 1'000'000'000;
 
 }  // namespace
+
+void LockHistory::add_sighting(Sightings& sightings, const Record& record) {
+  if (record.context.stack == nullptr) return;
+  std::deque<Sighting>& own = sightings[record.context.tid];
+  if (own.empty() || own.back().time_ns <= record.time_ns)
+    own.push_back({record.time_ns, record.context.stack});
+}
+
+void LockHistory::settle_claim(Lock& lock, HoldClaim verdict) {
+  if (lock.claim != nullptr && *lock.claim == HoldClaim::Open) *lock.claim = verdict;
+  lock.claim = nullptr;
+  lock.owner = 0;
+}
+
+void LockHistory::update_claim(Lock& lock, const Record& look) {
+  const HoldFate fate = look.hold.fate;
+  const uint32_t tid = look.context.tid;
+  if (fate != HoldFate::Unknown)
+    settle_claim(lock, fate == HoldFate::Released ? HoldClaim::Stands : HoldClaim::Refuted);
+  if (fate == HoldFate::HandedOver) {
+    lock.is_handed_over = true;
+    if (!lock.name.empty() && !lock.name.starts_with("0x")) handed_over_globals_.insert(lock.name);
+  }
+  if (tid == 0 || (tid == lock.owner && *lock.claim == HoldClaim::Open)) return;
+  settle_claim(lock, HoldClaim::Stands);
+  lock.owner = tid;
+  lock.claim = std::make_shared<HoldClaim>(HoldClaim::Open);
+  lock.is_handed_over |= handed_over_globals_.contains(look.lock_name);
+}
 
 void LockHistory::add(const Record& record) {
   Lock& lock = locks_[record.held_lock];
   const Context& holder = record.context;
-  if (record.kind == RecordKind::Holding) {
-    std::deque<OwnSample>& samples = lock.own_samples[holder.tid];
-    if (holder.stack != nullptr && (samples.empty() || samples.back().time_ns <= record.time_ns))
-      samples.push_back({record.time_ns, holder.stack});
-    return;
+  if (record.kind == RecordKind::Holding) return add_sighting(lock.own_samples, record);
+  update_claim(lock, record);
+  // A look without a stack does not tell again that the lock only stands for another.
+  if (holder.tid != 0 && (holder.stack != nullptr || lock.name.empty())) {
+    const bool is_stand_in = holder.wait.is_refused && holder.wait.lock == record.held_lock;
+    lock.name = is_stand_in ? "[refused to thread " + std::to_string(holder.tid) + "]" : record.lock_name;
   }
-  if (holder.tid != 0) lock.name = record.lock_name;
-  if (record.state == wire::ThreadState::Asleep) lock.slept_at_ns[holder.tid] = record.time_ns;
-  Hold hold{record.time_ns, record.time_ns, record.readings.cpu_ns, record.state, holder};
+  add_sighting(lock.sleeps, record);
+  Hold hold{record.time_ns,
+            record.time_ns,
+            record.readings.cpu_ns,
+            record.state,
+            holder,
+            record.hold,
+            holder.tid != 0 ? lock.claim : nullptr};
   if (!lock.holds.empty()) {
     Hold& last = lock.holds.back();
     if (record.time_ns < last.confirmed_ns) return;
     const bool is_same_thread = last.holder.tid == holder.tid && last.holder.thread == holder.thread;
     const bool has_not_run = is_same_thread && last.cpu_ns == hold.cpu_ns;
     // A look brings a stack if the holder has begun another sleep.
-    if (last.state == record.state && holder.stack == nullptr &&
+    if (last.state == record.state && last.claim == hold.claim && holder.stack == nullptr &&
         (record.state == wire::ThreadState::Running ? is_same_thread : has_not_run)) {
       last.confirmed_ns = record.time_ns;
       return;
     }
+    if (has_not_run && record.state == wire::ThreadState::Asleep && holder.stack == nullptr)
+      hold.holder = last.holder;
     // One that has woken, and waits for a CPU, is still where it slept.
     if (has_not_run && record.state == wire::ThreadState::Runnable) hold.holder.stack = last.holder.stack;
   }
@@ -47,12 +86,15 @@ void LockHistory::forget_before(uint64_t time_ns) {
   for (auto entry = locks_.begin(); entry != locks_.end();) {
     Lock& lock = entry->second;
     while (!lock.holds.empty() && lock.holds.front().confirmed_ns < time_ns) lock.holds.pop_front();
-    for (auto& [tid, samples] : lock.own_samples) {
-      while (!samples.empty() && samples.front().time_ns < time_ns) samples.pop_front();
+    for (Sightings* sightings : {&lock.own_samples, &lock.sleeps}) {
+      for (auto& [tid, own] : *sightings) {
+        while (!own.empty() && own.front().time_ns < time_ns) own.pop_front();
+      }
+      std::erase_if(*sightings, [](const auto& each) { return each.second.empty(); });
     }
-    std::erase_if(lock.own_samples, [](const auto& each) { return each.second.empty(); });
-    std::erase_if(lock.slept_at_ns, [&](const auto& each) { return each.second < time_ns; });
-    entry = lock.holds.empty() && lock.own_samples.empty() ? locks_.erase(entry) : std::next(entry);
+    const bool is_forgotten = lock.holds.empty() && lock.own_samples.empty();
+    if (is_forgotten) settle_claim(lock, HoldClaim::Stands);
+    entry = is_forgotten ? locks_.erase(entry) : std::next(entry);
   }
 }
 
@@ -66,6 +108,7 @@ std::vector<LockHistory::Link> LockHistory::chain_at(uint64_t lock, uint64_t tim
     if (after == holds.begin()) break;
     const Hold& hold = *std::prev(after);
     if (hold.holder.tid == 0 || (after == holds.end() && above(time_ns, hold.confirmed_ns) > kOverdue)) break;
+    if (*hold.claim == HoldClaim::Refuted || found->second.is_handed_over) break;
     const bool repeats = std::ranges::any_of(
         chain, [&](const Link& link) { return link.hold->holder.tid == hold.holder.tid; });
     chain.push_back({&found->second, &hold});
@@ -88,14 +131,15 @@ uint64_t LockHistory::time_together(const std::vector<Link>& cycle) {
   return above(until_ns, from_ns);
 }
 
-const LockHistory::OwnSample* LockHistory::nearest_sample(const Link& link, uint64_t time_ns) {
-  const auto own = link.lock->own_samples.find(link.hold->holder.tid);
-  if (own == link.lock->own_samples.end() || own->second.empty()) return nullptr;
-  const std::deque<OwnSample>& samples = own->second;
-  const auto next = std::ranges::lower_bound(samples, time_ns, {}, &OwnSample::time_ns);
-  if (next == samples.begin()) return &*next;
+const LockHistory::Sighting* LockHistory::nearest(const Sightings& sightings, uint32_t tid,
+                                                  uint64_t time_ns) {
+  const auto found = sightings.find(tid);
+  if (found == sightings.end() || found->second.empty()) return nullptr;
+  const std::deque<Sighting>& own = found->second;
+  const auto next = std::ranges::lower_bound(own, time_ns, {}, &Sighting::time_ns);
+  if (next == own.begin()) return &*next;
   const auto last = std::prev(next);
-  return next == samples.end() || time_ns - last->time_ns < next->time_ns - time_ns ? &*last : &*next;
+  return next == own.end() || time_ns - last->time_ns < next->time_ns - time_ns ? &*last : &*next;
 }
 
 Holder LockHistory::holder_at(const Link& link, uint64_t time_ns) {
@@ -104,15 +148,13 @@ Holder LockHistory::holder_at(const Link& link, uint64_t time_ns) {
   const Stack unknown{{}, Stack::Root::Unsampled};
   if (hold.holder.stack != nullptr) return {*hold.holder.stack, is_runnable};
   if (hold.state == wire::ThreadState::Asleep) return {unknown, false};
-  const OwnSample* sample = nearest_sample(link, is_runnable ? hold.from_ns : time_ns);
-  if (sample == nullptr) return {unknown, is_runnable};
-  if (!is_runnable) return {*sample->stack, false};
-
-  // Its own samples show where it is preempted, but not where it wakes from a sleep that no look has met.
-  const bool was_just_sampled = hold.from_ns - sample->time_ns < kJustBefore;
-  if (link.lock->slept_at_ns.contains(hold.holder.tid) && !was_just_sampled) return {unknown, true};
-  // If a single look has found it so, the watcher itself has most likely taken its core.
-  return {*sample->stack, hold.confirmed_ns != hold.from_ns};
+  // Its own samples show where it is preempted. A sleep that no look has met is taken to be like the nearest that one has.
+  const bool has_woken = is_runnable && hold.news.has_woken;
+  const Sighting* sighting = nearest(has_woken ? link.lock->sleeps : link.lock->own_samples, hold.holder.tid,
+                                     is_runnable ? hold.from_ns : time_ns);
+  if (sighting == nullptr) return {unknown, is_runnable};
+  // If a single look has found it preempted, the watcher itself has most likely taken its core.
+  return {*sighting->stack, has_woken || (is_runnable && hold.confirmed_ns != hold.from_ns)};
 }
 
 Contention LockHistory::contention_at(uint64_t lock, uint32_t waiter, uint64_t time_ns) const {
@@ -123,10 +165,18 @@ Contention LockHistory::contention_at(uint64_t lock, uint32_t waiter, uint64_t t
   for (const Link& link : chain) {
     const Context& holder = link.hold->holder;
     const bool repeats = std::ranges::find(tids, holder.tid) != tids.end();
-    contention.is_deadlock = repeats && !deadlock_at(holder.wait.lock, time_ns).links.empty();
-    // Outside a deadlock, the thread has just got the lock that it was seen to wait for.
-    if (&link == chain.data() && (!repeats || contention.is_deadlock)) contention.holder = holder.thread;
-    if (repeats) break;
+    const bool waits_for_own = holder.wait.lock == std::exchange(lock, holder.wait.lock);
+    const bool is_deadlock = (repeats || waits_for_own) && !deadlock_at(lock, time_ns).links.empty();
+    // Outside a deadlock, the thread has just got the lock that it was seen to wait for, or it has handed the lock over.
+    if ((repeats || waits_for_own) && !is_deadlock) break;
+    if (*link.hold->claim == HoldClaim::Open)
+      contention.premises.push_back({link.hold->claim, contention.chain.size()});
+    if (&link == chain.data() && !(waits_for_own && holder.wait.is_refused))
+      contention.holder = holder.thread;
+    if (repeats) {
+      contention.is_deadlock = true;
+      break;
+    }
     tids.push_back(holder.tid);
     contention.chain.push_back(holder_at(link, time_ns));
   }
@@ -137,12 +187,16 @@ Deadlock LockHistory::deadlock_at(uint64_t lock, uint64_t time_ns) const {
   std::vector<Link> cycle = chain_at(lock, time_ns);
   if (cycle.size() < 2 || cycle.back().hold != cycle.front().hold) return {};
   cycle.pop_back();
-  Deadlock deadlock{.links = {}, .lasted_ns = time_together(cycle)};
-  if (deadlock.lasted_ns == 0) return {};
-  for (const Link& link : cycle) {
-    deadlock.links.push_back({link.hold->holder.thread, link.hold->holder.tid, link.lock->name});
-    deadlock.has_timeout |= link.hold->holder.wait.has_timeout;
+  Deadlock deadlock;
+  for (const auto& [held, hold] : cycle) {
+    deadlock.links.push_back({hold->holder.thread, hold->holder.tid, held->name, hold->claim});
+    deadlock.has_timeout |= hold->holder.wait.has_timeout;
   }
+  const Hold& first = *cycle[0].hold;
+  if (cycle.size() == 1 && first.news.anyone_may_unlock) deadlock.kind = Deadlock::Kind::OwnMutex;
+  if (first.holder.wait.is_refused) deadlock.kind = Deadlock::Kind::Refused;
+  const bool may_end = deadlock.has_timeout || deadlock.kind == Deadlock::Kind::OwnMutex;
+  if (time_together(cycle) < (may_end ? kLongCycle : 1)) return {};
   std::ranges::rotate(deadlock.links, std::ranges::min_element(deadlock.links, {}, &Deadlock::Link::tid));
   return deadlock;
 }

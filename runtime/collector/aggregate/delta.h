@@ -47,6 +47,8 @@ struct Delta {
   OutputSpec spec;
   bool changed = false;
   absl::flat_hash_map<SampleKey, Values> new_samples;
+  // These parts of this delta's samples and earlier ones have named a holder that was none.
+  absl::flat_hash_map<SampleKey, Values> withdrawn_samples;
 
   // These replace what an earlier delta said.
   Layout layout;

@@ -3,6 +3,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -19,6 +20,15 @@ using Values = absl::InlinedVector<uint64_t, 2>;
 inline void add_values(Values& sum, const Values& more) {
   if (sum.size() < more.size()) sum.resize(more.size());
   for (size_t type = 0; type < more.size(); ++type) sum[type] += more[type];
+}
+
+// Takes no more than there is.
+template <class Sum>
+void subtract_values(Sum& sum, const Values& part) {
+  for (size_t type = 0; type < std::min(sum.size(), part.size()); ++type) {
+    const auto had = static_cast<uint64_t>(sum[type]);
+    sum[type] = static_cast<Sum::value_type>(had - std::min(had, part[type]));
+  }
 }
 
 struct Layout {

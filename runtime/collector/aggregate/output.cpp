@@ -55,8 +55,28 @@ void Output::add(SampleKey key, const Values& values) {
   // A program has only so many globals.
   if (key.contention.lock.starts_with("0x")) limit_names(lock_names_, key.contention.lock);
   limit_names(holder_names_, key.contention.holder);
+  add_as_claimed(std::move(key), values);
+}
+
+void Output::add_as_claimed(SampleKey key, const Values& values) {
+  key.contention.revise();
+  if (!key.contention.premises.empty()) add_values(claimed_samples_[key], values);
+  key.contention.premises.clear();
   add_values(new_samples_[std::move(key)], values);
   changed_ = true;
+}
+
+void Output::withdraw_refuted(Delta& delta) {
+  for (const auto& [claimed, values] : std::exchange(claimed_samples_, {})) {
+    SampleKey key = claimed;
+    if (key.contention.revise()) {
+      add_as_claimed(std::exchange(key, claimed), values);
+      key.contention.premises.clear();
+      add_values(delta.withdrawn_samples[std::move(key)], values);
+    } else if (!key.contention.premises.empty()) {
+      add_values(claimed_samples_[std::move(key)], values);
+    }
+  }
 }
 
 void Output::add_lost(uint64_t count) {
@@ -66,6 +86,7 @@ void Output::add_lost(uint64_t count) {
 
 Delta Output::take_delta() {
   Delta delta;
+  withdraw_refuted(delta);
   delta.spec = spec_;
   delta.changed = std::exchange(changed_, false);
   delta.new_samples = std::exchange(new_samples_, {});

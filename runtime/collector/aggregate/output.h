@@ -39,6 +39,9 @@ class Output {
   Delta take_delta();
 
  private:
+  void add_as_claimed(SampleKey key, const Values& values);
+  void withdraw_refuted(Delta& delta);
+
   OutputSpec spec_;
   std::unique_ptr<Measure> measure_;
   std::unique_ptr<HeapLedger> heap_;
@@ -46,6 +49,7 @@ class Output {
   std::vector<const Function*> functions_;
   Layout layout_;
   absl::flat_hash_map<SampleKey, Values> new_samples_;
+  absl::flat_hash_map<SampleKey, Values> claimed_samples_;  // those that may yet have to be withdrawn
   bool shows_holders_ = false;
   bool changed_ = false;
   uint64_t lost_ = 0;

@@ -97,6 +97,7 @@ const profile::Profile& ProfileBuilder::apply(Delta& delta) {
   set_layout(delta.layout);
   add_new_locations(delta);
   for (const auto& [key, values] : delta.new_samples) add(key, values);
+  for (const auto& [key, values] : delta.withdrawn_samples) withdraw(key, values);
   name_namesakes(delta.namesakes);
   profile_.calls = std::move(delta.calls);
   profile_.sampling = {delta.remarks.rate_hz, delta.lost};
@@ -115,9 +116,11 @@ void ProfileBuilder::add_new_locations(const Delta& delta) {
       if (!locations_.contains(frame)) unknown.insert(frame);
     }
   };
-  for (const auto& [key, values] : delta.new_samples) {
-    add_frames(*key.stack);
-    for (const Holder& holder : key.contention.chain) add_frames(holder.stack);
+  for (const auto* samples : {&delta.new_samples, &delta.withdrawn_samples}) {
+    for (const auto& [key, values] : *samples) {
+      add_frames(*key.stack);
+      for (const Holder& holder : key.contention.chain) add_frames(holder.stack);
+    }
   }
   std::vector<Frame> frames(unknown.begin(), unknown.end());
   std::ranges::sort(frames, {}, [](const Frame& frame) {
@@ -146,7 +149,7 @@ std::vector<uint32_t> ProfileBuilder::locations_of_holders(const Contention& con
   return locations;
 }
 
-void ProfileBuilder::add(const SampleKey& key, const Values& values) {
+profile::Sample& ProfileBuilder::sample_of(const SampleKey& key) {
   const Stack::Root root = key.stack->root;
   std::vector<uint32_t> locations;
   locations.reserve(key.stack->frames.size());
@@ -177,8 +180,18 @@ void ProfileBuilder::add(const SampleKey& key, const Values& values) {
   const std::vector<uint32_t> holders = locations_of_holders(key.contention);
   locations.insert(locations.begin(), holders.begin(), holders.end());
 
-  profile::Sample& sample = samples_.find_or_add(
+  return samples_.find_or_add(
       {std::move(locations), std::vector<int64_t>(profile_.sample_types.size()), label_set_of(key)});
+}
+
+void ProfileBuilder::withdraw(const SampleKey& key, const Values& values) {
+  profile::Sample& sample = sample_of(key);
+  slow_calls_.withdraw(key.call, static_cast<size_t>(&sample - profile_.samples.data()), values);
+  subtract_values(sample.values, values);
+}
+
+void ProfileBuilder::add(const SampleKey& key, const Values& values) {
+  profile::Sample& sample = sample_of(key);
   if (key.call != 0)
     slow_calls_.add(key.call, static_cast<size_t>(&sample - profile_.samples.data()), values);
   std::vector<int64_t>& sums = sample.values;

@@ -37,7 +37,9 @@ class ProfileBuilder {
   void name_namesakes(const FunctionNames& names);
   void set_layout(const Layout& layout);
   void add_new_locations(const Delta& delta);
+  profile::Sample& sample_of(const SampleKey& key);
   void add(const SampleKey& key, const Values& values);
+  void withdraw(const SampleKey& key, const Values& values);
   [[nodiscard]] std::string_view function_at(uint32_t location) const;
   // Also drops the hooks on waits, wherever they are.
   void drop_leaves(std::vector<uint32_t>& locations, bool (*is_unwanted)(std::string_view)) const;

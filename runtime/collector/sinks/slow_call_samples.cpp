@@ -37,6 +37,12 @@ void SlowCallSamples::add(uint64_t call, size_t sample, const Values& values) {
   add_values(calls_[call].parts[sample], values);
 }
 
+void SlowCallSamples::withdraw(uint64_t call, size_t sample, const Values& values) {
+  has_withdrawn_ = true;
+  if (const auto found = calls_.find(call); found != calls_.end())
+    subtract_values(found->second.parts[sample], values);
+}
+
 void SlowCallSamples::drop_types_from(size_t type) {
   for (auto& [id, call] : calls_) {
     for (auto& [sample, part] : call.parts) part.resize(std::min(part.size(), type));
@@ -57,6 +63,7 @@ void SlowCallSamples::forget_others(const std::vector<profile::CallStats>& calls
 
 std::optional<profile::Profile> SlowCallSamples::label(const profile::Profile& profile) const {
   std::optional<profile::Profile> labelled;
+  if (has_withdrawn_) labelled = profile;
   for (const auto& [id, rank] : ranks_of(profile.calls)) {
     const auto call = calls_.find(id);
     if (call == calls_.end()) continue;

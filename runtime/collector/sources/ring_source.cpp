@@ -52,17 +52,6 @@ void RingSource::locate(const RawSample& raw, const Function& function, const St
   new_code_.push_back({*frame, function.symbol});
 }
 
-void RingSource::add_locks(const wire::RecordHeader& header, Record& record) {
-  Context& context = record.context;
-  record.held_lock = header.held_lock;
-  if (record.kind == RecordKind::HolderLook && context.tid != 0)
-    record.lock_name = locks_.name_of(header.held_lock);
-  const wire::LockWait& wait = header.awaited;
-  if (wait.kind != wire::LockKind::None && context.stack != nullptr &&
-      locks_.is_lock_wait(*context.stack, wait.kind))
-    context.wait = {wait.lock, wait.has_timeout != 0, record.time_ns, record.time_ns};
-}
-
 Record RingSource::convert(const RawSample& raw) {
   const wire::RecordHeader& header = raw.header;
   Record record{static_cast<RecordKind>(header.kind),
@@ -77,7 +66,7 @@ Record RingSource::convert(const RawSample& raw) {
   bound(record.readings, record.intervals);
   Context& context = record.context;
   if (header.has_stack != 0) context.stack = std::make_shared<const Stack>(finisher_.finish(raw));
-  add_locks(header, record);
+  locks_.add_to(record, raw);
   const bool window_counts_waits =
       !raw.scopes.empty() && raw.scopes.back().function == wire::kWallWindowScope;
   for (const wire::RecordScope& scope : raw.scopes) {

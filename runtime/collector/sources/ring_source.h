@@ -25,7 +25,6 @@ class RingSource : public Source {
   std::vector<AnnotatedCode> take_new_code() { return std::exchange(new_code_, {}); }
 
  private:
-  void add_locks(const wire::RecordHeader& header, Record& record);
   void locate(const RawSample& raw, const Function& function, const Stack& stack,
               const wire::RecordScope& scope);
   Record convert(const RawSample& raw);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collector/host.h"
+#include "collector/lock_wait.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
@@ -17,6 +18,7 @@ struct RawSample {
   std::vector<uint64_t> tail;
   std::vector<uint64_t> stack;
   std::vector<wire::Fingerprint> fingerprints;
+  HoldNews hold{};  // of a HolderLook
 };
 
 // Takes the next record, which must lie within the next `words`, and subtracts its size from them. A record that

@@ -69,7 +69,7 @@ std::optional<TaskReader::Status> TaskReader::read_status() {
     return std::strtoull(value_of(text, key).data(), nullptr, 10);
   };
   latest_.sleeps = number("\nvoluntary_ctxt_switches:");
-  return Status{state, latest_.sleeps + number("\nnonvoluntary_ctxt_switches:")};
+  return Status{state, latest_.sleeps, number("\nnonvoluntary_ctxt_switches:")};
 }
 
 // Returns whether the thread sleeps, unless the kernel hides the file. It reads "running", or has the number of the
@@ -84,8 +84,7 @@ std::optional<bool> TaskReader::read_system_call() {
   latest_.registers = {words[count - 1] + (text[0] == '-' ? 1 : 0), words[count - 2], 0, 0};
   latest_.system_call = static_cast<long>(words[0]);
   if (words[0] == SYS_futex)
-    latest_.futex = {words[1], static_cast<uint32_t>(words[2]), static_cast<uint32_t>(words[3]),
-                     words[4] != 0};
+    latest_.futex = {words[1], static_cast<uint32_t>(words[2]), static_cast<uint32_t>(words[3]), words[4]};
   return true;
 }
 
@@ -111,9 +110,13 @@ bool TaskReader::read_anew(const Progress& progress) {
     is_settled_ = std::exchange(latest_.progress, *later) == *later;
     if (!is_settled_) continue;
     // Without counts of arrivals, as in gVisor, a wait for a CPU cannot be seen.
-    const bool runs = presence_.is_on_cpu(later->cpu_ns, later->arrivals, status->switches, is_asleep) ||
+    const bool runs = presence_.is_on_cpu(later->cpu_ns, later->arrivals,
+                                          status->sleeps + status->preemptions, is_asleep) ||
                       later->arrivals == 0;
     latest_.state = is_asleep ? ThreadState::Asleep : runs ? ThreadState::Running : ThreadState::Runnable;
+    if (status->sleeps != last_status_.sleeps || status->preemptions != last_status_.preemptions)
+      latest_.has_woken = status->preemptions == last_status_.preemptions;
+    last_status_ = *status;
     latest_.is_stopped = is_asleep && (status->state == 'T' || status->state == 't');
     is_settled_ = later->arrivals != 0;
     return true;

@@ -28,6 +28,7 @@ struct TaskState {
   Progress progress;
   uint64_t sleeps = 0;
   std::string name;
+  bool has_woken = false;  // it is known to have last left a CPU to sleep
 
   // These tell of a sleep.
   bool is_stopped = false;          // by a signal or a debugger
@@ -57,7 +58,8 @@ class TaskReader {
 
   struct Status {
     char state;
-    uint64_t switches;
+    uint64_t sleeps;
+    uint64_t preemptions;
   };
 
   std::string_view read(File& file, std::span<char> buffer);
@@ -73,6 +75,7 @@ class TaskReader {
   File status_{"status"};
   File system_call_{"syscall"};
   CpuPresence presence_;
+  Status last_status_{};
   TaskState latest_;
   bool is_settled_ = false;  // latest_ holds for as long as its progress does
 };

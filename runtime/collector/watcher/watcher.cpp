@@ -23,6 +23,8 @@ Watcher::~Watcher() {
   is_ending_ = true;
   host_.wake_watcher();
   thread_.join();
+  // A wait may have ended just before the program does.
+  if (host_.is_intact()) holders_.end_round({host_.count_now(), 0});
 }
 
 // 0 while no profile counts waits.
@@ -113,7 +115,7 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
     thread.state = seen.state;
   }
   const bool follows_locks = host_.follows_locks() || host_.header().demand.look_period_ns.load() != 0;
-  thread.awaited = follows_locks ? lock_wait_of(seen.futex) : wire::LockWait{};
+  thread.awaited = follows_locks ? lock_wait_of(seen.futex, seen.registers.sp) : wire::LockWait{};
   if (falls_asleep) {
     looks_.add_stack(look, thread.task, thread.slot, thread.calls);
     header.awaited = thread.awaited;

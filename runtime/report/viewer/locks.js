@@ -44,6 +44,24 @@ function lockTotals() {
   return [...locks.values()].sort((a, b) => byMagnitude(a.waited, b.waited));
 }
 
+/** libc++ builds these on condition variables. locks.cpp has the same list. */
+const OWNERLESS_LOCK = /^std::__1::((recursive_|shared_)?timed_mutex|shared_mutex|__shared_mutex_base)::/;
+
+/** Empty if little time was waited for locks that cannot tell their holder. @param {number} whole */
+function remarkOnOwnerlessLocks(whole) {
+  const isOwnerless = data.names.map((name) => OWNERLESS_LOCK.test(name));
+  if (data.diff || !isOwnerless.includes(true)) return "";
+  const isBlocked = data.labelSets.map((set) => new Map(set).get("state") === "blocked");
+  let waited = 0;
+  samples.labelSets.forEach((set, sample) => {
+    const frames = samples.stacks.subarray(samples.offsets[sample], samples.offsets[sample + 1]);
+    if (isBlocked[set] && frames.some((frame) => isOwnerless[frameNames[frame]]))
+      waited += Math.abs(samples.values[data.defaultType][sample]);
+  });
+  if (waited <= whole / 50) return "";
+  return `${formatShare(waited, whole)} is waits for libc++'s timed or shared mutexes, whose holder locks=on cannot show`;
+}
+
 /** @param {Go} go */
 function renderLocks(go) {
   const locks = data.diff ? [] : lockTotals().slice(0, MOST_LOCK_ROWS);
@@ -63,6 +81,7 @@ function renderLocks(go) {
   const headings = ["Lock", "Waited", "Share", "Held longest by", ""].map((text, column) =>
     element("th", column % 3 === 0 ? "name" : "", text),
   );
-  byId("locks").replaceChildren(table(headings, rows));
-  byId("locks").hidden = rows.length === 0;
+  const remark = remarkOnOwnerlessLocks(whole);
+  byId("locks").replaceChildren(rows.length > 0 ? table(headings, rows) : "", remark);
+  byId("locks").hidden = rows.length === 0 && remark === "";
 }

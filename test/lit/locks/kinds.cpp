@@ -1,6 +1,6 @@
 // Every kind of lock that knows its owner shows it, and no other wait gets one.
 // RUN: %{cxx} -O2 %s %{link} && ./a.out 2> errors && %{judge} all.pb && not grep deadlock errors
-// RUN: %{cxx} -O2 %s -static %{build}/lib/libnexus_rt.a -pthread 2> warnings && ./a.out && %{judge} all.pb
+// RUN: rm all.pb && %{cxx} -O2 %s -static %{build}/lib/libnexus_rt.a -pthread 2> warnings && ./a.out && %{judge} all.pb
 // EXPECT: all(ms("keep", "[held by]", lock=name, holder="keeper") > 20 for name in ["plain", "recursive", "timed", "robust", "inheriting", "store::table+8", "written", "read_lock", "retaken"])
 // EXPECT: sum(each.ms for each in select("keep", "[held by]", "on_heap") if each.labels["lock"].startswith("0x")) > 20
 // EXPECT: sum(each.ms for each in select("keep", "in_between", lock="outer") if each.stack.count("[held by]") == 2) > 20

@@ -11,6 +11,7 @@ namespace nexus::collector {
 namespace {
 
 using testing::ElementsAre;
+using testing::StartsWith;
 using wire::ThreadState;
 
 constexpr uint32_t kWaiter = 100;
@@ -34,10 +35,16 @@ class Locks : public testing::Test {
     Record look = of_holder(RecordKind::HolderLook, ms, lock, tid, place);
     look.state = ThreadState::Asleep;
     look.context.wait = wait;
+    look.hold.anyone_may_unlock = anyone_may_unlock;
     account.add(look);
   }
   void running(uint64_t ms, uint64_t lock, uint32_t tid) {
     account.add(of_holder(RecordKind::HolderLook, ms, lock, tid, 0));
+  }
+  void ended(uint64_t ms, uint64_t lock, HoldFate fate) {
+    Record look = of_holder(RecordKind::HolderLook, ms, lock, 0, 0);
+    look.hold.fate = fate;
+    account.add(look);
   }
   void sampled(uint64_t ms, uint64_t lock, uint32_t tid, uint64_t place) {
     account.add(of_holder(RecordKind::Holding, ms, lock, tid, place));
@@ -53,12 +60,20 @@ class Locks : public testing::Test {
     Sample wait{.context = {}, .activity = Activity::Asleep, .amount = (until_ms - from_ms) * kMs};
     wait.context.tid = tid;
     wait.context.wait = {lock, false, from_ms * kMs, until_ms * kMs};
+    billed = account.divide({wait});
+    return as_revised();
+  }
+
+  // The same for the last wait, by what is known now.
+  [[nodiscard]] std::map<std::string, uint64_t> as_revised() const {
     std::map<std::string, uint64_t> parts;
-    for (const Sample& part : account.divide({wait})) {
-      std::string text = part.contention->holder + ":";
-      for (const Holder& holder : part.contention->chain)
+    for (const Sample& part : billed) {
+      Contention contention = *part.contention;
+      contention.revise();
+      std::string text = contention.holder + ":";
+      for (const Holder& holder : contention.chain)
         text += " " + (holder.stack.frames.empty() ? "?" : std::to_string(holder.stack.frames[0].address));
-      parts[text + (part.contention->is_deadlock ? " deadlock" : "")] += part.amount / kMs;
+      parts[text + (contention.is_deadlock ? " deadlock" : "")] += part.amount / kMs;
     }
     return parts;
   }
@@ -70,6 +85,8 @@ class Locks : public testing::Test {
   }
 
   LockAccount account{1};
+  bool anyone_may_unlock = false;
+  Samples billed;
 };
 
 using Parts = std::map<std::string, uint64_t>;
@@ -94,19 +111,72 @@ TEST_F(Locks, AHolderThatHasWokenAndWaitsForACpuIsWhereItSlept) {
   EXPECT_EQ(wait_for(1, 20, 30), (Parts{{"t1: 7", 10}}));
 }
 
-TEST_F(Locks, AHolderThatMayHaveWokenUnseenIsNotShownWhereItComputes) {
-  const auto runnable = [&](uint64_t ms, uint32_t tid) {
+TEST_F(Locks, AHolderThatWaitsForACpuIsWhereItComputesOnlyIfItWasPreempted) {
+  const auto runnable = [&](uint64_t ms, uint32_t tid, bool has_woken) {
     Record look = of_holder(RecordKind::HolderLook, ms, 1, tid, 0);
     look.state = ThreadState::Runnable;
     look.readings.cpu_ns = ms;
+    look.hold.has_woken = has_woken;
     account.add(look);
   };
   asleep(10, 1, 1, 7);
   sampled(12, 1, 1, 8);
   sampled(14, 1, 2, 9);
-  runnable(20, 1);
-  runnable(30, 2);
-  EXPECT_EQ(wait_for(1, 20, 35), (Parts{{"t1: ?", 10}, {"t2: 9", 5}}));
+  runnable(20, 1, true);
+  runnable(30, 1, false);
+  runnable(35, 2, true);
+  EXPECT_EQ(wait_for(1, 20, 37), (Parts{{"t1: 7", 10}, {"t1: 8", 5}, {"t2: ?", 2}}));
+}
+
+TEST_F(Locks, AWaitIsKeptForTheFirstSampleOfItsHolder) {
+  running(10, 1, 1);
+  running(300, 1, 1);
+  Sample wait{.context = {}, .activity = Activity::Asleep, .amount = 10 * kMs};
+  wait.context.wait = {1, false, 10 * kMs, 20 * kMs};
+  EXPECT_TRUE(account.divide({wait}).empty());
+  sampled(500, 1, 1, 8);
+  billed = account.divide({});
+  EXPECT_EQ(as_revised(), (Parts{{"t1: 8", 10}}));
+}
+
+TEST_F(Locks, AMutexThatIsHandedOverLosesItsHolderAndThoseBehindIt) {
+  asleep(10, 1, 1, 7, {.lock = 2});
+  asleep(10, 2, 2, 8, {.lock = 3});
+  asleep(10, 3, 3, 9);
+  EXPECT_EQ(wait_for(1, 10, 20), (Parts{{"t1: 7 8 9", 10}}));
+  ended(30, 1, HoldFate::Released);
+  ended(30, 2, HoldFate::HandedOver);
+  EXPECT_EQ(as_revised(), (Parts{{"t1: 7", 10}}));
+  asleep(40, 2, 4, 6);
+  EXPECT_EQ(wait_for(2, 40, 50), (Parts{{":", 10}}));
+}
+
+TEST_F(Locks, AWaitForOnesOwnMutexIsADeadlockOnlyWhileItLasts) {
+  anyone_may_unlock = true;
+  asleep(10, 1, 1, 7, {.lock = 1});
+  asleep(900, 1, 1);
+  EXPECT_THAT(deadlocks(), ElementsAre());
+  EXPECT_EQ(wait_for(1, 10, 74), (Parts{{":", 64}}));
+  asleep(1100, 1, 1);
+  EXPECT_THAT(deadlocks(), ElementsAre(testing::EndsWith("unless another thread unlocks it")));
+  EXPECT_EQ(wait_for(1, 1000, 1064), (Parts{{"t1: 7 deadlock", 64}}));
+  ended(1200, 1, HoldFate::Doubtful);
+  EXPECT_THAT(deadlocks(), ElementsAre(StartsWith("this deadlock is withdrawn")));
+  EXPECT_EQ(as_revised(), (Parts{{":", 64}}));
+}
+
+TEST_F(Locks, ACycleIsWithdrawnIfALockChangesHandsAndNotIfItsThreadsEnd) {
+  for (const uint64_t ms : {10, 11}) {
+    asleep(ms, 1, 1, ms == 10 ? 7 : 0, {.lock = 2});
+    asleep(ms, 2, 2, ms == 10 ? 8 : 0, {.lock = 1});
+  }
+  EXPECT_THAT(deadlocks(), ElementsAre(StartsWith("deadlock: ")));
+  EXPECT_EQ(wait_for(1, 10, 20), (Parts{{"t1: 7 8 deadlock", 10}}));
+  ended(30, 1, HoldFate::Unknown);
+  EXPECT_EQ(as_revised(), (Parts{{"t1: 7 8 deadlock", 10}}));
+  ended(31, 2, HoldFate::Released);
+  EXPECT_THAT(deadlocks(), ElementsAre(StartsWith("this deadlock is withdrawn")));
+  EXPECT_EQ(as_revised(), (Parts{{":", 10}}));
 }
 
 TEST_F(Locks, NoHolderIsKnownBeforeTheFirstLookOrLongAfterTheLast) {
@@ -157,7 +227,7 @@ TEST_F(Locks, ACycleWithATimeOutIsSaidOnlyIfItLasts) {
 TEST_F(Locks, ThePartsOfAnyWaitsAddUpToThem) {
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   uint64_t waited = 0;
-  uint64_t billed = 0;
+  uint64_t in_parts = 0;
   for (uint64_t ms = 300; ms < 1000; ++ms) {
     const uint64_t lock = 1 + (random() % 4);
     const auto tid = static_cast<uint32_t>(random() % 5);
@@ -167,9 +237,9 @@ TEST_F(Locks, ThePartsOfAnyWaitsAddUpToThem) {
     waited += wait.amount;
     if (ms == 999)
       account.add({.kind = RecordKind::SamplingEnd, .context = {}, .readings = {}, .intervals = {}});
-    for (const Sample& part : account.divide({wait})) billed += part.amount;
+    for (const Sample& part : account.divide({wait})) in_parts += part.amount;
   }
-  EXPECT_EQ(billed, waited);
+  EXPECT_EQ(in_parts, waited);
 }
 
 }  // namespace
