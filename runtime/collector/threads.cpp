@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 #include <string>
+#include <system_error>
 
 #include "base/system.h"
 
@@ -25,6 +26,15 @@ bool are_threads_plentiful() {
   rlimit limit{};
   getrlimit(RLIMIT_NPROC, &limit);
   return limit.rlim_cur >= kAmple || own_status("Threads") < std::max(limit.rlim_cur / 8, kForOneProcess);
+}
+
+bool try_to_start(const std::function<void()>& start) {
+  try {
+    start();
+  } catch (const std::system_error&) {
+    return false;
+  }
+  return true;
 }
 
 bool start_small_thread(std::function<void()> work) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "collector/log.h"
+#include "collector/threads.h"
 
 namespace nexus::collector {
 namespace {
@@ -111,7 +112,8 @@ uint64_t Session::turn() {
 void Session::watch_if_wanted() {
   if (watcher_ || (host_.wall_period_ns() == 0 && !(windows_ && windows_->counts_waits()))) return;
   host_.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host_)));
-  watcher_.emplace(host_, addresses_.memory(), looks_);
+  // Until there is room for it, sleeps are [unsampled].
+  try_to_start([this] { watcher_.emplace(host_, addresses_.memory(), looks_); });
 }
 
 void Session::stop_sampling() {

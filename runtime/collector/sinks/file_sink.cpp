@@ -5,8 +5,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <system_error>
-
 #include "base/streams.h"
 #include "collector/log.h"
 #include "collector/sinks/summary.h"
@@ -31,15 +29,14 @@ FileSink::FileSink(const wire::Setup& setup, OutputFiles& outputs, const Binary*
       symbolizer_(symbolizer),
       perf_map_(PerfMap::of_process(setup.pid)) {
   if (!are_threads_plentiful()) return;
-  try {
+  const bool has_thread = try_to_start([this] {
     thread_ = std::thread([this, errors = programs_stderr()] {
       speak_to(errors);
       run();
     });
     pthread_getcpuclockid(thread_.native_handle(), &cpu_clock_);
-  } catch (const std::system_error&) {
-    log("no thread for the files");
-  }
+  });
+  if (!has_thread) log("no thread for the files");
 }
 
 FileSink::~FileSink() {

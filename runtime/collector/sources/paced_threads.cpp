@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collector/accounting/arithmetic.h"
+#include "collector/threads.h"
 
 namespace nexus::collector {
 namespace {
@@ -23,8 +24,9 @@ void PacedThreads::consider(const Record& poll) {
       poll.time_ns < thread.next_examination_ns) {
     return;
   }
-  if (!sampler_) sampler_.emplace(host_, host_.period_ns());
-  if (!sampler_->examine(poll.context.tid)) return;
+  if (!sampler_ && are_threads_plentiful())
+    try_to_start([this] { sampler_.emplace(host_, host_.period_ns()); });
+  if (sampler_ && !sampler_->examine(poll.context.tid)) return;
   thread.next_examination_ns = poll.time_ns + thread.pause_ns;
   thread.pause_ns = std::min(2 * thread.pause_ns, kLongestPause);
 }

@@ -15,6 +15,7 @@
 #include <optional>
 
 #include "collector/sources/perf_event.h"
+#include "collector/threads.h"
 #include "wire/signature.h"
 
 namespace nexus::collector {
@@ -167,7 +168,8 @@ absl::StatusOr<std::unique_ptr<PerfRings>> PerfRings::open(uint64_t period_ns, s
   rings->sampling_.exclude_kernel = open_event(trial, 0, -1) ? 0 : 1;
   rings->stop_ = base::Descriptor(eventfd(0, EFD_CLOEXEC));
   if (!rings->stop_) return absl::ResourceExhaustedError("too few descriptors; raise ulimit -n");
-  rings->drainer_ = std::thread(&PerfRings::drain_until_stopped, rings.get());
+  if (!try_to_start([&] { rings->drainer_ = std::thread(&PerfRings::drain_until_stopped, rings.get()); }))
+    return absl::ResourceExhaustedError("no room for a thread; raise ulimit -u");
   return rings;
 }
 

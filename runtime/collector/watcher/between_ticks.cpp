@@ -81,7 +81,9 @@ bool BetweenTicks::await_threads() {
   const bool samples = threads_.size() > examined_;
   const uint64_t period =
       samples ? std::min<uint64_t>(period_ns_, 10 * base::kMillisecond) : base::kMillisecond;
-  return !changed_.wait_for(lock, std::chrono::nanoseconds((period / 2) + (random_() % period)),
+  // A sample gets the time since the one before. Only with such pauses is that alike in every phase of a loop.
+  const double pause_ns = std::exponential_distribution<>()(random_) * static_cast<double>(period);
+  return !changed_.wait_for(lock, std::chrono::duration<double, std::nano>(pause_ns),
                             [this] { return is_ending_; });
 }
 

@@ -3,19 +3,13 @@
 #include <fcntl.h>
 #include <poll.h>
 
-#include <cstdlib>
-
-#include "base/text.h"
 #include "probe/core/process.h"
 #include "probe/core/system.h"
-#include "wire/run_messages.h"
 
 namespace nexus::probe {
 namespace {
 
 constexpr int kStderr = 2;
-
-constinit base::Text<wire::kPathSize> messages_path;
 
 bool becomes_writable(int file) {
   pollfd descriptor{file, POLLOUT, 0};
@@ -60,12 +54,9 @@ void write_pieces(int file, std::span<iovec> pieces) {
 
 }  // namespace
 
-void note_run() {
-  if (const char* folder = secure_getenv(wire::kRunFolderVariable))
-    messages_path << folder << '/' << wire::kMessagesFile;
-}
+constinit base::Text<wire::kPathSize> run_messages_path;
 
-const char* run_messages() { return messages_path.view().empty() ? nullptr : messages_path.c_str(); }
+const char* run_messages() { return run_messages_path.view().empty() ? nullptr : run_messages_path.c_str(); }
 
 void write_stderr(std::span<iovec> pieces) { write_pieces(kStderr, pieces); }
 

@@ -8,16 +8,17 @@
 #include <span>
 #include <string_view>
 
+#include "base/text.h"
 #include "wire/blocks.h"
+#include "wire/header.h"
 
 namespace nexus::probe {
 
 // Writes all pieces, with one system call if it can. A closed pipe raises no signal.
 void write_stderr(std::span<iovec> pieces);
 
-// Learns whether the program is under `nexus run`, before it can change its environment.
-void note_run();
-// The FIFO of wire/run_messages.h, or null outside `nexus run`.
+// The FIFO of wire/run_messages.h. Outside `nexus run` the path is empty, and the function returns null.
+extern constinit base::Text<wire::kPathSize> run_messages_path;
 const char* run_messages();
 
 // One line that starts with "nexus: ", on stderr or through `nexus run`. At most 14 pieces.

@@ -15,6 +15,7 @@
 #include "probe/core/process_lock.h"
 #include "probe/launch/lifecycle.h"
 #include "probe/launch/spawn.h"
+#include "wire/run_messages.h"
 
 namespace nexus::probe {
 namespace {
@@ -167,7 +168,9 @@ void note_loading() {
   if (program.loaded_by_pid != 0) return;
   program.loaded_by_pid = sys::process_id();
   note_run_start();
-  note_run();
+  // The program may change its environment later.
+  if (const char* folder = secure_getenv(wire::kRunFolderVariable))
+    run_messages_path << folder << '/' << wire::kMessagesFile;
   sys::call(SYS_sched_getaffinity, program.loaded_by_pid, sizeof program.first_cpus, &program.first_cpus);
   program.page_size = getauxval(AT_PAGESZ);
   sys::call(SYS_getrandom, &program.setup.family, sizeof program.setup.family, GRND_NONBLOCK);

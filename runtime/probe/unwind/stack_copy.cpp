@@ -70,50 +70,56 @@ const ucontext_t* find_outermost_context(const stack_t& alternate, uint64_t sp) 
   return nullptr;
 }
 
-// For a handler on an alternate stack: copies that, and then the stack that the signal has interrupted.
-bool add_both_stacks(Thread& thread, RecordBuilder& record, uint64_t start) {
-  const stack_t alternate = sys::alternate_stack();
-  const uint64_t offset = start - reinterpret_cast<uint64_t>(alternate.ss_sp);
-  const size_t first_words = (alternate.ss_size - offset) / 8;
-  const bool fits =
-      offset < alternate.ss_size && first_words < kInlineStackWords && !record.ring_is_filling();
-  const ucontext_t* context = fits ? find_outermost_context(alternate, start) : nullptr;
-  if (context == nullptr) return false;
-  for (size_t i = 0; i < first_words; ++i) record.end()[i] = StackReader::word(start + (i * 8));
-  const uint64_t sp = cpu::interrupted(*context).sp;
-  StackReader interrupted(thread.stack, sp);
-  const uint64_t second_start = (sp - cpu::kRedZone) & ~uint64_t{7};
-  const size_t second_words =
-      copy_stack(interrupted, record.end() + first_words, second_start, kInlineStackWords - first_words);
-  record.header().alternate_words = static_cast<uint16_t>(first_words);
-  record.header().interrupted_start = second_start;
-  record.add_stack(first_words + second_words);
-  return true;
+// Copies a stack from `start` on, behind the words that the header says are from an alternate stack.
+void add_words(Thread& thread, RecordBuilder& record, StackReader& stack, uint64_t start, uint64_t fp,
+               size_t depth_left) {
+  const size_t first_words = record.header().alternate_words;
+  const auto copy_to = [&](uint64_t* to, size_t words) {
+    for (size_t i = 0; i < first_words; ++i) to[i] = StackReader::word(record.header().stack_start + (i * 8));
+    return first_words + copy_stack(stack, to + first_words, start, words);
+  };
+  // Under pressure, shorter copies keep the ring from overflowing while the collector learns the rules.
+  const size_t most_inline =
+      std::clamp<size_t>(record.room_in_ring() / 8, 64, kInlineStackWords - first_words);
+  const uint64_t inline_end = start + (most_inline * 8);
+
+  uint64_t end = stack.top() != 0 ? stack.top() : start + kLongestFiberCopy;
+  const uint64_t anchor_from = inline_end - std::min(kRoomForAnchor, most_inline * 4);
+  const uint64_t anchor = end > inline_end ? find_anchor(thread, stack, fp, anchor_from) : 0;
+  if (anchor != 0 && add_tail(record, stack, anchor, depth_left)) end = std::min(end, anchor + 16);
+
+  const size_t words = std::min<uint64_t>((end - start) / 8, wire::kMostStackWords - first_words);
+  // The collector may take long over new code, so copies leave the ring to the records once it begins to fill.
+  uint64_t* const apart = words > most_inline || record.ring_is_filling()
+                              ? record.room_for_deep_stack(first_words + words)
+                              : nullptr;
+  if (apart != nullptr) return record.add_deep_stack(copy_to(apart, words));
+  record.add_stack(copy_to(record.end(), std::min(words, most_inline)));
 }
+
+uint64_t start_of_copy(uint64_t sp) { return (sp - cpu::kRedZone) & ~uint64_t{7}; }
 
 }  // namespace
 
 void add_stack_copy(Thread& thread, RecordBuilder& record, StackReader& stack, const wire::Registers& at,
                     size_t depth_left) {
-  const uint64_t start = (at.sp - cpu::kRedZone) & ~uint64_t{7};
-  record.header().registers = at;
-  record.header().stack_start = start;
-  if (add_both_stacks(thread, record, start)) return;
-  // Under pressure, shorter copies keep the ring from overflowing while the collector learns the rules.
-  const size_t most_inline = std::clamp<size_t>(record.room_in_ring() / 8, 64, kInlineStackWords);
-  const uint64_t inline_end = start + (most_inline * 8);
+  const uint64_t start = start_of_copy(at.sp);
+  wire::RecordHeader& header = record.header();
+  header.registers = at;
+  header.stack_start = start;
 
-  uint64_t end = stack.top() != 0 ? stack.top() : start + kLongestFiberCopy;
-  const uint64_t anchor_from = inline_end - std::min(kRoomForAnchor, most_inline * 4);
-  const uint64_t anchor = end > inline_end ? find_anchor(thread, stack, at.fp, anchor_from) : 0;
-  if (anchor != 0 && add_tail(record, stack, anchor, depth_left)) end = std::min(end, anchor + 16);
-
-  const size_t words = std::min<uint64_t>((end - start) / 8, wire::kMostStackWords);
-  // The collector may take long over new code, so copies leave the ring to the records once it begins to fill.
-  uint64_t* const apart =
-      words > most_inline || record.ring_is_filling() ? record.room_for_deep_stack(words) : nullptr;
-  if (apart != nullptr) return record.add_deep_stack(copy_stack(stack, apart, start, words));
-  record.add_stack(copy_stack(stack, record.end(), start, std::min(words, most_inline)));
+  // In a handler on an alternate stack, the copy goes on in the stack that the signal has interrupted.
+  const stack_t alternate = sys::alternate_stack();
+  const uint64_t offset = start - reinterpret_cast<uint64_t>(alternate.ss_sp);
+  const size_t first_words = (alternate.ss_size - offset) / 8;
+  const bool fits = offset < alternate.ss_size && first_words + 64 <= kInlineStackWords;
+  const ucontext_t* context = fits ? find_outermost_context(alternate, start) : nullptr;
+  if (context == nullptr) return add_words(thread, record, stack, start, at.fp, depth_left);
+  const auto before = cpu::interrupted(*context);
+  StackReader interrupted(thread.stack, before.sp);
+  header.alternate_words = static_cast<uint16_t>(first_words);
+  header.interrupted_start = start_of_copy(before.sp);
+  add_words(thread, record, interrupted, header.interrupted_start, before.fp, depth_left);
 }
 
 }  // namespace nexus::probe

@@ -7,6 +7,7 @@
 // RUN: %{sweep} n 5 12 19 20 22 64
 // The limit on processes counts all those of the user, and root has none.
 // RUN: %if root %{ %{sweep} u 1 2 3 4 5 50 %}
+// RUN: %if root %{ NEXUS_OPTIONS=clock=wall %{sweep} u 1 2 3 4 5 50 && NEXUS_OPTIONS=clock=wall %{sweep} d 4000 8200 9000 12000 100000 %}
 #include "truth.h"
 
 [[nexus::profile]] void work() { burn(10); }
