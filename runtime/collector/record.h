@@ -50,9 +50,10 @@ struct Record {
   bool blocks_signal = false;    // of a Start
   // Of a Poll: the thread has OutsideSamples. `silence` then tells what they cannot see, or is None if they see all.
   bool is_sampled_from_outside = false;
-  uint64_t held_lock = 0;   // the address of a lock that others wait for
-  std::string lock_name{};  // of that lock
-  HoldNews hold{};          // of a HolderLook
+  bool is_between_ticks = false;  // of a Tick: it came at a random moment
+  uint64_t held_lock = 0;         // the address of a lock that others wait for
+  std::string lock_name{};        // of that lock
+  HoldNews hold{};                // of a HolderLook
 
   [[nodiscard]] bool is_from_outside() const {
     return kind == RecordKind::OutsideSample || is_sampled_from_outside;

@@ -154,7 +154,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 543232 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 216);
+static_assert(sizeof(Header) == 543232 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 224);
 
 // A child of fork that runs this long inside its parent's call is not just about to exec.
 constexpr uint64_t kBusyChild = 10'000'000;

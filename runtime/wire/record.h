@@ -109,10 +109,11 @@ struct RecordHeader {
   uint8_t is_on_fiber;     // or on any other stack but the one that the thread was born with
   uint8_t starts_at_call;  // the first frame has called the probe, and was not interrupted
   uint8_t has_stack;
-  uint8_t is_stopped;       // by a signal or a debugger
-  uint8_t follows_loss;     // the thread's record before this one found no room
-  uint8_t ends_first_call;  // the thread has been inside its innermost call ever since its Start
-  uint8_t blocks_signal;    // of a Start: the thread has the sampling signal blocked
+  uint8_t is_stopped;        // by a signal or a debugger
+  uint8_t follows_loss;      // the thread's record before this one found no room
+  uint8_t is_between_ticks;  // of a Tick: the collector has sent it, at a random moment
+  uint8_t ends_first_call;   // the thread has been inside its innermost call ever since its Start
+  uint8_t blocks_signal;     // of a Start: the thread has the sampling signal blocked
   // If not 0, only this many stack words are from `stack_start` on, in an alternate signal stack. The rest are from
   // `interrupted_start` on.
   uint16_t alternate_words;

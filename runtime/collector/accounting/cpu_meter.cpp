@@ -129,7 +129,8 @@ void CpuMeter::add_tick(const Record& tick, Books& books) {
   const bool lacks_stack = tick.context.stack == nullptr && !tick.context.scopes.empty();
   const Context& context = lacks_stack && latest_ ? *latest_ : tick.context;
   if (tick.intervals.perf_ns == 0 || tick.kind == RecordKind::FirstSample) {
-    bill_all_but(0, context, 1, books);
+    // Random gaps differ widely, so each is spread over the next few samples.
+    bill_all_but(tick.is_between_ticks ? owed_ns_ / 4 * 3 : 0, context, 1, books);
     offer_as_spare(context, books);
   } else if (in_kernel || ends_silence ||
              blocked_ns > books.tick_ns() + (is_mixed ? tick.intervals.perf_ns : 0)) {

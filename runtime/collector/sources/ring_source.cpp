@@ -63,6 +63,7 @@ Record RingSource::convert(const RawSample& raw) {
                 header.follows_loss != 0 ? Remainder::Lost : Remainder::None,
                 header.ends_first_call != 0,
                 header.blocks_signal != 0};
+  record.is_between_ticks = header.is_between_ticks != 0;
   bound(record.readings, record.intervals);
   Context& context = record.context;
   if (header.has_stack != 0) context.stack = std::make_shared<const Stack>(finisher_.finish(raw));

@@ -24,13 +24,16 @@ constexpr size_t kMostLooks = 512;
 // A thread that runs for this many periods without a sample is left to its ticks for that time.
 constexpr uint64_t kMostMissedPeriods = 32;
 constexpr uint32_t kMostDisplacements = 4;
+// A turn that is later has waited for a CPU, and gets one at a tick or as another thread sleeps. That is no random moment.
+constexpr uint64_t kMostDelay = 200'000;
 
-// These go on unnoticed after a handler, or libc repeats them. -1 is a page fault.
+// These go on unnoticed after a handler, or libc repeats them. -1 is a page fault. A read or write on a socket with a
+// timeout does not.
 bool is_safe_without_gate(long call) {
-  constexpr long kCalls[] = {-1,          SYS_futex,      SYS_wait4, SYS_waitid,    SYS_read,     SYS_write,
-                             SYS_openat,  SYS_close,      SYS_fsync, SYS_fdatasync, SYS_flock,    SYS_fcntl,
-                             SYS_pread64, SYS_pwrite64,   SYS_mmap,  SYS_munmap,    SYS_mprotect, SYS_madvise,
-                             SYS_brk,     SYS_newfstatat, SYS_clone};
+  constexpr long kCalls[] = {-1,          SYS_futex,    SYS_wait4,      SYS_waitid, SYS_openat,
+                             SYS_close,   SYS_fsync,    SYS_fdatasync,  SYS_flock,  SYS_fcntl,
+                             SYS_pread64, SYS_pwrite64, SYS_mmap,       SYS_munmap, SYS_mprotect,
+                             SYS_madvise, SYS_brk,      SYS_newfstatat, SYS_clone};
   return std::ranges::count(kCalls, call) != 0;
 }
 
@@ -82,9 +85,12 @@ bool BetweenTicks::await_threads() {
   const uint64_t period =
       samples ? std::min<uint64_t>(period_ns_, 10 * base::kMillisecond) : base::kMillisecond;
   // A sample gets the time since the one before. Only with such pauses is that alike in every phase of a loop.
-  const double pause_ns = std::exponential_distribution<>()(random_) * static_cast<double>(period);
-  return !changed_.wait_for(lock, std::chrono::duration<double, std::nano>(pause_ns),
-                            [this] { return is_ending_; });
+  const auto pause_ns =
+      static_cast<uint64_t>(std::exponential_distribution<>()(random_) * static_cast<double>(period));
+  const uint64_t due_ns = base::now_ns() + pause_ns;
+  changed_.wait_for(lock, std::chrono::nanoseconds(pause_ns), [this] { return is_ending_; });
+  is_late_ = base::now_ns() > due_ns + kMostDelay;
+  return !is_ending_;
 }
 
 void BetweenTicks::run() {
@@ -154,7 +160,10 @@ bool BetweenTicks::sample(Thread& thread) {
   if (!thread.task.update()) return false;
   const TaskState& seen = thread.task.latest();
   std::atomic<WaitGate>* const gate = gate_of(thread);
-  const bool is_sampled = gate != nullptr && seen.state == ThreadState::Running && signal(thread, *gate);
+  // A look takes a while, and must not miss the first moments of a thread that gets a CPU meanwhile.
+  const bool is_sampled = gate != nullptr &&
+                          (seen.state == ThreadState::Running || thread.task.has_moved()) &&
+                          signal(thread, *gate);
   if (gate != nullptr && seen.state == ThreadState::Asleep) note_sleep(thread, *gate);
   if (seen.state == ThreadState::Running) thread.times_displaced = 0;
   if (seen.state == ThreadState::Runnable && ++thread.times_displaced % kMostDisplacements == 0)

@@ -57,6 +57,7 @@ class BetweenTicks {
   Host host_;
   std::minstd_rand random_;
   absl::node_hash_map<uint32_t, Thread> threads_;
+  bool is_late_ = false;
   std::atomic<uint64_t> period_ns_;
   std::atomic<uint64_t> missed_ns_ = 0;
   std::atomic<size_t> examined_ = 0;  // threads that have no verdict yet

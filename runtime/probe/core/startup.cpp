@@ -116,7 +116,7 @@ void learn_machine() {
 uint64_t choose_signal_stack_size() {
   const bool is_tight =
       sys::limit_of(RLIMIT_AS) != RLIM_INFINITY || sys::limit_of(RLIMIT_DATA) != RLIM_INFINITY;
-  return std::max<uint64_t>(is_tight ? 64 << 10 : 256 << 10, 2 * program.page_size);
+  return std::max<uint64_t>(is_tight ? 64 << 10 : 1 << 20, 4 * program.page_size);
 }
 
 // Everything that dlopen adds comes after the loader itself in the list of modules.

@@ -117,8 +117,10 @@ inline long map_unlocked(size_t size, int flags, int file) {
   if (address < 0) return address;
   call(SYS_munlock, address, is_over_limit ? 1 : size);
   if (is_over_limit) address = call(SYS_mremap, address, 1, size, MREMAP_MAYMOVE);
-  // With MAP_NORESERVE, this advice marks the mapping as Nexus's in /proc.
-  if (address >= 0) call(SYS_madvise, address, size, MADV_RANDOM);
+  if (address < 0) return address;
+  // With MAP_NORESERVE, this advice marks the mapping as Nexus's in /proc. Sparse memory has no use for huge pages either.
+  call(SYS_madvise, address, size, MADV_RANDOM);
+  call(SYS_madvise, address, size, MADV_NOHUGEPAGE);
   return address;
 }
 

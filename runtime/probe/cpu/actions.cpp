@@ -40,6 +40,18 @@ void shield_all_handlers() {
   for (int signal = 1; signal <= sys::kLastSignal; ++signal) shield_handler(signal);
 }
 
+void lift_shield() {
+  const uint64_t signal = sys::signal_bit(wire::kReservedSignal);
+  if (!has_small_stack.load() || !program.handler_installed.load() ||
+      program.setup.signal != wire::kReservedSignal)
+    return;
+  // The thread may still be on the small stack, so the waiting signals are thrown away.
+  const timespec at_once{};
+  while (sys::call(SYS_rt_sigtimedwait, &signal, 0, &at_once, 8) > 0) {
+  }
+  sys::call(SYS_rt_sigprocmask, SIG_UNBLOCK, &signal, 0, 8);
+}
+
 void keep_samples_out_of_handlers() {
   if (!has_small_stack.load(std::memory_order_relaxed) && !has_small_stack.exchange(true))
     shield_all_handlers();

@@ -20,5 +20,7 @@ void keep_samples_out_of_handlers();
 // Makes that hold for the signal's handler, or for all, once the sampling signal is chosen.
 void shield_handler(int signal);
 void shield_all_handlers();
+// Before an exec. A handler that execs or jumps out leaves the signal blocked, and one that waits would kill the next program.
+void lift_shield();
 
 }  // namespace nexus::probe

@@ -87,7 +87,8 @@ void take_first_sample(Thread& thread, Source source, const wire::Registers& reg
 
 void take_sample(Thread& thread, Source source, const wire::Registers& registers) {
   if (source == Source::BetweenTicks) {
-    const Observation sample = observe_tick(thread);
+    Observation sample = observe_tick(thread);
+    sample.is_between_ticks = true;
     capture(thread, registers, sample);
     thread.cpu.ticks_resume_at_ns = sample.readings.cpu_ns + (wire::kPatientTicks / 2 * tick_interval());
     if (should_rest(thread)) stop_sampling(thread);

@@ -3,6 +3,7 @@
 #include "probe/core/lock.h"
 #include "probe/core/process.h"
 #include "probe/cpu/handler.h"
+#include "probe/cpu/signal_stack.h"
 #include "probe/cpu/timers.h"
 
 // glibc's other name for sigaction. ThreadSanitizer does not intercept it, and so does not delay the signal.
@@ -108,8 +109,9 @@ void install_handler() {
   if (program.handler_installed) return;
   program.setup.signal = static_cast<uint32_t>(choose_signal(sampling_signal()));
   const KernelAction host = action_of(sampling_signal());
-  // Nexus's own signals never interrupt a wait, so the program's choice can stand.
-  const bool restarts = !host.has_handler() || (host.flags & SA_RESTART) != 0;
+  // The program's choice stands for a signal that it shares.
+  const bool restarts =
+      sampling_signal() == kReservedSignal || !host.has_handler() || (host.flags & SA_RESTART) != 0;
   own_action = with_restorer_of_libc();
   own_action.flags |= SA_SIGINFO | SA_ONSTACK | (restarts ? SA_RESTART : 0);
   put_handler_in_front();
@@ -134,6 +136,7 @@ void before_action_change(int signal) {
 }
 
 void after_action_change(int signal) {
+  reconsider_alternate_stack(signal);
   if (!program.handler_installed.load() || signal <= 0 || signal > sys::kLastSignal) return;
   shield_handler(signal);
   if (signal == SIGIO) stand_in_for_default_io();

@@ -1,5 +1,6 @@
 #include "probe/cpu/signal_stack.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "probe/core/process.h"
@@ -21,21 +22,32 @@ NEXUS_THREAD_LOCAL bool has_released_stack = false;
 // What the program has set and Nexus's stack stands in for. It is disabled if its size is 0.
 NEXUS_THREAD_LOCAL stack_t hidden_stack = {};
 
-char* bottom_of(SignalStack& stack) {
-  return reinterpret_cast<char*>(&stack + 1) - program.signal_stack_size;
-}
+char* bottom_of(SignalStack& stack) { return reinterpret_cast<char*>(&stack + 1) - stack.size; }
 uintptr_t mark_of(const SignalStack& stack) { return reinterpret_cast<uintptr_t>(&stack) ^ wire::kMagic; }
 
-stack_t extent_of(SignalStack& stack) {
-  return {bottom_of(stack), 0, program.signal_stack_size - sizeof stack};
-}
+stack_t extent_of(SignalStack& stack) { return {bottom_of(stack), 0, stack.size - sizeof stack}; }
 
 // A sanitizer unmaps whichever alternate stack a thread has as it ends.
 bool is_intact(const SignalStack& stack) {
   return sys::is_readable(reinterpret_cast<uint64_t>(&stack)) && stack.mark == mark_of(stack);
 }
 
-bool is_own(const stack_t& stack) { return own_stack != nullptr && stack.ss_sp == bottom_of(*own_stack); }
+bool is_own(const stack_t& stack) {
+  return own_stack != nullptr &&
+         static_cast<void*>(static_cast<char*>(stack.ss_sp) + stack.ss_size) == own_stack;
+}
+
+// Coroutine libraries make a stack by running a handler of one of these on it.
+bool makes_stacks_by(int signal) {
+  return (signal == SIGUSR1 || signal == SIGUSR2) && (action_of(signal).flags & SA_ONSTACK) != 0;
+}
+
+// A variable of the program's cannot be freed, and only the main thread gets to use one.
+bool must_stay(const stack_t& stack) {
+  const bool is_mains_for_good =
+      is_lasting_address(reinterpret_cast<uint64_t>(stack.ss_sp)) && sys::thread_id() == sys::process_id();
+  return is_mains_for_good || stack.ss_flags != 0 || makes_stacks_by(SIGUSR1) || makes_stacks_by(SIGUSR2);
+}
 
 // Returns whether samples can run on the stack.
 bool accept(const stack_t& stack) {
@@ -46,7 +58,10 @@ bool accept(const stack_t& stack) {
 
 void stand_in_for(const stack_t& replaced, ucontext_t* context) {
   if (own_stack != nullptr && !is_intact(*own_stack)) own_stack = nullptr;
-  if (own_stack == nullptr && !has_released_stack && ask_for_thread_end()) own_stack = take_signal_stack();
+  if (own_stack != nullptr && own_stack->size < replaced.ss_size + (2 * program.page_size))
+    give_back(*std::exchange(own_stack, nullptr));
+  if (own_stack == nullptr && !has_released_stack && ask_for_thread_end())
+    own_stack = take_signal_stack(replaced.ss_size + (2 * program.page_size));
   if (own_stack == nullptr) return;
   const stack_t own = extent_of(*own_stack);
   if (sys::call(SYS_sigaltstack, &own, 0) != 0) return;
@@ -56,25 +71,28 @@ void stand_in_for(const stack_t& replaced, ucontext_t* context) {
 
 }  // namespace
 
-SignalStack* take_signal_stack() {
+SignalStack* take_signal_stack(size_t least_size) {
+  const size_t size =
+      std::max(program.signal_stack_size, (least_size + program.page_size - 1) & -program.page_size);
   for (std::atomic<SignalStack*>& spare : spare_stacks) {
-    if (SignalStack* stack =
-            spare.load(std::memory_order_relaxed) != nullptr ? spare.exchange(nullptr) : nullptr)
-      return stack;
+    if (size != program.signal_stack_size || spare.load(std::memory_order_relaxed) == nullptr) continue;
+    if (SignalStack* stack = spare.exchange(nullptr)) return stack;
   }
-  auto* const bottom = static_cast<char*>(sys::map(program.signal_stack_size));
+  auto* const bottom = static_cast<char*>(sys::map(size));
   if (bottom == nullptr) return nullptr;
   sys::call(SYS_madvise, bottom, program.page_size, sys::kInstallGuard);
-  auto* const stack = reinterpret_cast<SignalStack*>(bottom + program.signal_stack_size) - 1;
+  auto* const stack = reinterpret_cast<SignalStack*>(bottom + size) - 1;
+  stack->size = size;
   stack->mark = mark_of(*stack);
   return stack;
 }
 
 void give_back(SignalStack& stack) {
   for (std::atomic<SignalStack*>& spare : spare_stacks) {
-    if (SignalStack* none = nullptr; spare.compare_exchange_strong(none, &stack)) return;
+    SignalStack* none = nullptr;
+    if (stack.size == program.signal_stack_size && spare.compare_exchange_strong(none, &stack)) return;
   }
-  sys::call(SYS_munmap, bottom_of(stack), program.signal_stack_size);
+  sys::call(SYS_munmap, bottom_of(stack), stack.size);
 }
 
 void adopt_signal_stack(SignalStack& stack) {
@@ -107,9 +125,19 @@ long change_alternate_stack(const stack_t* next, stack_t* old) {
   if (const long result = sys::call(SYS_sigaltstack, runs_on_own ? nullptr : next, old); result != 0)
     return result;
   if (old != nullptr && is_own(before)) *old = hidden;
-  if (const stack_t after = sys::alternate_stack(); !accept(after) && own_stack != nullptr)
-    stand_in_for(after, nullptr);
+  if (old != nullptr && runs_on_own && hidden.ss_size != 0) old->ss_flags |= SS_ONSTACK;
+  const stack_t after = sys::alternate_stack();
+  if (next == nullptr || is_own(after)) return 0;
+  if (!must_stay(after)) stand_in_for(after, nullptr);
+  if (!accept(sys::alternate_stack()) && own_stack != nullptr) stand_in_for(after, nullptr);
   return 0;
+}
+
+void reconsider_alternate_stack(int signal) {
+  if (hidden_stack.ss_size < kSmallestUsable || !makes_stacks_by(signal)) return;
+  const sys::BlockedSignals blocked;
+  if (is_own(sys::alternate_stack()) && sys::call(SYS_sigaltstack, &hidden_stack, 0) == 0)
+    accept(hidden_stack);
 }
 
 }  // namespace nexus::probe

@@ -1,5 +1,6 @@
 // Samples run on an alternate signal stack, so they need no room on the program's stack, which may be a fiber's of a few
-// kilobytes. A thread that has no such stack of its own gets one of Nexus's. Safe in signal handlers.
+// kilobytes. A thread that has no such stack of its own gets one of Nexus's. So does a thread whose own may be freed
+// or shared while it is still set, which harms no program until a signal uses it. Safe in signal handlers.
 #pragma once
 
 #include <csignal>
@@ -9,12 +10,13 @@ namespace nexus::probe {
 // The top of a stack's memory. A new thread finds there what it is to run.
 struct SignalStack {
   uintptr_t mark;
+  size_t size;
   void* (*start)(void*);
   void* argument;
 };
 
 // A stack for a thread that is about to be made, or null. The second gives it back if the thread never comes to be.
-SignalStack* take_signal_stack();
+SignalStack* take_signal_stack(size_t least_size = 0);
 void give_back(SignalStack& stack);
 // The new thread calls this first.
 void adopt_signal_stack(SignalStack& stack);
@@ -28,5 +30,7 @@ void release_signal_stack();
 // sigaltstack as the program sees it: Nexus's stack does not show, and serves whenever the program's cannot. Returns 0
 // or a negative errno.
 long change_alternate_stack(const stack_t* next, stack_t* old);
+// After the program has changed the signal's action.
+void reconsider_alternate_stack(int signal);
 
 }  // namespace nexus::probe

@@ -35,9 +35,11 @@ bool for_each_line(const char* path, Visit visit) {
   return true;
 }
 
-// A mapping's first line has its range, and its last one its flags. sys::map_unlocked() sets two of those.
+// A mapping's first line has its range, and its last one its flags. sys::map_unlocked() sets three of those, or two
+// where the kernel has no huge pages.
 template <class Visit>
 bool for_each_mapping(Visit visit) {
+  const bool has_huge_pages = sys::call(SYS_madvise, 0, 0, MADV_NOHUGEPAGE) == 0;
   Mapping mapping{};
   return for_each_line("/proc/thread-self/smaps", [&](std::string_view line) {
     const char* const end = line.data() + line.size();
@@ -46,7 +48,8 @@ bool for_each_mapping(Visit visit) {
       mapping.start = start;
       std::from_chars(dash + 1, end, mapping.end, 16);
     } else if (line.starts_with("VmFlags:")) {
-      mapping.is_own = line.find(" rr") != line.npos && line.find(" nr") != line.npos;
+      mapping.is_own = line.find(" rr") != line.npos && line.find(" nr") != line.npos &&
+                       (!has_huge_pages || line.find(" nh") != line.npos);
       visit(mapping);
     }
   });

@@ -1,13 +1,16 @@
 #include "probe/hooks/wait_hooks.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
 #include "probe/core/process.h"
+#include "probe/cpu/actions.h"
 #include "probe/hooks/redirect.h"
 #include "wire/signal_info.h"
 
@@ -32,9 +35,6 @@ constexpr const char* kWaits[] = {
 constexpr const char* kExecs[] = {"execve",  "execveat", "fexecve", "execv", "execvp",
                                   "execvpe", "execl",    "execle",  "execlp"};
 
-// The collector has been held up between taking the gate and sending, or the thread blocks the signal.
-constexpr uint64_t kLongestHold = 20 * sys::kMillisecond;
-
 constinit long (*original_waits[std::size(kWaits)])(long, long, long, long, long, long);
 constinit long (*original_execs[std::size(kExecs)])(long, long, long, long, long, long, long, long);
 
@@ -44,25 +44,56 @@ long hooked_wait(long a, long b, long c, long d, long e, long f) {
   return call_behind_gate(original_waits[Index], a, b, c, d, e, f);
 }
 
-// A child of vfork shares this memory.
-[[gnu::noinline]] void announce_exec() {
+bool is_pending_here() {
+  uint64_t pending = 0;
+  sys::call(SYS_rt_sigpending, &pending, 8);
+  return (pending & sys::signal_bit(static_cast<int>(program.setup.signal))) != 0;
+}
+
+// The collector can be held up between taking the gate and sending. The signal ends this wait, and its handler opens the
+// gate. It is closed if the thread blocks the signal, or the collector has stopped.
+void await_signal(wire::ThreadSlot& slot) {
+  constexpr uint64_t kPause = 5 * sys::kMillisecond;
+  for (uint64_t waited_ns = 0; slot.gate.load() == WaitGate::Signalling; waited_ns += kPause) {
+    if (waited_ns >= 5 * sys::kSecond || (shared().collector_life.load() & FUTEX_OWNER_DIED) != 0 ||
+        (waited_ns != 0 && is_pending_here())) {
+      return slot.gate.store(WaitGate::Closed);
+    }
+    sys::wait(reinterpret_cast<std::atomic<uint32_t>&>(slot.gate),
+              static_cast<uint32_t>(WaitGate::Signalling), kPause);
+  }
+}
+
+[[gnu::noinline]] void prepare_for_exec() {
   Process* self = current_process.load();
   wire::Header* header = self != nullptr ? self->shared.load() : nullptr;
-  if (header != nullptr && self->pid == sys::process_id()) header->has_begun_exec.store(1);
+  // A child of vfork shares this memory.
+  if (header != nullptr && self->pid == sys::process_id()) {
+    header->has_begun_exec.store(1);
+    for (uint32_t slot = std::min<uint32_t>(self->slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
+      const Thread* const thread = self->slots[slot].load();
+      if (wire::ThreadSlot* const shared = thread != nullptr ? thread->shared : nullptr)
+        await_signal(*shared);
+    }
+  }
+  lift_shield();
 }
 
 // It ends in a jump, which leaves any further arguments where they are.
 template <size_t Index>
 long hooked_exec(long a, long b, long c, long d, long e, long f, long g, long h) {
-  announce_exec();
+  prepare_for_exec();
   return original_execs[Index](a, b, c, d, e, f, g, h);
 }
 
 template <size_t... Waits, size_t... Execs>
-bool redirect_all(std::index_sequence<Waits...> /*waits*/, std::index_sequence<Execs...> /*execs*/) {
-  const std::array redirections = {redirection(kWaits[Waits], original_waits[Waits], hooked_wait<Waits>)...,
-                                   redirection(kExecs[Execs], original_execs[Execs], hooked_exec<Execs>)...};
-  return redirect_functions(redirections);
+bool redirect_all(std::index_sequence<Waits...> /*waits*/, std::index_sequence<Execs...> /*execs*/,
+                  bool with_waits) {
+  const std::array redirections = {redirection(kExecs[Execs], original_execs[Execs], hooked_exec<Execs>)...,
+                                   redirection(kWaits[Waits], original_waits[Waits], hooked_wait<Waits>)...};
+  return redirect_functions(
+             std::span(redirections).first(with_waits ? redirections.size() : sizeof...(Execs))) &&
+         with_waits;
 }
 
 // Asking for an event would tell for sure, but a seccomp filter may kill for that.
@@ -84,28 +115,19 @@ bool perf_may_be_refused() {
 }  // namespace
 
 void hook_waits() {
-  program.setup.hooks_waits =
-      static_cast<uint8_t>(program.sees_action_changes && perf_may_be_refused() &&
-                           redirect_all(std::make_index_sequence<std::size(kWaits)>(),
-                                        std::make_index_sequence<std::size(kExecs)>()));
+  program.setup.hooks_waits = static_cast<uint8_t>(program.sees_action_changes &&
+                                                   redirect_all(std::make_index_sequence<std::size(kWaits)>(),
+                                                                std::make_index_sequence<std::size(kExecs)>(),
+                                                                perf_may_be_refused()));
 }
 
 bool enter_gate(wire::ThreadSlot& slot) {
-  for (uint64_t deadline_ns = 0;;) {
+  for (;;) {
+    await_signal(slot);
     WaitGate gate = slot.gate.load();
-    if (gate == WaitGate::Wanted || gate == WaitGate::Open) {
-      if (slot.gate.compare_exchange_strong(gate, WaitGate::InCall)) return true;
-    } else if (gate != WaitGate::Signalling) {
-      return false;
-    } else if (const uint64_t now_ns = sys::read_clock(CLOCK_MONOTONIC);
-               deadline_ns == 0 || now_ns < deadline_ns) {
-      if (deadline_ns == 0) deadline_ns = now_ns + kLongestHold;
-      // The signal ends this wait, and its handler opens the gate.
-      sys::wait(reinterpret_cast<std::atomic<uint32_t>&>(slot.gate), static_cast<uint32_t>(gate),
-                kLongestHold);
-    } else {
-      slot.gate.store(WaitGate::Closed);
-    }
+    if (gate == WaitGate::Signalling) continue;
+    if (gate != WaitGate::Wanted && gate != WaitGate::Open) return false;
+    if (slot.gate.compare_exchange_strong(gate, WaitGate::InCall)) return true;
   }
 }
 

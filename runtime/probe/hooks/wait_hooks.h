@@ -5,7 +5,7 @@
 
 namespace nexus::probe {
 
-// As the runtime is loaded. It does nothing where perf events are sure to make these hooks needless.
+// As the runtime is loaded. It hooks only exec where perf events are sure to make the other hooks needless.
 void hook_waits();
 
 // Returns whether the calling thread has taken the gate.

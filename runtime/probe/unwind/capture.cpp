@@ -93,6 +93,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Observation
     header.readings = observation.readings;
     header.intervals = observation.intervals;
     header.thread = thread.name;
+    header.is_between_ticks = static_cast<uint8_t>(observation.is_between_ticks);
     header.ends_first_call = static_cast<uint8_t>(observation.ends_first_call);
     header.blocks_signal = static_cast<uint8_t>(observation.blocks_signal);
     header.held_lock = observation.held_lock;

@@ -15,6 +15,7 @@ struct Observation {
   wire::Readings readings;
   wire::Intervals intervals;
   bool wants_stack = true;
+  bool is_between_ticks = false;
   bool ends_first_call = false;
   bool blocks_signal = false;
   uint64_t held_lock = 0;

@@ -30,7 +30,12 @@ bool can_map(size_t size) {
 int main(int /*argc*/, char** argv) {
   const bool locks_first = strcmp(argv[1], "before") == 0;
   if (!locks_first) work();
+  // A sparse table of the program's is much like Nexus's own memory.
+  void* table =
+      mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  REQUIRE(madvise(table, 4096, MADV_RANDOM) == 0);
   REQUIRE(mlockall(MCL_CURRENT | MCL_FUTURE) == 0 && locked_kb() > 500);
+  REQUIRE(madvise(table, 4096, MADV_DONTNEED) == -1);
   if (locks_first) work();
   work();
   REQUIRE(can_map(strtoul(argv[2], nullptr, 10) << 20) && !can_map(size_t{8} << 20));
