@@ -112,6 +112,7 @@ class FakeProbe {
              0,
              static_cast<uint32_t>(file.size()),
              1 + (input_.raw<uint16_t>() % 20'000U),
+             count - 1,
              input_.number(),
              input_.below(2),
              input_.below(2),
@@ -146,35 +147,38 @@ class FakeProbe {
 
   std::vector<uint64_t> take_record() {
     const auto reading = [&] { return input_.flag() ? kUnread : input_.number(); };
-    RecordHeader header{0,
-                        input_.byte(),
-                        input_.below(32),
-                        input_.below(8),
-                        input_.below(4),
-                        input_.below(4),
-                        input_.below(3),
-                        RecordKind{input_.below(12)},
-                        ThreadState{input_.below(3)},
-                        Ending{input_.below(4)},
-                        Ending{input_.below(4)},
-                        input_.below(2),
-                        input_.below(2),
-                        input_.below(2),
-                        input_.below(2),
-                        input_.below(2),
-                        input_.below(2),
-                        input_.below(2),
-                        input_.number(),
-                        {reading(), reading(), reading(), reading(), reading()},
-                        {input_.number(), input_.number(), input_.number()},
-                        {input_.number(), 0},
-                        {FakeModules::take_address(input_), kStack, take_word(), take_word()},
-                        input_.below(16) == 15 ? input_.number() : 0,
-                        kStack,
-                        take_word(),
-                        take_word(),
-                        input_.below(4),
-                        {input_.below(4), LockKind{input_.below(5)}, input_.below(2)}};
+    RecordHeader header{};
+    header.tid = input_.byte();
+    header.stack_words = input_.below(32);
+    header.frames = input_.below(8);
+    header.tail_frames = input_.below(4);
+    header.scopes = input_.below(4);
+    header.fingerprints = input_.below(3);
+    header.kind = RecordKind{input_.below(12)};
+    header.state = ThreadState{input_.below(3)};
+    header.ending = Ending{input_.below(4)};
+    header.tail_ending = Ending{input_.below(4)};
+    for (uint8_t* flag :
+         {&header.ends_at_null, &header.is_on_fiber, &header.starts_at_call, &header.has_stack,
+          &header.follows_loss, &header.ends_first_call, &header.blocks_signal}) {
+      *flag = input_.below(2);
+    }
+    header.time = input_.number();
+    // The time's lowest bits hardly matter, and so serve for the rarer fields.
+    header.is_stopped = header.time & 1;
+    header.is_between_ticks = header.time >> 1 & 1;
+    header.alternate_words = header.time >> 2 & 7;
+    header.interrupted_start = kStack + 64;
+    header.readings = {reading(), reading(), reading(), reading(), reading()};
+    header.intervals = {input_.number(), input_.number(), input_.number()};
+    header.thread = {input_.number(), 0};
+    header.registers = {FakeModules::take_address(input_), kStack, take_word(), take_word()};
+    header.deep_stack = input_.below(16) == 15 ? input_.number() : 0;
+    header.stack_start = kStack;
+    header.tail_anchor = take_word();
+    header.scope_frame = take_word();
+    header.held_lock = input_.below(4);
+    header.awaited = {input_.below(4), LockKind{input_.below(5)}, input_.below(2)};
     if (header.deep_stack != 0) is_well_formed_ = false;
     std::vector<uint64_t> words(kRecordHeaderWords);
     for (int i = 0; i < header.scopes; ++i) {
@@ -223,8 +227,12 @@ class FakeProbe {
     }
     const EventKind kind{input_.below(8)};
     if (kind == EventKind::ThreadStart || kind == EventKind::ThreadEnd) is_well_formed_ = false;
-    const uint32_t function = input_.byte() % (kind == EventKind::ThreadName ? kNamePieces : traced_);
-    push(writer, {make_event(kind, function, input_.number())});
+    const uint8_t choice = input_.byte();
+    const Note note{static_cast<uint8_t>(choice / kNamePieces % 6)};
+    if (kind == EventKind::Note && note != Note::ThreadName)
+      return push(writer, {make_note(note, input_.number())});
+    push(writer,
+         {make_event(kind, choice % (kind == EventKind::Note ? kNamePieces : traced_), input_.number())});
   }
 
   // The collector has copied the setup by now, so this cannot redirect a file.

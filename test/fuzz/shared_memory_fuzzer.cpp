@@ -65,7 +65,8 @@ class Loop {
   SamplingStatus status_;
   UnresponsiveThreads unresponsive_{host_};
   ClockSource clocks_{host_, unresponsive_};
-  RingSource rings_{host_, addresses_, code_.facts};
+  Looks looks_{addresses_.memory()};
+  RingSource rings_{host_, addresses_, code_.facts, looks_};
   Pipeline pipeline_{host_, status_, {&clocks_, &rings_}, 1};
   OutputFiles outputs_{host_};
   TraceDrain traces_{host_, outputs_};

@@ -13,7 +13,8 @@ namespace nexus::collector {
 namespace {
 
 std::string why_sleeps_are_hidden() {
-  if (access("/proc/self/syscall", F_OK) != 0) return "this kernel, like gVisor, does not tell where threads sleep";
+  if (access("/proc/self/syscall", F_OK) != 0)
+    return "this kernel, like gVisor, does not tell where threads sleep";
   int yama_scope = 0;
   std::ifstream("/proc/sys/kernel/yama/ptrace_scope") >> yama_scope;
   if (yama_scope > 1) return "Yama hides where threads sleep; use sysctl kernel.yama.ptrace_scope=1";

@@ -143,8 +143,10 @@ absl::Status OutputFiles::replace(File& file, Render render) {
   int error = acting ? replace_whole(file, now, *content) : EACCES;
   if ((error == EACCES || error == EPERM) && file.held_) {
     error = rewrite(file.held_.get(), file.claim_->folder, *content);
-    if (error == EPERM && (content = render(false)).ok())
-      error = rewrite(file.held_.get(), file.claim_->folder, *content);
+    if (error == EPERM) {
+      content = render(false);
+      if (content.ok()) error = rewrite(file.held_.get(), file.claim_->folder, *content);
+    }
     file.written_ = base::status_at(file.held_.get());
   }
   return error == 0 ? absl::OkStatus() : absl::UnavailableError(base::cannot_write(file.path(), error));

@@ -74,8 +74,7 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
   const double ns_per_count = host_.setup().ns_per_count;
   for (const uint64_t word : words) {
     if (!is_call_event(word)) {
-      wire::kind_of(word) == wire::EventKind::Note ? handle_note(track, word)
-                                                   : handle_thread_event(track, word);
+      handle_thread_event(track, word);
       continue;
     }
     const auto kind = static_cast<EventKind>(wire::kind_of(word));
@@ -207,6 +206,7 @@ void TraceTracks::end_thread(Track& track) {
 }
 
 void TraceTracks::handle_thread_event(Track& track, uint64_t word) {
+  if (wire::kind_of(word) == wire::EventKind::Note) return handle_note(track, word);
   send(track);
   const auto value = static_cast<uint32_t>(word);
   end_thread(track);

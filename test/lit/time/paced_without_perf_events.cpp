@@ -1,8 +1,8 @@
 // A loop whose period is in step with the kernel's tick always meets the tick in the same phases. Without perf events it
 // is sampled between ticks, and none of its waits is cut short for that.
 // RUN: %{cxx} -O2 %s %{link} && export NEXUS_OPTIONS=sampler=timer
-// RUN: for hz in 125 1000; do %{unprivileged} ./a.out $hz 4 > truth 2> said && %{judge} frame.pb || exit; done
-// RUN: ./a.out 250 4 futex > truth && %{judge} frame.pb
+// RUN: for hz in 125 1000; do %{unprivileged} ./a.out $hz 8 > truth 2> said && %{judge} frame.pb || exit; done
+// RUN: ./a.out 250 10 futex > truth && %{judge} frame.pb
 // EXPECT: all(abs(share(name) - part) < 0.08 for name, part in [("first", one), ("second", two), ("third", three)])
 // EXPECT: near(ms(), cpu, 0.05) and ms("nexus::probe::hooked_*") == 0
 // RUN: ./a.out 125 3 waits > truth && %{judge} frame.pb WAITS
