@@ -73,7 +73,7 @@ AccessWatch::AccessWatch(const Host& host)
       access_{own_rights(),
               std::make_shared<RootFolder>(identify_root(AT_FDCWD, "/").value_or(RootFolder{}))} {
   if (std::optional<Rights> first = read_rights()) access_.rights = *std::move(first);
-  look();
+  look_at_root();
   const std::scoped_lock lock(served().mutex);
   served().processes.emplace_back(this, access_.rights);
 }
@@ -106,10 +106,11 @@ void AccessWatch::look_at_root() {
   const std::string link = thread_ + "/root";
   std::optional<RootFolder> root = identify_root(process_.get(), link);
   const RootFolder& known = *access_.root;
-  if (!root || (root->mount == known.mount && root->device == known.device && root->inode == known.inode))
-    return;
-  root->folder = base::Descriptor(openat(process_.get(), link.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (root->folder) access_.root = std::make_shared<RootFolder>(*std::move(root));
+  if (root && (root->mount != known.mount || root->device != known.device || root->inode != known.inode)) {
+    root->folder = base::Descriptor(openat(process_.get(), link.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    if (root->folder) access_.root = std::make_shared<RootFolder>(*std::move(root));
+  }
+  if (!base::are_descriptors_plentiful(process_.get())) process_ = {};
 }
 
 // A program changes its root before it gives up its rights, so those are read first.
@@ -120,7 +121,6 @@ const Access& AccessWatch::look() {
     if (now && access_.rights.covers(*now)) access_.rights = *std::move(now);
   }
   look_at_root();
-  if (!base::are_descriptors_plentiful(process_.get())) process_ = {};
   return access_;
 }
 

@@ -29,12 +29,13 @@ class AccessWatch {
 
   // What the process has now, or had when it was last seen. Rights that it gains by an exec do not count.
   const Access& look();
+  [[nodiscard]] const Access& latest() const { return access_; }
   // The collector gives up what neither this process, as last seen, nor any other that it serves could get back.
   void limit_collector();
 
  private:
   std::optional<Rights> read_rights();
-  void look_at_root();
+  void look_at_root();  // as the last step of a look
 
   const Host& host_;
   // Its folder in /proc, which cannot come to mean another process. It is kept while descriptors are plentiful.

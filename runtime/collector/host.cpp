@@ -169,7 +169,9 @@ bool Host::add_block(wire::Block& shared, const wire::Block& copy) {
       slots.push_back({{&shared, copy.size}, copy.thread});
       return true;
     case wire::BlockKind::Tally:
-      if (copy.size != sizeof(wire::Tally) || find_profiled(copy.function) == nullptr) return false;
+      if (copy.size != sizeof(wire::Tally) || copy.thread >= wire::kMaxThreads ||
+          find_profiled(copy.function) == nullptr)
+        return false;
       tallies.push_back({{&shared, copy.size},
                          copy.thread,
                          find_profiled(copy.function),

@@ -13,6 +13,7 @@ namespace {
 
 // Writing may take one part in this many of a core.
 constexpr uint64_t kWritingShare = 50;
+constexpr uint64_t kLookAtRights = 250 * base::kMillisecond;
 constexpr uint64_t kLongestSleep = 100 * base::kMillisecond;
 
 void answer(wire::Request& request, uint32_t ticket) {
@@ -85,7 +86,7 @@ uint64_t Session::turn() {
   const uint32_t finish = header.finish.asked.load();
   host_.read_new_blocks();
   if (!host_.is_intact()) return 0;
-  outputs_.look();
+  outputs_.look(kLookAtRights);
 
   const uint64_t now = base::now_ns();
   const bool is_awaited = std::exchange(catch_up_ticket_, catch_up) != catch_up;
@@ -134,8 +135,10 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
   window_is_written_ |= window_ends;
 
   const bool summarises = finishes && host_.setup().quiet == 0;
+  outputs_.look();
   if (finishes) traces_.end(summarises);
   const bool trace_is_written = traces_.flush();
+  outputs_.follow();
   files_.deliver({pipeline_.take_deltas(!has_finished), finishes, summarises,
                   [=, this](bool all_written) {
                     wire::Header& header = host_.header();

@@ -39,7 +39,7 @@ int failure(int error) {
 OutputFiles::OutputFiles(const Host& host)
     : host_(host),
       watch_(host),
-      earlier_(watch_.look()),
+      earlier_(watch_.latest()),
       trace_root_(earlier_.root),
       access_(earlier_),
       claims_(host) {}
@@ -50,9 +50,11 @@ Access OutputFiles::access() {
 }
 
 // The names have been read before the rights are, so none counts as given with rights that were gone by then.
-void OutputFiles::look() {
+void OutputFiles::look(uint64_t most_age_ns) {
   const bool has_news = known_profiled_ != host_.profiled.size() || known_traced_ != host_.traced.size();
-  if (!has_news && !access_.rights.can_be_given_up()) return;
+  const uint64_t now_ns = base::now_ns();
+  if (!has_news && (!access_.rights.can_be_given_up() || now_ns - looked_at_ns_ < most_age_ns)) return;
+  looked_at_ns_ = now_ns;
   const Access& now = watch_.look();
   if (now != earlier_) {
     for (const std::string& pattern : std::exchange(unbegun_, {})) begin(pattern);

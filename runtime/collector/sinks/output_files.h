@@ -35,8 +35,9 @@ class OutputFiles {
 
   explicit OutputFiles(const Host& host);
 
-  // The session's thread calls these two in each turn, around all else that reads new functions or opens a trace.
-  void look();
+  // The session's thread calls these two around all else that reads new functions or opens a trace, and around each
+  // write. Without new names, a look is skipped if the last is younger than `most_age_ns`.
+  void look(uint64_t most_age_ns = 0);
   void follow();
   // It also calls these. The times are as for Lifetime.
   void note_gone(uint64_t alive_ns, uint64_t gone_ns);
@@ -70,6 +71,7 @@ class OutputFiles {
   bool has_followed_ = false;
   bool is_closed_ = false;
   // As of the turn before. The names in `unbegun_` were given with it, and so was the trace's.
+  uint64_t looked_at_ns_ = 0;
   Access earlier_;
   std::vector<std::string> unbegun_;
   std::shared_ptr<const RootFolder> trace_root_;

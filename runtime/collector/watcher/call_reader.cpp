@@ -15,17 +15,15 @@ uint64_t mix(uint64_t hash, uint64_t word) { return ((hash ^ word) * 0x9e37'79b9
 
 template <class Visit>
 void CallReader::for_each_open_tally(const Slot& slot, Visit visit) const {
-  const auto found = by_slot_.find(slot.number);
-  if (found == by_slot_.end() || !files_want_samples_) return;
-  const auto visit_open = [&](const std::vector<size_t>& places) {
-    for (const size_t place : places) {
-      const Tally& tally = host_.tallies[place];
-      if (const uint64_t start = tally.shared->open_since.load(std::memory_order_relaxed); start != 0)
-        visit(*tally.function, start);
+  if (slot.number >= wall_by_slot_.size() || !files_want_samples_) return;
+  const auto visit_open = [&](const Tallies& tallies) {
+    for (const auto& [open_since, function] : tallies) {
+      if (const uint64_t start = open_since->load(std::memory_order_relaxed); start != 0)
+        visit(*function, start);
     }
   };
-  visit_open(found->second.wall);
-  if (request_counts_waits_) visit_open(found->second.cpu);
+  visit_open(wall_by_slot_[slot.number]);
+  if (request_counts_waits_) visit_open(cpu_by_slot_[slot.number]);
 }
 
 template <class Visit>
@@ -41,8 +39,10 @@ void CallReader::begin_round() {
   for (; known_tallies_ < host_.tallies.size(); ++known_tallies_) {
     const Tally& tally = host_.tallies[known_tallies_];
     const wire::FunctionInfo& info = tally.function->info;
-    Tallies& tallies = by_slot_[tally.slot];
-    (info.wall != 0 ? tallies.wall : tallies.cpu).push_back(known_tallies_);
+    wall_by_slot_.resize(std::max<size_t>(wall_by_slot_.size(), tally.slot + 1));
+    cpu_by_slot_.resize(wall_by_slot_.size());
+    (info.wall != 0 ? wall_by_slot_ : cpu_by_slot_)[tally.slot].push_back(
+        {&tally.shared->open_since, tally.function});
     if (info.wall != 0 && info.all_threads != 0) for_all_threads_.push_back(known_tallies_);
   }
   const wire::Header& header = host_.header();

@@ -36,11 +36,12 @@ class CallReader {
                                                     uint64_t now) const;
 
  private:
-  // Places in Host::tallies.
-  struct Tallies {
-    std::vector<size_t> wall;
-    std::vector<size_t> cpu;
+  // Every round reads these for every thread, so they are kept close together.
+  struct Calls {
+    const std::atomic<uint64_t>* open_since;
+    const Function* function;
   };
+  using Tallies = absl::InlinedVector<Calls, 1>;
 
   template <class Visit>
   void for_each_open_tally(const Slot& slot, Visit visit) const;
@@ -50,7 +51,8 @@ class CallReader {
   const Host& host_;
   const ProcessMemory& memory_;
   size_t known_tallies_ = 0;
-  absl::flat_hash_map<uint32_t, Tallies> by_slot_;
+  std::vector<Tallies> wall_by_slot_;
+  std::vector<Tallies> cpu_by_slot_;
   std::vector<size_t> for_all_threads_;  // the tallies of functions with clock=wall and threads=all
 
   // These hold for one round.
