@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+import shutil
 import struct
 import subprocess
 import sys
@@ -19,7 +20,7 @@ config.suffixes = [".c", ".cpp", ".test"]
 config.available_features.add(platform.machine())
 if subprocess.run(["unshare", "-rmpf", "--mount-proc", "true"], capture_output=True).returncode == 0:
     config.available_features.add("namespaces")
-if subprocess.run(["chrt", "-f", "2", "true"], capture_output=True).returncode == 0:
+if shutil.which("chrt") and subprocess.run(["chrt", "-f", "2", "true"], capture_output=True).returncode == 0:
     config.available_features.add("real-time")
 if os.geteuid() == 0:
     config.available_features.add("root")

@@ -24,6 +24,7 @@ constexpr size_t kMostLooks = 512;
 // A thread that runs for this many periods without a sample is left to its ticks for that time.
 constexpr uint64_t kMostMissedPeriods = 32;
 constexpr uint32_t kMostDisplacements = 4;
+constexpr double kMostHaste = 4;
 // A turn that is later has waited for a CPU, and gets one at a tick or as another thread sleeps. That is no random moment.
 constexpr uint64_t kMostDelay = 200'000;
 
@@ -85,8 +86,8 @@ bool BetweenTicks::await_threads() {
   const uint64_t period =
       samples ? std::min<uint64_t>(period_ns_, 10 * base::kMillisecond) : base::kMillisecond;
   // A sample gets the time since the one before. Only with such pauses is that alike in every phase of a loop.
-  const auto pause_ns =
-      static_cast<uint64_t>(std::exponential_distribution<>()(random_) * static_cast<double>(period));
+  const auto pause_ns = static_cast<uint64_t>(std::exponential_distribution<>()(random_) *
+                                              static_cast<double>(period) / (samples ? haste_ : 1));
   const uint64_t due_ns = base::now_ns() + pause_ns;
   changed_.wait_for(lock, std::chrono::nanoseconds(pause_ns), [this] { return is_ending_; });
   is_late_ = base::now_ns() > due_ns + kMostDelay;
@@ -172,6 +173,9 @@ bool BetweenTicks::sample(Thread& thread) {
   const uint64_t unsampled_ns = above(seen.progress.cpu_ns, thread.sampled_at_cpu_ns);
   const bool is_missed = unsampled_ns > kMostMissedPeriods * period_ns_;
   if (is_missed) missed_ns_ += unsampled_ns;
+  // On a busy machine many turns give no sample, so more are taken. A slow change keeps that apart from the loop's phases.
+  const double periods = static_cast<double>(unsampled_ns) / static_cast<double>(period_ns_);
+  if (is_sampled) haste_ = std::clamp(haste_ + ((std::min(periods, 8.0) - 1) / 64), 1.0, kMostHaste);
   if (is_missed || is_sampled) thread.sampled_at_cpu_ns = seen.progress.cpu_ns;
   return true;
 }

@@ -58,6 +58,7 @@ class BetweenTicks {
   std::minstd_rand random_;
   absl::node_hash_map<uint32_t, Thread> threads_;
   bool is_late_ = false;
+  double haste_ = 1;  // turns in a period
   std::atomic<uint64_t> period_ns_;
   std::atomic<uint64_t> missed_ns_ = 0;
   std::atomic<size_t> examined_ = 0;  // threads that have no verdict yet
