@@ -23,7 +23,6 @@ constexpr size_t kFewestLooks = 64;
 constexpr size_t kMostLooks = 512;
 // A thread that runs for this many periods without a sample is left to its ticks for that time.
 constexpr uint64_t kMostMissedPeriods = 32;
-constexpr uint32_t kMostDisplacements = 4;
 constexpr double kMostHaste = 4;
 // A turn that is later has waited for a CPU, and gets one at a tick or as another thread sleeps. That is no random moment.
 constexpr uint64_t kMostDelay = 200'000;
@@ -166,9 +165,7 @@ bool BetweenTicks::sample(Thread& thread) {
                           (seen.state == ThreadState::Running || thread.task.has_moved()) &&
                           signal(thread, *gate);
   if (gate != nullptr && seen.state == ThreadState::Asleep) note_sleep(thread, *gate);
-  if (seen.state == ThreadState::Running) thread.times_displaced = 0;
-  if (seen.state == ThreadState::Runnable && ++thread.times_displaced % kMostDisplacements == 0)
-    move_to_another_cpu();
+  if (seen.state != ThreadState::Running && thread.task.read_cpu() == sched_getcpu()) move_to_another_cpu();
 
   const uint64_t unsampled_ns = above(seen.progress.cpu_ns, thread.sampled_at_cpu_ns);
   const bool is_missed = unsampled_ns > kMostMissedPeriods * period_ns_;

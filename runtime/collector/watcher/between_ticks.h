@@ -42,7 +42,6 @@ class BetweenTicks {
     const Slot* slot = nullptr;
     Progress opened_in;  // the sleep in which its gate was opened
     uint64_t sampled_at_cpu_ns = 0;
-    uint32_t times_displaced = 0;
   };
 
   void run();

@@ -139,6 +139,16 @@ bool TaskReader::update(bool is_brief) {
   return later && read_anew(*later);
 }
 
+int TaskReader::read_cpu() {
+  // It is the 37th field after the name, which may hold any character.
+  std::array<char, 1024> buffer{};
+  const std::string_view text = read(stat_, buffer);
+  size_t space = text.rfind(')');
+  for (int field = 0; field < 37 && space != std::string_view::npos; ++field)
+    space = text.find(' ', space + 1);
+  return space != std::string_view::npos ? static_cast<int>(std::strtol(&text[space], nullptr, 10)) : -1;
+}
+
 bool may_see_sleeps(const Host& host) {
   return !host.read_task_file(host.setup().pid, "syscall").value_or("").empty();
 }

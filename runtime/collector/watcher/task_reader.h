@@ -49,6 +49,8 @@ class TaskReader {
   bool update(bool is_brief = false);
   // Whether the thread has run since the last update.
   bool has_moved() { return read_progress() != latest_.progress; }
+  // The CPU that the thread has last been on or now waits for, or -1.
+  int read_cpu();
 
  private:
   struct File {
@@ -72,6 +74,7 @@ class TaskReader {
   const Host& host_;
   uint32_t tid_;
   File schedstat_{"schedstat"};
+  File stat_{"stat"};
   File status_{"status"};
   File system_call_{"syscall"};
   CpuPresence presence_;
