@@ -24,8 +24,6 @@ constexpr size_t kMostLooks = 512;
 // A thread that runs for this many periods without a sample is left to its ticks for that time.
 constexpr uint64_t kMostMissedPeriods = 32;
 constexpr double kMostHaste = 4;
-// A turn that is later has waited for a CPU, and gets one at a tick or as another thread sleeps. That is no random moment.
-constexpr uint64_t kMostDelay = 200'000;
 
 // These go on unnoticed after a handler, or libc repeats them. -1 is a page fault. A read or write on a socket with a
 // timeout does not.
@@ -87,9 +85,7 @@ bool BetweenTicks::await_threads() {
   // A sample gets the time since the one before. Only with such pauses is that alike in every phase of a loop.
   const auto pause_ns = static_cast<uint64_t>(std::exponential_distribution<>()(random_) *
                                               static_cast<double>(period) / (samples ? haste_ : 1));
-  const uint64_t due_ns = base::now_ns() + pause_ns;
   changed_.wait_for(lock, std::chrono::nanoseconds(pause_ns), [this] { return is_ending_; });
-  is_late_ = base::now_ns() > due_ns + kMostDelay;
   return !is_ending_;
 }
 

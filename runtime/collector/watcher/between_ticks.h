@@ -56,7 +56,6 @@ class BetweenTicks {
   Host host_;
   std::minstd_rand random_;
   absl::node_hash_map<uint32_t, Thread> threads_;
-  bool is_late_ = false;
   double haste_ = 1;  // turns in a period
   std::atomic<uint64_t> period_ns_;
   std::atomic<uint64_t> missed_ns_ = 0;
