@@ -31,7 +31,7 @@ endforeach()
 # Accounting links nothing that could read a clock. A test holds its undefined symbols to that.
 add_library(
   nexus_accounting STATIC
-  accounting/accountant.cpp accounting/books.cpp accounting/cpu_account.cpp accounting/cpu_meter.cpp
+  accounting/accountant.cpp accounting/ledger.cpp accounting/cpu_account.cpp accounting/cpu_meter.cpp
   accounting/lock_account.cpp accounting/lock_history.cpp accounting/lockstep.cpp accounting/off_cpu_account.cpp accounting/pool.cpp accounting/preemption.cpp)
 target_include_directories(nexus_accounting PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(nexus_accounting PUBLIC absl::inlined_vector)
@@ -39,16 +39,17 @@ set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 
 add_library(
   nexus_collector STATIC
-  access.cpp host.cpp log.cpp rights.cpp threads.cpp
-  open_coroutines.cpp sources/suspensions.cpp
+  system/log.cpp system/proc_files.cpp system/rights.cpp system/threads.cpp system/worker.cpp
+  process/access.cpp process/blocks.cpp process/open_coroutines.cpp process/proc_folder.cpp process/shared_memory.cpp process/task_status.cpp
+  sources/suspensions.cpp
   listen/answer.cpp listen/arc4random.cpp listen/bequests.cpp listen/board.cpp listen/connections.cpp listen/heap_windows.cpp
   listen/listener.cpp listen/query.cpp listen/server.cpp listen/time_window.cpp listen/trace_window.cpp listen/window.cpp listen/windows.cpp
   session/collect.cpp session/family.cpp session/link.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp
-  session/standing.cpp
+  session/process_context.cpp
   session/attachment.cpp session/outside_process.cpp
   sources/blocked_threads.cpp sources/open_calls.cpp sources/outside_sampler.cpp sources/perf_limits.cpp sources/perf_rings.cpp
   sources/clock_source.cpp sources/lock_names.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
-  sources/task_status.cpp sources/timer_requests.cpp sources/unresponsive_threads.cpp
+  sources/timer_requests.cpp sources/unresponsive_threads.cpp
   accounting/time_measure.cpp
   aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/ended_calls.cpp aggregate/function_names.cpp aggregate/output.cpp aggregate/pending_calls.cpp
   aggregate/heap_ledger.cpp aggregate/live_blocks.cpp sources/heap_rings.cpp

@@ -20,7 +20,7 @@ struct ListenAddress {
   char name[256];  // a host, or an absolute pattern in which only %p and %% are left
 };
 
-constexpr size_t kMaxWindows = 8;
+constexpr size_t kMaxRequests = 8;
 constexpr size_t kGlobSize = 256;
 
 // A trace site that the probe has met. It lies in the program's private memory, and never changes once it is listed.
@@ -34,8 +34,8 @@ struct MetSite {
 
 // While windows are open, each record has one scope for them all, and a second if one of them counts waits. These stand
 // in the place of a function's index.
-constexpr uint32_t kWindowScope = 0;
-constexpr uint32_t kWallWindowScope = 1;
+constexpr uint32_t kRequestScope = 0;
+constexpr uint32_t kWallRequestScope = 1;
 
 // The collector writes None or New. The first allocation that finds New begins the sampling, and writes Met.
 enum class AllocationDemand : uint32_t { None, New, Met };
@@ -44,13 +44,13 @@ struct Demand {
   // From the collector.
   std::atomic<uint64_t> period_ns;       // 0 if no window wants samples
   std::atomic<uint64_t> look_period_ns;  // 0 if none counts waits
-  std::atomic<uint32_t> wall_call;  // the call of kWallWindowScope; it is new after each time without one
+  std::atomic<uint32_t> wall_call;  // the call of kWallRequestScope; it is new after each time without one
   std::atomic<uint32_t> wants_every_scope;
   std::atomic<AllocationDemand> wants_allocations;
-  char globs[kMaxWindows][kGlobSize];  // of the trace points that are to be awake; empty ones are unused
-  std::atomic<uint32_t> ticket;        // changes after any of the above has
-  std::atomic<uint32_t> acknowledged;  // the ticket after which the watcher has last looked at every thread
-  std::atomic<uint32_t> writes_sites;  // the collector can write to the program's memory
+  char globs[kMaxRequests][kGlobSize];  // of the trace points that are to be awake; empty ones are unused
+  std::atomic<uint32_t> ticket;         // changes after any of the above has
+  std::atomic<uint32_t> acknowledged;   // the ticket after which the watcher has last looked at every thread
+  std::atomic<uint32_t> writes_sites;   // the collector can write to the program's memory
 
   // From the probe.
   alignas(64) std::atomic<uint32_t> is_ready;  // the next two are final

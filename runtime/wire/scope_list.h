@@ -36,9 +36,9 @@ inline RecordScope own_scope(const nexus_scope& call, const FunctionInfo& functi
 inline size_t add_request_scopes(const Demand& demand, RecordScope* scopes, size_t count) {
   if (demand.period_ns.load(std::memory_order_relaxed) == 0) return count;
   count = std::min(count, kMaxRecordScopes - 2);
-  scopes[count++] = {kWindowScope, Relation::Other, 0, 0, 0, 0, 0};
+  scopes[count++] = {kRequestScope, Relation::Other, 0, 0, 0, 0, 0};
   if (demand.look_period_ns.load(std::memory_order_relaxed) != 0)
-    scopes[count++] = {kWallWindowScope, Relation::Other, 0, demand.wall_call.load(), 0, 0, 0};
+    scopes[count++] = {kWallRequestScope, Relation::Other, 0, demand.wall_call.load(), 0, 0, 0};
   return count;
 }
 

@@ -9,7 +9,7 @@ namespace nexus::wire {
 class Stopwatch {
  public:
   Stopwatch() = default;
-  static Stopwatch standing_at(uint64_t elapsed) { return Stopwatch(elapsed << 1); }
+  static Stopwatch stopped_at(uint64_t elapsed) { return Stopwatch(elapsed << 1); }
   static Stopwatch running_since(uint64_t start) { return Stopwatch((0 - (start << 1)) | 1); }
 
   [[nodiscard]] bool is_running() const { return (word_ & 1) != 0; }
@@ -23,7 +23,7 @@ class Stopwatch {
   [[nodiscard]] Stopwatch started(uint64_t now) const {
     return is_running() ? *this : running_since(now - read(now));
   }
-  [[nodiscard]] Stopwatch stopped(uint64_t now) const { return standing_at(read(now)); }
+  [[nodiscard]] Stopwatch stopped(uint64_t now) const { return stopped_at(read(now)); }
 
  private:
   explicit Stopwatch(uint64_t word) : word_(word) {}

@@ -5,13 +5,13 @@
 #include <filesystem>
 #include <map>
 
-#include "collector/known_code.h"
 #include "collector/session/pipeline.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
 #include "collector/sinks/trace_drain.h"
 #include "collector/sources/clock_source.h"
 #include "collector/sources/ring_source.h"
+#include "collector/unwind/known_code.h"
 #include "every_report.h"
 #include "fake_probe.h"
 
@@ -30,12 +30,14 @@ struct TemporaryFolder {
 // The collector's loop without its sampler controller and its writing thread.
 class Loop {
  public:
-  Loop(Host& host, ProcessFiles files) : host_(host), addresses_(host, std::move(files), code_.binaries) {
+  Loop(Host& host, ProcessFiles files)
+      : host_(host),
+        addresses_({host.setup, host.proc, &host.memory.header()}, std::move(files), code_.binaries) {
     require(addresses_.main_binary() != nullptr, "the fake address space has its libraries");
   }
 
   void turn(bool writes) {
-    pipeline_.take_in({base::now_ns(), !host_.is_gone(), writes});
+    pipeline_.take_in({base::now_ns(), !host_.proc.is_gone(), writes});
     traces_.drain();
     if (!writes) return;
     require(traces_.flush(), "the trace is written");
@@ -51,7 +53,8 @@ class Loop {
   void end_trace() { traces_.end(false); }
 
   void finish() {
-    host_.stop_clock();
+    host_.clock.stop();
+    host_.proc.note_gone();
     turn(true);
     end_trace();
     traces_.finish();
@@ -70,7 +73,7 @@ class Loop {
   Pipeline pipeline_{host_, status_, {&clocks_, &rings_}, 1};
   OutputFiles outputs_{host_};
   TraceDrain traces_{host_, outputs_};
-  PerfMap perf_map_ = PerfMap::of_process(host_.setup().pid);
+  PerfMap perf_map_ = PerfMap::of_process(host_.setup.pid);
   std::map<size_t, ProfileBuilder> builders_;
 };
 
@@ -85,13 +88,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   nexus::wire::FakeProbe probe(input, modules, folder.path + kTraces[input.below(kTraces.size())]);
   Host host(probe.memory());
   Loop loop(host, modules.maps());
-  while (!input.is_empty() && host.is_intact()) {
+  while (!input.is_empty() && host.memory.is_intact()) {
     const uint8_t step = input.below(32);
     if (step < 29) probe.act();
     if (step >= 29) loop.turn(step > 29);
     if (step == 31) loop.end_trace();
   }
   loop.finish();
-  require(host.is_intact() || !probe.is_well_formed(), "well-formed memory is not called damaged");
+  require(host.memory.is_intact() || !probe.is_well_formed(), "well-formed memory is not called damaged");
   return 0;
 }

@@ -10,33 +10,33 @@ namespace nexus::collector {
 void Accountant::add(const Record& record) {
   locks_.add(record);
   if (record.is_of_holder()) return;
-  books_.note_intervals(record.intervals);
+  ledger_.note_intervals(record.intervals);
   switch (record.kind) {
     case RecordKind::Loaded:
-      return books_.write_off(record.context, Activity::Running, Remainder::Loading, record.readings.cpu_ns);
+      return ledger_.write_off(record.context, Activity::Running, Remainder::Loading, record.readings.cpu_ns);
     case RecordKind::TakenOver:
-      return books_.write_off(record.context, Activity::Running, Remainder::BeforeTakeover,
-                              record.readings.cpu_ns);
+      return ledger_.write_off(record.context, Activity::Running, Remainder::BeforeTakeover,
+                               record.readings.cpu_ns);
     case RecordKind::OpenCalls:
-      ++glances_[owners_of(record.context.scopes)];
+      ++polls_of_calls_[owners_of(record.context.scopes)];
       return;
     case RecordKind::Census:
       return take_census(record);
     case RecordKind::WindowStart:
-      for (auto& [tid, accounts] : threads_) accounts.cpu.start_window(record.time_ns, books_);
+      for (auto& [tid, accounts] : threads_) accounts.cpu.start_window(record.time_ns, ledger_);
       return;
     case RecordKind::Flush:
       for (auto& [tid, accounts] : threads_) {
-        accounts.cpu.close_if_brief(accounts.latest, books_);
-        accounts.off_cpu.flush(books_);
+        accounts.cpu.close_if_brief(accounts.latest, ledger_);
+        accounts.off_cpu.flush(ledger_);
       }
-      return books_.pay_pools(record.time_ns, Pool::Occasion::Flush);
+      return ledger_.pay_pools(record.time_ns, Pool::Occasion::Flush);
     case RecordKind::SamplingEnd:
       for (auto& [tid, accounts] : threads_) close(accounts, record.time_ns);
       threads_.clear();
       unknown_threads_ns_.reset();
-      glances_.clear();
-      return books_.pay_pools(record.time_ns, Pool::Occasion::End);
+      polls_of_calls_.clear();
+      return ledger_.pay_pools(record.time_ns, Pool::Occasion::End);
     default:
       return add_of_thread(record);
   }
@@ -77,11 +77,11 @@ void Accountant::add_of_thread(const Record& record) {
   if (record.kind != RecordKind::Look) accounts.latest.scopes = record.context.scopes;
   if (!record.context.thread.empty()) accounts.latest.thread = record.context.thread;
 
-  if (record.intervals.look_ns != 0) accounts.off_cpu.add(record, books_);
+  if (record.intervals.look_ns != 0) accounts.off_cpu.add(record, ledger_);
   if (record.kind == RecordKind::Look) return;
   thread_clocks_ns_ -= accounts.cpu.clock_ns();
-  const std::optional<Record> filtered = accounts.preemption.apply(record, books_);
-  accounts.cpu.add(filtered ? *filtered : record, books_);
+  const std::optional<Record> filtered = accounts.preemption.apply(record, ledger_);
+  accounts.cpu.add(filtered ? *filtered : record, ledger_);
   thread_clocks_ns_ += accounts.cpu.clock_ns();
   if (is_own)
     accounts.stopped_at_ns = record.kind == RecordKind::Stop ? std::optional(record.time_ns) : std::nullopt;
@@ -92,8 +92,8 @@ void Accountant::add_of_thread(const Record& record) {
 }
 
 void Accountant::close(Accounts& accounts, uint64_t time_ns) {
-  accounts.cpu.close(accounts.latest, books_);
-  accounts.off_cpu.close(time_ns, books_);
+  accounts.cpu.close(accounts.latest, ledger_);
+  accounts.off_cpu.close(time_ns, ledger_);
 }
 
 void Accountant::take_census(const Record& census) {
@@ -107,15 +107,16 @@ void Accountant::take_census(const Record& census) {
     const int64_t billed_ns = unknown_threads_ns_.value_or(unknown_ns);
     unknown_threads_ns_ = std::max(billed_ns, unknown_ns);
     // Nobody saw when that time was spent, so it goes to the functions by how often each was open.
-    ++glances_[owners_of(census.context.scopes)];
+    ++polls_of_calls_[owners_of(census.context.scopes)];
     Shares shares(static_cast<uint64_t>(*unknown_threads_ns_) - static_cast<uint64_t>(billed_ns),
-                  sum_of(glances_));
-    for (const auto& [owners, count] : glances_) books_.found_threads().add_time(owners, shares.take(count));
+                  sum_of(polls_of_calls_));
+    for (const auto& [owners, count] : polls_of_calls_)
+      ledger_.found_threads().add_time(owners, shares.take(count));
   } else {
     unknown_threads_ns_.reset();
   }
-  glances_.clear();
-  books_.pay_pools(census.time_ns, Pool::Occasion::Census);
+  polls_of_calls_.clear();
+  ledger_.pay_pools(census.time_ns, Pool::Occasion::Census);
 }
 
 }  // namespace nexus::collector

@@ -15,24 +15,24 @@
 #include <map>
 #include <optional>
 
-#include "collector/accounting/books.h"
 #include "collector/accounting/cpu_account.h"
+#include "collector/accounting/ledger.h"
 #include "collector/accounting/lock_account.h"
 #include "collector/accounting/off_cpu_account.h"
 #include "collector/accounting/preemption.h"
-#include "collector/record.h"
+#include "collector/samples/record.h"
 
 namespace nexus::collector {
 
 class Accountant {
  public:
-  explicit Accountant(uint64_t seed) : books_(seed), locks_(seed) {}
+  explicit Accountant(uint64_t seed) : ledger_(seed), locks_(seed) {}
 
   // Records should come in the order of their times. The law holds in any order.
   void add(const Record& record);
   void add_in_order(const std::vector<Record>& records);
   // The samples that are settled by now.
-  Samples take_samples() { return locks_.divide(books_.take_samples()); }
+  Samples take_samples() { return locks_.divide(ledger_.take_samples()); }
   // Those that the records have shown since the last call.
   std::vector<Deadlock> take_deadlocks() { return locks_.take_deadlocks(); }
 
@@ -50,13 +50,13 @@ class Accountant {
   void take_census(const Record& census);
   void close(Accounts& accounts, uint64_t time_ns);
 
-  Books books_;
+  Ledger ledger_;
   LockAccount locks_;
   std::map<uint32_t, Accounts> threads_;
   uint64_t thread_clocks_ns_ = 0;  // the sum of the last readings of all threads that have had an account
   // The process's CPU clock less that sum, as far as it has been billed. Set while all threads are counted.
   std::optional<int64_t> unknown_threads_ns_;
-  std::map<Owners, uint64_t> glances_;  // since the last census
+  std::map<Owners, uint64_t> polls_of_calls_;  // since the last census
 };
 
 }  // namespace nexus::collector

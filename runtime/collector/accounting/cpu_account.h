@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "collector/accounting/books.h"
 #include "collector/accounting/cpu_meter.h"
-#include "collector/record.h"
+#include "collector/accounting/ledger.h"
+#include "collector/samples/record.h"
 
 namespace nexus::collector {
 
@@ -20,17 +20,17 @@ class CpuAccount {
   // The highest reading so far, and what samples from outside have shown since.
   [[nodiscard]] uint64_t clock_ns() const { return clock_ns_ + since_reading_ns_; }
 
-  void add(const Record& record, Books& books);
-  void start_window(uint64_t time_ns, Books& books);
+  void add(const Record& record, Ledger& ledger);
+  void start_window(uint64_t time_ns, Ledger& ledger);
   // Bills all that the clock has shown. What finds no stack goes to `context`. The account can go on afterwards.
-  void close(const Context& context, Books& books) { close(context, {}, books); }
-  void close_if_brief(const Context& context, Books& books);
+  void close(const Context& context, Ledger& ledger) { close(context, {}, ledger); }
+  void close_if_brief(const Context& context, Ledger& ledger);
 
  private:
-  void close(const Context& context, const Owners& inside, Books& books);
-  void close_as_found(uint64_t ns, Books& books);
-  void start(const Record& record, Books& books);
-  void grow_up(Books& books);
+  void close(const Context& context, const Owners& inside, Ledger& ledger);
+  void close_as_found(uint64_t ns, Ledger& ledger);
+  void start(const Record& record, Ledger& ledger);
+  void grow_up(Ledger& ledger);
 
   uint64_t start_ns_;
   uint64_t young_since_ns_;

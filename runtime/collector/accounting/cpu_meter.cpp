@@ -18,7 +18,7 @@ void CpuMeter::note_tick_counts(const wire::Readings& readings) {
   system_ns_ = readings.system_ns;
 }
 
-void CpuMeter::add(const Record& record, Books& books) {
+void CpuMeter::add(const Record& record, Ledger& ledger) {
   if (record.silence != Remainder::None) silence_ = record.silence;
   if (record.kind == RecordKind::PerfSample || record.kind == RecordKind::OutsideSample) {
     unpaid_.emplace_back(record.context, record.intervals.perf_ns);
@@ -26,103 +26,103 @@ void CpuMeter::add(const Record& record, Books& books) {
   }
   if (!record.has_cpu_clock()) {
     signalled_at_ns_ += record.intervals.perf_ns;
-    return pass_skipped_ticks(record, books);
+    return pass_skipped_ticks(record, ledger);
   }
   read_clock(record.readings.cpu_ns);
   if (window_start_ns_ && record.time_ns >= *window_start_ns_) {
     const uint64_t earlier_ns = above(owed_ns_, record.time_ns - *window_start_ns_);
     window_start_ns_.reset();
-    books.write_off(record.context, Activity::Running, Remainder::Unwanted, take_from(owed_ns_, earlier_ns));
+    ledger.write_off(record.context, Activity::Running, Remainder::Unwanted, take_from(owed_ns_, earlier_ns));
   }
-  if (record.is_sampled_from_outside) return add_poll_of_outside_samples(record, books);
+  if (record.is_sampled_from_outside) return add_poll_of_outside_samples(record, ledger);
   if (record.kind == RecordKind::Poll) {
     // A loss is named by the record that ends it. A silence may never end, and must show meanwhile.
     if (record.silence == Remainder::None || record.silence == Remainder::Lost) return;
-    pay_perf_samples(books);
-    return write_off_all_but(0, record.context, books);
+    pay_perf_samples(ledger);
+    return write_off_all_but(0, record.context, ledger);
   }
-  pay_perf_samples(books);
-  if (record.kind == RecordKind::PerfSample) add_perf_sample(record, books);
-  if (record.kind == RecordKind::Tick || record.kind == RecordKind::FirstSample) add_tick(record, books);
+  pay_perf_samples(ledger);
+  if (record.kind == RecordKind::PerfSample) add_perf_sample(record, ledger);
+  if (record.kind == RecordKind::Tick || record.kind == RecordKind::FirstSample) add_tick(record, ledger);
 }
 
 // After a silence, the next tick needs the counts of the skipped ones to tell its cause.
-void CpuMeter::pass_skipped_ticks(const Record& sample, const Books& books) {
-  if (longest_silence_ns_ <= books.tick_ns()) note_tick_counts(sample.readings);
+void CpuMeter::pass_skipped_ticks(const Record& sample, const Ledger& ledger) {
+  if (longest_silence_ns_ <= ledger.tick_ns()) note_tick_counts(sample.readings);
 }
 
 uint64_t CpuMeter::periods_unpaid() const { return sum_of(unpaid_); }
 
 // The event's clock runs on while a hypervisor has the CPU, so the thread's may show less.
-void CpuMeter::pay_perf_samples(Books& books) {
-  pay(unpaid_.size(), std::min(owed_ns_, periods_unpaid()), books);
+void CpuMeter::pay_perf_samples(Ledger& ledger) {
+  pay(unpaid_.size(), std::min(owed_ns_, periods_unpaid()), ledger);
 }
 
 // Divides `ns` among the first `count` unpaid samples.
-void CpuMeter::pay(size_t count, uint64_t ns, Books& books) {
+void CpuMeter::pay(size_t count, uint64_t ns, Ledger& ledger) {
   if (count == 0) return;
   const std::span paid(unpaid_.data(), count);
   Shares shares(take_from(owed_ns_, ns), sum_of(paid));
   for (const auto& [context, period_ns] : paid)
-    books.bill(context, Activity::Running, shares.take(period_ns), 1);
-  offer_as_spare(paid[books.random_below(count)].first, books);
+    ledger.bill(context, Activity::Running, shares.take(period_ns), 1);
+  offer_as_spare(paid[ledger.random_below(count)].first, ledger);
   unpaid_.erase(unpaid_.begin(), unpaid_.begin() + static_cast<ptrdiff_t>(count));
 }
 
-void CpuMeter::add_poll_of_outside_samples(const Record& poll, Books& books) {
+void CpuMeter::add_poll_of_outside_samples(const Record& poll, Ledger& ledger) {
   // A poll can be a tick behind, so the latest samples may wait for the next.
   const uint64_t all_ns = periods_unpaid();
   uint64_t periods_ns = all_ns;
   size_t count = unpaid_.size();
-  while (periods_ns > owed_ns_ && all_ns - periods_ns < books.tick_ns())
+  while (periods_ns > owed_ns_ && all_ns - periods_ns < ledger.tick_ns())
     periods_ns -= unpaid_[--count].second;
   const bool see_all = poll.silence == Remainder::None;
-  pay(count, see_all && count == unpaid_.size() ? owed_ns_ : std::min(owed_ns_, periods_ns), books);
+  pay(count, see_all && count == unpaid_.size() ? owed_ns_ : std::min(owed_ns_, periods_ns), ledger);
   // The next samples have already earned a part of their periods, on each CPU that the thread has used.
   silence_ = poll.silence;
-  if (!see_all) write_off_all_but(2 * poll.intervals.perf_ns, poll.context, books);
+  if (!see_all) write_off_all_but(2 * poll.intervals.perf_ns, poll.context, ledger);
   silence_ = Remainder::None;
   signalled_at_ns_ = clock_ns_;
   longest_silence_ns_ = 0;
 }
 
-void CpuMeter::add_perf_sample(const Record& sample, Books& books) {
+void CpuMeter::add_perf_sample(const Record& sample, Ledger& ledger) {
   const uint64_t cpu_ns = sample.readings.cpu_ns;
   const uint64_t silence_ns = above(cpu_ns, std::exchange(signalled_at_ns_, cpu_ns));
   longest_silence_ns_ = std::max(longest_silence_ns_, silence_ns);
-  pass_skipped_ticks(sample, books);
+  pass_skipped_ticks(sample, ledger);
   const bool has_ticks = sample.intervals.tick_ns != 0;
-  if (!has_ticks && silence_ == Remainder::None && silence_ns > books.patience_ns())
+  if (!has_ticks && silence_ == Remainder::None && silence_ns > ledger.patience_ns())
     silence_ = Remainder::NoSignal;
 
   if (silence_ != Remainder::None) {
-    write_off_all_but(0, sample.context, books);
+    write_off_all_but(0, sample.context, ledger);
     silence_ = Remainder::None;
   } else if (!has_ticks) {
-    bill_all_but(0, sample.context, 0, books);
-  } else if (longest_silence_ns_ <= books.patience_ns()) {
+    bill_all_but(0, sample.context, 0, ledger);
+  } else if (longest_silence_ns_ <= ledger.patience_ns()) {
     // On a busy machine a thread can run between ticks for good. Its kernel time then goes to the user code that
     // follows it, instead of piling up for one stack. After a long silence, only a tick can tell what happened.
-    bill_all_but(books.patience_ns(), sample.context, 0, books);
+    bill_all_but(ledger.patience_ns(), sample.context, 0, ledger);
   }
 }
 
-void CpuMeter::add_tick(const Record& tick, Books& books) {
+void CpuMeter::add_tick(const Record& tick, Ledger& ledger) {
   const wire::Readings& now = tick.readings;
   const uint64_t last_silence_ns = above(now.cpu_ns, std::exchange(signalled_at_ns_, now.cpu_ns));
   const uint64_t silence_ns = std::max(std::exchange(longest_silence_ns_, 0), last_silence_ns);
   const uint64_t user_ns = above(now.user_ns, user_ns_);
   const uint64_t system_ns = above(now.system_ns, system_ns_);
   // Where the counts cover several ticks of both kinds, only a missing perf sample shows that the last was the kernel's.
-  const bool is_mixed = user_ns != 0 && system_ns != 0 && user_ns + system_ns >= 2 * books.tick_ns();
+  const bool is_mixed = user_ns != 0 && system_ns != 0 && user_ns + system_ns >= 2 * ledger.tick_ns();
   const bool in_kernel = is_mixed ? last_silence_ns > tick.intervals.perf_ns * 5 / 4 : system_ns != 0;
   // A long system call is silent too. User time without signals means that they were blocked.
   const uint64_t blocked_ns = std::min(user_ns, above(silence_ns, system_ns));
   note_tick_counts(now);
-  if (silence_ == Remainder::None && blocked_ns > books.patience_ns()) silence_ = Remainder::SignalBlocked;
+  if (silence_ == Remainder::None && blocked_ns > ledger.patience_ns()) silence_ = Remainder::SignalBlocked;
   const bool ends_silence = silence_ != Remainder::None;
-  const uint64_t own_ns = tick.intervals.perf_ns != 0 ? tick.intervals.perf_ns : books.tick_ns();
-  if (ends_silence) write_off_all_but(own_ns, tick.context, books);
+  const uint64_t own_ns = tick.intervals.perf_ns != 0 ? tick.intervals.perf_ns : ledger.tick_ns();
+  if (ends_silence) write_off_all_but(own_ns, tick.context, ledger);
   silence_ = Remainder::None;
 
   // A tick that has no stack comes right after a perf sample.
@@ -130,45 +130,45 @@ void CpuMeter::add_tick(const Record& tick, Books& books) {
   const Context& context = lacks_stack && latest_ ? *latest_ : tick.context;
   if (tick.intervals.perf_ns == 0 || tick.kind == RecordKind::FirstSample) {
     // Random gaps differ widely, so each is spread over the next few samples.
-    bill_all_but(tick.is_between_ticks ? owed_ns_ / 4 * 3 : 0, context, 1, books);
-    offer_as_spare(context, books);
+    bill_all_but(tick.is_between_ticks ? owed_ns_ / 4 * 3 : 0, context, 1, ledger);
+    offer_as_spare(context, ledger);
   } else if (in_kernel || ends_silence ||
-             blocked_ns > books.tick_ns() + (is_mixed ? tick.intervals.perf_ns : 0)) {
+             blocked_ns > ledger.tick_ns() + (is_mixed ? tick.intervals.perf_ns : 0)) {
     // The next perf sample has already earned up to a period.
-    bill_all_but(tick.intervals.perf_ns, context, 1, books);
-    offer_as_spare(context, books);
+    bill_all_but(tick.intervals.perf_ns, context, 1, ledger);
+    offer_as_spare(context, ledger);
   } else {
-    bill_all_but(books.patience_ns(), context, 0, books);
+    bill_all_but(ledger.patience_ns(), context, 0, ledger);
   }
 }
 
-void CpuMeter::bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Books& books) {
-  books.bill(context, Activity::Running, take_from(owed_ns_, above(owed_ns_, kept_ns)), observations);
+void CpuMeter::bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Ledger& ledger) {
+  ledger.bill(context, Activity::Running, take_from(owed_ns_, above(owed_ns_, kept_ns)), observations);
   owed_to_spare_ns_ = std::min(owed_to_spare_ns_, owed_ns_);
 }
 
-void CpuMeter::write_off_all_but(uint64_t kept_ns, const Context& context, Books& books) {
-  books.write_off(context, Activity::Running, silence_, take_from(owed_ns_, above(owed_ns_, kept_ns)));
+void CpuMeter::write_off_all_but(uint64_t kept_ns, const Context& context, Ledger& ledger) {
+  ledger.write_off(context, Activity::Running, silence_, take_from(owed_ns_, above(owed_ns_, kept_ns)));
   owed_to_spare_ns_ = std::min(owed_to_spare_ns_, owed_ns_);
 }
 
 // With ticks alone nothing builds up, so the first sample stays. It got less than a tick, as the last one leaves some.
-void CpuMeter::offer_as_spare(const Context& context, Books& books) {
+void CpuMeter::offer_as_spare(const Context& context, Ledger& ledger) {
   // What builds up beyond the patience is billed at once.
-  const uint64_t owed_ns = std::min(owed_ns_, books.patience_ns());
-  if (!spare_ || (owed_ns > owed_to_spare_ns_ && books.random_below(owed_ns) >= owed_to_spare_ns_))
+  const uint64_t owed_ns = std::min(owed_ns_, ledger.patience_ns());
+  if (!spare_ || (owed_ns > owed_to_spare_ns_ && ledger.random_below(owed_ns) >= owed_to_spare_ns_))
     spare_ = context;
   owed_to_spare_ns_ = std::max(owed_to_spare_ns_, owed_ns);
 }
 
-void CpuMeter::close(const Context& context, Books& books) {
+void CpuMeter::close(const Context& context, Ledger& ledger) {
   const uint64_t silence_ns = std::max(longest_silence_ns_, above(clock_ns_, signalled_at_ns_));
-  if (silence_ == Remainder::None && silence_ns > books.patience_ns()) silence_ = Remainder::NoSignal;
-  pay_perf_samples(books);
+  if (silence_ == Remainder::None && silence_ns > ledger.patience_ns()) silence_ = Remainder::NoSignal;
+  pay_perf_samples(ledger);
   if (silence_ != Remainder::None) {
-    write_off_all_but(0, context, books);
+    write_off_all_but(0, context, ledger);
   } else if (spare_) {
-    bill_all_but(0, *spare_, 0, books);
+    bill_all_but(0, *spare_, 0, ledger);
   }
 }
 

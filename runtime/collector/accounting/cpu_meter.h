@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "collector/accounting/books.h"
-#include "collector/record.h"
+#include "collector/accounting/ledger.h"
+#include "collector/samples/record.h"
 
 namespace nexus::collector {
 
@@ -19,13 +19,13 @@ class CpuMeter {
  public:
   explicit CpuMeter(uint64_t start_ns) : clock_ns_(start_ns), signalled_at_ns_(start_ns) {}
 
-  void add(const Record& record, Books& books);
+  void add(const Record& record, Ledger& ledger);
   void read_clock(uint64_t cpu_ns);
   // Nothing that the thread did before this moment is wanted.
   void start_window(uint64_t time_ns) { window_start_ns_ = time_ns; }
 
   // Bills what is owed, unless the thread has had no sample that could take it.
-  void close(const Context& context, Books& books);
+  void close(const Context& context, Ledger& ledger);
   // Forgets the thread's samples, and gives up what is owed until `cpu_ns`, which it returns.
   uint64_t restart(uint64_t cpu_ns);
 
@@ -34,16 +34,16 @@ class CpuMeter {
   [[nodiscard]] uint64_t system_ns() const { return system_ns_; }
 
  private:
-  void add_perf_sample(const Record& sample, Books& books);
-  void add_tick(const Record& tick, Books& books);
-  void pass_skipped_ticks(const Record& sample, const Books& books);
-  void add_poll_of_outside_samples(const Record& poll, Books& books);
-  void pay_perf_samples(Books& books);
-  void pay(size_t count, uint64_t ns, Books& books);
+  void add_perf_sample(const Record& sample, Ledger& ledger);
+  void add_tick(const Record& tick, Ledger& ledger);
+  void pass_skipped_ticks(const Record& sample, const Ledger& ledger);
+  void add_poll_of_outside_samples(const Record& poll, Ledger& ledger);
+  void pay_perf_samples(Ledger& ledger);
+  void pay(size_t count, uint64_t ns, Ledger& ledger);
   [[nodiscard]] uint64_t periods_unpaid() const;
-  void bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Books& books);
-  void write_off_all_but(uint64_t kept_ns, const Context& context, Books& books);
-  void offer_as_spare(const Context& context, Books& books);
+  void bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Ledger& ledger);
+  void write_off_all_but(uint64_t kept_ns, const Context& context, Ledger& ledger);
+  void offer_as_spare(const Context& context, Ledger& ledger);
 
   uint64_t clock_ns_;
   uint64_t owed_ns_ = 0;  // shown by the clock, and not billed yet

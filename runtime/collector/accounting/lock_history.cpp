@@ -16,9 +16,9 @@ constexpr uint64_t kLongCycle = 1'000'000'000;
 
 }  // namespace
 
-void LockHistory::add_sighting(Sightings& sightings, const Record& record) {
+void LockHistory::add_stack(SeenStacks& stacks, const Record& record) {
   if (record.context.stack == nullptr) return;
-  std::deque<Sighting>& own = sightings[record.context.tid];
+  std::deque<SeenStack>& own = stacks[record.context.tid];
   if (own.empty() || own.back().time_ns <= record.time_ns)
     own.push_back({record.time_ns, record.context.stack});
 }
@@ -48,14 +48,14 @@ void LockHistory::update_claim(Lock& lock, const Record& look) {
 void LockHistory::add(const Record& record) {
   Lock& lock = locks_[record.held_lock];
   const Context& holder = record.context;
-  if (record.kind == RecordKind::Holding) return add_sighting(lock.own_samples, record);
+  if (record.kind == RecordKind::Holding) return add_stack(lock.own_samples, record);
   update_claim(lock, record);
   // A look without a stack does not tell again that the lock only stands for another.
   if (holder.tid != 0 && (holder.stack != nullptr || lock.name.empty())) {
     const bool is_stand_in = holder.wait.is_refused && holder.wait.lock == record.held_lock;
     lock.name = is_stand_in ? "[refused to thread " + std::to_string(holder.tid) + "]" : record.lock_name;
   }
-  add_sighting(lock.sleeps, record);
+  add_stack(lock.sleeps, record);
   Hold hold{record.time_ns,
             record.time_ns,
             record.readings.cpu_ns,
@@ -86,11 +86,11 @@ void LockHistory::forget_before(uint64_t time_ns) {
   for (auto entry = locks_.begin(); entry != locks_.end();) {
     Lock& lock = entry->second;
     while (!lock.holds.empty() && lock.holds.front().confirmed_ns < time_ns) lock.holds.pop_front();
-    for (Sightings* sightings : {&lock.own_samples, &lock.sleeps}) {
-      for (auto& [tid, own] : *sightings) {
+    for (SeenStacks* stacks : {&lock.own_samples, &lock.sleeps}) {
+      for (auto& [tid, own] : *stacks) {
         while (!own.empty() && own.front().time_ns < time_ns) own.pop_front();
       }
-      std::erase_if(*sightings, [](const auto& each) { return each.second.empty(); });
+      std::erase_if(*stacks, [](const auto& each) { return each.second.empty(); });
     }
     const bool is_forgotten = lock.holds.empty() && lock.own_samples.empty();
     if (is_forgotten) settle_claim(lock, HoldClaim::Stands);
@@ -131,12 +131,11 @@ uint64_t LockHistory::time_together(const std::vector<Link>& cycle) {
   return above(until_ns, from_ns);
 }
 
-const LockHistory::Sighting* LockHistory::nearest(const Sightings& sightings, uint32_t tid,
-                                                  uint64_t time_ns) {
-  const auto found = sightings.find(tid);
-  if (found == sightings.end() || found->second.empty()) return nullptr;
-  const std::deque<Sighting>& own = found->second;
-  const auto next = std::ranges::lower_bound(own, time_ns, {}, &Sighting::time_ns);
+const LockHistory::SeenStack* LockHistory::nearest(const SeenStacks& stacks, uint32_t tid, uint64_t time_ns) {
+  const auto found = stacks.find(tid);
+  if (found == stacks.end() || found->second.empty()) return nullptr;
+  const std::deque<SeenStack>& own = found->second;
+  const auto next = std::ranges::lower_bound(own, time_ns, {}, &SeenStack::time_ns);
   if (next == own.begin()) return &*next;
   const auto last = std::prev(next);
   return next == own.end() || time_ns - last->time_ns < next->time_ns - time_ns ? &*last : &*next;
@@ -150,11 +149,11 @@ Holder LockHistory::holder_at(const Link& link, uint64_t time_ns) {
   if (hold.state == wire::ThreadState::Asleep) return {unknown, false};
   // Its own samples show where it is preempted. A sleep that no look has met is taken to be like the nearest that one has.
   const bool has_woken = is_runnable && hold.news.has_woken;
-  const Sighting* sighting = nearest(has_woken ? link.lock->sleeps : link.lock->own_samples, hold.holder.tid,
-                                     is_runnable ? hold.from_ns : time_ns);
-  if (sighting == nullptr) return {unknown, is_runnable};
+  const SeenStack* seen = nearest(has_woken ? link.lock->sleeps : link.lock->own_samples, hold.holder.tid,
+                                  is_runnable ? hold.from_ns : time_ns);
+  if (seen == nullptr) return {unknown, is_runnable};
   // If a single look has found it preempted, the watcher itself has most likely taken its core.
-  return {*sighting->stack, has_woken || (is_runnable && hold.confirmed_ns != hold.from_ns)};
+  return {*seen->stack, has_woken || (is_runnable && hold.confirmed_ns != hold.from_ns)};
 }
 
 Contention LockHistory::contention_at(uint64_t lock, uint32_t waiter, uint64_t time_ns) const {

@@ -15,7 +15,7 @@
 #include <string>
 #include <vector>
 
-#include "collector/record.h"
+#include "collector/samples/record.h"
 
 namespace nexus::collector {
 
@@ -66,16 +66,16 @@ class LockHistory {
     HoldNews news;
     std::shared_ptr<HoldClaim> claim;  // null without a holder
   };
-  struct Sighting {
+  struct SeenStack {
     uint64_t time_ns;
     std::shared_ptr<const Stack> stack;
   };
-  using Sightings = std::map<uint32_t, std::deque<Sighting>>;  // by thread
+  using SeenStacks = std::map<uint32_t, std::deque<SeenStack>>;  // by thread
   struct Lock {
     std::string name;  // empty until it has been seen with a holder, which shows that it is a lock
     std::deque<Hold> holds;
-    Sightings own_samples;
-    Sightings sleeps;
+    SeenStacks own_samples;
+    SeenStacks sleeps;
     uint32_t owner = 0;  // of the open claim, if there is one
     std::shared_ptr<HoldClaim> claim;
     bool is_handed_over = false;
@@ -88,8 +88,8 @@ class LockHistory {
   // The holder of `lock`, the holder of the lock that it waits for, and so on. Only the last can repeat a thread.
   [[nodiscard]] std::vector<Link> chain_at(uint64_t lock, uint64_t time_ns) const;
   static uint64_t time_together(const std::vector<Link>& cycle);
-  static void add_sighting(Sightings& sightings, const Record& record);
-  static const Sighting* nearest(const Sightings& sightings, uint32_t tid, uint64_t time_ns);
+  static void add_stack(SeenStacks& stacks, const Record& record);
+  static const SeenStack* nearest(const SeenStacks& stacks, uint32_t tid, uint64_t time_ns);
   static void settle_claim(Lock& lock, HoldClaim verdict);
   void update_claim(Lock& lock, const Record& look);
   static Holder holder_at(const Link& link, uint64_t time_ns);

@@ -93,7 +93,7 @@ OffCpuAccount::Step OffCpuAccount::advance(const Record& record) {
       record, record.context, {}, elapsed_ns, has_run ? std::max<uint64_t>(above(elapsed_ns, off_ns), 1) : 0,
       off_ns};
   step.usual_look_ns = std::min(earlier_look_ns, look_ns_);
-  step.sleeps = count_sleeps(record) + (sighting_ && sighting_->activity == Activity::Asleep ? 1 : 0);
+  step.sleeps = count_sleeps(record) + (observation_ && observation_->activity == Activity::Asleep ? 1 : 0);
   Scopes& scopes = step.context.scopes;
   scopes.erase(std::ranges::remove(scopes, false, &Scope::counts_waits).begin(), scopes.end());
   for (const Scope& scope : scopes) {
@@ -108,32 +108,32 @@ OffCpuAccount::Step OffCpuAccount::advance(const Record& record) {
 }
 
 // Nearly all looks find a thread in the sleep where the last one left it.
-bool OffCpuAccount::extend_sleep(const Record& record, Books& books) {
-  if (!sighting_ || sighting_->activity != Activity::Asleep || record.state != ThreadState::Asleep ||
+bool OffCpuAccount::extend_sleep(const Record& record, Ledger& ledger) {
+  if (!observation_ || observation_->activity != Activity::Asleep || record.state != ThreadState::Asleep ||
       record.readings.cpu_ns != cpu_ns_ || record.context.stack != nullptr ||
-      record.context.scopes != sighted_scopes_) {
+      record.context.scopes != observed_scopes_) {
     return false;
   }
-  auto& sighting = *sighting_;
+  auto& observation = *observation_;
   const uint64_t ns = advance_clock(record);
   time_ns_ = record.time_ns;
-  sighting.billed_ns += ns;
-  sighting.due_ns += ns;
-  sighting.context.wait.until_ns = record.time_ns;
-  if (sighting.due_ns >= kMostDue) flush(books);
+  observation.billed_ns += ns;
+  observation.due_ns += ns;
+  observation.context.wait.until_ns = record.time_ns;
+  if (observation.due_ns >= kMostDue) flush(ledger);
   return true;
 }
 
-void OffCpuAccount::flush(Books& books) {
-  if (!sighting_) return;
-  Context& context = sighting_->context;
-  books.bill(context, Activity::Asleep, std::exchange(sighting_->due_ns, 0));
+void OffCpuAccount::flush(Ledger& ledger) {
+  if (!observation_) return;
+  Context& context = observation_->context;
+  ledger.bill(context, Activity::Asleep, std::exchange(observation_->due_ns, 0));
   context.wait.from_ns = context.wait.until_ns;
 }
 
 // From outside, the clock of a thread that runs shows only how far it was as it got its CPU, or at the last tick. But
 // its time off the CPU stands still while it runs, so the next exact reading tells what the last such look would have read.
-void OffCpuAccount::add_running_looks(const Record& next, Books& books) {
+void OffCpuAccount::add_running_looks(const Record& next, Ledger& ledger) {
   std::vector<Record> looks = std::exchange(running_looks_, {});
   if (looks.empty() || !next.has_cpu_clock() || time_ns_ == 0) return;
   const auto beyond_clock = [this](const Record& record) {
@@ -151,11 +151,11 @@ void OffCpuAccount::add_running_looks(const Record& next, Books& books) {
     const uint64_t off_ns = std::min({above(beyond_clock(next), new_wait_ns),
                                       above(beyond_clock(look), unshown_ns), look.time_ns - time_ns_});
     look.readings.cpu_ns = look.time_ns - static_cast<uint64_t>(clock_ns_) - off_ns;
-    add_exact(look, books);
+    add_exact(look, ledger);
   }
 }
 
-void OffCpuAccount::add(const Record& record, Books& books) {
+void OffCpuAccount::add(const Record& record, Ledger& ledger) {
   if (record.time_ns < time_ns_ || (time_ns_ == 0 && !record.has_cpu_clock())) return;
   if (record.kind == RecordKind::Look && record.state == ThreadState::Running) {
     if (running_looks_.size() == kMostUnseenRounds) running_looks_.pop_back();
@@ -163,13 +163,13 @@ void OffCpuAccount::add(const Record& record, Books& books) {
       running_looks_.push_back(record);
     return;
   }
-  add_running_looks(record, books);
-  add_exact(record, books);
+  add_running_looks(record, ledger);
+  add_exact(record, ledger);
 }
 
-void OffCpuAccount::add_exact(const Record& record, Books& books) {
-  if (extend_sleep(record, books)) return;
-  flush(books);
+void OffCpuAccount::add_exact(const Record& record, Ledger& ledger) {
+  if (extend_sleep(record, ledger)) return;
+  flush(ledger);
   Step step = advance(record);
   if (record.kind == RecordKind::Inherited && !scopes_.empty() && scopes_[0].start_ns != 0) {
     // The child's CPU clock was 0 at the fork, where its calls start.
@@ -177,51 +177,51 @@ void OffCpuAccount::add_exact(const Record& record, Books& books) {
     const auto ns =
         static_cast<uint64_t>(std::exchange(first_clock_ns_, at_fork_ns)) - static_cast<uint64_t>(at_fork_ns);
     if (static_cast<int64_t>(ns) > 0)
-      books.write_off(step.context, Activity::Asleep, Remainder::BeforeTakeover, ns);
+      ledger.write_off(step.context, Activity::Asleep, Remainder::BeforeTakeover, ns);
   }
-  std::optional<Sighting> earlier = std::exchange(sighting_, std::nullopt);
-  if (earlier) end_sighting(*earlier, step, books);
+  std::optional<Observation> earlier = std::exchange(observation_, std::nullopt);
+  if (earlier) end_observation(*earlier, step, ledger);
   const uint64_t new_ns = divide_among_scopes(step);
   if (record.kind != RecordKind::Look) decide(record.readings);
   if (record.state != ThreadState::Running && !scopes_.empty())
-    begin_sighting(step, step.known_part(new_ns, 0), earlier, books);
-  release(step, books);
+    begin_observation(step, step.known_part(new_ns, 0), earlier, ledger);
+  release(step, ledger);
 }
 
-// Gives the last sighting the time until the thread went on.
-void OffCpuAccount::end_sighting(Sighting& sighting, Step& step, Books& books) {
+// Gives the last observation the time until the thread went on.
+void OffCpuAccount::end_observation(Observation& observation, Step& step, Ledger& ledger) {
   const ThreadState state = step.record.state;
-  const bool is_asleep = sighting.activity == Activity::Asleep;
+  const bool is_asleep = observation.activity == Activity::Asleep;
   const bool goes_on = step.ran_ns == 0 && is_asleep == (state == ThreadState::Asleep);
   const uint64_t free_ns = step.off_ns - step.least_in_new_scope();
   uint64_t ns = std::min(free_ns, state == ThreadState::Running || goes_on ? step.off_ns : step.off_ns / 2);
   uint64_t borrowed_ns = 0;
 
-  if (!has_all_calls(scopes_, sighting.context.scopes)) {
+  if (!has_all_calls(scopes_, observation.context.scopes)) {
     // The call has ended without a record, most likely halfway through the last round.
-    const uint64_t likely_ns = std::max(above(step.elapsed_ns, look_ns_ / 2), sighting.look_ns / 2);
-    const Scope& innermost = sighting.context.scopes[0];
+    const uint64_t likely_ns = std::max(above(step.elapsed_ns, look_ns_ / 2), observation.look_ns / 2);
+    const Scope& innermost = observation.context.scopes[0];
     if (is_asleep) {
       // A look into a call that is shorter than a round stands for those that no look met.
-      const uint64_t wanted_ns = likely_ns + above(sighting.look_ns / 2, sighting.billed_ns);
+      const uint64_t wanted_ns = likely_ns + above(observation.look_ns / 2, observation.billed_ns);
       ns = std::min(free_ns, wanted_ns);
       borrowed_ns = borrow(wanted_ns - ns, step);
     } else {
       // A timed call would have reported its end after any wait worth the name.
       ns = innermost.start_ns != 0 && !has_call(scopes_, innermost) ? 0 : std::min(ns, likely_ns);
     }
-  } else if (is_asleep && step.ran_ns != 0 && sighting.billed_ns + ns < sighting.look_ns &&
-             is_like_others(sighting.context)) {
+  } else if (is_asleep && step.ran_ns != 0 && observation.billed_ns + ns < observation.look_ns &&
+             is_like_others(observation.context)) {
     if (claims_.size() == kMostUnseenRounds) claims_.erase(claims_.begin());
-    claims_.push_back({sighting.context, sighting.look_ns - sighting.billed_ns - ns});
+    claims_.push_back({observation.context, observation.look_ns - observation.billed_ns - ns});
   }
-  ns = step.known_part(ns, wire::gap_between_looks(sighting.billed_ns));
+  ns = step.known_part(ns, wire::gap_between_looks(observation.billed_ns));
   step.off_ns -= ns;
-  sighting.billed_ns += ns;
-  if (!is_asleep && sighting.context.stack == nullptr) {
-    held_for(sighting.context).waiting_ns += ns;
+  observation.billed_ns += ns;
+  if (!is_asleep && observation.context.stack == nullptr) {
+    held_for(observation.context).waiting_ns += ns;
   } else {
-    books.bill(sighting.context, sighting.activity, ns + borrowed_ns);
+    ledger.bill(observation.context, observation.activity, ns + borrowed_ns);
   }
 }
 
@@ -272,8 +272,8 @@ void OffCpuAccount::decide(const wire::Readings& readings) {
     (has_slept ? held.unseen_ns : held.waiting_ns) += std::exchange(held.undecided_ns, 0);
 }
 
-void OffCpuAccount::begin_sighting(const Step& step, uint64_t new_ns, const std::optional<Sighting>& earlier,
-                                   Books& books) {
+void OffCpuAccount::begin_observation(const Step& step, uint64_t new_ns,
+                                      const std::optional<Observation>& earlier, Ledger& ledger) {
   const bool has_run = step.ran_ns != 0;
   const uint64_t since_ns = earlier && !has_run ? earlier->since_ns : time_ns_;
   // Until the thread has run, it is where it was seen asleep.
@@ -289,18 +289,18 @@ void OffCpuAccount::begin_sighting(const Step& step, uint64_t new_ns, const std:
   Held& held = held_for(context);
   const uint64_t ns = take_from(held.undecided_ns, new_ns);
   if (is_asleep || context.stack != nullptr) {
-    books.bill(context, activity, ns);
+    ledger.bill(context, activity, ns);
   } else {
     held.waiting_ns += ns;
   }
   if (is_asleep && is_like_others(context)) last_asleep_ = context;
-  sighted_scopes_ = step.record.context.scopes;
-  sighting_ = {std::move(context), activity, since_ns, step.known_part(look_ns_, 0),
-               ns + (earlier && !has_run ? earlier->billed_ns : 0)};
+  observed_scopes_ = step.record.context.scopes;
+  observation_ = {std::move(context), activity, since_ns, step.known_part(look_ns_, 0),
+                  ns + (earlier && !has_run ? earlier->billed_ns : 0)};
 }
 
 // Bills what has found a stack, and what will find none.
-void OffCpuAccount::release(const Step& step, Books& books) {
+void OffCpuAccount::release(const Step& step, Ledger& ledger) {
   const bool shows_own_stack = step.record.kind != RecordKind::Look && step.context.stack != nullptr;
   if (shows_own_stack) last_running_ = step.context;
   const bool ends_call = step.record.kind == RecordKind::CallEnd && !scopes_.empty();
@@ -312,45 +312,45 @@ void OffCpuAccount::release(const Step& step, Books& books) {
       const uint64_t ns = std::exchange(held.waiting_ns, 0) +
                           take_from(held.unseen_ns, above(held.unseen_ns, most_ns)) +
                           take_from(held.undecided_ns, above(held.undecided_ns, most_ns));
-      books.write_off(held.context, Activity::Asleep, Remainder::Unwanted, ns);
+      ledger.write_off(held.context, Activity::Asleep, Remainder::Unwanted, ns);
       continue;
     }
     const bool is_open = has_all_calls(scopes_, held.context.scopes);
     if (is_open && shows_own_stack && held.waiting_ns >= wire::kShortestWait)
-      books.bill(with_stack_of(step.context, held.context), Activity::WaitingForCpu,
-                 std::exchange(held.waiting_ns, 0));
-    pay_claims(held, books);
+      ledger.bill(with_stack_of(step.context, held.context), Activity::WaitingForCpu,
+                  std::exchange(held.waiting_ns, 0));
+    pay_claims(held, ledger);
     const bool has_ended = !is_open || (ends_call && held.context.scopes[0].is_same_call(scopes_[0]));
     if ((has_ended && held.undecided_ns == 0) || held.unseen_ns + held.undecided_ns > most_ns ||
         index + kMostHeld < held_.size()) {
-      bill_without_sighting(held, books);
+      bill_without_observation(held, ledger);
     }
   }
   std::erase_if(held_,
                 [](const Held& held) { return held.waiting_ns + held.undecided_ns + held.unseen_ns == 0; });
 }
 
-void OffCpuAccount::pay_claims(Held& held, Books& books) {
+void OffCpuAccount::pay_claims(Held& held, Ledger& ledger) {
   for (Claim& claim : claims_) {
     if (!is_in_same_function(claim.context, held.context)) continue;
     const uint64_t ns = take_from(claim.ns, held.unseen_ns);
     held.unseen_ns -= ns;
-    if (ns != 0) books.bill(with_stack_of(claim.context, held.context), Activity::Asleep, ns);
+    if (ns != 0) ledger.bill(with_stack_of(claim.context, held.context), Activity::Asleep, ns);
   }
   std::erase_if(claims_, [](const Claim& claim) { return claim.ns == 0; });
 }
 
-void OffCpuAccount::bill_without_sighting(Held& held, Books& books) {
+void OffCpuAccount::bill_without_observation(Held& held, Ledger& ledger) {
   const Scopes& scopes = held.context.scopes;
   const auto bill = [&](Activity activity, uint64_t ns, const Context& like, bool is_alike) {
     if (ns < wire::kShortestWait || scopes.empty())
-      return books.write_off(held.context, activity, Remainder::TooLittle, ns);
-    books.bill(is_alike ? with_stack_of(like, held.context) : held.context, activity, ns);
+      return ledger.write_off(held.context, activity, Remainder::TooLittle, ns);
+    ledger.bill(is_alike ? with_stack_of(like, held.context) : held.context, activity, ns);
   };
   bill(Activity::WaitingForCpu, std::exchange(held.waiting_ns, 0), last_running_,
        has_all_calls(last_running_.scopes, scopes));
   held.unseen_ns += std::exchange(held.undecided_ns, 0);
-  pay_claims(held, books);
+  pay_claims(held, ledger);
   // The rest is taken to be like the last sleep that was seen, unless it is so much that the watcher cannot have looked.
   const uint64_t ns = std::exchange(held.unseen_ns, 0);
   bill(Activity::Asleep, ns, last_asleep_,
@@ -367,14 +367,14 @@ OffCpuAccount::Held& OffCpuAccount::held_for(const Context& context) {
   return held;
 }
 
-void OffCpuAccount::close(uint64_t time_ns, Books& books) {
+void OffCpuAccount::close(uint64_t time_ns, Ledger& ledger) {
   if (!running_looks_.empty()) time_ns = std::min(time_ns, running_looks_.front().time_ns);
-  flush(books);
-  if (sighting_ && sighting_->activity == Activity::Asleep) {
-    const uint64_t due_ns = wire::gap_between_looks(time_ns_ - sighting_->since_ns) + look_ns_;
-    books.bill(sighting_->context, Activity::Asleep, std::min(above(time_ns, time_ns_), due_ns));
+  flush(ledger);
+  if (observation_ && observation_->activity == Activity::Asleep) {
+    const uint64_t due_ns = wire::gap_between_looks(time_ns_ - observation_->since_ns) + look_ns_;
+    ledger.bill(observation_->context, Activity::Asleep, std::min(above(time_ns, time_ns_), due_ns));
   }
-  for (Held& held : held_) bill_without_sighting(held, books);
+  for (Held& held : held_) bill_without_observation(held, ledger);
   *this = {};
 }
 

@@ -13,18 +13,18 @@
 #include <optional>
 #include <vector>
 
-#include "collector/accounting/books.h"
-#include "collector/record.h"
+#include "collector/accounting/ledger.h"
+#include "collector/samples/record.h"
 
 namespace nexus::collector {
 
 class OffCpuAccount {
  public:
-  void add(const Record& record, Books& books);
+  void add(const Record& record, Ledger& ledger);
   // Bills the sleep that is under way, as far as it has been seen.
-  void flush(Books& books);
+  void flush(Ledger& ledger);
   // Bills all that is held. A sleep that is under way is taken to last until `time_ns`, if the next look was not yet due.
-  void close(uint64_t time_ns, Books& books);
+  void close(uint64_t time_ns, Ledger& ledger);
 
  private:
   // What has happened between the record before and this one.
@@ -45,7 +45,7 @@ class OffCpuAccount {
   };
 
   // A look that found the thread off the CPU.
-  struct Sighting {
+  struct Observation {
     Context context;
     Activity activity;
     uint64_t since_ns;
@@ -68,22 +68,22 @@ class OffCpuAccount {
     uint64_t ns;
   };
 
-  void add_running_looks(const Record& next, Books& books);
-  void add_exact(const Record& record, Books& books);
-  bool extend_sleep(const Record& record, Books& books);
+  void add_running_looks(const Record& next, Ledger& ledger);
+  void add_exact(const Record& record, Ledger& ledger);
+  bool extend_sleep(const Record& record, Ledger& ledger);
   uint64_t advance_clock(const Record& record);
   uint64_t count_sleeps(const Record& record);
   Step advance(const Record& record);
   [[nodiscard]] uint64_t age_of(const Scope& scope, const Record& record) const;
-  void end_sighting(Sighting& sighting, Step& step, Books& books);
+  void end_observation(Observation& observation, Step& step, Ledger& ledger);
   uint64_t borrow(uint64_t wanted_ns, const Step& step);
   uint64_t divide_among_scopes(Step& step);
   void decide(const wire::Readings& readings);
-  void begin_sighting(const Step& step, uint64_t new_ns, const std::optional<Sighting>& earlier,
-                      Books& books);
-  void release(const Step& step, Books& books);
-  void pay_claims(Held& held, Books& books);
-  void bill_without_sighting(Held& held, Books& books);
+  void begin_observation(const Step& step, uint64_t new_ns, const std::optional<Observation>& earlier,
+                         Ledger& ledger);
+  void release(const Step& step, Ledger& ledger);
+  void pay_claims(Held& held, Ledger& ledger);
+  void bill_without_observation(Held& held, Ledger& ledger);
   Held& held_for(const Context& context);
 
   uint64_t time_ns_ = 0;  // of the last record; 0 before the first
@@ -94,9 +94,9 @@ class OffCpuAccount {
   Scopes scopes_;
   wire::Readings switches_;  // as the thread itself has last read them
   uint64_t sleeps_ = wire::kUnread;
-  std::optional<Sighting> sighting_;
+  std::optional<Observation> observation_;
   std::vector<Record> running_looks_;  // they wait for an exact reading of the clock
-  Scopes sighted_scopes_;              // all that the sighting's record had
+  Scopes observed_scopes_;             // all that the observation's record had
   std::vector<Held> held_;
   std::vector<Claim> claims_;
   Context last_asleep_;

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "collector/sample.h"
+#include "collector/samples/sample.h"
 
 namespace nexus::collector {
 

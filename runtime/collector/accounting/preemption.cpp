@@ -7,7 +7,7 @@
 
 namespace nexus::collector {
 
-std::optional<Record> PreemptionFilter::apply(const Record& record, Books& books) {
+std::optional<Record> PreemptionFilter::apply(const Record& record, Ledger& ledger) {
   const wire::Readings& now = record.readings;
   if (now.preemptions == wire::kUnread) return std::nullopt;
   const wire::Readings before = std::exchange(readings_, now);
@@ -21,7 +21,7 @@ std::optional<Record> PreemptionFilter::apply(const Record& record, Books& books
 
   Record copy = record;
   Scopes& scopes = copy.context.scopes;
-  const uint64_t drawn_ns = books.random_below(weight_ns);
+  const uint64_t drawn_ns = ledger.random_below(weight_ns);
   const auto has_run_too_little = [&](const Scope& scope) {
     return scope.is_slow && above(above(record.time_ns, scope.start_ns), off_cpu_ns) <= drawn_ns;
   };

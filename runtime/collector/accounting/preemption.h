@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "collector/accounting/books.h"
-#include "collector/record.h"
+#include "collector/accounting/ledger.h"
+#include "collector/samples/record.h"
 
 namespace nexus::collector {
 
@@ -14,7 +14,7 @@ class PreemptionFilter {
  public:
   // Takes each of a thread's own records. If one is a sample that ends a long wait for a CPU, each slow call keeps
   // it only as often as the call's own running time warrants, and the result is a copy without the others.
-  std::optional<Record> apply(const Record& record, Books& books);
+  std::optional<Record> apply(const Record& record, Ledger& ledger);
 
  private:
   // Of the last record that counted the thread's switches.

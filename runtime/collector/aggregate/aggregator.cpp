@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "base/system.h"
-#include "collector/file_pattern.h"
+#include "collector/system/file_pattern.h"
 
 namespace nexus::collector {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 Sample for_functions_with(uint8_t wire::FunctionInfo::* option, const Host& host, Sample sample) {
   Scopes& scopes = sample.context.scopes;
   const auto lacks_it = [&](const Scope& scope) {
-    return host.find_profiled(scope.function)->info.*option == 0;
+    return host.functions.find(scope.function)->info.*option == 0;
   };
   scopes.erase(std::remove_if(scopes.begin(), scopes.end(), lacks_it), scopes.end());
   return sample;
@@ -25,8 +25,9 @@ Sample for_functions_with(uint8_t wire::FunctionInfo::* option, const Host& host
 // A file covers the part of the sampling window that lies after its first call.
 void add_times(const Host& host, const Output& output, Delta& delta) {
   const uint64_t now_ns = base::now_ns();
-  const uint64_t start_ns = std::clamp(host.header().window_start_ns.load(), output.opened_ns(), now_ns);
-  const uint64_t end_ns = std::clamp(host.header().window_end_ns.load(), start_ns, now_ns);
+  const uint64_t start_ns =
+      std::clamp(host.memory.header().window_start_ns.load(), output.opened_ns(), now_ns);
+  const uint64_t end_ns = std::clamp(host.memory.header().window_end_ns.load(), start_ns, now_ns);
   delta.start_ns = static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (now_ns - start_ns));
   delta.duration_ns = static_cast<int64_t>(end_ns - start_ns);
 }
@@ -37,7 +38,7 @@ Output& Aggregator::output_for(const std::string& pattern, bool is_internal) {
   // Thousands of functions may name one file, and resolving its links takes system calls.
   Output*& known = by_pattern_[pattern];
   if (known != nullptr) return *known;
-  const std::string path = is_internal ? pattern : expand_pattern(pattern, host_.setup().pid);
+  const std::string path = is_internal ? pattern : expand_pattern(pattern, host_.setup.pid);
   std::error_code error;
   const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
   Output*& output = by_path_[error ? path : real.string()];
@@ -48,14 +49,14 @@ Output& Aggregator::output_for(const std::string& pattern, bool is_internal) {
 }
 
 void Aggregator::read_new_functions() {
-  for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
-    const Function& function = host_.profiled[known_functions_];
+  for (; known_functions_ < host_.functions.profiled.size(); ++known_functions_) {
+    const Function& function = host_.functions.profiled[known_functions_];
     std::vector<Output*>& outputs = by_function_[&function];
     if (!function.file.empty()) outputs.push_back(&output_for(function.file, false));
-    if (const std::string folder = host_.setup().run_folder; !folder.empty()) {
+    if (const std::string folder = host_.setup.run_folder; !folder.empty()) {
       // An id alone may come twice: after a while, or in another namespace.
       if (run_file_.empty())
-        run_file_ = absl::StrCat(folder, "/", base::now_ns(), "-", host_.setup().pid, ".pb");
+        run_file_ = absl::StrCat(folder, "/", base::now_ns(), "-", host_.setup.pid, ".pb");
       outputs.push_back(&output_for(run_file_, true));
     }
     for (Output* output : outputs) output->admit(function);
@@ -112,7 +113,7 @@ void Aggregator::add(const std::vector<HeapEvent>& events) {
 absl::InlinedVector<Output*, 4> Aggregator::outputs_of(const Sample& sample) {
   absl::InlinedVector<Output*, 4> outputs;
   for (const Scope& scope : sample.context.scopes) {
-    for (Output* output : by_function_[host_.find_profiled(scope.function)]) {
+    for (Output* output : by_function_[host_.functions.find(scope.function)]) {
       if (std::ranges::find(outputs, output) == outputs.end()) outputs.push_back(output);
     }
   }
@@ -126,7 +127,7 @@ Aggregator::Place Aggregator::place_in(const Output& output, const Sample& sampl
   Place place{};
   bool is_wanted = false;
   for (const Scope& scope : context.scopes) {
-    const Function* function = host_.find_profiled(scope.function);
+    const Function* function = host_.functions.find(scope.function);
     const std::vector<Output*>& outputs = by_function_[function];
     if (std::ranges::find(outputs, &output) == outputs.end()) continue;
     if (place.undecided.empty()) {

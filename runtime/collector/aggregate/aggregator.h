@@ -14,8 +14,8 @@
 #include "collector/aggregate/live_blocks.h"
 #include "collector/aggregate/output.h"
 #include "collector/aggregate/pending_calls.h"
-#include "collector/heap_event.h"
-#include "collector/sample.h"
+#include "collector/samples/heap_event.h"
+#include "collector/samples/sample.h"
 
 namespace nexus::collector {
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "collector/host.h"
-#include "collector/open_coroutines.h"
+#include "collector/process/host.h"
+#include "collector/process/open_coroutines.h"
 #include "profile/call_stats.h"
 
 namespace nexus::collector {

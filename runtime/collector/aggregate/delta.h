@@ -10,8 +10,8 @@
 
 #include "collector/aggregate/function_names.h"
 #include "collector/aggregate/measure.h"
-#include "collector/host.h"
-#include "collector/sample.h"
+#include "collector/process/host.h"
+#include "collector/samples/sample.h"
 #include "profile/profile.h"
 
 namespace nexus::collector {

@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdint>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 
 namespace nexus::collector {
 

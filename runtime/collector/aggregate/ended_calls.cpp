@@ -9,14 +9,14 @@ namespace nexus::collector {
 
 absl::flat_hash_map<const Function*, EndedCalls::Sums> EndedCalls::read() {
   absl::flat_hash_map<const Function*, Sums> all;
-  for (const Tally& tally : host_.tallies) {
+  for (const Tally& tally : host_.blocks.tallies) {
     Sums& sums = all[tally.function];
     sums.calls += __atomic_load_n(&tally.shared->calls, __ATOMIC_RELAXED);
     if (tally.function->info.timed == 0) continue;
     const Durations durations(tally);
     sums.total += durations.total();
     durations.for_each_bucket([&](size_t bucket, uint64_t count) { sums.buckets[bucket] += count; });
-    host_.check(tally.shared);
+    host_.memory.check(tally.shared);
   }
   return all;
 }
@@ -24,7 +24,7 @@ absl::flat_hash_map<const Function*, EndedCalls::Sums> EndedCalls::read() {
 std::vector<std::pair<const Function*, profile::CallStats>> EndedCalls::until_now() {
   absl::flat_hash_map<const Function*, Sums> at_end = read();
   std::vector<std::pair<const Function*, profile::CallStats>> ended;
-  for (const Function& function : host_.profiled) {
+  for (const Function& function : host_.functions.profiled) {
     Sums& before = at_start_[&function];
     const Sums& after = at_end[&function];
     profile::CallStats stats{function.name, 0, std::nullopt, std::nullopt};
@@ -33,17 +33,17 @@ std::vector<std::pair<const Function*, profile::CallStats>> EndedCalls::until_no
       stats.calls = above(after.calls, before.calls);
     } else {
       profile::Timing& timing = stats.timing.emplace();
-      timing.total_ns = host_.to_ns(above(after.total, before.total));
+      timing.total_ns = host_.clock.to_ns(above(after.total, before.total));
       for (const auto& [bucket, count] : after.buckets) {
         const uint64_t calls = above(count, before.buckets[bucket]);
         if (calls == 0) continue;
-        timing.max_ns = host_.to_ns(wire::middle_of(bucket));
+        timing.max_ns = host_.clock.to_ns(wire::middle_of(bucket));
         if (stats.calls == 0) timing.min_ns = timing.max_ns;
         timing.histogram.add(timing.max_ns, calls);
         stats.calls += calls;
       }
     }
-    if (stats.calls != 0 && host_.is_intact()) ended.emplace_back(&function, std::move(stats));
+    if (stats.calls != 0 && host_.memory.is_intact()) ended.emplace_back(&function, std::move(stats));
   }
   return ended;
 }

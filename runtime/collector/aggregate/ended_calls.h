@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "profile/call_stats.h"
 
 namespace nexus::collector {

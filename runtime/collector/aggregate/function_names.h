@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 
 namespace nexus::collector {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "collector/sample.h"
+#include "collector/samples/sample.h"
 #include "profile/profile.h"
 #include "wire/blocks.h"
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "collector/log.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {

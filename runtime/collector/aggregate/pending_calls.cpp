@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collector/open_coroutines.h"
+#include "collector/process/open_coroutines.h"
 
 namespace nexus::collector {
 namespace {
@@ -46,34 +46,35 @@ void PendingCalls::keep(uint64_t call) {
 }
 
 void PendingCalls::read_verdicts() {
-  for (Ring& ring : host_.verdict_rings) {
+  for (Ring& ring : host_.blocks.verdict_rings) {
     const uint64_t count = ring.reader.available();
-    if (count > ring.reader.capacity()) return host_.note_damage();
+    if (count > ring.reader.capacity()) return host_.memory.note_damage();
     std::vector<uint64_t> calls(count);
     ring.reader.pop(calls.data(), count);
-    if (!host_.check(ring.shared)) return;
+    if (!host_.memory.check(ring.shared)) return;
     for (const uint64_t call : calls) keep(call);
   }
 }
 
 void PendingCalls::keep_open_slow_calls() {
-  if (!host_.is_intact()) return;
+  if (!host_.memory.is_intact()) return;
   const OpenCoroutines coroutines = find_open_coroutines(host_);
-  const uint64_t now = host_.count_now();
+  const uint64_t now = host_.clock.now();
   for (const auto& [call, entry] : coroutines) {
     if (entry.is_slow(host_, now)) keep(call);
   }
-  for (const Tally& tally : host_.tallies) {
+  for (const Tally& tally : host_.blocks.tallies) {
     const uint64_t threshold_ns = tally.function->info.slower_than_ns;
     const uint64_t start = threshold_ns != 0 ? tally.shared->open_since.load() : 0;
-    if (start > 1 && start < now && !coroutines.contains(start) && host_.to_ns(now - start) >= threshold_ns)
+    if (start > 1 && start < now && !coroutines.contains(start) &&
+        host_.clock.to_ns(now - start) >= threshold_ns)
       keep(start);
   }
 }
 
 absl::flat_hash_set<uint64_t> PendingCalls::find_open() {
   absl::flat_hash_set<uint64_t> open;
-  for (const Tally& tally : host_.tallies) open.insert(tally.shared->open_since.load());
+  for (const Tally& tally : host_.blocks.tallies) open.insert(tally.shared->open_since.load());
   for (const auto& [call, entry] : find_open_coroutines(host_)) open.insert(call);
   // A call that has ended since the last reading has left its verdict by now.
   read_verdicts();
@@ -108,8 +109,8 @@ uint64_t PendingCalls::settle() {
   read_verdicts();
   uint64_t lost = held_count_ > kMostHeld ? make_room() : 0;
   uint64_t lost_verdicts = 0;
-  for (const Ring& ring : host_.verdict_rings) lost_verdicts += ring.shared->lost.load();
-  if (host_.is_intact()) lost += lost_verdicts - std::exchange(lost_verdicts_, lost_verdicts);
+  for (const Ring& ring : host_.blocks.verdict_rings) lost_verdicts += ring.shared->lost.load();
+  if (host_.memory.is_intact()) lost += lost_verdicts - std::exchange(lost_verdicts_, lost_verdicts);
   return lost;
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "collector/log.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
+#include "collector/system/log.h"
 #include "profile/flaws.h"
 #include "report/write_file.h"
 

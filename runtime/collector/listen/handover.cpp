@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "collector/lineage.h"
+#include "collector/system/proc_files.h"
 
 namespace nexus::collector {
 namespace {
@@ -29,7 +29,7 @@ sockaddr_un handover_address(const std::string& served) {
 
 void Handover::ask_for(const std::string& address, uint32_t proc_pid) {
   const sockaddr_un holder = handover_address(address);
-  const HandoverRequest request{proc_pid, read_lineage(proc_pid).start_ticks};
+  const HandoverRequest request{proc_pid, read_stat_number(proc_pid, StatField::StartTime)};
   const base::Descriptor own(socket(AF_UNIX, kDatagrams, 0));
   sendto(own.get(), &request, sizeof request, 0, reinterpret_cast<const sockaddr*>(&holder), sizeof holder);
 }
@@ -47,8 +47,10 @@ int Handover::open(const std::string& address) {
 
 void Handover::add_heir(uint32_t proc_pid) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(heirs_, [](const auto& heir) { return read_lineage(heir.first).start_ticks != heir.second; });
-  heirs_[proc_pid] = read_lineage(proc_pid).start_ticks;
+  std::erase_if(heirs_, [](const auto& heir) {
+    return read_stat_number(heir.first, StatField::StartTime) != heir.second;
+  });
+  heirs_[proc_pid] = read_stat_number(proc_pid, StatField::StartTime);
 }
 
 std::optional<uid_t> Handover::take_request() {

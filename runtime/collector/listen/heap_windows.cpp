@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collector/log.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {
@@ -64,8 +64,9 @@ class HeapWindows::InUse final : public Window {
 
   Part finish() override {
     const Host& host = owner_.host_;
-    if (host.setup().listen.follows_heap == 0 &&
-        std::ranges::none_of(host.profiled, [](const Function& each) { return each.info.memory != 0; })) {
+    if (host.setup.listen.follows_heap == 0 &&
+        std::ranges::none_of(host.functions.profiled,
+                             [](const Function& each) { return each.info.memory != 0; })) {
       return {Part::Outcome::NoMatch,
               "memory is not on, so nothing is known to be in use; add memory=on to NEXUS_OPTIONS, or ask "
               "for allocs"};
@@ -115,7 +116,7 @@ Bequests HeapWindows::bequest() {
   for (auto& [owners, book] : books_) {
     Bequests::Calls calls;
     for (const auto& [index, relation] : owners) {
-      const Function& function = *host_.find_profiled(index);
+      const Function& function = *host_.functions.find(index);
       if (!function.file.empty()) calls.emplace_back(function.name, relation);
     }
     book.settle();
@@ -136,9 +137,9 @@ void HeapWindows::add(const std::vector<HeapEvent>& events) {
 void HeapWindows::keep_in_use(const HeapEvent& event) {
   const Scopes& scopes = event.context.scopes;
   const auto has_memory = [&](const Scope& scope) {
-    return host_.find_profiled(scope.function)->info.memory != 0;
+    return host_.functions.find(scope.function)->info.memory != 0;
   };
-  if (host_.setup().listen.follows_heap == 0 && std::ranges::none_of(scopes, has_memory)) return;
+  if (host_.setup.listen.follows_heap == 0 && std::ranges::none_of(scopes, has_memory)) return;
   Owners owners = owners_of(scopes);
   std::erase_if(owners, [](const auto& owner) { return owner.second == wire::Relation::Other; });
   SampleKey key{stack_of({event.context}), nullptr, wire::Relation::Other, Activity::Running, 0, {}};

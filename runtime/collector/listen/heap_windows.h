@@ -7,9 +7,9 @@
 
 #include "collector/accounting/pool.h"
 #include "collector/aggregate/live_blocks.h"
-#include "collector/heap_event.h"
 #include "collector/listen/bequests.h"
 #include "collector/listen/window.h"
+#include "collector/samples/heap_event.h"
 
 namespace nexus::collector {
 

@@ -13,7 +13,7 @@
 #include <memory>
 
 #include "base/place.h"
-#include "collector/file_pattern.h"
+#include "collector/system/file_pattern.h"
 
 namespace nexus::collector {
 namespace {

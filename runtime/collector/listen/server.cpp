@@ -15,7 +15,7 @@
 #include <optional>
 
 #include "collector/listen/peer.h"
-#include "collector/log.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {
@@ -253,10 +253,10 @@ void Server::order(evhttp_request* request, const Query& query) {
   const ino_t inode = Connections::inode_of(bufferevent_getfd(stream_of(request)));
   sweep();
   Connections::Client* client = connections_.find(inode);
-  if (client == nullptr || connections_.windows() >= wire::kMaxWindows) {
+  if (client == nullptr || connections_.windows() >= wire::kMaxRequests) {
     return send(request,
-                Reply::error(HTTP_SERVUNAVAIL,
-                             absl::StrCat(wire::kMaxWindows, " requests are being served; try again later")));
+                Reply::error(HTTP_SERVUNAVAIL, absl::StrCat(wire::kMaxRequests,
+                                                            " requests are being served; try again later")));
   }
   client->has_window = true;
   client->deadline_ns = base::now_ns() + query.duration_ns + kTimeForAnswer;

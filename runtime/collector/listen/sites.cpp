@@ -18,7 +18,7 @@ constexpr size_t kLargestNotes = size_t{16} << 20;
 
 Sites::Sites(Host& host, AddressSpace& addresses)
     : host_(host), addresses_(addresses), memory_(addresses.memory()) {
-  host.header().demand.writes_sites.store(static_cast<uint32_t>(memory_.is_writable()));
+  host.memory.header().demand.writes_sites.store(static_cast<uint32_t>(memory_.is_writable()));
 }
 
 std::string Sites::read_name(uint64_t address, size_t longest) const {
@@ -29,7 +29,7 @@ std::string Sites::read_name(uint64_t address, size_t longest) const {
 }
 
 void Sites::read_met_sites() {
-  const uint64_t latest = host_.header().demand.latest_met_site.load();
+  const uint64_t latest = host_.memory.header().demand.latest_met_site.load();
   wire::MetSite met{};
   for (uint64_t address = latest; address != latest_met_ && met_.size() < wire::kMaxTracedFunctions &&
                                   memory_.read_all(address, std::span(&met, 1));

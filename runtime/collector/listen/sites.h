@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/unwind/address_space.h"
 
 namespace nexus::collector {

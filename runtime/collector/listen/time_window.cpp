@@ -22,7 +22,7 @@ void TimeWindow::add(const Samples& samples, uint64_t lost) {
   for (const Sample& sample : samples) {
     const Scopes& scopes = sample.context.scopes;
     const uint32_t wanted =
-        sample.activity == Activity::Running ? wire::kWindowScope : wire::kWallWindowScope;
+        sample.activity == Activity::Running ? wire::kRequestScope : wire::kWallRequestScope;
     if (!is_shown(sample.remainder) || (!is_wall_ && sample.activity != Activity::Running) ||
         std::ranges::find(scopes, wanted, &Scope::function) == scopes.end()) {
       continue;
@@ -39,7 +39,7 @@ void TimeWindow::add(const Samples& samples, uint64_t lost) {
 Part TimeWindow::finish() {
   Delta& delta = part_.delta = output_.take_delta();
   std::vector<const Function*> functions;
-  for (const Function& function : host_.profiled) {
+  for (const Function& function : host_.functions.profiled) {
     if (choice_.includes(function)) functions.push_back(&function);
   }
   const FunctionNames namesakes = names_of_namesakes(functions);

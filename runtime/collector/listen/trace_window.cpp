@@ -19,9 +19,9 @@ TraceWindow::TraceWindow(Host& host, TraceDrain& drain, Order& order, uint64_t o
         return options::glob_matches(glob, function.name) ? TraceTracks::Mode::IfTimed
                                                           : TraceTracks::Mode::Unwanted;
       }) {
-  const uint32_t pid = host.setup().pid;
-  tracks_.write_to(timeline::make_trace_writer(
-                       {fcntl(file_.get(), F_DUPFD_CLOEXEC, 0), "trace.pftrace", pid, host.thread_name(pid)}),
+  const uint32_t pid = host.setup.pid;
+  tracks_.write_to(timeline::make_trace_writer({fcntl(file_.get(), F_DUPFD_CLOEXEC, 0), "trace.pftrace", pid,
+                                                host.proc.thread_name(pid)}),
                    true);
   tracks_.set_origin(origin);
   drain.attach(tracks_);

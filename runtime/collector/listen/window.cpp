@@ -15,7 +15,7 @@ bool FunctionChoice::includes(const Function& function) {
 
 const Scope* FunctionChoice::innermost(const Scopes& scopes) {
   for (const Scope& scope : scopes) {
-    if (scope.relation != wire::Relation::Other && includes(*host_.find_profiled(scope.function)))
+    if (scope.relation != wire::Relation::Other && includes(*host_.functions.find(scope.function)))
       return &scope;
   }
   return nullptr;
@@ -28,9 +28,9 @@ std::optional<SampleKey> FunctionChoice::key_of(const Sample& sample, Part& part
   SampleKey key{stack_of(sample), nullptr,     wire::Relation::Other,
                 sample.activity,  context.tid, context.thread};
   if (scope != nullptr) {
-    key.function = part.copy_of(*host_.find_profiled(scope->function));
+    key.function = part.copy_of(*host_.functions.find(scope->function));
     const bool is_carried = std::ranges::any_of(context.scopes, [&](const Scope& each) {
-      return each.relation == wire::Relation::Carried && includes(*host_.find_profiled(each.function));
+      return each.relation == wire::Relation::Carried && includes(*host_.functions.find(each.function));
     });
     key.relation = is_carried ? wire::Relation::Carried : scope->relation;
   }
@@ -40,7 +40,7 @@ std::optional<SampleKey> FunctionChoice::key_of(const Sample& sample, Part& part
 void FunctionChoice::check(Part& part) {
   if (wants_all()) return;
   options::NearestName nearest(glob_);
-  for (const Function& function : host_.profiled) {
+  for (const Function& function : host_.functions.profiled) {
     if (includes(function)) return;
     if (!function.file.empty()) nearest.offer(function.name);
   }

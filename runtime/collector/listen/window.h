@@ -8,7 +8,7 @@
 #include <string>
 
 #include "collector/listen/answer.h"
-#include "collector/sample.h"
+#include "collector/samples/sample.h"
 
 namespace nexus::collector {
 

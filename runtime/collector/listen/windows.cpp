@@ -28,8 +28,8 @@ Windows::Windows(Host& host, Board& board, const SamplingStatus& status, TraceDr
       started_ns_(base::now_ns()),
       heap_(host),
       sites_(host, addresses),
-      seat_(std::in_place, board, host.header()) {
-  host.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host)));
+      seat_(std::in_place, board, host.memory.header()) {
+  host.memory.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host.proc)));
 }
 
 Windows::Plan Windows::plan_turn(uint64_t now_ns) {
@@ -61,7 +61,7 @@ bool Windows::take_orders(uint64_t now_ns) {
     if (place == entries_.end()) {
       order->deliver(missing("too many requests are being served; try again later"));
     } else {
-      *place = {std::move(order), Stage::Asked, 0, now_ns + kTimeForProgram, host_.count_now()};
+      *place = {std::move(order), Stage::Asked, 0, now_ns + kTimeForProgram, host_.clock.now()};
     }
   }
   return !orders.empty();
@@ -92,24 +92,24 @@ bool Windows::advance(Entry& entry, uint64_t now_ns) {
 }
 
 bool Windows::has_answered(const Entry& entry) const {
-  const wire::Demand& demand = host_.header().demand;
+  const wire::Demand& demand = host_.memory.header().demand;
   if (entry.stage == Stage::Asked) return demand.is_ready.load() != 0;
   return static_cast<int32_t>(demand.acknowledged.load() - entry.ticket) >= 0;
 }
 
 std::optional<Part> Windows::obstacle_to(const Query& query) {
-  const wire::Demand& demand = host_.header().demand;
-  if (query.samples_time() && (demand.takes_signals.load() == 0 || !host_.learn_signal()))
+  const wire::Demand& demand = host_.memory.header().demand;
+  if (query.samples_time() && (demand.takes_signals.load() == 0 || !host_.memory.learn_signal()))
     return missing(
         "the children of a program that is sampled by a real-time signal are not; leave out signal=");
   const bool needs_hooks =
-      query.kind == Kind::Allocations || (query.kind == Kind::Heap && host_.setup().listen.follows_heap != 0);
+      query.kind == Kind::Allocations || (query.kind == Kind::Heap && host_.setup.listen.follows_heap != 0);
   if (needs_hooks && demand.sees_allocations.load() == 0)
     return missing("the program's allocator cannot be seen, as when it is linked statically");
   const auto matches = [&](const Function& function) {
     return options::glob_matches(query.glob, function.name);
   };
-  if (query.kind == Kind::Trace && std::ranges::none_of(host_.traced, matches) &&
+  if (query.kind == Kind::Trace && std::ranges::none_of(host_.functions.traced, matches) &&
       !sites_.may_have(query.glob, Sites::Kind::Trace))
     return Part{Part::Outcome::NoMatch,
                 "match=" + query.glob + " matches none of the program's trace points"};
@@ -165,7 +165,7 @@ void Windows::close(Entry& entry) {
   // A scope macro is known only from its first call, which may have come in the window.
   if (query.kind != Kind::Trace && part.outcome == Part::Outcome::Recorded && !entry.matches_site)
     FunctionChoice(host_, query.glob).check(part);
-  part.pid = host_.setup().pid;
+  part.pid = host_.setup.pid;
   part.main_binary = main_binary_;
   part.delta.start_ns = static_cast<int64_t>(start_ns);
   part.delta.duration_ns = static_cast<int64_t>(duration_ns);
@@ -192,7 +192,7 @@ void Windows::close_all() {
 }
 
 void Windows::publish_demand() {
-  wire::Demand& demand = host_.header().demand;
+  wire::Demand& demand = host_.memory.header().demand;
   uint64_t period_ns = 0;
   uint64_t look_period_ns = 0;
   bool wants_every_scope = false;
@@ -220,14 +220,14 @@ void Windows::publish_demand() {
   demand.wants_every_scope.store(static_cast<uint32_t>(wants_every_scope));
   demand.wants_allocations.store(wants_allocations ? wire::AllocationDemand::New
                                                    : wire::AllocationDemand::None);
-  host_.set_window_period(period_ns);
+  host_.functions.set_request_period(period_ns);
   ring_bell();
   for (const std::string& glob : changed_globs) sites_.make_new(glob);
 }
 
 uint32_t Windows::ring_bell() {
-  host_.header().demand.ticket.store(++ticket_);
-  host_.wake_watcher();
+  host_.memory.header().demand.ticket.store(++ticket_);
+  host_.memory.wake_watcher();
   return ticket_;
 }
 

@@ -75,8 +75,8 @@ class Windows final : public Pipeline::Tap {
   HeapWindows heap_;
   Sites sites_;
   std::optional<Board::Seat> seat_;
-  std::array<std::optional<Entry>, wire::kMaxWindows> entries_;  // at the places of their globs
-  std::array<std::string, wire::kMaxWindows> trace_globs_;       // as they are published
+  std::array<std::optional<Entry>, wire::kMaxRequests> entries_;  // at the places of their globs
+  std::array<std::string, wire::kMaxRequests> trace_globs_;       // as they are published
   uint32_t ticket_ = 0;
   uint32_t wall_call_ = 0;
   bool counts_waits_ = false;

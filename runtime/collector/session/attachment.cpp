@@ -10,16 +10,16 @@
 #include "collector/accounting/accountant.h"
 #include "collector/accounting/time_measure.h"
 #include "collector/aggregate/output.h"
-#include "collector/log.h"
+#include "collector/process/task_status.h"
 #include "collector/session/outside_process.h"
 #include "collector/session/shortages.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
-#include "collector/sources/budget.h"
 #include "collector/sources/outside_sampler.h"
 #include "collector/sources/perf_event.h"
 #include "collector/sources/source.h"
-#include "collector/sources/task_status.h"
+#include "collector/system/budget.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {
@@ -108,7 +108,7 @@ absl::Status Attachment::Session::start(uint32_t pid, bool from_birth) {
   clock_getcpuclockid(static_cast<pid_t>(pid), &process_clock_);
   process_ = std::make_unique<OutsideProcess>(pid, max_depth_, code_);
   sampler_ = std::make_unique<OutsideSampler>(std::move(rings_), pid);
-  if (absl::Status status = sampler_->watch_all(process_->host()); !status.ok()) return status;
+  if (absl::Status status = sampler_->watch_all(process_->proc()); !status.ok()) return status;
   start_ns_ = base::now_ns();
   take_census(true);
   if (from_birth && batch_.records.back().has_cpu_clock()) {
@@ -124,16 +124,16 @@ Record Attachment::Session::make_record(RecordKind kind) const {
   record.kind = kind;
   record.time_ns = base::now_ns();
   record.context.scopes = whole_process();
-  record.intervals.tick_ns = process_->host().setup().tick_ns;
+  record.intervals.tick_ns = process_->tick_ns();
   return record;
 }
 
 void Attachment::Session::take_census(bool is_first) {
   // The threads run on while they are read. In this order, that never passes for the time of unknown ones.
   uint64_t process_ns = base::read_clock(process_clock_);
-  const Host& host = process_->host();
+  const ProcFolder& proc = process_->proc();
   // A listing of /proc can skip a thread while others end.
-  std::vector<uint32_t> tids = host.list_threads();
+  std::vector<uint32_t> tids = proc.list_threads();
   for (const auto& [tid, cpu_ns] : polled_) tids.push_back(tid);
   std::ranges::sort(tids);
   tids.erase(std::ranges::unique(tids).begin(), tids.end());
@@ -142,7 +142,7 @@ void Attachment::Session::take_census(bool is_first) {
   std::optional<size_t> of_first_thread;
   for (const uint32_t tid : tids) {
     Record poll = make_record(RecordKind::Poll);
-    const std::optional<uint64_t> cpu_ns = read_cpu_ns(host, tid);
+    const std::optional<uint64_t> cpu_ns = read_cpu_ns(proc, tid);
     if (!cpu_ns) continue;
     polled_[tid] = *cpu_ns;
     if (tid == pid_) of_first_thread = batch_.records.size();
@@ -151,7 +151,7 @@ void Attachment::Session::take_census(bool is_first) {
     batch_.records.push_back(std::move(poll));
   }
   if (of_first_thread) {
-    const uint64_t longest_ns = base::now_ns() - earlier_ns + (2 * host.setup().tick_ns);
+    const uint64_t longest_ns = base::now_ns() - earlier_ns + (2 * process_->tick_ns());
     first_threads_offset_ns_ += offset_after_exec(pid_, earlier, polled_, longest_ns);
     batch_.records[*of_first_thread].readings.cpu_ns += first_threads_offset_ns_;
   }
@@ -184,13 +184,13 @@ bool Attachment::Session::take_in(bool is_last) {
   if (is_last) end_ns_ = batch_.records.emplace_back(make_record(RecordKind::SamplingEnd)).time_ns;
   if (sampler_->collect(batch_.lost) && is_running(pid_))
     process_ = std::make_unique<OutsideProcess>(pid_, max_depth_, code_);
-  for (Record& sample : sampler_->take_records(process_->host(), process_->finisher())) {
+  for (Record& sample : sampler_->take_records(process_->proc(), process_->finisher())) {
     sample.context.scopes = whole_process();
     batch_.records.push_back(std::move(sample));
     ++samples_;
   }
   for (Record& record : batch_.records) {
-    if (record.kind == RecordKind::Poll) sampler_->mark(record, process_->host());
+    if (record.kind == RecordKind::Poll) sampler_->mark(record, process_->proc());
   }
   status_.stack_size_from_outside = sampler_->rings().stack_size();
   if (is_last) sampler_.reset();

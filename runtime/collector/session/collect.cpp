@@ -5,9 +5,9 @@
 
 #include <csignal>
 
-#include "collector/log.h"
 #include "collector/session/family.h"
 #include "collector/session/shortages.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {

@@ -13,11 +13,11 @@
 #include <system_error>
 #include <thread>
 
-#include "collector/log.h"
+#include "collector/session/process_context.h"
 #include "collector/session/session.h"
 #include "collector/session/shortages.h"
-#include "collector/session/standing.h"
-#include "collector/threads.h"
+#include "collector/system/log.h"
+#include "collector/system/threads.h"
 #include "wire/run_messages.h"
 
 namespace nexus::collector {
@@ -76,12 +76,12 @@ base::Descriptor open_run_messages(const wire::Setup& setup) {
 void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
   const LifeSign life(founder.header());
   Host host(founder.memory());
-  const wire::Setup& setup = host.setup();
+  const wire::Setup& setup = host.setup;
   if (setup.log != 0) enable_log();
   const auto parent = static_cast<pid_t>(setup.parent_pid);
   const base::Descriptor parents_life = parent != 0 ? open_process(parent) : base::Descriptor();
   founder.watch(static_cast<pid_t>(setup.pid));
-  if (host.listens()) board_ = std::make_unique<Board>(code_.names);
+  if (host.memory.listens()) board_ = std::make_unique<Board>(code_.names);
   {
     Session session(host, std::move(files), std::move(trace), code_, board_.get());
     if (board_ != nullptr) server_.emplace(setup, *board_);
@@ -107,13 +107,14 @@ void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
 
 // A shortage ends the whole collector, so under a limit on address space each process keeps to its own.
 void Family::open_to_children(const Host& founder) {
-  founders_ = &founder.setup();
-  if (founders_->family.name == 0 || founder.is_emulated() || own_limit(RLIMIT_AS) != RLIM_INFINITY) return;
+  founders_ = &founder.setup;
+  if (founders_->family.name == 0 || is_emulated(founder.setup) || own_limit(RLIMIT_AS) != RLIM_INFINITY)
+    return;
   base::Descriptor listener(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
   sockaddr_un address{};
   const socklen_t size = wire::family_address(founders_->family, geteuid(), address);
-  standing_ = standing_of(founder);
-  if (standing_.empty() || bind(listener.get(), reinterpret_cast<sockaddr*>(&address), size) != 0 ||
+  context_ = process_context_of(founder);
+  if (context_.empty() || bind(listener.get(), reinterpret_cast<sockaddr*>(&address), size) != 0 ||
       listen(listener.get(), SOMAXCONN) != 0) {
     return;
   }
@@ -147,17 +148,17 @@ void Family::accept_children() {
 // A child shares much more than files with a collector that does not listen, and so must stand as the founder did. One
 // that listens takes every child whose rights it can take on. It looks into /proc with its own, so the id must be true.
 bool Family::may_join(const Host& child, pid_t pid) const {
-  const wire::Setup& setup = child.setup();
+  const wire::Setup& setup = child.setup;
   if (setup.family != founders_->family || setup.pid != static_cast<uint32_t>(pid) ||
       (founders_->proc_pid == founders_->pid && setup.proc_pid != setup.pid) ||
       (setup.run_folder[0] != '\0' && std::strcmp(setup.run_folder, founders_->run_folder) != 0)) {
     return false;
   }
-  const std::string standing = standing_of(child);
+  const std::string context = process_context_of(child);
   const std::optional<Rights> rights =
-      Rights::parse(base::read_whole(child.proc_path("status")).value_or(""));
+      Rights::parse(base::read_whole(child.proc.path("status")).value_or(""));
   const bool has_followed = own_rights() != first_rights_;
-  return !standing.empty() && (board_ != nullptr || standing == standing_) &&
+  return !context.empty() && (board_ != nullptr || context == context_) &&
          (!has_followed || (rights && own_rights().covers(*rights)));
 }
 
@@ -165,9 +166,9 @@ bool Family::enrol(const Host& child) {
   const std::scoped_lock lock(mutex_);
   uint32_t undecided = 0;
   if (members_.size() > kMostChildren ||
-      !child.header().collector_pid.compare_exchange_strong(undecided, getpid()))
+      !child.memory.header().collector_pid.compare_exchange_strong(undecided, getpid()))
     return false;
-  add_member(child.setup().proc_pid);
+  add_member(child.setup.proc_pid);
   ++arrivals_;
   return true;
 }
@@ -193,7 +194,7 @@ void Family::serve_child(base::Descriptor connection, pid_t pid, std::shared_ptr
   if (!may_join(host, pid) || !enrol(host)) return;
   const LifeSign life(link->header());
   base::Descriptor& errors = given[wire::kJoinStderr];
-  if (!errors) errors = open_run_messages(host.setup());
+  if (!errors) errors = open_run_messages(host.setup);
   if (!errors) errors = base::Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   speak_to(errors.get());
   try {
@@ -209,7 +210,7 @@ void Family::serve_child(base::Descriptor connection, pid_t pid, std::shared_ptr
         std::string(name_shortage(EAGAIN)));
     link->header().refused.store(wire::kRefused);
   }
-  sign_off(host.setup().proc_pid);
+  sign_off(host.setup.proc_pid);
 }
 
 }  // namespace nexus::collector

@@ -10,12 +10,12 @@
 #include <optional>
 #include <string>
 
-#include "collector/known_code.h"
 #include "collector/listen/board.h"
 #include "collector/listen/server.h"
-#include "collector/rights.h"
 #include "collector/session/link.h"
+#include "collector/system/rights.h"
 #include "collector/unwind/address_space.h"
+#include "collector/unwind/known_code.h"
 
 namespace nexus::collector {
 
@@ -37,7 +37,7 @@ class Family {
   std::unique_ptr<Board> board_;  // with `listen`
   std::optional<Server> server_;
   const wire::Setup* founders_ = nullptr;
-  std::string standing_;
+  std::string context_;
   Rights first_rights_ = own_rights();
   base::Descriptor socket_;
 

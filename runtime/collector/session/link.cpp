@@ -10,7 +10,7 @@
 
 #include <csignal>
 
-#include "collector/threads.h"
+#include "collector/system/threads.h"
 
 namespace nexus::collector {
 

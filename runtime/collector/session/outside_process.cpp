@@ -6,12 +6,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
 #include "collector/sources/perf_limits.h"
+#include "collector/system/proc_files.h"
 #include "collector/unwind/memory_map.h"
 #include "wire/counter.h"
 #include "wire/signature.h"
@@ -19,17 +17,7 @@
 namespace nexus::collector {
 namespace {
 
-std::string status_of(uint32_t pid) {
-  return base::read_whole(absl::StrCat("/proc/", pid, "/status")).value_or("");
-}
-
-// The last number of the line, or 0.
-uint32_t last_number(const std::string& status, const std::string& key) {
-  const size_t line = status.find("\n" + key + ":");
-  if (line == std::string::npos) return 0;
-  return static_cast<uint32_t>(
-      std::strtoul(&status[status.rfind('\t', status.find('\n', line + 1))], nullptr, 10));
-}
+std::string status_of(uint32_t pid) { return read_proc_status(std::to_string(pid)); }
 
 // Once the main thread has ended, only the folders of the others show the process's memory and files.
 std::string live_folder(uint32_t pid) {
@@ -58,22 +46,18 @@ uint64_t start_of_program(uint32_t pid) {
   return 0;
 }
 
-std::unique_ptr<wire::Header> header_for(uint32_t pid, uint32_t max_depth) {
-  auto header = std::make_unique<wire::Header>();
-  header->magic = header->end_magic = wire::kMagic;
-  wire::Setup& setup = header->setup;
+wire::Setup setup_for(uint32_t pid, uint32_t max_depth) {
+  wire::Setup setup{};
   setup.pid = pid;
   setup.machine = wire::kMachine;
-  setup.signal = SIGURG;
   setup.max_depth = max_depth;
   setup.tick_ns = kernel_tick_ns();
-  setup.ns_per_count = 1;
   setup.address_mask = wire::address_mask();
   // The kernel tells of an exec before it has mapped the new program.
   for (int tries = 0;
        (setup.lasting_modules[0] = start_of_program(pid)) == 0 && tries < 20 && is_running(pid); ++tries)
     usleep(1000);
-  return header;
+  return setup;
 }
 
 }  // namespace
@@ -82,7 +66,7 @@ bool is_running(uint32_t pid) {
   const std::string status = status_of(pid);
   const bool has_ended =
       status.find("\nState:\tZ") != std::string::npos || status.find("\nState:\tX") != std::string::npos;
-  return !status.empty() && (!has_ended || last_number(status, "Threads") > 1);
+  return !status.empty() && (!has_ended || status_number(status, "Threads") > 1);
 }
 
 absl::Status OutsideProcess::check(uint32_t pid) {
@@ -93,12 +77,12 @@ absl::Status OutsideProcess::check(uint32_t pid) {
   if (status.empty())
     return absl::NotFoundError(
         absl::StrCat("there is no process ", pid, "; `pidof NAME` gives a program's id"));
-  if (const uint32_t process = last_number(status, "Tgid"); process != pid)
+  if (const uint64_t process = status_number(status, "Tgid"); process != pid)
     return absl::InvalidArgumentError(absl::StrCat(pid, " is a thread; attach to its process, ", process));
   if (!is_running(pid))
     return absl::NotFoundError(absl::StrCat("process ", pid, " has ended; start it again"));
   if (!open_of(pid, "maps")) {
-    return refuse(last_number(status, "Uid") != geteuid() && geteuid() != 0
+    return refuse(status_number(status, "Uid") != geteuid() && geteuid() != 0
                       ? " is another user's; run nexus as that user, or with sudo"
                       : " may not be inspected, as after dropping root; use sudo, and in a container "
                         "--cap-add SYS_PTRACE");
@@ -113,12 +97,12 @@ absl::Status OutsideProcess::check(uint32_t pid) {
 
 OutsideProcess::OutsideProcess(uint32_t pid, uint32_t max_depth, KnownCode& code)
     : root_(open_of(pid, "root", O_PATH)),
-      header_(header_for(pid, max_depth)),
-      host_(std::as_writable_bytes(std::span(header_.get(), 1))),
-      addresses_(host_, {open_of(pid, "maps"), open_of(pid, "mem"), false}, code.binaries),
-      finisher_(host_, addresses_, code.facts),
-      own_pid_(last_number(status_of(pid), "NSpid")),
-      user_(last_number(status_of(pid), "Uid")) {}
+      setup_(setup_for(pid, max_depth)),
+      proc_(pid, pid),
+      addresses_({setup_, proc_, nullptr}, {open_of(pid, "maps"), open_of(pid, "mem")}, code.binaries),
+      finisher_(addresses_, code.facts),
+      own_pid_(status_number(status_of(pid), "NSpid")),
+      user_(status_number(status_of(pid), "Uid")) {}
 
 PerfMap OutsideProcess::perf_map() const {
   return PerfMap(absl::StrCat(base::path_of_descriptor(root_.get()), "/tmp/perf-", own_pid_, ".map"), user_);

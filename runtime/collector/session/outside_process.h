@@ -4,12 +4,10 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
-#include <memory>
-#include <string>
 
-#include "collector/known_code.h"
 #include "collector/symbols/perf_map.h"
 #include "collector/unwind/address_space.h"
+#include "collector/unwind/known_code.h"
 #include "collector/unwind/stack_finisher.h"
 
 namespace nexus::collector {
@@ -21,7 +19,8 @@ class OutsideProcess {
   static absl::Status check(uint32_t pid);
   OutsideProcess(uint32_t pid, uint32_t max_depth, KnownCode& code);
 
-  [[nodiscard]] const Host& host() const { return host_; }
+  [[nodiscard]] const ProcFolder& proc() const { return proc_; }
+  [[nodiscard]] uint64_t tick_ns() const { return setup_.tick_ns; }
   [[nodiscard]] const Binary* main_binary() const { return addresses_.main_binary(); }
   StackFinisher& finisher() { return finisher_; }
   // The names of its generated code, which it writes under its own id into its own /tmp.
@@ -29,9 +28,8 @@ class OutsideProcess {
 
  private:
   base::Descriptor root_;
-  // No probe reads it. The unwinder takes its facts from here, and keeps its rules here.
-  std::unique_ptr<wire::Header> header_;
-  Host host_;
+  wire::Setup setup_;  // the facts that a probe would have told
+  ProcFolder proc_;
   AddressSpace addresses_;
   StackFinisher finisher_;
   uint32_t own_pid_;

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "collector/log.h"
-#include "collector/threads.h"
+#include "collector/system/log.h"
+#include "collector/system/threads.h"
 
 namespace nexus::collector {
 namespace {
@@ -39,8 +39,8 @@ void mark_window_ended(const wire::Setup& setup) {
 
 Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code, Board* board)
     : host_(host),
-      run_folder_(hold_run_folder(host.setup())),
-      addresses_(host, std::move(files), code.binaries),
+      run_folder_(hold_run_folder(host.setup)),
+      addresses_({host.setup, host.proc, &host.memory.header()}, std::move(files), code.binaries),
       unresponsive_(host),
       controller_(host, unresponsive_, status_),
       clocks_(host, unresponsive_),
@@ -51,18 +51,18 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
       pipeline_(host, status_, {&clocks_, &rings_, &blocked_, &paced_}, base::now_ns()),
       outputs_(host),
       traces_(host, outputs_, std::move(trace)),
-      files_(host.setup(), outputs_, addresses_.main_binary(), code.names),
+      files_(host.setup, outputs_, addresses_.main_binary(), code.names),
       last_write_ns_(base::now_ns()) {
   if (board != nullptr) pipeline_.set_tap(windows_.emplace(host, *board, status_, traces_, addresses_));
 }
 
 void Session::run(Link& link) {
-  std::atomic<uint32_t>& doorbell = host_.header().doorbell;
+  std::atomic<uint32_t>& doorbell = host_.memory.header().doorbell;
   for (;;) {
     const uint32_t rings = doorbell.load();
     if (link.is_broken()) break;
     const uint64_t sleep_ns = has_given_up_ ? kLongestSleep : turn();
-    if (!host_.is_intact()) {
+    if (!host_.memory.is_intact()) {
       give_up();
       // The doorbell is garbage too.
       std::this_thread::sleep_for(std::chrono::nanoseconds(kLongestSleep));
@@ -71,21 +71,22 @@ void Session::run(Link& link) {
     }
   }
   stop_sampling();
-  host_.stop_clock();
+  host_.clock.stop();
+  host_.proc.note_gone();
   outputs_.note_gone(link.intact_ns(), link.broken_ns());
   if (!has_given_up_) write_last();
   outputs_.close();
-  files_.await_debug_files(host_.setup().run_folder[0] != '\0');
+  files_.await_debug_files(host_.setup.run_folder[0] != '\0');
 }
 
 uint64_t Session::turn() {
-  wire::Header& header = host_.header();
+  wire::Header& header = host_.memory.header();
   // What was sent before a request is in the rings by the time the request is seen.
   const uint32_t catch_up = header.catch_up.asked.load();
   const uint32_t flush = header.flush.asked.load();
   const uint32_t finish = header.finish.asked.load();
-  host_.read_new_blocks();
-  if (!host_.is_intact()) return 0;
+  host_.blocks.read_new();
+  if (!host_.memory.is_intact()) return 0;
   outputs_.look(kLookAtRights);
 
   const uint64_t now = base::now_ns();
@@ -99,20 +100,20 @@ uint64_t Session::turn() {
   pipeline_.take_in({now, controller_.is_sampling(), (can_write && is_asked) || plan.has_edge});
   const bool traces_flow = traces_.drain([this] { show_progress(); });
   outputs_.follow();
-  if (!host_.is_intact()) return 0;
+  if (!host_.memory.is_intact()) return 0;
   if (windows_ && plan.has_edge) windows_->make_edges();
   if (finish == 0) watch_if_wanted();
   if (is_awaited) answer(header.catch_up, catch_up);
   if (can_write) write_if_due(now, flush, finish);
   show_progress();
   if (traces_flow) return 0;
-  return std::min(plan.longest_sleep_ns, std::clamp(host_.setup().flush_interval_ns, base::kMillisecond,
+  return std::min(plan.longest_sleep_ns, std::clamp(host_.setup.flush_interval_ns, base::kMillisecond,
                                                     std::max(sleep_ns, base::kMillisecond)));
 }
 
 void Session::watch_if_wanted() {
-  if (watcher_ || (host_.wall_period_ns() == 0 && !(windows_ && windows_->counts_waits()))) return;
-  host_.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host_)));
+  if (watcher_ || (host_.functions.wall_period_ns() == 0 && !(windows_ && windows_->counts_waits()))) return;
+  host_.memory.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host_.proc)));
   // Until there is room for it, sleeps are [unsampled].
   try_to_start([this] { watcher_.emplace(host_, addresses_.memory(), looks_); });
 }
@@ -129,26 +130,26 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
   // A little after the end, so that the last samples are in.
   const bool window_ends =
       !window_is_written_ && controller_.window_has_ended(now_ns - (2 * base::kMillisecond));
-  const uint64_t interval = std::max(host_.setup().flush_interval_ns, kWritingShare * files_.last_cost_ns());
+  const uint64_t interval = std::max(host_.setup.flush_interval_ns, kWritingShare * files_.last_cost_ns());
   if (!flushes && !finishes && !window_ends && now_ns - last_write_ns_ < interval) return;
   last_write_ns_ = now_ns;
   window_is_written_ |= window_ends;
 
-  const bool summarises = finishes && host_.setup().quiet == 0;
+  const bool summarises = finishes && host_.setup.quiet == 0;
   outputs_.look();
   if (finishes) traces_.end(summarises);
   const bool trace_is_written = traces_.flush();
   outputs_.follow();
   files_.deliver({pipeline_.take_deltas(!has_finished), finishes, summarises,
                   [=, this](bool all_written) {
-                    wire::Header& header = host_.header();
-                    if (window_ends) mark_window_ended(host_.setup());
+                    wire::Header& header = host_.memory.header();
+                    if (window_ends) mark_window_ended(host_.setup);
                     if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
                     if (flushes) answer(header.flush, flush_ticket);
                     if (finishes) outputs_.note_exit();
                     if (finishes) answer(header.finish, finish_ticket);
                     // A request may have come meanwhile.
-                    host_.ring_doorbell();
+                    host_.memory.ring_doorbell();
                   },
                   rings_.take_new_code()});
 }
@@ -171,7 +172,7 @@ void Session::write_last() {
 // A writer that is stuck in the file system must not keep the program waiting.
 void Session::show_progress() {
   if (!files_.is_busy() || std::exchange(writer_cpu_ns_, files_.cpu_ns()) != writer_cpu_ns_) {
-    host_.header().progress.fetch_add(1);
+    host_.memory.header().progress.fetch_add(1);
   }
 }
 
@@ -183,7 +184,7 @@ void Session::give_up() {
   }
   outputs_.look();
   outputs_.follow();
-  host_.header().refused.store(wire::kRefused);
+  host_.memory.header().refused.store(wire::kRefused);
 }
 
 }  // namespace nexus::collector

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "collector/known_code.h"
 #include "collector/listen/windows.h"
 #include "collector/session/link.h"
 #include "collector/session/pipeline.h"
@@ -15,6 +14,7 @@
 #include "collector/sources/paced_threads.h"
 #include "collector/sources/ring_source.h"
 #include "collector/sources/sampler_controller.h"
+#include "collector/unwind/known_code.h"
 #include "collector/watcher/watcher.h"
 
 namespace nexus::collector {

@@ -14,8 +14,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "collector/log.h"
-#include "collector/threads.h"
+#include "collector/system/log.h"
+#include "collector/system/proc_files.h"
 
 namespace nexus::collector {
 namespace {
@@ -82,7 +82,8 @@ bool has_data_for_sessions(size_t count) {
   rlimit data{};
   getrlimit(RLIMIT_DATA, &data);
   return data.rlim_cur == RLIM_INFINITY ||
-         (own_status("VmData") << 10) + (count * kNewSession) < data.rlim_cur / 2;
+         (status_number(read_proc_status("self"), "VmData") << 10) + (count * kNewSession) <
+             data.rlim_cur / 2;
 }
 
 void make_the_most_of_limits() {

@@ -8,7 +8,7 @@
 #include <chrono>
 #include <thread>
 
-#include "collector/file_pattern.h"
+#include "collector/system/file_pattern.h"
 
 namespace nexus::collector {
 namespace {

@@ -24,7 +24,7 @@ struct Claim {
 // until their files are complete and dated. One thread at a time.
 class FileClaims {
  public:
-  explicit FileClaims(const Host& host) : setup_(host.setup()), lifetime_(host) {}
+  explicit FileClaims(const wire::Setup& setup) : setup_(setup), lifetime_(setup) {}
 
   // The pattern's own path; or that with ".PID" before its ending; or with ".PID.2" and so on. `root` is as for find_place.
   Claim& claim(std::string_view pattern, int root);

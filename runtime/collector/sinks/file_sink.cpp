@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/streams.h"
-#include "collector/log.h"
 #include "collector/sinks/summary.h"
-#include "collector/threads.h"
+#include "collector/system/log.h"
+#include "collector/system/threads.h"
 #include "report/write_file.h"
 #include "wire/run_messages.h"
 

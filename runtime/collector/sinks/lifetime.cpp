@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/place.h"
-#include "collector/lineage.h"
+#include "collector/system/proc_files.h"
 
 namespace nexus::collector {
 namespace {
@@ -18,8 +18,8 @@ constexpr uint64_t kNoticeTime = 20 * base::kMillisecond;
 uint64_t real_time_ns() { return base::read_clock(CLOCK_REALTIME); }
 uint64_t proc_tick_ns() { return base::kSecond / static_cast<uint64_t>(sysconf(_SC_CLK_TCK)); }
 
-uint64_t birth_of(const Host& host) {
-  const uint64_t ticks = read_lineage(host.setup().proc_pid).start_ticks;
+uint64_t birth_of(const wire::Setup& setup) {
+  const uint64_t ticks = read_stat_number(setup.proc_pid, StatField::StartTime);
   return ticks == 0 ? 0 : real_time_ns() - base::read_clock(CLOCK_BOOTTIME) + (ticks * proc_tick_ns());
 }
 
@@ -37,12 +37,10 @@ void set_date(int folder, const std::string& name, uint64_t ns) {
 }  // namespace
 
 // Both the probe's time and the end of the kernel's tick lie after the true start. A child of fork is part of its parent's run.
-Lifetime::Lifetime(const Host& host)
-    : mark_(1 + (host.setup().pid % (kMarks - 1))),
-      born_ns_(birth_of(host)),
-      start_ns_(host.setup().run_start_ns) {
+Lifetime::Lifetime(const wire::Setup& setup)
+    : mark_(1 + (setup.pid % (kMarks - 1))), born_ns_(birth_of(setup)), start_ns_(setup.run_start_ns) {
   if (start_ns_ == 0) start_ns_ = real_time_ns();
-  if (born_ns_ != 0 && host.setup().follows_commands == 0)
+  if (born_ns_ != 0 && setup.follows_commands == 0)
     start_ns_ = std::min(start_ns_, born_ns_ + proc_tick_ns());
 }
 

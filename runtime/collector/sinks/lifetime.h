@@ -6,16 +6,16 @@
 
 #include <sys/stat.h>
 
-#include <cstdint>
+#include <string>
 
-#include "collector/host.h"
+#include "wire/header.h"
 
 namespace nexus::collector {
 
 // All times are of CLOCK_REALTIME.
 class Lifetime {
  public:
-  explicit Lifetime(const Host& host);
+  explicit Lifetime(const wire::Setup& setup);
 
   [[nodiscard]] bool began_after(const struct stat& file) const;
 

@@ -8,7 +8,7 @@
 
 #include "base/readers.h"
 #include "base/streams.h"
-#include "collector/file_pattern.h"
+#include "collector/system/file_pattern.h"
 
 namespace nexus::collector {
 namespace {
@@ -38,11 +38,11 @@ int failure(int error) {
 
 OutputFiles::OutputFiles(const Host& host)
     : host_(host),
-      watch_(host),
+      watch_(host.proc),
       earlier_(watch_.latest()),
       trace_root_(earlier_.root),
       access_(earlier_),
-      claims_(host) {}
+      claims_(host.setup) {}
 
 Access OutputFiles::access() {
   const std::scoped_lock lock(names_mutex_);
@@ -51,7 +51,8 @@ Access OutputFiles::access() {
 
 // The names have been read before the rights are, so none counts as given with rights that were gone by then.
 void OutputFiles::look(uint64_t most_age_ns) {
-  const bool has_news = known_profiled_ != host_.profiled.size() || known_traced_ != host_.traced.size();
+  const bool has_news =
+      known_profiled_ != host_.functions.profiled.size() || known_traced_ != host_.functions.traced.size();
   const uint64_t now_ns = base::now_ns();
   if (!has_news && (!access_.rights.can_be_given_up() || now_ns - looked_at_ns_ < most_age_ns)) return;
   looked_at_ns_ = now_ns;
@@ -61,9 +62,9 @@ void OutputFiles::look(uint64_t most_age_ns) {
   }
   const std::scoped_lock lock(names_mutex_);
   access_ = now;
-  known_traced_ = host_.traced.size();
-  for (; known_profiled_ < host_.profiled.size(); ++known_profiled_) {
-    const std::string& pattern = host_.profiled[known_profiled_].file;
+  known_traced_ = host_.functions.traced.size();
+  for (; known_profiled_ < host_.functions.profiled.size(); ++known_profiled_) {
+    const std::string& pattern = host_.functions.profiled[known_profiled_].file;
     if (!pattern.empty() && roots_.try_emplace(pattern, now.root).second) unbegun_.push_back(pattern);
   }
 }
@@ -85,7 +86,7 @@ void OutputFiles::begin(const std::string& pattern) {
 }
 
 OutputFiles::File& OutputFiles::claim(const std::string& pattern, const Access& access) {
-  const std::string path = expand_pattern(pattern, host_.setup().pid);
+  const std::string path = expand_pattern(pattern, host_.setup.pid);
   std::error_code error;
   const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
   const std::scoped_lock lock(claims_mutex_);
@@ -166,8 +167,8 @@ bool OutputFiles::is_as_written(const File& file) const {
 }
 
 int OutputFiles::open_trace(std::string& path) {
-  const char* pattern = host_.setup().trace_file;
-  path = expand_pattern(pattern, host_.setup().pid);
+  const char* pattern = host_.setup.trace_file;
+  path = expand_pattern(pattern, host_.setup.pid);
   const std::scoped_lock lock(claims_mutex_);
   const ActingAs acting(earlier_.rights);
   if (!acting) return failure(EACCES);
@@ -188,7 +189,7 @@ int OutputFiles::open_trace(std::string& path) {
 // The way into the process's /proc needs the collector's rights, and the file itself is opened with the process's.
 int OutputFiles::reopen(int descriptor) {
   const base::Descriptor file(
-      open(host_.proc_path(absl::StrCat("fd/", descriptor)).c_str(), O_PATH | O_CLOEXEC));
+      open(host_.proc.path(absl::StrCat("fd/", descriptor)).c_str(), O_PATH | O_CLOEXEC));
   if (!file) return -1;
   const ActingAs acting(access_.rights);
   base::Place place;

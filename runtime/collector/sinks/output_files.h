@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/replace_file.h"
-#include "collector/access.h"
+#include "collector/process/access.h"
 #include "collector/sinks/file_claim.h"
 
 namespace nexus::collector {

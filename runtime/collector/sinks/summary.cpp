@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "collector/log.h"
+#include "collector/system/log.h"
 #include "profile/flaws.h"
 #include "profile/memory_types.h"
 #include "profile/unnamed.h"

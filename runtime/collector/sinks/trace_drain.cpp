@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/streams.h"
-#include "collector/file_pattern.h"
-#include "collector/log.h"
+#include "collector/system/file_pattern.h"
+#include "collector/system/log.h"
 #include "options/trace_format.h"
 #include "wire/trace_event.h"
 
@@ -34,7 +34,7 @@ void TraceDrain::attach(TraceTracks& tracks) {
 }
 
 void TraceDrain::open_file() {
-  path_ = expand_pattern(host_.setup().trace_file, host_.setup().pid);
+  path_ = expand_pattern(host_.setup.trace_file, host_.setup.pid);
   const std::optional<int> named = base::descriptor_named_by(path_);
   // A copy shares the program's position in the file. What the program has opened since is opened anew.
   base::Descriptor file(!named    ? outputs_.open_trace(path_)
@@ -44,10 +44,10 @@ void TraceDrain::open_file() {
     succeeds(absl::InternalError(base::cannot_write(path_, errno)));
     return;
   }
-  const uint32_t pid = host_.setup().pid;
-  file_.write_to(
-      timeline::make_trace_writer({file.release(), path_, pid, host_.thread_name(pid), named.has_value()}),
-      options::trace_format_of(path_) != options::TraceFormat::Text);
+  const uint32_t pid = host_.setup.pid;
+  file_.write_to(timeline::make_trace_writer(
+                     {file.release(), path_, pid, host_.proc.thread_name(pid), named.has_value()}),
+                 options::trace_format_of(path_) != options::TraceFormat::Text);
 }
 
 bool TraceDrain::succeeds(const absl::Status& status) {
@@ -56,8 +56,8 @@ bool TraceDrain::succeeds(const absl::Status& status) {
 }
 
 void TraceDrain::define_new_functions() {
-  for (; path_.empty() && known_functions_ < host_.traced.size(); ++known_functions_) {
-    if (host_.traced[known_functions_].info.on_demand == 0 && host_.setup().trace_file[0] != '\0')
+  for (; path_.empty() && known_functions_ < host_.functions.traced.size(); ++known_functions_) {
+    if (host_.functions.traced[known_functions_].info.on_demand == 0 && host_.setup.trace_file[0] != '\0')
       open_file();
   }
   for (TraceTracks* tracks : attached_) tracks->define_new_functions();
@@ -65,7 +65,7 @@ void TraceDrain::define_new_functions() {
 
 void TraceDrain::find_origin(uint64_t now) {
   uint64_t origin = UINT64_MAX;
-  for (const Ring& ring : host_.trace_rings) {
+  for (const Ring& ring : host_.blocks.trace_rings) {
     const uint64_t count = std::min<uint64_t>(ring.reader.available(), ring.reader.capacity());
     for (uint64_t i = 0; i < count; ++i) {
       const uint64_t word = ring.reader.peek(i);
@@ -78,30 +78,30 @@ void TraceDrain::find_origin(uint64_t now) {
 }
 
 bool TraceDrain::drain(absl::FunctionRef<void()> show_progress) {
-  host_.read_new_blocks();
+  host_.blocks.read_new();
   std::vector<uint64_t> available;
-  available.reserve(host_.trace_rings.size());
-  for (const Ring& ring : host_.trace_rings) available.push_back(ring.reader.available());
-  host_.read_new_blocks();
+  available.reserve(host_.blocks.trace_rings.size());
+  for (const Ring& ring : host_.blocks.trace_rings) available.push_back(ring.reader.available());
+  host_.blocks.read_new();
   define_new_functions();
-  const uint64_t now = host_.count_now();
+  const uint64_t now = host_.clock.now();
   if (file_.lacks_origin()) find_origin(now);
 
   bool is_flowing = false;
-  for (size_t i = 0; i < available.size() && host_.is_intact(); ++i) {
-    Ring& ring = host_.trace_rings[i];
-    if (available[i] > ring.reader.capacity()) host_.note_damage();
+  for (size_t i = 0; i < available.size() && host_.memory.is_intact(); ++i) {
+    Ring& ring = host_.blocks.trace_rings[i];
+    if (available[i] > ring.reader.capacity()) host_.memory.note_damage();
     is_flowing |= available[i] > ring.reader.capacity() / 4;
-    for (uint64_t left = available[i]; left != 0 && host_.is_intact(); left -= words_.size()) {
+    for (uint64_t left = available[i]; left != 0 && host_.memory.is_intact(); left -= words_.size()) {
       words_.resize(std::min<uint64_t>(left, kChunk));
       ring.reader.pop(words_.data(), words_.size());
       for (TraceTracks* tracks : attached_) {
-        if (host_.check(ring.shared)) tracks->convert(i, words_, now);
+        if (host_.memory.check(ring.shared)) tracks->convert(i, words_, now);
       }
     }
     if (available[i] == 0) continue;
     show_progress();
-    host_.announce_room(ring);
+    host_.blocks.announce_room(ring);
   }
   return is_flowing;
 }
@@ -114,7 +114,7 @@ void TraceDrain::end(bool summarises) {
   const bool is_written = flush();
   if (!summarises || !is_written) return;
   uint64_t dropped = 0;
-  for (const Ring& ring : host_.trace_rings) dropped += ring.shared->lost.load();
+  for (const Ring& ring : host_.blocks.trace_rings) dropped += ring.shared->lost.load();
   say(absl::StrCat(path_, ": ", counted(file_.event_count(), "event"),
                    dropped != 0 ? "; " + counted(dropped, "event") + " dropped" : ""));
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/sinks/output_files.h"
 #include "collector/sinks/trace_tracks.h"
 

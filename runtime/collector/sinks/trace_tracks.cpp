@@ -25,8 +25,9 @@ bool is_call_event(uint64_t word) { return wire::kind_of(word) <= wire::EventKin
 
 // A forked child converts counts just as its parent does, so an error in the counter's rate moves both alike.
 uint64_t boot_ns_at(const Host& host, uint64_t count) {
-  const wire::Setup& setup = host.setup();
-  const uint64_t monotonic_ns = setup.origin_ns + host.to_ns(count - std::min(count, setup.origin_count));
+  const wire::Setup& setup = host.setup;
+  const uint64_t monotonic_ns =
+      setup.origin_ns + host.clock.to_ns(count - std::min(count, setup.origin_count));
   const uint64_t now_ns = base::now_ns();
   const uint64_t suspended_ns = std::max(base::read_clock(CLOCK_BOOTTIME), now_ns) - now_ns;
   // Whole milliseconds leave out the time between the two readings, which differs from process to process.
@@ -46,8 +47,8 @@ void TraceTracks::take_threads_from(const TraceTracks& other) {
 }
 
 void TraceTracks::define_new_functions() {
-  for (; known_functions_ < host_.traced.size(); ++known_functions_) {
-    const Function& function = host_.traced[known_functions_];
+  for (; known_functions_ < host_.functions.traced.size(); ++known_functions_) {
+    const Function& function = host_.functions.traced[known_functions_];
     if (function.index >= modes_.size()) modes_.resize(function.index + 1, Mode::Unknown);
     const Mode mode = modes_[function.index] = writer_ != nullptr ? choose_mode_(function) : Mode::Unwanted;
     has_timed_function_ |= mode == Mode::Timed;
@@ -71,7 +72,7 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
   is_flushed_ = false;
   if (track.was_cut) resume(track);
   const uint64_t origin = origin_.value_or(0);
-  const double ns_per_count = host_.setup().ns_per_count;
+  const double ns_per_count = host_.setup.ns_per_count;
   for (const uint64_t word : words) {
     if (!is_call_event(word)) {
       handle_thread_event(track, word);
@@ -80,7 +81,7 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
     const auto kind = static_cast<EventKind>(wire::kind_of(word));
     const uint32_t function = wire::function_of(word);
     const Mode mode = function < modes_.size() ? modes_[function] : Mode::Unknown;
-    if (mode == Mode::Unknown || track.tid == 0) return host_.note_damage();
+    if (mode == Mode::Unknown || track.tid == 0) return host_.memory.note_damage();
     const Notes notes = kind >= EventKind::Suspend ? std::exchange(track.notes, {}) : Notes();
     if (mode == Mode::Unwanted || (mode == Mode::IfTimed && (word & wire::kCountMask) == 0)) continue;
     const bool timed = mode != Mode::Untimed;
@@ -92,7 +93,7 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
     }
     const auto depth = static_cast<uint32_t>(track.open.size());
     if (kind == EventKind::Enter || kind == EventKind::Resume) {
-      if (depth == kDeepest) return host_.note_damage();
+      if (depth == kDeepest) return host_.memory.note_damage();
       events_.push_back({track.last_ns, 0, function, depth, kind, timed});
       track.open.push_back({function, timed, track.last_ns});
     } else if (depth != 0 && track.open.back().function == function) {
@@ -133,11 +134,11 @@ void TraceTracks::apply_notes(Track& track, const Notes& notes, uint64_t count) 
     const uint64_t counts = (count - notes.start) & wire::kNoteMask;
     event.is_stretch = true;
     event.earlier_ns = track.open.back().earlier_ns =
-        counts > wire::kNoteMask / 2 ? 1 : std::max<uint64_t>(host_.to_ns(counts), 1);
+        counts > wire::kNoteMask / 2 ? 1 : std::max<uint64_t>(host_.clock.to_ns(counts), 1);
     if (!has_dropped_events_) suspended_.resume(notes.call);
   } else if (event.kind == EventKind::Suspend && notes.how != wire::Note::Resumes) {
     event.is_stretch = true;
-    const auto so_far = wire::Stopwatch::standing_at(event.earlier_ns + event.duration_ns);
+    const auto so_far = wire::Stopwatch::stopped_at(event.earlier_ns + event.duration_ns);
     if (has_dropped_events_) return;
     suspended_.suspend(
         notes.call, {event.time_ns, notes.how == wire::Note::Awaits ? so_far.started(event.time_ns) : so_far,
@@ -147,8 +148,8 @@ void TraceTracks::apply_notes(Track& track, const Notes& notes, uint64_t count) 
 
 // A call whose resumption was dropped would seem to be suspended for good.
 void TraceTracks::look_for_dropped_events() {
-  has_dropped_events_ =
-      std::ranges::any_of(host_.trace_rings, [](const Ring& ring) { return ring.shared->lost.load() != 0; });
+  has_dropped_events_ = std::ranges::any_of(host_.blocks.trace_rings,
+                                            [](const Ring& ring) { return ring.shared->lost.load() != 0; });
   if (has_dropped_events_) suspended_ = {};
 }
 
@@ -239,17 +240,17 @@ void TraceTracks::resume(Track& track) {
 }
 
 void TraceTracks::cut_open_calls() {
-  const uint64_t now = host_.count_now();
-  const uint64_t time_ns = host_.to_ns(now - std::min(now, origin_.value_or(now)));
+  const uint64_t now = host_.clock.now();
+  const uint64_t time_ns = host_.clock.to_ns(now - std::min(now, origin_.value_or(now)));
   for (Track& track : tracks_) cut(track, time_ns);
-  if (is_timeline_ || !host_.is_gone()) end_suspended_calls(time_ns);
+  if (is_timeline_ || !host_.proc.is_gone()) end_suspended_calls(time_ns);
 }
 
 absl::Status TraceTracks::flush() {
   if (writer_ == nullptr || std::exchange(is_flushed_, true)) return absl::OkStatus();
   look_for_dropped_events();
   for (Track& track : tracks_) {
-    if (track.is_named) rename(track, host_.thread_name(track.tid));
+    if (track.is_named) rename(track, host_.proc.thread_name(track.tid));
   }
   return writer_->flush();
 }

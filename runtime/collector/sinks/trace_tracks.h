@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/sinks/suspended_calls.h"
 #include "timeline/trace_writer.h"
 #include "wire/trace_event.h"

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "collector/accounting/arithmetic.h"
-#include "collector/log.h"
-#include "collector/sources/task_status.h"
+#include "collector/process/task_status.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {
@@ -27,32 +27,32 @@ const Scope* find_call(const Scopes& scopes, uint32_t function) {
 }  // namespace
 
 void BlockedThreads::watch(uint32_t tid, Batch& batch) {
-  if (is_refused_ || host_.period_ns() == 0 || (sampler_ && sampler_->watches(tid))) return;
+  if (is_refused_ || host_.functions.period_ns() == 0 || (sampler_ && sampler_->watches(tid))) return;
   if (!sampler_) {
     absl::StatusOr<std::unique_ptr<PerfRings>> rings =
-        PerfRings::open(off_round(host_.period_ns(), tid), kRingOfSession);
+        PerfRings::open(off_round(host_.functions.period_ns(), tid), kRingOfSession);
     is_refused_ = !rings.ok();
     if (is_refused_) return log(std::string(rings.status().message()));
-    sampler_.emplace(*std::move(rings), host_.setup().pid);
+    sampler_.emplace(*std::move(rings), host_.setup.pid);
   }
-  if (!sampler_->watches_any()) glance_ = {host_.to_ns(host_.count_now()), find_open_calls(host_)};
+  if (!sampler_->watches_any()) last_poll_ = {host_.clock.now_ns(), find_open_calls(host_)};
   if (!sampler_->watch(tid, PerfRings::Reach::Thread)) return;
 
   // What the thread has done so far was not sampled.
-  const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_, tid);
+  const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_.proc, tid);
   if (!cpu_ns) return;
   Record& poll = batch.records.emplace_back();
-  poll.time_ns = host_.to_ns(host_.count_now());
+  poll.time_ns = host_.clock.now_ns();
   poll.readings.cpu_ns = *cpu_ns;
   poll.context.tid = tid;
   poll.context.scopes = find_open_calls(host_).scopes_of(threads_[tid].slot);
-  sampler_->mark(poll, host_);
+  sampler_->mark(poll, host_.proc);
   poll.silence = Remainder::SignalBlocked;
   poll.intervals.perf_ns = 0;
 }
 
 bool BlockedThreads::blocks_signal(uint32_t tid) const {
-  const std::optional<TaskStatus> status = read_status(host_, tid);
+  const std::optional<TaskStatus> status = read_status(host_.proc, tid, host_.setup.signal);
   return status && status->blocks_signal;
 }
 
@@ -60,15 +60,15 @@ bool BlockedThreads::blocks_signal(uint32_t tid) const {
 // thread blocks signals for moments, as when it is born, so it must also have run for a while without being heard.
 bool BlockedThreads::is_new_and_blocked(uint32_t tid, Thread& thread) const {
   if (turn_ == thread.first_turn) {
-    if (blocks_signal(tid)) thread.blocked_at_ns = read_cpu_ns(host_, tid);
+    if (blocks_signal(tid)) thread.blocked_at_ns = read_cpu_ns(host_.proc, tid);
     return false;
   }
   if (!thread.blocked_at_ns || turn_ > thread.first_turn + kTurnsOfNewThread ||
-      read_cpu_ns(host_, tid).value_or(0) < *thread.blocked_at_ns + kUnheardFor) {
+      read_cpu_ns(host_.proc, tid).value_or(0) < *thread.blocked_at_ns + kUnheardFor) {
     return false;
   }
   // Such a mask hides the program's own. If it lasts, the census finds the thread.
-  const std::optional<TaskStatus> status = read_status(host_, tid);
+  const std::optional<TaskStatus> status = read_status(host_.proc, tid, host_.setup.signal);
   if (!status || status->blocks_everything) return false;
   thread.blocked_at_ns.reset();
   return status->blocks_signal;
@@ -104,8 +104,8 @@ const Function* BlockedThreads::function_named(std::string_view symbol) const {
 }
 
 const Function* BlockedThreads::function_at(const Frame& frame) {
-  for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
-    const Function& function = host_.profiled[known_functions_];
+  for (; known_functions_ < host_.functions.profiled.size(); ++known_functions_) {
+    const Function& function = host_.functions.profiled[known_functions_];
     if (!function.symbol.empty()) by_symbol_.emplace(function.symbol, &function);
   }
   if (frame.binary == nullptr || by_symbol_.empty()) return nullptr;
@@ -119,21 +119,22 @@ const Function* BlockedThreads::function_at(const Frame& frame) {
   return symbol ? function_named(symbol->name) : nullptr;
 }
 
-// A call that is open at the glance, and began before the sample, was open then.
-Scopes BlockedThreads::calls_around(const Record& sample, const Glance& later, const Slot* slot) const {
+// A call that is open at the poll, and began before the sample, was open then.
+Scopes BlockedThreads::calls_around(const Record& sample, const CallsAt& later, const Slot* slot) const {
   Scopes calls;
   for (Scope scope : later.open.scopes_of(slot)) {
     const bool is_timed = scope.call > 1;
-    if (scope.relation != wire::Relation::Inside || !is_timed || host_.to_ns(scope.call) > sample.time_ns)
+    if (scope.relation != wire::Relation::Inside || !is_timed ||
+        host_.clock.to_ns(scope.call) > sample.time_ns)
       continue;
-    scope.is_slow =
-        later.time_ns - host_.to_ns(scope.call) >= host_.find_profiled(scope.function)->info.slower_than_ns;
+    scope.is_slow = later.time_ns - host_.clock.to_ns(scope.call) >=
+                    host_.functions.find(scope.function)->info.slower_than_ns;
     calls.push_back(scope);
   }
   return calls;
 }
 
-Scopes BlockedThreads::scopes_of(const Record& sample, const Glance& now) {
+Scopes BlockedThreads::scopes_of(const Record& sample, const CallsAt& now) {
   const Slot* slot = threads_[sample.context.tid].slot;
   const Stack& stack = *sample.context.stack;
   Scopes scopes;
@@ -141,7 +142,7 @@ Scopes BlockedThreads::scopes_of(const Record& sample, const Glance& now) {
     if (find_call(scopes, scope.function) == nullptr) scopes.push_back(scope);
   };
   const Scopes certain = calls_around(sample, now, slot);
-  const Scopes earlier = glance_.open.scopes_of(slot);
+  const Scopes earlier = last_poll_.open.scopes_of(slot);
   for (const Frame& frame : stack.frames) {
     const Function* function = slot != nullptr ? function_at(frame) : nullptr;
     if (function == nullptr) continue;
@@ -153,7 +154,7 @@ Scopes BlockedThreads::scopes_of(const Record& sample, const Glance& now) {
   }
   for (const Scope& scope : certain) add(scope);
 
-  const OpenCalls& nearer = (2 * sample.time_ns < glance_.time_ns + now.time_ns ? glance_ : now).open;
+  const OpenCalls& nearer = (2 * sample.time_ns < last_poll_.time_ns + now.time_ns ? last_poll_ : now).open;
   for (const Scope& scope : nearer.scopes_of(slot)) {
     const bool stack_would_show_it =
         stack.root == Stack::Root::None && have_symbols_.contains(scope.function);
@@ -166,16 +167,17 @@ Scopes BlockedThreads::scopes_of(const Record& sample, const Glance& now) {
 
 void BlockedThreads::add_samples(OutsideSampler& sampler, Batch& batch) {
   sampler.collect(batch.lost);
-  Glance now{host_.to_ns(host_.count_now()), find_open_calls(host_)};
+  CallsAt now{host_.clock.now_ns(), find_open_calls(host_)};
   const uint64_t monotonic_ns = base::now_ns();
-  const bool is_paused = host_.header().paused.load() != 0;
-  for (Record& sample : sampler.take_records(host_, finisher_)) {
+  const bool is_paused = host_.memory.header().paused.load() != 0;
+  for (Record& sample : sampler.take_records(host_.proc, finisher_)) {
     sample.time_ns = above(now.time_ns, above(monotonic_ns, sample.time_ns));
     if (!is_paused) sample.context.scopes = scopes_of(sample, now);
-    if (host_.has_window()) sample.context.scopes.push_back({wire::kWindowScope, wire::Relation::Other});
+    if (host_.functions.has_request())
+      sample.context.scopes.push_back({wire::kRequestScope, wire::Relation::Other});
     batch.records.push_back(std::move(sample));
   }
-  glance_ = std::move(now);
+  last_poll_ = std::move(now);
 }
 
 // The rings' memory counts against a limit that all of the user's processes share.
@@ -189,14 +191,14 @@ void BlockedThreads::release_if_unused() {
 
 void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
   // From outside, the masks and stacks are those of whatever runs the program.
-  if (host_.is_emulated()) return;
-  if (host_.setup().use_perf == 0 || is_refused_ || !host_.is_intact()) return;
+  if (is_emulated(host_.setup)) return;
+  if (host_.setup.use_perf == 0 || is_refused_ || !host_.memory.is_intact()) return;
   if (sampler_ && sampler_->watches_any()) add_samples(*sampler_, batch);
   std::vector<uint32_t> silent;
   for (Record& poll : batch.records) {
     if (poll.kind != RecordKind::Poll) continue;
     if (sampler_ && sampler_->watches(poll.context.tid)) {
-      sampler_->mark(poll, host_);
+      sampler_->mark(poll, host_.proc);
     } else if (poll.silence == Remainder::SignalBlocked || poll.silence == Remainder::SignalTaken) {
       silent.push_back(poll.context.tid);
     }

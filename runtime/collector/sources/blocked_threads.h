@@ -1,7 +1,7 @@
 // Samples the threads that block the sampling signal from outside, where perf events are allowed.
 //
 // Such a thread cannot list its scopes. Its stack shows whether it is inside a profiled function; whether a call is open
-// on another thread is taken from the nearer of two glances at the tallies.
+// on another thread is taken from the nearer of two polls of the tallies.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -23,7 +23,7 @@ class BlockedThreads : public Source {
  public:
   BlockedThreads(Host& host, AddressSpace& addresses, FactsOfFiles& facts,
                  const SamplerController& controller)
-      : host_(host), controller_(controller), finisher_(host, addresses, facts) {}
+      : host_(host), controller_(controller), finisher_(addresses, facts) {}
 
   void read(const Turn& turn, Batch& batch) override;
 
@@ -35,7 +35,7 @@ class BlockedThreads : public Source {
     uint64_t cpu_seen_ns = 0;               // as its slot had it then
     std::optional<uint64_t> blocked_at_ns;  // its CPU clock, if it had the signal blocked when it was found
   };
-  struct Glance {
+  struct CallsAt {
     uint64_t time_ns = 0;
     OpenCalls open;
   };
@@ -46,8 +46,8 @@ class BlockedThreads : public Source {
   void watch(uint32_t tid, Batch& batch);
   void release_if_unused();
   void add_samples(OutsideSampler& sampler, Batch& batch);
-  [[nodiscard]] Scopes calls_around(const Record& sample, const Glance& later, const Slot* slot) const;
-  Scopes scopes_of(const Record& sample, const Glance& now);
+  [[nodiscard]] Scopes calls_around(const Record& sample, const CallsAt& later, const Slot* slot) const;
+  Scopes scopes_of(const Record& sample, const CallsAt& now);
   [[nodiscard]] const Function* function_named(std::string_view symbol) const;
   const Function* function_at(const Frame& frame);
 
@@ -59,7 +59,7 @@ class BlockedThreads : public Source {
   bool is_refused_ = false;
   uint64_t turn_ = 0;
   absl::flat_hash_map<uint32_t, Thread> threads_;
-  Glance glance_;
+  CallsAt last_poll_;
   absl::node_hash_map<const Binary*, SymbolTable> symbols_;
   absl::flat_hash_map<std::string, const Function*> by_symbol_;
   size_t known_functions_ = 0;

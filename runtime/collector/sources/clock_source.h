@@ -8,7 +8,7 @@
 #include <ctime>
 #include <optional>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/sources/source.h"
 #include "collector/sources/unresponsive_threads.h"
 
@@ -41,7 +41,7 @@ class ClockSource : public Source {
   uint64_t next_census_ns_ = 0;
   uint64_t news_at_process_ns_ = 0;
   uint64_t quiet_censuses_ = 0;
-  uint64_t next_glance_ns_ = 0;
+  uint64_t next_calls_poll_ns_ = 0;
   absl::flat_hash_map<uint32_t, base::Descriptor> polled_;  // in the last census, with their clocks' files
 };
 

@@ -12,20 +12,20 @@ constexpr uint64_t kLargestAmount = uint64_t{1} << 48;
 }  // namespace
 
 void HeapRings::read(ContextOf context_of, Batch& batch) {
-  const wire::HeapOrder& order = host_.header().heap;
+  const wire::HeapOrder& order = host_.memory.header().heap;
   const uint64_t gap_before = order.gap_before.load();
   const uint64_t end = order.next.load();
   const uint64_t lost = order.lost_allocations.load();
-  host_.read_new_blocks();
-  if (lost < lost_ || lost > kLargestAmount) host_.note_damage();
-  if (!host_.is_intact()) return;
+  host_.blocks.read_new();
+  if (lost < lost_ || lost > kLargestAmount) host_.memory.note_damage();
+  if (!host_.memory.is_intact()) return;
   batch.lost += lost - std::exchange(lost_, lost);
 
   if (std::exchange(gap_before_, gap_before) != gap_before)
     batch.heap.push_back({{wire::HeapEventKind::Gap, 0, 0, 0}, gap_before, {}});
   // The list may grow meanwhile.
-  for (size_t ring = 0, count = host_.heap_rings.size(); ring < count; ++ring)
-    read_ring(host_.heap_rings[ring], end, context_of, batch.heap);
+  for (size_t ring = 0, count = host_.blocks.heap_rings.size(); ring < count; ++ring)
+    read_ring(host_.blocks.heap_rings[ring], end, context_of, batch.heap);
   const auto place = [](const HeapEvent& event) {
     return std::pair(event.number, event.kind != wire::HeapEventKind::Gap);
   };
@@ -36,12 +36,13 @@ void HeapRings::read_ring(Ring& ring, uint64_t end, ContextOf context_of, std::v
   uint64_t words = ring.reader.available();
   if (words == 0) return;
   // Now every function that these records name is known.
-  host_.read_new_blocks();
-  if (words > ring.reader.capacity()) return host_.note_damage();
-  while (words >= wire::kHeapEventWords && host_.check(ring.shared)) {
+  host_.blocks.read_new();
+  if (words > ring.reader.capacity()) return host_.memory.note_damage();
+  while (words >= wire::kHeapEventWords && host_.memory.check(ring.shared)) {
     const bool is_later = ring.reader.peek(0) >= end;
     // No writer may be left waiting behind a number that never comes.
-    if (is_later && ring.reader.peek(0) >= host_.header().heap.next.load()) return host_.note_damage();
+    if (is_later && ring.reader.peek(0) >= host_.memory.header().heap.next.load())
+      return host_.memory.note_damage();
     const bool has_record = ring.reader.peek(1) == static_cast<uint64_t>(wire::HeapEventKind::Allocation);
     // A record that is not there is on its way, or its thread was killed.
     if (is_later || (has_record && words == wire::kHeapEventWords)) break;
@@ -50,13 +51,13 @@ void HeapRings::read_ring(Ring& ring, uint64_t end, ContextOf context_of, std::v
     words -= wire::kHeapEventWords;
     const auto [number, kind, address, size, weight] = fields;
     if (kind >= static_cast<uint64_t>(wire::HeapEventKind::Gap) || weight > kLargestAmount)
-      return host_.note_damage();
-    if (has_record && !pop_sample(host_, ring, words, raw_)) return;
+      return host_.memory.note_damage();
+    if (has_record && !pop_sample(host_.memory, ring, words, raw_)) return;
     events.push_back({{static_cast<wire::HeapEventKind>(kind), address, size, weight},
                       number,
                       has_record ? context_of(raw_) : Context()});
   }
-  host_.announce_room(ring);
+  host_.blocks.announce_room(ring);
 }
 
 }  // namespace nexus::collector

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/sources/source.h"
 #include "collector/unwind/raw_sample.h"
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <string>
 
-#include "collector/record.h"
+#include "collector/samples/record.h"
 #include "collector/symbols/symbol_table.h"
 #include "collector/symbols/variable_names.h"
 #include "collector/unwind/address_space.h"

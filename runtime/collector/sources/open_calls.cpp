@@ -21,10 +21,11 @@ bool OpenCalls::is_open_elsewhere(uint32_t function, const Slot* slot) const {
 
 OpenCalls find_open_calls(const Host& host) {
   OpenCalls open;
-  if (host.has_window()) open.of_all_threads.push_back({wire::kWindowScope, wire::Relation::Other});
-  if (host.header().paused.load() != 0) return open;
+  if (host.functions.has_request())
+    open.of_all_threads.push_back({wire::kRequestScope, wire::Relation::Other});
+  if (host.memory.header().paused.load() != 0) return open;
   std::vector<uint32_t> of_all_threads;
-  for (const Tally& tally : host.tallies) {
+  for (const Tally& tally : host.blocks.tallies) {
     const uint64_t start = tally.shared->open_since.load();
     if (start == 0) continue;
     open.by_slot[tally.slot].push_back({.function = tally.function->index, .call = start});

@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
-#include "collector/host.h"
-#include "collector/sample.h"
+#include "collector/process/host.h"
+#include "collector/samples/sample.h"
 
 namespace nexus::collector {
 

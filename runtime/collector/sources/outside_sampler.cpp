@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "collector/log.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {
@@ -29,13 +29,13 @@ absl::Status why_not_watched(uint32_t pid, size_t threads) {
 
 }  // namespace
 
-absl::Status OutsideSampler::watch_on_new_rings(const Host& host) {
+absl::Status OutsideSampler::watch_on_new_rings(const ProcFolder& proc) {
   // The files that /proc and the names need must not find every descriptor taken.
   std::vector<base::Descriptor> spare(32);
   for (base::Descriptor& each : spare) each = base::Descriptor(open("/", O_PATH | O_CLOEXEC));
   bool has_found = true;
   for (int listing = 0; listing < kListings && std::exchange(has_found, false); ++listing) {
-    const std::vector<uint32_t> tids = host.list_threads();
+    const std::vector<uint32_t> tids = proc.list_threads();
     for (const uint32_t tid : tids) {
       PerfRings::Events& events = events_[tid];
       if (events.size() == rings_->count()) continue;
@@ -51,10 +51,10 @@ absl::Status OutsideSampler::watch_on_new_rings(const Host& host) {
 }
 
 // Threads may be given each other's CPUs, and pass their events on, so each gets events for all rings.
-absl::Status OutsideSampler::watch_all(const Host& host) {
+absl::Status OutsideSampler::watch_all(const ProcFolder& proc) {
   watches_all_ = true;
   absl::Status status = rings_->cover(cpus_of_process(pid_));
-  if (status.ok() && inherited_rings_ < rings_->count()) status = watch_on_new_rings(host);
+  if (status.ok() && inherited_rings_ < rings_->count()) status = watch_on_new_rings(proc);
   if (status.ok()) inherited_rings_ = rings_->count();
   for (auto& [tid, events] : events_) events.resize(std::min(events.size(), inherited_rings_));
   has_lacked_cpus_ |= inherited_rings_ < online_cpus();
@@ -89,12 +89,12 @@ bool OutsideSampler::has_run_elsewhere() {
   return true;
 }
 
-void OutsideSampler::follow_to_other_cpus(const Host& host) {
+void OutsideSampler::follow_to_other_cpus(const ProcFolder& proc) {
   if (std::exchange(has_checked_cpus_, true) || !has_run_elsewhere()) return;
   ++gaps_.other_cpus;
   if (!can_add_cpus_) return;
   if (watches_all_) {
-    can_add_cpus_ = watch_all(host).ok();
+    can_add_cpus_ = watch_all(proc).ok();
     return;
   }
   for (auto& [tid, events] : events_) {
@@ -104,12 +104,12 @@ void OutsideSampler::follow_to_other_cpus(const Host& host) {
 }
 
 bool OutsideSampler::collect(uint64_t& lost) {
-  PerfRings::Haul haul = rings_->take();
-  reports_ = std::move(haul.reports);
-  lost += haul.lost;
+  PerfRings::Contents contents = rings_->take();
+  reports_ = std::move(contents.reports);
+  lost += contents.lost;
   has_checked_cpus_ = false;
   earlier_gaps_ = gaps_;
-  gaps_.losses += haul.was_full || haul.lost != 0 ? 1 : 0;
+  gaps_.losses += contents.was_full || contents.lost != 0 ? 1 : 0;
   // Before Linux 5.13 the children of a fork inherit the events too.
   std::erase_if(reports_, [&](const PerfReport& report) { return report.pid != pid_; });
   const auto exec = std::find_if(reports_.rbegin(), reports_.rend(), [](const PerfReport& report) {
@@ -121,10 +121,10 @@ bool OutsideSampler::collect(uint64_t& lost) {
   return true;
 }
 
-OutsideSampler::Thread& OutsideSampler::thread_of(uint32_t tid, const Host& host) {
+OutsideSampler::Thread& OutsideSampler::thread_of(uint32_t tid, const ProcFolder& proc) {
   const auto [entry, is_new] = threads_.try_emplace(tid);
   if (is_new)
-    entry->second = {.name = host.thread_name(tid), .gaps_at_poll = earlier_gaps_, .event_of_ring = {}};
+    entry->second = {.name = proc.thread_name(tid), .gaps_at_poll = earlier_gaps_, .event_of_ring = {}};
   return entry->second;
 }
 
@@ -146,17 +146,17 @@ Stack OutsideSampler::unwind(PerfReport& sample, Thread& thread, StackFinisher& 
   return finisher.finish(raw);
 }
 
-std::vector<Record> OutsideSampler::take_records(const Host& host, StackFinisher& finisher) {
+std::vector<Record> OutsideSampler::take_records(const ProcFolder& proc, StackFinisher& finisher) {
   // A thread's last sample can come a moment after the news of its end.
   absl::erase_if(threads_, [](const auto& entry) { return entry.second.has_ended; });
   std::vector<Record> records;
   for (PerfReport& report : std::exchange(reports_, {})) {
     if (report.kind == PerfReport::Kind::Birth) {
-      std::string name = thread_of(report.parent, host).name;
+      std::string name = thread_of(report.parent, proc).name;
       threads_[report.tid] = {.name = std::move(name), .gaps_at_poll = earlier_gaps_, .event_of_ring = {}};
       continue;
     }
-    Thread& thread = thread_of(report.tid, host);
+    Thread& thread = thread_of(report.tid, proc);
     if (report.kind == PerfReport::Kind::Rename) thread.name = report.name;
     if (report.kind == PerfReport::Kind::Death) thread.has_ended = true;
     if (report.kind == PerfReport::Kind::Throttle) thread.was_throttled = true;
@@ -183,11 +183,11 @@ Remainder OutsideSampler::take_gap(Thread& thread) const {
   return was_throttled ? Remainder::Throttled : Remainder::None;
 }
 
-void OutsideSampler::mark(Record& poll, const Host& host) {
-  follow_to_other_cpus(host);
+void OutsideSampler::mark(Record& poll, const ProcFolder& proc) {
+  follow_to_other_cpus(proc);
   poll.is_sampled_from_outside = true;
   poll.intervals.perf_ns = rings_->period_ns();
-  Thread& thread = thread_of(poll.context.tid, host);
+  Thread& thread = thread_of(poll.context.tid, proc);
   poll.context.thread = thread.name;
   // The rings were read after the poll, so a gap may lie on either side of it.
   const Remainder gap = take_gap(thread);

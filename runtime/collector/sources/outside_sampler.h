@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "collector/record.h"
+#include "collector/samples/record.h"
 #include "collector/sources/perf_rings.h"
 #include "collector/unwind/stack_finisher.h"
 
@@ -22,7 +22,7 @@ class OutsideSampler {
   [[nodiscard]] const PerfRings& rings() const { return *rings_; }
 
   // Watches every thread, and those that are born later. The error names a remedy.
-  absl::Status watch_all(const Host& host);
+  absl::Status watch_all(const ProcFolder& proc);
   // On failure errno tells why.
   bool watch(uint32_t tid, PerfRings::Reach reach);
   void unwatch(uint32_t tid);
@@ -32,10 +32,10 @@ class OutsideSampler {
   // Takes in what the rings hold. Returns whether the process has begun another program; its earlier samples are dropped.
   bool collect(uint64_t& lost);
   // Makes records of the samples that have been collected. Their times are by CLOCK_MONOTONIC.
-  std::vector<Record> take_records(const Host& host, StackFinisher& finisher);
+  std::vector<Record> take_records(const ProcFolder& proc, StackFinisher& finisher);
   // Says of a poll that its thread is sampled from outside, and where the time is that samples cannot see. It must
   // come after the collect() that follows the poll. If threads have come to use more CPUs, it adds rings for those.
-  void mark(Record& poll, const Host& host);
+  void mark(Record& poll, const ProcFolder& proc);
 
  private:
   // How often something has kept samples of any thread from the rings.
@@ -55,11 +55,11 @@ class OutsideSampler {
     absl::flat_hash_map<uint32_t, uint64_t> event_of_ring;
   };
 
-  absl::Status watch_on_new_rings(const Host& host);
+  absl::Status watch_on_new_rings(const ProcFolder& proc);
   bool has_run_elsewhere();
-  void follow_to_other_cpus(const Host& host);
+  void follow_to_other_cpus(const ProcFolder& proc);
   Remainder take_gap(Thread& thread) const;
-  Thread& thread_of(uint32_t tid, const Host& host);
+  Thread& thread_of(uint32_t tid, const ProcFolder& proc);
   static Stack unwind(PerfReport& sample, Thread& thread, StackFinisher& finisher);
 
   std::unique_ptr<PerfRings> rings_;

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "collector/sources/task_status.h"
+#include "collector/process/task_status.h"
 
 namespace nexus::collector {
 namespace {
@@ -41,12 +41,13 @@ base::Descriptor open_perf_event(const Host& host, uint32_t tid, uint64_t period
   base::Descriptor event = open_disabled(tid, period_ns, events_end_at_exec());
   if (!event) return event;
   // The id may be another process's by now, or the thread may run another program, which the signal would kill.
-  if (const std::optional<TaskStatus> status = read_status(host, tid); !status || !status->handles_signal) {
+  if (const std::optional<TaskStatus> status = read_status(host.proc, tid, host.setup.signal);
+      !status || !status->handles_signal) {
     event = {};
     errno = ESRCH;
     return event;
   }
-  const auto signal = static_cast<int>(host.setup().signal);
+  const auto signal = static_cast<int>(host.setup.signal);
   const f_owner_ex owner{F_OWNER_TID, static_cast<pid_t>(tid)};
   const bool once = repeats == Repeats::Once;
   if (fcntl(event.get(), F_SETOWN_EX, &owner) == 0 && fcntl(event.get(), F_SETSIG, signal) == 0 &&

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/system.h"
-#include "collector/host.h"
+#include "collector/process/host.h"
 
 namespace nexus::collector {
 

@@ -15,7 +15,7 @@
 #include <optional>
 
 #include "collector/sources/perf_event.h"
-#include "collector/threads.h"
+#include "collector/system/threads.h"
 #include "wire/signature.h"
 
 namespace nexus::collector {
@@ -284,20 +284,20 @@ void PerfRings::drain(uint32_t ring) {
   auto& control = *reinterpret_cast<perf_event_mmap_page*>(memory);
   const std::span<const std::byte> data(memory + getpagesize(), rings_[ring].size);
   const uint64_t head = __atomic_load_n(&control.data_head, __ATOMIC_ACQUIRE);
-  haul_.was_full |= head - control.data_tail + (2 * rings_[ring].stack_size) > data.size();
+  contents_.was_full |= head - control.data_tail + (2 * rings_[ring].stack_size) > data.size();
   for (uint64_t tail = control.data_tail; tail < head;) {
     RecordReader record(data, tail);
     const auto header = record.next<perf_event_header>();
     tail += header.size;
     if (header.type == PERF_RECORD_LOST) {
-      haul_.lost += record.after(sizeof(uint64_t)).next<uint64_t>();
+      contents_.lost += record.after(sizeof(uint64_t)).next<uint64_t>();
     } else if (header.type == PERF_RECORD_SAMPLE && queued_bytes_ > kMostQueuedBytes) {
-      ++haul_.lost;
-      haul_.was_full = true;
+      ++contents_.lost;
+      contents_.was_full = true;
     } else if (std::optional<PerfReport> report = read_report(header, record)) {
       report->ring = ring;
       queued_bytes_ += sizeof *report + (report->stack.size() * 8);
-      haul_.reports.push_back(std::move(*report));
+      contents_.reports.push_back(std::move(*report));
     }
     __atomic_store_n(&control.data_tail, tail, __ATOMIC_RELEASE);
   }
@@ -319,14 +319,14 @@ void PerfRings::drain_until_stopped() {
   }
 }
 
-PerfRings::Haul PerfRings::take() {
+PerfRings::Contents PerfRings::take() {
   std::unique_lock lock(mutex_);
   for (uint32_t ring = 0; ring < rings_.size(); ++ring) drain(ring);
-  Haul haul = std::exchange(haul_, {});
+  Contents contents = std::exchange(contents_, {});
   queued_bytes_ = 0;
   lock.unlock();
-  std::ranges::sort(haul.reports, {}, &PerfReport::time_ns);
-  return haul;
+  std::ranges::sort(contents.reports, {}, &PerfReport::time_ns);
+  return contents;
 }
 
 }  // namespace nexus::collector

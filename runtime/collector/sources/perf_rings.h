@@ -65,12 +65,12 @@ class PerfRings {
   static int64_t time_elsewhere_ns(const Events& events);
 
   // What has been written since the last take().
-  struct Haul {
+  struct Contents {
     std::vector<PerfReport> reports;  // in the order of time
     bool was_full = false;
     uint64_t lost = 0;  // the kernel tells how many records found no room only as it writes the next
   };
-  Haul take();
+  Contents take();
 
  private:
   struct Unmap {
@@ -96,7 +96,7 @@ class PerfRings {
   std::vector<Ring> rings_;  // it grows with `mutex_` held
   // A ring holds only milliseconds, and unwinding can take longer than that, so a thread empties the rings into this.
   std::mutex mutex_;
-  Haul haul_;
+  Contents contents_;
   size_t queued_bytes_ = 0;
   base::Descriptor stop_;
   std::thread drainer_;

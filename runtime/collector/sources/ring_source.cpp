@@ -21,24 +21,24 @@ void bound(wire::Readings& readings, wire::Intervals& intervals) {
 void RingSource::read(const Turn& turn, Batch& batch) {
   // Measured before the blocks are read, so that every function that these records name is known.
   std::vector<uint64_t> available;
-  host_.read_new_blocks();
-  available.reserve(host_.sample_rings.size());
+  host_.blocks.read_new();
+  available.reserve(host_.blocks.sample_rings.size());
   const std::vector<RawSample> looks = looks_.take(batch.lost);
-  for (const Ring& ring : host_.sample_rings) available.push_back(ring.reader.available());
-  host_.read_new_blocks();
+  for (const Ring& ring : host_.blocks.sample_rings) available.push_back(ring.reader.available());
+  host_.blocks.read_new();
 
   uint64_t lost = 0;
   for (size_t i = 0; i < available.size(); ++i) {
-    Ring& ring = host_.sample_rings[i];
-    while (host_.is_intact() && pop_sample(host_, ring, available[i], raw_))
+    Ring& ring = host_.blocks.sample_rings[i];
+    while (host_.memory.is_intact() && pop_sample(host_.memory, ring, available[i], raw_))
       batch.records.push_back(convert(raw_));
     lost += ring.shared->lost.load();
-    if (lost != lost_) host_.check(ring.shared);
+    if (lost != lost_) host_.memory.check(ring.shared);
   }
   for (const RawSample& look : looks) batch.records.push_back(convert(look));
   if (!looks.empty()) looks_.set_reused_starts(addresses_.reused_starts());
-  if (!is_credible(lost, lost_)) host_.note_damage();
-  if (host_.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
+  if (!is_credible(lost, lost_)) host_.memory.note_damage();
+  if (host_.memory.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
   heap_.read([this](const RawSample& raw) { return convert(raw).context; }, batch);
   suspensions_.read(turn, batch);
 }
@@ -55,7 +55,7 @@ void RingSource::locate(const RawSample& raw, const Function& function, const St
 Record RingSource::convert(const RawSample& raw) {
   const wire::RecordHeader& header = raw.header;
   Record record{static_cast<RecordKind>(header.kind),
-                host_.to_ns(header.time),
+                host_.clock.to_ns(header.time),
                 {header.tid, name_of(header.thread), {}, nullptr},
                 header.readings,
                 header.intervals,
@@ -68,17 +68,17 @@ Record RingSource::convert(const RawSample& raw) {
   Context& context = record.context;
   if (header.has_stack != 0) context.stack = std::make_shared<const Stack>(finisher_.finish(raw));
   locks_.add_to(record, raw);
-  const bool window_counts_waits =
-      !raw.scopes.empty() && raw.scopes.back().function == wire::kWallWindowScope;
+  const bool request_counts_waits =
+      !raw.scopes.empty() && raw.scopes.back().function == wire::kWallRequestScope;
   for (const wire::RecordScope& scope : raw.scopes) {
-    const Function* function = host_.find_profiled(scope.function);
+    const Function* function = host_.functions.find(scope.function);
     if (function == nullptr || scope.relation > wire::Relation::Other) continue;
     if (context.stack != nullptr && finisher_.rules_out(raw, *context.stack, scope)) continue;
     if (context.stack != nullptr) locate(raw, *function, *context.stack, scope);
     const bool counts_waits =
-        function->info.wall != 0 || (window_counts_waits && scope.relation != wire::Relation::Other);
+        function->info.wall != 0 || (request_counts_waits && scope.relation != wire::Relation::Other);
     context.scopes.push_back({scope.function, scope.relation, scope.slow != 0, counts_waits, scope.call,
-                              host_.to_ns(scope.start)});
+                              host_.clock.to_ns(scope.start)});
   }
   return record;
 }

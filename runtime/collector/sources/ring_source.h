@@ -16,7 +16,7 @@ class RingSource : public Source {
       : host_(host),
         addresses_(addresses),
         looks_(looks),
-        finisher_(host, addresses, facts),
+        finisher_(addresses, facts),
         locks_(addresses),
         suspensions_(host, addresses) {}
 

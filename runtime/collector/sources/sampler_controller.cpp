@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "collector/log.h"
-#include "collector/sources/budget.h"
 #include "collector/sources/perf_event.h"
+#include "collector/system/budget.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {
@@ -36,7 +36,7 @@ SamplerController::SamplerController(Host& host, const UnresponsiveThreads& unre
     : host_(host),
       unresponsive_(unresponsive),
       status_(status),
-      timer_requests_(host),
+      timer_requests_(host.memory.header()),
       random_(base::now_ns()) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
@@ -45,25 +45,25 @@ SamplerController::SamplerController(Host& host, const UnresponsiveThreads& unre
 
 void SamplerController::try_perf() {
   has_tried_perf_ = true;
-  if (host_.setup().under_valgrind != 0) return refuse_perf("valgrind delivers signals only now and then");
-  if (host_.setup().use_perf == 0) return refuse_perf("sampler=timer follows the kernel's tick");
+  if (host_.setup.under_valgrind != 0) return refuse_perf("valgrind delivers signals only now and then");
+  if (host_.setup.use_perf == 0) return refuse_perf("sampler=timer follows the kernel's tick");
   // A thread that blocks it would fill the queue, and the kernel would then send SIGIO, which kills.
-  if (wire::is_programs_real_time(host_.setup().signal))
+  if (wire::is_programs_real_time(host_.setup.signal))
     return refuse_perf("a real-time signal follows the kernel's tick");
   // An event that outlasted an exec would kill the next program.
-  if (wire::is_real_time(host_.setup().signal) && !events_end_at_exec())
+  if (wire::is_real_time(host_.setup.signal) && !events_end_at_exec())
     return refuse_perf("before Linux 5.13 perf events need signal=URG");
-  if (host_.is_emulated()) return refuse_perf("an emulated program is sampled at the kernel's tick");
+  if (is_emulated(host_.setup)) return refuse_perf("an emulated program is sampled at the kernel's tick");
   idle_event_ = open_idle_perf_event();
   has_perf_ = static_cast<bool>(idle_event_);
-  host_.header().has_perf.store(static_cast<uint32_t>(has_perf_));
+  host_.memory.header().has_perf.store(static_cast<uint32_t>(has_perf_));
   if (!has_perf_)
     refuse_perf(absl::StrCat("perf events are refused (", std::strerror(errno), "); see `nexus doctor`"));
 }
 
 void SamplerController::refuse_perf(const std::string& reason) {
   has_perf_ = false;
-  status_.finest_period_ns = host_.setup().tick_ns;
+  status_.finest_period_ns = host_.setup.tick_ns;
   status_.why_coarse = reason;
   log(reason);
 }
@@ -72,7 +72,7 @@ bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns,
   task.event = base::Descriptor();
   task.period_ns = 0;
   if (!has_perf_) return false;
-  host_.header().has_opened_events.store(1);
+  host_.memory.header().has_opened_events.store(1);
   task.event = open_perf_event(host_, tid, period_ns, repeats ? Repeats::Always : Repeats::Once);
   const int error = task.event ? 0 : errno;
   // The program may be one that the collector is not allowed to look into, such as a setuid one.
@@ -89,14 +89,14 @@ bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns,
   }
   if (task.event && repeats) task.period_ns = period_ns;
   if (task.event || error == ESRCH) return true;
-  host_.header().has_perf.store(0);
+  host_.memory.header().has_perf.store(0);
   return false;
 }
 
 void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
-  const uint64_t period = host_.period_ns();
+  const uint64_t period = host_.functions.period_ns();
   const bool is_armed = task.slot != nullptr && task.slot->shared->armed.load() != 0;
-  const bool needs_perf = wire::needs_perf(period, host_.setup().tick_ns);
+  const bool needs_perf = wire::needs_perf(period, host_.setup.tick_ns);
   bool is_reached = true;
   if (needs_perf && (is_armed || now_ns - task.found_ns >= kBrief)) {
     if (std::exchange(task.asked_period_ns, period) != period) {
@@ -113,7 +113,7 @@ void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
 
 void SamplerController::find_threads(uint64_t now_ns, bool is_first) {
   ++round_;
-  for (const uint32_t tid : host_.list_threads()) {
+  for (const uint32_t tid : host_.proc.list_threads()) {
     const auto [entry, is_new] = tasks_.try_emplace(tid);
     Task& task = entry->second;
     task.round = round_;
@@ -127,7 +127,7 @@ void SamplerController::find_threads(uint64_t now_ns, bool is_first) {
 
 void SamplerController::match_slots(uint64_t now_ns) {
   for (auto& [tid, task] : tasks_) task.slot = nullptr;
-  for (const Slot& slot : host_.slots) {
+  for (const Slot& slot : host_.blocks.slots) {
     const uint32_t tid = slot.shared->tid.load();
     if (const auto known = tasks_.find(tid); known != tasks_.end()) {
       known->second.slot = &slot;
@@ -135,11 +135,11 @@ void SamplerController::match_slots(uint64_t now_ns) {
     }
     if (tid == 0 || slot.shared->armed.load() == 0) continue;
     // An id that is no thread of the program's must never be signalled.
-    if (syscall(SYS_tgkill, host_.setup().pid, tid, 0) != 0 && errno == ESRCH) continue;
+    if (syscall(SYS_tgkill, host_.setup.pid, tid, 0) != 0 && errno == ESRCH) continue;
     tasks_[tid] = {.found_ns = now_ns, .slot = &slot};
   }
   if (wants_all_threads_) return;
-  // A window may have left threads behind that no call wants.
+  // A request may have left threads behind that no call wants.
   absl::erase_if(tasks_, [](auto& entry) {
     const bool is_armed = entry.second.slot != nullptr && entry.second.slot->shared->armed.load() != 0;
     if (!is_armed) withdraw_event(entry.second);
@@ -148,17 +148,17 @@ void SamplerController::match_slots(uint64_t now_ns) {
 }
 
 bool SamplerController::is_in_use(uint64_t now_ns) {
-  if (is_idle_ && host_.header().idle.load() == 0) last_use_ns_ = now_ns;
+  if (is_idle_ && host_.memory.header().idle.load() == 0) last_use_ns_ = now_ns;
   if (now_ns >= next_activity_check_ns_) {
     uint64_t activity = 0;
     bool is_open = false;
     next_activity_check_ns_ =
         now_ns + std::max(kSlowCheck, pause_after(500, [&] {
-                            for (const Tally& tally : host_.tallies) {
+                            for (const Tally& tally : host_.blocks.tallies) {
                               activity += __atomic_load_n(&tally.shared->calls, __ATOMIC_RELAXED);
                               is_open |= tally.shared->open_since.load() != 0;
                             }
-                            for (const Slot& slot : host_.slots) {
+                            for (const Slot& slot : host_.blocks.slots) {
                               activity += slot.shared->carries.load();
                               is_open |= slot.shared->carries.load() % 2 != 0;
                             }
@@ -173,15 +173,15 @@ bool SamplerController::is_in_use(uint64_t now_ns) {
 void SamplerController::rest() {
   if (!std::exchange(is_sampling_, false)) return;
   tasks_.clear();
-  for (const Slot& slot : host_.slots) slot.shared->perf_period_ns.store(0);
+  for (const Slot& slot : host_.blocks.slots) slot.shared->perf_period_ns.store(0);
   log("sampling rests");
 }
 
 void SamplerController::set_idle(bool is_idle) {
   if (std::exchange(is_idle_, is_idle) == is_idle) return;
-  host_.header().idle.store(static_cast<uint32_t>(is_idle));
+  host_.memory.header().idle.store(static_cast<uint32_t>(is_idle));
   if (!is_idle) return;
-  for (const Tally& tally : host_.tallies) tally.shared->slow_path_flags.store(1);
+  for (const Tally& tally : host_.blocks.tallies) tally.shared->slow_path_flags.store(1);
 }
 
 void SamplerController::stop() {
@@ -190,7 +190,8 @@ void SamplerController::stop() {
 }
 
 bool SamplerController::window_has_ended(uint64_t now_ns) const {
-  return host_.header().window_start_ns.load() != 0 && now_ns >= host_.header().window_end_ns.load();
+  return host_.memory.header().window_start_ns.load() != 0 &&
+         now_ns >= host_.memory.header().window_end_ns.load();
 }
 
 void SamplerController::withdraw_event(Task& task) {
@@ -202,34 +203,35 @@ void SamplerController::withdraw_event(Task& task) {
 
 // A thread that was born before anything wanted it has no timer, and the caller that waits now can give it one.
 void SamplerController::prepare_threads(bool is_awaited) {
-  if (!has_tried_perf_ && !host_.profiled.empty()) try_perf();
-  if (!has_tried_perf_ && host_.listens() && !is_awaited && host_.header().demand.is_ready.load() != 0 &&
-      host_.learn_signal()) {
+  if (!has_tried_perf_ && !host_.functions.profiled.empty()) try_perf();
+  if (!has_tried_perf_ && host_.memory.listens() && !is_awaited &&
+      host_.memory.header().demand.is_ready.load() != 0 && host_.memory.learn_signal()) {
     try_perf();
     idle_event_ = {};
   }
-  if (!is_awaited || !(host_.listens() || host_.follows_locks() || (host_.wants_all_threads() && !has_perf_)))
+  if (!is_awaited || !(host_.memory.listens() || host_.functions.follows_locks() ||
+                       (host_.functions.wants_all_threads() && !has_perf_)))
     return;
-  for (const uint32_t tid : host_.list_threads()) timer_requests_.request(tid);
+  for (const uint32_t tid : host_.proc.list_threads()) timer_requests_.request(tid);
   timer_requests_.deliver();
 }
 
 // Absent if the program's own files want samples now.
 std::optional<uint64_t> SamplerController::pause_of_files(uint64_t now_ns) {
-  if (host_.profiled.empty() || window_has_ended(now_ns)) return kSlowCheck;
-  if (const uint64_t start = host_.header().window_start_ns.load(); start > now_ns) {
+  if (host_.functions.profiled.empty() || window_has_ended(now_ns)) return kSlowCheck;
+  if (const uint64_t start = host_.memory.header().window_start_ns.load(); start > now_ns) {
     status_.why_off = "the program ended before its delay did";
     return std::min(kSlowCheck, start - now_ns);
   }
-  status_.why_off = host_.header().paused.load() != 0 ? "sampling was paused" : "";
+  status_.why_off = host_.memory.header().paused.load() != 0 ? "sampling was paused" : "";
   set_idle(!is_in_use(now_ns));
   return is_idle_ ? std::optional(kSlowCheck) : std::nullopt;
 }
 
 uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_demanded) {
-  status_.signal = host_.setup().signal;
-  status_.is_confined = host_.is_confined();
-  status_.period_ns = host_.period_ns();
+  status_.signal = host_.setup.signal;
+  status_.is_confined = host_.memory.is_confined();
+  status_.period_ns = host_.functions.period_ns();
   if (is_stopped_) return kSlowCheck;
   prepare_threads(is_urgent);
   const std::optional<uint64_t> files_pause_ns = pause_of_files(now_ns);
@@ -241,7 +243,8 @@ uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_dema
   if (has_perf_ && !idle_event_) idle_event_ = open_idle_perf_event();
 
   bool is_first = !std::exchange(is_sampling_, true);
-  is_first |= std::exchange(wants_all_threads_, host_.wants_all_threads()) != host_.wants_all_threads();
+  is_first |= std::exchange(wants_all_threads_, host_.functions.wants_all_threads()) !=
+              host_.functions.wants_all_threads();
   if (is_first) calm_from_ns_ = now_ns + base::kSecond;
   const uint64_t interval = now_ns < churn_until_ns_ ? kListingInChurn
                             : now_ns < calm_from_ns_ ? kListing
@@ -251,16 +254,16 @@ uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_dema
     next_listing_ns_ = now_ns + std::max(interval * 3 / 4, is_first ? 0 : std::min(pause, kSlowCheck));
   }
   match_slots(now_ns);
-  if (host_.is_intact()) {
+  if (host_.memory.is_intact()) {
     // Without Nexus's handler the signals go to one that does not expect them, and blocked ones pile up.
     for (auto& [tid, task] : tasks_) {
       const bool is_heard =
-          !host_.is_confined() && !unresponsive_.handler_is_gone() && !unresponsive_.is_deaf(tid);
+          !host_.memory.is_confined() && !unresponsive_.handler_is_gone() && !unresponsive_.is_deaf(tid);
       is_heard ? equip(tid, task, now_ns) : withdraw_event(task);
     }
     if (!unresponsive_.handler_is_gone()) timer_requests_.deliver();
   }
-  const uint64_t until_end_ns = files_pause_ns.value_or(host_.header().window_end_ns.load() - now_ns);
+  const uint64_t until_end_ns = files_pause_ns.value_or(host_.memory.header().window_end_ns.load() - now_ns);
   return std::min((interval * 3 / 4) + (random_() % (interval / 2)), until_end_ns);
 }
 

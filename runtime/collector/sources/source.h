@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "collector/heap_event.h"
-#include "collector/record.h"
+#include "collector/samples/heap_event.h"
+#include "collector/samples/record.h"
 
 namespace nexus::collector {
 

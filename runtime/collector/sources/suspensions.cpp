@@ -15,20 +15,20 @@ constexpr uint64_t kBetweenOpenCalls = 200 * base::kMillisecond;
 }  // namespace
 
 bool Suspensions::counts_waits() {
-  for (; known_functions_ < host_.profiled.size(); ++known_functions_) {
-    const wire::FunctionInfo& info = host_.profiled[known_functions_].info;
+  for (; known_functions_ < host_.functions.profiled.size(); ++known_functions_) {
+    const wire::FunctionInfo& info = host_.functions.profiled[known_functions_].info;
     counts_waits_ |= info.coroutine != 0 && info.wall != 0;
   }
   return counts_waits_;
 }
 
 void Suspensions::read(const Turn& turn, Batch& batch) {
-  if (!host_.is_intact() || !counts_waits()) return;
-  if (!exit_count_ && host_.header().finish.asked.load() != 0) exit_count_ = host_.count_now();
-  const bool has_grown = billed_.size() < host_.coroutine_tables.size();
+  if (!host_.memory.is_intact() || !counts_waits()) return;
+  if (!exit_count_ && host_.memory.header().finish.asked.load() != 0) exit_count_ = host_.clock.now();
+  const bool has_grown = billed_.size() < host_.blocks.coroutine_tables.size();
   if (!turn.flushes && !has_grown && turn.now_ns < next_reading_ns_) return;
-  while (billed_.size() < host_.coroutine_tables.size()) {
-    const size_t size = host_.coroutine_tables[billed_.size()].entries().size();
+  while (billed_.size() < host_.blocks.coroutine_tables.size()) {
+    const size_t size = host_.blocks.coroutine_tables[billed_.size()].entries().size();
     entry_count_ += billed_.emplace_back(size).size();
   }
   const bool bills_open_calls = turn.flushes || turn.now_ns >= next_open_calls_ns_;
@@ -38,23 +38,23 @@ void Suspensions::read(const Turn& turn, Batch& batch) {
 
   const size_t earlier = batch.samples.size();
   read_tables(bills_open_calls, batch.samples);
-  if (!host_.is_intact()) batch.samples.resize(earlier);
+  if (!host_.memory.is_intact()) batch.samples.resize(earlier);
   places_.clear();
   stacks_.clear();
 }
 
 void Suspensions::read_tables(bool bills_open_calls, Samples& samples) {
   const OpenCoroutines open = bills_open_calls ? find_open_coroutines(host_) : OpenCoroutines();
-  const uint64_t now = exit_count_.value_or(host_.count_now());
-  const uint64_t sampled_now =
-      wire::sampled_count(host_.header(), wire::count_in_window(host_.header(), host_.setup(), now));
+  const uint64_t now = exit_count_.value_or(host_.clock.now());
+  const uint64_t sampled_now = wire::sampled_count(
+      host_.memory.header(), wire::count_in_window(host_.memory.header(), host_.setup, now));
   const auto is_kept_so_far = [&](const CoroutineEntry& entry) {
     const auto first = open.find(entry.call);
     return entry.function->info.slower_than_ns == 0 ||
            (first != open.end() && first->second.is_slow(host_, now));
   };
   for (size_t index = 0; index < billed_.size(); ++index) {
-    const CoroutineTable& table = host_.coroutine_tables[index];
+    const CoroutineTable& table = host_.blocks.coroutine_tables[index];
     for (size_t place = 0; wire::CoroutineEntry & shared : table.entries()) {
       Billed& billed = billed_[index][place++];
       if (!bills_open_calls && shared.has_ended.load(std::memory_order_relaxed) == 0) continue;
@@ -66,7 +66,7 @@ void Suspensions::read_tables(bool bills_open_calls, Samples& samples) {
       if (counts != 0) bill(*entry, counts, samples);
       if (entry->has_ended) shared.call.store(0, std::memory_order_release);
     }
-    host_.check(table.shared);
+    host_.memory.check(table.shared);
   }
 }
 
@@ -83,7 +83,7 @@ void Suspensions::bill(const CoroutineEntry& entry, uint64_t counts, Samples& sa
   // Damaged memory can give any time, and sums of them must not overflow.
   constexpr uint64_t kLargest = uint64_t{1} << 58;
   uint64_t& amount = samples[place->second].amount;
-  amount = std::min(amount + host_.to_ns(counts), kLargest);
+  amount = std::min(amount + host_.clock.to_ns(counts), kLargest);
 }
 
 // A suspended coroutine has no caller, so it is the whole of its stack.

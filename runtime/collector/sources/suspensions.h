@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include "collector/open_coroutines.h"
+#include "collector/process/open_coroutines.h"
 #include "collector/sources/source.h"
 #include "collector/unwind/address_space.h"
 

@@ -9,11 +9,10 @@ void TimerRequests::request(uint32_t tid) {
 
 void TimerRequests::deliver() {
   if (waiting_.empty()) return;
-  wire::Header& header = host_.header();
-  const uint32_t taken = header.timer_requests_served.load();
+  const uint32_t taken = header_.timer_requests_served.load();
   for (; !waiting_.empty() && posted_ - taken < wire::kTimerRequests; waiting_.pop_front())
-    header.timer_requests[posted_++ % wire::kTimerRequests].store(waiting_.front());
-  header.timers_requested.store(posted_, std::memory_order_release);
+    header_.timer_requests[posted_++ % wire::kTimerRequests].store(waiting_.front());
+  header_.timers_requested.store(posted_, std::memory_order_release);
 }
 
 }  // namespace nexus::collector

@@ -5,20 +5,20 @@
 #include <cstdint>
 #include <deque>
 
-#include "collector/host.h"
+#include "wire/header.h"
 
 namespace nexus::collector {
 
 class TimerRequests {
  public:
-  explicit TimerRequests(Host& host) : host_(host) {}
+  explicit TimerRequests(wire::Header& header) : header_(header) {}
 
   void request(uint32_t tid);
   // Posts what there is room for.
   void deliver();
 
  private:
-  Host& host_;
+  wire::Header& header_;
   std::deque<uint32_t> waiting_;
   uint32_t posted_ = 0;
 };

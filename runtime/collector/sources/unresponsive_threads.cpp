@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "collector/sources/task_status.h"
+#include "collector/process/task_status.h"
 
 namespace nexus::collector {
 
@@ -28,10 +28,10 @@ Remainder UnresponsiveThreads::check(uint32_t tid, const Slot* slot, uint64_t cp
     return slot->shared->is_losing.load() != 0 ? Remainder::Lost : Remainder::None;
   }
   const uint64_t patience_ns =
-      wire::kPatientTicks * wire::tick_interval(host_.period_ns(), host_.setup().tick_ns);
+      wire::kPatientTicks * wire::tick_interval(host_.functions.period_ns(), host_.setup.tick_ns);
   if (cpu_ns <= thread.silent_from_ns + patience_ns) return Remainder::None;
-  const std::optional<TaskStatus> status = read_status(host_, tid);
-  const std::optional<uint64_t> user_ns = read_user_ns(host_, tid);
+  const std::optional<TaskStatus> status = read_status(host_.proc, tid, host_.setup.signal);
+  const std::optional<uint64_t> user_ns = read_user_ns(host_.proc, tid);
   if (!status || !user_ns || cpu_seen() != thread.cpu_seen_ns) return Remainder::None;
 
   // That is the handler's mask, and passes for the program's own only once it has lasted.
@@ -59,7 +59,7 @@ bool UnresponsiveThreads::is_deaf(uint32_t tid) const {
   const auto found = threads_.find(tid);
   if (found == threads_.end()) return false;
   return found->second.has_lost_signal ||
-         (found->second.blocks_signal && wire::is_real_time(host_.setup().signal));
+         (found->second.blocks_signal && wire::is_real_time(host_.setup.signal));
 }
 
 }  // namespace nexus::collector

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "collector/host.h"
-#include "collector/sample.h"
+#include "collector/process/host.h"
+#include "collector/samples/sample.h"
 
 namespace nexus::collector {
 

@@ -11,7 +11,7 @@
 #include <system_error>
 #include <thread>
 
-#include "collector/log.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {

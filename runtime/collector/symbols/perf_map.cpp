@@ -7,7 +7,7 @@
 #include <charconv>
 
 #include "base/system.h"
-#include "collector/log.h"
+#include "collector/system/log.h"
 
 namespace nexus::collector {
 namespace {

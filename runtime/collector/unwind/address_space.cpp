@@ -21,32 +21,33 @@ base::Descriptor open_file(const std::string& path) {
 }
 
 // An emulator answers the program's own request for these files with a snapshot.
-base::Descriptor choose_file(const Host& host, base::Descriptor given, std::string_view name) {
-  base::Descriptor own = given && !host.is_emulated() ? base::Descriptor() : open_file(host.proc_path(name));
+base::Descriptor choose_file(const Program& program, base::Descriptor given, std::string_view name) {
+  base::Descriptor own =
+      given && !is_emulated(program.setup) ? base::Descriptor() : open_file(program.proc.path(name));
   return own ? std::move(own) : std::move(given);
 }
 
 }  // namespace
 
-AddressSpace::AddressSpace(Host& host, ProcessFiles files, Binaries& binaries)
-    : host_(host),
-      has_probe_(files.has_probe),
-      maps_(choose_file(host, std::move(files.maps), "maps")),
-      memory_(choose_file(host, std::move(files.memory), "mem")),
-      files_(host, memory_, binaries),
-      told_starts_(std::begin(host.setup().lasting_modules), std::end(host.setup().lasting_modules)) {
+AddressSpace::AddressSpace(const Program& program, ProcessFiles files, Binaries& binaries)
+    : program_(program),
+      maps_(choose_file(program, std::move(files.maps), "maps")),
+      memory_(choose_file(program, std::move(files.memory), "mem")),
+      files_(program, memory_, binaries),
+      told_starts_(std::begin(program.setup.lasting_modules), std::end(program.setup.lasting_modules)) {
   refresh();
   next_refresh_ns_ = 0;
 }
 
 std::string AddressSpace::read_map() {
   std::string text = base::read_whole(maps_.get());
-  if (!text.empty() || host_.is_gone()) return text;
+  if (!text.empty() || program_.proc.is_gone()) return text;
   // The thread that the file belongs to has ended.
-  for (const uint32_t tid : host_.list_threads()) {
-    base::Descriptor other = host_.open_task_file(tid, "maps");
+  for (const uint32_t tid : program_.proc.list_threads()) {
+    base::Descriptor other = program_.proc.open_task_file(tid, "maps");
     text = base::read_whole(other.get());
-    if (text.empty() || (has_probe_ && text.find("memfd:nexus") == std::string::npos)) continue;
+    if (text.empty() || (program_.probe != nullptr && text.find("memfd:nexus") == std::string::npos))
+      continue;
     maps_ = std::move(other);
     return text;
   }
@@ -55,7 +56,7 @@ std::string AddressSpace::read_map() {
 
 // An emulator does not map the program's code as executable.
 bool AddressSpace::holds_code(const MappedRange& range) const {
-  return range.is_executable || (host_.is_emulated() && range.has_file() && range.is_private);
+  return range.is_executable || (is_emulated(program_.setup) && range.has_file() && range.is_private);
 }
 
 // The code is a part of the same file or, if it has been moved onto huge pages, follows that without a gap.
@@ -111,7 +112,7 @@ void AddressSpace::add_module(uint64_t start, std::span<const MappedRange> range
   if (!can_run) return;
   const Range range{start + (binary->end_address - binary->first_address), binary};
   loaded_[start] = range;
-  const auto& lasting = host_.setup().lasting_modules;
+  const auto& lasting = program_.setup.lasting_modules;
   if (std::ranges::find(lasting, start) != std::end(lasting)) lasting_.emplace(start, range);
   if (start == lasting[0] && main_binary_ == nullptr) main_binary_ = binary;
 }
@@ -182,9 +183,9 @@ Place AddressSpace::place_in(const Binary& binary, uint64_t start, uint64_t addr
     range = {std::max(range.end, overlap->second.end), nullptr, true};
   }
   used_[start] = range;
-  if (range.reused) {
-    host_.header().rules.clear();
-    host_.header().libraries_take_turns.store(1);
+  if (range.reused && program_.probe != nullptr) {
+    program_.probe->rules.clear();
+    program_.probe->libraries_take_turns.store(1);
   }
   return {range.reused ? Place::Kind::Reused : Place::Kind::Stable, frame};
 }
@@ -223,7 +224,7 @@ Place AddressSpace::find_in_map(uint64_t address) {
   }
   const Place place = place_in(*found->second.binary, found->first, address);
   // Where libraries take turns, the map does not tell which one a sample met.
-  const bool is_in_doubt = place.kind == Place::Kind::Reused && host_.setup().fingerprints != 0;
+  const bool is_in_doubt = place.kind == Place::Kind::Reused && program_.setup.fingerprints != 0;
   return is_in_doubt ? Place{Place::Kind::Unknown, {nullptr, address}} : place;
 }
 

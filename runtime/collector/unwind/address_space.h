@@ -7,9 +7,9 @@
 #include <span>
 #include <string>
 
-#include "collector/host.h"
 #include "collector/symbols/frame.h"
 #include "collector/unwind/module_files.h"
+#include "collector/unwind/program.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
@@ -30,12 +30,11 @@ struct Place {
 struct ProcessFiles {
   base::Descriptor maps;
   base::Descriptor memory{};
-  bool has_probe = true;
 };
 
 class AddressSpace {
  public:
-  AddressSpace(Host& host, ProcessFiles files, Binaries& binaries);
+  AddressSpace(const Program& program, ProcessFiles files, Binaries& binaries);
 
   Place find(uint64_t address, std::span<const wire::Fingerprint> fingerprints);
   // The module whose variables the address lies among, by the map as it was last read. The binary is null if none.
@@ -64,6 +63,7 @@ class AddressSpace {
     return starts;
   }
 
+  [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const Binary* main_binary() const { return main_binary_; }
   [[nodiscard]] const ProcessMemory& memory() const { return memory_; }
 
@@ -86,8 +86,7 @@ class AddressSpace {
   Place place_in(const Binary& binary, uint64_t start, uint64_t address);
   Place find_in_map(uint64_t address);
 
-  Host& host_;
-  bool has_probe_;
+  Program program_;
   base::Descriptor maps_;
   ProcessMemory memory_;
   ModuleFiles files_;

@@ -103,11 +103,11 @@ class CodeWalk {
  private:
   std::optional<Instruction> decode(uint64_t address) {
     constexpr size_t kLongestInstruction = 15;
-    if (address < window_start_ || address - window_start_ + kLongestInstruction > window_.size()) {
-      window_start_ = address;
-      window_ = code_.read(address, buffer_);
+    if (address < chunk_start_ || address - chunk_start_ + kLongestInstruction > chunk_.size()) {
+      chunk_start_ = address;
+      chunk_ = code_.read(address, buffer_);
     }
-    const std::span<const uint8_t> bytes = window_.subspan(address - window_start_);
+    const std::span<const uint8_t> bytes = chunk_.subspan(address - chunk_start_);
     return code_.machine == EM_AARCH64 ? decode_aarch64(bytes, address) : decode_x86_64(bytes, address);
   }
 
@@ -164,8 +164,8 @@ class CodeWalk {
   bool has_met_trap_ = false;
   bool has_lost_a_path_ = false;
   std::array<uint8_t, 512> buffer_{};
-  uint64_t window_start_ = 0;
-  std::span<const uint8_t> window_;
+  uint64_t chunk_start_ = 0;
+  std::span<const uint8_t> chunk_;
 };
 
 }  // namespace

@@ -12,8 +12,8 @@
 
 #include "base/limits.h"
 #include "base/system_library.h"
-#include "collector/log.h"
 #include "collector/symbols/debug_files.h"
+#include "collector/system/log.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
@@ -46,7 +46,7 @@ const Binary* ModuleFiles::open(uint64_t start, std::span<const MappedRange> ran
   const MappedRange& range = ranges.front();
   const Binary*& known = binaries_.by_inode_[{range.device, range.inode}];
   if (range.path == "[vdso]") {
-    if (known == nullptr && !host_.is_emulated())
+    if (known == nullptr && !is_emulated(program_.setup))
       known = keep(Binary::read(copy_of_vdso(range.end - start), range.path, start));
     return known;
   }
@@ -79,13 +79,13 @@ const Binary* ModuleFiles::open(uint64_t start, std::span<const MappedRange> ran
   if (!fingerprint) return nullptr;
 
   binary = memory_.copy_module(start, range.has_file() ? range.path : "anonymous");
-  if (binary == nullptr || binary->machine != host_.setup().machine) return nullptr;
+  if (binary == nullptr || binary->machine != program_.setup.machine) return nullptr;
   binary->fingerprint = *fingerprint;
   return binaries_.images_[{*fingerprint, range.inode}] = keep(std::move(binary));
 }
 
 bool ModuleFiles::is_program(uint64_t start) const {
-  return start == host_.setup().lasting_modules[0] && !host_.is_emulated();
+  return start == program_.setup.lasting_modules[0] && !is_emulated(program_.setup);
 }
 
 std::unique_ptr<Binary> ModuleFiles::open_mapped(uint64_t start, const MappedRange& range,
@@ -101,14 +101,15 @@ std::unique_ptr<Binary> ModuleFiles::open_mapped(uint64_t start, const MappedRan
   std::unique_ptr<Binary> binary;
   // Only a fingerprint can show that the path leads to this file here too, or that a deleted one has been installed again.
   if (fingerprint) binary = open_at(range.path, false);
-  if (binary == nullptr && is_program(start) && fingerprint) binary = open_at(host_.proc_path("exe"), true);
+  if (binary == nullptr && is_program(start) && fingerprint)
+    binary = open_at(program_.proc.path("exe"), true);
   // Some file systems show other inodes in the map.
-  if (binary == nullptr && !range.is_deleted) binary = open_at(host_.proc_path("root") + range.path, true);
+  if (binary == nullptr && !range.is_deleted) binary = open_at(program_.proc.path("root") + range.path, true);
   if (binary == nullptr && !range.is_deleted) binary = open_at(range.path, true);
-  if (binary == nullptr && is_program(start)) binary = open_at(host_.proc_path("exe"), true);
+  if (binary == nullptr && is_program(start)) binary = open_at(program_.proc.path("exe"), true);
   // Only root may open these.
   if (binary == nullptr)
-    binary = open_at(host_.proc_path(absl::StrFormat("map_files/%x-%x", range.start, range.end)), true);
+    binary = open_at(program_.proc.path(absl::StrFormat("map_files/%x-%x", range.start, range.end)), true);
   return binary != nullptr ? std::move(binary) : open_at(descriptor_with(range.inode), true);
 }
 
@@ -132,7 +133,7 @@ std::unique_ptr<Binary> ModuleFiles::open_moved(uint64_t start, std::span<const 
   }
   if (!is_program(start) || ranges.front().has_file()) return nullptr;
   std::error_code ignored;
-  const std::string program = host_.proc_path("exe");
+  const std::string program = program_.proc.path("exe");
   return open_if_it_fits(program, std::filesystem::read_symlink(program, ignored), start, fingerprint);
 }
 
@@ -144,7 +145,7 @@ std::unique_ptr<Binary> ModuleFiles::open_if_it_fits(const std::string& place, c
   if (stat(place.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
   std::unique_ptr<Binary> binary =
       Binary::read(base::Descriptor(::open(place.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), path, start);
-  const bool fits = binary != nullptr && binary->machine == host_.setup().machine &&
+  const bool fits = binary != nullptr && binary->machine == program_.setup.machine &&
                     fingerprint.value_or(binary->fingerprint) == binary->fingerprint;
   return fits ? std::move(binary) : nullptr;
 }
@@ -152,8 +153,8 @@ std::unique_ptr<Binary> ModuleFiles::open_if_it_fits(const std::string& place, c
 // A program that loads a library from a memfd often keeps that open. The result is empty if it has not.
 std::string ModuleFiles::descriptor_with(uint64_t inode) const {
   std::error_code error;
-  for (std::filesystem::directory_iterator entry(host_.proc_path("fd"), error), end; !error && entry != end;
-       entry.increment(error)) {
+  for (std::filesystem::directory_iterator entry(program_.proc.path("fd"), error), end;
+       !error && entry != end; entry.increment(error)) {
     struct stat status{};
     if (stat(entry->path().c_str(), &status) == 0 && status.st_ino == inode && status.st_nlink == 0)
       return entry->path();

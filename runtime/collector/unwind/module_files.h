@@ -11,10 +11,10 @@
 #include <string>
 #include <vector>
 
-#include "collector/host.h"
 #include "collector/symbols/binary.h"
 #include "collector/unwind/memory_map.h"
 #include "collector/unwind/process_memory.h"
+#include "collector/unwind/program.h"
 
 namespace nexus::collector {
 
@@ -31,8 +31,8 @@ class Binaries {
 
 class ModuleFiles {
  public:
-  ModuleFiles(const Host& host, const ProcessMemory& memory, Binaries& binaries)
-      : host_(host), memory_(memory), binaries_(binaries) {}
+  ModuleFiles(const Program& program, const ProcessMemory& memory, Binaries& binaries)
+      : program_(program), memory_(memory), binaries_(binaries) {}
 
   // The module that is loaded at `start`, or null. `ranges` is the memory map from the range with `start` on.
   const Binary* open(uint64_t start, std::span<const MappedRange> ranges);
@@ -53,7 +53,7 @@ class ModuleFiles {
   [[nodiscard]] bool is_program(uint64_t start) const;
   const Binary* keep(std::unique_ptr<Binary> binary);
 
-  const Host& host_;
+  Program program_;
   const ProcessMemory& memory_;
   Binaries& binaries_;
   bool has_warned_ = false;

@@ -9,8 +9,8 @@ void pop_items(wire::RingReader& reader, std::vector<Item>& items, size_t count)
   reader.pop(items.data(), count * sizeof(Item) / 8);
 }
 
-void take_deep_stack(Host& host, RawSample& sample) {
-  const std::span<uint64_t> words = host.words_at(sample.header.deep_stack, 1 + sample.header.stack_words);
+void take_deep_stack(SharedMemory& memory, RawSample& sample) {
+  const std::span<uint64_t> words = memory.words_at(sample.header.deep_stack, 1 + sample.header.stack_words);
   if (words.empty()) return sample.stack.clear();
   sample.stack.assign(words.begin() + 1, words.end());
   reinterpret_cast<wire::DeepStack*>(words.data())->is_unread.store(0, std::memory_order_release);
@@ -28,7 +28,7 @@ bool is_well_formed(const wire::RecordHeader& header, uint64_t words) {
 
 }  // namespace
 
-bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample) {
+bool pop_sample(SharedMemory& memory, Ring& ring, uint64_t& words, RawSample& sample) {
   if (words == 0) return false;
   wire::RecordHeader& header = sample.header;
   bool valid = words >= wire::kRecordHeaderWords && words <= ring.reader.capacity();
@@ -37,7 +37,7 @@ bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample) {
     valid = is_well_formed(header, words);
   }
   if (!valid) {
-    host.note_damage();
+    memory.note_damage();
     return false;
   }
   words -= header.words;
@@ -45,12 +45,12 @@ bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample) {
   pop_items(ring.reader, sample.frames, header.frames);
   pop_items(ring.reader, sample.tail, header.tail_frames);
   if (header.deep_stack != 0) {
-    take_deep_stack(host, sample);
+    take_deep_stack(memory, sample);
   } else {
     pop_items(ring.reader, sample.stack, header.stack_words);
   }
   pop_items(ring.reader, sample.fingerprints, header.fingerprints);
-  return host.check(ring.shared);
+  return memory.check(ring.shared);
 }
 
 }  // namespace nexus::collector

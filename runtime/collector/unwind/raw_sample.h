@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "collector/host.h"
-#include "collector/lock_wait.h"
+#include "collector/process/blocks.h"
+#include "collector/samples/lock_wait.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
@@ -23,6 +23,6 @@ struct RawSample {
 
 // Takes the next record, which must lie within the next `words`, and subtracts its size from them. A record that
 // is not well formed counts as damage.
-bool pop_sample(Host& host, Ring& ring, uint64_t& words, RawSample& sample);
+bool pop_sample(SharedMemory& memory, Ring& ring, uint64_t& words, RawSample& sample);
 
 }  // namespace nexus::collector

@@ -60,7 +60,7 @@ bool has_record_at(const Step& rule, const wire::Registers& at, uint64_t address
 }  // namespace
 
 uint64_t StackFinisher::strip(uint64_t return_address) const {
-  return host_.setup().machine == EM_AARCH64 ? return_address & host_.setup().address_mask : return_address;
+  return program_.setup.machine == EM_AARCH64 ? return_address & program_.setup.address_mask : return_address;
 }
 
 Place StackFinisher::place_of(const RawSample& sample, uint64_t key) {
@@ -69,7 +69,7 @@ Place StackFinisher::place_of(const RawSample& sample, uint64_t key) {
 
 // The first return address of a fiber was put there by hand, so no call comes before it.
 bool StackFinisher::is_root(const RawSample& sample, const Cursor& cursor, const FrameFacts& facts) const {
-  if (cursor.pause == Pause::Call && cursor.at.key == host_.setup().fiber_root) return true;
+  if (cursor.pause == Pause::Call && cursor.at.key == program_.setup.fiber_root) return true;
   const bool is_on_fiber = sample.header.is_on_fiber != 0;
   if (facts.arrival == Arrival::FunctionStart) return is_on_fiber && !cursor.was_guessed;
   if (facts.arrival != Arrival::Trampoline || facts.step.kind == Step::Kind::Steps) return false;
@@ -78,11 +78,11 @@ bool StackFinisher::is_root(const RawSample& sample, const Cursor& cursor, const
 
 void StackFinisher::publish(uint64_t key, Place::Kind place, const Step& step) {
   // Anywhere else other code may come to lie, and the probe could not tell.
-  if (place != Place::Kind::Stable) return;
+  if (place != Place::Kind::Stable || program_.probe == nullptr) return;
   if (step.is_plain()) {
-    host_.header().rules.publish_plain(key);
+    program_.probe->rules.publish_plain(key);
   } else if (const std::optional<wire::Rule> rule = step.as_rule()) {
-    host_.header().rules.publish(key, *rule);
+    program_.probe->rules.publish(key, *rule);
   }
 }
 
@@ -90,7 +90,7 @@ StackFinisher::Admission StackFinisher::admit(const RawSample& sample, const Cur
   const uint64_t key = cursor.at.key;
   const Place place = place_of(sample, key);
   if (place.kind == Place::Kind::NotCode && !stack.frames.empty()) return {Root::Incomplete};
-  if (stack.frames.size() >= host_.setup().max_depth) return {Root::Truncated};
+  if (stack.frames.size() >= program_.setup.max_depth) return {Root::Truncated};
   if (place.kind == Place::Kind::Unknown || place.kind == Place::Kind::NotCode) {
     stack.frames.push_back(place.frame);
     return {Root::Incomplete};
@@ -101,7 +101,7 @@ StackFinisher::Admission StackFinisher::admit(const RawSample& sample, const Cur
   if (is_root(sample, cursor, facts)) {
     stack.frames.push_back(at_key);
     // Any other root is one only on a fiber, which the probe's rules cannot say.
-    if (has_no_way_back(facts) || key == host_.setup().fiber_root)
+    if (has_no_way_back(facts) || key == program_.setup.fiber_root)
       publish(key, place.kind, {.kind = Step::Kind::Outermost});
     return {Root::None};
   }
@@ -118,7 +118,7 @@ std::optional<Root> StackFinisher::add_walked(const RawSample& sample, std::span
   for (const uint64_t marked : keys) {
     const Cursor cursor{{marked & ~wire::kGuessed, 0, 0, 0}, std::exchange(pause, Pause::Call), true};
     const Frame* passed = passed_.find(marked, cursor.pause);
-    if (passed != nullptr && stack.frames.size() < host_.setup().max_depth) {
+    if (passed != nullptr && stack.frames.size() < program_.setup.max_depth) {
       stack.frames.push_back(*passed);
       continue;
     }
@@ -183,7 +183,7 @@ std::optional<Step> StackFinisher::guess_step(const RawSample& sample, const Cur
                                               bool seems_to_keep_fp) {
   const wire::Registers& at = cursor.at;
   const bool is_leaf = cursor.pause != Pause::Call;
-  if (is_leaf && host_.setup().machine == EM_X86_64 &&
+  if (is_leaf && program_.setup.machine == EM_X86_64 &&
       is_return_address(sample, read_word(sample, at.sp).value_or(0)))
     return Step{.base = {Step::Origin::Sp, 8}, .fp = {Step::Origin::Register, 0}};
   const std::optional<uint64_t> return_address = read_word(sample, at.fp + 8);

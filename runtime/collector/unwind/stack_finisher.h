@@ -8,18 +8,20 @@
 #include <functional>
 #include <optional>
 
+#include "collector/samples/stack.h"
 #include "collector/unwind/address_space.h"
 #include "collector/unwind/frame_facts.h"
 #include "collector/unwind/passed_frames.h"
 #include "collector/unwind/raw_sample.h"
-#include "collector/unwind/stack.h"
 
 namespace nexus::collector {
 
 class StackFinisher {
  public:
-  StackFinisher(Host& host, AddressSpace& addresses, FactsOfFiles& facts)
-      : host_(host), addresses_(addresses), facts_(host.setup().machine, addresses.memory(), facts) {}
+  StackFinisher(AddressSpace& addresses, FactsOfFiles& facts)
+      : program_(addresses.program()),
+        addresses_(addresses),
+        facts_(program_.setup.machine, addresses.memory(), facts) {}
 
   Stack finish(const RawSample& sample);
   // Whether the stack that was finished last shows that longjmp has left the scope: it is whole, and passes the place
@@ -60,7 +62,7 @@ class StackFinisher {
   Place place_of(const RawSample& sample, uint64_t key);
   [[nodiscard]] uint64_t strip(uint64_t return_address) const;
 
-  Host& host_;
+  Program program_;
   AddressSpace& addresses_;
   FrameFactsCache facts_;
   PassedFrames passed_;

@@ -48,7 +48,10 @@ void move_to_another_cpu() {
 }  // namespace
 
 BetweenTicks::BetweenTicks(const Host& host, uint64_t period_ns)
-    : host_(host.memory()), random_(base::now_ns()), period_ns_(period_ns), thread_([this] { run(); }) {}
+    : host_(host.memory.bytes()),
+      random_(base::now_ns()),
+      period_ns_(period_ns),
+      thread_([this] { run(); }) {}
 
 BetweenTicks::~BetweenTicks() {
   {
@@ -92,7 +95,7 @@ bool BetweenTicks::await_threads() {
 void BetweenTicks::run() {
   run_promptly("nexus-pacer");
   while (await_threads()) {
-    host_.read_new_blocks();
+    host_.blocks.read_new();
     absl::erase_if(threads_, [this](auto& entry) {
       Thread& thread = entry.second;
       return !(thread.keeps_step ? sample(thread) : observe(thread));
@@ -103,10 +106,10 @@ void BetweenTicks::run() {
 bool BetweenTicks::observe(Thread& thread) {
   const bool lives = thread.task.update();
   const TaskState& seen = thread.task.latest();
-  thread.looks.push_back({host_.to_ns(seen.time), seen.state != ThreadState::Asleep});
+  thread.looks.push_back({host_.clock.to_ns(seen.time), seen.state != ThreadState::Asleep});
   const size_t count = thread.looks.size();
   if (lives && (count < kFewestLooks || !std::has_single_bit(count))) return true;
-  thread.keeps_step = lives && keeps_step_with_tick(thread.looks, host_.setup().tick_ns);
+  thread.keeps_step = lives && keeps_step_with_tick(thread.looks, host_.setup.tick_ns);
   if (lives && !thread.keeps_step && count < kMostLooks) return true;
   --examined_;
   thread.looks = {};
@@ -117,10 +120,11 @@ bool BetweenTicks::observe(Thread& thread) {
 // Null if the thread cannot be signalled safely.
 std::atomic<WaitGate>* BetweenTicks::gate_of(Thread& thread) {
   const auto is_its = [&](const Slot& slot) { return slot.shared->tid.load() == thread.task.tid(); };
-  if (host_.setup().hooks_waits == 0 || !host_.is_intact() || !host_.learn_signal()) return nullptr;
+  if (host_.setup.hooks_waits == 0 || !host_.memory.is_intact() || !host_.memory.learn_signal())
+    return nullptr;
   if (thread.slot == nullptr) {
-    const auto found = std::ranges::find_if(host_.slots, is_its);
-    thread.slot = found != host_.slots.end() ? &*found : nullptr;
+    const auto found = std::ranges::find_if(host_.blocks.slots, is_its);
+    thread.slot = found != host_.blocks.slots.end() ? &*found : nullptr;
     if (thread.slot != nullptr) thread.slot->shared->gate.store(WaitGate::Wanted);
   }
   return thread.slot != nullptr && is_its(*thread.slot) ? &thread.slot->shared->gate : nullptr;
@@ -144,9 +148,9 @@ bool BetweenTicks::signal(const Thread& thread, std::atomic<WaitGate>& gate) con
   WaitGate state = WaitGate::Open;
   if (!gate.compare_exchange_strong(state, WaitGate::Signalling))
     return state == WaitGate::InCall && gate.compare_exchange_strong(state, WaitGate::OwesSample);
-  const wire::Setup& setup = host_.setup();
+  const wire::Setup& setup = host_.setup;
   const siginfo_t info = wire::signal_between_ticks(setup.signal);
-  const bool is_sent = host_.header().has_begun_exec.load() == 0 &&
+  const bool is_sent = host_.memory.header().has_begun_exec.load() == 0 &&
                        syscall(SYS_rt_tgsigqueueinfo, setup.pid, thread.task.tid(), setup.signal, &info) == 0;
   if (!is_sent) gate.store(WaitGate::Closed);
   return is_sent;

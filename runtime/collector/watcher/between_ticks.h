@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "collector/accounting/lockstep.h"
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/watcher/task_reader.h"
 
 namespace nexus::collector {

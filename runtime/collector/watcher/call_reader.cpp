@@ -31,13 +31,13 @@ void CallReader::for_each_carried(const Slot& slot, Visit visit) const {
   if (slot.shared->carries.load(std::memory_order_acquire) % 2 == 0 || !files_want_samples_) return;
   for (const wire::CarriedCall carried : slot.shared->carried) {
     if (carried.function == 0) break;
-    if (const Function* function = host_.find_profiled(carried.function)) visit(*function, carried.call);
+    if (const Function* function = host_.functions.find(carried.function)) visit(*function, carried.call);
   }
 }
 
 void CallReader::begin_round() {
-  for (; known_tallies_ < host_.tallies.size(); ++known_tallies_) {
-    const Tally& tally = host_.tallies[known_tallies_];
+  for (; known_tallies_ < host_.blocks.tallies.size(); ++known_tallies_) {
+    const Tally& tally = host_.blocks.tallies[known_tallies_];
     const wire::FunctionInfo& info = tally.function->info;
     wall_by_slot_.resize(std::max<size_t>(wall_by_slot_.size(), tally.slot + 1));
     cpu_by_slot_.resize(wall_by_slot_.size());
@@ -45,17 +45,17 @@ void CallReader::begin_round() {
         {&tally.shared->open_since, tally.function});
     if (info.wall != 0 && info.all_threads != 0) for_all_threads_.push_back(known_tallies_);
   }
-  const wire::Header& header = host_.header();
+  const wire::Header& header = host_.memory.header();
   const uint64_t now_ns = base::now_ns();
   files_want_samples_ = header.paused.load() == 0 && now_ns >= header.window_start_ns.load() &&
                         now_ns < header.window_end_ns.load();
-  request_counts_waits_ = host_.listens() && header.demand.look_period_ns.load() != 0;
+  request_counts_waits_ = host_.memory.listens() && header.demand.look_period_ns.load() != 0;
 
   open_for_all_.clear();
   hash_for_all_ = request_counts_waits_ ? mix(0, header.demand.wall_call.load()) : 0;
   for (const size_t place :
        std::span(for_all_threads_).first(files_want_samples_ ? for_all_threads_.size() : 0)) {
-    const Tally& tally = host_.tallies[place];
+    const Tally& tally = host_.blocks.tallies[place];
     if (tally.shared->open_since.load(std::memory_order_relaxed) != 0)
       open_for_all_.push_back(tally.function);
   }
@@ -99,16 +99,16 @@ std::vector<nexus_scope> CallReader::read_own_calls(const Slot* slot) const {
 
 std::vector<wire::RecordScope> CallReader::list(const Slot* slot, const std::vector<nexus_scope>& own,
                                                 uint64_t now) const {
-  const wire::Demand& demand = host_.header().demand;
+  const wire::Demand& demand = host_.memory.header().demand;
   std::array<wire::RecordScope, wire::kMaxRecordScopes>
       scopes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   wire::ScopeList list(scopes.data(), demand.wants_every_scope.load() != 0,
-                       [this](uint32_t index) { return &host_.find_profiled(index)->info; });
+                       [this](uint32_t index) { return &host_.functions.find(index)->info; });
   for (const nexus_scope& call : std::span(own).first(files_want_samples_ ? own.size() : 0)) {
-    const Function* function = host_.find_profiled(call.state);
+    const Function* function = host_.functions.find(call.state);
     if (function == nullptr) continue;
     const uint64_t slower_than_ns = function->info.slower_than_ns;
-    const bool is_slow = slower_than_ns != 0 && host_.to_ns(above(now, call.start)) >= slower_than_ns;
+    const bool is_slow = slower_than_ns != 0 && host_.clock.to_ns(above(now, call.start)) >= slower_than_ns;
     list.add(function->info, wire::own_scope(call, function->info, is_slow));
   }
   if (slot != nullptr) {
@@ -123,7 +123,7 @@ std::vector<wire::RecordScope> CallReader::list(const Slot* slot, const std::vec
   for (const Function* function : open_for_all_)
     list.add(function->info, {function->index, wire::Relation::Other, 0, 0, 0, 0, 0});
   const size_t count =
-      host_.listens() ? wire::add_request_scopes(demand, scopes.data(), list.count()) : list.count();
+      host_.memory.listens() ? wire::add_request_scopes(demand, scopes.data(), list.count()) : list.count();
   return {scopes.begin(), scopes.begin() + static_cast<ptrdiff_t>(count)};
 }
 

@@ -8,7 +8,7 @@
 
 #include <vector>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/unwind/process_memory.h"
 
 namespace nexus::collector {

@@ -166,7 +166,7 @@ void Holders::ask_for_samples(const wire::LockWait& wait, uint32_t holder) {
   auto* asked = std::ranges::find(asked_, wait.lock, &Asked::lock);
   if (asked == asked_.end()) asked = std::ranges::min_element(asked_, {}, &Asked::time_ns);
   const auto place = static_cast<uint32_t>(asked - asked_.begin());
-  wire::AwaitedLocks& shared = host_.header().awaited_locks;
+  wire::AwaitedLocks& shared = host_.memory.header().awaited_locks;
   wire::AwaitedLock& entry = shared.entries[place];
   if (asked->lock != wait.lock) entry.lock.store(0);
   entry.address_of_owner.store(address_of_owner(wait));
@@ -184,7 +184,7 @@ void Holders::end_round(const Round& round) {
     return !lock.own_wait;
   });
   if (asked_count_ == 0) return;
-  wire::AwaitedLocks& shared = host_.header().awaited_locks;
+  wire::AwaitedLocks& shared = host_.memory.header().awaited_locks;
   const uint64_t now_ns = base::now_ns();
   for (uint32_t place = 0, count = std::exchange(asked_count_, 0); place < count; ++place) {
     if (now_ns - asked_[place].time_ns < base::kSecond) {

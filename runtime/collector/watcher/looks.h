@@ -6,7 +6,6 @@
 #include <mutex>
 #include <vector>
 
-#include "collector/host.h"
 #include "collector/unwind/process_memory.h"
 #include "collector/unwind/raw_sample.h"
 #include "collector/watcher/task_reader.h"

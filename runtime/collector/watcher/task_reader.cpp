@@ -8,7 +8,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "collector/sources/task_status.h"
+#include "collector/process/task_status.h"
+#include "collector/system/proc_files.h"
 
 namespace nexus::collector {
 namespace {
@@ -17,14 +18,6 @@ using wire::ThreadState;
 
 // A thread that changes its state during this many readings in a row is taken to run.
 constexpr int kMostReadings = 2;
-
-// The rest of the line of `status` that starts with `key`.
-std::string_view value_of(std::string_view status, std::string_view key) {
-  const size_t line = status.find(key);
-  if (line == std::string_view::npos) return "0";
-  status.remove_prefix(line + key.size());
-  return status.substr(0, status.find('\n'));
-}
 
 // The text ends in a zero. Returns how many numbers it starts with.
 size_t parse_numbers(const char* text, std::span<uint64_t> numbers) {
@@ -40,7 +33,7 @@ size_t parse_numbers(const char* text, std::span<uint64_t> numbers) {
 
 // The text is empty if the file cannot be read, and is followed by a zero.
 std::string_view TaskReader::read(File& file, std::span<char> buffer) {
-  if (!file.descriptor) file.descriptor = host_.open_task_file(tid_, file.name);
+  if (!file.descriptor) file.descriptor = host_.proc.open_task_file(tid_, file.name);
   const ssize_t size = pread(file.descriptor.get(), buffer.data(), buffer.size() - 1, 0);
   if (size <= 0 || !base::are_descriptors_plentiful(file.descriptor.get())) file.descriptor = {};
   const std::string_view text(buffer.data(), static_cast<size_t>(std::max<ssize_t>(size, 0)));
@@ -53,7 +46,7 @@ std::optional<Progress> TaskReader::read_progress() {
   std::array<uint64_t, 3> numbers{};
   if (parse_numbers(read(schedstat_, text).data(), numbers) == numbers.size())
     return Progress{numbers[0], numbers[2]};
-  const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_, tid_);
+  const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_.proc, tid_);
   return cpu_ns ? std::optional(Progress{*cpu_ns, 0}) : std::nullopt;
 }
 
@@ -61,15 +54,12 @@ std::optional<TaskReader::Status> TaskReader::read_status() {
   // The counts of switches come last, after masks that grow with the number of CPUs.
   std::array<char, 8192> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const std::string_view text = read(status_, buffer);
-  const char state = value_of(text, "\nState:\t")[0];
-  if (text.empty() || state == 'Z' || state == 'X') return std::nullopt;
-  const std::string_view name = value_of(text, "Name:\t");
+  const std::string_view state = status_value(text, "State");
+  if (state.empty() || state[0] == 'Z' || state[0] == 'X') return std::nullopt;
+  const std::string_view name = status_value(text, "Name");
   if (!absl::CUnescape({name.data(), name.size()}, &latest_.name)) latest_.name = name;
-  const auto number = [&](std::string_view key) {
-    return std::strtoull(value_of(text, key).data(), nullptr, 10);
-  };
-  latest_.sleeps = number("\nvoluntary_ctxt_switches:");
-  return Status{state, latest_.sleeps, number("\nnonvoluntary_ctxt_switches:")};
+  latest_.sleeps = status_number(text, "voluntary_ctxt_switches");
+  return Status{state[0], latest_.sleeps, status_number(text, "nonvoluntary_ctxt_switches")};
 }
 
 // Returns whether the thread sleeps, unless the kernel hides the file. It reads "running", or has the number of the
@@ -98,7 +88,7 @@ bool TaskReader::is_still_asleep() {
 bool TaskReader::read_anew(const Progress& progress) {
   latest_.progress = progress;
   for (int reading = 0; reading < kMostReadings; ++reading) {
-    latest_.time = host_.count_now();
+    latest_.time = host_.clock.now();
     latest_.registers = {};
     latest_.system_call.reset();
     latest_.futex = {};
@@ -126,7 +116,7 @@ bool TaskReader::read_anew(const Progress& progress) {
 }
 
 bool TaskReader::update(bool is_brief) {
-  const uint64_t time = host_.count_now();
+  const uint64_t time = host_.clock.now();
   const std::optional<Progress> progress = read_progress();
   if (!progress) return false;
   if (!is_settled_ || *progress != latest_.progress) return read_anew(*progress);
@@ -140,17 +130,11 @@ bool TaskReader::update(bool is_brief) {
 }
 
 int TaskReader::read_cpu() {
-  // It is the 37th field after the name, which may hold any character.
   std::array<char, 1024> buffer{};
   const std::string_view text = read(stat_, buffer);
-  size_t space = text.rfind(')');
-  for (int field = 0; field < 37 && space != std::string_view::npos; ++field)
-    space = text.find(' ', space + 1);
-  return space != std::string_view::npos ? static_cast<int>(std::strtol(&text[space], nullptr, 10)) : -1;
+  return text.empty() ? -1 : static_cast<int>(stat_number(text, StatField::Cpu));
 }
 
-bool may_see_sleeps(const Host& host) {
-  return !host.read_task_file(host.setup().pid, "syscall").value_or("").empty();
-}
+bool may_see_sleeps(const ProcFolder& proc) { return !proc.read_task_file(proc.pid(), "syscall").empty(); }
 
 }  // namespace nexus::collector

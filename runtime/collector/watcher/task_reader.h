@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/system.h"
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/watcher/cpu_presence.h"
 #include "collector/watcher/glibc_locks.h"
 
@@ -84,6 +84,6 @@ class TaskReader {
 };
 
 // Whether the kernel lets this process see where the program's threads sleep.
-bool may_see_sleeps(const Host& host);
+bool may_see_sleeps(const ProcFolder& proc);
 
 }  // namespace nexus::collector

@@ -1,7 +1,7 @@
 #include "collector/watcher/watched_threads.h"
 
 #include "collector/accounting/arithmetic.h"
-#include "collector/sources/budget.h"
+#include "collector/system/budget.h"
 
 namespace nexus::collector {
 namespace {
@@ -12,7 +12,7 @@ constexpr uint64_t kListingShare = 50;
 }  // namespace
 
 void Sleep::plan_next_look(const Host& host, uint64_t now) {
-  next_look_at = now + host.to_counts(wire::gap_between_looks(host.to_ns(above(now, since))));
+  next_look_at = now + host.clock.to_counts(wire::gap_between_looks(host.clock.to_ns(above(now, since))));
 }
 
 WatchedThread& WatchedThreads::keep(uint32_t tid, const Round& round) {
@@ -24,13 +24,13 @@ WatchedThread& WatchedThreads::keep(uint32_t tid, const Round& round) {
 
 void WatchedThreads::list(const Round& round) {
   for (WatchedThread* thread : all_) thread->is_listed = false;
-  for (const uint32_t tid : host_.list_threads()) keep(tid, round).is_listed = true;
+  for (const uint32_t tid : host_.proc.list_threads()) keep(tid, round).is_listed = true;
 }
 
 void WatchedThreads::begin_round(const Round& round, bool wants_all) {
-  tids_of_slots_.resize(host_.slots.size());
+  tids_of_slots_.resize(host_.blocks.slots.size());
   for (size_t index = 0; index < tids_of_slots_.size(); ++index) {
-    const Slot& slot = host_.slots[index];
+    const Slot& slot = host_.blocks.slots[index];
     const uint32_t tid = slot.shared->tid.load(std::memory_order_acquire);
     const uint32_t earlier = std::exchange(tids_of_slots_[index], tid);
     if (earlier == tid) continue;

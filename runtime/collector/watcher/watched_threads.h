@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 #include "collector/watcher/task_reader.h"
 
 namespace nexus::collector {

@@ -11,7 +11,7 @@ namespace nexus::collector {
 using wire::ThreadState;
 
 Watcher::Watcher(const Host& host, const ProcessMemory& memory, Looks& looks)
-    : host_(host.memory()),
+    : host_(host.memory.bytes()),
       looks_(looks),
       calls_(host_, memory),
       threads_(host_),
@@ -21,30 +21,31 @@ Watcher::Watcher(const Host& host, const ProcessMemory& memory, Looks& looks)
 
 Watcher::~Watcher() {
   is_ending_ = true;
-  host_.wake_watcher();
+  host_.memory.wake_watcher();
   thread_.join();
   // A wait may have ended just before the program does.
-  if (host_.is_intact()) holders_.end_round({host_.count_now(), 0});
+  if (host_.memory.is_intact()) holders_.end_round({host_.clock.now(), 0});
 }
 
 // 0 while no profile counts waits.
 uint64_t Watcher::period_ns() const {
-  const wire::Header& header = host_.header();
+  const wire::Header& header = host_.memory.header();
   const bool files_rest = header.idle.load() != 0 || base::now_ns() >= header.window_end_ns.load();
-  const uint64_t period = wire::shorter_period(files_rest ? 0 : host_.wall_period_ns(),
-                                               host_.listens() ? header.demand.look_period_ns.load() : 0);
+  const uint64_t period =
+      wire::shorter_period(files_rest ? 0 : host_.functions.wall_period_ns(),
+                           host_.memory.listens() ? header.demand.look_period_ns.load() : 0);
   return period != 0 ? std::clamp(period, base::kSecond / options::kMaxRate, base::kSecond) : 0;
 }
 
 void Watcher::run() {
   run_promptly("nexus-watcher");
-  wire::Header& header = host_.header();
+  wire::Header& header = host_.memory.header();
   uint32_t ticket = header.demand.acknowledged.load();
   uint64_t last_period = base::kMillisecond;
   for (uint64_t last_ns = base::now_ns();;) {
     const uint32_t bell = header.watcher_bell.load();
-    host_.read_new_blocks();
-    if (is_ending_ || !host_.is_intact()) return;
+    host_.blocks.read_new();
+    if (is_ending_ || !host_.memory.is_intact()) return;
     const uint64_t period = period_ns();
     // Uneven steps keep the rounds from falling in step with the program.
     const uint64_t pause_ns =
@@ -54,18 +55,18 @@ void Watcher::run() {
 
     if (const uint32_t latest = header.demand.ticket.load(); std::exchange(ticket, latest) != latest)
       look_at_all_again();
-    host_.read_new_blocks();
+    host_.blocks.read_new();
     if (period != 0) last_period = period;
     const uint64_t now_ns = base::now_ns();
     const uint64_t length_ns = now_ns - std::exchange(last_ns, now_ns);
-    make_round({host_.count_now(), period != 0 ? length_ns : std::min(length_ns, last_period)});
-    if (header.demand.acknowledged.exchange(ticket) != ticket) host_.ring_doorbell();
+    make_round({host_.clock.now(), period != 0 ? length_ns : std::min(length_ns, last_period)});
+    if (header.demand.acknowledged.exchange(ticket) != ticket) host_.memory.ring_doorbell();
   }
 }
 
-// At the edge of a request's window, the next round looks at every thread, however long it has slept.
+// As a request begins or ends, the next round looks at every thread, however long it has slept.
 void Watcher::look_at_all_again() {
-  const uint32_t wall_call = host_.header().demand.wall_call.load();
+  const uint32_t wall_call = host_.memory.header().demand.wall_call.load();
   const bool is_first_window = std::exchange(wall_call_, wall_call) != wall_call;
   for (WatchedThread* thread : threads_.all()) {
     thread->sleep.next_look_at = 0;
@@ -94,7 +95,7 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
   const bool was_asleep = before == ThreadState::Asleep && sleep.has_sent_stack;
   // Beside a long sleep, the wait for a CPU at its end is small.
   const bool is_long_sleep =
-      was_asleep && host_.to_ns(above(round.start, thread.looked_at)) > 4 * round.length_ns;
+      was_asleep && host_.clock.to_ns(above(round.start, thread.looked_at)) > 4 * round.length_ns;
   if (!thread.task.update(is_long_sleep)) return;
   const TaskState& seen = thread.task.latest();
   thread.looked_at = seen.time;
@@ -105,16 +106,17 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
   RawSample look = Looks::make(wire::RecordKind::Look, thread.task);
   wire::RecordHeader& header = look.header;
   // The watcher may have lost its core in mid-round, and a call that began meanwhile must not seem to have been hidden.
-  header.intervals.look_ns = std::max(round.length_ns, host_.to_ns(above(seen.time, round.start)));
+  header.intervals.look_ns = std::max(round.length_ns, host_.clock.to_ns(above(seen.time, round.start)));
   const bool has_run = earlier != seen.progress;
   const bool falls_asleep = calls.is_wanted && seen.state == ThreadState::Asleep && (has_run || !was_asleep);
   if (calls.is_wanted) {
-    if (thread.slot != nullptr) thread.slot->shared->last_sampled.store(host_.count_now());
+    if (thread.slot != nullptr) thread.slot->shared->last_sampled.store(host_.clock.now());
     if (has_run || falls_asleep || !has_same_calls) thread.calls = calls_.read_own_calls(thread.slot);
     look.scopes = calls_.list(thread.slot, thread.calls, seen.time);
     thread.state = seen.state;
   }
-  const bool follows_locks = host_.follows_locks() || host_.header().demand.look_period_ns.load() != 0;
+  const bool follows_locks =
+      host_.functions.follows_locks() || host_.memory.header().demand.look_period_ns.load() != 0;
   thread.awaited = follows_locks ? lock_wait_of(seen.futex, seen.registers.sp) : wire::LockWait{};
   if (falls_asleep) {
     looks_.add_stack(look, thread.task, thread.slot, thread.calls);

@@ -41,7 +41,7 @@ CoroutineLink* Suspensions::add_link(Thread& thread, const Function& function, u
   link->next = first_ != nullptr ? std::exchange(first_->next, link) : nullptr;
   wire::CoroutineEntry& entry = *link->entry;
   entry.duration.store(Stopwatch::running_since(call_.id), std::memory_order_relaxed);
-  entry.waited.store(Stopwatch::standing_at(0), std::memory_order_relaxed);
+  entry.waited.store(Stopwatch::stopped_at(0), std::memory_order_relaxed);
   entry.address.store(0, std::memory_order_relaxed);
   entry.function = function.index;
   entry.tid = thread.tid;
@@ -69,9 +69,9 @@ void Suspensions::suspend(Thread& thread, const Function& function, uint64_t now
   if (first_ != nullptr) {
     *place_ = reinterpret_cast<uint64_t>(first_);
     first_->was_sampled = has_samples;
-    first_->entry->duration.store(address != 0 ? Stopwatch::running_since(call_.start)
-                                               : Stopwatch::standing_at(since(call_.start, now)),
-                                  std::memory_order_relaxed);
+    first_->entry->duration.store(
+        address != 0 ? Stopwatch::running_since(call_.start) : Stopwatch::stopped_at(since(call_.start, now)),
+        std::memory_order_relaxed);
     link = counts_wait ? find_link(address) : nullptr;
     if (counts_wait && link == nullptr && may_take_entries) link = add_link(thread, function, now);
     first_->waiting = link;

@@ -35,7 +35,7 @@ struct __attribute__((may_alias)) TracedCoroutine {
 
   void suspend(wire::Note how) {
     if (how == wire::Note::Yields) duration = duration.stopped(now());
-    if (how == wire::Note::Defers) duration = wire::Stopwatch::standing_at(0);
+    if (how == wire::Note::Defers) duration = wire::Stopwatch::stopped_at(0);
   }
 
   void resume() {

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "collector/record.h"
+#include "collector/samples/record.h"
 #include "wire/tick_pace.h"
 
 namespace nexus::collector {

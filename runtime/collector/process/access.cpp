@@ -1,4 +1,4 @@
-#include "collector/access.h"
+#include "collector/process/access.h"
 
 #include <absl/strings/match.h>
 #include <fcntl.h>
@@ -54,8 +54,8 @@ bool is_in_other_user_namespace(int process) {
          !base::is_same_file(own, other);
 }
 
-base::Descriptor open_process_folder(const Host& host) {
-  return base::Descriptor(open(host.proc_path("").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+base::Descriptor open_process_folder(const ProcFolder& proc) {
+  return base::Descriptor(open(proc.path("").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
 std::string status_in(int process, const std::string& thread) {
@@ -67,9 +67,9 @@ std::string status_in(int process, const std::string& thread) {
 
 }  // namespace
 
-AccessWatch::AccessWatch(const Host& host)
-    : host_(host),
-      process_(open_process_folder(host)),
+AccessWatch::AccessWatch(const ProcFolder& proc)
+    : proc_(proc),
+      process_(open_process_folder(proc)),
       access_{own_rights(),
               std::make_shared<RootFolder>(identify_root(AT_FDCWD, "/").value_or(RootFolder{}))} {
   if (std::optional<Rights> first = read_rights()) access_.rights = *std::move(first);
@@ -88,7 +88,7 @@ std::optional<Rights> AccessWatch::read_rights() {
   std::optional<Rights> rights = Rights::parse(status_in(process_.get(), thread_));
   std::error_code error;
   if (!rights) {
-    for (std::filesystem::directory_iterator task(host_.proc_path("task"), error), end;
+    for (std::filesystem::directory_iterator task(proc_.path("task"), error), end;
          !rights && !error && task != end; task.increment(error)) {
       thread_ = "task/" + task->path().filename().string();
       rights = Rights::parse(status_in(process_.get(), thread_));
@@ -115,7 +115,7 @@ void AccessWatch::look_at_root() {
 
 // A program changes its root before it gives up its rights, so those are read first.
 const Access& AccessWatch::look() {
-  if (!process_) process_ = open_process_folder(host_);
+  if (!process_) process_ = open_process_folder(proc_);
   if (access_.rights.can_be_given_up()) {
     std::optional<Rights> now = read_rights();
     if (now && access_.rights.covers(*now)) access_.rights = *std::move(now);

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "collector/host.h"
+#include "collector/process/host.h"
 
 namespace nexus::collector {
 
@@ -26,7 +26,7 @@ struct CoroutineEntry {
   // `now` is a count.
   [[nodiscard]] bool is_slow(const Host& host, uint64_t now) const {
     const uint64_t threshold_ns = function->info.slower_than_ns;
-    return threshold_ns != 0 && host.to_ns(duration.read(now)) >= threshold_ns;
+    return threshold_ns != 0 && host.clock.to_ns(duration.read(now)) >= threshold_ns;
   }
 };
 

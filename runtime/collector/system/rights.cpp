@@ -1,4 +1,4 @@
-#include "collector/rights.h"
+#include "collector/system/rights.h"
 
 #include <linux/capability.h>
 #include <sys/prctl.h>
@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "base/system.h"
+#include "collector/system/proc_files.h"
 #include "wire/family.h"
 
 // libc changes the ids of all threads at once and the capabilities of none, so this file makes the system calls itself.
@@ -29,10 +30,7 @@ std::atomic<const Rights*> ceiling = nullptr;
 thread_local const Rights* acting_as = nullptr;
 
 std::istringstream status_line(std::string_view status, const std::string& key) {
-  const size_t start = status.find("\n" + key + ":");
-  if (start == std::string_view::npos) return {};
-  status.remove_prefix(start + key.size() + 2);
-  return std::istringstream(std::string(status.substr(0, status.find('\n'))));
+  return std::istringstream(std::string(status_value(status, key)));
 }
 
 std::optional<Rights> rights_of_thread(const std::string& folder) {
@@ -118,12 +116,9 @@ void have_threads_follow(const Rights& rights) {
       const std::string status = base::read_whole(task->path() / "status").value_or("");
       const std::optional<Rights> held = Rights::parse(status);
       if (!held || (round != 0 && rights.covers(*held) && held->user.real == rights.user.real)) continue;
-      // The last number is the thread's in this process's own PID namespace.
-      int tid = 0;
-      status_line(status, "Pid") >> tid;
-      for (std::istringstream ids = status_line(status, "NSpid"); !ids.eof() && ids >> tid;) {
-      }
-      syscall(SYS_tgkill, getpid(), tid, kRightsSignal);
+      // Kernels that emulate Linux may lack NSpid.
+      syscall(SYS_tgkill, getpid(),
+              status_number(status, status_value(status, "NSpid").empty() ? "Pid" : "NSpid"), kRightsSignal);
       quiet_rounds = 0;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -133,8 +128,7 @@ void have_threads_follow(const Rights& rights) {
 // It follows once, and keeps no capability; see wire/family.h.
 void tell_parent(const Rights& before, const Rights& rights) {
   if ((rights.permitted & kSetsUser) != 0 && rights.user.has(before.user.effective)) return;
-  int parent = 0;
-  status_line(base::read_whole("/proc/self/status").value_or(""), "PPid") >> parent;
+  const uint64_t parent = status_number(read_proc_status("self"), "PPid");
   if (base::read_whole("/proc/" + std::to_string(parent) + "/comm") != std::string(wire::kParentName) + "\n")
     return;
   const uint64_t ids = uint64_t{rights.user.effective} << 32 | rights.group.effective;

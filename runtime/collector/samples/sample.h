@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "collector/lock_wait.h"
-#include "collector/unwind/stack.h"
+#include "collector/samples/lock_wait.h"
+#include "collector/samples/stack.h"
 #include "wire/record.h"
 
 namespace nexus::collector {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "collector/host.h"
-#include "collector/rights.h"
+#include "collector/process/proc_folder.h"
+#include "collector/system/rights.h"
 
 namespace nexus::collector {
 
@@ -22,7 +22,7 @@ struct Access {
 
 class AccessWatch {
  public:
-  explicit AccessWatch(const Host& host);
+  explicit AccessWatch(const ProcFolder& proc);
   AccessWatch(const AccessWatch&) = delete;
   AccessWatch& operator=(const AccessWatch&) = delete;
   ~AccessWatch();
@@ -37,7 +37,7 @@ class AccessWatch {
   std::optional<Rights> read_rights();
   void look_at_root();  // as the last step of a look
 
-  const Host& host_;
+  const ProcFolder& proc_;
   // Its folder in /proc, which cannot come to mean another process. It is kept while descriptors are plentiful.
   base::Descriptor process_;
   std::string thread_ = ".";  // a living one, as a folder in `process_`

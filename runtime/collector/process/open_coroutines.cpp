@@ -1,4 +1,4 @@
-#include "collector/open_coroutines.h"
+#include "collector/process/open_coroutines.h"
 
 namespace nexus::collector {
 
@@ -7,7 +7,7 @@ std::optional<CoroutineEntry> read_entry(const Host& host, const wire::Coroutine
   if (call == 0) return std::nullopt;
   // The times are final once this is set, so it is read first.
   const bool has_ended = shared.has_ended.load(std::memory_order_acquire) != 0;
-  const CoroutineEntry entry{host.find_profiled(shared.function),
+  const CoroutineEntry entry{host.functions.find(shared.function),
                              call,
                              shared.duration.load(),
                              shared.waited.load(),
@@ -23,13 +23,13 @@ std::optional<CoroutineEntry> read_entry(const Host& host, const wire::Coroutine
 
 OpenCoroutines find_open_coroutines(Host& host) {
   OpenCoroutines open;
-  for (const CoroutineTable& table : host.coroutine_tables) {
+  for (const CoroutineTable& table : host.blocks.coroutine_tables) {
     for (const wire::CoroutineEntry& shared : table.entries()) {
       const std::optional<CoroutineEntry> entry = read_entry(host, shared);
       if (entry && entry->is_first && !entry->has_ended && entry->function->info.timed != 0)
         open.emplace(entry->call, *entry);
     }
-    if (!host.check(table.shared)) return {};
+    if (!host.memory.check(table.shared)) return {};
   }
   return open;
 }

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "collector/sample.h"
+#include "collector/samples/sample.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
@@ -28,7 +28,7 @@ enum class RecordKind : uint8_t {
   // Of the whole process.
   Loaded,     // the CPU clock is the process's as the runtime was loaded, which no thread's account has
   TakenOver,  // the CPU clock is the sum for all threads of a child of fork but the one that inherited calls
-  OpenCalls,  // a glance at which functions with threads=all are open
+  OpenCalls,  // a poll of which functions with threads=all are open
   Census,  // every thread of interest has just been polled; the CPU clock is the process's, if that means all
   WindowStart,  // a delay has ended
   Flush,        // the files are about to be written for someone who waits for them

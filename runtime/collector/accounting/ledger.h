@@ -7,14 +7,14 @@
 #include <utility>
 
 #include "collector/accounting/pool.h"
-#include "collector/sample.h"
+#include "collector/samples/sample.h"
 #include "wire/header.h"
 
 namespace nexus::collector {
 
-class Books {
+class Ledger {
  public:
-  explicit Books(uint64_t seed) : random_(seed) {}
+  explicit Ledger(uint64_t seed) : random_(seed) {}
 
   void note_intervals(const wire::Intervals& intervals) {
     if (intervals.tick_ns != 0) tick_ns_ = intervals.tick_ns;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "collector/host.h"
+#include "collector/process/proc_folder.h"
 
 namespace nexus::collector {
 
@@ -15,10 +15,10 @@ struct TaskStatus {
   bool blocks_everything;
 };
 
-std::optional<TaskStatus> read_status(const Host& host, uint32_t tid);
-std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid);
+std::optional<TaskStatus> read_status(const ProcFolder& proc, uint32_t tid, uint32_t signal);
+std::optional<uint64_t> read_cpu_ns(const ProcFolder& proc, uint32_t tid);
 // For one who reads it again and again. `file` starts closed, and is kept open while descriptors are plentiful.
-std::optional<uint64_t> read_cpu_ns(const Host& host, uint32_t tid, base::Descriptor& file);
-std::optional<uint64_t> read_user_ns(const Host& host, uint32_t tid);
+std::optional<uint64_t> read_cpu_ns(const ProcFolder& proc, uint32_t tid, base::Descriptor& file);
+std::optional<uint64_t> read_user_ns(const ProcFolder& proc, uint32_t tid);
 
 }  // namespace nexus::collector

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "collector/sample.h"
+#include "collector/samples/sample.h"
 #include "wire/heap.h"
 
 namespace nexus::collector {

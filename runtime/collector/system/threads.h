@@ -14,7 +14,4 @@ bool try_to_start(const std::function<void()>& start);
 // Starts a detached thread whose work needs little stack. False if there is no room for it.
 bool start_small_thread(std::function<void()> work);
 
-// A number of /proc/self/status, such as "Threads".
-unsigned long own_status(const char* key);
-
 }  // namespace nexus::collector

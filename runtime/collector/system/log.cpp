@@ -1,4 +1,4 @@
-#include "collector/log.h"
+#include "collector/system/log.h"
 
 #include <absl/strings/str_cat.h>
 #include <unistd.h>

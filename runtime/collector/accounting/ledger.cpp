@@ -1,10 +1,10 @@
-#include "collector/accounting/books.h"
+#include "collector/accounting/ledger.h"
 
 #include <algorithm>
 
 namespace nexus::collector {
 
-void Books::bill(const Context& context, Activity activity, uint64_t ns, uint64_t observations) {
+void Ledger::bill(const Context& context, Activity activity, uint64_t ns, uint64_t observations) {
   // A wait for a CPU has a frame of its own, which says enough.
   if (context.stack == nullptr && activity != Activity::WaitingForCpu)
     return write_off(context, activity,
@@ -12,7 +12,7 @@ void Books::bill(const Context& context, Activity activity, uint64_t ns, uint64_
   if (ns != 0) samples_.push_back({context, activity, Remainder::None, ns, observations});
 }
 
-void Books::write_off(const Context& context, Activity activity, Remainder remainder, uint64_t ns) {
+void Ledger::write_off(const Context& context, Activity activity, Remainder remainder, uint64_t ns) {
   if (ns == 0) return;
   samples_.push_back({{context.tid, context.thread, context.scopes, nullptr},
                       activity,
@@ -21,7 +21,7 @@ void Books::write_off(const Context& context, Activity activity, Remainder remai
                       0});
 }
 
-Samples Books::take_samples() {
+Samples Ledger::take_samples() {
   // Growing moves every sample, so the next turn starts with the room that this one needed, within reason.
   constexpr size_t kMostReserved = 256;
   Samples samples = std::exchange(samples_, {});
@@ -29,7 +29,7 @@ Samples Books::take_samples() {
   return samples;
 }
 
-void Books::pay_pools(uint64_t time_ns, Pool::Occasion occasion) {
+void Ledger::pay_pools(uint64_t time_ns, Pool::Occasion occasion) {
   found_threads_.pay(time_ns, tick_ns_, occasion, samples_);
   for (auto& [inside, pool] : armed_threads_) pool.pay(time_ns, tick_ns_, occasion, samples_);
   std::erase_if(armed_threads_, [](const auto& entry) { return entry.second.is_empty(); });

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "collector/unwind/stack.h"
+#include "collector/samples/stack.h"
 
 namespace nexus::collector {
 

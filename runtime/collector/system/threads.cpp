@@ -1,31 +1,23 @@
-#include "collector/threads.h"
+#include "collector/system/threads.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
-#include <string>
 #include <system_error>
 
-#include "base/system.h"
+#include "collector/system/proc_files.h"
 
 namespace nexus::collector {
-
-unsigned long own_status(const char* key) {
-  const std::string status = base::read_whole("/proc/self/status").value_or("");
-  const std::string start = std::string("\n") + key + ":";
-  const size_t line = status.find(start);
-  return line == std::string::npos ? 0 : std::strtoul(&status[line + start.size()], nullptr, 10);
-}
 
 bool are_threads_plentiful() {
   constexpr rlim_t kForOneProcess = 4;
   constexpr rlim_t kAmple = 32768;
   rlimit limit{};
   getrlimit(RLIMIT_NPROC, &limit);
-  return limit.rlim_cur >= kAmple || own_status("Threads") < std::max(limit.rlim_cur / 8, kForOneProcess);
+  return limit.rlim_cur >= kAmple ||
+         status_number(read_proc_status("self"), "Threads") < std::max(limit.rlim_cur / 8, kForOneProcess);
 }
 
 bool try_to_start(const std::function<void()>& start) {
