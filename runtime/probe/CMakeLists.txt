@@ -17,28 +17,29 @@ endfunction()
 # What the sampling handler runs. A test holds its undefined symbols to a list.
 nexus_probe_part(
   nexus_signal_safe
-  calls/callers.cpp calls/durations.cpp calls/scopes.cpp
   core/messages.cpp core/process.cpp core/shared_memory.cpp core/thread.cpp
-  cpu/actions.cpp cpu/handler.cpp cpu/held_locks.cpp cpu/readings.cpp cpu/signal_stack.cpp cpu/timers.cpp
-  unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp)
+  scopes/callers.cpp scopes/durations.cpp scopes/scopes.cpp
+  unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp
+  cpu/actions.cpp cpu/handler.cpp cpu/held_locks.cpp cpu/readings.cpp cpu/signal_stack.cpp cpu/timers.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
 target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 
 nexus_probe_part(
   nexus_probe
-  calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
-  calls/coroutine_table.cpp calls/suspensions.cpp
-  core/clock.cpp core/file_name.cpp core/module.cpp core/pretty_name.cpp core/process_lock.cpp core/readiness.cpp
-  core/detour.cpp core/namespaces.cpp core/sites.cpp core/startup.cpp
+  modules/detour.cpp modules/module.cpp modules/namespaces.cpp
+  core/clock.cpp core/coroutine_table.cpp core/file_name.cpp core/lock.cpp core/readiness.cpp core/startup.cpp
+  launch/join.cpp launch/session.cpp launch/spawn.cpp
+  sites/pretty_name.cpp sites/sites.cpp sites/waking.cpp
   cpu/install_handler.cpp
-  demand/listen.cpp demand/met_sites.cpp demand/waking.cpp
   heap/allocations.cpp heap/allocator_names.cpp heap/events.cpp heap/general_hooks.cpp heap/heap.cpp heap/hooks.cpp
   heap/install.cpp heap/module_hooks.cpp heap/rates.cpp
+  calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
+  calls/suspensions.cpp
+  trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp
   hooks/libc_hooks.cpp hooks/locked_memory.cpp hooks/redirect.cpp hooks/seccomp.cpp hooks/wait_hooks.cpp
-  launch/fork.cpp launch/join.cpp launch/lifecycle.cpp launch/session.cpp launch/spawn.cpp launch/unmatched_globs.cpp
-  launch/copies.cpp launch/named_descriptor.cpp launch/whole_program.cpp
-  trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp)
+  lifecycle/copies.cpp lifecycle/fork.cpp lifecycle/lifecycle.cpp lifecycle/listen.cpp lifecycle/unmatched_globs.cpp
+  lifecycle/whole_program.cpp)
 nexus_probe_part(nexus_static_hook hooks/static_hook.cpp)
 
 # On their own, these cannot have their slow paths inlined into them.

@@ -136,8 +136,15 @@ class BucketCount {
   uint64_t word_;
 };
 
-// In Tally::slow_path_flags: the next call must make sure that its thread is sampled.
+// The bits of Tally::slow_path_flags. Any of them sends the function's next call on that thread down the slow path.
+// The call must make sure that its thread is sampled.
 constexpr uint64_t kNeedsSetUp = 1;
+// The function is timed by CLOCK_MONOTONIC, which the fast path does not read. This bit stays.
+constexpr uint64_t kSlowClock = 2;
+// The call may begin after a sleep, which would pass for its own unless it reads the clocks first.
+constexpr uint64_t kAfterSleep = 4;
+// The thread may have been dropped from the function's callers; see probe/scopes/callers.h.
+constexpr uint64_t kQuiet = 8;
 
 // The calls of one function in one slot. Times are counts. Only the slot's thread writes, but for `slow_path_flags`.
 struct Tally {

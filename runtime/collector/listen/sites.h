@@ -1,4 +1,4 @@
-// The program's sites as a request sees them, read from its memory. probe/demand/waking.h has the probe's side.
+// The program's sites as a request sees them, read from its memory. probe/sites/waking.h has the probe's side.
 #pragma once
 
 #include <string>

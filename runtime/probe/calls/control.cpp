@@ -4,24 +4,20 @@
 #include <utility>
 
 #include "probe/calls/sampling.h"
-#include "probe/calls/scopes.h"
 #include "probe/calls/suspensions.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/startup.h"
+#include "probe/cpu/periods.h"
 #include "probe/launch/session.h"
+#include "probe/scopes/scopes.h"
 
 namespace nexus::probe {
 namespace {
 
-wire::Header* session() {
-  const Process* self = current_process.load();
-  return self != nullptr ? self->shared.load() : nullptr;
-}
-
 void set_paused(bool paused) {
   program.paused.store(paused);
-  wire::Header* header = session();
+  wire::Header* header = process().shared.load();
   if (header == nullptr) return;
   header->paused.store(static_cast<uint32_t>(paused));
   pause_waits(*header, paused);
@@ -36,11 +32,11 @@ void add(nexus_context& context, uint32_t function, uint64_t call) {
 
 // Returns false if this process samples nothing, as in a child that has only inherited the context.
 bool prepare_to_carry() {
-  const wire::Header* header = session();
-  if (is_setting_up || header == nullptr || process().period_ns.load(std::memory_order_relaxed) == 0)
+  const wire::Header* header = process().shared.load();
+  if (is_setting_up || header == nullptr || sampling->period_ns.load(std::memory_order_relaxed) == 0)
     return false;
   if (current_thread->cpu.armed && header->idle.load(std::memory_order_relaxed) == 0) return true;
-  if (process().window_has_ended.load(std::memory_order_relaxed)) return false;
+  if (window->has_ended.load(std::memory_order_relaxed)) return false;
   const SettingUp setting_up;
   Thread* thread = start_thread();
   if (thread == nullptr) return false;
@@ -60,10 +56,9 @@ NEXUS_API int nexus_flush() {
     const SettingUp setting_up;
     take_over_inherited(thread);
   }
-  const nexus::wire::Header* header = session();
-  if (header == nullptr)
-    return static_cast<int>(current_process.load() == nullptr || !process().start_failed);
-  return static_cast<int>(request(&nexus::wire::Header::flush) && header->flush_failed.load() == 0);
+  const nexus::wire::Header* header = process().shared.load();
+  if (header == nullptr) return static_cast<int>(!session->has_failed);
+  return static_cast<int>(ask_collector(&nexus::wire::Header::flush) && header->flush_failed.load() == 0);
 }
 
 NEXUS_API void nexus_pause() { set_paused(true); }

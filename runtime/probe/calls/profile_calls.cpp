@@ -2,21 +2,19 @@
 
 #include <utility>
 
-#include "probe/calls/callers.h"
-#include "probe/calls/durations.h"
 #include "probe/calls/sampling.h"
 #include "probe/calls/scope_edits.h"
-#include "probe/calls/scopes.h"
-#include "probe/calls/slow_path_flags.h"
 #include "probe/calls/suspensions.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
-#include "probe/core/process_lock.h"
 #include "probe/core/readiness.h"
-#include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/readings.h"
 #include "probe/launch/session.h"
+#include "probe/scopes/callers.h"
+#include "probe/scopes/durations.h"
+#include "probe/scopes/scopes.h"
+#include "probe/sites/sites.h"
 #include "probe/unwind/capture.h"
 
 namespace nexus::probe {
@@ -46,25 +44,25 @@ wire::Tally* tally_for(nexus_site* site) {
   const uint32_t state = state_of(site);
   if (state == NEXUS_SITE_DORMANT || is_setting_up) return nullptr;
   wire::Tally* tally = current_thread->tallies.find(state);
-  if (tally != nullptr && (tally->slow_path_flags.load(std::memory_order_relaxed) & kNeedsSetUp) == 0)
+  if (tally != nullptr && (tally->slow_path_flags.load(std::memory_order_relaxed) & wire::kNeedsSetUp) == 0)
     return tally;
-  return current_thread->tid != 0 && process().start_failed ? nullptr : set_up(site);
+  return current_thread->tid != 0 && session->has_failed ? nullptr : set_up(site);
 }
 
 // Lists the thread among the function's callers again, if a sample has found it quiet.
 void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
-  if ((tally.slow_path_flags.load(std::memory_order_relaxed) & kQuiet) == 0) return;
-  tally.slow_path_flags.fetch_and(~kQuiet);
+  if ((tally.slow_path_flags.load(std::memory_order_relaxed) & wire::kQuiet) == 0) return;
+  tally.slow_path_flags.fetch_and(~wire::kQuiet);
   if (Caller* caller = thread.callers.find(function)) list_caller(*caller);
 }
 
 // Keeps a sleep between two calls out of the second. A recent reading will do, and leaves the flag for a later call.
 [[gnu::always_inline]] inline void report_start_after_sleep(Thread& thread, wire::Tally& tally) {
-  if ((tally.slow_path_flags.load(std::memory_order_relaxed) & kAfterSleep) == 0 ||
+  if ((tally.slow_path_flags.load(std::memory_order_relaxed) & wire::kAfterSleep) == 0 ||
       counts_to_ns(since(thread.cpu.read_at, read_count())) < wire::kShortestWait) {
     return;
   }
-  tally.slow_path_flags.fetch_and(~kAfterSleep);
+  tally.slow_path_flags.fetch_and(~wire::kAfterSleep);
   if (!thread.cpu.armed) return;
   const sys::BlockedSignals blocked;
   const Editing editing(thread, own_frame());
@@ -96,7 +94,8 @@ void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
   __atomic_store_n(&scope.call, ended.call, __ATOMIC_RELAXED);
   if (is_first) thread.cpu.first_call = 0;
   // A thread that has slept will likely do so again. Only a long call asks, so the cost is a small part of its time.
-  if (is_long && std::exchange(thread.wall.has_slept, false)) tally.slow_path_flags.fetch_or(kAfterSleep);
+  if (is_long && std::exchange(thread.wall.has_slept, false))
+    tally.slow_path_flags.fetch_or(wire::kAfterSleep);
 }
 
 // A file's first call that ends outside every other waits until the file is there. A suspended call would be held up
@@ -106,7 +105,7 @@ void await_first_write(const Thread& thread, const Function& function) {
   if (function.waits_for_file && thread.top == thread.scopes && thread.trace.depth() == 0 &&
       written_in.load(std::memory_order_relaxed) != program.generation &&
       written_in.exchange(program.generation) != program.generation && !thread.coroutines.holds_any()) {
-    request(&wire::Header::flush);
+    ask_collector(&wire::Header::flush);
   }
 }
 
@@ -162,14 +161,9 @@ void suspend_call(nexus_site* site, nexus_call* opaque, uint64_t how, uint64_t a
 
 }  // namespace
 
-void enter_new_site(nexus_site* site, ProfiledCall* call, uint64_t frame) {
-  call->owner = ProfiledCall::kIgnored;
-  if (is_ready()) enter_slowly(site, call, frame);
-}
-
 [[gnu::noinline]] void enter_slowly(nexus_site* site, ProfiledCall* call, uint64_t frame) {
   call->owner = ProfiledCall::kIgnored;
-  wire::Tally* tally = tally_for(site);
+  wire::Tally* tally = is_ready() ? tally_for(site) : nullptr;
   if (tally == nullptr) return;
   Thread& thread = *current_thread;
   const auto address = reinterpret_cast<uint64_t>(call);

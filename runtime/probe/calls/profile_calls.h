@@ -29,7 +29,6 @@ struct __attribute__((may_alias)) ProfiledCall {
 };
 static_assert(sizeof(ProfiledCall) == sizeof(nexus_call));
 
-void enter_new_site(nexus_site* site, ProfiledCall* call, uint64_t frame);
 void enter_slowly(nexus_site* site, ProfiledCall* call, uint64_t frame);
 void exit_slowly(nexus_site* site, ProfiledCall* call);
 // The fast path has unlisted the top scope, whose duration may be one of the longest, or has found no room.

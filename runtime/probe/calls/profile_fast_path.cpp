@@ -22,10 +22,8 @@ NEXUS_API void nexus_profile_enter(nexus_site* site, nexus_call* opaque, void* f
   auto* const call = reinterpret_cast<ProfiledCall*>(opaque);
   const auto frame = reinterpret_cast<uint64_t>(frame_address);
   const uint32_t function = __atomic_load_n(&site->state, __ATOMIC_RELAXED);
-  if (function == NEXUS_SITE_NEW) [[unlikely]] {
-    return nexus::probe::enter_new_site(site, call, frame);
-  }
-  if (nexus_inline_profile_enter(inline_thread(), function, opaque, frame) == 0) [[unlikely]]
+  if (function == NEXUS_SITE_NEW || nexus_inline_profile_enter(inline_thread(), function, opaque, frame) == 0)
+      [[unlikely]]
     nexus::probe::enter_slowly(site, call, frame);
 }
 

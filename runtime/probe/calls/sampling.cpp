@@ -2,19 +2,18 @@
 
 #include <new>
 
-#include "probe/calls/callers.h"
-#include "probe/calls/slow_path_flags.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
-#include "probe/core/process_lock.h"
-#include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/install_handler.h"
+#include "probe/cpu/periods.h"
 #include "probe/cpu/readings.h"
 #include "probe/cpu/signal_stack.h"
 #include "probe/cpu/timers.h"
 #include "probe/heap/heap.h"
 #include "probe/launch/session.h"
+#include "probe/scopes/callers.h"
+#include "probe/sites/sites.h"
 #include "probe/unwind/capture.h"
 
 namespace nexus::probe {
@@ -22,13 +21,38 @@ namespace {
 
 constexpr size_t kVerdictWords = 4096;
 
-void open_window(Process& self) {
+// What is left of the last batch of spills; see wire::Tally.
+struct Spills {
+  char* next;
+  size_t offset;
+  size_t left;
+  size_t batch;
+};
+NEXUS_PER_PROCESS PerProcess<Spills> spare_spills;
+
+// Spills lie side by side in batches, so that no page of theirs holds anything that is always used.
+uint64_t* allocate_spill(uint64_t& offset) {
+  constexpr size_t kLargestBatch = 64;
+  Spills& spills = *spare_spills;
+  if (spills.left == 0) {
+    spills.batch = std::clamp<size_t>(2 * spills.batch, 1, kLargestBatch);
+    spills.next =
+        shared_memory->allocate(((spills.batch * wire::kSpillSize) + 63) & ~size_t{63}, spills.offset);
+    if (spills.next == nullptr) return nullptr;
+    spills.left = spills.batch;
+  }
+  --spills.left;
+  offset = std::exchange(spills.offset, spills.offset + wire::kSpillSize);
+  return reinterpret_cast<uint64_t*>(std::exchange(spills.next, spills.next + wire::kSpillSize));
+}
+
+void open_window() {
   const options::Settings& settings = process_settings();
-  self.window_start_ns = sys::read_clock(CLOCK_MONOTONIC) + settings.delay.ns;
-  self.window_end_ns = settings.duration.ns != 0 ? self.window_start_ns + settings.duration.ns : UINT64_MAX;
-  self.has_window = settings.delay.ns != 0 || settings.duration.ns != 0;
-  shared().window_end_ns.store(self.window_end_ns);
-  shared().window_start_ns.store(self.window_start_ns);
+  window->start_ns = sys::read_clock(CLOCK_MONOTONIC) + settings.delay.ns;
+  window->end_ns = settings.duration.ns != 0 ? window->start_ns + settings.duration.ns : UINT64_MAX;
+  window->is_set = settings.delay.ns != 0 || settings.duration.ns != 0;
+  shared().window_end_ns.store(window->end_ns);
+  shared().window_start_ns.store(window->start_ns);
 }
 
 bool lower(std::atomic<uint64_t>& period, uint64_t wanted) {
@@ -38,27 +62,26 @@ bool lower(std::atomic<uint64_t>& period, uint64_t wanted) {
 }
 
 // Returns whether the collector has more to sample than before.
-bool widen_sampling(Process& self, const Function& function) {
-  if (self.period_ns.load() == 0) {
+bool widen_sampling(const Function& function) {
+  if (sampling->period_ns.load() == 0) {
     install_handler();
     take_signals();
     // With `listen`, a child has had its collector since the fork.
     shared().setup.earlier_cpu_ns = program.setup.earlier_cpu_ns;
-    open_window(self);
+    open_window();
   }
   const uint64_t period = sys::kSecond / function.info.hz;
-  const bool more_waits = function.info.wall != 0 && lower(self.wall_period_ns, period);
-  const bool more_locks = function.info.locks != 0 && !std::exchange(self.follows_locks, true);
-  const bool more_threads = function.info.all_threads != 0 && !std::exchange(self.has_all_threads, true);
-  return lower(self.period_ns, period) || more_waits || more_locks || more_threads;
+  const bool more_waits = function.info.wall != 0 && lower(sampling->wall_period_ns, period);
+  const bool more_locks = function.info.locks != 0 && !std::exchange(sampling->follows_locks, true);
+  const bool more_threads = function.info.all_threads != 0 && !std::exchange(sampling->has_all_threads, true);
+  return lower(sampling->period_ns, period) || more_waits || more_locks || more_threads;
 }
 
-// Under Process::lock. Returns null if there is no memory.
+// Under a ProcessLock. Returns null if there is no memory.
 void* make_room_for_caller(const Function& function) {
-  Table<CallerList>& lists = process().callers;
-  if (lists.find(function.group) == nullptr) {
+  if (caller_lists->find(function.group) == nullptr) {
     void* const list = allocate(sizeof(CallerList));
-    if (list == nullptr || !lists.set(function.group, new (list) CallerList{})) return nullptr;
+    if (list == nullptr || !caller_lists->set(function.group, new (list) CallerList{})) return nullptr;
   }
   return allocate(sizeof(Caller));
 }
@@ -72,7 +95,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
     if (function.info.all_threads != 0) caller = make_room_for_caller(function);
     if (!start_session()) return nullptr;
     // The handler must be in place before the collector hears of anything to sample.
-    collector_must_catch_up = widen_sampling(process(), function);
+    collector_must_catch_up = widen_sampling(function);
     // The collector must hear of a file before root is given up, or it could not begin it.
     collector_must_catch_up |= function.published_in != program.generation && function.waits_for_file &&
                                function.info.first_of_file == function.index && sys::call(SYS_geteuid) == 0;
@@ -112,8 +135,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   // A thread's first record and its timer take some 50 us, which are not the function's time.
   start = observe_start(thread, wire::RecordKind::Start);
   start.wants_stack = false;
-  start.blocks_signal = !process().is_taking_over &&
-                        (callers_signal_mask & sys::signal_bit(static_cast<int>(program.setup.signal))) != 0;
+  start.blocks_signal = (callers_signal_mask & sys::signal_bit(static_cast<int>(program.setup.signal))) != 0;
   capture(thread, callers_registers(), start);
 }
 
@@ -122,7 +144,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
 void sample_thread(Thread& thread) {
   if (sampling_is_over() || !share_thread(thread)) return;
   const bool was_idle = shared().idle.load(std::memory_order_relaxed) != 0 && shared().idle.exchange(0) != 0;
-  thread.cpu.is_for_window = false;
+  thread.cpu.is_for_request = false;
   if (was_idle) {
     if (threads_need_standby()) signal_all_threads();
     shared().watcher_bell.fetch_add(1);
@@ -139,11 +161,11 @@ wire::Tally* prepare_calls(Thread& thread, Function& function) {
   if (tally == nullptr) tally = make_tally(thread, function, collector_must_catch_up);
   if (tally == nullptr) return nullptr;
   // Only the CPU's counter is read on the fast path.
-  tally->slow_path_flags.store(function.info.timed != 0 && program.setup.counter == 0 ? kSlowClock : 0);
+  tally->slow_path_flags.store(function.info.timed != 0 && program.setup.counter == 0 ? wire::kSlowClock : 0);
   if (Caller* caller = thread.callers.find(function.index)) list_caller(*caller);
   sample_thread(thread);
   if (collector_must_catch_up) {
-    request(&wire::Header::catch_up);
+    ask_collector(&wire::Header::catch_up);
     if (function.info.wall != 0) let_collector_see_sleeps();
     serve_timer_requests();
     // Starting up is not the function's time.

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "probe/calls/profile_calls.h"
-#include "probe/calls/scopes.h"
+#include "probe/scopes/scopes.h"
 
 namespace nexus::probe {
 

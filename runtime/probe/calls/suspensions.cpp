@@ -2,8 +2,9 @@
 
 #include <utility>
 
-#include "probe/calls/durations.h"
 #include "probe/core/clock.h"
+#include "probe/core/demand.h"
+#include "probe/scopes/durations.h"
 
 namespace nexus::probe {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using wire::Stopwatch;
 
 uint64_t in_window(uint64_t count) {
-  return process().has_window ? wire::count_in_window(shared(), program.setup, count) : count;
+  return window->is_set ? wire::count_in_window(shared(), program.setup, count) : count;
 }
 
 template <class Change>

@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
-#include "probe/calls/coroutine_table.h"
 #include "probe/calls/profile_calls.h"
+#include "probe/core/coroutine_table.h"
 
 namespace nexus::probe {
 

@@ -1,8 +1,8 @@
 #include "probe/core/clock.h"
 
-#include <fcntl.h>
-
 #include <cstring>
+
+#include "probe/system/proc_files.h"
 
 namespace nexus::probe {
 namespace {
@@ -11,13 +11,9 @@ namespace {
 constexpr uint64_t kCalibration = 2 * sys::kMillisecond;
 
 bool kernel_offers(const char* clock_source) {
-  const long file =
-      sys::call(SYS_openat, AT_FDCWD, "/sys/devices/system/clocksource/clocksource0/available_clocksource",
-                O_RDONLY | O_CLOEXEC);
-  if (file < 0) return false;
   char names[256] = {};
-  sys::call(SYS_read, file, names, sizeof names - 1);
-  sys::call(SYS_close, file);
+  sys::read_start("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                  {names, sizeof names - 1});
   const char* found = std::strstr(names, clock_source);
   return found != nullptr && (found == names || found[-1] == ' ') && found[std::strlen(clock_source)] == ' ';
 }
@@ -50,8 +46,7 @@ void calibrate_clock(wire::Setup& setup) {
     return;
   }
   const Reading first = read_both_clocks();
-  const timespec pause = sys::to_timespec(kCalibration);
-  sys::call(SYS_nanosleep, &pause, 0);
+  sys::sleep(kCalibration);
   const Reading second = read_both_clocks();
   const bool runs = second.count > first.count && second.ns > first.ns;
   if (runs) {

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <ctime>
 
-#include "probe/core/process.h"
+#include "probe/core/program.h"
+#include "wire/counter.h"
 
 namespace nexus::probe {
 
@@ -19,5 +20,21 @@ inline uint64_t monotonic_ns() {
 }
 
 inline uint64_t read_count() { return program.setup.counter != 0 ? wire::read_counter() : monotonic_ns(); }
+
+// Two CPUs' counters may differ by a little, so a later reading can be the lower one.
+constexpr uint64_t since(uint64_t earlier, uint64_t later) { return later > earlier ? later - earlier : 0; }
+
+// The time in the unit of Setup::ns_per_count.
+inline uint64_t count_in_handler() {
+  return program.setup.counter != 0 ? wire::read_counter() : sys::read_clock(CLOCK_MONOTONIC);
+}
+
+inline uint64_t counts_to_ns(uint64_t counts) {
+  return static_cast<uint64_t>(static_cast<double>(counts) * program.setup.ns_per_count);
+}
+
+inline uint64_t ns_to_counts(uint64_t ns) {
+  return static_cast<uint64_t>(static_cast<double>(ns) / program.setup.ns_per_count);
+}
 
 }  // namespace nexus::probe

@@ -1,12 +1,13 @@
+// What keeps the probe's slow work safe: its locks, and the guard around all work that sets something up.
 #pragma once
 
 #include <atomic>
 #include <cerrno>
 #include <cstdint>
 
-#include "probe/core/futex.h"
-#include "probe/core/system.h"
 #include "probe/core/thread.h"
+#include "probe/system/futex.h"
+#include "probe/system/system.h"
 
 // ThreadSanitizer sees the probe's string functions, and so must be told of its lock.
 extern "C" [[gnu::weak]] void __tsan_acquire(void* address);
@@ -36,11 +37,11 @@ class Locked {
   std::atomic<uint32_t>& lock_;
 };
 
-extern NEXUS_THREAD_LOCAL bool is_setting_up;
+inline NEXUS_THREAD_LOCAL bool is_setting_up = false;
 // The signals that the thread had blocked before its outermost SettingUp.
-extern NEXUS_THREAD_LOCAL uint64_t callers_signal_mask;
+inline NEXUS_THREAD_LOCAL uint64_t callers_signal_mask = 0;
 
-// Surrounds all work that takes Process::lock or calls libc. No signal handler runs meanwhile, errno is kept,
+// Surrounds all work that takes a ProcessLock or calls libc. No signal handler runs meanwhile, errno is kept,
 // and annotated functions that libc calls back, such as a replaced malloc, are not recorded. Nor are allocations.
 class SettingUp {
  public:
@@ -61,5 +62,23 @@ class SettingUp {
   bool was_setting_up_;
   int errno_;
 };
+
+// The lock for setting things up. A sample never takes it.
+//
+// A child should not inherit half of a set-up. But a fork cannot hold the lock: the program's own fork handlers take
+// locks too, and a first call may come under one of those. So each side only gives way to the other, a set-up for a
+// limited time. What is set up takes effect with its last write, in case a fork does come between.
+class ProcessLock {
+ public:
+  ProcessLock();
+  ~ProcessLock();
+  ProcessLock(const ProcessLock&) = delete;
+  ProcessLock& operator=(const ProcessLock&) = delete;
+};
+
+// Returns once no other thread is setting anything up.
+void begin_fork();
+// In the parent and in the child.
+void end_fork();
 
 }  // namespace nexus::probe

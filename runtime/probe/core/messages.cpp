@@ -3,13 +3,20 @@
 #include <fcntl.h>
 #include <poll.h>
 
-#include "probe/core/process.h"
-#include "probe/core/system.h"
+#include "probe/core/per_process.h"
+#include "probe/system/system.h"
 
 namespace nexus::probe {
 namespace {
 
 constexpr int kStderr = 2;
+
+NEXUS_PER_PROCESS PerProcess<std::atomic<uint32_t>> warnings_given;
+
+bool is_first(Warning warning) {
+  const uint32_t bit = 1U << static_cast<int>(warning);
+  return (warnings_given->fetch_or(bit) & bit) == 0;
+}
 
 bool becomes_writable(int file) {
   pollfd descriptor{file, POLLOUT, 0};
@@ -78,9 +85,8 @@ void say(std::initializer_list<std::string_view> pieces) {
   sys::call(SYS_close, fifo);
 }
 
-bool is_first(Warning warning) {
-  const uint32_t bit = 1U << static_cast<int>(warning);
-  return (process().warned.fetch_or(bit) & bit) == 0;
+void warn_once(Warning warning, std::string_view text, std::string_view detail) {
+  if (is_first(warning) && !text.empty()) say({text, detail});
 }
 
 void check_guards(const void* payload, size_t size, std::string_view what) {

@@ -24,21 +24,9 @@ const char* run_messages();
 // One line that starts with "nexus: ", on stderr or through `nexus run`. At most 14 pieces.
 void say(std::initializer_list<std::string_view> pieces);
 
-enum class Warning : uint8_t {
-  Memory,
-  Timers,
-  Collector,
-  Functions,
-  Threads,
-  Watcher,
-  Guard,
-  Version,
-  Marks
-};
-bool is_first(Warning warning);
-inline void warn_once(Warning warning, std::string_view text) {
-  if (is_first(warning)) say({text});
-}
+enum class Warning : uint8_t { Memory, Timers, Collector, Functions, Threads, Guard, Version, Marks };
+// Says the line, unless this process has had a warning of that kind. An empty text only counts as one.
+void warn_once(Warning warning, std::string_view text, std::string_view detail = {});
 
 // For debug=guards: dumps the block's guard zones if they are damaged.
 void check_guards(const void* payload, size_t size, std::string_view what);

@@ -1,4 +1,4 @@
-// What holds for the program, and so also for the children that it forks. Written under Process::lock.
+// What holds for the program, and so also for the children that it forks. Written under a ProcessLock.
 #pragma once
 
 #include <pthread.h>
@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "probe/core/signal_action.h"
-#include "probe/core/table.h"
+#include "probe/system/signal_action.h"
+#include "probe/system/table.h"
 #include "wire/blocks.h"
 #include "wire/header.h"
 
@@ -77,12 +77,12 @@ struct Program {
   std::atomic<bool> cannot_take_signals;
   bool sees_action_changes;  // the hooks on libc are in place
   std::atomic<bool> handler_installed;
-  KernelAction host_action;  // that Nexus's handler has replaced; under Process::action_lock
+  KernelAction host_action;  // that Nexus's handler has replaced; under Signals::action_lock
   int (*find_object)(void*, dl_find_object*);     // null before glibc 2.35
   void (*on_busy_child)(const wire::Registers&);  // see SignalValue::Forked
 };
 
-extern constinit Program program;
+inline constinit Program program{};
 
 // Whether the address lies in a module that was loaded with the program, and so is never unloaded.
 inline bool is_lasting_address(uint64_t address) {

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
-#include "probe/core/program.h"
+#include "probe/core/messages.h"
+#include "probe/core/process.h"
 
 namespace nexus::probe {
+
+NEXUS_PER_PROCESS PerProcess<SharedMemory> shared_memory;
+
 namespace {
 
 // Enough for the first sampled thread.
@@ -96,11 +100,41 @@ char* SharedMemory::allocate(size_t size, size_t& offset) {
   }
   if (used + size > chunk->size) {
     chunk = add_chunk(*chunk, size);
-    if (chunk == nullptr) return nullptr;
     used = 0;
+  }
+  if (chunk == nullptr) {
+    const bool is_file_size = sys::limit_of(RLIMIT_FSIZE) < file_size_ + program.page_size;
+    warn_once(Warning::Memory, "out of shared memory; some threads or functions are not recorded: ",
+              sys::shortage_behind(is_file_size ? EFBIG : ENOMEM));
+    return nullptr;
   }
   offset = chunk->offset + used;
   return chunk->start + used;
+}
+
+wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function) {
+  size = (size + 7) & ~size_t{7};
+  size_t offset = 0;
+  auto* block = reinterpret_cast<wire::Block*>(
+      shared_memory->allocate((sizeof(wire::Block) + size + sizeof(wire::Guard) + 63) & ~size_t{63}, offset));
+  if (block == nullptr) return nullptr;
+  block->previous = offset;  // its own, until it is published
+  block->size = size;
+  block->kind = kind;
+  block->thread = thread;
+  block->function = function;
+  block->front.fill();
+  block->back(size).fill();
+  return block;
+}
+
+void publish_block(wire::Block& block) {
+  wire::Header& header = shared();
+  const uint64_t offset = block.previous;
+  uint64_t previous = header.newest_block.load(std::memory_order_relaxed);
+  do {
+    block.previous = previous;
+  } while (!header.newest_block.compare_exchange_weak(previous, offset));
 }
 
 }  // namespace nexus::probe

@@ -6,6 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "probe/core/per_process.h"
+#include "wire/blocks.h"
+
 namespace nexus::probe {
 
 // All zero maps nothing.
@@ -17,7 +20,7 @@ class SharedMemory {
   // In a child of fork too, for kernels and emulators that ignore the advice to leave the mappings out.
   void unmap();
 
-  // Returns zeroed memory and its offset in the file, or null. Lock-free.
+  // Returns zeroed memory and its offset in the file, or null with a warning. Lock-free.
   char* allocate(size_t size, size_t& offset);
 
   [[nodiscard]] size_t file_size() const { return file_size_; }
@@ -39,5 +42,11 @@ class SharedMemory {
   std::atomic<size_t> chunk_count_;
   Chunk chunks_[256];  // each is an eighth of all before it, at least
 };
+
+extern constinit PerProcess<SharedMemory> shared_memory;
+
+// A new, zeroed block that the collector does not know yet, or null with a warning. Lock-free.
+wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function = 0);
+void publish_block(wire::Block& block);
 
 }  // namespace nexus::probe

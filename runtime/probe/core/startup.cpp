@@ -1,21 +1,24 @@
 #include "probe/core/startup.h"
 
-#include <link.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <ucontext.h>
 
 #include <cstdlib>
+#include <cstring>
 
+#include "probe/core/demand.h"
 #include "probe/core/file_name.h"
-#include "probe/core/libc.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
-#include "probe/core/process_lock.h"
-#include "probe/launch/lifecycle.h"
-#include "probe/launch/spawn.h"
+#include "probe/modules/namespaces.h"
+#include "probe/system/libc.h"
 #include "wire/run_messages.h"
+
+// The linker sets these to the bounds of the PerProcess variables.
+extern "C" [[gnu::visibility("hidden")]] char process_section_start[] __asm__("__start_nexus_process");
+extern "C" [[gnu::visibility("hidden")]] char process_section_end[] __asm__("__stop_nexus_process");
 
 namespace nexus::probe {
 namespace {
@@ -119,50 +122,61 @@ uint64_t choose_signal_stack_size() {
   return std::max<uint64_t>(is_tight ? 64 << 10 : 1 << 20, 4 * program.page_size);
 }
 
-// Everything that dlopen adds comes after the loader itself in the list of modules.
 void find_lasting_modules() {
   size_t count = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t, void* data) {
-        size_t& found = *static_cast<size_t*>(data);
-        for (const ElfW(Phdr) & segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-          if (segment.p_type != PT_LOAD) continue;
-          const uint64_t start = module->dlpi_addr + segment.p_vaddr;
-          if (program.lasting_ends[found] == 0)
-            program.setup.lasting_modules[found] = start & ~(program.page_size - 1);
-          program.lasting_ends[found] = start + segment.p_memsz;
-        }
-        if (program.lasting_ends[found] != 0) ++found;
-        const uint64_t loader = getauxval(AT_BASE);
-        return static_cast<int>(found == wire::kMaxLastingModules || loader == 0 ||
-                                module->dlpi_addr == loader);
-      },
-      &count);
-  if (count < wire::kMaxLastingModules) program.setup.lasting_modules[count++] = getauxval(AT_SYSINFO_EHDR);
+  for_each_initial_module([&](const Module& module) {
+    if (count == wire::kMaxLastingModules) return;
+    for (const Elf64_Phdr& segment : module.segments()) {
+      if (segment.p_type != PT_LOAD) continue;
+      const uint64_t start = module.bias() + segment.p_vaddr;
+      if (program.lasting_ends[count] == 0) program.setup.lasting_modules[count] = start & -program.page_size;
+      program.lasting_ends[count] = start + segment.p_memsz;
+    }
+    if (program.lasting_ends[count] != 0) ++count;
+  });
   // A static program loads nothing later, as a rule.
   if (getauxval(AT_BASE) != 0)
     program.find_object = libc::function_since<decltype(program.find_object)>("2.35", "_dl_find_object");
   program.setup.fingerprints = static_cast<uint8_t>(program.find_object != nullptr);
 }
 
-}  // namespace
-
-Process* make_process() {
-  Process* existing = current_process.load();
-  if (existing != nullptr) return existing;
-  auto* made = static_cast<Process*>(sys::map(sizeof(Process)));
-  if (made == nullptr) return nullptr;
-  program.forks_wipe = sys::call(SYS_madvise, made, sizeof(Process), MADV_WIPEONFORK) == 0;
-  if (current_process.compare_exchange_strong(existing, made)) return made;
-  sys::call(SYS_munmap, made, sizeof(Process));
-  return existing;
+// The table of slots follows the copy of the PerProcess variables.
+size_t size_of_variables() { return static_cast<size_t>(process_section_end - process_section_start); }
+char* copy_of(char* address) {
+  return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(address) + distance_to_process.load());
 }
 
-NEXUS_THREAD_LOCAL bool is_setting_up = false;
-NEXUS_THREAD_LOCAL uint64_t callers_signal_mask = 0;
+}  // namespace
+
+bool make_process() {
+  if (distance_to_process.load() != 0) return true;
+  const size_t size = size_of_variables() + (wire::kMaxThreads * sizeof(Slot));
+  void* const made = sys::map(size);
+  if (made == nullptr) return false;
+  program.forks_wipe = sys::call(SYS_madvise, made, size, MADV_WIPEONFORK) == 0;
+  const uintptr_t distance =
+      reinterpret_cast<uintptr_t>(made) - reinterpret_cast<uintptr_t>(process_section_start);
+  if (uintptr_t none = 0; !distance_to_process.compare_exchange_strong(none, distance))
+    sys::call(SYS_munmap, made, size);
+  return true;
+}
+
+void wipe_process() {
+  shared_memory->unmap();
+  std::memset(copy_of(process_section_start), 0, size_of_variables() + slots->all().size_bytes());
+}
 
 const options::Environment& environment() { return options_from_environment; }
 const options::Settings& process_settings() { return settings; }
+
+bool options_mention(const char* text) {
+  const char* options = secure_getenv("NEXUS_OPTIONS");
+  return options != nullptr && std::strstr(options, text) != nullptr;
+}
+
+std::string_view trace_file() {
+  return settings.trace_file.text.empty() && listens() ? "/dev/stderr" : settings.trace_file.text;
+}
 
 void note_loading() {
   if (program.loaded_by_pid != 0) return;
@@ -175,9 +189,8 @@ void note_loading() {
   program.page_size = getauxval(AT_PAGESZ);
   sys::call(SYS_getrandom, &program.setup.family, sizeof program.setup.family, GRND_NONBLOCK);
   program.signal_stack_size = choose_signal_stack_size();
-  watch_lifecycle();
   find_lasting_modules();
-  locate_runtime();
+  watch_lifecycle();
   if (sys::thread_id() == program.loaded_by_pid) {
     program.main_thread_pointer = reinterpret_cast<uint64_t>(__builtin_thread_pointer());
   }
@@ -185,22 +198,21 @@ void note_loading() {
 
 bool start_process() {
   note_loading();
-  Process* self = make_process();
-  if (self == nullptr) return false;
+  if (!make_process()) return false;
   const ProcessLock locked;
-  if (self->pid != 0) return true;
+  if (process().pid != 0) return true;
   if (program.generation == 0) {
     read_options();
     learn_machine();
   }
   ++program.generation;
-  self->proc_pid = sys::id_in_proc("/proc/self");
-  self->pid = sys::process_id();
+  slots->table = reinterpret_cast<Slot*>(copy_of(process_section_end));
+  process().pid = sys::process_id();
   return true;
 }
 
 Thread* start_thread() {
-  Thread* thread = current_thread->tid != 0 ? current_thread : adopt_thread();
+  Thread* thread = adopt_thread();
   if (thread != nullptr && program.has_thread_key)
     pthread_setspecific(program.thread_key, &program.thread_key);
   return thread;

@@ -1,11 +1,13 @@
 #include "probe/core/thread.h"
 
-#include <memory>
+#include <utility>
 
 #include "probe/core/messages.h"
-#include "probe/cpu/timers.h"
 
 namespace nexus::probe {
+
+NEXUS_PER_PROCESS PerProcess<Slots> slots;
+
 namespace {
 
 constinit Thread unknown_thread{};
@@ -71,14 +73,10 @@ bool is_gone(uint32_t tid) { return sys::call(SYS_tgkill, process().pid, tid, 0)
 
 template <class Suits>
 Thread* claim_slot_that(uint32_t tid, Suits suits) {
-  Process& self = process();
-  const uint32_t count = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
-  for (uint32_t slot = 0; slot < count; ++slot) {
+  for (Slot& slot : slots->all()) {
     uint32_t owner = 0;
-    Thread* thread =
-        self.owners[slot].load(std::memory_order_relaxed) == 0 ? self.slots[slot].load() : nullptr;
-    if (thread != nullptr && suits(*thread) && self.owners[slot].compare_exchange_strong(owner, tid))
-      return thread;
+    Thread* thread = slot.owner.load(std::memory_order_relaxed) == 0 ? slot.thread.load() : nullptr;
+    if (thread != nullptr && suits(*thread) && slot.owner.compare_exchange_strong(owner, tid)) return thread;
   }
   return nullptr;
 }
@@ -97,39 +95,36 @@ Thread* claim_free_slot(uint32_t tid) {
 // A thread that was met in its last moments could not free its slot. Each look costs a system call, so a sweep waits
 // until there are a quarter more slots than the last one left in use.
 bool free_abandoned_slots(uint32_t tid) {
-  Process& self = process();
-  const uint32_t count = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads);
-  if (count < self.sweep_at.load()) return false;
-  uint32_t in_use = count;
-  for (uint32_t slot = 0; slot < count; ++slot) {
-    uint32_t owner = self.owners[slot].load();
-    Thread* thread = self.slots[slot].load();
-    if (thread == nullptr || owner == 0 || !is_gone(owner) ||
-        !self.owners[slot].compare_exchange_strong(owner, tid))
+  const std::span all = slots->all();
+  if (all.size() < slots->sweep_at.load()) return false;
+  size_t in_use = all.size();
+  for (Slot& slot : all) {
+    uint32_t owner = slot.owner.load();
+    Thread* thread = slot.thread.load();
+    if (thread == nullptr || owner == 0 || !is_gone(owner) || !slot.owner.compare_exchange_strong(owner, tid))
       continue;
     clear(*thread);
-    self.owners[slot].store(0);
+    slot.owner.store(0);
     --in_use;
   }
-  self.sweep_at.store(std::min<uint32_t>(in_use + (in_use / 4), wire::kMaxThreads));
-  return in_use != count;
+  slots->sweep_at.store(std::min(in_use + (in_use / 4), wire::kMaxThreads));
+  return in_use != all.size();
 }
 
 Thread* make_slot(uint32_t tid) {
-  Process& self = process();
-  if (self.slot_count.load() >= wire::kMaxThreads) return nullptr;
+  if (slots->count.load() >= wire::kMaxThreads) return nullptr;
   auto* thread =
       static_cast<Thread*>(sys::map(program.page_size + kScopesOffset + ((kMaxScopes + 1) * sizeof(Scope))));
   if (thread == nullptr) return nullptr;
   sys::call(SYS_madvise, thread, program.page_size, MADV_WIPEONFORK);
-  thread->slot = self.slot_count.fetch_add(1);
+  thread->slot = slots->count.fetch_add(1);
   if (thread->slot >= wire::kMaxThreads) return nullptr;
   thread->scopes = scopes_of(*thread);
   thread->scopes[0].frame = ~uint64_t{0};
   thread->top = thread->scopes;
   thread->last = thread->scopes + kMaxScopes - 1;
-  self.owners[thread->slot].store(tid);
-  self.slots[thread->slot].store(thread);
+  slots->table[thread->slot].owner.store(tid);
+  slots->table[thread->slot].thread.store(thread);
   return thread;
 }
 
@@ -139,6 +134,7 @@ NEXUS_THREAD_LOCAL Thread* current_thread = &unknown_thread;
 NEXUS_THREAD_LOCAL bool thread_has_ended = false;
 
 Thread* adopt_thread() {
+  if (current_thread->tid != 0) return current_thread;
   const uint32_t tid = sys::thread_id();
   if (sys::is_forbidden(SYS_gettid)) return nullptr;
   Thread* thread = claim_free_slot(tid);
@@ -153,6 +149,7 @@ Thread* adopt_thread() {
   find_stack(*thread);
   if (thread->shared != nullptr) introduce(*thread);
   current_thread = thread;
+  ask_for_thread_end();
   return thread;
 }
 
@@ -166,10 +163,21 @@ void release_thread(Thread& thread) {
   forget_thread();
   thread_has_ended = true;
   clear(thread);
-  process().owners[thread.slot].store(0);
+  slots->table[thread.slot].owner.store(0);
 }
 
 void forget_thread() { current_thread = &unknown_thread; }
+
+void destroy_timer(int timer) {
+  sys::call(SYS_timer_delete, timer);
+  slots->timers.fetch_sub(1);
+}
+
+void delete_timer(Thread& thread) {
+  thread.cpu.armed = false;
+  if (thread.shared != nullptr) thread.shared->armed.store(0);
+  if (std::exchange(thread.cpu.has_timer, false)) destroy_timer(thread.cpu.timer);
+}
 
 bool share_thread(Thread& thread) {
   if (thread.shared != nullptr) return true;

@@ -5,14 +5,17 @@
 
 #include <atomic>
 #include <cstdint>
+#include <span>
 
-#include "probe/calls/coroutine_table.h"
-#include "probe/core/page_offsets.h"
+#include "probe/core/clock.h"
+#include "probe/core/coroutine_table.h"
+#include "probe/core/heap_state.h"
 #include "probe/core/process.h"
-#include "probe/core/table.h"
-#include "probe/heap/state.h"
-#include "probe/unwind/recent_modules.h"
-#include "probe/unwind/stack_memory.h"
+#include "probe/core/recent_modules.h"
+#include "probe/core/shared_memory.h"
+#include "probe/system/page_offsets.h"
+#include "probe/system/stack_memory.h"
+#include "probe/system/table.h"
 #include "wire/ring.h"
 #include "wire/scope_list.h"
 #include "wire/tick_pace.h"
@@ -79,7 +82,7 @@ struct CpuState {
   int timer;
   bool has_timer;
   bool armed;
-  bool is_for_window;  // only a request has had it armed
+  bool is_for_request;  // only a request has had it armed
   bool awaits_first_call;
   bool was_renamed;
   bool had_perf_sample;         // since the last tick
@@ -168,7 +171,31 @@ inline Scope* scopes_of(Thread& thread) {
   return reinterpret_cast<Scope*>(reinterpret_cast<char*>(&thread) + program.page_size + kScopesOffset);
 }
 
-// Gives the calling thread a slot, or returns null with a warning. Signals must be blocked. Lock-free.
+// A Thread is never freed. It has a slot in this table, and serves one thread after another.
+struct Slot {
+  std::atomic<uint32_t> owner;  // a thread id, or 0 for a free slot
+  std::atomic<Thread*> thread;  // null until the slot is whole
+};
+
+struct Slots {
+  Slot* table;  // with room for wire::kMaxThreads
+  std::atomic<uint32_t> count;
+  std::atomic<uint32_t> sweep_at;  // a count
+  std::atomic<uint32_t> timers;    // that the process has, of whichever threads
+
+  std::span<Slot> all() { return {table, std::min<size_t>(count.load(), wire::kMaxThreads)}; }
+};
+extern constinit PerProcess<Slots> slots;
+
+// Visits the Thread of every slot, also of the free ones.
+template <class Visit>
+void for_each_thread(Visit visit) {
+  for (const Slot& slot : slots->all()) {
+    if (Thread* const thread = slot.thread.load()) visit(*thread);
+  }
+}
+
+// Gives the calling thread a slot if it has none, or returns null with a warning. Signals must be blocked. Lock-free.
 Thread* adopt_thread();
 // Has libc tell of the calling thread's end. Returns false if it cannot without allocating. Safe in signal handlers.
 bool ask_for_thread_end();
@@ -177,6 +204,10 @@ bool ask_for_thread_end();
 void release_thread(Thread& thread);
 // Makes the calling thread one that Nexus has not met.
 void forget_thread();
+// Deletes a CPU-time timer that cpu/timers.h has made. The second also ends the thread's ticks.
+void destroy_timer(int timer);
+void delete_timer(Thread& thread);
+
 // Tells the collector of the thread, if it does not know it yet.
 bool share_thread(Thread& thread);
 bool attach_ring(wire::RingWriter& writer, wire::BlockKind kind, size_t words, uint32_t slot);

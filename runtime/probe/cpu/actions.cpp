@@ -3,6 +3,9 @@
 #include "probe/core/program.h"
 
 namespace nexus::probe {
+
+NEXUS_PER_PROCESS PerProcess<Signals> signals;
+
 namespace {
 
 constinit std::atomic<bool> has_small_stack = false;

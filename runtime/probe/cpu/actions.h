@@ -1,9 +1,16 @@
 // What Nexus must know and change of the program's signal actions. Safe in signal handlers.
 #pragma once
 
-#include "probe/core/signal_action.h"
+#include "probe/core/per_process.h"
+#include "probe/system/signal_action.h"
 
 namespace nexus::probe {
+
+struct Signals {
+  std::atomic<bool> are_taken;        // the collector may send this process the sampling signal
+  std::atomic<uint32_t> action_lock;  // of Program::host_action; held with signals blocked
+};
+extern constinit PerProcess<Signals> signals;
 
 // Replaces `expected`, unless another thread has installed a third action just now.
 void replace_action(int signal, const KernelAction& expected, const KernelAction& action);

@@ -1,13 +1,13 @@
 #include "probe/cpu/handler.h"
 
-#include "probe/core/futex.h"
 #include "probe/core/thread.h"
 #include "probe/cpu/actions.h"
 #include "probe/cpu/held_locks.h"
+#include "probe/cpu/periods.h"
 #include "probe/cpu/readings.h"
 #include "probe/cpu/signal_stack.h"
 #include "probe/cpu/timers.h"
-#include "probe/demand/demand.h"
+#include "probe/system/futex.h"
 #include "probe/unwind/capture.h"
 
 namespace nexus::probe {
@@ -38,7 +38,7 @@ Source source_of(const siginfo_t& info) {
 uint64_t first_word(const sigset_t& set) { return *reinterpret_cast<const unsigned long*>(&set); }
 
 KernelAction take_host_action() {
-  std::atomic<uint32_t>& word = process().action_lock;
+  std::atomic<uint32_t>& word = signals->action_lock;
   while (!acquire(word, sys::kSecond)) {
   }
   const KernelAction action = program.host_action;
@@ -62,8 +62,8 @@ void pass_to_host(int signal, siginfo_t* info, ucontext_t& context) {
 bool should_rest(const Thread& thread) {
   const bool in_scope = thread.top != thread.scopes || thread.calls.carried.count != 0;
   const bool is_unwanted = shared().idle.load(std::memory_order_relaxed) != 0 ||
-                           (thread.cpu.is_for_window && !process().has_all_threads);
-  return !window_wants_samples() && (sampling_is_over() || (!in_scope && is_unwanted));
+                           (thread.cpu.is_for_request && !sampling->has_all_threads);
+  return !request_wants_samples() && (sampling_is_over() || (!in_scope && is_unwanted));
 }
 
 // The signals of a real-time number queue while the thread blocks them, and all but the first tell nothing.
@@ -75,9 +75,9 @@ bool was_queued(Thread& thread) {
 
 // For a thread that is outside every scope, and that a perf event or its standby timer has reached.
 void take_first_sample(Thread& thread, Source source, const wire::Registers& registers) {
-  thread.cpu.is_for_window = listens();
-  const bool is_wanted = source == Source::Perf || source == Source::PerfOnce || process().has_all_threads ||
-                         window_wants_samples() || was_seen_holding_lock(thread);
+  thread.cpu.is_for_request = listens();
+  const bool is_wanted = source == Source::Perf || source == Source::PerfOnce || sampling->has_all_threads ||
+                         request_wants_samples() || was_seen_holding_lock(thread);
   if (!is_wanted || should_rest(thread) || !share_thread(thread)) return;
   const Observation first = observe_fully(thread, wire::RecordKind::FirstSample);
   capture(thread, registers, first);
@@ -101,7 +101,7 @@ void take_sample(Thread& thread, Source source, const wire::Registers& registers
     const bool was_skipping = thread.cpu.pace.is_skipping();
     const Observation sample = observe_perf_sample(thread);
     capture(thread, registers, sample);
-    if (thread.cpu.is_for_window && should_rest(thread)) return stop_sampling(thread);
+    if (thread.cpu.is_for_request && should_rest(thread)) return stop_sampling(thread);
     // The program may have consumed a tick's signal, with sigwait for one.
     const uint64_t cpu_ns = sample.readings.cpu_ns;
     const bool is_overdue =
@@ -110,12 +110,7 @@ void take_sample(Thread& thread, Source source, const wire::Registers& registers
   }
 }
 
-Thread* meet_thread() {
-  if (current_thread->tid != 0) return current_thread;
-  Thread* thread = thread_has_ended ? nullptr : adopt_thread();
-  if (thread != nullptr) ask_for_thread_end();
-  return thread;
-}
+Thread* meet_thread() { return thread_has_ended && current_thread->tid == 0 ? nullptr : adopt_thread(); }
 
 }  // namespace
 
@@ -125,7 +120,8 @@ void stop_sampling(Thread& thread) {
   Observation stop = observe(thread, wire::RecordKind::Stop, time, read_cpu_clock());
   stop.wants_stack = false;
   capture(thread, callers_registers(), stop);
-  disarm(thread);
+  thread.cpu.armed = false;
+  thread.shared->armed.store(0);
 }
 
 void handle_signal(int signal, siginfo_t* info, void* context) {
@@ -134,7 +130,7 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   if (source == Source::Host) return pass_to_host(signal, info, interrupted);
   ensure_signal_stack(&interrupted);
   if (source == Source::Forked) return program.on_busy_child(cpu::interrupted(interrupted));
-  if (!process().takes_signals.load(std::memory_order_acquire)) return;
+  if (!signals->are_taken.load(std::memory_order_acquire)) return;
   serve_timer_requests();
   if (source == Source::RequestedTimer) delete_requested_timer(info->si_timerid);
   Thread* thread = meet_thread();
@@ -147,15 +143,13 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
 }
 
 void meet_new_thread() {
-  const Process* self = current_process.load();
-  if (self == nullptr || !self->takes_signals.load(std::memory_order_acquire) || !threads_need_standby())
-    return;
+  if (!signals->are_taken.load(std::memory_order_acquire) || !threads_need_standby()) return;
   const sys::BlockedSignals blocked;
   Thread* const thread = meet_thread();
   if (thread == nullptr || thread->cpu.armed) return;
   stand_by(*thread);
   // It may never meet a tick, and can be sampled between ticks only if it has a slot.
-  if (self->has_all_threads && program.setup.hooks_waits != 0) share_thread(*thread);
+  if (sampling->has_all_threads && program.setup.hooks_waits != 0) share_thread(*thread);
 }
 
 }  // namespace nexus::probe

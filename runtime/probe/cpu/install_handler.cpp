@@ -72,7 +72,7 @@ int choose_signal(int wanted) {
 
 // Puts Nexus's handler in front of whatever the signal has. Signals must be blocked.
 void put_handler_in_front() {
-  const Locked locked(process().action_lock);
+  const Locked locked(signals->action_lock);
   KernelAction action = own_action;
   action.mask = ~sys::ignored_signals.load();
   KernelAction replaced{};
@@ -80,11 +80,8 @@ void put_handler_in_front() {
   if (replaced.handler != action.handler) program.host_action = replaced;
 }
 
-// A child of vfork has actions of its own, and shares this memory.
-bool takes_signals_here() {
-  const Process* self = current_process.load();
-  return self != nullptr && self->takes_signals.load() && self->pid == sys::process_id();
-}
+// A child of vfork has actions of its own.
+bool takes_signals_here() { return signals->are_taken.load() && process().is_callers(); }
 
 // A signal that is blocked is queued even if it is ignored, and then wakes another thread from its wait.
 void block_all_but(uint64_t ignored, uint64_t changed) {
@@ -121,7 +118,7 @@ void install_handler() {
 }
 
 void take_signals() {
-  if (process().takes_signals.exchange(true)) return;
+  if (signals->are_taken.exchange(true)) return;
   uint64_t ignored = 0;
   for (int signal = 1; signal < kReservedSignal; ++signal) ignored |= bit_if_ignored(signal);
   block_all_but(ignored, ~uint64_t{0});
@@ -166,7 +163,7 @@ bool change_reserved_action(const KernelAction* next, KernelAction* old) {
     return false;
   }
   const sys::BlockedSignals blocked;
-  const Locked locked(process().action_lock);
+  const Locked locked(signals->action_lock);
   const KernelAction before = program.host_action;
   if (next != nullptr && takes_signals_here()) program.host_action = *next;
   if (old != nullptr) *old = before;

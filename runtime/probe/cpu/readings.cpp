@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "probe/cpu/periods.h"
 #include "probe/cpu/timers.h"
-#include "probe/demand/demand.h"
 
 namespace nexus::probe {
 namespace {

@@ -3,10 +3,20 @@
 #include <span>
 
 #include "probe/core/messages.h"
-#include "probe/demand/demand.h"
+#include "probe/cpu/periods.h"
 
 namespace nexus::probe {
+
+NEXUS_PER_PROCESS PerProcess<Sampling> sampling;
+
 namespace {
+
+// The timers that the collector has asked for.
+struct RequestedTimers {
+  std::atomic<uint32_t> seen;                           // of Header::timers_requested
+  std::atomic<uint64_t> entries[wire::kTimerRequests];  // a thread id and its timer, or 0
+};
+NEXUS_PER_PROCESS PerProcess<RequestedTimers> requested_timers;
 
 // The kernel looks at these timers only at its ticks, so this means "at the next tick".
 constexpr uint64_t kNextTick = 50'000;
@@ -24,12 +34,12 @@ bool create_timer(uint32_t tid, wire::SignalValue value, int& timer) {
   if (program.cannot_take_signals.load()) return false;
   // Each timer holds one of the user's pending signals, which the program needs too.
   long result = -EAGAIN;
-  if (process().timers.fetch_add(1) < program.timer_budget) {
+  if (slots->timers.fetch_add(1) < program.timer_budget) {
     KernelSigevent event{value, static_cast<int>(program.setup.signal), SIGEV_THREAD_ID, tid, {}};
     result = sys::call(SYS_timer_create, sys::cpu_clock(tid, sys::CpuTime::Exact), &event, &timer);
     if (result == 0) return true;
   }
-  process().timers.fetch_sub(1);
+  slots->timers.fetch_sub(1);
   // EINVAL is a thread that has just ended.
   if (result != -EINVAL) {
     warn_once(Warning::Timers,
@@ -41,11 +51,6 @@ bool create_timer(uint32_t tid, wire::SignalValue value, int& timer) {
 void set_timer(int timer, uint64_t cpu_ns) {
   const itimerspec once{{}, sys::to_timespec(cpu_ns)};
   sys::call(SYS_timer_settime, timer, 0, &once, 0);
-}
-
-void destroy_timer(int timer) {
-  sys::call(SYS_timer_delete, timer);
-  process().timers.fetch_sub(1);
 }
 
 void replace_timer(std::atomic<uint64_t>& entry, uint64_t old_timer, uint64_t new_timer) {
@@ -78,17 +83,16 @@ bool hasten(const Thread* thread) {
 }
 
 void serve_request(uint32_t tid, uint32_t number) {
-  Process& self = process();
-  delete_if_left_behind(self.requested_timers[(number - 16) % wire::kTimerRequests]);
-  for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
-    if (self.owners[slot].load(std::memory_order_relaxed) == tid && hasten(self.slots[slot].load())) return;
+  delete_if_left_behind(requested_timers->entries[(number - 16) % wire::kTimerRequests]);
+  for (const Slot& slot : slots->all()) {
+    if (slot.owner.load(std::memory_order_relaxed) == tid && hasten(slot.thread.load())) return;
   }
   // A thread that sleeps on would get a timer for each request.
   for (std::atomic<uint64_t>& entry :
-       std::span(self.requested_timers).first(std::min<size_t>(number, wire::kTimerRequests))) {
+       std::span(requested_timers->entries).first(std::min<size_t>(number, wire::kTimerRequests))) {
     if (const uint64_t older = entry.load(); older != 0 && older >> 32 == tid) replace_timer(entry, older, 0);
   }
-  signal_at_next_tick(tid, self.requested_timers[number % wire::kTimerRequests]);
+  signal_at_next_tick(tid, requested_timers->entries[number % wire::kTimerRequests]);
 }
 
 }  // namespace
@@ -109,21 +113,10 @@ void arm(Thread& thread, const wire::Readings& now) {
     set_timer(thread.cpu.timer, kNextTick + ((now.cpu_ns * 0x9e37'79b9'7f4a'7c15 >> 16) % spread));
 }
 
-void disarm(Thread& thread) {
-  thread.cpu.armed = false;
-  if (thread.shared != nullptr) thread.shared->armed.store(0);
-}
-
 void await_tick(const Thread& thread) {
   const uint64_t interval = tick_interval() * (thread.cpu.pace.is_skipping() ? wire::kTicksUntilTimeout : 1);
   const uint64_t tick = program.setup.tick_ns;
   if (thread.cpu.has_timer) set_timer(thread.cpu.timer, interval == tick ? kNextTick : interval - (tick / 2));
-}
-
-void delete_timer(Thread& thread) {
-  disarm(thread);
-  if (thread.cpu.has_timer) destroy_timer(thread.cpu.timer);
-  thread.cpu.has_timer = false;
 }
 
 void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value) {
@@ -133,10 +126,9 @@ void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value) {
 }
 
 void serve_timer_requests() {
-  Process& self = process();
   const uint32_t timers_requested = shared().timers_requested.load(std::memory_order_acquire);
-  uint32_t seen = self.timer_requests_seen.load(std::memory_order_relaxed);
-  if (seen == timers_requested || !self.timer_requests_seen.compare_exchange_strong(seen, timers_requested))
+  uint32_t seen = requested_timers->seen.load(std::memory_order_relaxed);
+  if (seen == timers_requested || !requested_timers->seen.compare_exchange_strong(seen, timers_requested))
     return;
   if (timers_requested - seen > wire::kTimerRequests) seen = timers_requested - wire::kTimerRequests;
   for (; seen != timers_requested; ++seen)
@@ -146,43 +138,37 @@ void serve_timer_requests() {
 
 // A perf event is refused for a program that is not dumpable, as after it has dropped root.
 bool threads_need_standby() {
-  const Process& self = process();
-  return listens() || self.follows_locks ||
-         (self.has_all_threads &&
+  return listens() || sampling->follows_locks ||
+         (sampling->has_all_threads &&
           (shared().has_perf.load() == 0 || sys::call(SYS_prctl, PR_GET_DUMPABLE) != 1));
 }
 
 void stand_by(Thread& thread) {
   // While perf events work, a thread need only notice that they no longer do.
   constexpr uint64_t kSlowStandby = 100 * sys::kMillisecond;
-  Process& self = process();
-  if (self.exiting.load(std::memory_order_relaxed) || !threads_need_standby()) return;
+  if (process().exiting.load(std::memory_order_relaxed) || !threads_need_standby()) return;
   if (!thread.cpu.has_timer)
     thread.cpu.has_timer = create_timer(thread.tid, wire::SignalValue::Tick, thread.cpu.timer);
-  const bool files_want_it = (self.follows_locks || self.has_all_threads) &&
+  const bool files_want_it = (sampling->follows_locks || sampling->has_all_threads) &&
                              shared().idle.load(std::memory_order_relaxed) == 0 && !sampling_is_over();
   if (thread.cpu.has_timer && (files_want_it || listens()))
     set_timer(thread.cpu.timer, files_want_it || shared().has_perf.load() == 0 ? kNextTick : kSlowStandby);
 }
 
 void delete_all_timers() {
-  Process& self = process();
-  for (std::atomic<uint64_t>& entry : self.requested_timers) replace_timer(entry, entry.load(), 0);
-  for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
-    const Thread* thread = self.slots[slot].load();
-    if (thread != nullptr && thread->cpu.has_timer) sys::call(SYS_timer_delete, thread->cpu.timer);
-  }
+  for (std::atomic<uint64_t>& entry : requested_timers->entries) replace_timer(entry, entry.load(), 0);
+  for_each_thread([](const Thread& thread) {
+    if (thread.cpu.has_timer) sys::call(SYS_timer_delete, thread.cpu.timer);
+  });
 }
 
 void signal_all_threads() {
-  Process& self = process();
-  for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;)
-    hasten(self.slots[slot].load());
+  for_each_thread([](const Thread& thread) { hasten(&thread); });
 }
 
 void delete_requested_timer(int timer) {
   const uint64_t own = uint64_t{sys::thread_id()} << 32 | static_cast<uint32_t>(timer);
-  for (std::atomic<uint64_t>& entry : process().requested_timers) {
+  for (std::atomic<uint64_t>& entry : requested_timers->entries) {
     if (entry.load(std::memory_order_relaxed) == own) replace_timer(entry, own, 0);
   }
 }

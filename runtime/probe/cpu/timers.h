@@ -16,9 +16,7 @@ uint64_t tick_interval();
 
 // Starts the ticks of the calling thread, whose clocks read `now`.
 void arm(Thread& thread, const wire::Readings& now);
-void disarm(Thread& thread);
 void await_tick(const Thread& thread);
-void delete_timer(Thread& thread);
 
 // Signals the calling thread once, after it has run for `cpu_ns`. Call delete_timer() before arm().
 void signal_after(Thread& thread, uint64_t cpu_ns, wire::SignalValue value);

@@ -7,12 +7,13 @@
 #include <span>
 #include <utility>
 
-#include "probe/calls/scopes.h"
+#include "probe/core/demand.h"
 #include "probe/core/lock.h"
 #include "probe/heap/events.h"
 #include "probe/heap/general_hooks.h"
 #include "probe/heap/rates.h"
-#include "probe/heap/window.h"
+#include "probe/heap/requests.h"
+#include "probe/scopes/scopes.h"
 
 namespace nexus::probe {
 namespace {
@@ -76,9 +77,8 @@ void set_rate(HeapState& heap, uint32_t function, uint64_t finest) {
 
 void adapt_rates(Thread& thread) {
   HeapState& heap = thread.heap;
-  const Process& self = process();
   // Before and after the window of `delay` and `duration`, only the clock is worth an occasional look.
-  const bool rests = self.has_window && !heap_window_is_open() && !program.paused.load() && !sampling_is_on();
+  const bool rests = window->is_set && !serves_allocations() && !program.paused.load() && !sampling_is_on();
   const uint64_t finest = rests ? kUnwantedRate : kEveryAllocation;
   const uint64_t outside = std::min(finest_outside_rate(), finest);
   heap.outside_rate =
@@ -96,13 +96,9 @@ bool inherits_memory_scope(const Thread& thread) {
 }
 
 Thread* adopt_allocating_thread() {
-  // A child of vfork is no thread of this process.
-  if (finest_outside_rate() == 0 || sys::process_id() != process().pid) return nullptr;
+  if (finest_outside_rate() == 0 || !process().is_callers()) return nullptr;
   const sys::BlockedSignals blocked;
-  if (current_thread->tid != 0) return current_thread;
-  Thread* thread = adopt_thread();
-  if (thread != nullptr) ask_for_thread_end();
-  return thread;
+  return adopt_thread();
 }
 
 // Returns the calling thread with its state up to date, or null if nothing is recorded for it.
@@ -146,11 +142,11 @@ void allow_quick_path(Thread& thread) {
 // `rate` is the one that the allocation was chosen at.
 [[gnu::noinline]] void offer_sample(Thread& thread, wire::HeapEvent event, uint64_t rate,
                                     const wire::Registers& caller) {
-  const bool has_window = heap_window_is_open();
+  const bool is_served = serves_allocations();
   const bool is_sampling = sampling_is_on();
   wire::RecordScope listed[wire::kMaxRecordScopes];
-  const std::span scopes(listed, is_sampling ? list_scopes(&thread, 0, listed) : 0);
-  uint64_t wanted = has_window ? heap_window.rate.load(std::memory_order_relaxed) : 0;
+  const std::span scopes(listed, is_sampling ? list_scopes(thread, 0, listed) : 0);
+  uint64_t wanted = is_served ? served_heap.rate.load(std::memory_order_relaxed) : 0;
   thread.heap.wanted_rate = wanted;
   for (const wire::RecordScope& scope : scopes) {
     wanted = std::max(wanted, rate_of(scope.function));
@@ -161,7 +157,7 @@ void allow_quick_path(Thread& thread) {
   // Thinning by less than half would save little and add noise.
   if (2 * wanted <= rate) event.weight = thread.heap.thinner.choose(event.weight, wanted).weight;
   if (event.weight == 0) return;
-  if (has_window) add_sampled_bytes(heap_window, event.weight);
+  if (is_served) add_sampled_bytes(served_heap, event.weight);
   for (const wire::RecordScope& scope : scopes) {
     if (HeapFile* file = heap_file_of(scope.function)) add_sampled_bytes(*file, event.weight);
   }

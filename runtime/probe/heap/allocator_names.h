@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "probe/core/module.h"
+#include "probe/modules/module.h"
 
 namespace nexus::probe {
 

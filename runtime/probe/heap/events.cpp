@@ -6,7 +6,6 @@
 #include "probe/core/messages.h"
 #include "probe/launch/session.h"
 #include "probe/unwind/capture.h"
-#include "probe/unwind/stack_copy.h"
 
 namespace nexus::probe {
 namespace {
@@ -23,29 +22,31 @@ constexpr uint64_t kLongestWaitForLane = 6 * sys::kSecond;
 // handler that allocates in the midst of an event simply takes another.
 struct Lane {
   RecordOutlet outlet;
-  uint32_t generation;  // of the process that it belongs to
   uint64_t rang_at;
 };
 constexpr int kLanes = 16;
-constinit Lane lanes[kLanes]{};
+struct Lanes {
+  std::atomic<uint32_t> taken;     // a bit for each
+  std::atomic<uint64_t> stuck_at;  // the next event's number when none came free, plus one
+  Lane all[kLanes];
+};
+NEXUS_PER_PROCESS PerProcess<Lanes> lanes;
 
 // Returns a lane's index, or kLanes if no event has been sent for long. Then signal handlers have jumped out of all.
 int take_lane() {
-  Process& self = process();
   uint64_t last_event = 0;
   for (uint64_t deadline_ns = 0;;) {
-    uint32_t taken = self.heap_lanes.load(std::memory_order_relaxed);
+    uint32_t taken = lanes->taken.load(std::memory_order_relaxed);
     for (int lane = 0; (lane = std::countr_one(taken)) < kLanes;) {
-      if (self.heap_lanes.compare_exchange_weak(taken, taken | 1U << lane)) return lane;
+      if (lanes->taken.compare_exchange_weak(taken, taken | 1U << lane)) return lane;
     }
     const uint64_t event = shared().heap.next.load();
     const uint64_t now_ns = sys::read_clock(CLOCK_MONOTONIC);
     if (deadline_ns == 0 || event != last_event) deadline_ns = now_ns + kLongestWaitForLane;
     last_event = event;
-    if (now_ns > deadline_ns) self.heap_lanes_stuck_at.store(event + 1);
-    if (self.heap_lanes_stuck_at.load() == event + 1) return kLanes;
-    const timespec pause = sys::to_timespec(sys::kMillisecond / 4);
-    sys::call(SYS_nanosleep, &pause, 0);
+    if (now_ns > deadline_ns) lanes->stuck_at.store(event + 1);
+    if (lanes->stuck_at.load() == event + 1) return kLanes;
+    sys::sleep(sys::kMillisecond / 4);
   }
 }
 
@@ -53,7 +54,7 @@ class BorrowedLane {
  public:
   BorrowedLane() : index_(take_lane()) {}
   ~BorrowedLane() {
-    if (index_ != kLanes) process().heap_lanes.fetch_and(~(1U << index_), std::memory_order_release);
+    if (index_ != kLanes) lanes->taken.fetch_and(~(1U << index_), std::memory_order_release);
   }
   BorrowedLane(const BorrowedLane&) = delete;
   BorrowedLane& operator=(const BorrowedLane&) = delete;
@@ -61,12 +62,11 @@ class BorrowedLane {
   // Null if there is no such room to be had.
   [[nodiscard]] Lane* with_room(size_t words) const {
     if (index_ == kLanes) return nullptr;
-    Lane& lane = lanes[index_];
-    if (lane.generation != program.generation) lane = {{}, program.generation, 0};
+    Lane& lane = lanes->all[index_];
     // Where address space is short, the threads' rings need it too.
-    const size_t ring_words = process().memory.file_size() >> 28 != 0 ? kHeapRingWords : kHeapRingWords / 2;
+    const size_t ring_words = shared_memory->file_size() >> 28 != 0 ? kHeapRingWords : kHeapRingWords / 2;
     const bool is_open = attach_ring(lane.outlet.ring, wire::BlockKind::HeapRing, ring_words, 0) &&
-                         open_outlet(lane.outlet, 0, ring_words, kInlineStackWords);
+                         open_outlet(lane.outlet, 0, ring_words);
     return is_open && await_room(lane.outlet.ring, words) ? &lane : nullptr;
   }
 
@@ -104,7 +104,7 @@ bool send_record(Thread& thread, const wire::HeapEvent& event, const wire::Regis
   close_left_scopes(thread, caller);
   for (;;) {
     RecordBuilder record(lane->outlet, wire::RecordKind::Allocation, thread.tid, now);
-    if (record.add_scopes(&thread, is_sampling)) last_sampled(thread).store(now, std::memory_order_relaxed);
+    if (record.add_scopes(thread, is_sampling)) last_sampled(thread).store(now, std::memory_order_relaxed);
     if (!add_stack(thread, record, caller)) continue;
     record.header().thread = thread.name;
     const bool is_first_unread = lane->outlet.ring.room() == lane->outlet.ring.capacity();
@@ -135,8 +135,7 @@ void send_allocation(Thread& thread, const wire::HeapEvent& event, const wire::R
 void send_block_event(wire::HeapEventKind kind, uint64_t address) {
   kind == wire::HeapEventKind::ResizeFailed ? (void)sampled_blocks.set(address)
                                             : sampled_blocks.clear(address);
-  const Process& self = process();
-  if (self.shared.load() == nullptr || self.exiting.load(std::memory_order_relaxed)) return;
+  if (process().shared.load() == nullptr || process().exiting.load(std::memory_order_relaxed)) return;
   const BorrowedLane borrowed;
   if (Lane* lane = borrowed.with_room(wire::kHeapEventWords)) {
     push(*lane, {kind, address, 0, reinterpret_cast<uint64_t>(__builtin_thread_pointer()) >> 10});

@@ -5,10 +5,10 @@
 #include <cstring>
 #include <cwchar>
 
-#include "probe/core/namespaces.h"
 #include "probe/heap/allocations.h"
 #include "probe/heap/events.h"
-#include "probe/heap/window.h"
+#include "probe/heap/requests.h"
+#include "probe/modules/namespaces.h"
 
 namespace nexus::probe {
 

@@ -1,16 +1,12 @@
 #include "probe/heap/heap.h"
 
-#include <cstdlib>
-#include <cstring>
-
+#include "probe/core/demand.h"
 #include "probe/core/lock.h"
-#include "probe/core/notes.h"
-#include "probe/core/process_lock.h"
 #include "probe/core/startup.h"
-#include "probe/demand/demand.h"
 #include "probe/heap/allocations.h"
 #include "probe/heap/install.h"
-#include "probe/heap/window.h"
+#include "probe/heap/requests.h"
+#include "probe/modules/notes.h"
 
 namespace nexus::probe {
 namespace {
@@ -18,18 +14,15 @@ namespace {
 // The value that the site's own arguments give it, or nothing.
 std::string_view memory_of(const nexus_site& site) {
   constexpr std::string_view kKey = "memory=";
-  for (const char* const* argument = site.arguments; argument != nullptr && *argument != nullptr;
-       ++argument) {
-    if (std::string_view(*argument).starts_with(kKey)) return *argument + kKey.size();
+  for (const std::string_view argument : arguments_of(site)) {
+    if (argument.starts_with(kKey)) return base::drop(argument, kKey.size());
   }
   return {};
 }
 
 // Any other program starts nothing before its first call.
 bool mentions_memory_or_listen() {
-  const char* text = secure_getenv("NEXUS_OPTIONS");
-  bool is_mentioned =
-      text != nullptr && (std::strstr(text, "memory") != nullptr || std::strstr(text, "listen") != nullptr);
+  bool is_mentioned = options_mention("memory") || options_mention("listen");
   for_each_site([&](const nexus_site& site) { is_mentioned |= !memory_of(site).empty(); });
   return is_mentioned;
 }
@@ -63,7 +56,7 @@ void hook_heap_if_asked() {
   const SettingUp setting_up;
   if (!start_process()) return;
   const bool follows_heap = program.setup.listen.follows_heap != 0;
-  if (follows_heap) heap_window.interval = process_settings().memory.interval;
+  if (follows_heap) served_heap.interval = process_settings().memory.interval;
   const Moment moment = was_loaded_with_program() ? Moment::ProgramStarts : Moment::CodeRuns;
   if (follows_heap || wants_memory()) {
     require_hooks(moment);
@@ -87,7 +80,7 @@ void watch_heap_for(Function& function) {
 }
 
 void offer_allocations() {
-  if (program.setup.listen.follows_heap != 0) start_heap_window();
+  if (program.setup.listen.follows_heap != 0) restart_served_heap();
   shared().demand.sees_allocations.store(static_cast<uint32_t>(heap_is_hooked()));
 }
 

@@ -1,5 +1,5 @@
 // Switches the recording of memory on. Without `memory` or `listen` nothing is hooked. It runs inside a SettingUp and outside
-// Process::lock, and the first use takes the loader's lock.
+// a ProcessLock, and the first use takes the loader's lock.
 #pragma once
 
 #include "probe/core/program.h"

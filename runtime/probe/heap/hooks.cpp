@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "probe/demand/demand.h"
+#include "probe/core/demand.h"
 #include "probe/heap/allocations.h"
 #include "probe/heap/events.h"
-#include "probe/heap/window.h"
+#include "probe/heap/requests.h"
 
 namespace nexus::probe {
 namespace {

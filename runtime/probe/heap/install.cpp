@@ -2,12 +2,11 @@
 
 #include <utility>
 
-#include "probe/core/libc.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
-#include "probe/core/process_lock.h"
 #include "probe/heap/events.h"
-#include "probe/heap/window.h"
+#include "probe/heap/requests.h"
+#include "probe/system/libc.h"
 
 namespace nexus::probe {
 namespace {
@@ -24,15 +23,9 @@ void describe(base::Message& line, const HookFailure& failure) {
 // Empty if there is none.
 std::string_view find_obstacle(const Namespace& space) {
   const Module allocator = space.first_to_define("malloc");
-  bool is_program = true;
-  space.for_each([&](const Module& first) {
-    is_program = first == allocator;
-    return true;
-  });
   if (valgrind::is_running()) return "valgrind has replaced the allocator";
   if (allocator.find("__interceptor_malloc") != nullptr) return "a sanitizer has replaced the allocator";
-  if (allocator == Module() || is_program)
-    return "the allocator is linked statically; link it as a shared library";
+  if (allocator.path()[0] == '\0') return "the allocator is linked statically; link it as a shared library";
   for (const char* name : {"malloc", "free"}) {
     const Elf64_Sym* const symbol = space.first_to_define(name).find(name);
     if (symbol == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)

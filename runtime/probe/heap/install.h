@@ -5,7 +5,7 @@
 
 namespace nexus::probe {
 
-// Returns whether the hooks are in place. The first call takes the loader's lock and Process::lock, inside a SettingUp.
+// Returns whether the hooks are in place. The first call takes the loader's lock and a ProcessLock, inside a SettingUp.
 bool install_heap_hooks(Moment moment);
 bool heap_is_hooked();
 // Once.

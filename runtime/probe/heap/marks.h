@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "probe/core/system.h"
+#include "probe/system/system.h"
 
 namespace nexus::probe {
 
@@ -33,7 +33,6 @@ class Marks {
       words = static_cast<Word*>(sys::map(kRegionWords * 8));
       if (words == nullptr) return false;
       sys::call(SYS_madvise, words, kRegionWords * 8, MADV_WIPEONFORK);
-      sys::call(SYS_madvise, words, kRegionWords * 8, MADV_NOHUGEPAGE);
       if (Word* others = nullptr; !region_of(address).compare_exchange_strong(others, words))
         sys::call(SYS_munmap, std::exchange(words, others), kRegionWords * 8);
     }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "probe/core/detour.h"
-#include "probe/core/stored_words.h"
 #include "probe/heap/general_hooks.h"
 #include "probe/heap/hooks.h"
+#include "probe/heap/stored_words.h"
+#include "probe/modules/detour.h"
 
 namespace nexus::probe {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <string_view>
 
-#include "probe/core/namespaces.h"
+#include "probe/modules/namespaces.h"
 
 namespace nexus::probe {
 

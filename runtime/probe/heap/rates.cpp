@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "probe/core/thread.h"
-#include "probe/heap/window.h"
+#include "probe/heap/requests.h"
 
 namespace nexus::probe {
 namespace {
@@ -41,16 +41,13 @@ void announce_rates() {
   find_finest_listed();
   // Now the threads can be told.
   heap_epoch.fetch_add(1);
-  Process& self = process();
-  for (uint32_t slot = std::min<uint32_t>(self.slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
-    if (Thread* thread = self.slots[slot].load()) thread->heap.interrupt();
-  }
+  for_each_thread([](Thread& thread) { thread.heap.interrupt(); });
 }
 
 }  // namespace
 
 constinit std::atomic<uint64_t> heap_epoch{1};
-constinit HeapFile heap_window{};
+constinit HeapFile served_heap{};
 
 void start_heap_file(HeapFile& file, bool wants_all_threads) {
   if (std::exchange(file.generation, program.generation) != program.generation) restart(file);
@@ -61,8 +58,8 @@ void start_heap_file(HeapFile& file, bool wants_all_threads) {
   announce_rates();
 }
 
-void start_heap_window() {
-  restart(heap_window);
+void restart_served_heap() {
+  restart(served_heap);
   announce_rates();
 }
 
@@ -76,7 +73,7 @@ void add_sampled_bytes(HeapFile& file, uint64_t bytes) {
 
 uint64_t finest_outside_rate() {
   return std::max(finest_listed.load(std::memory_order_relaxed),
-                  heap_window_is_open() ? heap_window.rate.load(std::memory_order_relaxed) : 0);
+                  serves_allocations() ? served_heap.rate.load(std::memory_order_relaxed) : 0);
 }
 
 }  // namespace nexus::probe

@@ -14,7 +14,7 @@
 #include "probe/hooks/redirect.h"
 #include "probe/hooks/seccomp.h"
 #include "probe/hooks/wait_hooks.h"
-#include "probe/unwind/stack_memory.h"
+#include "probe/system/stack_memory.h"
 
 namespace nexus::probe {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "probe/core/system.h"
+#include "probe/system/system.h"
 
 namespace nexus::probe {
 namespace {

@@ -6,7 +6,7 @@
 #include <bitset>
 #include <cstring>
 
-#include "probe/core/module.h"
+#include "probe/modules/module.h"
 
 namespace nexus::probe {
 namespace {

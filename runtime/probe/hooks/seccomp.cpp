@@ -25,13 +25,11 @@ constexpr long kCallsOfStart[] = {SYS_clone,  SYS_execve, SYS_openat, SYS_memfd_
 
 // Returns once no signal is on its way.
 void stop_signals() {
-  Process* self = current_process.load();
-  if (self == nullptr || self->pid != sys::process_id()) return;
+  if (!process().is_callers()) return;
   delete_all_timers();
-  if (self->shared.load() == nullptr || shared().is_confined.exchange(1) != 0) return;
-  request(&wire::Header::catch_up);
-  const timespec moment = sys::to_timespec(2 * sys::kMillisecond);
-  sys::call(SYS_nanosleep, &moment, 0);
+  if (process().shared.load() == nullptr || shared().is_confined.exchange(1) != 0) return;
+  ask_collector(&wire::Header::catch_up);
+  sys::sleep(2 * sys::kMillisecond);
 }
 
 using Calls = std::array<uint64_t, std::size(sys::forbidden_calls)>;

@@ -2,8 +2,8 @@
 #include <dlfcn.h>
 #include <threads.h>
 
-#include "probe/core/libc.h"
 #include "probe/hooks/libc_hooks.h"
+#include "probe/system/libc.h"
 
 // glibc's own name for the function, which only its archive has.
 extern "C" [[gnu::weak]] int create_thread_of_archive(pthread_t*, const pthread_attr_t*, void* (*)(void*),

@@ -1,17 +1,14 @@
 #include "probe/hooks/wait_hooks.h"
 
-#include <fcntl.h>
 #include <linux/futex.h>
 
-#include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <cstring>
 #include <utility>
 
-#include "probe/core/process.h"
+#include "probe/core/startup.h"
 #include "probe/cpu/actions.h"
 #include "probe/hooks/redirect.h"
+#include "probe/system/proc_files.h"
 #include "wire/signal_info.h"
 
 namespace nexus::probe {
@@ -65,16 +62,11 @@ void await_signal(wire::ThreadSlot& slot) {
 }
 
 [[gnu::noinline]] void prepare_for_exec() {
-  Process* self = current_process.load();
-  wire::Header* header = self != nullptr ? self->shared.load() : nullptr;
-  // A child of vfork shares this memory.
-  if (header != nullptr && self->pid == sys::process_id()) {
-    header->has_begun_exec.store(1);
-    for (uint32_t slot = std::min<uint32_t>(self->slot_count.load(), wire::kMaxThreads); slot-- != 0;) {
-      const Thread* const thread = self->slots[slot].load();
-      if (wire::ThreadSlot* const shared = thread != nullptr ? thread->shared : nullptr)
-        await_signal(*shared);
-    }
+  if (process().shared.load() != nullptr && process().is_callers()) {
+    shared().has_begun_exec.store(1);
+    for_each_thread([](const Thread& thread) {
+      if (wire::ThreadSlot* const slot = thread.shared) await_signal(*slot);
+    });
   }
   lift_shield();
 }
@@ -98,18 +90,9 @@ bool redirect_all(std::index_sequence<Waits...> /*waits*/, std::index_sequence<E
 
 // Asking for an event would tell for sure, but a seccomp filter may kill for that.
 bool perf_may_be_refused() {
-  const char* options = secure_getenv("NEXUS_OPTIONS");
-  if ((options != nullptr && std::strstr(options, "sampler") != nullptr) ||
-      sys::call(SYS_prctl, PR_GET_SECCOMP) != 0)
-    return true;
-  const long file =
-      sys::call(SYS_openat, AT_FDCWD, "/proc/sys/kernel/perf_event_paranoid", O_RDONLY | O_CLOEXEC);
-  char level = '9';
-  if (file >= 0) {
-    sys::call(SYS_read, file, &level, 1);
-    sys::call(SYS_close, file);
-  }
-  return level > '2';
+  char level[1];
+  return options_mention("sampler") || sys::call(SYS_prctl, PR_GET_SECCOMP) != 0 ||
+         sys::read_start("/proc/sys/kernel/perf_event_paranoid", level).empty() || level[0] > '2';
 }
 
 }  // namespace

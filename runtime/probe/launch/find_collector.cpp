@@ -7,12 +7,12 @@
 #include <cstring>
 
 #include "probe/core/file_name.h"
-#include "probe/core/libc.h"
 #include "probe/core/messages.h"
-#include "probe/core/namespaces.h"
 #include "probe/core/startup.h"
-#include "probe/core/system.h"
 #include "probe/launch/spawn.h"
+#include "probe/modules/namespaces.h"
+#include "probe/system/libc.h"
+#include "probe/system/system.h"
 
 // Weak, so that a static program does not link the loader for it.
 extern "C" [[gnu::weak]] void* open_library(const char*, int) __asm__("dlopen");

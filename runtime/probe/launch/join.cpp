@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include "probe/core/demand.h"
 #include "probe/core/process.h"
-#include "probe/core/system.h"
-#include "probe/demand/demand.h"
 #include "probe/launch/spawn.h"
+#include "probe/system/system.h"
 
 namespace nexus::probe {
 namespace {

@@ -1,4 +1,4 @@
-// The child's side of wire/family.h. Under Process::lock, with all signals blocked.
+// The child's side of wire/family.h. Under a ProcessLock, with all signals blocked.
 #pragma once
 
 #include "wire/header.h"

@@ -9,18 +9,19 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "base/limits.h"
 #include "probe/core/clock.h"
 #include "probe/core/file_name.h"
-#include "probe/core/libc.h"
 #include "probe/core/messages.h"
-#include "probe/core/sites.h"
+#include "probe/core/shared_memory.h"
 #include "probe/core/startup.h"
 #include "probe/launch/join.h"
-#include "probe/launch/named_descriptor.h"
 #include "probe/launch/spawn.h"
+#include "probe/system/libc.h"
 
 namespace nexus::probe {
+
+NEXUS_PER_PROCESS PerProcess<Session> session;
+
 namespace {
 
 constexpr uint64_t kPatience = 5 * sys::kSecond;
@@ -35,7 +36,7 @@ constexpr std::string_view kCollectorHasDied = "the collector has died; the file
 // A child of fork keeps its parent's clock and paths.
 void complete_setup(wire::Setup& setup) {
   setup.pid = process().pid;
-  setup.proc_pid = process().proc_pid;
+  setup.proc_pid = sys::id_in_proc("/proc/self");
   setup.forked = static_cast<uint8_t>(setup.pid != program.loaded_by_pid);
   setup.parent_pid = setup.forked != 0 ? program.forking_pid.load(std::memory_order_relaxed) : 0;
   setup.withholds_stderr = static_cast<uint8_t>(!collector_may_hold_stderr());
@@ -59,8 +60,7 @@ uint64_t shared_size() {
 
 std::string_view cause_of(int error) {
   if (error == ENOLCK) return "the program has locked all the memory that it may (ulimit -l)";
-  const std::string_view shortage = base::shortage_behind(error, sys::limit_of(RLIMIT_AS) != RLIM_INFINITY,
-                                                          sys::limit_of(RLIMIT_DATA) != RLIM_INFINITY);
+  const std::string_view shortage = sys::shortage_behind(error);
   const char* words = libc::describe_error(error);
   return !shortage.empty() || words == nullptr ? shortage : words;
 }
@@ -76,9 +76,9 @@ int foreseen_shortage() {
 
 // The mapping keeps the lock after the descriptor is closed, until exec or death. That is what the collector
 // waits for. Returns a negative errno or 0.
-long map_memory(int memory, Process& self, wire::Header*& header) {
+long map_memory(int memory, wire::Header*& header) {
   const uint64_t size = shared_size();
-  const long start = self.memory.map(memory, size, sizeof *header);
+  const long start = shared_memory->map(memory, size, sizeof *header);
   // EAGAIN would pass for the limit on processes.
   if (start < 0) return start == -EAGAIN ? -ENOLCK : start;
   header = reinterpret_cast<wire::Header*>(start);
@@ -88,12 +88,12 @@ long map_memory(int memory, Process& self, wire::Header*& header) {
 }
 
 // Returns a descriptor, or a negative errno.
-long make_memory(Process& self, wire::Header*& header) {
+long make_memory(wire::Header*& header) {
   const int shortage = foreseen_shortage();
   const long memory =
       shortage != 0 ? -shortage : sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING);
   if (memory < 0) return memory;
-  if (const long result = map_memory(static_cast<int>(memory), self, header); result != 0) {
+  if (const long result = map_memory(static_cast<int>(memory), header); result != 0) {
     sys::call(SYS_close, memory);
     return result;
   }
@@ -120,7 +120,7 @@ bool start_collector(int memory, int trace) {
   return result == 0;
 }
 
-bool open_session(Process& self) {
+bool open_session() {
   if (program.cannot_start_collector.load()) {
     say({"nothing is recorded, as the program's seccomp filter forbids starting a collector"});
     return false;
@@ -130,25 +130,17 @@ bool open_session(Process& self) {
   const bool is_withheld = process_settings().trace_file.text.empty() && !collector_may_trace_to_stderr();
   const int trace = is_withheld ? -1 : descriptor_named_by(program.setup.trace_file);
   wire::Header* header = nullptr;
-  const auto memory = static_cast<int>(make_memory(self, header));
+  const auto memory = static_cast<int>(make_memory(header));
   const bool has_joined = memory >= 0 && join_family(*header, memory, trace);
   const bool has_collector = has_joined || start_collector(memory, trace);
   if (memory >= 0) sys::call(SYS_close, memory);
   if (!has_collector) {
-    self.memory.unmap();
+    shared_memory->unmap();
     return false;
   }
   if (has_joined && program.setup.log != 0) say({"joined the collector of a related process"});
-  self.shared.store(header, std::memory_order_release);
-  return has_joined || request(&wire::Header::catch_up);
-}
-
-uint32_t progress_of(Patience::For purpose) {
-  return shared().progress.load() + (purpose == Patience::For::Room ? shared().trace_progress.load() : 0);
-}
-
-std::atomic<uint64_t>& given_up_at(Patience::For purpose) {
-  return process().given_up_at[static_cast<size_t>(purpose)];
+  process().shared.store(header, std::memory_order_release);
+  return has_joined || ask_collector(&wire::Header::catch_up);
 }
 
 // A process that nobody has reaped yet can still be signalled, but its pidfd is readable.
@@ -162,12 +154,67 @@ bool has_died(int pid) {
   return is_dead;
 }
 
+// A collector that cannot finish an answer may still be making room in rings.
+uint32_t progress_for(bool room) {
+  return shared().progress.load() + (room ? shared().trace_progress.load() : 0);
+}
+
+// Follows one wait for the collector.
+class Patience {
+ public:
+  static constexpr uint64_t kSlice = 20 * sys::kMillisecond;
+
+  explicit Patience(bool wants_room) : wants_room_(wants_room) {}
+
+  // Ask before each slice of waiting. False, after one warning, once the collector is dead or stuck.
+  bool lasts() {
+    const wire::Header& header = shared();
+    const uint32_t progress = progress_for(wants_room_);
+    if (header.refused.load() == wire::kRefused) return give_up({});
+    if (header.magic != wire::kMagic)
+      return give_up("the program has overwritten Nexus's memory; recording has stopped");
+    const uint32_t life = header.collector_life.load();
+    if ((life & FUTEX_OWNER_DIED) != 0) return give_up(kCollectorHasDied);
+    // A collector that was only stopped may come back.
+    if ((wants_room_ ? session->room_given_up_at : session->answer_given_up_at).load() ==
+        uint64_t{progress} + 1)
+      return false;
+
+    if (const uint32_t error = header.start_error.load(); error != 0 && progress == 0) {
+      return give_up("nothing is recorded, as the collector cannot be started: ",
+                     cause_of(static_cast<int>(error)));
+    }
+    const uint64_t now = monotonic_ns();
+    if (progress_at_ns_ == 0 || progress != progress_) {
+      progress_ = progress;
+      progress_at_ns_ = now;
+      return true;
+    }
+    // A collector that is still being loaded has no futex yet.
+    const auto pid = static_cast<int>(header.collector_pid.load());
+    if (life == 0 && pid > 0 && has_died(pid)) return give_up(kCollectorHasDied);
+    return now - progress_at_ns_ < kPatience ||
+           give_up("the collector has not answered for 5 seconds; going on without it");
+  }
+
+ private:
+  [[nodiscard]] bool give_up(std::string_view why, std::string_view detail = {}) const {
+    if (wants_room_) session->room_given_up_at.store(uint64_t{progress_for(true)} + 1);
+    session->answer_given_up_at.store(uint64_t{progress_for(false)} + 1);
+    warn_once(Warning::Collector, why, detail);
+    return false;
+  }
+
+  bool wants_room_;
+  uint32_t progress_ = 0;
+  uint64_t progress_at_ns_ = 0;
+};
+
 }  // namespace
 
 bool start_session() {
-  Process& self = process();
-  if (self.shared.load() == nullptr && !self.start_failed) self.start_failed = !open_session(self);
-  return !self.start_failed;
+  if (process().shared.load() == nullptr && !session->has_failed) session->has_failed = !open_session();
+  return !session->has_failed;
 }
 
 void let_collector_see_sleeps() {
@@ -175,44 +222,8 @@ void let_collector_see_sleeps() {
   if (shared().needs_ptracer.load() != 0 && collector > 0) sys::call(SYS_prctl, PR_SET_PTRACER, collector);
 }
 
-bool Patience::give_up(std::string_view why, std::string_view detail) {
-  given_up_at(purpose_).store(uint64_t{progress_of(purpose_)} + 1);
-  // Unless something moves meanwhile, a wait of the other kind would be in vain too.
-  if (purpose_ == For::Room) given_up_at(For::Request).store(uint64_t{progress_of(For::Request)} + 1);
-  if (is_first(Warning::Collector) && !why.empty()) say({why, detail});
-  return false;
-}
-
-bool Patience::lasts() {
-  const wire::Header& header = shared();
-  const uint32_t progress = progress_of(purpose_);
-  if (header.refused.load() == wire::kRefused) return give_up({});
-  if (header.magic != wire::kMagic)
-    return give_up("the program has overwritten Nexus's memory; recording has stopped");
-  const uint32_t life = header.collector_life.load();
-  if ((life & FUTEX_OWNER_DIED) != 0) return give_up(kCollectorHasDied);
-  // A collector that was only stopped may come back.
-  if (given_up_at(purpose_).load() == uint64_t{progress} + 1) return false;
-
-  if (const uint32_t error = header.start_error.load(); error != 0 && progress == 0) {
-    return give_up("nothing is recorded, as the collector cannot be started: ",
-                   cause_of(static_cast<int>(error)));
-  }
-  const uint64_t now = monotonic_ns();
-  if (progress_at_ns_ == 0 || progress != progress_) {
-    progress_ = progress;
-    progress_at_ns_ = now;
-    return true;
-  }
-  // A collector that is still being loaded has no futex yet.
-  const auto pid = static_cast<int>(header.collector_pid.load());
-  if (life == 0 && pid > 0 && has_died(pid)) return give_up(kCollectorHasDied);
-  return now - progress_at_ns_ < kPatience ||
-         give_up("the collector has not answered for 5 seconds; going on without it");
-}
-
 bool await_room(const wire::RingWriter& ring, size_t words) {
-  for (Patience patience(Patience::For::Room); ring.room() < words;) {
+  for (Patience patience(/*wants_room=*/true); ring.room() < words;) {
     const uint32_t drains = ring.ring()->drains.load();
     ring.ring()->writer_waits.store(1);
     if (ring.room() >= words) break;
@@ -223,11 +234,11 @@ bool await_room(const wire::RingWriter& ring, size_t words) {
   return true;
 }
 
-bool request(wire::Request wire::Header::* what) {
+bool ask_collector(wire::Request wire::Header::* what) {
   wire::Request& counts = shared().*what;
   const uint32_t ticket = counts.asked.fetch_add(1) + 1;
   ring_doorbell();
-  for (Patience patience(Patience::For::Request);;) {
+  for (Patience patience(/*wants_room=*/false);;) {
     const uint32_t done = counts.done.load(std::memory_order_acquire);
     if (static_cast<int32_t>(done - ticket) >= 0) return true;
     if (!patience.lasts()) return false;

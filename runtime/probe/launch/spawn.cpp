@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <sched.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,11 +13,13 @@
 #include <cstddef>
 #include <string_view>
 
+#include "base/system_calls.h"
+#include "probe/core/demand.h"
 #include "probe/core/messages.h"
 #include "probe/core/process.h"
-#include "probe/core/system.h"
-#include "probe/demand/demand.h"
-#include "probe/launch/detach.h"
+#include "probe/launch/session.h"
+#include "probe/system/proc_files.h"
+#include "probe/system/system.h"
 #include "wire/header.h"
 
 // glibc's other name for clone, which sanitizers do not take for a fork.
@@ -26,6 +29,32 @@ namespace nexus::probe {
 namespace {
 
 constexpr size_t kMaxVariables = 1024;
+
+void close_from(unsigned first) {
+  if (sys::call(SYS_close_range, first, ~0U, 0) == 0) return;
+  // Before Linux 5.9, and in gVisor. A container's limit is often a million, and trying each number takes a second.
+  const long folder = sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/fd", O_RDONLY | O_DIRECTORY);
+  if (folder >= 0) {
+    sys::for_each_number_in(folder, [&](uint32_t descriptor) {
+      if (descriptor >= first && descriptor != folder) sys::call(SYS_close, descriptor);
+    });
+    sys::call(SYS_close, folder);
+    return;
+  }
+  const uint64_t limit = std::min<uint64_t>(sys::limit_of(RLIMIT_NOFILE), 1 << 20);
+  for (uint64_t descriptor = first; descriptor < limit; ++descriptor) {
+    sys::call(SYS_close, descriptor);
+  }
+}
+
+// Beside a pinned or real-time thread, a helper would either delay it or never run.
+void schedule_as_at_start() {
+  const long policy = sys::call(SYS_sched_getscheduler, 0) & ~SCHED_RESET_ON_FORK;
+  const sched_param ordinary{};
+  sys::call(SYS_sched_setaffinity, 0, sizeof program.first_cpus, &program.first_cpus);
+  if (policy == SCHED_FIFO || policy == SCHED_RR)
+    sys::call(SYS_sched_setscheduler, 0, SCHED_OTHER, &ordinary);
+}
 
 // The children may share the program's memory, so they use only this and raw system calls.
 struct Launch {
@@ -118,10 +147,9 @@ void end_unseen() {
   event.sigev_signo = SIGKILL;
   int timer = 0;
   const itimerspec at_once{{}, {0, 1}};
-  const timespec patience = sys::to_timespec(sys::kSecond);
   if (sys::call(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 &&
       sys::call(SYS_timer_settime, timer, 0, &at_once, 0) == 0) {
-    sys::call(SYS_nanosleep, &patience, 0);
+    sys::sleep(sys::kSecond);
   }
 }
 
@@ -243,7 +271,7 @@ bool collector_may_hold_stderr() { return run_messages() == nullptr && collector
 // The collector opens a pipe anew, once there is a line for it.
 bool collector_may_trace_to_stderr() {
   const mode_t kind = kind_of_stderr();
-  if (process().starts_at_fork && (S_ISFIFO(kind) || S_ISSOCK(kind))) return false;
+  if (session->starts_at_fork && (S_ISFIFO(kind) || S_ISSOCK(kind))) return false;
   return kind != 0 && (run_messages() == nullptr || !S_ISFIFO(kind));
 }
 

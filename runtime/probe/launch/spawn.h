@@ -1,4 +1,4 @@
-// Finding and starting the collector. Under Process::lock, with all signals blocked.
+// Finding and starting the collector. Under a ProcessLock, with all signals blocked.
 #pragma once
 
 namespace nexus::probe {

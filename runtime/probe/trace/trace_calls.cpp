@@ -4,14 +4,14 @@
 #include <optional>
 #include <utility>
 
-#include "probe/calls/scopes.h"
+#include "probe/core/demand.h"
 #include "probe/core/lock.h"
-#include "probe/core/process_lock.h"
 #include "probe/core/readiness.h"
-#include "probe/core/sites.h"
 #include "probe/core/startup.h"
-#include "probe/demand/demand.h"
-#include "probe/demand/waking.h"
+#include "probe/launch/session.h"
+#include "probe/scopes/scopes.h"
+#include "probe/sites/sites.h"
+#include "probe/sites/waking.h"
 #include "probe/trace/trace_lines.h"
 #include "probe/trace/trace_ring.h"
 #include "probe/trace/traced_coroutine.h"
@@ -65,11 +65,11 @@ uint32_t settle(nexus_site& site) {
 // stop a program stay open, since stderr may block for any time.
 std::optional<sys::BlockedSignals> keep_line_in_order() {
   if (traces_to_file()) return std::nullopt;
-  uint64_t signals = ~uint64_t{0};
+  uint64_t blocked = ~uint64_t{0};
   for (const int open : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTOU, SIGSEGV, SIGBUS}) {
-    signals &= ~sys::signal_bit(open);
+    blocked &= ~sys::signal_bit(open);
   }
-  return std::optional<sys::BlockedSignals>(std::in_place, signals);
+  return std::optional<sys::BlockedSignals>(std::in_place, blocked);
 }
 
 bool push(Thread& thread, const TraceScope& scope, EventKind kind, const TracedCoroutine* resumed = nullptr) {
@@ -159,16 +159,13 @@ void count_dropped(TraceState& trace) {
 
 }  // namespace
 
-void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, EventKind kind) {
-  if (is_ready()) open_slowly(site, call, frame, kind);
-}
-
 [[gnu::noinline]] void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind kind) {
   uint32_t state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
+  if (state == NEXUS_SITE_NEW && !is_ready()) return;
   if (state == NEXUS_SITE_NEW && listens()) state = recall_trace_state(*site);
   if (state == NEXUS_SITE_DORMANT || is_setting_up) return;
   if (state == NEXUS_SITE_NEW || !current_thread->trace.ready) {
-    if (state != NEXUS_SITE_NEW && current_thread->tid != 0 && process().start_failed) return;
+    if (state != NEXUS_SITE_NEW && current_thread->tid != 0 && session->has_failed) return;
     state = set_up_tracing(site);
     if (state == NEXUS_SITE_DORMANT) return;
   }
@@ -183,7 +180,7 @@ void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, EventKind
     call->private0 = dropped_mark(call);
     count_dropped(trace);
   }
-  renew_fast_window(thread);
+  renew_allowance(thread);
 }
 
 void close_slowly(nexus_call* call, EventKind kind) {
@@ -198,14 +195,14 @@ void close_slowly(nexus_call* call, EventKind kind) {
     if (trace.scopes[depth].call != key_of(call)) continue;
     release_if_stale(thread, trace.scopes[depth].frame);
     close_at(thread, depth, kind);
-    return renew_fast_window(thread);
+    return renew_allowance(thread);
   }
 }
 
 void enter_coroutine(nexus_site* site, nexus_call* call, uint64_t frame) {
   auto& coroutine = *reinterpret_cast<TracedCoroutine*>(call);
   coroutine.id = 0;
-  open_new_site(site, call, frame, EventKind::Enter);
+  open_slowly(site, call, frame, EventKind::Enter);
   const uint32_t state = __atomic_load_n(&site->state, __ATOMIC_RELAXED);
   if (state > NEXUS_SITE_NEW && (state & kTimedTrace) != 0) coroutine.begin();
 }

@@ -11,7 +11,6 @@
 namespace nexus::probe {
 
 // `kind` is Enter or Resume to open, and Exit, Throw or Suspend to close.
-void open_new_site(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
 void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, wire::EventKind kind);
 void close_slowly(nexus_call* call, wire::EventKind kind);
 // For a site with NEXUS_SITE_AWAITS.

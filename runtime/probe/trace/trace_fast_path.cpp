@@ -1,7 +1,7 @@
 // The entry points of traced calls. Code that has the common path inline comes here only for the rest.
 #include <nexus/inline.h>
 
-#include "probe/core/sites.h"
+#include "probe/sites/sites.h"
 #include "probe/trace/trace_calls.h"
 #include "probe/trace/trace_ring.h"
 #include "probe/trace/traced_coroutine.h"
@@ -22,7 +22,7 @@ static_assert(bits_of(EventKind::Enter) == NEXUS_EVENT_ENTER &&
   if (call == nullptr) [[unlikely]]
     return send_deferred_events();
   if (state <= NEXUS_SITE_NEW) [[unlikely]] {
-    if (state == NEXUS_SITE_NEW) open_new_site(site, call, frame, kind);
+    if (state == NEXUS_SITE_NEW) open_slowly(site, call, frame, kind);
     return;
   }
   if (nexus_inline_trace_enter(&inline_thread()->tracer, state, &call, frame, bits_of(kind)) == 0)

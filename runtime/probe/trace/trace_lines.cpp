@@ -5,7 +5,7 @@
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
-#include "probe/core/sites.h"
+#include "probe/sites/sites.h"
 
 namespace nexus::probe {
 namespace {
@@ -20,10 +20,13 @@ struct Spaces {
 };
 constexpr Spaces kSpaces;
 
+NEXUS_PER_PROCESS PerProcess<std::atomic<uint64_t>> first_line_ns;
+NEXUS_PER_PROCESS PerProcess<std::atomic<uint32_t>> stderr_lock;
+
 uint64_t since_first_event() {
-  uint64_t first = process().first_line_ns.load();
+  uint64_t first = first_line_ns->load();
   const uint64_t now = monotonic_ns();
-  if (first == 0 && process().first_line_ns.compare_exchange_strong(first, now)) return 0;
+  if (first == 0 && first_line_ns->compare_exchange_strong(first, now)) return 0;
   return now > first ? now - first : 0;
 }
 
@@ -32,9 +35,9 @@ void write_whole(TraceState& trace, std::span<iovec> pieces) {
   if (trace.holds_stderr) return write_stderr(pieces);
   trace.holds_stderr = true;
   sys::signal_fence();
-  acquire(process().stderr_lock, sys::kSecond);
+  acquire(*stderr_lock, sys::kSecond);
   write_stderr(pieces);
-  release(process().stderr_lock);
+  release(*stderr_lock);
   sys::signal_fence();
   trace.holds_stderr = false;
 }

@@ -3,10 +3,9 @@
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/messages.h"
-#include "probe/core/process_lock.h"
-#include "probe/core/sites.h"
 #include "probe/core/startup.h"
 #include "probe/launch/session.h"
+#include "probe/sites/sites.h"
 
 namespace nexus::probe {
 namespace {
@@ -38,16 +37,17 @@ bool await_room(const TraceState& trace) {
                                         probe::await_room(trace.ring, words));
 }
 
+NEXUS_PER_PROCESS PerProcess<bool> has_published_functions;
+
 // A child of fork has its parent's functions, and a collector that has not heard of them.
 bool publish_functions() {
-  Process& self = process();
   const ProcessLock locked;
   if (!start_session()) return false;
-  for (uint32_t i = 0; !self.traces_published && i < program.traced_count; ++i) {
+  for (uint32_t i = 0; !*has_published_functions && i < program.traced_count; ++i) {
     if (!publish_function(*program.traced.at(kFirstFunction + i), wire::BlockKind::TracedFunction))
       return false;
   }
-  self.traces_published = true;
+  *has_published_functions = true;
   return true;
 }
 
@@ -58,7 +58,7 @@ bool start_trace_ring(Thread& thread) {
   if (trace.deferred == nullptr) trace.deferred = static_cast<uint64_t*>(sys::map(kDeferredWords * 8));
   if (trace.deferred == nullptr || !publish_functions()) return false;
   // Where address space is short, more threads get a ring if each is smaller.
-  const size_t words = process().memory.file_size() >> 28 != 0 ? kTraceRingWords : kTraceRingWords / 8;
+  const size_t words = shared_memory->file_size() >> 28 != 0 ? kTraceRingWords : kTraceRingWords / 8;
   if (!attach_ring(trace.ring, wire::BlockKind::TraceRing, words, thread.slot)) return false;
   trace.position = reinterpret_cast<uint64_t*>(&trace.ring.ring()->written);
   if (trace.writer == 0) trace.writer = NEXUS_NO_WRITER;
@@ -90,7 +90,7 @@ bool make_room(Thread& thread) {
   return true;
 }
 
-void renew_fast_window(Thread& thread) {
+void renew_allowance(Thread& thread) {
   TraceState& trace = thread.trace;
   if (!trace.started || trace.has_writer()) return;
   const uint64_t capacity = trace.ring.capacity();

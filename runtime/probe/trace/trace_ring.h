@@ -23,7 +23,7 @@ void end_trace_ring(Thread& thread);
 bool make_room(Thread& thread);
 
 // Lets the fast path write as many events as need no further check.
-void renew_fast_window(Thread& thread);
+void renew_allowance(Thread& thread);
 
 // There is room, or this is an exit.
 void send_event(TraceState& trace, wire::EventKind kind, uint32_t state);

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "probe/core/clock.h"
-#include "probe/core/sites.h"
+#include "probe/core/startup.h"
 #include "wire/stopwatch.h"
 #include "wire/trace_event.h"
 

@@ -1,6 +1,6 @@
 #include "probe/unwind/capture.h"
 
-#include "probe/calls/scopes.h"
+#include "probe/scopes/scopes.h"
 #include "probe/unwind/record_builder.h"
 #include "probe/unwind/stack_copy.h"
 #include "probe/unwind/unwinder.h"
@@ -77,12 +77,12 @@ bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& reg
 }
 
 void capture(Thread& thread, const wire::Registers& registers, const Observation& observation) {
-  if (!open_outlet(thread.outlet, thread.slot, kRingWords, kInlineStackWords)) return;
+  if (!open_outlet(thread.outlet, thread.slot, kRingWords)) return;
 
   close_left_scopes(thread, registers);
   for (;;) {
     RecordBuilder record(thread.outlet, observation.kind, thread.tid, observation.time);
-    const bool is_wanted = record.add_scopes(&thread, sampling_is_on(), observation.ended);
+    const bool is_wanted = record.add_scopes(thread, sampling_is_on(), observation.ended);
     if (is_wanted) last_sampled(thread).store(count_in_handler(), std::memory_order_relaxed);
     if (observation.wants_stack &&
         (is_wanted || observation.kind == wire::RecordKind::Start || observation.held_lock != 0)) {

@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-#include "probe/calls/scopes.h"
+#include "probe/core/demand.h"
 #include "probe/core/messages.h"
-#include "probe/demand/demand.h"
+#include "probe/scopes/scopes.h"
 
 namespace nexus::probe {
 namespace {
@@ -18,6 +18,7 @@ constexpr size_t kDeepWordsBeforeDoorbell = size_t{1} << 16;
 constexpr size_t kNearStackWords = 2048;
 constexpr size_t kNearLibraries = 16;
 constexpr uint32_t kMostThreadsWithDeepStacks = 256;
+NEXUS_PER_PROCESS PerProcess<std::atomic<uint32_t>> threads_with_deep_stacks;
 
 // What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
 struct FoundObject {
@@ -26,14 +27,6 @@ struct FoundObject {
   uint64_t end;
   uint64_t rest[13];
 };
-
-bool is_lasting(uint64_t module_start) {
-  for (const uint64_t start : program.setup.lasting_modules) {
-    if (start == 0) break;
-    if (start == module_start) return true;
-  }
-  return false;
-}
 
 // Another thread may be unloading the module, so the kernel does the copying where it is willing to.
 bool copy_module_start(uint64_t start, uint64_t* words) {
@@ -47,12 +40,11 @@ bool copy_module_start(uint64_t start, uint64_t* words) {
 bool open_deep_stacks(RecordOutlet& outlet) {
   if (outlet.deep_stacks != nullptr) return true;
   // Under a limit on address space, the room is better spent on rings.
-  Process& self = process();
-  if (self.memory.mapped_size() + (kDeepStackWords * 8) > self.memory.file_size() / 2 ||
-      self.threads_with_deep_stacks.load() >= kMostThreadsWithDeepStacks) {
+  if (shared_memory->mapped_size() + (kDeepStackWords * 8) > shared_memory->file_size() / 2 ||
+      threads_with_deep_stacks->load() >= kMostThreadsWithDeepStacks) {
     return false;
   }
-  self.threads_with_deep_stacks.fetch_add(1);
+  threads_with_deep_stacks->fetch_add(1);
   outlet.deep_stacks = allocate_block(wire::BlockKind::Scratch, kDeepStackWords * 8, 0);
   // A block holds its own offset until it is published, which this one never is.
   if (outlet.deep_stacks != nullptr)
@@ -62,10 +54,10 @@ bool open_deep_stacks(RecordOutlet& outlet) {
 
 }  // namespace
 
-bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words, size_t stack_words) {
+bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words) {
   if (outlet.scratch == nullptr) {
     outlet.scratch_words = wire::kRecordHeaderWords + (wire::kMaxRecordScopes * kScopeWords) +
-                           (2 * size_t{program.setup.max_depth}) + stack_words +
+                           (2 * size_t{program.setup.max_depth}) + kInlineStackWords +
                            (wire::kMaxFingerprints * kFingerprintWords) + wire::kFingerprintedWords;
     wire::Block* block = allocate_block(wire::BlockKind::Scratch, outlet.scratch_words * 8, slot);
     if (block == nullptr) return false;
@@ -81,7 +73,7 @@ RecordBuilder::RecordBuilder(RecordOutlet& outlet, wire::RecordKind kind, uint32
   header_.time = time;
 }
 
-bool RecordBuilder::add_scopes(const Thread* thread, bool files_want_samples, const Scope* ended) {
+bool RecordBuilder::add_scopes(const Thread& thread, bool files_want_samples, const Scope* ended) {
   auto& scopes = *reinterpret_cast<wire::RecordScope(*)[wire::kMaxRecordScopes]>(end_);
   size_t count = files_want_samples ? list_scopes(thread, header_.time, scopes, ended) : 0;
   if (const wire::Demand* wanted = demand()) count = wire::add_request_scopes(*wanted, scopes, count);
@@ -109,11 +101,6 @@ void RecordBuilder::add_stack(size_t words) {
   end_ += words;
 }
 
-void RecordBuilder::drop_stack() {
-  end_ -= header_.stack_words;
-  header_.stack_words = 0;
-}
-
 wire::DeepStack& RecordBuilder::deep_stack() const {
   return *reinterpret_cast<wire::DeepStack*>(outlet_.deep_stacks->payload<uint64_t>() +
                                              outlet_.last_deep_stack);
@@ -137,7 +124,7 @@ void RecordBuilder::fingerprint(uint64_t address, std::span<wire::Fingerprint> f
   FoundObject found;
   if (program.find_object(reinterpret_cast<void*>(address), reinterpret_cast<dl_find_object*>(&found)) != 0)
     return;
-  if (is_lasting(found.start)) return outlet_.lasting.add({found.start, found.end - found.start});
+  if (is_lasting_address(found.start)) return outlet_.lasting.add({found.start, found.end - found.start});
   unloadable_.add({found.start, found.end - found.start});
   for (const wire::Fingerprint& earlier : fingerprints.first(header_.fingerprints)) {
     if (earlier.start == found.start) return;

@@ -10,8 +10,11 @@
 
 namespace nexus::probe {
 
+// The most words of stack that go into a record itself.
+constexpr size_t kInlineStackWords = 4096;
+
 // Allocates the outlet if it is new.
-bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words, size_t stack_words);
+bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words);
 
 // The scratch memory is shared, so every size is kept here, where the program cannot reach it by mistake.
 class RecordBuilder {
@@ -22,15 +25,14 @@ class RecordBuilder {
   [[nodiscard]] size_t room_in_ring() const { return outlet_.ring.room(); }
   [[nodiscard]] bool ring_is_filling() const { return room_in_ring() < outlet_.ring.capacity() / 4 * 3; }
 
-  // Lists the scopes that want a sample of `thread`, which may be null. Returns whether there are any.
-  bool add_scopes(const Thread* thread, bool files_want_samples, const Scope* ended = nullptr);
+  // Lists the scopes that want a sample of the thread. Returns whether there are any.
+  bool add_scopes(const Thread& thread, bool files_want_samples, const Scope* ended = nullptr);
 
   // Where the next part goes. The caller fills it and then says how much it used.
   [[nodiscard]] uint64_t* end() const { return end_; }
   void add_frames(size_t count, wire::Ending ending);
   void add_tail(size_t count, wire::Ending ending);
   void add_stack(size_t words);
-  void drop_stack();
   // These two do the same for a copy that lies outside the record. The first returns null if there is no room.
   uint64_t* room_for_deep_stack(size_t words);
   void add_deep_stack(size_t words);

@@ -1,16 +1,11 @@
 // Leaves the rest of a walk to the collector, which has the unwind tables. Safe in signal handlers.
 #pragma once
 
-#include <cstddef>
-
 #include "probe/core/thread.h"
+#include "probe/system/stack_memory.h"
 #include "probe/unwind/record_builder.h"
-#include "probe/unwind/stack_memory.h"
 
 namespace nexus::probe {
-
-// The most words of stack that go into a record itself.
-constexpr size_t kInlineStackWords = 4096;
 
 // Adds a copy of the stack from the frame `at` on. Where frame pointers lead on from the end of the copy, up to
 // `depth_left` of their frames are added too.

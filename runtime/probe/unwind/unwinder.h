@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "probe/unwind/stack_memory.h"
+#include "probe/system/stack_memory.h"
 #include "wire/record.h"
 #include "wire/unwind_rule.h"
 

@@ -16,7 +16,7 @@
 //
 // A copy hands over every function that it exports.
 // RUN: nm -D --defined-only --format=just-symbols %{build}/lib/libnexus_rt.so | sort > exported
-// RUN: grep -oP 'NEXUS_ENTRY_POINT\(\Knexus_\w+' %{source}/runtime/probe/launch/copies.cpp | sort | diff - exported
+// RUN: grep -oP 'NEXUS_ENTRY_POINT\(\Knexus_\w+' %{source}/runtime/probe/lifecycle/copies.cpp | sort | diff - exported
 // CHECK: work.pb: 40 calls
 // CHECK-NOT: nexus
 // EXPECT: stat("calls") == 40 and near(ms(), 200, 0.25)

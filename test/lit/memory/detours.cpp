@@ -1,5 +1,5 @@
 // A detour leads every call to the hook and keeps what the function does, also while another thread is running it.
-// DEFINE: %{runtime} = -std=c++20 -O1 -I%{source}/runtime %{includes} %{source}/runtime/probe/core/detour.cpp
+// DEFINE: %{runtime} = -std=c++20 -O1 -I%{source}/runtime %{includes} %{source}/runtime/probe/modules/detour.cpp
 // RUN: clang -shared %S/Inputs/prologues.S -o prologues.so && clang++ %{runtime} %s -Wl,--no-as-needed ./prologues.so -pthread && ./a.out
 // RUN: %if qemu-aarch64 %{ clang --target=aarch64-linux-gnu -fuse-ld=lld -shared %S/Inputs/prologues.S -o prologues.so && \
 // RUN:   clang++ --target=aarch64-linux-gnu -fuse-ld=lld %{runtime} %s -Wl,--no-as-needed ./prologues.so && \
@@ -10,7 +10,7 @@
 #include <atomic>
 #include <thread>
 
-#include "probe/core/detour.h"
+#include "probe/modules/detour.h"
 #include "truth.h"
 
 using Function = long (*)(long);

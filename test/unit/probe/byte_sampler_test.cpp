@@ -1,4 +1,4 @@
-#include "probe/heap/byte_sampler.h"
+#include "probe/core/byte_sampler.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // The spellings are those that GCC 12 and Clang 19 and 22 print.
-#include "probe/core/pretty_name.h"
+#include "probe/sites/pretty_name.h"
 
 #include <gtest/gtest.h>
 

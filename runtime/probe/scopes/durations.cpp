@@ -1,0 +1,79 @@
+#include "probe/scopes/durations.h"
+
+#include <algorithm>
+
+namespace nexus::probe {
+namespace {
+
+[[gnu::always_inline]] inline void add_to_histogram(const Thread& thread, uint32_t function,
+                                                    wire::Tally& tally, size_t bucket) {
+  if (!tally.buckets[bucket % wire::kNearBuckets].add_one(bucket)) [[unlikely]] {
+    // A program that has overwritten the tally may make an untimed function look timed.
+    if (uint64_t* spill = thread.spills.find(function)) ++spill[bucket];
+    tally.has_spilled = 1;
+  }
+}
+
+void remember_if_slowest(const Thread& thread, wire::Tally& tally, uint64_t start, uint64_t duration) {
+  wire::SlowCall* fastest = tally.slowest;
+  for (wire::SlowCall& call : tally.slowest) {
+    if (call.duration < fastest->duration) fastest = &call;
+  }
+  if (duration > fastest->duration) *fastest = {start, duration, thread.tid, thread.name};
+}
+
+void send_verdict(Thread& thread, uint64_t id) {
+  wire::RingWriter& verdicts = thread.verdicts;
+  if (verdicts.ring() == nullptr) return;
+  const size_t room = verdicts.room();
+  if (room == 0) return verdicts.count_loss();
+  verdicts.push(id);
+  if (room == verdicts.capacity() / 2) ring_doorbell();
+}
+
+}  // namespace
+
+void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration,
+              bool was_sampled) {
+  // The counters of two CPUs may differ by a little.
+  if (duration > wire::kLongestDuration) duration = 0;
+  tally.total += duration;
+  tally.min = std::min(tally.min, duration);
+  add_to_histogram(thread, function.index, tally, wire::bucket_of(duration));
+  remember_if_slowest(thread, tally, id, duration);
+  if (function.slower_than != 0 && duration >= function.slower_than) {
+    ++tally.kept;
+    if (was_sampled) send_verdict(thread, id);
+  }
+
+  uint64_t slow_path_threshold = wire::kShortDurations;
+  if (function.slower_than != 0) slow_path_threshold = std::min(slow_path_threshold, function.slower_than);
+  if (function.long_call != 0) slow_path_threshold = std::min(slow_path_threshold, function.long_call);
+  for (const wire::SlowCall& call : tally.slowest)
+    slow_path_threshold = std::min(slow_path_threshold, call.duration + 1);
+  tally.slow_path_threshold = slow_path_threshold;
+}
+
+// The tally is whole after each duration, since the process may be killed at any moment.
+void add_recent_calls(const Thread& thread, uint32_t function, wire::Tally& tally, uint64_t duration) {
+  uint32_t buckets[wire::kRecentCalls];
+  int32_t min = INT32_MAX;
+  for (size_t i = 0; i < wire::kRecentCalls; ++i) {
+    // Only a damaged duration is not short.
+    const uint32_t recent = tally.recent[i] % wire::kShortDurations;
+    buckets[i] = wire::bucket_of_short(recent);
+    min = std::min(min, static_cast<int32_t>(recent));
+  }
+  tally.min = std::min<uint64_t>(tally.min, min);
+  uint64_t total = tally.total;
+#pragma GCC unroll 8
+  for (size_t left = wire::kRecentCalls; left-- != 0;) {
+    std::atomic_ref(tally.recent_count).store(left, std::memory_order_relaxed);
+    add_to_histogram(thread, function, tally, buckets[left]);
+    std::atomic_ref(tally.total).store(total += tally.recent[left], std::memory_order_release);
+  }
+  tally.recent[0] = static_cast<uint32_t>(duration);
+  std::atomic_ref(tally.recent_count).store(1, std::memory_order_release);
+}
+
+}  // namespace nexus::probe
