@@ -40,23 +40,23 @@ set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 add_library(
   nexus_collector STATIC
   system/log.cpp system/proc_files.cpp system/rights.cpp system/threads.cpp system/worker.cpp
-  process/access.cpp process/blocks.cpp process/open_coroutines.cpp process/proc_folder.cpp process/shared_memory.cpp process/task_status.cpp
-  sources/suspensions.cpp
-  listen/answer.cpp listen/arc4random.cpp listen/bequests.cpp listen/board.cpp listen/connections.cpp listen/heap_windows.cpp
-  listen/listener.cpp listen/query.cpp listen/server.cpp listen/time_window.cpp listen/trace_window.cpp listen/window.cpp listen/windows.cpp
-  session/collect.cpp session/family.cpp session/link.cpp session/pipeline.cpp session/session.cpp session/shortages.cpp
-  session/process_context.cpp
-  session/attachment.cpp session/outside_process.cpp
-  sources/blocked_threads.cpp sources/open_calls.cpp sources/outside_sampler.cpp sources/perf_limits.cpp sources/perf_rings.cpp
-  sources/clock_source.cpp sources/lock_names.cpp sources/perf_event.cpp sources/ring_source.cpp sources/sampler_controller.cpp
-  sources/timer_requests.cpp sources/unresponsive_threads.cpp
-  accounting/time_measure.cpp
-  aggregate/aggregator.cpp aggregate/call_totals.cpp aggregate/ended_calls.cpp aggregate/function_names.cpp aggregate/output.cpp aggregate/pending_calls.cpp
-  aggregate/heap_ledger.cpp aggregate/live_blocks.cpp sources/heap_rings.cpp
-  sinks/file_claim.cpp sinks/file_sink.cpp sinks/profile_builder.cpp sinks/slow_call_samples.cpp sinks/summary.cpp sinks/trace_drain.cpp
-  sinks/lifetime.cpp sinks/output_files.cpp sinks/trace_tracks.cpp
-  watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp watcher/watched_threads.cpp
-  watcher/between_ticks.cpp watcher/watcher.cpp sources/paced_threads.cpp listen/handover.cpp listen/peer.cpp listen/sites.cpp
+  process/access.cpp process/blocks.cpp process/open_coroutines.cpp process/proc_folder.cpp process/shared_memory.cpp
+  process/task_status.cpp
+  watcher/between_ticks.cpp watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp
+  watcher/watched_threads.cpp watcher/watcher.cpp
+  sources/blocked_threads.cpp sources/clock_source.cpp sources/heap_rings.cpp sources/lock_names.cpp sources/open_calls.cpp
+  sources/outside_sampler.cpp sources/paced_threads.cpp sources/perf_event.cpp sources/perf_limits.cpp sources/perf_rings.cpp
+  sources/ring_source.cpp sources/sampler_controller.cpp sources/slow_calls.cpp sources/suspensions.cpp sources/timer_requests.cpp
+  sources/unresponsive_threads.cpp
+  recording/call_totals.cpp recording/ended_calls.cpp recording/function_names.cpp recording/heap_ledger.cpp
+  recording/live_blocks.cpp recording/pending_calls.cpp recording/recorder.cpp recording/recording.cpp recording/selection.cpp
+  recording/sums.cpp recording/time_measure.cpp
+  sinks/file_claim.cpp sinks/file_sink.cpp sinks/lifetime.cpp sinks/output_files.cpp sinks/profile_builder.cpp sinks/summary.cpp
+  sinks/trace_drain.cpp sinks/trace_tracks.cpp
+  listen/answer.cpp listen/arc4random.cpp listen/connections.cpp listen/handover.cpp listen/listener.cpp listen/open_requests.cpp
+  listen/peer.cpp listen/query.cpp listen/request_queue.cpp listen/server.cpp listen/sites.cpp listen/trace_window.cpp
+  session/attachment.cpp session/collect.cpp session/family.cpp session/file_recordings.cpp session/link.cpp
+  session/outside_process.cpp session/pipeline.cpp session/process_context.cpp session/session.cpp session/shortages.cpp
   $<TARGET_OBJECTS:nexus_llvm_users> $<TARGET_OBJECTS:nexus_symbols> $<TARGET_OBJECTS:nexus_unwind>)
 target_link_libraries(
   nexus_collector

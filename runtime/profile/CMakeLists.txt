@@ -21,6 +21,7 @@ add_library(
   gzip.cpp
   input_stream.cpp
   json_trace_reader.cpp
+  lightest_stacks.cpp
   merger.cpp
   namesakes.cpp
   origin.cpp

@@ -110,7 +110,8 @@ uint32_t Merger::add_function(const Function& function) {
 uint32_t Merger::add_location(const Location& location) {
   Key key;
   key << location.lines.size();
-  if (location.lines.empty()) key << location.mapping.value_or(UINT32_MAX) << location.address;
+  if (location.lines.empty() || keep_addresses_)
+    key << location.mapping.value_or(UINT32_MAX) << location.address;
   for (const Line& line : location.lines) key << line.function << line.number;
   return key.intern(locations_, sum_.locations, location);
 }

@@ -17,7 +17,9 @@ namespace nexus::profile {
 class Merger {
  public:
   // Thread ids differ in every process, so with them the sum would grow with the number of inputs.
-  explicit Merger(bool keep_thread_ids = true) : keep_thread_ids_(keep_thread_ids) {}
+  // With `keep_addresses`, the instructions of one line stay apart.
+  explicit Merger(bool keep_thread_ids = true, bool keep_addresses = false)
+      : keep_thread_ids_(keep_thread_ids), keep_addresses_(keep_addresses) {}
 
   // Fails, and adds nothing, if the sample types are unlike the first profile's or a sum would overflow.
   absl::Status add(const Profile& more);
@@ -34,6 +36,7 @@ class Merger {
   uint32_t add_labels(std::vector<Label> labels);
 
   bool keep_thread_ids_;
+  bool keep_addresses_;
   Profile sum_;
   SampleSums samples_;
   CallsByFunction calls_;

@@ -1,6 +1,7 @@
 // The profile model that every reader fills and every writer and report reads.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -84,6 +85,7 @@ struct Sample {
   std::vector<int64_t> values;      // one per sample type
   uint32_t label_set = 0;           // index into Profile::label_sets
   bool operator==(const Sample&) const = default;
+  [[nodiscard]] bool is_empty() const { return std::ranges::count(values, 0) == std::ssize(values); }
 };
 
 struct Sampling {

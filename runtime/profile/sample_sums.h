@@ -17,10 +17,13 @@ class SampleIndex {
   SampleIndex(const SampleIndex&) = delete;
   SampleIndex& operator=(const SampleIndex&) = delete;
 
-  Sample& find_or_add(Sample sample) {
+  // Moves a sample that is new into the list, and leaves any other as it is.
+  Sample& find_or_add(Sample& sample) {
     samples_.push_back(std::move(sample));
     const auto [entry, is_new] = index_.insert(static_cast<uint32_t>(samples_.size() - 1));
-    if (!is_new) samples_.pop_back();
+    if (is_new) return samples_.back();
+    sample = std::move(samples_.back());
+    samples_.pop_back();
     return samples_[*entry];
   }
 
@@ -42,7 +45,7 @@ class SampleIndex {
 class SampleSums {
  public:
   // Whether the sample is the first of its kind.
-  bool add(const Sample& sample) {
+  bool add(Sample sample) {
     const size_t count = samples_.size();
     Sample& sum = index_.find_or_add(sample);
     if (samples_.size() != count) return true;

@@ -5,6 +5,7 @@
 
 #include "base/strings.h"
 #include "profile/frame_table.h"
+#include "profile/lightest_stacks.h"
 #include "report/calls_json.h"
 #include "report/escape.h"
 #include "report/page_sources.h"
@@ -143,9 +144,25 @@ std::string fill_page(std::string_view title, WriteJson write_data) {
   return page.append(rest);
 }
 
-}  // namespace
+// Makes the page of a profile, with its lightest stacks merged as far as is needed to stay within the size.
+std::string within_size(const Profile& whole, absl::FunctionRef<std::string(const Profile&)> make_page) {
+  constexpr size_t kLargestPage = 19'000'000;
+  // A page of more would be too large in any case, and making it would take much memory.
+  constexpr size_t kMostFrames = size_t{4} << 20;
+  size_t frames = 0;
+  for (const Sample& sample : whole.samples) frames += profile::size_in_frames(sample);
+  std::string page = frames <= kMostFrames ? make_page(whole) : "";
+  std::optional<Profile> merged;
+  for (frames = std::min(frames, 2 * kMostFrames);
+       (page.empty() || page.size() > kLargestPage) && frames > 4096;) {
+    if (!merged) merged = whole;
+    profile::merge_lightest_stacks(*merged, frames /= 2);
+    page = make_page(*merged);
+  }
+  return page;
+}
 
-std::string flame_page(const Profile& profile, std::string_view title, const PageSource& source) {
+std::string page_of(const Profile& profile, std::string_view title, const PageSource& source) {
   const profile::FrameTable table(profile);
   return fill_page(title, [&](OStream& json) {
     write_profile(json, profile, table, profile.sample_types.size());
@@ -158,9 +175,9 @@ std::string flame_page(const Profile& profile, std::string_view title, const Pag
   });
 }
 
-std::string diff_page(const Comparison& comparison, std::string_view title) {
+std::string diff_page_of(const Profile& stacks, const Comparison& comparison, std::string_view title) {
   return fill_page(title, [&](OStream& json) {
-    write_profile(json, comparison.stacks, profile::FrameTable(comparison.stacks), Comparison::kVariance);
+    write_profile(json, stacks, profile::FrameTable(stacks), Comparison::kVariance);
     write_all_calls(json, "calls", calls_of_runs(comparison, comparison.base_runs, comparison.calls.size()));
     json.attributeObject("diff", [&] {
       json.attribute("varianceUnit", comparison.variance_unit);
@@ -170,6 +187,17 @@ std::string diff_page(const Comparison& comparison, std::string_view title) {
       write_all_calls(json, "baseCalls", calls_of_runs(comparison, 0, comparison.base_runs));
     });
   });
+}
+
+}  // namespace
+
+std::string flame_page(const Profile& profile, std::string_view title, const PageSource& source) {
+  return within_size(profile, [&](const Profile& shown) { return page_of(shown, title, source); });
+}
+
+std::string diff_page(const Comparison& comparison, std::string_view title) {
+  return within_size(comparison.stacks,
+                     [&](const Profile& shown) { return diff_page_of(shown, comparison, title); });
 }
 
 }  // namespace nexus::report

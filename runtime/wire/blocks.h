@@ -32,7 +32,7 @@ enum class BlockKind : uint32_t {
   Thread,
   Tally,
   SampleRing,
-  VerdictRing,  // ids of the sampled calls that reached slower_than
+  CallRing,  // a CallRecord for each sampled call that has reached slower_than
   TraceRing,
   Scratch,  // where the unwinder builds a sample; the collector ignores it
   HeapTally,
@@ -68,6 +68,24 @@ struct FunctionInfo {
   uint8_t all_threads, wall, timed, coroutine, memory, locks;
   uint8_t on_demand;  // a trace point that is dormant unless a request has woken it
 };
+
+// Two threads can read the same count, so a call's id is the count at its start with its thread's slot in the top bits. A
+// coroutine moves between threads; the probe gives those of one function with slower_than different counts instead.
+constexpr uint64_t call_id(const FunctionInfo& function, uint32_t slot, uint64_t start) {
+  return function.timed == 0 || function.coroutine != 0 ? start : start ^ (uint64_t{slot} << 49);
+}
+constexpr uint64_t start_of_call(const FunctionInfo& function, uint32_t slot, uint64_t id) {
+  return call_id(function, slot, id);
+}
+
+struct CallRecord {
+  uint64_t id;
+  uint32_t function;
+  uint32_t tid;
+  uint64_t start;  // this and the next are counts
+  uint64_t duration;
+};
+constexpr size_t kCallRecordWords = sizeof(CallRecord) / 8;
 
 struct ThreadName {
   uint64_t words[2];

@@ -16,17 +16,18 @@ namespace nexus::wire {
 constexpr size_t kMaxScopes = 1024;
 // In nexus_scope::call: the call has ended, and its entry waits to be removed.
 constexpr uint64_t kClosedScope = 1;
-// Added to the address in nexus_scope::call: the exit must take the slow path, and `reserved` holds the call's id.
+// Added to the address in nexus_scope::call: the exit must take the slow path, and `reserved` holds the count at the call's first start.
 constexpr uint64_t kSlowExit = 1;
 
 // One of the thread's own calls.
-inline RecordScope own_scope(const nexus_scope& call, const FunctionInfo& function, bool is_slow) {
+inline RecordScope own_scope(const nexus_scope& call, const FunctionInfo& function, uint32_t slot,
+                             bool is_slow) {
   // A call that is known only from its tally has no address. A tally does not tell when a coroutine resumed.
   const bool has_start = function.timed != 0 && (call.call != 0 || function.coroutine == 0);
   return {call.state,
           Relation::Inside,
           static_cast<uint8_t>(is_slow),
-          (call.call & kSlowExit) != 0 ? call.reserved : call.start,
+          call_id(function, slot, (call.call & kSlowExit) != 0 ? call.reserved : call.start),
           has_start ? call.start : 0,
           call.frame,
           call.return_address};

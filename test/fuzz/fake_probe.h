@@ -35,7 +35,7 @@ class FakeProbe {
     setup.lasting_modules[0] = FakeModules::kLasting;
     trace_file.copy(setup.trace_file, kPathSize - 1);
     add_ring(samples_, BlockKind::SampleRing);
-    add_ring(verdicts_, BlockKind::VerdictRing);
+    add_ring(calls_, BlockKind::CallRing);
     add_function(BlockKind::ProfiledFunction, profiled_);
     add_tally();
   }
@@ -59,7 +59,7 @@ class FakeProbe {
       case 3:
         return add_block<ThreadSlot>(BlockKind::Thread, 0)->tid.store(input_.byte());
       case 4:
-        return push(verdicts_, {input_.number()});
+        return push(calls_, {input_.number(), input_.number(), input_.number(), input_.number()});
       case 5:
         return add_loss();
       case 6:
@@ -252,7 +252,7 @@ class FakeProbe {
   uint32_t profiled_ = 0;
   uint32_t traced_ = 0;
   RingWriter samples_;
-  RingWriter verdicts_;
+  RingWriter calls_;
   RingWriter traces_[2];
   RingWriter heap_[2];
   bool is_well_formed_ = true;

@@ -3,14 +3,15 @@
 #include <array>
 #include <cstdlib>
 #include <filesystem>
-#include <map>
 
+#include "collector/recording/call_totals.h"
 #include "collector/session/pipeline.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
 #include "collector/sinks/trace_drain.h"
 #include "collector/sources/clock_source.h"
 #include "collector/sources/ring_source.h"
+#include "collector/sources/slow_calls.h"
 #include "collector/unwind/known_code.h"
 #include "every_report.h"
 #include "fake_probe.h"
@@ -37,16 +38,17 @@ class Loop {
   }
 
   void turn(bool writes) {
-    pipeline_.take_in({base::now_ns(), !host_.proc.is_gone(), writes});
+    pipeline_.take_in({base::now_ns(), !host_.proc.is_gone(), writes, writes},
+                      [this] { route_new_functions(); });
     traces_.drain();
     if (!writes) return;
     require(traces_.flush(), "the trace is written");
-    for (Delta& delta : pipeline_.take_deltas(true)) {
-      ProfileBuilder& builder =
-          builders_.try_emplace(delta.output, addresses_.main_binary(), code_.names, perf_map_).first->second;
-      if (delta.changed) builder.apply(delta);
-      require(summarise("file", builder.profile(), delta.remarks).starts_with("file"),
-              "a file has a summary");
+    totals_.refresh(true);
+    for (Recording* recording : {&file_, &request_}) {
+      Coverage coverage;
+      for (const Function* function : recording->selection().functions())
+        coverage.calls.emplace_back(function, totals_.of(*function));
+      recording->deliver(coverage);
     }
   }
 
@@ -58,10 +60,22 @@ class Loop {
     turn(true);
     end_trace();
     traces_.finish();
-    for (const auto& [output, builder] : builders_) check_every_report(builder.profile());
+    for (const ProfileBuilder& builder : builders_) check_every_report(builder.profile());
   }
 
  private:
+  Recording& open(Selection selection, ProfileBuilder& builder) {
+    return recorder_.open(std::move(selection), 0, [&builder](const Snapshot& snapshot) {
+      require(summarise("file", builder.build(snapshot), snapshot.remarks).starts_with("file"),
+              "a file has a summary");
+    });
+  }
+
+  void route_new_functions() {
+    while (routed_ < host_.functions.profiled.size())
+      recorder_.route(host_.functions.profiled[routed_++], file_);
+  }
+
   Host& host_;
   KnownCode code_;
   AddressSpace addresses_;
@@ -70,11 +84,19 @@ class Loop {
   ClockSource clocks_{host_, unresponsive_};
   Looks looks_{addresses_.memory()};
   RingSource rings_{host_, addresses_, code_.facts, looks_};
-  Pipeline pipeline_{host_, status_, {&clocks_, &rings_}, 1};
+  SlowCalls slow_calls_{host_};
+  Recorder recorder_{host_.functions, status_, PerfMap(""), 1};
+  Pipeline pipeline_{{&clocks_, &rings_, &slow_calls_}, recorder_, 1};
   OutputFiles outputs_{host_};
   TraceDrain traces_{host_, outputs_};
-  PerfMap perf_map_ = PerfMap::of_process(host_.setup.pid);
-  std::map<size_t, ProfileBuilder> builders_;
+  CallTotals totals_{host_};
+  ProfileBuilder builders_[2] = {{addresses_.main_binary(), code_.names},
+                                 {addresses_.main_binary(), code_.names}};
+  Recording& file_ = open(Selection(), builders_[0]);
+  Recording& request_ =
+      open(Selection(Selection::Kind::Time, wire::FunctionInfo{0, 0, 0, 1000, 0, 0, 0, 1, 0, 0, 0, 1, 0}),
+           builders_[1]);
+  size_t routed_ = 0;
 };
 
 }  // namespace

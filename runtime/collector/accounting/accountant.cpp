@@ -10,7 +10,7 @@ namespace nexus::collector {
 void Accountant::add(const Record& record) {
   locks_.add(record);
   if (record.is_of_holder()) return;
-  ledger_.note_intervals(record.intervals);
+  ledger_.note(record);
   switch (record.kind) {
     case RecordKind::Loaded:
       return ledger_.write_off(record.context, Activity::Running, Remainder::Loading, record.readings.cpu_ns);
@@ -42,11 +42,11 @@ void Accountant::add(const Record& record) {
   }
 }
 
-void Accountant::add_in_order(const std::vector<Record>& records) {
+void Accountant::add_in_order(std::vector<Record>& records) {
   // Records are large, so their places are sorted instead.
   std::vector<std::pair<uint64_t, size_t>> order;
   order.reserve(records.size());
-  for (const Record& record : records) order.emplace_back(record.time_ns, order.size());
+  for (Record& record : records) order.emplace_back(record.context.time_ns = record.time_ns, order.size());
   std::ranges::sort(order);
   for (const auto& [time_ns, index] : order) add(records[index]);
 }

@@ -30,7 +30,8 @@ class Accountant {
 
   // Records should come in the order of their times. The law holds in any order.
   void add(const Record& record);
-  void add_in_order(const std::vector<Record>& records);
+  // This also gives each record's context its time.
+  void add_in_order(std::vector<Record>& records);
   // The samples that are settled by now.
   Samples take_samples() { return locks_.divide(ledger_.take_samples()); }
   // Those that the records have shown since the last call.

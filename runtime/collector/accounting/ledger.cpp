@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "collector/accounting/arithmetic.h"
+
 namespace nexus::collector {
 
 void Ledger::bill(const Context& context, Activity activity, uint64_t ns, uint64_t observations) {
@@ -9,16 +11,26 @@ void Ledger::bill(const Context& context, Activity activity, uint64_t ns, uint64
   if (context.stack == nullptr && activity != Activity::WaitingForCpu)
     return write_off(context, activity,
                      activity == Activity::Asleep ? Remainder::UnseenSleep : Remainder::NoSignal, ns);
-  if (ns != 0) samples_.push_back({context, activity, Remainder::None, ns, observations});
+  // A sample of running time may be billed long after it was taken. Other time is billed as it ends.
+  const uint64_t until_ns =
+      activity == Activity::Running && context.time_ns != 0 ? context.time_ns : time_ns_;
+  if (ns != 0)
+    samples_.push_back({context,
+                        activity,
+                        Remainder::None,
+                        values_of_time(ns),
+                        observations,
+                        nullptr,
+                        {above(until_ns, ns), until_ns}});
 }
 
 void Ledger::write_off(const Context& context, Activity activity, Remainder remainder, uint64_t ns) {
   if (ns == 0) return;
-  samples_.push_back({{context.tid, context.thread, context.scopes, nullptr},
-                      activity,
-                      context.scopes.empty() ? Remainder::Unwanted : remainder,
-                      ns,
-                      0});
+  Sample& sample = samples_.emplace_back(Sample{
+      context, activity, context.scopes.empty() ? Remainder::Unwanted : remainder, values_of_time(ns)});
+  sample.context.stack = nullptr;
+  sample.context.wait = {};
+  sample.span = {above(time_ns_, ns), time_ns_};
 }
 
 Samples Ledger::take_samples() {

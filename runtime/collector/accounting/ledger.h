@@ -1,4 +1,4 @@
-// What all accounts share: the samples that they have settled, the pools of brief threads, and chance.
+// Where the accounts of all threads put the time that they have explained. It also has the pools of brief threads.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "collector/accounting/pool.h"
-#include "collector/samples/sample.h"
+#include "collector/samples/record.h"
 #include "wire/header.h"
 
 namespace nexus::collector {
@@ -16,8 +16,10 @@ class Ledger {
  public:
   explicit Ledger(uint64_t seed) : random_(seed) {}
 
-  void note_intervals(const wire::Intervals& intervals) {
-    if (intervals.tick_ns != 0) tick_ns_ = intervals.tick_ns;
+  // Each record is told here before any account gets it.
+  void note(const Record& record) {
+    time_ns_ = record.time_ns;
+    if (record.intervals.tick_ns != 0) tick_ns_ = record.intervals.tick_ns;
   }
   // The CPU time between two ticks of a thread.
   [[nodiscard]] uint64_t tick_ns() const { return tick_ns_; }
@@ -41,6 +43,7 @@ class Ledger {
  private:
   std::mt19937_64 random_;
   uint64_t tick_ns_ = 4'000'000;
+  uint64_t time_ns_ = 0;
   Samples samples_;
   Pool found_threads_{Pool::Kind::Found};
   std::map<Owners, Pool> armed_threads_;

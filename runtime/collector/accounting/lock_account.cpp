@@ -92,15 +92,19 @@ Samples LockAccount::divide_one(const Sample& wait) {
   const uint64_t slices = std::clamp<uint64_t>(span_ns / kSlice, 1, kMostSlices);
   const uint64_t step_ns = span_ns / slices;
   const uint64_t first_ns = seen.from_ns + (step_ns != 0 ? random_() % step_ns : 0);
-  Shares shares(wait.amount, slices);
+  Shares shares(wait.values[kTime], slices);
+  uint64_t until_ns = wait.span.from_ns;
   for (uint64_t slice = 0; slice < slices; ++slice) {
     Contention contention = history_.contention_at(seen.lock, wait.context.tid, first_ns + (slice * step_ns));
     if (slice == 0 || contention != *parts.back().contention) {
       Sample& part = parts.emplace_back(wait);
       part.contention = std::make_shared<const Contention>(std::move(contention));
-      part.amount = 0;
+      part.values[kTime] = 0;
+      part.span.from_ns = until_ns;
     }
-    parts.back().amount += shares.take(1);
+    const uint64_t ns = shares.take(1);
+    parts.back().values[kTime] += ns;
+    parts.back().span.until_ns = until_ns += ns;
   }
   return parts;
 }

@@ -72,8 +72,9 @@ void Pool::pay_claims(uint64_t tick_ns, Samples& samples) {
   }
   for (Claim& claim : std::exchange(claims_, {})) {
     if (claim.paid_ns == 0) continue;
-    samples.push_back({std::move(claim.context), Activity::Running, Remainder::None, claim.paid_ns,
-                       kind_ == Kind::Armed ? 1U : 0U});
+    const Span span{claim.context.time_ns, claim.context.time_ns};
+    samples.push_back({std::move(claim.context), Activity::Running, Remainder::None,
+                       values_of_time(claim.paid_ns), kind_ == Kind::Armed ? 1U : 0U, nullptr, span});
   }
   std::erase_if(time_, [](const auto& entry) { return entry.second == 0; });
 }
@@ -94,7 +95,8 @@ void Pool::pay(uint64_t time_ns, uint64_t tick_ns, Occasion occasion, Samples& s
     sample.remainder = owners.empty()      ? Remainder::Unwanted
                        : left_ns < tick_ns ? Remainder::TooLittle
                                            : Remainder::BriefThreads;
-    sample.amount = ns;
+    sample.values[kTime] = ns;
+    sample.span = {time_ns, time_ns};
   }
 }
 

@@ -7,8 +7,9 @@
 #include "base/strings.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
-#include "collector/system/log.h"
+#include "options/glob.h"
 #include "profile/flaws.h"
+#include "profile/unused.h"
 #include "report/write_file.h"
 
 namespace nexus::collector {
@@ -16,14 +17,22 @@ namespace {
 
 constexpr const char* kBinaryType = "application/octet-stream";
 
-// These are Go's four types and its period, by which scrapers know memory. The peaks of processes would not add up.
-void lay_out_as_go_does(profile::Profile& profile) {
-  constexpr size_t kTypes = 4;
-  profile.sample_types.resize(kTypes);
-  for (profile::Sample& sample : profile.samples) sample.values.resize(kTypes);
-  profile.period_type = {"space", "bytes"};
-  profile.period = 1;
-  profile.sampling.reset();
+// A row may have the labels `function` and `scope` of several calls. Those of the innermost that matches stay.
+void choose_function(SumTable& table, const std::string& glob) {
+  const auto is_of_call = [](const profile::Label& label) {
+    return label.key == "function" || label.key == "scope";
+  };
+  for (Labels& labels : table.label_sets) {
+    const auto end = std::ranges::find_if_not(labels, is_of_call);
+    auto chosen = labels.begin();
+    while (chosen != end && !glob.empty() && !options::glob_matches(glob, chosen->text)) chosen += 2;
+    if (chosen != end) labels.erase(chosen + 2, end);
+    labels.erase(labels.begin(), chosen);
+  }
+  if (glob.empty()) return;
+  std::erase_if(table.rows, [&](const profile::Sample& row) {
+    return std::ranges::none_of(table.label_sets[row.label_set], is_of_call);
+  });
 }
 
 }  // namespace
@@ -47,25 +56,26 @@ void Answer::add(Part& part) {
     case Part::Outcome::Recorded:
       break;
   }
-  if (query_.kind == Query::Kind::Trace) {
-    // Perfetto's files can be joined end to end.
-    trace_ += part.trace;
-  } else {
-    add_profile(part);
-  }
-  has_recording_ = true;
+  if (!std::exchange(has_recording_, true)) remarks_ = part.snapshot.remarks;
+  // Perfetto's files can be joined end to end.
+  trace_ += part.trace;
+  if (query_.kind == Query::Kind::Trace) return;
+  end_ns_ = std::max(end_ns_, part.snapshot.header.time_ns + part.snapshot.header.duration_ns);
+  const profile::Profile header = of_ended_.rows.empty() ? profile::Profile() : part.snapshot.header;
+  add_profile(part.main_binary, std::move(part.snapshot), 1);
+  if (part.earlier) add_profile(part.main_binary, *std::move(part.earlier), -1);
+  if (!of_ended_.rows.empty()) add_profile(part.main_binary, {std::exchange(of_ended_, {}), header, {}}, 1);
 }
 
-void Answer::add_profile(Part& part) {
-  if (!has_recording_) remarks_ = part.delta.remarks;
-  end_ns_ = std::max(end_ns_, part.delta.start_ns + part.delta.duration_ns);
-  PerfMap perf_map = PerfMap::of_process(part.pid);
-  ProfileBuilder builder(part.main_binary, symbolizer_, perf_map);
-  profile::Profile profile = builder.apply(part.delta);
-  if (!query_.samples_time()) lay_out_as_go_does(profile);
-  if (!query_.has_labels) {
-    profile.label_sets = {{}};
-    for (profile::Sample& sample : profile.samples) sample.label_set = 0;
+void Answer::add_profile(const Binary* main_binary, Snapshot snapshot, int64_t sign) {
+  if (!query_.samples_time()) choose_function(snapshot.sums, query_.glob);
+  if (query_.kind == Query::Kind::Heap) snapshot.header.default_type = kBytesInUse - kAllocatedObjects;
+  if (!query_.has_labels) std::ranges::fill(snapshot.sums.label_sets, Labels());
+  // Scrapers pair the samples of two answers by their addresses.
+  ProfileBuilder builder(main_binary, symbolizer_, true);
+  profile::Profile& profile = builder.build(std::move(snapshot));
+  for (profile::Sample& sample : profile.samples) {
+    for (int64_t& value : sample.values) value *= sign;
   }
   if (const absl::Status added = sum_.add(profile); !added.ok()) refusal_ = std::string(added.message());
 }
@@ -79,8 +89,9 @@ Reply Answer::finish() && {
 }
 
 Reply Answer::finish_profile() && {
-  if (ended_) add_profile(*ended_);
   profile::Profile profile = std::move(sum_).finish();
+  std::erase_if(profile.samples, [](const profile::Sample& sample) { return sample.is_empty(); });
+  profile::drop_unused(profile);
   // The processes ran side by side.
   profile.duration_ns = end_ns_ - profile.time_ns;
   profile.other_comments = notes_on(profile, remarks_);

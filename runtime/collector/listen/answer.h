@@ -1,20 +1,14 @@
 // Adds up what a family's processes have for one request, and makes the reply of it.
 #pragma once
 
-#include <absl/container/node_hash_map.h>
-
-#include <cstdint>
-#include <optional>
-#include <string>
-
-#include "collector/aggregate/delta.h"
 #include "collector/listen/query.h"
+#include "collector/recording/recording.h"
 #include "collector/symbols/symbolizer.h"
 #include "profile/merger.h"
 
 namespace nexus::collector {
 
-// One process's share. It may outlive the session, so its delta points to copies of the functions.
+// One process's share of an answer.
 struct Part {
   enum class Outcome : uint8_t {
     Recorded,
@@ -25,15 +19,10 @@ struct Part {
   Outcome outcome = Outcome::Recorded;
   std::string cause{};
 
-  uint32_t pid = 0;
   const Binary* main_binary = nullptr;
-  Delta delta{};
-  absl::node_hash_map<const Function*, Function> functions{};
+  Snapshot snapshot{};
+  std::optional<Snapshot> earlier{};  // it is taken off `snapshot`
   std::string trace{};
-
-  const Function* copy_of(const Function& function) {
-    return &functions.try_emplace(&function, function).first->second;
-  }
 };
 
 struct Reply {
@@ -50,12 +39,12 @@ class Answer {
   Answer(Query query, Symbolizer& symbolizer) : query_(std::move(query)), symbolizer_(symbolizer) {}
 
   void add(Part& part);
-  // It counts only beside a process that is still there.
-  void add_of_ended_processes(Part part) { ended_ = std::move(part); }
+  // What ended processes have allocated counts only beside a process that is still there.
+  void add_of_ended_processes(SumTable allocated) { of_ended_ = std::move(allocated); }
   Reply finish() &&;
 
  private:
-  void add_profile(Part& part);
+  void add_profile(const Binary* main_binary, Snapshot snapshot, int64_t sign);
   Reply finish_profile() &&;
 
   Query query_;
@@ -66,8 +55,8 @@ class Answer {
   std::string missing_;
   size_t missing_processes_ = 0;
 
-  std::optional<Part> ended_;
-  profile::Merger sum_;
+  SumTable of_ended_;
+  profile::Merger sum_{true, true};
   Remarks remarks_;  // of the first process
   int64_t end_ns_ = 0;
   std::string trace_;

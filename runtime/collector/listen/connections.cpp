@@ -41,7 +41,7 @@ void Connections::add(int socket) {
   std::erase_if(clients_,
                 [](const Client& client) { return client.request == nullptr && is_closed(client); });
   if (clients_.size() >= kMostClients) {
-    const auto oldest = std::ranges::find(clients_, false, &Client::has_window);
+    const auto oldest = std::ranges::find(clients_, false, &Client::is_served);
     shutdown(oldest->socket, SHUT_RDWR);
     clients_.erase(oldest);
   }
@@ -64,13 +64,13 @@ std::vector<evhttp_request*> Connections::sweep() {
       continue;
     }
     if (is_open) shutdown(client.socket, SHUT_RDWR);
-    if (const std::shared_ptr<Order> order = client.order.lock()) order->is_withdrawn = true;
+    if (const std::shared_ptr<Request> posted = client.posted.lock()) posted->is_withdrawn = true;
     if (is_waiting) withdrawn.push_back(client.request);
     next = clients_.erase(next);
   }
   return withdrawn;
 }
 
-size_t Connections::windows() const { return std::ranges::count(clients_, true, &Client::has_window); }
+size_t Connections::served() const { return std::ranges::count(clients_, true, &Client::is_served); }
 
 }  // namespace nexus::collector

@@ -37,11 +37,11 @@ bool parse_seconds(const std::string& text, uint64_t& ns, base::Message& error) 
   base::Message ignored;
   const bool is_number = !text.empty() && base::is_digit(text.back());
   if (is_number && options::parse(text + "s", duration, ignored) && duration.ns >= base::kMillisecond &&
-      duration.ns <= kLongestWindowSeconds * base::kSecond) {
+      duration.ns <= kLongestRequestSeconds * base::kSecond) {
     ns = duration.ns;
     return true;
   }
-  error << "'" << base::take(text, 60) << "' is not a number from 0.001 to " << kLongestWindowSeconds;
+  error << "'" << base::take(text, 60) << "' is not a number from 0.001 to " << kLongestRequestSeconds;
   return false;
 }
 
@@ -87,7 +87,8 @@ absl::StatusOr<Query> parse_query(Query::Kind kind, const Parameters& parameters
   static constexpr std::string_view kOfTraces[] = {"seconds", "match"};
   using Keys = std::span<const std::string_view>;
   const Keys keys = kind == Query::Kind::Trace ? Keys(kOfTraces) : Keys(kOfProfiles);
-  Query query{.kind = kind, .duration_ns = kDefaultSeconds * base::kSecond};
+  const bool is_memory = kind == Query::Kind::Heap || kind == Query::Kind::Allocations;
+  Query query{.kind = kind, .duration_ns = is_memory ? 0 : kDefaultSeconds * base::kSecond};
   base::Message error;
   for (auto each = parameters.rbegin(); each != parameters.rend(); ++each) {
     const auto& [key, value] = *each;
@@ -104,7 +105,6 @@ absl::StatusOr<Query> parse_query(Query::Kind kind, const Parameters& parameters
   }
   if (kind == Query::Kind::Trace && query.glob.empty())
     return absl::InvalidArgumentError("match=GLOB is required; match=* wakes every trace point");
-  if (kind == Query::Kind::Heap) query.duration_ns = 0;
   return query;
 }
 
@@ -116,9 +116,10 @@ std::string index_page() {
     absl::StrAppend(&page, "<li><a href=\"", address, "\">", address, "</a>: ", endpoint.meaning, "\n");
   }
   return absl::StrCat(
-      page, "</ul>\n<p>Without <code>format=html</code> a profile is gzipped pprof. A window lasts ",
-      kDefaultSeconds, " seconds by default, and ", kLongestWindowSeconds,
-      " at most. Profiles also take <code>function=GLOB</code>, <code>hz=N</code> and "
+      page, "</ul>\n<p>Without <code>format=html</code> a profile is gzipped pprof. Time is recorded for ",
+      kDefaultSeconds, " seconds by default, and ", kLongestRequestSeconds,
+      " at most. Without <code>seconds</code>, the two of memory give the totals so far. Profiles also take "
+      "<code>function=GLOB</code>, <code>hz=N</code> and "
       "<code>labels=off</code>.\n");
 }
 

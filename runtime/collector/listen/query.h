@@ -13,14 +13,14 @@
 
 namespace nexus::collector {
 
-constexpr uint64_t kLongestWindowSeconds = 600;
+constexpr uint64_t kLongestRequestSeconds = 600;
 constexpr size_t kLargestTrace = size_t{64} << 20;
 
 struct Query {
   enum class Kind : uint8_t { Cpu, Wall, Allocations, Heap, Trace };
 
   Kind kind = Kind::Cpu;
-  uint64_t duration_ns = 0;
+  uint64_t duration_ns = 0;  // 0 asks for the totals of memory so far
   uint32_t hz = 1000;
   std::string glob{};  // `match` for a trace, and else `function`, which may be empty
   bool is_html = false;

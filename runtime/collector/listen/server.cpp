@@ -71,8 +71,8 @@ void call(evutil_socket_t /*descriptor*/, short /*what*/, void* server) {
 
 }  // namespace
 
-Server::Server(const wire::Setup& setup, Board& board)
-    : setup_(setup), board_(board), listener_(setup), wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+Server::Server(const wire::Setup& setup, RequestQueue& requests)
+    : setup_(setup), requests_(requests), listener_(setup), wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   const bool listens = try_to_listen(false);
   if (has_failed_) return;
   // The first session gives up its stderr as it ends.
@@ -136,7 +136,7 @@ void Server::run() {
   evhttp_set_max_headers_size(http_, kLargestRequest);
   evhttp_set_max_body_size(http_, 0);
   // Connections has the deadlines.
-  evhttp_set_timeout(http_, 2 * kLongestWindowSeconds);
+  evhttp_set_timeout(http_, 2 * kLongestRequestSeconds);
   evhttp_set_gencb(
       http_, [](evhttp_request* request, void* server) { static_cast<Server*>(server)->on_request(request); },
       this);
@@ -174,7 +174,7 @@ void Server::sweep() {
     send(request, Reply::error(HTTP_SERVUNAVAIL, "too late"));
   if (connections_.is_empty()) event_del(sweeper_);
   const uint64_t end_by_ns = end_by_ns_;
-  if (end_by_ns != 0 && (connections_.windows() == 0 || base::now_ns() >= end_by_ns))
+  if (end_by_ns != 0 && (connections_.served() == 0 || base::now_ns() >= end_by_ns))
     event_base_loopbreak(events_);
 }
 
@@ -246,22 +246,22 @@ void Server::on_request(evhttp_request* request) {
                                           ? parse_query(*kind, *parameters)
                                           : absl::InvalidArgumentError("the query is not KEY=VALUE&...");
   if (!query.ok()) return send(request, Reply::error(HTTP_BADREQUEST, std::string(query.status().message())));
-  order(request, *query);
+  post(request, *query);
 }
 
-void Server::order(evhttp_request* request, const Query& query) {
+void Server::post(evhttp_request* request, const Query& query) {
   const ino_t inode = Connections::inode_of(bufferevent_getfd(stream_of(request)));
   sweep();
   Connections::Client* client = connections_.find(inode);
-  if (client == nullptr || connections_.windows() >= wire::kMaxRequests) {
+  if (client == nullptr || connections_.served() >= wire::kMaxRequests) {
     return send(request,
                 Reply::error(HTTP_SERVUNAVAIL, absl::StrCat(wire::kMaxRequests,
                                                             " requests are being served; try again later")));
   }
-  client->has_window = true;
+  client->is_served = true;
   client->deadline_ns = base::now_ns() + query.duration_ns + kTimeForAnswer;
   client->request = request;
-  client->order = board_.post(query, [this, inode](Reply reply) {
+  client->posted = requests_.post(query, [this, inode](Reply reply) {
     const std::scoped_lock lock(mutex_);
     replies_.emplace_back(inode, std::move(reply));
     eventfd_write(wake_.get(), 1);

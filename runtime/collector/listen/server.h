@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "collector/listen/board.h"
 #include "collector/listen/connections.h"
 #include "collector/listen/handover.h"
 #include "collector/listen/listener.h"
+#include "collector/listen/request_queue.h"
 
 struct bufferevent;
 struct event;
@@ -27,7 +27,7 @@ namespace nexus::collector {
 class Server {
  public:
   // Clients can connect once this returns, or else one line says why not.
-  Server(const wire::Setup& setup, Board& board);
+  Server(const wire::Setup& setup, RequestQueue& requests);
 
   // Gives up the address, and lets clients take their last replies for a moment.
   void end();
@@ -45,10 +45,10 @@ class Server {
   void adopt_new_clients();
   void sweep();
   void on_request(evhttp_request* request);
-  void order(evhttp_request* request, const Query& query);
+  void post(evhttp_request* request, const Query& query);
 
   const wire::Setup setup_;
-  Board& board_;
+  RequestQueue& requests_;
   Listener listener_;
   Handover handover_;
   bool has_failed_ = false;

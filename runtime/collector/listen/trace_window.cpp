@@ -11,7 +11,7 @@
 
 namespace nexus::collector {
 
-TraceWindow::TraceWindow(Host& host, TraceDrain& drain, Order& order, uint64_t origin)
+TraceWindow::TraceWindow(Host& host, TraceDrain& drain, Request& order, uint64_t origin)
     : drain_(drain),
       order_(order),
       file_(memfd_create("trace", MFD_CLOEXEC)),

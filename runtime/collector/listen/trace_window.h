@@ -4,24 +4,23 @@
 #include <memory>
 
 #include "base/system.h"
-#include "collector/listen/board.h"
-#include "collector/listen/window.h"
+#include "collector/listen/request_queue.h"
 #include "collector/sinks/trace_drain.h"
 
 namespace nexus::collector {
 
-class TraceWindow final : public Window {
+class TraceWindow {
  public:
   // No event that it gets is older than the count `origin`.
-  TraceWindow(Host& host, TraceDrain& drain, Order& order, uint64_t origin);
-  ~TraceWindow() override { drain_.detach(tracks_); }
+  TraceWindow(Host& host, TraceDrain& drain, Request& order, uint64_t origin);
+  ~TraceWindow() { drain_.detach(tracks_); }
 
-  bool is_full() override;
-  Part finish() override;
+  bool is_full();
+  Part finish();
 
  private:
   TraceDrain& drain_;
-  Order& order_;
+  Request& order_;
   base::Descriptor file_;
   size_t size_ = 0;
   TraceTracks tracks_;

@@ -21,6 +21,11 @@ bool add_ring(std::deque<Ring>& rings, wire::Block& shared, size_t size) {
 
 }  // namespace
 
+uint32_t Blocks::tid_in(uint32_t slot) const {
+  const auto found = slots_by_number_.find(slot);
+  return found != slots_by_number_.end() ? found->second->shared->tid.load() : 0;
+}
+
 void Blocks::announce_room(const Ring& ring) const {
   memory_.header().trace_progress.fetch_add(1);
   // The exchange orders the new position before the look at the flag.
@@ -61,7 +66,7 @@ bool Blocks::add_block(wire::Block& shared, const wire::Block& copy) {
       return add_function(shared, copy);
     case wire::BlockKind::Thread:
       if (copy.size != sizeof(wire::ThreadSlot)) return false;
-      slots.push_back({{&shared, copy.size}, copy.thread});
+      slots_by_number_[copy.thread] = &slots.emplace_back(Slot{{&shared, copy.size}, copy.thread});
       return true;
     case wire::BlockKind::Tally:
       if (copy.size != sizeof(wire::Tally) || copy.thread >= wire::kMaxThreads ||
@@ -74,8 +79,8 @@ bool Blocks::add_block(wire::Block& shared, const wire::Block& copy) {
       return true;
     case wire::BlockKind::SampleRing:
       return add_ring(sample_rings, shared, copy.size);
-    case wire::BlockKind::VerdictRing:
-      return add_ring(verdict_rings, shared, copy.size);
+    case wire::BlockKind::CallRing:
+      return add_ring(call_rings, shared, copy.size);
     case wire::BlockKind::TraceRing:
       return add_ring(trace_rings, shared, copy.size);
     case wire::BlockKind::HeapTally:

@@ -17,6 +17,8 @@ struct Tally {
   uint32_t slot;
   const Function* function;
   std::span<const uint64_t> spill;  // empty for a function that is not timed
+
+  [[nodiscard]] uint64_t call_id(uint64_t start) const { return wire::call_id(function->info, slot, start); }
 };
 
 struct HeapTally {
@@ -51,13 +53,15 @@ class Blocks {
   std::vector<Tally> tallies;
   std::deque<Slot> slots;
   std::deque<Ring> sample_rings;
-  std::deque<Ring> verdict_rings;
+  std::deque<Ring> call_rings;
   std::deque<Ring> trace_rings;
   std::vector<HeapTally> heap_tallies;
   std::deque<Ring> heap_rings;
   std::vector<CoroutineTable> coroutine_tables;
   uint64_t earlier_cpu_ns = 0;  // Setup's, as it was when the first profiled function was published
 
+  // The thread that has the slot with this number now, or 0.
+  [[nodiscard]] uint32_t tid_in(uint32_t slot) const;
   // Tells a writer that may be waiting that there is room in its ring now.
   void announce_room(const Ring& ring) const;
 
@@ -69,6 +73,7 @@ class Blocks {
   SharedMemory& memory_;
   Functions& functions_;
   uint64_t newest_block_ = 0;
+  absl::flat_hash_map<uint32_t, const Slot*> slots_by_number_;
   absl::flat_hash_set<uint64_t> seen_blocks_;
 };
 

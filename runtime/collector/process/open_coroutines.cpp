@@ -27,7 +27,7 @@ OpenCoroutines find_open_coroutines(Host& host) {
     for (const wire::CoroutineEntry& shared : table.entries()) {
       const std::optional<CoroutineEntry> entry = read_entry(host, shared);
       if (entry && entry->is_first && !entry->has_ended && entry->function->info.timed != 0)
-        open.emplace(entry->call, *entry);
+        open.emplace(std::pair(entry->function->index, entry->call), *entry);
     }
     if (!host.memory.check(table.shared)) return {};
   }

@@ -33,8 +33,8 @@ struct CoroutineEntry {
 // Nothing for an entry that is free, or that changes hands meanwhile.
 std::optional<CoroutineEntry> read_entry(const Host& host, const wire::CoroutineEntry& shared);
 
-// The first entries of the timed calls that are open, by the calls' ids.
-using OpenCoroutines = absl::flat_hash_map<uint64_t, CoroutineEntry>;
+// The first entries of the timed calls that are open, by the function's index and the call's id.
+using OpenCoroutines = absl::flat_hash_map<std::pair<uint32_t, uint64_t>, CoroutineEntry>;
 OpenCoroutines find_open_coroutines(Host& host);
 
 }  // namespace nexus::collector

@@ -1,4 +1,4 @@
-// What accounting hands to aggregation: an amount, and whose it is.
+// What recordings add up: a span of time, a stack, labels and values.
 #pragma once
 
 #include <absl/container/inlined_vector.h>
@@ -8,8 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "collector/samples/call.h"
 #include "collector/samples/lock_wait.h"
 #include "collector/samples/stack.h"
+#include "collector/samples/values.h"
+#include "profile/profile.h"
 #include "wire/record.h"
 
 namespace nexus::collector {
@@ -24,6 +27,7 @@ struct Scope {
   uint64_t start_ns = 0;  // by the clock of Record::time_ns; 0 if it is not known
 
   bool operator==(const Scope&) const = default;
+  [[nodiscard]] CallId id() const { return {function, call}; }
   // To a thread, each stretch of a coroutine is a call of its own.
   [[nodiscard]] bool is_same_call(const Scope& other) const {
     return function == other.function && relation == other.relation && call == other.call &&
@@ -33,6 +37,8 @@ struct Scope {
 // Innermost first, and Inside before Carried before Other.
 using Scopes = absl::InlinedVector<Scope, 2>;
 
+using Labels = std::vector<profile::Label>;
+
 // Where a thread was, and for whom it worked.
 struct Context {
   uint32_t tid = 0;  // 0 for time that is no single thread's
@@ -40,11 +46,13 @@ struct Context {
   Scopes scopes;
   std::shared_ptr<const Stack> stack;  // null if none was taken
   LockWait wait{};                     // that the stack ends in
+  Labels labels{};                     // whatever else the source knows; recordings pass them on
+  uint64_t time_ns = 0;                // when the thread was seen so
 };
 
-enum class Activity : uint8_t { Running, Asleep, WaitingForCpu, Suspended };
+enum class Activity : uint8_t { Running, Asleep, WaitingForCpu, Suspended, Allocating };
 
-// Why an amount is on no stack.
+// Why time is on no stack.
 enum class Remainder : uint8_t {
   None,
   // No file shows these two.
@@ -69,9 +77,10 @@ struct Sample {
   Context context;
   Activity activity = Activity::Running;
   Remainder remainder = Remainder::None;
-  uint64_t amount = 0;                             // in the unit of its source
+  Values values{};
   uint64_t observations = 0;                       // how many interruptions of the thread it stands on
   std::shared_ptr<const Contention> contention{};  // of a wait for a lock
+  Span span{};
 };
 
 constexpr bool is_shown(Remainder remainder) {

@@ -7,17 +7,14 @@
 #include <utility>
 
 #include "base/text.h"
-#include "collector/accounting/accountant.h"
-#include "collector/accounting/time_measure.h"
-#include "collector/aggregate/output.h"
 #include "collector/process/task_status.h"
 #include "collector/session/outside_process.h"
+#include "collector/session/pipeline.h"
 #include "collector/session/shortages.h"
 #include "collector/sinks/profile_builder.h"
 #include "collector/sinks/summary.h"
 #include "collector/sources/outside_sampler.h"
 #include "collector/sources/perf_event.h"
-#include "collector/sources/source.h"
 #include "collector/system/budget.h"
 #include "collector/system/log.h"
 
@@ -29,7 +26,7 @@ constexpr size_t kRingOfAttachment = size_t{8} << 20;
 constexpr uint64_t kCensusShare = 50;
 
 // Accounting keeps only the time that some scope wants.
-Scopes whole_process() { return {{.function = 0, .relation = wire::Relation::Other}}; }
+Scopes whole_process() { return {{.function = wire::kRequestScope, .relation = wire::Relation::Other}}; }
 
 using Clocks = absl::flat_hash_map<uint32_t, uint64_t>;
 
@@ -49,26 +46,26 @@ uint64_t offset_after_exec(uint32_t pid, const Clocks& earlier, const Clocks& la
 
 }  // namespace
 
-class Attachment::Session {
+// It is the one source of its own pipeline.
+class Attachment::Session : public Source {
  public:
   Session(std::unique_ptr<PerfRings> rings, uint32_t hz, uint32_t max_depth)
-      : rings_(std::move(rings)),
-        max_depth_(max_depth),
-        function_{0, {}, {}, {}, {}},
-        accountant_(base::now_ns()),
-        output_({"", true}, std::make_unique<TimeMeasure>(status_, base::now_ns()), 0) {
-    function_.info.hz = hz;
+      : rings_(std::move(rings)), max_depth_(max_depth) {
+    wire::FunctionInfo options{};
+    options.hz = hz;
+    recording_ = &recorder_.open(Selection(Selection::Kind::Time, options), 0,
+                                 [this](Snapshot snapshot) { name(std::move(snapshot)); });
     status_.period_ns = base::kSecond / hz;
     status_.stack_size_from_outside = rings_->stack_size();
     if (rings_->period_ns() > status_.period_ns) {
       status_.finest_period_ns = rings_->period_ns();
       status_.why_coarse = "the kernel would throttle more; raise sysctl kernel.perf_event_max_sample_rate";
     }
-    output_.admit(function_);
   }
 
   absl::Status start(uint32_t pid, bool from_birth);
   bool take_in(bool is_last);
+  void read(const Turn& turn, Batch& batch) override;
   [[nodiscard]] uint64_t samples() const { return samples_; }
   [[nodiscard]] bool lacks_cpus() const {
     return sampler_ != nullptr && sampler_->rings().count() < online_cpus();
@@ -78,7 +75,7 @@ class Attachment::Session {
  private:
   [[nodiscard]] Record make_record(RecordKind kind) const;
   void take_census(bool is_first);
-  void account();
+  void name(Snapshot snapshot);
 
   std::unique_ptr<PerfRings> rings_;  // until the sampler has them
   uint32_t max_depth_;
@@ -87,11 +84,13 @@ class Attachment::Session {
   KnownCode code_;
   std::unique_ptr<OutsideProcess> process_;
   std::unique_ptr<OutsideSampler> sampler_;
-  Function function_;
   SamplingStatus status_;
-  Batch batch_;
-  Accountant accountant_;
-  Output output_;
+  Functions functions_{true};
+  Recorder recorder_{functions_, status_, PerfMap(""), base::now_ns()};
+  Pipeline pipeline_{{this}, recorder_, base::now_ns()};
+  Recording* recording_ = nullptr;
+  Result result_;
+  std::vector<Record> records_;  // that the pipeline has not had yet
   Clocks polled_;
   uint64_t census_ns_ = 0;
   uint64_t first_threads_offset_ns_ = 0;
@@ -107,14 +106,15 @@ absl::Status Attachment::Session::start(uint32_t pid, bool from_birth) {
   make_the_most_of_limits();
   clock_getcpuclockid(static_cast<pid_t>(pid), &process_clock_);
   process_ = std::make_unique<OutsideProcess>(pid, max_depth_, code_);
+  recorder_.set_generated(process_->perf_map());
   sampler_ = std::make_unique<OutsideSampler>(std::move(rings_), pid);
   if (absl::Status status = sampler_->watch_all(process_->proc()); !status.ok()) return status;
   start_ns_ = base::now_ns();
   take_census(true);
-  if (from_birth && batch_.records.back().has_cpu_clock()) {
-    Record loaded = batch_.records.back();
+  if (from_birth && records_.back().has_cpu_clock()) {
+    Record loaded = records_.back();
     loaded.kind = RecordKind::Loaded;
-    batch_.records.push_back(std::move(loaded));
+    records_.push_back(std::move(loaded));
   }
   return absl::OkStatus();
 }
@@ -145,70 +145,63 @@ void Attachment::Session::take_census(bool is_first) {
     const std::optional<uint64_t> cpu_ns = read_cpu_ns(proc, tid);
     if (!cpu_ns) continue;
     polled_[tid] = *cpu_ns;
-    if (tid == pid_) of_first_thread = batch_.records.size();
+    if (tid == pid_) of_first_thread = records_.size();
     poll.context.tid = tid;
     poll.readings.cpu_ns = *cpu_ns;
-    batch_.records.push_back(std::move(poll));
+    records_.push_back(std::move(poll));
   }
   if (of_first_thread) {
     const uint64_t longest_ns = base::now_ns() - earlier_ns + (2 * process_->tick_ns());
     first_threads_offset_ns_ += offset_after_exec(pid_, earlier, polled_, longest_ns);
-    batch_.records[*of_first_thread].readings.cpu_ns += first_threads_offset_ns_;
+    records_[*of_first_thread].readings.cpu_ns += first_threads_offset_ns_;
   }
   if (is_first) process_ns = base::read_clock(process_clock_);
-  Record& census = batch_.records.emplace_back(make_record(RecordKind::Census));
+  Record& census = records_.emplace_back(make_record(RecordKind::Census));
   if (process_ns != 0) census.readings.cpu_ns = process_ns;
 }
 
-void Attachment::Session::account() {
-  accountant_.add_in_order(batch_.records);
-  batch_.records.clear();
-  for (const Sample& sample : accountant_.take_samples()) {
-    if (!is_shown(sample.remainder)) continue;
-    const Values values = output_.weigh(sample);
-    const Context& context = sample.context;
-    if (!values.empty())
-      output_.add(
-          {stack_of(sample), nullptr, wire::Relation::Inside, sample.activity, context.tid, context.thread},
-          values);
-  }
-  if (batch_.lost != 0) output_.add_lost(std::exchange(batch_.lost, 0));
+bool Attachment::Session::take_in(bool is_last) {
+  if (end_ns_ == 0) pipeline_.take_in({base::now_ns(), !is_last && is_running(pid_)});
+  return end_ns_ == 0;
 }
 
-bool Attachment::Session::take_in(bool is_last) {
-  if (end_ns_ != 0) return false;
-  is_last = is_last || !is_running(pid_);
-  const uint64_t now_ns = base::now_ns();
+void Attachment::Session::read(const Turn& turn, Batch& batch) {
+  const bool is_last = !turn.is_sampling;
+  const uint64_t now_ns = turn.now_ns;
   if (is_last || now_ns >= next_census_ns_)
     next_census_ns_ = now_ns + pause_after(kCensusShare, [&] { take_census(false); });
-  if (is_last) end_ns_ = batch_.records.emplace_back(make_record(RecordKind::SamplingEnd)).time_ns;
-  if (sampler_->collect(batch_.lost) && is_running(pid_))
+  if (is_last) end_ns_ = records_.emplace_back(make_record(RecordKind::SamplingEnd)).time_ns;
+  if (sampler_->collect(batch.lost) && is_running(pid_)) {
     process_ = std::make_unique<OutsideProcess>(pid_, max_depth_, code_);
+    recorder_.set_generated(process_->perf_map());
+  }
   for (Record& sample : sampler_->take_records(process_->proc(), process_->finisher())) {
     sample.context.scopes = whole_process();
-    batch_.records.push_back(std::move(sample));
+    records_.push_back(std::move(sample));
     ++samples_;
   }
-  for (Record& record : batch_.records) {
+  for (Record& record : records_) {
     if (record.kind == RecordKind::Poll) sampler_->mark(record, process_->proc());
   }
   status_.stack_size_from_outside = sampler_->rings().stack_size();
   if (is_last) sampler_.reset();
-  account();
-  return !is_last;
+  batch.records = std::exchange(records_, {});
 }
 
 Attachment::Result Attachment::Session::finish() {
   take_in(true);
-  Delta delta = output_.take_delta();
-  delta.start_ns = static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (base::now_ns() - start_ns_));
-  delta.duration_ns = static_cast<int64_t>(end_ns_ - start_ns_);
-  if (delta.new_samples.empty())
-    delta.remarks.notes.emplace_back("the process used no CPU time; attach while it is busy");
-  PerfMap perf_map = process_->perf_map();
+  recording_->deliver({static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (base::now_ns() - start_ns_)),
+                       static_cast<int64_t>(end_ns_ - start_ns_)});
+  return std::move(result_);
+}
+
+void Attachment::Session::name(Snapshot snapshot) {
+  Remarks remarks = snapshot.remarks;
+  if (snapshot.sums.rows.empty())
+    remarks.notes.emplace_back("the process used no CPU time; attach while it is busy");
   const Binary* program = process_->main_binary();
-  ProfileBuilder builder(program, code_.names, perf_map);
-  builder.apply(delta);
+  ProfileBuilder builder(program, code_.names);
+  builder.build(std::move(snapshot));
   const Debuginfod& server = code_.names.debuginfod();
   if (server.is_busy()) say("waiting for debug files from DEBUGINFOD_URLS");
   const auto deadline = std::chrono::steady_clock::now() + Debuginfod::kPatience;
@@ -216,8 +209,8 @@ Attachment::Result Attachment::Session::finish() {
   do {
     server.wait_until(deadline);
   } while (builder.update_names() && std::chrono::steady_clock::now() < deadline);
-  return {builder.profile(), std::string(program != nullptr ? base::file_name(program->path) : ""),
-          notes_on(builder.profile(), delta.remarks)};
+  result_ = {builder.profile(), std::string(program != nullptr ? base::file_name(program->path) : ""),
+             notes_on(builder.profile(), remarks)};
 }
 
 absl::StatusOr<Attachment> Attachment::prepare(uint32_t hz, uint32_t max_depth, uint32_t pid) {

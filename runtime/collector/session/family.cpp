@@ -81,10 +81,10 @@ void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
   const auto parent = static_cast<pid_t>(setup.parent_pid);
   const base::Descriptor parents_life = parent != 0 ? open_process(parent) : base::Descriptor();
   founder.watch(static_cast<pid_t>(setup.pid));
-  if (host.memory.listens()) board_ = std::make_unique<Board>(code_.names);
+  if (host.memory.listens()) requests_ = std::make_unique<RequestQueue>(code_.names);
   {
-    Session session(host, std::move(files), std::move(trace), code_, board_.get());
-    if (board_ != nullptr) server_.emplace(setup, *board_);
+    Session session(host, std::move(files), std::move(trace), code_, requests_.get());
+    if (requests_ != nullptr) server_.emplace(setup, *requests_);
     add_member(setup.proc_pid);
     open_to_children(host);
     session.run(founder);
@@ -132,7 +132,7 @@ void Family::accept_children() {
     socklen_t size = sizeof peer;
     // Those who are here already need descriptors for their threads and libraries.
     if (getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-        (peer.uid != geteuid() && board_ == nullptr) ||
+        (peer.uid != geteuid() && requests_ == nullptr) ||
         static_cast<rlim_t>(connection.get()) > own_limit(RLIMIT_NOFILE) / 2 ||
         !has_data_for_sessions(static_cast<size_t>(starting.use_count()))) {
       continue;
@@ -158,7 +158,7 @@ bool Family::may_join(const Host& child, pid_t pid) const {
   const std::optional<Rights> rights =
       Rights::parse(base::read_whole(child.proc.path("status")).value_or(""));
   const bool has_followed = own_rights() != first_rights_;
-  return !context.empty() && (board_ != nullptr || context == context_) &&
+  return !context.empty() && (requests_ != nullptr || context == context_) &&
          (!has_followed || (rights && own_rights().covers(*rights)));
 }
 
@@ -200,7 +200,7 @@ void Family::serve_child(base::Descriptor connection, pid_t pid, std::shared_ptr
   try {
     link->watch(pid);
     Session session(host, {std::move(given[wire::kJoinMaps]), std::move(given[wire::kJoinProgramMemory])},
-                    std::move(given[wire::kJoinTrace]), code_, board_.get());
+                    std::move(given[wire::kJoinTrace]), code_, requests_.get());
     // This lets the child go on, now that its map has been read. One that has ended has none.
     connection = base::Descriptor();
     starting = nullptr;

@@ -10,7 +10,7 @@
 #include <optional>
 #include <string>
 
-#include "collector/listen/board.h"
+#include "collector/listen/request_queue.h"
 #include "collector/listen/server.h"
 #include "collector/session/link.h"
 #include "collector/system/rights.h"
@@ -34,7 +34,7 @@ class Family {
   void sign_off(uint32_t proc_pid);
 
   KnownCode code_;
-  std::unique_ptr<Board> board_;  // with `listen`
+  std::unique_ptr<RequestQueue> requests_;  // with `listen`
   std::optional<Server> server_;
   const wire::Setup* founders_ = nullptr;
   std::string context_;

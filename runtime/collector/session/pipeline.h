@@ -1,38 +1,26 @@
-// A process's way from sources to sums: records are put in order, accounted, and aggregated.
+// A process's way from sources to recordings: records are put in order, accounted, and handed to the recorder.
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "collector/accounting/accountant.h"
-#include "collector/accounting/time_measure.h"
-#include "collector/aggregate/aggregator.h"
+#include "collector/recording/recorder.h"
 #include "collector/sources/source.h"
 
 namespace nexus::collector {
 
 class Pipeline {
  public:
-  // Sees all that the files are offered.
-  class Tap {
-   public:
-    virtual ~Tap() = default;
-    virtual void add(const Samples& samples, uint64_t lost, const std::vector<HeapEvent>& heap) = 0;
-  };
-
   // The sources are read in this order. One that marks an end must come before those whose records it ends.
-  Pipeline(Host& host, const SamplingStatus& status, std::vector<Source*> sources, uint64_t seed);
+  Pipeline(std::vector<Source*> sources, Recorder& recorder, uint64_t seed)
+      : sources_(std::move(sources)), recorder_(recorder), accountant_(seed) {}
 
-  void set_tap(Tap& tap) { tap_ = &tap; }
-  void take_in(const Turn& turn);
-  std::vector<Delta> take_deltas(bool open_calls_age) { return aggregator_.take_deltas(open_calls_age); }
+  // `before_recording` runs once the sources have been read, and so have told of all functions that they name.
+  void take_in(Turn turn, absl::FunctionRef<void()> before_recording = [] {});
 
  private:
   std::vector<Source*> sources_;
-  Tap* tap_ = nullptr;
-  Batch batch_;
+  Recorder& recorder_;
   Accountant accountant_;
-  Aggregator aggregator_;
+  std::vector<Record> records_;  // only its room is kept
 };
 
 }  // namespace nexus::collector

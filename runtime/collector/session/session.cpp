@@ -37,7 +37,8 @@ void mark_window_ended(const wire::Setup& setup) {
 
 }  // namespace
 
-Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code, Board* board)
+Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code,
+                 RequestQueue* requests)
     : host_(host),
       run_folder_(hold_run_folder(host.setup)),
       addresses_({host.setup, host.proc, &host.memory.header()}, std::move(files), code.binaries),
@@ -48,12 +49,16 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
       rings_(host, addresses_, code.facts, looks_),
       blocked_(host, addresses_, code.facts, controller_),
       paced_(host, status_),
-      pipeline_(host, status_, {&clocks_, &rings_, &blocked_, &paced_}, base::now_ns()),
+      slow_calls_(host),
+      recorder_(host.functions, status_, PerfMap::of_process(host.setup.pid), base::now_ns()),
+      pipeline_({&clocks_, &rings_, &blocked_, &paced_, &slow_calls_}, recorder_, base::now_ns()),
       outputs_(host),
       traces_(host, outputs_, std::move(trace)),
-      files_(host.setup, outputs_, addresses_.main_binary(), code.names),
+      files_(host.setup, outputs_, addresses_.main_binary(), code.names,
+             [&host] { host.memory.ring_doorbell(); }),
+      file_recordings_(host, recorder_, files_),
       last_write_ns_(base::now_ns()) {
-  if (board != nullptr) pipeline_.set_tap(windows_.emplace(host, *board, status_, traces_, addresses_));
+  if (requests != nullptr) requests_.emplace(host, *requests, recorder_, traces_, addresses_);
 }
 
 void Session::run(Link& link) {
@@ -92,19 +97,22 @@ uint64_t Session::turn() {
   const uint64_t now = base::now_ns();
   const bool is_awaited = std::exchange(catch_up_ticket_, catch_up) != catch_up;
   if (finish != finish_ticket_) stop_sampling();
-  const Windows::Plan plan = windows_ ? windows_->plan_turn(now) : Windows::Plan();
+  const OpenRequests::Plan plan = requests_ ? requests_->plan_turn(now) : OpenRequests::Plan();
   const uint64_t sleep_ns = controller_.update(now, is_awaited || plan.has_edge, plan.wants_samples);
-  // The files may become free at any moment, and must not be written for a request that the pipeline has not seen.
-  const bool can_write = !files_.is_busy();
+  // A little after the end, so that the last samples are in.
+  const bool window_ends =
+      !window_is_written_ && controller_.window_has_ended(now - (2 * base::kMillisecond));
+  const uint64_t interval = std::max(host_.setup.flush_interval_ns, kWritingShare * files_.last_cost_ns());
   const bool is_asked = flush != flush_ticket_ || finish != finish_ticket_;
-  pipeline_.take_in({now, controller_.is_sampling(), (can_write && is_asked) || plan.has_edge});
+  const bool writes = !files_.is_busy() && (is_asked || window_ends || now - last_write_ns_ >= interval);
+  take_in({now, controller_.is_sampling(), (writes && is_asked) || plan.has_edge, writes});
   const bool traces_flow = traces_.drain([this] { show_progress(); });
   outputs_.follow();
   if (!host_.memory.is_intact()) return 0;
-  if (windows_ && plan.has_edge) windows_->make_edges();
+  if (requests_ && plan.has_edge) requests_->make_edges();
   if (finish == 0) watch_if_wanted();
   if (is_awaited) answer(header.catch_up, catch_up);
-  if (can_write) write_if_due(now, flush, finish);
+  if (writes) write(flush, finish, window_ends);
   show_progress();
   if (traces_flow) return 0;
   return std::min(plan.longest_sleep_ns, std::clamp(host_.setup.flush_interval_ns, base::kMillisecond,
@@ -112,7 +120,8 @@ uint64_t Session::turn() {
 }
 
 void Session::watch_if_wanted() {
-  if (watcher_ || (host_.functions.wall_period_ns() == 0 && !(windows_ && windows_->counts_waits()))) return;
+  if (watcher_ || (host_.functions.wall_period_ns() == 0 && !(requests_ && requests_->counts_waits())))
+    return;
   host_.memory.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host_.proc)));
   // Until there is room for it, sleeps are [unsampled].
   try_to_start([this] { watcher_.emplace(host_, addresses_.memory(), looks_); });
@@ -123,16 +132,15 @@ void Session::stop_sampling() {
   watcher_.reset();
 }
 
-void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket) {
+void Session::take_in(const Turn& turn) {
+  pipeline_.take_in(turn, [this] { file_recordings_.open_new(); });
+}
+
+void Session::write(uint32_t flush_ticket, uint32_t finish_ticket, bool window_ends) {
   const bool has_finished = finish_ticket_ != 0;
   const bool flushes = std::exchange(flush_ticket_, flush_ticket) != flush_ticket;
   const bool finishes = std::exchange(finish_ticket_, finish_ticket) != finish_ticket;
-  // A little after the end, so that the last samples are in.
-  const bool window_ends =
-      !window_is_written_ && controller_.window_has_ended(now_ns - (2 * base::kMillisecond));
-  const uint64_t interval = std::max(host_.setup.flush_interval_ns, kWritingShare * files_.last_cost_ns());
-  if (!flushes && !finishes && !window_ends && now_ns - last_write_ns_ < interval) return;
-  last_write_ns_ = now_ns;
+  last_write_ns_ = base::now_ns();
   window_is_written_ |= window_ends;
 
   const bool summarises = finishes && host_.setup.quiet == 0;
@@ -140,32 +148,29 @@ void Session::write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t fini
   if (finishes) traces_.end(summarises);
   const bool trace_is_written = traces_.flush();
   outputs_.follow();
-  files_.deliver({pipeline_.take_deltas(!has_finished), finishes, summarises,
-                  [=, this](bool all_written) {
-                    wire::Header& header = host_.memory.header();
-                    if (window_ends) mark_window_ended(host_.setup);
-                    if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
-                    if (flushes) answer(header.flush, flush_ticket);
-                    if (finishes) outputs_.note_exit();
-                    if (finishes) answer(header.finish, finish_ticket);
-                    // A request may have come meanwhile.
-                    host_.memory.ring_doorbell();
-                  },
-                  rings_.take_new_code()});
+  files_.suggest_names(rings_.take_new_code());
+  file_recordings_.write(!has_finished,
+                         {finishes, summarises, true, [=, this](bool all_written) {
+                            wire::Header& header = host_.memory.header();
+                            if (window_ends) mark_window_ended(host_.setup);
+                            if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
+                            if (flushes) answer(header.flush, flush_ticket);
+                            if (finishes) outputs_.note_exit();
+                            if (finishes) answer(header.finish, finish_ticket);
+                          }});
 }
 
 void Session::write_last() {
-  pipeline_.take_in({base::now_ns(), false, true});
+  take_in({base::now_ns(), false, true, true});
   outputs_.look();
   traces_.drain();
-  if (windows_) windows_->close_all();
+  if (requests_) requests_->close_all();
   traces_.end(false);
   traces_.finish();
   files_.wait();
-  std::vector<Delta> deltas = pipeline_.take_deltas(finish_ticket_ == 0);
+  files_.suggest_names(rings_.take_new_code());
   // After a normal exit, a write that failed is not tried again.
-  std::erase_if(deltas, [&](const Delta& delta) { return finish_ticket_ != 0 && !delta.changed; });
-  files_.deliver({std::move(deltas), true, false, {}, rings_.take_new_code()});
+  file_recordings_.write(finish_ticket_ == 0, {.is_last = true, .retries = finish_ticket_ == 0});
   files_.wait();
 }
 

@@ -4,16 +4,17 @@
 #include <cstdint>
 #include <optional>
 
-#include "collector/listen/windows.h"
+#include "collector/listen/open_requests.h"
+#include "collector/session/file_recordings.h"
 #include "collector/session/link.h"
 #include "collector/session/pipeline.h"
-#include "collector/sinks/file_sink.h"
 #include "collector/sinks/trace_drain.h"
 #include "collector/sources/blocked_threads.h"
 #include "collector/sources/clock_source.h"
 #include "collector/sources/paced_threads.h"
 #include "collector/sources/ring_source.h"
 #include "collector/sources/sampler_controller.h"
+#include "collector/sources/slow_calls.h"
 #include "collector/unwind/known_code.h"
 #include "collector/watcher/watcher.h"
 
@@ -21,8 +22,8 @@ namespace nexus::collector {
 
 class Session {
  public:
-  // `board` is null unless the collector listens.
-  Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code, Board* board);
+  // `requests` is null unless the collector listens.
+  Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCode& code, RequestQueue* requests);
 
   // Returns once the link is broken and every file is complete.
   void run(Link& link);
@@ -32,7 +33,8 @@ class Session {
   uint64_t turn();
   void watch_if_wanted();
   void stop_sampling();
-  void write_if_due(uint64_t now_ns, uint32_t flush_ticket, uint32_t finish_ticket);
+  void take_in(const Turn& turn);
+  void write(uint32_t flush_ticket, uint32_t finish_ticket, bool window_ends);
   void write_last();
   void show_progress();
   void give_up();
@@ -48,11 +50,14 @@ class Session {
   RingSource rings_;
   BlockedThreads blocked_;
   PacedThreads paced_;
+  SlowCalls slow_calls_;
+  Recorder recorder_;
   Pipeline pipeline_;
   OutputFiles outputs_;
   TraceDrain traces_;
   FileSink files_;
-  std::optional<Windows> windows_;
+  FileRecordings file_recordings_;
+  std::optional<OpenRequests> requests_;
   std::optional<Watcher> watcher_;
 
   uint32_t catch_up_ticket_ = 0;

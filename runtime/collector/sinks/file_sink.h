@@ -1,60 +1,63 @@
-// The thread that names addresses and writes profiles, so that the rings are drained meanwhile. Where threads are
-// scarce, the caller does its work.
+// Names addresses and writes profiles on a thread of its own, so that the rings are drained meanwhile. Where threads are
+// scarce, the caller does that work.
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <functional>
-#include <map>
-#include <mutex>
-#include <optional>
-#include <thread>
-#include <vector>
+#include <list>
 
 #include "collector/sinks/output_files.h"
 #include "collector/sinks/profile_builder.h"
-#include "collector/sinks/sink.h"
+#include "collector/system/worker.h"
 
 namespace nexus::collector {
 
-class FileSink : public Sink {
+class FileSink {
  public:
-  FileSink(const wire::Setup& setup, OutputFiles& outputs, const Binary* main_binary, Symbolizer& symbolizer);
-  ~FileSink() override;
+  struct File {
+    std::string pattern;  // absolute; only %p and %% are left in it
+    bool is_internal;     // for `nexus run`, which speaks for itself
+    ProfileBuilder builder;
+    Remarks remarks{};
+    OutputFiles::File* output = nullptr;  // null if the pattern stands for a descriptor
+    std::string path{};                   // empty until its first snapshot
+    bool is_current = false;
+    bool has_warned = false;
+    bool is_released = false;  // the program's user may take it for complete
+  };
+  // What follows the snapshots of one write.
+  struct Ending {
+    bool is_last = false;     // the process is ending, and others may have its files now
+    bool summarises = false;  // each file gets its line on stderr
+    bool retries = true;      // a file whose write has failed is tried again
+    std::function<void(bool all_written)> on_done = [](bool) {};  // it is called on the sink's thread
+  };
 
-  [[nodiscard]] bool is_busy() const override { return busy_; }
-  void deliver(Delivery delivery) override;
-  void wait() final;
+  // `on_idle` is called whenever is_busy() has become false.
+  FileSink(const wire::Setup& setup, OutputFiles& outputs, const Binary* main_binary, Symbolizer& symbolizer,
+           Worker::Task on_idle);
 
+  // These return at once. add() may be called only from the session's thread.
+  File& add(const std::string& pattern, bool is_internal);
+  void suggest_names(std::vector<AnnotatedCode> code);
+  void write(File& file, Snapshot snapshot);
+  void set_remarks(File& file, Remarks remarks);
+  void end_write(Ending ending);
+
+  [[nodiscard]] bool is_busy() const { return worker_.is_busy(); }
+  void wait() { worker_.wait(); }
   // For when the program has ended: waits for what debuginfod is still fetching, and writes its names into the files.
   void await_debug_files(bool is_awaited);
 
   // Stands still while the thread is stuck in the file system, or waits for another that is.
   [[nodiscard]] uint64_t cpu_ns() const {
-    return base::read_clock(cpu_clock_) + (is_naming_ ? symbolizer_.holders_cpu_ns() : 0);
+    return worker_.cpu_ns() + (is_naming_ ? symbolizer_.holders_cpu_ns() : 0);
   }
-  // The CPU time of the last delivery, without the naming of new addresses, which is not repeated.
+  // The CPU time of the last write, without the naming of new addresses, which is not repeated.
   [[nodiscard]] uint64_t last_cost_ns() const { return last_cost_ns_; }
 
  private:
-  struct File {
-    File(OutputFiles::File* file, std::string name, const Binary* main_binary, Symbolizer& symbolizer,
-         PerfMap& perf_map)
-        : output(file), path(std::move(name)), builder(main_binary, symbolizer, perf_map) {}
-
-    OutputFiles::File* output;  // null if the path stands for a descriptor
-    std::string path;
-    ProfileBuilder builder;
-    bool is_current = false;
-    bool has_warned = false;
-    bool is_released = false;  // the program's user may take it for complete
-  };
-  void run();
-  void serve(Delivery delivery);
-  bool write(Delivery& delivery);
-  void apply(File& file, Delta& delta);
-  File& file_of(const Delta& delta);
   absl::Status store(File& file);
+  void summarise(const File& file) const;
+  void finish(const Ending& ending);
   [[nodiscard]] bool is_taken_away(const File& file) const;
 
   const Binary* main_binary_;
@@ -62,18 +65,13 @@ class FileSink : public Sink {
   bool is_under_run_;
   OutputFiles& outputs_;
   Symbolizer& symbolizer_;
-  PerfMap perf_map_;
-  std::map<size_t, File> files_;
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::optional<Delivery> delivery_;
-  bool stops_ = false;
-  std::atomic<bool> busy_ = false;
+  std::list<File> files_;
   std::atomic<bool> is_naming_ = false;
   std::atomic<uint64_t> last_cost_ns_ = 0;
-  clockid_t cpu_clock_{};
-  std::thread thread_;
+  // Only tasks use these.
+  std::vector<File*> begun_;
+  absl::flat_hash_map<File*, size_t> changed_;  // with the number of addresses that were looked up for each
+  Worker worker_;
 };
 
 }  // namespace nexus::collector

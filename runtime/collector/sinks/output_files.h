@@ -11,6 +11,7 @@
 
 #include "base/replace_file.h"
 #include "collector/process/access.h"
+#include "collector/process/host.h"
 #include "collector/sinks/file_claim.h"
 
 namespace nexus::collector {

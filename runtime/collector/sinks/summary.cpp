@@ -119,7 +119,14 @@ std::vector<std::string> notes_on(const profile::Profile& profile, const Remarks
 }
 
 std::string summarise(const std::string& path, const profile::Profile& profile, const Remarks& remarks) {
-  const std::vector<std::string> notes = notes_on(profile, remarks);
+  std::vector<std::string> notes = notes_on(profile, remarks);
+  const auto total = static_cast<double>(profile::total_of(profile, profile.default_type));
+  for (const auto& [scope, value] : report::split_by_scope(profile)) {
+    if (const double share = static_cast<double>(value) / total; scope == "other" && share > 0.25)
+      notes.insert(
+          notes.begin() + std::ssize(remarks.notes),
+          absl::StrFormat("%.0f%% is on other threads, which threads=caller leaves out", 100 * share));
+  }
   uint64_t calls = 0;
   uint64_t longest_ns = 0;
   uint64_t kept = 0;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "collector/aggregate/measure.h"
+#include "collector/recording/time_measure.h"
 #include "profile/profile.h"
 
 namespace nexus::collector {

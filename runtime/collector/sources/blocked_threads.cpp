@@ -5,6 +5,7 @@
 
 #include "collector/accounting/arithmetic.h"
 #include "collector/process/task_status.h"
+#include "collector/sources/perf_event.h"
 #include "collector/system/log.h"
 
 namespace nexus::collector {
@@ -123,12 +124,11 @@ const Function* BlockedThreads::function_at(const Frame& frame) {
 Scopes BlockedThreads::calls_around(const Record& sample, const CallsAt& later, const Slot* slot) const {
   Scopes calls;
   for (Scope scope : later.open.scopes_of(slot)) {
-    const bool is_timed = scope.call > 1;
-    if (scope.relation != wire::Relation::Inside || !is_timed ||
-        host_.clock.to_ns(scope.call) > sample.time_ns)
-      continue;
-    scope.is_slow = later.time_ns - host_.clock.to_ns(scope.call) >=
-                    host_.functions.find(scope.function)->info.slower_than_ns;
+    if (scope.relation != wire::Relation::Inside) continue;
+    const wire::FunctionInfo& function = host_.functions.find(scope.function)->info;
+    const uint64_t start_ns = host_.clock.to_ns(wire::start_of_call(function, slot->number, scope.call));
+    if (function.timed == 0 || start_ns > sample.time_ns) continue;
+    scope.is_slow = later.time_ns - start_ns >= function.slower_than_ns;
     calls.push_back(scope);
   }
   return calls;

@@ -28,7 +28,7 @@ OpenCalls find_open_calls(const Host& host) {
   for (const Tally& tally : host.blocks.tallies) {
     const uint64_t start = tally.shared->open_since.load();
     if (start == 0) continue;
-    open.by_slot[tally.slot].push_back({.function = tally.function->index, .call = start});
+    open.by_slot[tally.slot].push_back({.function = tally.function->index, .call = tally.call_id(start)});
     if (tally.function->info.all_threads != 0) of_all_threads.push_back(tally.function->index);
   }
   for (auto& [slot, scopes] : open.by_slot) std::ranges::sort(scopes, std::greater{}, &Scope::call);

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "collector/accounting/time_measure.h"
+#include "collector/samples/sampling_status.h"
 #include "collector/sources/source.h"
 #include "collector/watcher/between_ticks.h"
 

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "base/system.h"
-#include "collector/accounting/time_measure.h"
+#include "collector/samples/sampling_status.h"
 #include "collector/sources/timer_requests.h"
 #include "collector/sources/unresponsive_threads.h"
 

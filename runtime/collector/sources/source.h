@@ -2,10 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
-#include "collector/samples/heap_event.h"
-#include "collector/samples/record.h"
+#include "collector/samples/batch.h"
 
 namespace nexus::collector {
 
@@ -14,13 +12,7 @@ struct Turn {
   uint64_t now_ns = 0;       // by CLOCK_MONOTONIC
   bool is_sampling = false;  // a source starts and stops with this
   bool flushes = false;      // someone waits for files that hold everything until now
-};
-
-struct Batch {
-  std::vector<Record> records;
-  std::vector<HeapEvent> heap;
-  Samples samples;    // of time that is on no thread's clock
-  uint64_t lost = 0;  // samples that the source had to drop
+  bool lists_open_calls = false;
 };
 
 class Source {

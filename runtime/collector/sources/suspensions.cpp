@@ -49,7 +49,7 @@ void Suspensions::read_tables(bool bills_open_calls, Samples& samples) {
   const uint64_t sampled_now = wire::sampled_count(
       host_.memory.header(), wire::count_in_window(host_.memory.header(), host_.setup, now));
   const auto is_kept_so_far = [&](const CoroutineEntry& entry) {
-    const auto first = open.find(entry.call);
+    const auto first = open.find({entry.function->index, entry.call});
     return entry.function->info.slower_than_ns == 0 ||
            (first != open.end() && first->second.is_slow(host_, now));
   };
@@ -82,8 +82,10 @@ void Suspensions::bill(const CoroutineEntry& entry, uint64_t counts, Samples& sa
   }
   // Damaged memory can give any time, and sums of them must not overflow.
   constexpr uint64_t kLargest = uint64_t{1} << 58;
-  uint64_t& amount = samples[place->second].amount;
+  uint64_t& amount = samples[place->second].values[kTime];
   amount = std::min(amount + host_.clock.to_ns(counts), kLargest);
+  // Only the sum of a call's waits is known, and not when each was.
+  samples[place->second].span = {host_.clock.now_ns(), host_.clock.now_ns()};
 }
 
 // A suspended coroutine has no caller, so it is the whole of its stack.

@@ -109,12 +109,14 @@ std::vector<wire::RecordScope> CallReader::list(const Slot* slot, const std::vec
     if (function == nullptr) continue;
     const uint64_t slower_than_ns = function->info.slower_than_ns;
     const bool is_slow = slower_than_ns != 0 && host_.clock.to_ns(above(now, call.start)) >= slower_than_ns;
-    list.add(function->info, wire::own_scope(call, function->info, is_slow));
+    list.add(function->info,
+             wire::own_scope(call, function->info, slot != nullptr ? slot->number : 0, is_slow));
   }
   if (slot != nullptr) {
     for_each_carried(*slot, [&](const Function& function, uint64_t call) {
       const auto has_made_it = [&](const nexus_scope& open) {
-        return open.state == function.index && wire::own_scope(open, function.info, false).call == call;
+        return open.state == function.index &&
+               wire::own_scope(open, function.info, slot->number, false).call == call;
       };
       if (std::ranges::none_of(own, has_made_it))
         list.add(function.info, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});

@@ -69,8 +69,9 @@ NEXUS_API void nexus_context_capture(nexus_context* context) {
   Thread& thread = *current_thread;
   for (const Scope* scope = thread.top; scope > thread.scopes; --scope) {
     if (!scope->is_open()) continue;
-    add(*context, scope->function, scope->call_id());
-    // The carried work's samples will wait for this call's verdict.
+    add(*context, scope->function,
+        nexus::wire::call_id(program.profiled.at(scope->function)->info, thread.slot, scope->call_id()));
+    // The carried work's samples will wait for this call's record.
     if (scope->start > last_sampled(thread).load(std::memory_order_relaxed))
       last_sampled(thread).store(scope->start);
   }

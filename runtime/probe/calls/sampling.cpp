@@ -19,7 +19,7 @@
 namespace nexus::probe {
 namespace {
 
-constexpr size_t kVerdictWords = 4096;
+constexpr size_t kCallRingWords = 4096 * wire::kCallRecordWords;
 
 // What is left of the last batch of spills; see wire::Tally.
 struct Spills {
@@ -107,7 +107,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   }
   if (!share_thread(thread)) return nullptr;
   if (function.slower_than != 0) {
-    attach_ring(thread.verdicts, wire::BlockKind::VerdictRing, kVerdictWords, thread.slot);
+    attach_ring(thread.call_records, wire::BlockKind::CallRing, kCallRingWords, thread.slot);
   }
   wire::Block* block =
       allocate_block(wire::BlockKind::Tally, sizeof(wire::Tally), thread.slot, function.index);

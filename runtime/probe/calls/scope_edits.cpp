@@ -105,6 +105,15 @@ Scope* find_scope(Thread& thread, const ProfiledCall* call) {
   return nullptr;
 }
 
+// See wire::call_id.
+uint64_t unused_count(const Function& function, uint64_t now) {
+  uint64_t latest = function.latest_id.load(std::memory_order_relaxed);
+  while (!function.latest_id.compare_exchange_weak(latest, std::max(now, latest + 1),
+                                                   std::memory_order_relaxed)) {
+  }
+  return std::max(now, latest + 1);
+}
+
 }  // namespace
 
 uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
@@ -118,6 +127,8 @@ uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function
 
   const uint64_t now = function.info.timed != 0 ? read_count() : 1;
   if (suspension == ProfiledCall::kDeferred) call->id = call->start = now;
+  if (suspension == ProfiledCall::kDeferred && function.info.coroutine != 0 && function.slower_than != 0)
+    call->id = unused_count(function, now);
   if (suspension == ProfiledCall::kSuspended) call->start = now - call->start;
   if (!resumes) ++tally.calls;
   if (thread.top >= thread.last) {

@@ -33,10 +33,11 @@ struct Function {
   uint64_t slower_than;   // in counts
   uint64_t long_call;     // in counts: a call or stretch that may hide a wait that is wanted; 0 for never
   bool waits_for_file;
-  HeapFile* heap;                    // null without `memory`
-  HeapFile* heap_of_file;            // of a file's first function: that of the first to have one
-  uint32_t published_in;             // a Program::generation
-  std::atomic<uint32_t> written_in;  // likewise; a file's first function keeps this for the file
+  HeapFile* heap;                           // null without `memory`
+  HeapFile* heap_of_file;                   // of a file's first function: that of the first to have one
+  uint32_t published_in;                    // a Program::generation
+  mutable std::atomic<uint64_t> latest_id;  // of a coroutine with slower_than
+  std::atomic<uint32_t> written_in;         // likewise; a file's first function keeps this for the file
   uint64_t identity;
   uint32_t site_state;
   Function* next_in_bucket;

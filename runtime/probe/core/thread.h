@@ -139,7 +139,7 @@ struct Thread : FastPathState {
   wire::ThreadSlot* shared;
   std::atomic<uint64_t> sampled_unshared;  // stands in for ThreadSlot::last_sampled until then
   RecordOutlet outlet;
-  wire::RingWriter verdicts;
+  wire::RingWriter call_records;
   CoroutineTable coroutines;
   HeapState heap;
 

@@ -1,6 +1,7 @@
 #include "probe/scopes/durations.h"
 
 #include <algorithm>
+#include <array>
 
 namespace nexus::probe {
 namespace {
@@ -22,13 +23,13 @@ void remember_if_slowest(const Thread& thread, wire::Tally& tally, uint64_t star
   if (duration > fastest->duration) *fastest = {start, duration, thread.tid, thread.name};
 }
 
-void send_verdict(Thread& thread, uint64_t id) {
-  wire::RingWriter& verdicts = thread.verdicts;
-  if (verdicts.ring() == nullptr) return;
-  const size_t room = verdicts.room();
-  if (room == 0) return verdicts.count_loss();
-  verdicts.push(id);
-  if (room == verdicts.capacity() / 2) ring_doorbell();
+void send_record(wire::RingWriter& ring, const wire::CallRecord& call) {
+  if (ring.ring() == nullptr) return;
+  ring.rewind_if_empty();
+  const size_t room = ring.room();
+  if (room < wire::kCallRecordWords) return ring.count_loss();
+  ring.push(std::bit_cast<std::array<uint64_t, wire::kCallRecordWords>>(call).data(), wire::kCallRecordWords);
+  if (room == ring.capacity() / 2) ring_doorbell();
 }
 
 }  // namespace
@@ -43,7 +44,9 @@ void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint
   remember_if_slowest(thread, tally, id, duration);
   if (function.slower_than != 0 && duration >= function.slower_than) {
     ++tally.kept;
-    if (was_sampled) send_verdict(thread, id);
+    if (was_sampled)
+      send_record(thread.call_records,
+                  {wire::call_id(function.info, thread.slot, id), function.index, thread.tid, id, duration});
   }
 
   uint64_t slow_path_threshold = wire::kShortDurations;

@@ -32,7 +32,7 @@ void for_each_carried(const Thread& thread, Visit visit) {
 bool is_inside(const Thread& thread, const Function& function, uint64_t call) {
   bool is_found = false;
   for_each_open(thread, [&](const Scope& scope, const Function& open) {
-    is_found |= &open == &function && scope.call_id() == call;
+    is_found |= &open == &function && wire::call_id(function.info, thread.slot, scope.call_id()) == call;
   });
   return is_found;
 }
@@ -46,8 +46,8 @@ template <class List>
 void add_own_scopes(const Thread& thread, uint64_t now, const Scope* ended, List& list) {
   const auto add = [&](const Scope& scope, const Function& function) {
     const bool is_slow = function.slower_than != 0 && since(scope.start, now) >= function.slower_than;
-    list.add(function.info,
-             wire::own_scope(reinterpret_cast<const nexus_scope&>(scope), function.info, is_slow));
+    list.add(function.info, wire::own_scope(reinterpret_cast<const nexus_scope&>(scope), function.info,
+                                            thread.slot, is_slow));
   };
   if (ended != nullptr) add(*ended, *program.profiled.at(ended->function));
   for_each_open(thread, add);

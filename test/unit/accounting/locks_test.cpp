@@ -57,7 +57,8 @@ class Locks : public testing::Test {
     flush.kind = RecordKind::Flush;
     flush.time_ns = until_ms * kMs;
     account.add(flush);
-    Sample wait{.context = {}, .activity = Activity::Asleep, .amount = (until_ms - from_ms) * kMs};
+    Sample wait{
+        .context = {}, .activity = Activity::Asleep, .values = values_of_time((until_ms - from_ms) * kMs)};
     wait.context.tid = tid;
     wait.context.wait = {lock, false, from_ms * kMs, until_ms * kMs};
     billed = account.divide({wait});
@@ -73,7 +74,7 @@ class Locks : public testing::Test {
       std::string text = contention.holder + ":";
       for (const Holder& holder : contention.chain)
         text += " " + (holder.stack.frames.empty() ? "?" : std::to_string(holder.stack.frames[0].address));
-      parts[text + (contention.is_deadlock ? " deadlock" : "")] += part.amount / kMs;
+      parts[text + (contention.is_deadlock ? " deadlock" : "")] += part.values[kTime] / kMs;
     }
     return parts;
   }
@@ -131,7 +132,7 @@ TEST_F(Locks, AHolderThatWaitsForACpuIsWhereItComputesOnlyIfItWasPreempted) {
 TEST_F(Locks, AWaitIsKeptForTheFirstSampleOfItsHolder) {
   running(10, 1, 1);
   running(300, 1, 1);
-  Sample wait{.context = {}, .activity = Activity::Asleep, .amount = 10 * kMs};
+  Sample wait{.context = {}, .activity = Activity::Asleep, .values = values_of_time(10 * kMs)};
   wait.context.wait = {1, false, 10 * kMs, 20 * kMs};
   EXPECT_TRUE(account.divide({wait}).empty());
   sampled(500, 1, 1, 8);
@@ -232,12 +233,13 @@ TEST_F(Locks, ThePartsOfAnyWaitsAddUpToThem) {
     const uint64_t lock = 1 + (random() % 4);
     const auto tid = static_cast<uint32_t>(random() % 5);
     random() % 2 == 0 ? asleep(ms, lock, tid, random() % 3, {.lock = random() % 5}) : running(ms, lock, tid);
-    Sample wait{.context = {}, .activity = Activity::Asleep, .amount = random() % (300 * kMs)};
+    Sample wait{
+        .context = {}, .activity = Activity::Asleep, .values = values_of_time(random() % (300 * kMs))};
     wait.context.wait = {lock, false, (ms * kMs) - (random() % (300 * kMs)), ms * kMs};
-    waited += wait.amount;
+    waited += wait.values[kTime];
     if (ms == 999)
       account.add({.kind = RecordKind::SamplingEnd, .context = {}, .readings = {}, .intervals = {}});
-    for (const Sample& part : account.divide({wait})) in_parts += part.amount;
+    for (const Sample& part : account.divide({wait})) in_parts += part.values[kTime];
   }
   EXPECT_EQ(in_parts, waited);
 }

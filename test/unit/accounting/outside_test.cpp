@@ -46,10 +46,10 @@ class Outside {
     accountant_.add(make(RecordKind::SamplingEnd, 0));
     Totals totals;
     for (const Sample& sample : accountant_.take_samples()) {
-      totals.cpu_ns += sample.amount;
-      if (sample.remainder != Remainder::None) totals.remainders[sample.remainder] += sample.amount;
+      totals.cpu_ns += sample.values[kTime];
+      if (sample.remainder != Remainder::None) totals.remainders[sample.remainder] += sample.values[kTime];
       if (const auto& stack = sample.context.stack)
-        totals.in_calls[{stack->frames[0].address, sample.activity}] += sample.amount;
+        totals.in_calls[{stack->frames[0].address, sample.activity}] += sample.values[kTime];
     }
     EXPECT_EQ(totals.cpu_ns, process_ns_);
     return totals;

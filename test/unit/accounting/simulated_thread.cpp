@@ -31,15 +31,15 @@ Record of_process(RecordKind kind, uint64_t time_ns, const Machine& machine) {
 
 void add_sample(const Sample& sample, Totals& totals) {
   if (sample.activity == Activity::Running) {
-    totals.cpu_ns += sample.amount;
+    totals.cpu_ns += sample.values[kTime];
   } else {
-    totals.off_cpu_by_thread[sample.context.tid] += sample.amount;
+    totals.off_cpu_by_thread[sample.context.tid] += sample.values[kTime];
   }
-  if (sample.remainder != Remainder::None) totals.remainders[sample.remainder] += sample.amount;
+  if (sample.remainder != Remainder::None) totals.remainders[sample.remainder] += sample.values[kTime];
   const bool is_hidden = sample.remainder == Remainder::Unwanted || sample.remainder == Remainder::TooLittle;
   if (is_hidden || sample.context.scopes.empty()) return;
   const Stack* stack = sample.context.stack.get();
-  totals.in_calls[{stack != nullptr ? stack->frames[0].address : 0, sample.activity}] += sample.amount;
+  totals.in_calls[{stack != nullptr ? stack->frames[0].address : 0, sample.activity}] += sample.values[kTime];
 }
 
 }  // namespace

@@ -1,0 +1,257 @@
+#include "collector/recording/recording.h"
+
+#include "collector/recording/function_names.h"
+#include "collector/system/log.h"
+#include "profile/holders.h"
+#include "profile/slow_calls.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr const char* kRootNames[] = {"",       "[truncated]", "[incomplete]", "[unsampled]",
+                                      "[lost]", "[loading]",   "[kernel]",     "[unsampled]"};
+constexpr const char* kWaitingForCpu = "[waiting for a CPU]";
+
+using Ranks =
+    absl::flat_hash_map<std::pair<std::string, uint64_t>, int64_t>;  // by function and id; 1 is the slowest
+
+// Gives functions their names, and calls their ranks. A call that has no rank loses its label.
+void finish_labels(Labels& labels, const absl::flat_hash_map<int64_t, std::string>& names, const Ranks& ranks,
+                   bool is_wall) {
+  const bool lacks_state = is_wall && profile::find_label(labels, "state") == nullptr;
+  for (profile::Label& label : labels) {
+    if (label.key == "function" && label.number)
+      label.text = names.at(*std::exchange(label.number, std::nullopt));
+  }
+  if (const auto call = std::ranges::find(labels, profile::kCallLabel, &profile::Label::key);
+      call != labels.end()) {
+    const auto rank = ranks.find({labels.front().text, call->number.value_or(0)});
+    labels.erase(call);
+    if (rank != ranks.end()) labels.push_back({std::string(profile::kCallLabel), {}, rank->second, {}});
+  }
+  if (lacks_state) labels.push_back({"state", "running", std::nullopt, {}});
+}
+
+void keep_types(std::vector<profile::Sample>& rows, const std::vector<ValueType>& types) {
+  for (profile::Sample& row : rows) {
+    for (size_t place = 0; place < types.size(); ++place) row.values[place] = row.values[types[place]];
+    row.values.resize(types.size());
+  }
+  std::erase_if(rows, [](const profile::Sample& row) { return row.is_empty(); });
+}
+
+}  // namespace
+
+Recording::Recording(Selection selection, uint64_t from_ns, Sink sink, TimeMeasure measure,
+                     PerfMap& generated)
+    : selection_(std::move(selection)),
+      from_ns_(from_ns),
+      sink_(std::move(sink)),
+      measure_(std::move(measure)),
+      generated_(generated) {
+  measure_.ask_for(selection_.options().hz);
+}
+
+void Recording::admit(const Function& function) {
+  selection_.admit(function);
+  measure_.ask_for(selection_.options().hz);
+}
+
+Values Recording::weigh(const Sample& sample) {
+  const auto [from_ns, until_ns] = sample.span;
+  Values values = until_ns >= from_ns_ ? sample.values : Values();
+  if (from_ns < from_ns_ && from_ns_ <= until_ns) {
+    for (uint64_t& value : values)
+      value = static_cast<uint64_t>(__uint128_t{value} * (until_ns - from_ns_) / (until_ns - from_ns));
+  }
+  if (values[kTime] != 0) measure_.weigh(sample, values);
+  return values;
+}
+
+void Recording::add_frames(const Stack& stack, std::vector<uint32_t>& frames) {
+  for (const Frame& frame : stack.frames) {
+    // Generated code may give way to other code, so it is named as it is met.
+    frames.push_back(frame.binary != nullptr
+                         ? sums_.frame_index(frame)
+                         : sums_.frame_index({frame, std::string(generated_.find(frame.address))}));
+  }
+}
+
+// The leaf comes first. Below a wait for a lock come its holders, so that is the last holder's leaf.
+std::vector<uint32_t> Recording::frames_of(const RowKey& key) {
+  const Stack& stack = *key.stack;
+  std::vector<uint32_t> frames;
+  frames.reserve(stack.frames.size());
+  const auto mark = [&](std::string_view name) {
+    frames.push_back(sums_.frame_index({.name = std::string(name)}));
+  };
+  const auto mark_root = [&](const Stack& of) { mark(kRootNames[static_cast<size_t>(of.root)]); };
+  if (key.contention.is_deadlock) mark(profile::kDeadlock);
+  for (auto holder = key.contention.chain.rbegin(); holder != key.contention.chain.rend(); ++holder) {
+    if (holder->waits_for_cpu || holder->stack.is_stopped)
+      mark(holder->waits_for_cpu ? kWaitingForCpu : "[stopped]");
+    add_frames(holder->stack, frames);
+    if (holder->stack.root != Stack::Root::None && !(holder->waits_for_cpu && holder->stack.frames.empty()))
+      mark_root(holder->stack);
+    mark(profile::kHeldBy);
+  }
+  const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
+  if (key.activity == Activity::Suspended) mark("[suspended]");
+  if (waits_for_cpu || stack.is_stopped) mark(waits_for_cpu ? kWaitingForCpu : "[stopped]");
+  add_frames(stack, frames);
+  if (stack.root == Stack::Root::None) return frames;
+
+  // The annotated function is somewhere in the part that the stack lacks. Time without any stack is still that
+  // function's, so its marker goes below it.
+  const bool has_stack = stack.root < Stack::Root::Unsampled;
+  if (stack.root == Stack::Root::UnsampledKernel) mark("[kernel]");
+  if (!has_stack && !waits_for_cpu) mark_root(stack);
+  if (key.inside != nullptr)
+    frames.push_back(sums_.frame_index({{}, key.inside->name, key.inside->symbol, true}));
+  if (has_stack) mark_root(stack);
+  return frames;
+}
+
+uint32_t Recording::add_row(RowKey key, const Values& values) {
+  const auto add_label = [&](std::string_view name, const std::string& text) {
+    if (!text.empty()) key.labels.push_back({std::string(name), text, std::nullopt, {}});
+  };
+  add_label(profile::kLockLabel, key.contention.lock);
+  add_label(profile::kHolderLabel, key.contention.holder);
+  if (!sums_.has(key.labels)) limits_.apply(key.labels, values[kTime]);
+  return sums_.add({frames_of(key), {values.begin(), values.end()}, sums_.label_set_index(key.labels)});
+}
+
+void Recording::add(RowKey key, const Values& values) {
+  has_changed_ = true;
+  key.contention.revise();
+  if (key.contention.premises.empty()) {
+    add_row(std::move(key), values);
+  } else {
+    add_values(claimed_[std::move(key)], values);
+  }
+}
+
+Sums::RowHandle Recording::allocate(RowKey key, HeapAmount amount) {
+  Values values{};
+  values[kAllocatedObjects] = amount.objects;
+  values[kAllocatedBytes] = amount.bytes;
+  const uint32_t row = add_row(std::move(key), values);
+  heap_.acquire(row, amount);
+  return sums_.handle_of(row);
+}
+
+void Recording::add_lost(uint64_t count) {
+  lost_ += count;
+  has_changed_ = true;
+}
+
+void Recording::settle_claims() {
+  const auto is_settled = [](const Contention::Premise& premise) {
+    return *premise.claim != HoldClaim::Open;
+  };
+  std::vector<std::pair<RowKey, Values>> settled;
+  absl::erase_if(claimed_, [&](const auto& entry) {
+    const bool has_news = std::ranges::any_of(entry.first.contention.premises, is_settled);
+    if (has_news) settled.emplace_back(entry);
+    return has_news;
+  });
+  for (auto& [key, values] : settled) add(std::move(key), values);
+}
+
+void Recording::keep_within_budget() {
+  settle_claims();
+  if (sums_.keep_within_budget()) heap_.find_changed_rows();
+}
+
+bool Recording::take_has_changed() {
+  settle_claims();
+  const bool heap_has_changed = heap_.take_has_changed();
+  return std::exchange(has_changed_, false) || heap_has_changed;
+}
+
+// A call that has ended while its tally was being read is neither open nor among the slowest, but only once.
+void Recording::forget_calls(const absl::flat_hash_set<uint64_t>& wanted) {
+  const auto id_of = [](const profile::Label& label) {
+    return label.key == profile::kCallLabel ? static_cast<uint64_t>(label.number.value_or(0)) : 0;
+  };
+  absl::flat_hash_set<uint64_t> forgotten;
+  const absl::flat_hash_set<uint64_t> were_missing = std::exchange(missing_calls_, {});
+  for (const Labels& labels : sums_.table().label_sets) {
+    for (const profile::Label& label : labels) {
+      if (const uint64_t id = id_of(label); id != 0 && !wanted.contains(id))
+        (were_missing.contains(id) ? forgotten : missing_calls_).insert(id);
+    }
+  }
+  if (forgotten.empty()) return;
+  sums_.rewrite([&](SumTable& table) {
+    for (Labels& labels : table.label_sets)
+      std::erase_if(labels, [&](const profile::Label& label) { return forgotten.contains(id_of(label)); });
+  });
+  heap_.find_changed_rows();
+}
+
+Remarks Recording::remarks() const {
+  Remarks remarks = selection_.types().front() == kSampleCount ? measure_.remarks() : Remarks();
+  heap_.add_notes(remarks.notes);
+  if (lost_ != 0) remarks.notes.push_back(counted(lost_, "sample") + " lost");
+  if (sums_.has_merged())
+    remarks.notes.emplace_back(
+        "there were too many distinct stacks, so [merged] stands for frames of the lightest");
+  return remarks;
+}
+
+Snapshot Recording::snapshot(const Coverage& coverage) {
+  Snapshot snapshot{{}, {}, remarks()};
+  profile::Profile& header = snapshot.header;
+  const std::vector<ValueType> types = selection_.types();
+  const bool is_wall = selection_.options().wall != 0;
+  const bool has_time = types.front() == kSampleCount;
+  for (const ValueType type : types)
+    header.sample_types.push_back(
+        {type == kTime && is_wall ? "wall" : kValueNames[type].type, kValueNames[type].unit});
+  header.default_type = 1;
+  // Scrapers know memory by this period, which is Go's.
+  header.period_type = has_time ? header.sample_types[1] : profile::ValueType{"space", "bytes"};
+  header.period = has_time ? static_cast<int64_t>(measure_.period_ns()) : 1;
+  if (has_time) header.sampling = {snapshot.remarks.rate_hz, lost_};
+  header.time_ns = coverage.start_ns;
+  header.duration_ns = coverage.duration_ns;
+
+  // A function may get a namesake long after its first samples.
+  const FunctionNames namesakes = has_time ? names_of_namesakes(selection_.functions()) : FunctionNames();
+  absl::flat_hash_map<int64_t, std::string> names;
+  for (const Function* function : selection_.functions())
+    names[function->index] = namesakes.contains(function) ? namesakes.at(function) : function->name;
+  profile::CallsByFunction calls;
+  for (auto [function, stats] : coverage.calls) {
+    if (!names.contains(function->index) || stats.calls == 0) continue;
+    stats.function = names[function->index];
+    calls.add(stats);
+  }
+  header.calls = std::move(calls).take();
+  Ranks ranks;
+  absl::flat_hash_set<uint64_t> wanted(coverage.open_calls.begin(), coverage.open_calls.end());
+  for (const profile::CallStats& stats : header.calls) {
+    if (!stats.timing) continue;
+    for (int64_t rank = 0; const profile::SlowCall& call : stats.timing->slowest) {
+      ranks[{stats.function, call.id}] = ++rank;
+      wanted.insert(call.id);
+    }
+  }
+  forget_calls(wanted);
+
+  settle_claims();
+  sums_.name_generated_code(generated_);
+  std::vector<std::pair<uint32_t, Values>> claimed;
+  for (const auto& [key, values] : claimed_) claimed.emplace_back(add_row(key, {}), values);
+  SumTable& table = snapshot.sums = sums_.table();
+  for (const auto& [row, values] : claimed)
+    std::ranges::transform(values, table.rows[row].values, table.rows[row].values.begin(),
+                           std::plus<int64_t>());
+  keep_types(table.rows, types);
+  for (Labels& labels : table.label_sets) finish_labels(labels, names, ranks, is_wall);
+  return snapshot;
+}
+
+}  // namespace nexus::collector

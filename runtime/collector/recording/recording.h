@@ -1,0 +1,78 @@
+// One profile in the making: which samples it wants, from when on, their sums, and the sink that gets them.
+// A file, `nexus run`, an HTTP request and `nexus attach` are four ways to open one.
+#pragma once
+
+#include <functional>
+
+#include "collector/recording/heap_ledger.h"
+#include "collector/recording/label_limits.h"
+#include "collector/recording/selection.h"
+#include "collector/recording/time_measure.h"
+#include "profile/call_stats.h"
+
+namespace nexus::collector {
+
+// A copy of a recording's sums. It may outlive the process, and be used on another thread.
+struct Snapshot {
+  SumTable sums;            // its rows have the values of header.sample_types, and its labels are final
+  profile::Profile header;  // without samples or frames
+  Remarks remarks;
+};
+
+// What the owner of a recording knows beside its samples.
+struct Coverage {
+  int64_t start_ns = 0;  // since the epoch
+  int64_t duration_ns = 0;
+  std::vector<std::pair<const Function*, profile::CallStats>> calls{};
+  std::vector<uint64_t> open_calls{};  // the ids of those with slower_than
+};
+
+class Recording {
+ public:
+  // It must not wait for a disk or a reader.
+  using Sink = std::function<void(Snapshot)>;
+
+  // `generated` names generated code.
+  Recording(Selection selection, uint64_t from_ns, Sink sink, TimeMeasure measure, PerfMap& generated);
+
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+  void admit(const Function& function);
+
+  // The values of the part of the sample that does not lie before the recording's start.
+  Values weigh(const Sample& sample);
+  void add(RowKey key, const Values& values);
+  Sums::RowHandle allocate(RowKey key, HeapAmount amount);
+  HeapLedger& heap() { return heap_; }
+  void add_lost(uint64_t count);
+  void keep_within_budget();
+
+  // Whether anything has been added since this was last asked.
+  bool take_has_changed();
+  [[nodiscard]] Remarks remarks() const;
+  Snapshot snapshot(const Coverage& coverage);
+  void deliver(const Coverage& coverage) { sink_(snapshot(coverage)); }
+
+ private:
+  uint32_t add_row(RowKey key, const Values& values);
+  void add_frames(const Stack& stack, std::vector<uint32_t>& frames);
+  std::vector<uint32_t> frames_of(const RowKey& key);
+  void settle_claims();
+  void forget_calls(const absl::flat_hash_set<uint64_t>& wanted);
+
+  Selection selection_;
+  uint64_t from_ns_;
+  Sink sink_;
+  TimeMeasure measure_;
+  PerfMap& generated_;
+  LabelLimits limits_;
+  Sums sums_;
+  HeapLedger heap_{sums_};
+  // Waits whose holder may yet turn out to be none. They stay out of the sums until that is settled.
+  absl::flat_hash_map<RowKey, Values> claimed_;
+  absl::flat_hash_set<uint64_t>
+      missing_calls_;  // that the last snapshot found neither open nor among the slowest
+  bool has_changed_ = false;
+  uint64_t lost_ = 0;
+};
+
+}  // namespace nexus::collector

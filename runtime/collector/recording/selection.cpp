@@ -1,0 +1,112 @@
+#include "collector/recording/selection.h"
+
+#include "options/glob.h"
+#include "profile/slow_calls.h"
+
+namespace nexus::collector {
+namespace {
+
+constexpr const char* kRelationNames[] = {"inside", "carried", "other"};
+
+profile::Label text_label(const char* key, std::string text) {
+  return {key, std::move(text), std::nullopt, {}};
+}
+profile::Label number_label(std::string_view key, uint64_t number) {
+  return {std::string(key), {}, static_cast<int64_t>(number), {}};
+}
+
+}  // namespace
+
+void Selection::admit(const Function& function) {
+  // The scope around a whole program has no file, and is no function of the user's.
+  if (is_of_process() &&
+      (function.file.empty() || !(glob_.empty() || options::glob_matches(glob_, function.name))))
+    return;
+  functions_.push_back(&function);
+  indices_.insert(function.index);
+  if (is_of_process()) return;
+  options_.hz = std::max(options_.hz, function.info.hz);
+  options_.wall |= function.info.wall;
+  options_.locks |= function.info.locks;
+  options_.memory |= function.info.memory;
+}
+
+std::vector<ValueType> Selection::types() const {
+  std::vector<ValueType> types;
+  if (kind_ == Kind::Functions || kind_ == Kind::Time) types = {kSampleCount, kTime};
+  if (types.empty() || options_.memory != 0)
+    types.insert(types.end(), {kAllocatedObjects, kAllocatedBytes, kObjectsInUse, kBytesInUse});
+  // The peaks of several processes would not add up.
+  if (kind_ == Kind::Functions && options_.memory != 0) types.push_back(kPeakBytes);
+  return types;
+}
+
+// Whether the sample is of the kind that is wanted of all threads.
+bool Selection::covers(const Sample& sample, const Functions& all) const {
+  const Scopes& scopes = sample.context.scopes;
+  if ((sample.activity == Activity::Allocating) == (kind_ == Kind::Time)) return false;
+  if (kind_ != Kind::Time)
+    return options_.memory != 0 || std::ranges::any_of(scopes, [&](const Scope& scope) {
+             return all.find(scope.function)->info.memory != 0;
+           });
+  // Accounting has followed every thread only while the records had the scope of a request.
+  const bool runs = sample.activity == Activity::Running;
+  return (runs || options_.wall != 0) &&
+         std::ranges::count(scopes, runs ? wire::kRequestScope : wire::kWallRequestScope, &Scope::function) !=
+             0;
+}
+
+bool Selection::follows(const Scope& scope, const Function& function, Activity activity) const {
+  if (!indices_.contains(scope.function)) return false;
+  if (is_of_process()) return scope.relation != wire::Relation::Other;
+  return activity == Activity::Running ||
+         (activity == Activity::Allocating ? function.info.memory : function.info.wall) != 0;
+}
+
+void Selection::add_labels_of_thread(const Sample& sample, Labels& labels) const {
+  const Context& context = sample.context;
+  if (!context.thread.empty()) labels.push_back(text_label("thread", context.thread));
+  // Scrapers pair the samples of two answers about memory, while threads come and go.
+  if (context.tid != 0 && (kind_ == Kind::Functions || kind_ == Kind::Time))
+    labels.push_back(number_label("tid", context.tid));
+  const bool runs = sample.activity == Activity::Running || sample.activity == Activity::Allocating;
+  // A snapshot adds "running", since a function with clock=wall may join a file late.
+  if (!runs) labels.push_back(text_label("state", "blocked"));
+  labels.insert(labels.end(), context.labels.begin(), context.labels.end());
+}
+
+std::optional<Selection::Choice> Selection::choose(const Sample& sample, const Functions& all) const {
+  if (is_of_process() && !covers(sample, all)) return std::nullopt;
+  absl::InlinedVector<std::pair<Scope, const Function*>, 4> calls;
+  for (const Scope& scope : sample.context.scopes) {
+    if (const Function* function = all.find(scope.function); follows(scope, *function, sample.activity))
+      calls.emplace_back(scope, function);
+  }
+  if (calls.empty() && !(is_of_process() && glob_.empty())) return std::nullopt;
+
+  Choice choice{{stack_of(sample), {}, sample.activity, nullptr, {}}, {}};
+  RowKey& key = choice.key;
+  if (sample.contention != nullptr && options_.locks != 0) key.contention = *sample.contention;
+  key.labels.reserve(6);
+  // The innermost call labels the sample, but carried work stays so in the functions that it calls.
+  const bool is_carried = std::ranges::any_of(
+      calls, [](const auto& call) { return call.first.relation == wire::Relation::Carried; });
+  for (const auto& [scope, function] : calls) {
+    const wire::Relation relation = is_carried ? wire::Relation::Carried : scope.relation;
+    if (key.labels.empty() && relation == wire::Relation::Inside) key.inside = function;
+    key.labels.push_back(number_label("function", function->index));
+    key.labels.push_back(text_label("scope", kRelationNames[static_cast<size_t>(relation)]));
+    if (kind_ != Kind::MemoryByCalls) break;
+  }
+  add_labels_of_thread(sample, key.labels);
+  if (is_of_process()) return choice;
+
+  const auto filters = [](const auto& call) { return call.second->info.slower_than_ns != 0; };
+  if (filters(calls[0])) key.labels.push_back(number_label(profile::kCallLabel, calls[0].first.call));
+  if (std::ranges::all_of(calls, filters)) {
+    for (const auto& [scope, function] : calls) choice.awaited.push_back(scope.id());
+  }
+  return choice;
+}
+
+}  // namespace nexus::collector

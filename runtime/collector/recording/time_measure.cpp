@@ -1,0 +1,133 @@
+#include "collector/recording/time_measure.h"
+
+#include <absl/strings/str_cat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+namespace nexus::collector {
+namespace {
+
+std::string why_sleeps_are_hidden() {
+  if (access("/proc/self/syscall", F_OK) != 0)
+    return "this kernel, like gVisor, does not tell where threads sleep";
+  int yama_scope = 0;
+  std::ifstream("/proc/sys/kernel/yama/ptrace_scope") >> yama_scope;
+  if (yama_scope > 1) return "Yama hides where threads sleep; use sysctl kernel.yama.ptrace_scope=1";
+  return "the program is not dumpable, as after dropping root, so the kernel hides where its threads sleep; "
+         "start it as its final user, or let it call prctl(PR_SET_DUMPABLE, 1)";
+}
+
+}  // namespace
+
+void TimeMeasure::weigh(const Sample& sample, Values& values) {
+  const bool is_running = sample.activity == Activity::Running;
+  const uint64_t finest = is_running ? status_.finest_period_ns : 0;
+  const uint64_t period = std::max(base::kSecond / hz_, finest);
+  const uint64_t ns = values[kTime];
+  int64_t& uncounted = uncounted_ns_[is_running ? 0 : 1];
+  const bool thins = period > std::max(status_.period_ns, finest);
+  uint64_t count = 1;
+  // An ordinary sample counts once, also where its period is a little off the nominal one.
+  if (thins || sample.observations == 0 || ns * 4 <= period * 3 || ns * 4 >= period * 5) {
+    // A random threshold keeps the samples that are left out from falling in step with the program.
+    const auto rounding = static_cast<int64_t>(thins ? random_() % period : period / 2);
+    uncounted += static_cast<int64_t>(ns);
+    count = static_cast<uint64_t>(std::max<int64_t>(uncounted + rounding, 0)) / period;
+    uncounted -= static_cast<int64_t>(count * period);
+  }
+  const uint64_t weight_ns = thins ? count * period : ns;
+  values[kSampleCount] = count;
+  values[kTime] = weight_ns;
+  if (weight_ns == 0) return;
+
+  total_ns_ += weight_ns;
+  const Stack* stack = sample.context.stack.get();
+  if (sample.remainder > Remainder::Lost) unsampled_ns_[sample.remainder] += weight_ns;
+  if (stack != nullptr && stack->root == Stack::Root::Incomplete) {
+    incomplete_ns_ += weight_ns;
+    if (stack->frames.empty()) unreadable_ns_ += weight_ns;
+  }
+  if (sample.contention != nullptr && !sample.contention->chain.empty()) {
+    const Holder& last = sample.contention->chain.back();
+    if (last.stack.root == Stack::Root::Unsampled && !last.waits_for_cpu)
+      unsampled_ns_[Remainder::UnseenHolder] += weight_ns;
+  }
+  if (is_running && stack != nullptr) {
+    observations_ += sample.observations;
+    observed_ns_ += weight_ns;
+  }
+}
+
+std::string TimeMeasure::explain(Remainder remainder) const {
+  const std::string signal = absl::StrCat("signal ", status_.signal);
+  if (status_.stack_size_from_outside != 0 && remainder < Remainder::Kernel)
+    return "threads ran for too short a time to be sampled; raise hz";
+  if (status_.is_confined && remainder != Remainder::Kernel)
+    return "the program's seccomp filter forbids the system calls of a sample; allow rt_sigreturn, "
+           "rt_sigprocmask, clock_gettime and timer_settime";
+  switch (remainder) {
+    case Remainder::Kernel:
+      return "it is time in the kernel, which this user may not sample; use sudo, or sysctl "
+             "kernel.perf_event_paranoid=1";
+    case Remainder::OtherCpu:
+      return "threads moved to CPUs that they could not use before; record for longer, and if the share "
+             "stays, raise ulimit -l and -n";
+    case Remainder::Throttled:
+      return "the kernel throttled the sampling; lower hz, or raise sysctl kernel.perf_event_max_sample_rate";
+    case Remainder::SignalBlocked:
+      return "some threads block " + signal + "; unblock it, or choose another with signal=";
+    case Remainder::SignalTaken:
+      return signal +
+             " does not reach Nexus on some threads; if the program handles it, choose another with signal=";
+    case Remainder::BriefThreads:
+      return "threads ended before a signal could reach them; keep them in a pool, or annotate the function "
+             "that they run if it is not yet";
+    case Remainder::UnseenSleep:
+      return "threads slept while the watcher was not looking; raise hz, or leave it a free core";
+    case Remainder::UnseenHolder:
+      return "no sample met some threads while they held a lock; raise hz or run longer, and see that they "
+             "do not block " +
+             signal;
+    case Remainder::BeforeTakeover:
+      return "a child of fork is sampled only from its first profiled call, or after 10 ms of CPU time; call "
+             "a profiled function as it starts";
+    default:
+      return "some threads got no signal before they ended, as in a last system call or destructor; see that "
+             "they do not block " +
+             signal;
+  }
+}
+
+Remarks TimeMeasure::remarks() const {
+  Remarks remarks;
+  if (observed_ns_ != 0)
+    remarks.rate_hz =
+        std::llround(static_cast<double>(observations_) * base::kSecond / static_cast<double>(observed_ns_));
+  if (total_ns_ == 0 && !status_.why_off.empty()) remarks.notes.push_back(status_.why_off);
+  const bool is_coarse = status_.finest_period_ns > base::kSecond / hz_;
+  if (observations_ >= (is_coarse ? 1 : 20) && remarks.rate_hz * 10 < uint64_t{hz_} * 9) {
+    remarks.notes.push_back(absl::StrCat(
+        "reached ", remarks.rate_hz, " of ", hz_, " Hz: ",
+        is_coarse ? status_.why_coarse : "time in the kernel and in brief threads is sampled less often"));
+  }
+  if (status_.in_lockstep_ns > total_ns_ / 50 && total_ns_ != 0) {
+    remarks.notes.push_back(
+        "shares may be far off: a thread keeps step with the kernel's tick, and could not be sampled between "
+        "ticks; allow perf events, as `nexus doctor` tells");
+  }
+  const auto largest =
+      std::ranges::max_element(unsampled_ns_, {}, [](const auto& entry) { return entry.second; });
+  if (largest != unsampled_ns_.end()) remarks.why_unsampled = explain(largest->first);
+  if (unreadable_ns_ > incomplete_ns_ / 2) remarks.why_incomplete = why_sleeps_are_hidden();
+  if (status_.stack_size_from_outside != 0) {
+    remarks.why_incomplete = absl::StrCat("a sample holds only ", status_.stack_size_from_outside >> 10,
+                                          " KB of the stack, or some code has no unwind tables; `nexus run` "
+                                          "follows deeper stacks of a dynamic program");
+  }
+  return remarks;
+}
+
+}  // namespace nexus::collector

@@ -1,0 +1,25 @@
+// All that the sources have found in one turn of a session's loop.
+#pragma once
+
+#include "collector/samples/record.h"
+#include "wire/heap.h"
+
+namespace nexus::collector {
+
+// What has happened to a sampled block of memory.
+struct HeapEvent : wire::HeapEvent {
+  uint64_t number;
+  Context context;  // of an allocation
+};
+
+struct Batch {
+  std::vector<Record> records;  // accounting turns these into samples
+  Samples samples;              // these need no accounting
+  std::vector<HeapEvent> heap;  // in the order in which they happened
+  // The calls with slower_than that have ended slow, and if `has_open_calls` all that are open.
+  std::vector<Call> calls;
+  bool has_open_calls = false;
+  uint64_t lost = 0;  // samples that a source had to drop
+};
+
+}  // namespace nexus::collector

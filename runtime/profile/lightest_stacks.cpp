@@ -1,0 +1,148 @@
+#include "profile/lightest_stacks.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "profile/sample_sums.h"
+#include "profile/unused.h"
+
+namespace nexus::profile {
+namespace {
+
+// A leaf stays if it has this part of the weight that a caller needs.
+constexpr double kLeafPart = 1.0 / 16;
+// The same for a set of labels, once no caller is left.
+constexpr double kLabelsPart = 1.0 / 4096;
+
+struct Row {
+  Sample* sample;
+  double weight;   // the sum of its shares in all sample types
+  size_t callers;  // the frames above its leaf, or above its marker
+  // What the latest threshold leaves of it. Rows with the same callers left have the same `node`.
+  size_t kept_callers = 0;
+  size_t node = 0;
+  bool keeps_leaf = true;
+  bool keeps_labels = true;
+
+  [[nodiscard]] auto root() const { return sample->locations.rbegin(); }
+  [[nodiscard]] auto end_of_callers() const { return root() + static_cast<ptrdiff_t>(callers); }
+  // Returns -1 beyond the callers.
+  [[nodiscard]] int64_t caller(size_t depth) const {
+    return depth < callers ? int64_t{root()[static_cast<ptrdiff_t>(depth)]} : -1;
+  }
+  [[nodiscard]] bool is_whole() const { return keeps_leaf && kept_callers + 1 == sample->locations.size(); }
+};
+
+std::vector<Row> sorted_rows(std::vector<Sample>& samples, uint32_t marker) {
+  std::vector<double> totals(samples.front().values.size(), 1e-9);
+  for (const Sample& sample : samples) {
+    for (size_t type = 0; type < totals.size(); ++type)
+      totals[type] += std::abs(static_cast<double>(sample.values[type]));
+  }
+  std::vector<Row> rows;
+  for (Sample& sample : samples) {
+    const std::vector<uint32_t>& stack = sample.locations;
+    if (stack.empty()) continue;
+    Row& row = rows.emplace_back(
+        Row{&sample, 0,
+            static_cast<size_t>(std::find(stack.rbegin(), stack.rend() - 1, marker) - stack.rbegin())});
+    for (size_t type = 0; type < totals.size(); ++type)
+      row.weight += std::abs(static_cast<double>(sample.values[type])) / totals[type];
+  }
+  std::ranges::sort(rows, [](const Row& a, const Row& b) {
+    return std::lexicographical_compare(a.root(), a.end_of_callers(), b.root(), b.end_of_callers());
+  });
+  return rows;
+}
+
+// Walks down the tree of callers for as long as a node has the threshold's weight.
+void keep_heavy_callers(std::vector<Row>& rows, double threshold) {
+  struct Node {
+    size_t first, end, depth;
+  };
+  size_t number = 0;
+  for (std::vector<Node> heavy{{0, rows.size(), 0}}; !heavy.empty(); ++number) {
+    const Node node = heavy.back();
+    heavy.pop_back();
+    for (size_t first = node.first, end = first; first < node.end; first = end) {
+      const int64_t callee = rows[first].caller(node.depth);
+      double weight = 0;
+      for (; end < node.end && rows[end].caller(node.depth) == callee; ++end) {
+        weight += rows[end].weight;
+        rows[end].kept_callers = node.depth;
+        rows[end].node = number;
+      }
+      if (callee >= 0 && weight >= threshold) heavy.push_back({first, end, node.depth + 1});
+    }
+  }
+}
+
+size_t size_after(const std::vector<Row>& rows) {
+  absl::flat_hash_set<std::tuple<size_t, int64_t, uint32_t, bool>> distinct;
+  size_t size = 0;
+  for (const Row& row : rows) {
+    const int64_t leaf = row.keeps_leaf ? int64_t{row.sample->locations[0]} : -1;
+    if (distinct.emplace(row.node, leaf, row.keeps_labels ? row.sample->label_set : 0, row.is_whole()).second)
+      size += size_in_frames({}) + row.kept_callers + 2;
+  }
+  return size;
+}
+
+}  // namespace
+
+void merge_lightest_stacks(std::vector<Sample>& samples, uint32_t marker, size_t most_frames) {
+  if (samples.empty()) return;
+  std::vector<Row> rows = sorted_rows(samples, marker);
+  absl::flat_hash_map<uint32_t, double> of_leaves;
+  absl::flat_hash_map<uint32_t, double> of_labels;
+  double total = 0;
+  for (const Row& row : rows) {
+    of_leaves[row.sample->locations[0]] += row.weight;
+    of_labels[row.sample->label_set] += row.weight;
+    total += row.weight;
+  }
+  of_leaves[marker] = -1;
+  // The threshold doubles until the rest fits, or until one row is left.
+  for (int doublings = 0; doublings < 64; ++doublings) {
+    const double threshold =
+        std::ldexp(std::max(total, 1.0) / static_cast<double>(samples.size()), doublings - 1);
+    keep_heavy_callers(rows, threshold);
+    for (Row& row : rows) {
+      row.keeps_leaf = of_leaves[row.sample->locations[0]] >= threshold * kLeafPart;
+      row.keeps_labels = threshold <= total || of_labels[row.sample->label_set] >= threshold * kLabelsPart;
+    }
+    if (size_after(rows) <= most_frames) break;
+  }
+  for (const Row& row : rows) {
+    if (!row.keeps_labels) row.sample->label_set = 0;
+    if (row.is_whole()) continue;
+    const std::vector<uint32_t>& stack = row.sample->locations;
+    std::vector<uint32_t> shorter(stack.begin(), stack.begin() + (row.keeps_leaf ? 1 : 0));
+    shorter.push_back(marker);
+    shorter.insert(shorter.end(), stack.end() - static_cast<ptrdiff_t>(row.kept_callers), stack.end());
+    row.sample->locations = std::move(shorter);
+  }
+}
+
+void merge_lightest_stacks(Profile& profile, size_t most_frames) {
+  const auto marker =
+      std::ranges::find_if(profile.locations,
+                           [&](const Location& location) {
+                             return location.lines.size() == 1 &&
+                                    profile.functions[location.lines[0].function].name == kMerged;
+                           }) -
+      profile.locations.begin();
+  if (marker == std::ssize(profile.locations)) {
+    profile.locations.push_back({std::nullopt, 0, {{static_cast<uint32_t>(profile.functions.size()), 0}}});
+    profile.functions.push_back({std::string(kMerged), {}, {}, 0});
+  }
+  merge_lightest_stacks(profile.samples, static_cast<uint32_t>(marker), most_frames);
+  SampleSums sums;
+  for (Sample& sample : profile.samples) sums.add(std::move(sample));
+  profile.samples = std::move(sums).take();
+  drop_unused(profile);
+}
+
+}  // namespace nexus::profile
