@@ -1,10 +1,9 @@
-// What the children of a whole program do is sampled, or else named.
+// What the children of a whole program do is sampled, even with all signals blocked that libc lets them block.
 // RUN: g++ -O2 %{includes} %s -o parent
 // RUN: for sampler in auto timer; do export NEXUS_OPTIONS=sampler=$sampler; \
 // RUN:   nexus run -o out.pb ./parent -- thread > truth 2> log && %{judge} out.pb && not grep 'not in the profile' log && \
-// RUN:   nexus run -o out.pb ./parent -- blocked > truth && %{judge} out.pb DEAF || exit; done
-// EXPECT: near(ms("serve"), cpu, 0.05)
-// DEAF: near(ms("[unsampled]") + ms("serve"), cpu, 0.1)
+// RUN:   nexus run -o out.pb ./parent -- blocked > truth && %{judge} out.pb || exit; done
+// EXPECT: near(ms("serve"), cpu, 0.05) and share("[unsampled]") < 0.05
 // RUN: nexus run -o out.pb ./parent -- many 2>&1 | FileCheck %s
 // CHECK: {{^ *151 .* main$}}
 // CHECK: % of the program's CPU time is not in the profile; brief children of fork

@@ -1,7 +1,8 @@
 // Their time must not go to the stacks of brief threads that could be sampled.
 // RUN: %{cxx} -O2 %s %{link}
 // RUN: for sampler in auto timer; do NEXUS_OPTIONS=sampler=$sampler ./a.out > truth && %{judge} out.pb || exit; done
-// EXPECT: ms("[unsampled]") + ms("blocks") > 0.9 * deaf and ms("hears") < 1.15 * hearing
+// They end before they could be sampled from outside, so it is all [unsampled].
+// EXPECT: near(ms("[unsampled]"), deaf, 0.1) and ms("blocks") == 0 and near(ms("hears"), hearing, 0.15)
 #include <csignal>
 #include <thread>
 

@@ -1,6 +1,10 @@
 // A thread that takes the sampling signal with sigwait does not end the sampling of threads that come later.
-// RUN: %{cxx} -O2 %s %{link} && NEXUS_OPTIONS=signal=URG ./a.out > truth && %{judge} work.pb
-// EXPECT: near(ms("afterwards"), later, 0.15) and ms("[unsampled]") + ms("handle_signals") > 200
+// RUN: %{cxx} -O2 %s %{link}
+// RUN: %if perf %{ NEXUS_OPTIONS=signal=URG ./a.out > truth && %{judge} work.pb %}
+// EXPECT: near(ms("afterwards"), later, 0.15) and ms("handle_signals") > 0.6 * deaf and near(ms(), deaf + 50 + later, 0.1)
+// Without perf events it cannot be sampled from outside.
+// RUN: NEXUS_OPTIONS=signal=URG,sampler=timer ./a.out > truth && %{judge} work.pb UNSEEN
+// UNSEEN: near(ms("afterwards"), later, 0.15) and near(ms("[unsampled]"), deaf, 0.1)
 #include <csignal>
 #include <thread>
 
@@ -17,6 +21,7 @@ void handle_signals() {
     while (sigtimedwait(&all, nullptr, &pause) > 0) {
     }
   }
+  tell("deaf", thread_ms());
 }
 
 OWN_FRAME void afterwards() { tell("later", burn(600)); }

@@ -1,10 +1,14 @@
 // Time in which no signal gets through is in the total once, and sampling goes on afterwards.
 // RUN: %{cxx} -O2 %s %{link}
-// RUN: ./a.out user > truth && %{judge} work.pb && ./a.out kernel > truth && %{judge} work.pb
-// RUN: ./a.out destructor > truth && %{judge} work.pb
+// With perf events, a thread that blocks the signal is sampled from outside.
+// RUN: %if perf %{ ./a.out user > truth && %{judge} work.pb %}
+// RUN: %if perf-in-kernel %{ ./a.out kernel > truth && %{judge} work.pb %}
+// EXPECT: near(ms(), total, 0.1) and near(ms("afterwards"), 300, 0.1) and ms("with_signals_blocked") > 0.6 * 400
+// RUN: for how in user kernel; do NEXUS_OPTIONS=sampler=timer ./a.out $how > truth && %{judge} work.pb UNSEEN || exit; done
+// RUN: ./a.out destructor > truth && %{judge} work.pb UNSEEN
+// UNSEEN: near(ms(), total, 0.1) and near(ms("afterwards"), 300, 0.1) and near(ms("[unsampled]"), 400, 0.1)
 // A real-time signal that is blocked must not pile up.
 // RUN: (ulimit -i 300 && NEXUS_OPTIONS=signal=RTMIN ./a.out user > truth)
-// EXPECT: near(ms(), total, 0.1) and near(ms("afterwards"), 300, 0.1) and ms("[unsampled]") + ms("with_signals_blocked") > 200
 #include <fcntl.h>
 
 #include <csignal>
