@@ -13,7 +13,7 @@ base options wire
 probe/system probe/modules probe/core probe/launch probe/sites probe/scopes probe/unwind probe/cpu probe/heap
 probe/calls probe/trace probe/hooks probe/lifecycle
 timeline profile report
-collector/system collector/process collector/symbols collector/unwind collector/samples collector/accounting
+collector/system collector/process collector/symbols collector/samples collector/unwind collector/accounting
 collector/watcher collector/sources collector/aggregate collector/recording collector/sinks collector/listen
 collector/session
 cli

@@ -9,17 +9,18 @@
 extern "C" {
 #endif
 
-/* A later runtime accepts sites of every earlier version. */
+/* The runtime leaves a site of any other version dormant, and says once that its code must be rebuilt. Every version
+ * keeps `state`, `version` and `flags` in their places. */
 #define NEXUS_ABI_VERSION 2
 
-/* nexus_site.state. The caller may skip every call for a DORMANT site, which stays so unless it is NEXUS_SITE_INLINE. */
+/* nexus_site.state. The caller may skip the events of a call that finds the site DORMANT as it begins. */
 #define NEXUS_SITE_DORMANT 0
 #define NEXUS_SITE_NEW 1
 
 /* nexus_site.flags */
 #define NEXUS_SITE_COROUTINE 1   /* its calls may suspend and resume */
 #define NEXUS_SITE_PRETTY_NAME 2 /* `name` is a __PRETTY_FUNCTION__, from which the runtime takes the name */
-#define NEXUS_SITE_INLINE 4      /* it starts a nexus_inline_site; see <nexus/inline.h>. Since version 2 */
+#define NEXUS_SITE_INLINE 4      /* required: it starts a nexus_inline_site; see <nexus/inline.h> */
 #define NEXUS_SITE_AWAITS \
   8 /* a coroutine whose calls are nexus_coroutine_calls, and may also await and defer */
 

@@ -1,4 +1,4 @@
-/* Version 2 of the ABI: the common path of enter and exit, as code that runs in the caller. The scope macros and the
+/* The common path of enter and exit, as code that runs in the caller. The scope macros and the
  * runtime compile these functions, and the plugin emits the same steps. Programs use <nexus/nexus.h>.
  *
  * Each function either does the whole event, or returns 0, and the caller then calls the function of that name in
@@ -54,7 +54,7 @@ struct __attribute__((may_alias)) nexus_scope {
 struct __attribute__((may_alias)) nexus_tracer {
   nexus_u64 writer; /* NEXUS_NO_WRITER, or the frame that is writing an event; 0 if there is no ring */
   struct nexus_scope* top;
-  /* A window of `room` events, from the position `start` on, may go to `events`. The runtime keeps it small enough for
+  /* An allowance of `room` events, from the position `start` on, may go to `events`. The runtime keeps it small enough for
    * the list, and for the exits of all open calls. A signal handler that meets a writer sets `room` to 0. */
   nexus_u64* position;
   nexus_u64 start;

@@ -33,7 +33,7 @@ nexus_probe_part(
   sites/pretty_name.cpp sites/sites.cpp sites/waking.cpp
   cpu/install_handler.cpp
   heap/allocations.cpp heap/allocator_names.cpp heap/events.cpp heap/general_hooks.cpp heap/heap.cpp heap/hooks.cpp
-  heap/install.cpp heap/module_hooks.cpp heap/rates.cpp
+  heap/module_hooks.cpp heap/rates.cpp
   calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
   calls/suspensions.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_lines.cpp trace/trace_ring.cpp

@@ -1,4 +1,5 @@
-// What follows the header: blocks, each between two guard zones and linked to the one published before it.
+// The rest of the shared memory, after the Header: blocks that describe functions and threads, or hold tallies and rings.
+// Each lies between two guard zones, and is linked to the one published before it.
 #pragma once
 
 #include <atomic>
@@ -98,7 +99,7 @@ struct CarriedCall {
   uint64_t call;
 };
 
-// Belongs to one thread after another, and is all zero in between.
+// What the collector may know of a thread. It belongs to one thread after another, and is all zero in between.
 struct ThreadSlot {
   std::atomic<uint32_t> tid;
   std::atomic<uint32_t> armed;        // the thread has a timer running, and takes regular samples

@@ -35,7 +35,7 @@ inline uint64_t count_in_window(const Header& header, const Setup& setup, uint64
                   count_at(header.window_end_ns.load(std::memory_order_relaxed)));
 }
 
-// A clock that stands still while nothing is sampled. `count` lies in the window.
+// `count`, which lies in the window, less the time spent in nexus::pause(). So it stands still while nothing is sampled.
 inline uint64_t sampled_count(const Header& header, uint64_t count) {
   return count - header.time_paused.load(std::memory_order_relaxed).read(count);
 }

@@ -1,4 +1,4 @@
-// With `listen`: where the collector serves, and what the open windows want of the probe.
+// With `listen`: where the collector serves, and what the open HTTP requests want of the probe.
 //
 // No thread of the program waits for requests. The signal handler reads the rate, the allocator's hooks read whether
 // allocations are wanted, and a trace point reads the globs when the collector has made its site new again.
@@ -32,7 +32,7 @@ struct MetSite {
   uint64_t is_lasting;  // its module is never unloaded, so the collector may write to it
 };
 
-// While windows are open, each record has one scope for them all, and a second if one of them counts waits. These stand
+// While requests are open, each record has one scope for them all, and a second if one of them counts waits. These stand
 // in the place of a function's index.
 constexpr uint32_t kRequestScope = 0;
 constexpr uint32_t kWallRequestScope = 1;
@@ -42,8 +42,8 @@ enum class AllocationDemand : uint32_t { None, New, Met };
 
 struct Demand {
   // From the collector.
-  std::atomic<uint64_t> period_ns;       // 0 if no window wants samples
-  std::atomic<uint64_t> look_period_ns;  // 0 if none counts waits
+  std::atomic<uint64_t> period_ns;       // 0 if no request wants samples
+  std::atomic<uint64_t> look_period_ns;  // of the watcher; 0 if no request wants wall time
   std::atomic<uint32_t> wall_call;  // the call of kWallRequestScope; it is new after each time without one
   std::atomic<uint32_t> wants_every_scope;
   std::atomic<AllocationDemand> wants_allocations;

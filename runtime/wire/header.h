@@ -31,7 +31,7 @@ constexpr int kProgramMemoryDescriptor = 6;
 // is present, that the whole program is one profiled call.
 constexpr const char* kRunFolderVariable = "NEXUS_RUN_FOLDER";
 constexpr const char* kRunWholeVariable = "NEXUS_RUN_WHOLE";
-// Appears in that folder once the profile of a window with a duration is complete.
+// Appears in that folder once `duration` has run out and the profile is complete.
 constexpr const char* kWindowEndedFile = "window-ended";
 
 // In Header::refused: the collector has said why it cannot go on.
@@ -61,9 +61,8 @@ struct Setup {
   uint64_t origin_count;
   uint64_t origin_ns;
 
-  // For a whole program that was not forked: its CPU time before the runtime was loaded. Else 0.
-  uint64_t
-      earlier_cpu_ns;  // that no record will tell of: of loading, or of the other threads of a child of fork
+  // CPU time that no record will tell of: a whole program's before the runtime was loaded, or that of a child's other threads.
+  uint64_t earlier_cpu_ns;
 
   uint64_t address_mask;  // what is left of a return address without its signature
   uint64_t fiber_root;    // the return address that makecontext plants
@@ -134,14 +133,14 @@ struct Header {
   // From the collector.
   alignas(64) std::atomic<uint32_t> progress;
   std::atomic<uint32_t> flush_failed;
-  std::atomic<uint32_t> libraries_take_turns;  // one has been seen where another was
+  std::atomic<uint32_t> libraries_take_turns;  // a library was loaded at the address of an earlier one
   std::atomic<uint32_t> trace_progress;        // goes on while a profile's write is stuck
   // A robust futex: 0, or the id of the thread that serves the process. The kernel marks it when that thread dies.
   std::atomic<uint32_t> collector_life;
   std::atomic<uint32_t> has_perf;  // perf events can reach any thread, so none needs a timer in advance
   std::atomic<uint32_t> has_opened_events;  // some thread may have one that signals it
   std::atomic<uint32_t> needs_ptracer;      // the kernel hides from the collector where threads sleep
-  alignas(64) std::atomic<uint32_t> idle;   // the next call clears it
+  alignas(64) std::atomic<uint32_t> idle;   // no call for a while, so sampling rests; a call clears it
   // The ids of threads that no perf event reaches. Any thread of the program can give them a timer.
   std::atomic<uint32_t> timers_requested;
   std::atomic<uint32_t> timer_requests[kTimerRequests];
@@ -175,7 +174,7 @@ constexpr bool is_real_time(uint64_t signal) { return signal >= 32; }
 // One that the program may block, use or reset to its default action, which kills.
 constexpr bool is_programs_real_time(uint64_t signal) { return signal > kReservedSignal; }
 
-// A thread that runs for more than this many ticks without a signal has more against it than chance.
+// If a thread runs for more than this many ticks without a signal, chance does not explain it: the signal is blocked or taken.
 constexpr uint64_t kPatientTicks = 8;
 
 // A thread that runs for no more than this many ticks is too brief for its own samples to stand for it.

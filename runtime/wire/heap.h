@@ -23,8 +23,8 @@ struct HeapTally {
 
 struct HeapOrder {
   std::atomic<uint64_t> next;
-  std::atomic<uint64_t>
-      gap_before;  // a free that found no room came before the event of this number; 0 for none
+  // A free was lost for lack of room before the event of this number; 0 if none was.
+  std::atomic<uint64_t> gap_before;
   std::atomic<uint64_t> lost_allocations;
 };
 
@@ -42,7 +42,7 @@ struct HeapEvent {
   uint64_t size;    // as it was asked for
   uint64_t weight;  // how many bytes the sample stands for; an empty block counts as one
 
-  // Of an event other than an allocation: what tells its thread from all others that live.
+  // In an event other than an allocation, `weight` holds a number that no other living thread has.
   [[nodiscard]] uint64_t thread() const { return weight; }
 };
 // In a ring it is its number, and then a word for each field.

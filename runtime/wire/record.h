@@ -86,7 +86,7 @@ enum class LockKind : uint8_t {
   Refused,  // the kernel has refused a priority-inheriting mutex, and glibc sleeps on a word of its own stack
 };
 
-// What a sleeping thread's system call would be a wait for, if it was made by a lock's function.
+// The lock that a sleeping thread waits for, provided that its system call turns out to come from a locking function.
 struct LockWait {
   uint64_t lock;
   LockKind kind;
@@ -149,8 +149,7 @@ struct RecordScope {
   uint8_t slow;  // the call has reached slower_than
   uint64_t call;
   // The rest is known only of the thread's own calls, and is 0 for others.
-  uint64_t
-      start;  // a count, for a coroutine that of its latest resumption; 0 also for a call that is not timed
+  uint64_t start;  // a count: of a coroutine's latest resumption; 0 if the call is not timed
   uint64_t frame;
   uint64_t return_address;
 };

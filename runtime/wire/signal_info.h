@@ -1,3 +1,4 @@
+// The signal that samples a thread between two ticks, which both the collector and the probe send.
 #pragma once
 
 #include <csignal>

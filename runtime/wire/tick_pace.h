@@ -44,7 +44,7 @@ class TickPace {
     const uint64_t ran_ns = cpu_ns - std::min(cpu_ns, read_at_ns_);
     const uint64_t owed_ns = unexplained_ns_ + ran_ns - (ran_ns / 128);
     unexplained_ns_ = owed_ns - std::min(owed_ns, sampled_ns_);
-    // Up to a period may yet go to the next sample, and sampling itself loses one now and then.
+    // Two periods prove no kernel time: one may belong to the next sample, and sampling itself loses one now and then.
     if (period_ns == 0 || unexplained_ns_ > (2 * period_ns) + kTolerance) {
       // A thread that enters the kernel now and then soon stays at full pace from one time to the next.
       if (is_slow()) hold_ns_ = std::min(4 * hold_ns_, kLongestHold);

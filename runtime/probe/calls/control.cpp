@@ -10,7 +10,6 @@
 #include "probe/core/startup.h"
 #include "probe/cpu/periods.h"
 #include "probe/launch/session.h"
-#include "probe/scopes/scopes.h"
 
 namespace nexus::probe {
 namespace {

@@ -13,7 +13,6 @@
 #include "probe/launch/session.h"
 #include "probe/scopes/callers.h"
 #include "probe/scopes/durations.h"
-#include "probe/scopes/scopes.h"
 #include "probe/sites/sites.h"
 #include "probe/unwind/capture.h"
 
@@ -56,7 +55,8 @@ void end_quiet(Thread& thread, wire::Tally& tally, uint32_t function) {
   if (Caller* caller = thread.callers.find(function)) list_caller(*caller);
 }
 
-// Keeps a sleep between two calls out of the second. A recent reading will do, and leaves the flag for a later call.
+// Reads the clocks as a call begins, so that a sleep before it is not billed to it. If they were read a moment ago, this
+// does nothing, and leaves the flag for a later call.
 [[gnu::always_inline]] inline void report_start_after_sleep(Thread& thread, wire::Tally& tally) {
   if ((tally.slow_path_flags.load(std::memory_order_relaxed) & wire::kAfterSleep) == 0 ||
       counts_to_ns(since(thread.cpu.read_at, read_count())) < wire::kShortestWait) {

@@ -31,7 +31,7 @@ static_assert(sizeof(ProfiledCall) == sizeof(nexus_call));
 
 void enter_slowly(nexus_site* site, ProfiledCall* call, uint64_t frame);
 void exit_slowly(nexus_site* site, ProfiledCall* call);
-// The fast path has unlisted the top scope, whose duration may be one of the longest, or has found no room.
+// Ends a call whose scope the fast path has closed, but whose duration it could not record: it is long, or the list is full.
 void finish_exit(uint64_t duration);
 
 }  // namespace nexus::probe

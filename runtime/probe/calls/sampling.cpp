@@ -61,7 +61,7 @@ bool lower(std::atomic<uint64_t>& period, uint64_t wanted) {
   return true;
 }
 
-// Returns whether the collector has more to sample than before.
+// Adds what the function asks for to the process's sampling. Returns whether the collector now has more to sample.
 bool widen_sampling(const Function& function) {
   if (sampling->period_ns.load() == 0) {
     install_handler();

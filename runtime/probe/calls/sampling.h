@@ -1,4 +1,4 @@
-// Starting to sample. All of it runs inside a SettingUp.
+// What a thread's first call of a function sets up: its tally, and the sampling of the thread. All of it runs inside a SettingUp.
 #pragma once
 
 #include "probe/core/thread.h"

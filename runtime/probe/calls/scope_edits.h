@@ -8,7 +8,7 @@
 
 namespace nexus::probe {
 
-// Keeps this thread's signal handlers from the scopes. Their own profiled calls still take the fast path.
+// While one exists, this thread's signal handlers do not rearrange its scopes. Their own profiled calls still take the fast path.
 class Editing {
  public:
   // `frame` is the caller's.

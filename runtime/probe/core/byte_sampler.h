@@ -11,7 +11,7 @@
 
 namespace nexus::probe {
 
-// A rate is the part of this that one byte fills.
+// The length of a stretch, in units of which one byte has `rate`. So a higher rate samples more often.
 constexpr uint64_t kStretch = uint64_t{1} << 48;
 constexpr uint64_t rate_for(uint64_t interval) { return kStretch / interval; }
 constexpr uint64_t kEveryAllocation = rate_for(1);

@@ -1,4 +1,5 @@
-// The clock that times calls.
+// The clock that times calls. Its readings are called counts: they are of the CPU's counter where that is steady, and
+// else nanoseconds of CLOCK_MONOTONIC.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@ namespace nexus::probe {
 // Chooses between the CPU's counter and CLOCK_MONOTONIC, and fills in the clock's part of the setup.
 void calibrate_clock(wire::Setup& setup);
 
-// Through libc, which needs no system call for it.
+// Reads the clock through libc, which needs no system call for it.
 inline uint64_t monotonic_ns() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);
@@ -24,7 +25,7 @@ inline uint64_t read_count() { return program.setup.counter != 0 ? wire::read_co
 // Two CPUs' counters may differ by a little, so a later reading can be the lower one.
 constexpr uint64_t since(uint64_t earlier, uint64_t later) { return later > earlier ? later - earlier : 0; }
 
-// The time in the unit of Setup::ns_per_count.
+// Like read_count(), but without libc, which a signal handler must not call.
 inline uint64_t count_in_handler() {
   return program.setup.counter != 0 ? wire::read_counter() : sys::read_clock(CLOCK_MONOTONIC);
 }

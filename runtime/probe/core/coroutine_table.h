@@ -1,4 +1,5 @@
-// The entries that a thread slot has for the calls of coroutines; see wire/coroutine.h.
+// Hands out the entries of shared memory through which the collector sees suspended coroutines; see wire/coroutine.h.
+// Each thread's slot has one such table.
 #pragma once
 
 #include <atomic>
@@ -9,7 +10,7 @@
 
 namespace nexus::probe {
 
-// The private half of an entry.
+// What the probe keeps of an entry in its private memory.
 struct CoroutineLink {
   wire::CoroutineEntry* entry;
   CoroutineLink* next;  // of the same call

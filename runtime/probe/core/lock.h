@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "probe/core/thread.h"
-#include "probe/system/futex.h"
 #include "probe/system/system.h"
 
 // ThreadSanitizer sees the probe's string functions, and so must be told of its lock.
@@ -16,14 +15,14 @@ extern "C" [[gnu::weak]] void __tsan_release(void* address);
 namespace nexus::probe {
 
 inline void lock(std::atomic<uint32_t>& word) {
-  while (!acquire(word, sys::kSecond)) {
+  while (!sys::acquire(word, sys::kSecond)) {
   }
   if (__tsan_acquire != nullptr) __tsan_acquire(&word);
 }
 
 inline void unlock(std::atomic<uint32_t>& word) {
   if (__tsan_release != nullptr) __tsan_release(&word);
-  release(word);
+  sys::release(word);
 }
 
 class Locked {

@@ -1,4 +1,4 @@
-// Writing to the program's stderr. Safe anywhere.
+// The probe's messages to the user, and its writes to the program's stderr. Safe anywhere.
 #pragma once
 
 #include <sys/uio.h>

@@ -1,4 +1,4 @@
-// What holds for the program, and so also for the children that it forks. Written under a ProcessLock.
+// The state that a child of fork inherits: the annotated functions, the options, and facts of the machine. Written under a ProcessLock.
 #pragma once
 
 #include <pthread.h>
@@ -31,17 +31,17 @@ struct Function {
   uint32_t group;         // with threads=all: shared by the functions of one file, clock and use of memory
   uint32_t groups[2][2];  // of a file's first function: the file's groups by clock and memory, plus one, or 0
   uint64_t slower_than;   // in counts
-  uint64_t long_call;     // in counts: a call or stretch that may hide a wait that is wanted; 0 for never
+  uint64_t long_call;     // in counts: a call this long may have waited, and reports its end; 0 for never
   bool waits_for_file;
-  HeapFile* heap;                           // null without `memory`
-  HeapFile* heap_of_file;                   // of a file's first function: that of the first to have one
-  uint32_t published_in;                    // a Program::generation
+  HeapFile* heap;          // null without `memory`
+  HeapFile* heap_of_file;  // in a file's first function: the HeapFile that its functions share
+  uint32_t published_in;   // a Program::generation
   mutable std::atomic<uint64_t> latest_id;  // of a coroutine with slower_than
-  std::atomic<uint32_t> written_in;         // likewise; a file's first function keeps this for the file
+  std::atomic<uint32_t> written_in;         // a generation; a file's first function keeps it
   uint64_t identity;
   uint32_t site_state;
   Function* next_in_bucket;
-  Function* next_file;  // of a file's first function: that of the next file in its bucket
+  Function* next_file;  // in a file's first function: the next file in its hash bucket
 };
 
 // Site states 0 and 1 have their meaning in the ABI.
@@ -67,18 +67,18 @@ struct Program {
   uint64_t main_stack_size;
   uint64_t main_thread_pointer;  // 0 if the runtime was loaded by another thread
   uint32_t loaded_by_pid;
-  cpu_set_t first_cpus;               // that the program was allowed then
+  cpu_set_t first_cpus;               // the affinity as the runtime was loaded
   std::atomic<uint32_t> forking_pid;  // of the last process to fork; a child finds its parent's
   uint32_t timer_budget;
   pthread_key_t thread_key;
   bool has_thread_key;
 
-  // A seccomp filter of the program's forbids that.
+  // These two are set once a seccomp filter of the program's forbids the system calls that they need.
   std::atomic<bool> cannot_start_collector;
   std::atomic<bool> cannot_take_signals;
   bool sees_action_changes;  // the hooks on libc are in place
   std::atomic<bool> handler_installed;
-  KernelAction host_action;  // that Nexus's handler has replaced; under Signals::action_lock
+  KernelAction host_action;  // the program's, which Nexus's replaced; under Signals::action_lock
   int (*find_object)(void*, dl_find_object*);     // null before glibc 2.35
   void (*on_busy_child)(const wire::Registers&);  // see SignalValue::Forked
 };

@@ -1,3 +1,4 @@
+// A small cache of the address ranges of loaded modules, for the code that fingerprints a stack's libraries.
 #pragma once
 
 #include <cstddef>

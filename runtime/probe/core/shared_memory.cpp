@@ -13,7 +13,7 @@ namespace {
 
 // Enough for the first sampled thread.
 constexpr size_t kFirstRoom = size_t{640} << 10;
-// Where no chunk can be added later.
+// The size of the one mapping, on systems where no chunk can be added later.
 constexpr size_t kOnlyChunk = size_t{256} << 20;
 
 size_t whole_pages(size_t size) { return (size + program.page_size - 1) & ~(program.page_size - 1); }
@@ -40,7 +40,7 @@ long SharedMemory::map(int file, size_t file_size, size_t used) {
     start = sys::map_unlocked(size, MAP_SHARED, file);
   }
   if (start < 0) return start;
-  // A child that still has its parent's Process may allocate before its fork handler runs, and the hooks then look here.
+  // Where a fork does not wipe the parent's state, a hook in the child may read this memory before the fork handler runs.
   if (program.forks_wipe) sys::call(SYS_madvise, start, size, MADV_DONTFORK);
   sys::call(SYS_madvise, start, size, MADV_DONTDUMP);
   Chunk& first = chunks_[chunk_count_.fetch_add(1)];

@@ -17,7 +17,7 @@ class SharedMemory {
   // Maps the start of a file of `file_size` bytes, and takes its first `used` bytes. Returns their address, or a negative
   // errno. The descriptor is not needed afterwards.
   long map(int file, size_t file_size, size_t used);
-  // In a child of fork too, for kernels and emulators that ignore the advice to leave the mappings out.
+  // A child of fork calls this too, for kernels and emulators that ignore the advice to leave the mappings out.
   void unmap();
 
   // Returns zeroed memory and its offset in the file, or null with a warning. Lock-free.

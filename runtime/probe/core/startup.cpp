@@ -115,7 +115,7 @@ void learn_machine() {
   if (valgrind::is_running()) program.setup.tick_ns = kValgrindSlice;
 }
 
-// The program's own handlers with SA_ONSTACK run on it too, on a thread for which the program has set no stack.
+// The signal stack is large, since the program's own handlers with SA_ONSTACK run on it where the program has set none.
 uint64_t choose_signal_stack_size() {
   const bool is_tight =
       sys::limit_of(RLIMIT_AS) != RLIM_INFINITY || sys::limit_of(RLIMIT_DATA) != RLIM_INFINITY;

@@ -1,4 +1,4 @@
-// What happens once per program, process and thread. All of it runs inside a SettingUp.
+// Starts the probe in a program, a process and a thread, and holds the options. All of it runs inside a SettingUp.
 #pragma once
 
 #include "options/environment.h"

@@ -45,7 +45,7 @@ void introduce(const Thread& thread) {
   slot.tid.store(thread.tid);
 }
 
-// Tallies and rings stay with the slot.
+// Readies a slot for its next thread. Its tallies and rings stay.
 void clear(Thread& thread) {
   delete_timer(thread);
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
@@ -92,7 +92,7 @@ Thread* claim_free_slot(uint32_t tid) {
   });
 }
 
-// A thread that was met in its last moments could not free its slot. Each look costs a system call, so a sweep waits
+// A thread that got its slot while it was already ending could not free it. Each check costs a system call, so a sweep waits
 // until there are a quarter more slots than the last one left in use.
 bool free_abandoned_slots(uint32_t tid) {
   const std::span all = slots->all();

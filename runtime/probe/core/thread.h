@@ -13,7 +13,6 @@
 #include "probe/core/process.h"
 #include "probe/core/recent_modules.h"
 #include "probe/core/shared_memory.h"
-#include "probe/system/page_offsets.h"
 #include "probe/system/stack_memory.h"
 #include "probe/system/table.h"
 #include "wire/ring.h"
@@ -61,7 +60,7 @@ struct TraceState : nexus_tracer {
   [[nodiscard]] bool has_writer() const { return writer > NEXUS_NO_WRITER; }
 };
 
-// Spares recursive calls from walking all the way up to the scope at `frame`.
+// What is known of the stack below the scope at `frame`, so that a recursive call need not walk all the way up to it.
 struct KnownDescent {
   uint64_t frame;
   uint64_t low;  // the lowest frame known to share its stack
@@ -73,11 +72,11 @@ struct CallState {
   bool inherited;    // the scopes are the parent's, and not yet counted here
   nexus_context carried;
   KnownDescent descent;
-  // A call that another thread ended during an edit, which may have listed it again. That thread writes it.
+  // A call that another thread ended while this one was rearranging its scopes. The other thread writes it.
   uint64_t departed;
 };
 
-// What the thread needs to know to decide what is worth reading and sending.
+// The thread's timer, and what it remembers of its last samples so as to read its clocks no more often than it must.
 struct CpuState {
   int timer;
   bool has_timer;
@@ -121,7 +120,7 @@ struct RecordOutlet {
 
 struct Caller;
 
-// What inline code takes for a nexus_thread.
+// The start of a Thread, which inline code reads as a nexus_thread.
 struct FastPathState {
   Table<wire::Tally> tallies;
   Scope* top;
@@ -166,7 +165,7 @@ inline std::atomic<uint64_t>& last_sampled(Thread& thread) {
   return thread.shared != nullptr ? thread.shared->last_sampled : thread.sampled_unshared;
 }
 
-// These survive fork, unlike the Thread before them.
+// A thread's scopes lie in the pages after its Thread. A fork wipes the Thread and keeps them.
 inline Scope* scopes_of(Thread& thread) {
   return reinterpret_cast<Scope*>(reinterpret_cast<char*>(&thread) + program.page_size + kScopesOffset);
 }

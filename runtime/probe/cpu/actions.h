@@ -24,10 +24,11 @@ void raise_by_default(int signal);
 // A thread has an alternate stack that is too small for a sample on top of a handler. From now on, the handlers that run
 // on alternate stacks block the sampling signal.
 void keep_samples_out_of_handlers();
-// Makes that hold for the signal's handler, or for all, once the sampling signal is chosen.
+// After keep_samples_out_of_handlers(), these add the sampling signal to the mask of one such handler, or of all.
 void shield_handler(int signal);
 void shield_all_handlers();
-// Before an exec. A handler that execs or jumps out leaves the signal blocked, and one that waits would kill the next program.
+// Unblocks the sampling signal before an exec. A handler that execs or jumps out leaves it blocked, and a pending one would
+// kill the next program.
 void lift_shield();
 
 }  // namespace nexus::probe

@@ -7,7 +7,6 @@
 #include "probe/cpu/readings.h"
 #include "probe/cpu/signal_stack.h"
 #include "probe/cpu/timers.h"
-#include "probe/system/futex.h"
 #include "probe/unwind/capture.h"
 
 namespace nexus::probe {
@@ -39,11 +38,11 @@ uint64_t first_word(const sigset_t& set) { return *reinterpret_cast<const unsign
 
 KernelAction take_host_action() {
   std::atomic<uint32_t>& word = signals->action_lock;
-  while (!acquire(word, sys::kSecond)) {
+  while (!sys::acquire(word, sys::kSecond)) {
   }
   const KernelAction action = program.host_action;
   if ((action.flags & SA_RESETHAND) != 0) program.host_action.handler = 0;
-  release(word);
+  sys::release(word);
   return action;
 }
 

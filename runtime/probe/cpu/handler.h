@@ -1,3 +1,4 @@
+// The handler of the sampling signal, which decides for each signal whether to take a sample and when the next is due.
 #pragma once
 
 #include <csignal>

@@ -39,7 +39,7 @@ void report_held_locks(Thread& thread, const wire::Registers& registers) {
     const uint64_t lock = entry.lock.load();
     if (lock == 0 || !word_equals(entry.address_of_owner.load(), thread.tid) || entry.lock.load() != lock)
       continue;
-    // The news of a loss must go with a record of time.
+    // After a loss, the next record must be one with clock readings, since it tells of the loss.
     if (!share_thread(thread) || thread.shared->is_losing.load(std::memory_order_relaxed) != 0) return;
     capture(thread, registers,
             {.kind = wire::RecordKind::Holding,

@@ -1,5 +1,5 @@
-// For locks=on: the stacks of holders that run. The watcher lists the locks whose holders it has found running, and a
-// thread that holds one of them at a sample says so. So a stack is never a holder's only because it was a moment ago.
+// For locks=on: takes the stack of a running thread that holds a lock which others wait for. The watcher lists such locks,
+// and the thread checks during its sample that it is the owner, so the stack is one at which the lock was really held.
 #pragma once
 
 #include "probe/core/thread.h"

@@ -7,7 +7,7 @@ namespace nexus::probe {
 
 // Chooses the sampling signal and takes it, once. Call it under a ProcessLock, inside a SettingUp.
 void install_handler();
-// After that: lets the collector send this process the signal.
+// Lets the collector send this process the signal. Call install_handler() first.
 void take_signals();
 
 // The rest is for the hooks on libc, and may be called at any time.

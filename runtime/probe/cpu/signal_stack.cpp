@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "probe/core/process.h"
 #include "probe/core/thread.h"
 #include "probe/cpu/actions.h"
 
@@ -37,12 +36,12 @@ bool is_own(const stack_t& stack) {
          static_cast<void*>(static_cast<char*>(stack.ss_sp) + stack.ss_size) == own_stack;
 }
 
-// Coroutine libraries make a stack by running a handler of one of these on it.
+// Some coroutine libraries start a coroutine by running a handler of SIGUSR1 or SIGUSR2 on its stack.
 bool makes_stacks_by(int signal) {
   return (signal == SIGUSR1 || signal == SIGUSR2) && (action_of(signal).flags & SA_ONSTACK) != 0;
 }
 
-// A variable of the program's cannot be freed, and only the main thread gets to use one.
+// Whether the program's stack must stay in use. A static array cannot be freed, so the main thread may keep one.
 bool must_stay(const stack_t& stack) {
   const bool is_mains_for_good =
       is_lasting_address(reinterpret_cast<uint64_t>(stack.ss_sp)) && sys::thread_id() == sys::process_id();

@@ -18,19 +18,19 @@ struct SignalStack {
 // A stack for a thread that is about to be made, or null. The second gives it back if the thread never comes to be.
 SignalStack* take_signal_stack(size_t least_size = 0);
 void give_back(SignalStack& stack);
-// The new thread calls this first.
+// Makes it the new thread's alternate stack. That thread calls this first.
 void adopt_signal_stack(SignalStack& stack);
 
 // Makes sure that the calling thread has an alternate stack. A handler passes its context, since the return from a
 // handler restores the stack that is noted there.
 void ensure_signal_stack(ucontext_t* context = nullptr);
-// As the thread ends. It gets no other.
+// Gives the stack back as the thread ends. The thread gets no other.
 void release_signal_stack();
 
 // sigaltstack as the program sees it: Nexus's stack does not show, and serves whenever the program's cannot. Returns 0
 // or a negative errno.
 long change_alternate_stack(const stack_t* next, stack_t* old);
-// After the program has changed the signal's action.
+// Call it after the program has changed a signal's action. It puts the program's own stack back if that action needs it.
 void reconsider_alternate_stack(int signal);
 
 }  // namespace nexus::probe

@@ -27,7 +27,7 @@ bool threads_need_standby();
 void stand_by(Thread& thread);
 // Sets every thread's timer for the next tick.
 void signal_all_threads();
-// For good.
+// Deletes the timers of all threads, for good.
 void delete_all_timers();
 
 // Gives a timer to each thread that the collector has found and cannot reach itself.

@@ -12,7 +12,6 @@
 #include "probe/heap/events.h"
 #include "probe/heap/general_hooks.h"
 #include "probe/heap/rates.h"
-#include "probe/heap/requests.h"
 #include "probe/scopes/scopes.h"
 
 namespace nexus::probe {

@@ -45,7 +45,7 @@ constexpr AllocatorFunction kExtensions[] = {{"strdup", Block, ""},        {"str
                                              {"rallocx", Block, "ps"},     {"xallocx", NewSize, "ps"},
                                              {"dallocx", Frees, "p"},      {"sdallocx", Frees, "p"}};
 
-// After tc_.
+// These names follow the prefix tc_.
 constexpr AllocatorFunction kTcmalloc[] = {{"malloc_skip_new_handler", Block, "s"},
                                            {"new", Block, "s"},
                                            {"new_nothrow", Block, "s"},
@@ -68,7 +68,7 @@ constexpr AllocatorFunction kTcmalloc[] = {{"malloc_skip_new_handler", Block, "s
                                            {"deletearray_aligned_nothrow", Frees, "p"},
                                            {"deletearray_sized_aligned", Frees, "p"}};
 
-// After mi_, and with one more argument after mi_heap_.
+// These follow mi_, and also mi_heap_, where a heap is the first argument.
 constexpr AllocatorFunction kMimalloc[] = {{"zalloc", Block, "s"},
                                            {"mallocn", Block, "ns"},
                                            {"malloc_small", Block, "s"},
@@ -91,7 +91,7 @@ constexpr AllocatorFunction kMimalloc[] = {{"zalloc", Block, "s"},
                                            {"alloc_new", Block, "s"},
                                            {"alloc_new_n", Block, "ns"}};
 
-// After mi_ alone.
+// These follow only mi_.
 constexpr AllocatorFunction kMimallocWithoutHeap[] = {{"new", Block, "s"},
                                                       {"new_nothrow", Block, "s"},
                                                       {"new_aligned", Block, "s"},

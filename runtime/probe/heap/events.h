@@ -1,4 +1,4 @@
-// Sends the events of sampled blocks. They wait for room, as long as the collector makes progress. It takes no lock and
+// Tells the collector of the allocation and the freeing of sampled blocks. The events wait for room, as long as the collector makes progress. It takes no lock and
 // as a rule no system call, and is safe in signal handlers, also in one that interrupts it.
 #pragma once
 

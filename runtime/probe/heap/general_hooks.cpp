@@ -7,7 +7,7 @@
 
 #include "probe/heap/allocations.h"
 #include "probe/heap/events.h"
-#include "probe/heap/requests.h"
+#include "probe/heap/rates.h"
 #include "probe/modules/namespaces.h"
 
 namespace nexus::probe {
@@ -68,7 +68,7 @@ using HookArguments = uint64_t[7];
                                                    words[6]);
 }
 
-// Meanwhile the hooks of hooks.h take their slow path, which asks is_inside_allocator.
+// Calls the allocator so that the hooks which it reaches count nothing. Those of hooks.h take their slow path, which asks is_inside_allocator.
 [[gnu::always_inline]] inline uint64_t pass_on_alone(const GeneralHook& hook, const HookArguments& words) {
   const auto frame = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
   HeapState& heap = current_thread->heap;

@@ -10,12 +10,12 @@ namespace nexus::probe {
 
 struct GeneralHook {
   uint64_t function;  // 0 if the hook is free
-  void* original;     // which is called in the function's place
+  void* original;     // the code that does what the function did
   Usage usage;
   void* visit_blocks;            // for FreesHeap: mi_heap_visit_blocks
   const Elf64_Dyn* lasts_while;  // the module with this dynamic section is loaded; null for good
 
-  // What is called in the function's place.
+  // The address that the program calls in the function's place.
   [[nodiscard]] void* entry() const;
 };
 

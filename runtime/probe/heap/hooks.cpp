@@ -5,7 +5,7 @@
 #include "probe/core/demand.h"
 #include "probe/heap/allocations.h"
 #include "probe/heap/events.h"
-#include "probe/heap/requests.h"
+#include "probe/heap/rates.h"
 
 namespace nexus::probe {
 namespace {
@@ -84,7 +84,7 @@ void hooked_free(void* block, Rest... rest) {
   call_original<Id, void>(block, rest...);
 }
 
-// When memory is short, the library's own calls the new handler and throws. Its malloc is hooked.
+// When memory is short, the library's own operator takes over: it calls the new handler and throws. Its malloc is hooked.
 template <auto Id, class... Rest>
 [[gnu::noinline]] void* hooked_new(size_t size, Rest... rest) {
   void* const block = call_original<Call::Malloc>(std::max<size_t>(size, 1));

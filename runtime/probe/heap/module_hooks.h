@@ -6,8 +6,6 @@
 // constructors run. Once code has run, each function gets a detour instead.
 #pragma once
 
-#include <string_view>
-
 #include "probe/modules/namespaces.h"
 
 namespace nexus::probe {

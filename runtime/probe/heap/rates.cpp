@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "probe/core/thread.h"
-#include "probe/heap/requests.h"
 
 namespace nexus::probe {
 namespace {
@@ -17,7 +16,7 @@ constexpr uint64_t kFinestInterval = 128;
 constexpr uint64_t kCoarsestInterval = 512 << 10;
 
 constinit std::atomic<HeapFile*> first_listed{nullptr};
-// An upper bound, which spares threads the list.
+// An upper bound on the listed files' rates, so that threads need not walk the list.
 constinit std::atomic<uint64_t> finest_listed{0};
 
 void find_finest_listed() {

@@ -1,4 +1,4 @@
-// Runs a seccomp filter on paper.
+// Works out what a seccomp filter would do to a system call, by interpreting the filter without installing it.
 #pragma once
 
 #include <linux/filter.h>

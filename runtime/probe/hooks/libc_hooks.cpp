@@ -45,13 +45,9 @@ constinit Originals originals{};
 // In a static program this makes the linker take static_hook.cpp out of the archive.
 [[gnu::used]] constexpr auto kCreatesThreads = pthread_create;
 
-struct Start {
-  void* (*function)(void*);
-  void* argument;
-};
-
-[[gnu::noinline]] Start prepare_thread(SignalStack& stack) {
-  const Start start{stack.start, stack.argument};
+// Returns a copy, since the stack itself may have been given back.
+[[gnu::noinline]] SignalStack prepare_thread(SignalStack& stack) {
+  const SignalStack start = stack;
   adopt_signal_stack(stack);
   meet_new_thread();
   return start;
@@ -59,8 +55,8 @@ struct Start {
 
 // It ends in a jump, and so leaves no frame on the thread's stack.
 void* run_thread(void* stack) {
-  const Start start = prepare_thread(*static_cast<SignalStack*>(stack));
-  return start.function(start.argument);
+  const SignalStack copy = prepare_thread(*static_cast<SignalStack*>(stack));
+  return copy.start(copy.argument);
 }
 
 int hooked_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*),

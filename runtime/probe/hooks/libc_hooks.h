@@ -9,7 +9,7 @@
 
 namespace nexus::probe {
 
-// As the runtime is loaded.
+// Call it as the runtime is loaded.
 void hook_libc();
 
 using CreateThread = int (*)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);

@@ -26,24 +26,15 @@ bool redirect_definition(const Module& module, Elf64_Sym& first, const Redirecti
   return is_done;
 }
 
-// Tells of most words at a glance that they are no original's address.
-class AddressFilter {
- public:
-  void add(uint64_t address) { bits_[place_of(address)] = true; }
-  [[nodiscard]] bool may_have(uint64_t address) const { return bits_[place_of(address)]; }
-
- private:
-  static constexpr size_t kPlaces = 4096;
-  static size_t place_of(uint64_t address) { return address / 16 % kPlaces; }
-
-  std::bitset<kPlaces> bits_;
-};
+// A hash set of the originals' addresses, which rules out most words without comparing them to each.
+using AddressFilter = std::bitset<4096>;
+size_t place_of(uint64_t address) { return address / 16 % AddressFilter().size(); }
 
 bool redirect_slots(const Module& module, std::span<const Redirection> redirections,
                     const AddressFilter& known) {
   bool is_done = true;
   module.for_each_slot([&](uint64_t& slot, const char* symbol) {
-    if (slot == 0 || !known.may_have(slot)) return;
+    if (slot == 0 || !known[place_of(slot)]) return;
     for (const Redirection& each : redirections) {
       if (slot == word_of(*each.original) && std::strcmp(symbol, each.symbol) == 0)
         is_done &= module.write(slot, word_of(each.hook)) == 0;
@@ -71,7 +62,7 @@ bool redirect_functions(std::span<const Redirection> redirections) {
       // The program calls its own definition, such as a sanitizer's, directly.
       is_whole &= !is_program;
       is_whole &= redirect_definition(module, *symbol, each);
-      known.add(word_of(*each.original));
+      known[place_of(word_of(*each.original))] = true;
     }
     is_program = false;
     return std::ranges::all_of(redirections, is_found);

@@ -6,9 +6,9 @@
 
 namespace nexus::probe {
 
-// `filter` is as the program has given it, and may lead nowhere.
+// `filter` is the program's argument, and may be an invalid pointer.
 void obey_filter(const sock_fprog* filter);
-// For the strict mode.
+// SECCOMP_MODE_STRICT forbids every system call of Nexus's.
 void obey_strict_mode();
 
 }  // namespace nexus::probe

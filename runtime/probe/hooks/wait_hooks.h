@@ -5,7 +5,7 @@
 
 namespace nexus::probe {
 
-// As the runtime is loaded. It hooks only exec where perf events are sure to make the other hooks needless.
+// Call it as the runtime is loaded. Where perf events are sure to work, only exec needs a hook.
 void hook_waits();
 
 // Returns whether the calling thread has taken the gate.

@@ -1,4 +1,4 @@
-// The child's side of wire/family.h. Under a ProcessLock, with all signals blocked.
+// How a child of fork joins its parent's collector; wire/family.h has the exchange. Under a ProcessLock, with all signals blocked.
 #pragma once
 
 #include "wire/header.h"

@@ -75,28 +75,22 @@ int foreseen_shortage() {
 }
 
 // The mapping keeps the lock after the descriptor is closed, until exec or death. That is what the collector
-// waits for. Returns a negative errno or 0.
-long map_memory(int memory, wire::Header*& header) {
-  const uint64_t size = shared_size();
-  const long start = shared_memory->map(memory, size, sizeof *header);
-  // EAGAIN would pass for the limit on processes.
-  if (start < 0) return start == -EAGAIN ? -ENOLCK : start;
-  header = reinterpret_cast<wire::Header*>(start);
-  const long result = sys::call(SYS_ftruncate, memory, size);
-  sys::call(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
-  return result == 0 ? sys::call(SYS_flock, memory, LOCK_EX) : result;
-}
-
-// Returns a descriptor, or a negative errno.
+// waits for. Returns a descriptor, or a negative errno.
 long make_memory(wire::Header*& header) {
-  const int shortage = foreseen_shortage();
-  const long memory =
-      shortage != 0 ? -shortage : sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (const int shortage = foreseen_shortage(); shortage != 0) return -shortage;
+  const long memory = sys::call(SYS_memfd_create, "nexus", MFD_CLOEXEC | MFD_ALLOW_SEALING);
   if (memory < 0) return memory;
-  if (const long result = map_memory(static_cast<int>(memory), header); result != 0) {
+  const uint64_t size = shared_size();
+  const long start = shared_memory->map(static_cast<int>(memory), size, sizeof *header);
+  long result = start < 0 ? start : sys::call(SYS_ftruncate, memory, size);
+  sys::call(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL);
+  if (result == 0) result = sys::call(SYS_flock, memory, LOCK_EX);
+  if (result != 0) {
     sys::call(SYS_close, memory);
-    return result;
+    // EAGAIN would pass for the limit on processes.
+    return result == -EAGAIN ? -ENOLCK : result;
   }
+  header = reinterpret_cast<wire::Header*>(start);
   header->magic = wire::kMagic;
   header->version = wire::kVersion;
   header->setup = program.setup;

@@ -1,9 +1,8 @@
-// The shared memory and the collector at its other end.
+// A process's session with its collector: starting it, and waiting for the collector no longer than it makes progress.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
-#include <string_view>
 
 #include "probe/core/process.h"
 #include "wire/ring.h"
@@ -22,14 +21,14 @@ extern constinit PerProcess<Session> session;
 // Starts this process's collector, if it has none yet. False, after one warning, if that cannot be done.
 // Under a ProcessLock.
 bool start_session();
-// Under Yama a process may see where another sleeps only with that one's leave. A process can give it to one other, so it
-// does so only if the collector needs it.
+// Under Yama the collector may see where threads sleep only if this process names it as its ptracer. A process can name
+// only one, so this does nothing unless the collector needs it.
 void let_collector_see_sleeps();
 
 // Waits until the ring has room for so many words. False if the collector will not make any.
 bool await_room(const wire::RingWriter& ring, size_t words);
 
-// Returns whether the collector did it.
+// Asks the collector to catch up, flush or finish, and waits. Returns whether it did.
 bool ask_collector(wire::Request wire::Header::* what);
 
 }  // namespace nexus::probe

@@ -66,7 +66,7 @@ struct Launch {
   bool parent_stays;
   bool shares_memory;
   bool drops_stderr;
-  const char* messages;  // that take its place, or null
+  const char* messages;  // the FIFO that replaces stderr, or null
   const char* variables[kMaxVariables];
   alignas(16) char parent_stack[16384];
   alignas(16) char collector_stack[16384];
@@ -153,7 +153,7 @@ void end_unseen() {
   }
 }
 
-// Keeps of these capabilities what the process has.
+// Drops every capability that is not in `kept`.
 void keep_capabilities(uint32_t kept) {
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   __user_cap_data_struct halves[2];
@@ -183,7 +183,7 @@ void keep_capabilities(uint32_t kept) {
 
 void prepare_to_stay() {
   sys::call(SYS_prctl, PR_SET_NAME, wire::kParentName);
-  // If the program ignores it, the collector's end would raise none.
+  // If the program ignores SIGCHLD, the collector's end would raise none.
   const uint64_t default_action[4] = {};
   sys::call(SYS_rt_sigaction, SIGCHLD, default_action, 0, sizeof(uint64_t));
   const uint64_t all = UINT64_MAX;
@@ -268,7 +268,7 @@ bool can_spawn() {
 
 bool collector_may_hold_stderr() { return run_messages() == nullptr && collector_may_trace_to_stderr(); }
 
-// The collector opens a pipe anew, once there is a line for it.
+// The collector does not hold a pipe open for these lines. It opens the pipe anew once there is one.
 bool collector_may_trace_to_stderr() {
   const mode_t kind = kind_of_stderr();
   if (session->starts_at_fork && (S_ISFIFO(kind) || S_ISSOCK(kind))) return false;

@@ -20,7 +20,7 @@ bool collector_may_hold_stderr();
 // The same for the trace lines that go through the collector with `listen`, which are the program's own output.
 bool collector_may_trace_to_stderr();
 
-// Starts it so that the program sees no child: no SIGCHLD, and nothing for wait(). Returns 0 or a negative errno.
+// Starts the collector so that the program sees no child: no SIGCHLD, and nothing for wait(). Returns 0 or a negative errno.
 // A failure that comes later is left in Header::start_error. `trace` is the descriptor for the trace, or -1.
 long spawn_collector(const char* path, int memory, int trace);
 

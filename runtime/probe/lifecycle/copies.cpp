@@ -68,12 +68,13 @@ const EntryPoint* own_entry_points() {
 
 const EntryPoint* find_first_copy() {
   const EntryPoint* found = nullptr;
-  for_each_note(NEXUS_NOTE_RUNTIME, [&](const char* note, std::string_view description) {
-    int32_t distance = 0;
-    if (found != nullptr || description.size() != sizeof distance) return;
-    std::memcpy(&distance, description.data(), sizeof distance);
-    found = *reinterpret_cast<const EntryPoint* const*>(reinterpret_cast<intptr_t>(note) + distance);
-  });
+  for_each_note(
+      NEXUS_NOTE_RUNTIME, [&](const Module& /*module*/, const char* note, std::string_view description) {
+        int32_t distance = 0;
+        if (found != nullptr || description.size() != sizeof distance) return;
+        std::memcpy(&distance, description.data(), sizeof distance);
+        found = *reinterpret_cast<const EntryPoint* const*>(reinterpret_cast<intptr_t>(note) + distance);
+      });
   return found;
 }
 

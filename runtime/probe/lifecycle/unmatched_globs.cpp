@@ -84,7 +84,7 @@ struct GlobNote {
 
 void report_plugin_glob(const GlobNote& note) {
   Search search(note.glob);
-  for_each_note(NEXUS_NOTE_GLOB, [&](const char* /*start*/, std::string_view description) {
+  for_each_note(NEXUS_NOTE_GLOB, [&](const Module&, const char*, std::string_view description) {
     if (const GlobNote other(description); other.is_of_same_glob(note)) search.offer(other.function);
   });
   search.offer_called_functions();
@@ -97,7 +97,7 @@ void report_plugin_globs() {
   constexpr size_t kMostGlobs = 1024;
   static constinit std::string_view checked[kMostGlobs];
   size_t count = 0;
-  for_each_note(NEXUS_NOTE_GLOB, [&](const char* /*start*/, std::string_view description) {
+  for_each_note(NEXUS_NOTE_GLOB, [&](const Module&, const char*, std::string_view description) {
     const GlobNote note(description);
     const std::string_view key = base::take(description, note.option.size() + 1 + note.glob.size());
     if (count == kMostGlobs || std::find(checked, checked + count, key) != checked + count) return;

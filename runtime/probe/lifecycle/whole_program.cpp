@@ -1,5 +1,5 @@
 // The one profiled call that `nexus run` puts around a program. It is open from the runtime's loading to the exit.
-#include <nexus/abi.h>
+#include <nexus/inline.h>
 
 #include <cstdlib>
 
@@ -11,8 +11,9 @@ namespace {
 
 // With clock=wall it would otherwise cover the main thread alone.
 constexpr const char* kWholeProgramArguments[] = {"threads=all", nullptr};
-constinit nexus_site whole_program{NEXUS_SITE_NEW, NEXUS_ABI_VERSION,     0, "main", nullptr,
-                                   nullptr,        kWholeProgramArguments};
+constinit nexus_inline_site whole_program{
+    {NEXUS_SITE_NEW, NEXUS_ABI_VERSION, NEXUS_SITE_INLINE, "main", nullptr, nullptr, kWholeProgramArguments},
+    0};
 constinit nexus_call whole_program_call{};
 constinit Scope whole_program_copy{};
 
@@ -23,7 +24,7 @@ void enter_whole_program() {
   // A frame that is on no stack can never be taken for one that longjmp has left.
   static uint64_t frame[2];
   program.setup.earlier_cpu_ns = sys::read_clock(CLOCK_PROCESS_CPUTIME_ID);
-  nexus_profile_enter(&whole_program, &whole_program_call, frame);
+  nexus_profile_enter(&whole_program.site, &whole_program_call, frame);
   program.setup.earlier_cpu_ns = 0;
   const Scope* scope = innermost_scope(*current_thread);
   if (scope != nullptr && is_whole_program(*scope)) whole_program_copy = *scope;

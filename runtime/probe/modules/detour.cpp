@@ -42,7 +42,7 @@ void copy_code(const Code& code) {
   std::memcpy(reinterpret_cast<void*>(code.start()), code.data(), code.size());
 }
 
-// A mapping there would end the main stack's growth early.
+// Whether the main thread's stack may grow to that address. A mapping there would stop it early.
 bool is_kept_for_stack(uint64_t address) {
   constexpr uint64_t kMargin = 16 << 20;
   return getauxval(AT_RANDOM) - address < std::min(sys::limit_of(RLIMIT_STACK), uint64_t{1} << 36) + kMargin;
@@ -54,7 +54,7 @@ bool holds_thunk(uint64_t page) {
   });
 }
 
-// Maps those of its pages that no other thunk has brought.
+// Maps the pages that a thunk at `start` needs, unless other thunks have mapped them already.
 bool make_room_for_thunk(uint64_t start) {
   const auto overlaps = [start](uint64_t other) {
     return start - other + Code::kCapacity < 2 * Code::kCapacity;
@@ -72,7 +72,7 @@ bool make_room_for_thunk(uint64_t start) {
   return false;
 }
 
-// Until `attempt` returns true. Places beside other thunks come first, since they take no new page.
+// Tries addresses for a thunk until `attempt` returns true. Places beside other thunks come first, since they take no new page.
 template <class Attempt>
 bool try_places(Reach reach, Attempt attempt) {
   for (const uint64_t other : thunks()) {

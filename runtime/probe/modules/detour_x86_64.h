@@ -232,7 +232,7 @@ inline bool is_padding(uint64_t start) {
   return true;
 }
 
-// Some that a short jump at the function's start can reach, or 0.
+// The address of padding that a short jump at the function's start can reach, or 0.
 inline uint64_t padding_near(uint64_t function, size_t size) {
   if (size < 112 && is_padding(function + size)) return function + size;
   // The page before may not be there.
@@ -260,7 +260,7 @@ bool try_instruction(uint64_t function, size_t size, const Instruction& instruct
   return false;
 }
 
-// Until `attempt` returns true.
+// Tries places for the jump until `attempt` returns true.
 template <class Attempt>
 bool try_detour_sites(uint64_t function, size_t size, Attempt attempt) {
   using Kind = Instruction::Kind;

@@ -18,7 +18,7 @@ constexpr uint64_t kAddressSlot = R_AARCH64_GLOB_DAT;
 constexpr uint64_t kSlotTypes[] = {R_AARCH64_JUMP_SLOT, kAddressSlot, R_AARCH64_ABS64};
 #endif
 
-// The kernel sets no bits in the word, atomically, and fails where it could not have.
+// The kernel is asked to OR a zero into the word. That changes nothing, and fails if the word is read-only.
 bool is_writable(uint64_t& word) {
   uint32_t nobody_waits = 0;
   return sys::call(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, 0, &word, FUTEX_OP_OR << 28) >= 0;

@@ -18,7 +18,7 @@ class Module {
 
   bool operator==(const Module& other) const { return segments_.data() == other.segments_.data(); }
   [[nodiscard]] uint64_t bias() const { return bias_; }
-  // Empty if it has none.
+  // Empty if the module has no soname.
   [[nodiscard]] std::string_view soname() const { return soname_; }
   // Empty for the program.
   [[nodiscard]] const char* path() const { return path_; }
@@ -51,7 +51,7 @@ class Module {
     visit_slots(call_relocations_, visit);
   }
 
-  // Also where the word is read-only. Returns 0 or an errno.
+  // Stores a word of the module, even one that is read-only. Returns 0 or an errno.
   int write(uint64_t& word, uint64_t value) const;
 
  private:

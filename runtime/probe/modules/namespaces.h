@@ -19,16 +19,16 @@ struct LoaderList : r_debug {
     return r_version >= 2 ? __atomic_load_n(&next_list, __ATOMIC_ACQUIRE) : nullptr;
   }
 };
-// The program's own. Null in a static program.
+// The list of the program's own namespace. Null in a static program.
 const LoaderList* first_loader_list();
 
 // Nothing if the module's headers are not at its bias, where every linker puts those of a library.
 std::optional<Module> module_of(const link_map& map);
 
-// Use it under the loader's lock.
+// The modules of one namespace. Use it under the loader's lock.
 class Namespace {
  public:
-  // The one that this copy of the runtime is in.
+  // The namespace that this copy of the runtime is in.
   Namespace() = default;
   explicit Namespace(const LoaderList& list);
   static Namespace of_program();
@@ -45,7 +45,7 @@ class Namespace {
     }
   }
 
-  // An empty module if none does.
+  // Returns an empty module if none defines the symbol.
   [[nodiscard]] Module first_to_define(std::string_view symbol) const;
 
  private:
@@ -70,17 +70,6 @@ void for_each_namespace(Visit visit) {
     for (const LoaderList* list = first_loader_list(); list != nullptr; list = list->next()) {
       if (const Namespace space(*list); !space.is_own()) visit(space);
     }
-  });
-}
-
-// Visits the modules of all namespaces, none of which can be unloaded meanwhile.
-template <class Visit>
-void for_each_module_anywhere(Visit visit) {
-  for_each_namespace([&](const Namespace& space) {
-    space.for_each([&](const Module& module) {
-      visit(module);
-      return false;
-    });
   });
 }
 

@@ -1,12 +1,10 @@
-// What the loaded modules tell of themselves; see <nexus/abi.h>. All of it takes the loader's lock.
+// Reads the ELF notes in which loaded modules list their sites and globs; see <nexus/abi.h>. All of it takes the loader's lock.
 #pragma once
 
-#include <link.h>
 #include <nexus/inline.h>
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -15,20 +13,20 @@
 
 namespace nexus::probe {
 
-// Calls visit(start, description) for each of a module's notes of that type that are Nexus's.
-template <class Visit>
-void for_each_note_of(const Module& module, uint32_t type, Visit visit) {
-  for (const ElfW(Phdr) & notes : module.segments()) {
-    // Tools that edit binaries may leave a note where nothing is loaded.
-    if (notes.p_type == PT_NOTE && module.contains(module.bias() + notes.p_vaddr, notes.p_memsz))
-      wire::for_each_note_in({reinterpret_cast<const char*>(module.bias() + notes.p_vaddr), notes.p_memsz},
-                             type, visit);
-  }
-}
-
+// Calls visit(module, start, description) for each of Nexus's notes of that type, in every namespace.
 template <class Visit>
 void for_each_note(uint32_t type, Visit visit) {
-  for_each_module_anywhere([&](const Module& module) { for_each_note_of(module, type, visit); });
+  const auto visit_module = [&](const Module& module) {
+    for (const Elf64_Phdr& notes : module.segments()) {
+      const uint64_t start = module.bias() + notes.p_vaddr;
+      // Tools that edit binaries may leave a note where nothing is loaded.
+      if (notes.p_type != PT_NOTE || !module.contains(start, notes.p_memsz)) continue;
+      wire::for_each_note_in({reinterpret_cast<const char*>(start), notes.p_memsz}, type,
+                             [&](const char* note, std::string_view text) { visit(module, note, text); });
+    }
+    return false;
+  };
+  for_each_namespace([&](const Namespace& space) { space.for_each(visit_module); });
 }
 
 inline std::span<const char* const> arguments_of(const nexus_site& site) {
@@ -48,16 +46,16 @@ inline bool is_relocated(const nexus_site& site, uint64_t bias) {
 }
 
 // Every site that the plugin has made, whether or not it has been met. Those of the scope macros are in no table.
+// A site of another ABI may have another size, so it ends its table.
 template <class Visit>
 void for_each_site(Visit visit) {
-  for_each_module_anywhere([&](const Module& module) {
-    for_each_note_of(module, NEXUS_NOTE_SITES, [&](const char* note, std::string_view description) {
-      const auto [first, end] = wire::bounds_of_sites(reinterpret_cast<uint64_t>(note), description);
-      for (auto* site = reinterpret_cast<nexus_inline_site*>(first);
-           site < reinterpret_cast<nexus_inline_site*>(end); ++site) {
-        if (is_relocated(site->site, module.bias())) visit(site->site);
-      }
-    });
+  for_each_note(NEXUS_NOTE_SITES, [&](const Module& module, const char* note, std::string_view description) {
+    const auto [first, end] = wire::bounds_of_sites(reinterpret_cast<uint64_t>(note), description);
+    for (auto* site = reinterpret_cast<nexus_inline_site*>(first);
+         site < reinterpret_cast<nexus_inline_site*>(end) && site->site.version == NEXUS_ABI_VERSION;
+         ++site) {
+      if (is_relocated(site->site, module.bias())) visit(site->site);
+    }
   });
 }
 

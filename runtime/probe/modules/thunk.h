@@ -1,4 +1,4 @@
-// What detours are made of on every CPU.
+// The pieces of a detour that every CPU has. Its thunk is new code that leads to the hook and holds the moved instruction.
 #pragma once
 
 #include <cstddef>

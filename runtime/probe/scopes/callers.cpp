@@ -6,14 +6,14 @@ NEXUS_PER_PROCESS PerProcess<Table<CallerList>> caller_lists;
 
 namespace {
 
-// A caller that is listed again leads a search that stands on it back to the start.
+// A search needs a bound: if the caller that it has reached is listed again, its link leads back to the start.
 constexpr size_t kMostSteps = wire::kMaxThreads;
 
 bool is_inside(const Caller& caller, const Thread* self) {
   return caller.thread != self && caller.tally->open_since.load(std::memory_order_relaxed) != 0;
 }
 
-// Returns whether it was taken out. Only one thread at a time does this, while any may add to the front.
+// Returns whether the caller was taken out of the list. Only one thread at a time does this, while any may add to the front.
 bool drop_if_quiet(std::atomic<Caller*>& link, Caller& caller) {
   if ((caller.tally->slow_path_flags.fetch_or(wire::kQuiet) & wire::kQuiet) == 0) return false;
   Caller* expected = &caller;

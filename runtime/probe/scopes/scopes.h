@@ -1,4 +1,5 @@
-// Closing scopes and listing them for a sample.
+// A thread's scopes, which are its open profiled calls: listing them for a sample, and closing those that have ended
+// without an exit, as by longjmp. Safe in signal handlers.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@ void mark_closed(Thread& thread, Scope& scope);
 void close_from_afar(Thread& owner, uint64_t call);
 // Closes the scope of a call that was left without an exit, and times the call until now.
 void abandon(Thread& thread, Scope& scope);
-// Whether a frame is on the thread's own stack, and not in a fiber whose stack is a local array there.
+// Whether a frame is on the thread's main line: on its own stack, and not in a fiber whose stack is a local array there.
 bool is_on_main_line(Thread& thread, uint64_t frame);
 // Like is_on_main_line, without a system call, for a frame that is known to be mapped.
 bool live_frame_is_on_main_line(Thread& thread, uint64_t frame);
@@ -28,7 +29,7 @@ struct Position {
 bool has_risen_above(Thread& thread, uint64_t frame, Position here);
 // Whether the call that had `frame` is gone.
 bool was_left(Thread& thread, uint64_t frame, uint64_t return_address, Position here);
-// Closes a scope again that an edit has listed anew after close_from_afar.
+// Closes a scope that the thread, in rearranging its scopes, has put back after close_from_afar() had closed it.
 void close_departed(Thread& thread);
 
 // The thread's innermost open scope. Null if there is none.

@@ -1,3 +1,4 @@
+// The name of a function that has a scope macro, where no plugin has worked it out.
 #pragma once
 
 #include <string_view>

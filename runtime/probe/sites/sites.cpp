@@ -1,6 +1,5 @@
 #include "probe/sites/sites.h"
 
-#include <cstring>
 #include <new>
 #include <utility>
 
@@ -203,16 +202,17 @@ using MakeFunction = Function* (*)(const nexus_site&, std::string_view);
 
 // Null if the site is to be dormant.
 Function* function_of(const nexus_site& site, char kind, MakeFunction make) {
+  if (!is_of_this_abi(site)) {
+    warn_once(Warning::Version,
+              "some code was compiled for another release of Nexus, and is not recorded; rebuild it");
+    return nullptr;
+  }
   const std::string_view name = name_of(site);
   const uint64_t identity = identity_of(site, kind);
   Function*& bucket = buckets[(identity >> 32) % kBuckets];
   Function* function = bucket;
   while (function != nullptr && (function->identity != identity || function->name != name)) {
     function = function->next_in_bucket;
-  }
-  if (site.version > NEXUS_ABI_VERSION) {
-    warn_once(Warning::Version, "this program was built for a newer Nexus runtime; it is not recorded");
-    return nullptr;
   }
   if (function != nullptr) return function;
   function = make(site, name);
@@ -266,7 +266,7 @@ void tell_where_threads_are(nexus_site& site) {
 }
 
 void set_state(nexus_site& site, uint32_t state) {
-  if (state > NEXUS_SITE_NEW && is_inline(site)) tell_where_threads_are(site);
+  if (state > NEXUS_SITE_NEW) tell_where_threads_are(site);
   __atomic_store_n(&site.state, state, __ATOMIC_RELEASE);
 }
 

@@ -1,4 +1,5 @@
-// From sites to functions. All of it runs under a ProcessLock.
+// Turns a site, which is one attribute's data in the program, into the Function that records its calls.
+// All of it runs under a ProcessLock.
 #pragma once
 
 #include <nexus/inline.h>
@@ -13,17 +14,18 @@ namespace nexus::probe {
 constexpr uint32_t kTimedTrace = NEXUS_TRACE_TIMED;
 constexpr uint32_t traced_index(uint32_t state) { return state >> 1; }
 
-// Only such a site's state may change again once it is settled.
-inline bool is_inline(const nexus_site& site) {
-  return site.version >= 2 && (site.flags & NEXUS_SITE_INLINE) != 0;
+// Of any other site only the state, the version and the flags may be touched.
+inline bool is_of_this_abi(const nexus_site& site) {
+  return site.version == NEXUS_ABI_VERSION && (site.flags & NEXUS_SITE_INLINE) != 0;
 }
-// If not, no call of it can be open, and the thread may not have its local storage yet. Needs no lock.
+
+// If it has not, no call of the site can be open, and the thread may not have its local storage yet. Needs no lock.
 inline bool has_been_awake(const nexus_site& site) {
-  if (!is_inline(site)) return __atomic_load_n(&site.state, __ATOMIC_RELAXED) > NEXUS_SITE_NEW;
-  return __atomic_load_n(&reinterpret_cast<const nexus_inline_site&>(site).thread_offset, __ATOMIC_RELAXED) !=
-         0;
+  return is_of_this_abi(site) &&
+         __atomic_load_n(&reinterpret_cast<const nexus_inline_site&>(site).thread_offset, __ATOMIC_RELAXED) !=
+             0;
 }
-// An inline site needs this before a call of it is recorded. set_state() does it too.
+// Tells the site's inline code where to find the thread's state. set_state() does that for a site that it wakes.
 void tell_where_threads_are(nexus_site& site);
 void set_state(nexus_site& site, uint32_t state);
 
@@ -34,7 +36,7 @@ uint32_t resolve_trace_site(nexus_site& site);
 // The state that a trace site is to have. A request wakes a dormant one, and gives any one's events times.
 uint32_t state_of_trace_site(const nexus_site& site, bool is_requested);
 
-// The result holds until the next call.
+// The site's qualified name, which is valid until the next call of this function.
 std::string_view name_of(const nexus_site& site);
 
 // Tells this process's collector of the function, if it does not know it yet.

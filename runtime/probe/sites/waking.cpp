@@ -14,7 +14,7 @@ namespace {
 
 // A trace site that the program has passed. The collector reads their list to find those that a request wants to wake.
 struct MetSite : wire::MetSite {
-  // By these it is told from what another library has put at its address.
+  // These two tell the site from one that a later library has put at the same address.
   const char* own_name;
   const char* const* arguments;
   MetSite* next_in_bucket;
@@ -79,7 +79,7 @@ uint64_t stamp_of(uint32_t ticket) { return uint64_t{ticket + 1} << 32; }
 
 uint32_t resolve_trace_site_on_demand(nexus_site& site) {
   const bool is_new = __atomic_load_n(&site.state, __ATOMIC_RELAXED) == NEXUS_SITE_NEW;
-  wire::Demand* wanted = is_new && is_inline(site) && start_session() ? demand() : nullptr;
+  wire::Demand* wanted = is_new && is_of_this_abi(site) && start_session() ? demand() : nullptr;
   MetSite* met = wanted != nullptr ? note_met_site(site) : nullptr;
   if (met == nullptr) return resolve_trace_site(site);
   wanted->latest_met_site.store(reinterpret_cast<uint64_t>(latest_site));

@@ -1,6 +1,6 @@
-// With `listen`: how a trace point follows the requests' globs.
+// With `listen`: wakes the dormant trace points that an HTTP request names, and puts them back to sleep.
 //
-// A site's state is settled as usual, and at a request's edges the collector makes the sites that it matches new again. A
+// As a request begins and ends, the collector marks the sites that it matches as new, and their next call decides again. A
 // site that the collector cannot safely write to, as in a library that may be unloaded, stays new, and each call asks.
 #pragma once
 
@@ -16,7 +16,7 @@ uint32_t resolve_trace_site_on_demand(nexus_site& site);
 // The state of a site that stays new, or NEXUS_SITE_NEW if it must be resolved again. Lock-free.
 uint32_t recall_trace_state(const nexus_site& site);
 
-// In a child of fork, which knows nothing of its parent's requests.
+// In a child of fork: puts back to sleep what the parent's requests have woken.
 void inherit_met_sites();
 
 }  // namespace nexus::probe

@@ -1,4 +1,4 @@
-// All that the probe knows of aarch64.
+// What differs on aarch64: how to make a system call, and where a signal's context has the registers.
 #pragma once
 
 #include <ucontext.h>
@@ -34,7 +34,7 @@ constexpr uint64_t kRedZone = 0;
 // The code that a signal handler returns to: mov x8, 139; svc 0.
 constexpr uint8_t kSignalReturn[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4};
 
-// Of a context fresh from makecontext.
+// The return address that makecontext has given to a new fiber's first function.
 inline uint64_t return_address_of(const ucontext_t& context) { return context.uc_mcontext.regs[30]; }
 
 // The architecture promises a steady counter, so the kernel need not be asked.

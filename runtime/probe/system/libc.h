@@ -12,7 +12,7 @@ extern "C" [[gnu::weak]] void* find_symbol(void*, const char*) __asm__("dlsym");
 
 namespace nexus::probe::libc {
 
-// It may be null for an unknown number. Where glibc allows, it takes no lock and translates nothing.
+// The text of an errno, or null for an unknown one. Where glibc allows, it takes no lock and translates nothing.
 inline const char* describe_error(int error) {
 #if __GLIBC_PREREQ(2, 32)
   return strerrordesc_np(error);

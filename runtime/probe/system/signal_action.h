@@ -8,7 +8,7 @@
 
 namespace nexus::probe {
 
-// It is the same on both architectures.
+// The layout is the same on x86-64 and aarch64.
 struct KernelAction {
   uint64_t handler;
   uint64_t flags;

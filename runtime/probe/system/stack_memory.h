@@ -62,7 +62,7 @@ class StackReader {
   // Where the stack ends, or 0 if that is not known.
   [[nodiscard]] uint64_t top() const { return own_top_; }
 
-  // Up to here short steps are free. It is 0 if none is.
+  // Below this address a short step needs no system call. It is 0 if every step does.
   [[nodiscard]] uint64_t trusted_top() const { return trusted_top_; }
 
   // Whether the aligned word at `address` can be read.
@@ -73,7 +73,8 @@ class StackReader {
     const bool is_short_step = address <= near_ + kPage && address + kPage >= near_;
     return (is_above_sp && address < trusted_top_ && is_short_step) || reach_surely(address);
   }
-  // For reading on and on: a fiber's stack, with a guard page, may have been cut out of the thread's own.
+  // Like reach(), but asks the kernel about every new page. Long reads need that, since a fiber's stack with a guard page
+  // may lie inside the thread's own.
   bool reach_surely(uint64_t address) {
     if (own_top_ != 0 && address >= own_top_) return false;
     if (address / kPage != checked_page_ && !sys::is_readable(address)) return false;
@@ -81,7 +82,7 @@ class StackReader {
     return true;
   }
   bool reach_record(uint64_t address) { return reach(address) && reach(address + 8); }
-  // A quicker yes for a record at or above the stack pointer; no means that reach_record has to tell.
+  // A quick test that a frame record near the last one can be read. After false, reach_record() decides.
   [[nodiscard]] bool is_near_record(uint64_t address) const {
     return std::rotr(address - near_, 3) < kPage / 8 && address + 8 < trusted_top_;
   }

@@ -43,7 +43,7 @@ long as_word(Argument argument) {
   }
 }
 
-// A bit for each system call that a seccomp filter of the program's would harm it for. Those fail here.
+// A bit for each system call that the program's seccomp filter would punish. call() fails for those without making them.
 inline constinit std::atomic<uint64_t> forbidden_calls[8] = {};
 
 inline bool is_forbidden(long number) {
@@ -137,7 +137,7 @@ inline void* map(size_t size) {
   return address < 0 ? nullptr : reinterpret_cast<void*>(address);
 }
 
-// Copies as much as is readable, even while another thread unmaps it. Negative where the kernel is not willing.
+// Copies as much as is readable, even while another thread unmaps it. Negative if the kernel refuses the call.
 inline long copy_memory(void* to, uint64_t from, size_t size) {
   const iovec local{to, size};
   const iovec remote{reinterpret_cast<void*>(from), size};
@@ -146,7 +146,7 @@ inline long copy_memory(void* to, uint64_t from, size_t size) {
 }
 
 inline bool is_readable(uint64_t address) {
-  // Valgrind answers the other question itself, and complains of it.
+  // Valgrind emulates the system call below, and reports its bad address as an error.
   if (char byte = 0; valgrind::is_running()) return copy_memory(&byte, address, 1) == 1;
   // The kernel reads the mask before it rejects the unknown operation, so nothing changes.
   return address >= 4096 && call(SYS_rt_sigprocmask, -1, address & ~uint64_t{7}, 0, 8) == -EINVAL;
@@ -163,18 +163,33 @@ inline void wait(std::atomic<uint32_t>& word, uint32_t while_equal, uint64_t tim
 }
 inline void wake(std::atomic<uint32_t>& word) { call(SYS_futex, &word, FUTEX_WAKE, INT_MAX); }
 
+// The simplest lock: 0 is free, 1 is held, 2 is held and wanted. Returns false after `timeout_ns` without a change.
+inline bool acquire(std::atomic<uint32_t>& lock, uint64_t timeout_ns) {
+  uint32_t state = 0;
+  if (lock.compare_exchange_strong(state, 1, std::memory_order_acquire)) return true;
+  const timespec timeout = to_timespec(timeout_ns);
+  while (lock.exchange(2, std::memory_order_acquire) != 0) {
+    if (call(SYS_futex, &lock, FUTEX_WAIT_PRIVATE, 2, &timeout) == -ETIMEDOUT) return false;
+  }
+  return true;
+}
+
+inline void release(std::atomic<uint32_t>& lock) {
+  if (lock.exchange(0, std::memory_order_release) == 2) call(SYS_futex, &lock, FUTEX_WAKE_PRIVATE, 1);
+}
+
 constexpr uint64_t signal_bit(int signal) { return uint64_t{1} << (signal - 1); }
 
 constexpr int kLastSignal = 64;
 
-// The calling thread's. Its size is 0 if it has none.
+// The calling thread's alternate signal stack. Its size is 0 if it has none.
 inline stack_t alternate_stack() {
   stack_t stack{};
   call(SYS_sigaltstack, 0, &stack);
   return stack;
 }
 
-// Such a stack may be a local array of `main`, above the frames that its handlers interrupt.
+// An alternate stack may be a local array of `main`, above the frames that its handlers interrupt.
 inline bool is_on_alternate_stack(uint64_t sp) {
   const stack_t stack = alternate_stack();
   return sp - reinterpret_cast<uint64_t>(stack.ss_sp) < stack.ss_size;

@@ -1,4 +1,4 @@
-// All that the probe knows of x86-64.
+// What differs on x86-64: how to make a system call, and where a signal's context has the registers.
 #pragma once
 
 #include <cpuid.h>
@@ -29,13 +29,13 @@ inline wire::Registers interrupted(const ucontext_t& context) {
 
 using wire::strip_signature;
 
-// Below the stack pointer, where an epilogue has popped what its unwind table still points to.
+// These bytes below the stack pointer stay valid. An unwind table may point there, to what an epilogue has just popped.
 constexpr uint64_t kRedZone = 128;
 
 // The code that a signal handler returns to: mov rax, 15; syscall.
 constexpr uint8_t kSignalReturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};
 
-// Of a context fresh from makecontext.
+// The return address that makecontext has given to a new fiber's first function.
 inline uint64_t return_address_of(const ucontext_t& context) {
   return *reinterpret_cast<const uint64_t*>(context.uc_mcontext.gregs[REG_RSP]);
 }

@@ -74,7 +74,7 @@ std::optional<sys::BlockedSignals> keep_line_in_order() {
 
 bool push(Thread& thread, const TraceScope& scope, EventKind kind, const TracedCoroutine* resumed = nullptr) {
   TraceState& trace = thread.trace;
-  // The list cannot grow in the middle of an event, so it grows early, which also keeps the fast path's windows long.
+  // The list cannot grow in the middle of an event, so it grows early, which also keeps the allowances large.
   if (trace.depth() >= trace.capacity / 2 && !grow(trace) && trace.depth() == trace.capacity) return false;
   if (traces_to_file() && !make_room(thread)) return false;
   const std::optional<sys::BlockedSignals> blocked = keep_line_in_order();

@@ -1,4 +1,4 @@
-// The slow paths of traced calls.
+// The slow paths of traced calls: a first call, a full ring, lines on stderr, longjmp and fibers.
 #pragma once
 
 #include <nexus/abi.h>

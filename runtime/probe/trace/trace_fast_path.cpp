@@ -44,7 +44,7 @@ static_assert(bits_of(EventKind::Enter) == NEXUS_EVENT_ENTER &&
 
 bool awaits(const nexus_site* site) { return (site->flags & NEXUS_SITE_AWAITS) != 0; }
 
-// Returns false if the fast path's window has no room for it.
+// Returns false if the fast path's allowance is used up.
 bool try_note(wire::Note note, uint64_t value) {
   volatile nexus_tracer* tracer = &inline_thread()->tracer;
   nexus_detail_event event{};

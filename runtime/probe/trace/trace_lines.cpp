@@ -35,9 +35,9 @@ void write_whole(TraceState& trace, std::span<iovec> pieces) {
   if (trace.holds_stderr) return write_stderr(pieces);
   trace.holds_stderr = true;
   sys::signal_fence();
-  acquire(*stderr_lock, sys::kSecond);
+  sys::acquire(*stderr_lock, sys::kSecond);
   write_stderr(pieces);
-  release(*stderr_lock);
+  sys::release(*stderr_lock);
   sys::signal_fence();
   trace.holds_stderr = false;
 }

@@ -1,3 +1,4 @@
+// Traces without a trace file: the program itself writes each event to stderr.
 #pragma once
 
 #include "probe/core/thread.h"

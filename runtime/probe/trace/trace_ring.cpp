@@ -101,7 +101,7 @@ void renew_allowance(Thread& thread) {
   const uint64_t index = position & (capacity - 1);
   trace.start = position;
   trace.events = trace.ring.ring()->words() + index;
-  // Each event of the window may be an enter, whose exit needs room too. The fast path reads only the CPU's counter.
+  // Each event of the allowance may be an enter, whose exit needs room too. The fast path reads only the CPU's counter.
   const auto beyond = [](uint64_t needed, uint64_t there) { return there - std::min(needed, there); };
   trace.room = program.setup.counter == 0
                    ? 0

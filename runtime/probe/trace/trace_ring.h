@@ -1,7 +1,8 @@
-// Events on their way to the collector.
+// Puts traced events into the thread's ring, from which the collector reads them. The fast path writes them itself, up to
+// an allowance that is renewed here.
 //
 // A thread notes its frame as the ring's writer during an event. A signal handler that meets a writer puts its events
-// aside and closes the fast path's window, and the interrupted code sends them after its own.
+// aside and sets the allowance to 0, and the interrupted code sends them after its own.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@
 
 namespace nexus::probe {
 
-// Does nothing while there is a writer.
+// Sends the events that signal handlers have put aside. Does nothing while there is a writer.
 void send_deferred(TraceState& trace);
 void end_event(TraceState& trace);
 
@@ -25,7 +26,7 @@ bool make_room(Thread& thread);
 // Lets the fast path write as many events as need no further check.
 void renew_allowance(Thread& thread);
 
-// There is room, or this is an exit.
+// Call make_room() first, except for an exit, which always has room.
 void send_event(TraceState& trace, wire::EventKind kind, uint32_t state);
 // Tells more of the next Resume or Suspend.
 void send_note(TraceState& trace, wire::Note note, uint64_t value);

@@ -24,7 +24,7 @@ struct __attribute__((may_alias)) TracedCoroutine {
     return (site.flags & NEXUS_SITE_AWAITS) != 0 && coroutine->id != 0 ? coroutine : nullptr;
   }
 
-  // Lines on stderr have no counter to go by.
+  // Lines on stderr are timed without the counter, which is calibrated only when a collector starts.
   static uint64_t now() { return traces_to_file() ? read_count() : monotonic_ns(); }
 
   void begin() {

@@ -26,7 +26,7 @@ bool close_scopes(Thread& thread, IsGone is_gone) {
   return closed;
 }
 
-// That takes a system call. So a thread that has kept its name for a while is asked at few of its perf samples.
+// Reading the name takes a system call. So a thread that has kept its name for a while is asked at few of its perf samples.
 void refresh_name(Thread& thread, const Observation& observation) {
   constexpr uint64_t kAWhile = 100 * sys::kMillisecond;
   constexpr uint64_t kBetweenQuestions = 12 * sys::kMillisecond;

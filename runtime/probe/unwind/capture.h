@@ -1,3 +1,4 @@
+// Takes one sample: the calling thread's open calls, clocks and stack, sent to the collector as a record.
 #pragma once
 
 #include <cstdint>
@@ -26,8 +27,8 @@ struct Observation {
 // blocked.
 void capture(Thread& thread, const wire::Registers& registers, const Observation& observation);
 
-// The two steps of that for a record of another outlet, which need no blocked signals. The first closes the scopes that code at `registers` has left.
-// The second returns false if its walk has closed more, and the record must then be begun again.
+// An allocation's record takes these two steps of capture(), which need no blocked signals. The first closes the scopes that
+// the code at `registers` has left. The second returns false if its walk has closed more; begin the record again then.
 void close_left_scopes(Thread& thread, const wire::Registers& registers);
 bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& registers);
 

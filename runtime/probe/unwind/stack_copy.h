@@ -1,4 +1,5 @@
-// Leaves the rest of a walk to the collector, which has the unwind tables. Safe in signal handlers.
+// Copies the stack where the probe has no rule to walk on, so that the collector can finish the walk from the unwind tables.
+// Safe in signal handlers.
 #pragma once
 
 #include "probe/core/thread.h"

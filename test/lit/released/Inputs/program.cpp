@@ -1,5 +1,4 @@
-// Uses every function of ABI version 1. The files in 0.1.0/ were made from it by that release, and never change:
-//   clang++-19 -std=c++20 -O1 -S [--target=aarch64-linux-gnu] program.cpp $(nexus flags --compile)
+// Release 0.1.0 wrote the files in 0.1.0/ as it ran this program. They never change.
 #include <nexus/nexus.h>
 
 #include <coroutine>
