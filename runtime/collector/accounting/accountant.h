@@ -34,7 +34,7 @@ class Accountant {
   void add_in_order(std::vector<Record>& records);
   // The samples that are settled by now.
   Samples take_samples() { return locks_.divide(ledger_.take_samples()); }
-  // Those that the records have shown since the last call.
+  // The deadlocks that the records have shown since the last call.
   std::vector<Deadlock> take_deadlocks() { return locks_.take_deadlocks(); }
 
  private:
@@ -57,7 +57,8 @@ class Accountant {
   uint64_t thread_clocks_ns_ = 0;  // the sum of the last readings of all threads that have had an account
   // The process's CPU clock less that sum, as far as it has been billed. Set while all threads are counted.
   std::optional<int64_t> unknown_threads_ns_;
-  std::map<Owners, uint64_t> polls_of_calls_;  // since the last census
+  std::map<Owners, uint64_t>
+      polls_of_calls_;  // how often each set of functions was found open since the last census
 };
 
 }  // namespace nexus::collector

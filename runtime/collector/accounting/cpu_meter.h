@@ -24,9 +24,9 @@ class CpuMeter {
   // Nothing that the thread did before this moment is wanted.
   void start_window(uint64_t time_ns) { window_start_ns_ = time_ns; }
 
-  // Bills what is owed, unless the thread has had no sample that could take it.
+  // Gives the time that is owed to one of the thread's samples. If it has had none, the time stays owed.
   void close(const Context& context, Ledger& ledger);
-  // Forgets the thread's samples, and gives up what is owed until `cpu_ns`, which it returns.
+  // Starts again at this reading of the clock, with no samples. Returns the time that was owed until then.
   uint64_t restart(uint64_t cpu_ns);
 
   // Remembers the user and system times, if they were read, to tell what the next tick has met.

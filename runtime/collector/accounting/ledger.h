@@ -29,7 +29,7 @@ class Ledger {
 
   // Puts time on the context's stack.
   void bill(const Context& context, Activity activity, uint64_t ns, uint64_t observations = 0);
-  // Names time that is on no stack.
+  // Records time that is on no stack, with the reason.
   void write_off(const Context& context, Activity activity, Remainder remainder, uint64_t ns);
   Samples take_samples();
 

@@ -54,7 +54,7 @@ class OffCpuAccount {
     uint64_t due_ns = 0;  // more of the same sleep, which is billed in fewer and larger parts
   };
 
-  // Time whose scopes are known, and whose stack is not.
+  // Time off the CPU that is known to lie in these calls, and waits for a later record to give it a stack.
   struct Held {
     Context context;
     uint64_t waiting_ns = 0;    // for a CPU
@@ -62,7 +62,8 @@ class OffCpuAccount {
     uint64_t unseen_ns = 0;     // there was a sleep in it that no look met
   };
 
-  // What a short sleep lacks of a round.
+  // A look stands for one round of the watcher. If the sleep that it met was shorter, this is the rest of that round, which
+  // the same stack may get from sleeps that no look met.
   struct Claim {
     Context context;
     uint64_t ns;

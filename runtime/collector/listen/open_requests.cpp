@@ -63,8 +63,8 @@ OpenRequests::Plan OpenRequests::plan_turn(uint64_t now_ns) {
     if (!entry) continue;
     const Stage stage = entry->stage;
     plan.wants_samples |=
-        entry->request->query.samples_time() && stage != Stage::Asked && stage != Stage::Closing;
-    plan.has_edge |= stage == Stage::Opening || stage == Stage::Closing;
+        entry->request->query.samples_time() && stage != Stage::Asked && stage < Stage::Closing;
+    plan.has_edge |= stage == Stage::Opening || stage == Stage::Closing || stage == Stage::Done;
     plan.longest_sleep_ns = std::min(plan.longest_sleep_ns, std::max(entry->until_ns, now_ns) - now_ns);
   }
   return plan;
@@ -114,6 +114,7 @@ bool OpenRequests::advance(Entry& entry, uint64_t now_ns) {
   }
   if (entry.stage == Stage::LastLook && (has_answered(entry) || now_ns >= entry.until_ns))
     entry.stage = Stage::Closing;
+  if (entry.stage == Stage::Ended && is_late) entry.stage = Stage::Done;
   return true;
 }
 
@@ -157,10 +158,12 @@ std::optional<Part> OpenRequests::unmatched(const std::string& glob) const {
   return part;
 }
 
-void OpenRequests::make_edges() {
+void OpenRequests::make_edges(bool is_sampling) {
   for (std::optional<Entry>& entry : entries_) {
     if (entry && entry->stage == Stage::Opening) open(*entry);
-    if (!entry || entry->stage != Stage::Closing) continue;
+    if (!entry || entry->stage < Stage::Closing) continue;
+    if (entry->stage == Stage::Closing) end(*entry);
+    if (entry->stage == Stage::Ended && is_sampling && entry->request->query.samples_time()) continue;
     deliver(*entry);
     remove(entry);
   }
@@ -188,20 +191,29 @@ void OpenRequests::open(Entry& entry) {
   }
 }
 
+void OpenRequests::end(Entry& entry) {
+  const Query& query = entry.request->query;
+  const uint64_t duration_ns = query.duration_ns == 0 ? 0 : base::now_ns() - entry.opened_ns;
+  entry.coverage = {static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - duration_ns),
+                    static_cast<int64_t>(duration_ns)};
+  if (entry.recording != nullptr) entry.recording->end_at(host_.clock.now_ns());
+  if (entry.calls != nullptr) entry.coverage.calls = entry.calls->until_now();
+  entry.stage = Stage::Ended;
+  entry.until_ns = base::now_ns() + (wire::kPatientTicks * host_.setup.tick_ns) +
+                   (base::kSecond / std::max(query.hz, 10U));
+}
+
 void OpenRequests::deliver(Entry& entry) {
   Request& request = *entry.request;
   const Query& query = request.query;
+  if (entry.stage < Stage::Ended) end(entry);
   if (entry.trace != nullptr) return request.deliver(entry.trace->finish());
   if (std::optional<Part> refusal =
           query.glob.empty() || entry.matches_site ? std::nullopt : unmatched(query.glob))
     return request.deliver(*std::move(refusal));
-  const uint64_t duration_ns = query.duration_ns == 0 ? 0 : base::now_ns() - entry.opened_ns;
-  Coverage coverage{static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - duration_ns),
-                    static_cast<int64_t>(duration_ns)};
-  if (entry.calls != nullptr) coverage.calls = entry.calls->until_now();
-  if (entry.recording != nullptr) return entry.recording->deliver(coverage);
+  if (entry.recording != nullptr) return entry.recording->deliver(entry.coverage);
   request.deliver({.main_binary = main_binary_,
-                   .snapshot = totals_.snapshot(coverage),
+                   .snapshot = totals_.snapshot(entry.coverage),
                    .earlier = std::move(entry.earlier_totals)});
 }
 

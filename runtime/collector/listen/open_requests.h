@@ -1,7 +1,6 @@
 // One session's work for HTTP requests: it tells the probe what they want, and opens and closes their recordings.
 //
-// A request begins and ends at an "edge", which is a turn in which the accounts are flushed. Only what a running thread has not
-// been sampled for yet is missing at its end, and none of that if sampling stops there.
+// A request begins and ends at an "edge", which is a turn in which the accounts are flushed.
 #pragma once
 
 #include <array>
@@ -25,7 +24,7 @@ class OpenRequests {
   };
   // A turn starts with this, and ends with make_edges() once the recorder has had its samples.
   Plan plan_turn(uint64_t now_ns);
-  void make_edges();
+  void make_edges(bool is_sampling);
 
   [[nodiscard]] bool counts_waits() const { return counts_waits_; }
 
@@ -39,6 +38,8 @@ class OpenRequests {
     Open,
     LastLook,  // the watcher is to look at every thread once more
     Closing,   // in this turn
+    Ended,     // sampling goes on, and each thread's next sample may still cover some of its time
+    Done,      // in this turn
   };
   struct Entry {
     std::shared_ptr<Request> request;
@@ -50,6 +51,7 @@ class OpenRequests {
     uint64_t opened_ns = 0;
     bool matches_site = false;
     Recording* recording = nullptr;
+    Coverage coverage{};
     std::unique_ptr<EndedCalls> calls{};
     std::optional<Snapshot> earlier_totals{};
     std::unique_ptr<TraceWindow> trace{};
@@ -63,6 +65,7 @@ class OpenRequests {
   [[nodiscard]] std::optional<Part> obstacle_to(const Query& query);
   [[nodiscard]] std::optional<Part> unmatched(const std::string& glob) const;
   void open(Entry& entry);
+  void end(Entry& entry);
   void deliver(Entry& entry);
   void remove(std::optional<Entry>& entry);
   void publish_demand();

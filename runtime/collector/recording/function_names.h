@@ -1,3 +1,4 @@
+// Tells apart annotated functions that have the same qualified name.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>

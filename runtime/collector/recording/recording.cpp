@@ -45,7 +45,7 @@ void keep_types(std::vector<profile::Sample>& rows, const std::vector<ValueType>
 Recording::Recording(Selection selection, uint64_t from_ns, Sink sink, TimeMeasure measure,
                      PerfMap& generated)
     : selection_(std::move(selection)),
-      from_ns_(from_ns),
+      span_{from_ns, UINT64_MAX},
       sink_(std::move(sink)),
       measure_(std::move(measure)),
       generated_(generated) {
@@ -58,12 +58,15 @@ void Recording::admit(const Function& function) {
 }
 
 Values Recording::weigh(const Sample& sample) {
-  const auto [from_ns, until_ns] = sample.span;
-  Values values = until_ns >= from_ns_ ? sample.values : Values();
-  if (from_ns < from_ns_ && from_ns_ <= until_ns) {
-    for (uint64_t& value : values)
-      value = static_cast<uint64_t>(__uint128_t{value} * (until_ns - from_ns_) / (until_ns - from_ns));
-  }
+  // The part of a value that lies before a moment. Two recordings that meet at that moment round alike.
+  const auto before = [span = sample.span](uint64_t value, uint64_t time_ns) -> uint64_t {
+    if (time_ns > span.until_ns) return value;
+    if (time_ns <= span.from_ns) return 0;
+    return static_cast<uint64_t>(__uint128_t{value} * (time_ns - span.from_ns) /
+                                 (span.until_ns - span.from_ns));
+  };
+  Values values = sample.values;
+  for (uint64_t& value : values) value = before(value, span_.until_ns) - before(value, span_.from_ns);
   if (values[kTime] != 0) measure_.weigh(sample, values);
   return values;
 }

@@ -1,4 +1,4 @@
-// One profile in the making: which samples it wants, from when on, their sums, and the sink that gets them.
+// One profile in the making: which samples it wants, from when to when, their sums, and the sink that gets them.
 // A file, `nexus run`, an HTTP request and `nexus attach` are four ways to open one.
 #pragma once
 
@@ -37,8 +37,10 @@ class Recording {
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
   void admit(const Function& function);
+  // Samples of the time before may still come.
+  void end_at(uint64_t until_ns) { span_.until_ns = until_ns; }
 
-  // The values of the part of the sample that does not lie before the recording's start.
+  // The values of the part of the sample that lies within the recording's span.
   Values weigh(const Sample& sample);
   void add(RowKey key, const Values& values);
   Sums::RowHandle allocate(RowKey key, HeapAmount amount);
@@ -60,7 +62,7 @@ class Recording {
   void forget_calls(const absl::flat_hash_set<uint64_t>& wanted);
 
   Selection selection_;
-  uint64_t from_ns_;
+  Span span_;
   Sink sink_;
   TimeMeasure measure_;
   PerfMap& generated_;

@@ -1,3 +1,4 @@
+// The sources keep this up to date, and recordings read it to count samples and to explain what is missing.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The call stack of a sample, once it is unwound. Its frames have no names yet.
 #pragma once
 
 #include <absl/container/inlined_vector.h>

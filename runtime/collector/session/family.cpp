@@ -145,7 +145,7 @@ void Family::accept_children() {
   }
 }
 
-// A child shares much more than files with a collector that does not listen, and so must stand as the founder did. One
+// A child shares much more than files with a collector that does not listen, and so must have the context of the founder. One
 // that listens takes every child whose rights it can take on. It looks into /proc with its own, so the id must be true.
 bool Family::may_join(const Host& child, pid_t pid) const {
   const wire::Setup& setup = child.setup;

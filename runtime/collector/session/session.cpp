@@ -109,7 +109,7 @@ uint64_t Session::turn() {
   const bool traces_flow = traces_.drain([this] { show_progress(); });
   outputs_.follow();
   if (!host_.memory.is_intact()) return 0;
-  if (requests_ && plan.has_edge) requests_->make_edges();
+  if (requests_ && plan.has_edge) requests_->make_edges(controller_.is_sampling());
   if (finish == 0) watch_if_wanted();
   if (is_awaited) answer(header.catch_up, catch_up);
   if (writes) write(flush, finish, window_ends);

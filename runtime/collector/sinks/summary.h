@@ -1,3 +1,4 @@
+// The line that tells of a profile as the program exits.
 #pragma once
 
 #include <string>

@@ -64,7 +64,7 @@ class BlockedThreads : public Source {
   absl::flat_hash_map<std::string, const Function*> by_symbol_;
   size_t known_functions_ = 0;
   absl::flat_hash_map<const Binary*, size_t> functions_sought_in_;
-  absl::flat_hash_set<uint32_t> have_symbols_;  // functions, which a whole stack would so show
+  absl::flat_hash_set<uint32_t> have_symbols_;  // the functions that a whole stack shows by name
 };
 
 }  // namespace nexus::collector

@@ -1,5 +1,5 @@
-// Reads the CPU clocks of the program's threads, and of the whole process, from outside. That shows the time of which
-// no signal tells: that of threads which have gone to sleep, which block the signal, or which were never found.
+// Reads the CPU clocks of the program's threads, and of the whole process, from outside. No signal reports the
+// time of a thread that has gone to sleep, that blocks the signal or that was never found, but these clocks do.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>

@@ -1,4 +1,4 @@
-// The records that the probe puts into its rings, and the watcher's, with their stacks finished.
+// The main source. It reads the records that the probe and the watcher have made, and finishes their stacks.
 #pragma once
 
 #include "collector/sources/heap_rings.h"

@@ -1,4 +1,4 @@
-// The time that coroutines with clock=wall wait at co_await. The probe measures it exactly and it is on no thread's
+// Makes samples of the time that coroutines with clock=wall wait at co_await. The probe measures it exactly and it is on no thread's
 // clock, so it needs no accounting.
 #pragma once
 

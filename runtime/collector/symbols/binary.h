@@ -1,3 +1,4 @@
+// The programs and libraries that a process has loaded, as files.
 #pragma once
 
 #include <elf.h>

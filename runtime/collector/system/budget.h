@@ -1,3 +1,4 @@
+// Holds work that the collector repeats to a small share of a core.
 #pragma once
 
 #include <cstdint>

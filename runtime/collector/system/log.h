@@ -1,3 +1,4 @@
+// The collector's messages to the user.
 #pragma once
 
 #include <cstdint>

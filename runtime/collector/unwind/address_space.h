@@ -1,4 +1,4 @@
-// Which file an address of the program belonged to when a sample was taken.
+// Tells which file an address of the program belonged to when a sample was taken.
 #pragma once
 
 #include <cstdint>

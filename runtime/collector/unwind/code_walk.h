@@ -1,4 +1,4 @@
-// Finds the step of code that has no unwind table, by following the code to a return and noting what it does to
+// Finds the way to the caller in code that has no unwind table, by following the code to a return and noting what it does to
 // the stack on the way. Any path will do, since all of them must return to the same caller.
 #pragma once
 

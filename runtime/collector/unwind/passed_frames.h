@@ -1,4 +1,4 @@
-// The frames that walks have lately gone through. Most of a sample's frames are those of earlier ones, and the
+// A cache of the frames that stack walks have lately gone through. Most of a sample's frames are those of earlier ones, and the
 // collector wakes with cold caches, so one look here spares it five in the tables behind a frame.
 #pragma once
 

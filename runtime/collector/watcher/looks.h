@@ -1,4 +1,4 @@
-// The watcher's records on their way to the session's thread, which unwinds them.
+// A "look" is the watcher's record of one thread. This queue takes looks to the session's thread, which unwinds them.
 #pragma once
 
 #include <nexus/inline.h>
@@ -26,7 +26,7 @@ class Looks {
 
   // These two are for the session's thread. The first adds the stacks that found no room to `lost`.
   std::vector<RawSample> take(uint64_t& lost);
-  // Where libraries have taken turns. Each stack tells which of them were loaded.
+  // Names the addresses at which one library has replaced another. Each stack then tells which one was loaded there.
   void set_reused_starts(std::vector<uint64_t> starts);
 
  private:

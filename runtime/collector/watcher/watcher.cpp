@@ -67,10 +67,10 @@ void Watcher::run() {
 // As a request begins or ends, the next round looks at every thread, however long it has slept.
 void Watcher::look_at_all_again() {
   const uint32_t wall_call = host_.memory.header().demand.wall_call.load();
-  const bool is_first_window = std::exchange(wall_call_, wall_call) != wall_call;
+  const bool is_new_request = std::exchange(wall_call_, wall_call) != wall_call;
   for (WatchedThread* thread : threads_.all()) {
     thread->sleep.next_look_at = 0;
-    thread->sleep.has_sent_stack &= !is_first_window;
+    thread->sleep.has_sent_stack &= !is_new_request;
   }
 }
 

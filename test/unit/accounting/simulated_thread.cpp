@@ -61,7 +61,7 @@ void Totals::add(const Totals& more) {
   cpu_ns += more.cpu_ns;
 }
 
-Totals History::account(uint64_t disorder_ns) {
+std::vector<Record> History::records(uint64_t disorder_ns) {
   uint64_t last_ns = kFirstCensus;
   for (const Record& record : records_) last_ns = std::max(last_ns, record.time_ns);
   if (!process_gains_ns_.empty()) last_ns = std::max(last_ns, process_gains_ns_.rbegin()->first);
@@ -81,9 +81,15 @@ Totals History::account(uint64_t disorder_ns) {
     in_order.emplace(time_ns, census);
   }
   in_order.emplace(time_ns, of_process(RecordKind::SamplingEnd, time_ns, machine));
+  std::vector<Record> all;
+  all.reserve(in_order.size());
+  for (auto& [at_ns, record] : in_order) all.push_back(std::move(record));
+  return all;
+}
 
+Totals History::account(uint64_t disorder_ns) {
   Accountant accountant(seed_);
-  for (const auto& [at_ns, record] : in_order) accountant.add(record);
+  for (const Record& record : records(disorder_ns)) accountant.add(record);
   Totals billed;
   for (const Sample& sample : accountant.take_samples()) add_sample(sample, billed);
   return billed;

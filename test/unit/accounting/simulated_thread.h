@@ -51,7 +51,9 @@ class History {
   uint64_t between(uint64_t least, uint64_t most) { return least + (random() % (most - least + 1)); }
   bool happens(double chance) { return chance != 0 && std::uniform_real_distribution<>()(random) < chance; }
 
-  // Runs the accounting over all records. Each may be up to `disorder_ns` late.
+  // All records, as they reach the collector. Each may be up to `disorder_ns` late.
+  std::vector<Record> records(uint64_t disorder_ns = 0);
+  // Runs the accounting over them.
   Totals account(uint64_t disorder_ns = 0);
 
   Machine machine;
