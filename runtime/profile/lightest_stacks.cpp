@@ -18,8 +18,9 @@ constexpr double kLabelsPart = 1.0 / 4096;
 
 struct Row {
   Sample* sample;
-  double weight;   // the sum of its shares in all sample types
-  size_t callers;  // the frames above its leaf, or above its marker
+  double weight;              // the sum of its shares in all sample types
+  size_t callers;             // the frames above its leaf, or above its marker
+  double weight_of_leaf = 0;  // in all rows
   // What the latest threshold leaves of it. Rows with the same callers left have the same `node`.
   size_t kept_callers = 0;
   size_t node = 0;
@@ -79,15 +80,16 @@ void keep_heavy_callers(std::vector<Row>& rows, double threshold) {
   }
 }
 
-size_t size_after(const std::vector<Row>& rows) {
+bool fits(const std::vector<Row>& rows, size_t most_frames) {
   absl::flat_hash_set<std::tuple<size_t, int64_t, uint32_t, bool>> distinct;
   size_t size = 0;
   for (const Row& row : rows) {
     const int64_t leaf = row.keeps_leaf ? int64_t{row.sample->locations[0]} : -1;
     if (distinct.emplace(row.node, leaf, row.keeps_labels ? row.sample->label_set : 0, row.is_whole()).second)
       size += size_in_frames({}) + row.kept_callers + 2;
+    if (size > most_frames) return false;
   }
-  return size;
+  return true;
 }
 
 }  // namespace
@@ -104,16 +106,17 @@ void merge_lightest_stacks(std::vector<Sample>& samples, uint32_t marker, size_t
     total += row.weight;
   }
   of_leaves[marker] = -1;
+  for (Row& row : rows) row.weight_of_leaf = of_leaves[row.sample->locations[0]];
   // The threshold doubles until the rest fits, or until one row is left.
   for (int doublings = 0; doublings < 64; ++doublings) {
     const double threshold =
         std::ldexp(std::max(total, 1.0) / static_cast<double>(samples.size()), doublings - 1);
     keep_heavy_callers(rows, threshold);
     for (Row& row : rows) {
-      row.keeps_leaf = of_leaves[row.sample->locations[0]] >= threshold * kLeafPart;
+      row.keeps_leaf = row.weight_of_leaf >= threshold * kLeafPart;
       row.keeps_labels = threshold <= total || of_labels[row.sample->label_set] >= threshold * kLabelsPart;
     }
-    if (size_after(rows) <= most_frames) break;
+    if (fits(rows, most_frames)) break;
   }
   for (const Row& row : rows) {
     if (!row.keeps_labels) row.sample->label_set = 0;

@@ -13,10 +13,11 @@ namespace nexus::probe {
 // How finely a file's allocations are sampled. It lives forever.
 struct HeapFile {
   std::atomic<uint64_t> rate;
-  std::atomic<uint64_t> bytes;  // that its samples stand for
-  uint64_t interval;            // as the user has chosen it, or 0 if it grows with the bytes
-  uint32_t generation;          // the Program::generation in which it began
-  bool is_listed;               // among the files that want the allocations of all threads
+  std::atomic<uint64_t> bytes;          // that its samples stand for
+  std::atomic<uint64_t> busy_until_ns;  // when the collector would be done with its samples, at a fixed pace
+  uint64_t interval;                    // as the user has chosen it, or 0 if it grows with the bytes
+  uint32_t generation;                  // the Program::generation in which it began
+  bool is_listed;                       // among the files that want the allocations of all threads
   HeapFile* next_listed;
 };
 

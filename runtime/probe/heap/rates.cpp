@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "probe/core/clock.h"
 #include "probe/core/thread.h"
 
 namespace nexus::probe {
@@ -13,7 +14,11 @@ namespace {
 constexpr uint64_t kIntervalsPerFile = 4096;
 constexpr uint64_t kFinestInterval = 128;
 // From here on sampling costs next to nothing, and a coarser interval would hide what is in use.
-constexpr uint64_t kCoarsestInterval = 512 << 10;
+constexpr uint64_t kCoarseInterval = 512 << 10;
+// But a program that allocates tens of gigabytes a second would then wait for the collector. So while samples come faster
+// than this, the interval may double for each kBacklogPerDoubling that they are ahead.
+constexpr uint64_t kTimePerSample = 50'000;
+constexpr uint64_t kBacklogPerDoubling = 50'000'000;
 
 constinit std::atomic<HeapFile*> first_listed{nullptr};
 // An upper bound on the listed files' rates, so that threads need not walk the list.
@@ -33,6 +38,16 @@ void find_finest_listed() {
 void restart(HeapFile& file) {
   file.bytes.store(0);
   file.rate.store(rate_for(file.interval != 0 ? file.interval : kFinestInterval));
+}
+
+uint64_t coarsest_interval(HeapFile& file) {
+  const uint64_t now_ns = counts_to_ns(count_in_handler());
+  const uint64_t until_ns =
+      std::max(file.busy_until_ns.load(std::memory_order_relaxed), now_ns) + kTimePerSample;
+  constexpr uint64_t kLongestBacklog = 12 * kBacklogPerDoubling;
+  const uint64_t backlog_ns = std::min(until_ns - now_ns, kLongestBacklog);
+  file.busy_until_ns.store(now_ns + backlog_ns, std::memory_order_relaxed);
+  return kCoarseInterval << (backlog_ns / kBacklogPerDoubling);
 }
 
 void announce_rates() {
@@ -63,11 +78,15 @@ void restart_served_heap() {
 }
 
 void add_sampled_bytes(HeapFile& file, uint64_t bytes) {
-  if (file.interval != 0 || file.rate.load(std::memory_order_relaxed) == rate_for(kCoarsestInterval)) return;
-  const uint64_t total = file.bytes.fetch_add(bytes, std::memory_order_relaxed) + bytes;
-  const uint64_t before =
-      file.rate.exchange(rate_for(std::clamp(total / kIntervalsPerFile, kFinestInterval, kCoarsestInterval)));
-  if (file.is_listed && before >= finest_listed.load(std::memory_order_relaxed)) find_finest_listed();
+  if (file.interval != 0) return;
+  const uint64_t interval =
+      (file.bytes.fetch_add(bytes, std::memory_order_relaxed) + bytes) / kIntervalsPerFile;
+  const uint64_t rate = rate_for(interval < kCoarseInterval ? std::max(interval, kFinestInterval)
+                                                            : std::min(interval, coarsest_interval(file)));
+  const uint64_t before = file.rate.exchange(rate);
+  if (file.is_listed && rate != before &&
+      std::max(rate, before) >= finest_listed.load(std::memory_order_relaxed))
+    find_finest_listed();
 }
 
 uint64_t finest_outside_rate() {
