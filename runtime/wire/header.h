@@ -74,7 +74,8 @@ struct Setup {
 
   uint8_t withholds_stderr;  // someone may be waiting for the process to close it
   uint8_t under_valgrind;
-  uint8_t hooks_waits;  // see wait_gate.h
+  uint8_t drops_trace_events;  // trace_overflow=drop
+  uint8_t hooks_waits;         // see wait_gate.h
 
   ListenAddress listen;
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty
@@ -125,14 +126,17 @@ struct Header {
   std::atomic<uint64_t> window_start_ns;  // CLOCK_MONOTONIC; 0 until the first profiled call
   std::atomic<uint64_t> window_end_ns;
   Request catch_up;  // read the new blocks and start sampling
-  Request flush;
+  Request flush;     // these two are for the profiles
   Request finish;
+  Request flush_trace;
+  Request finish_trace;
   alignas(64) HeapOrder heap;
   std::atomic<Stopwatch> time_paused;  // in counts within the window
 
   // From the collector.
   alignas(64) std::atomic<uint32_t> progress;
   std::atomic<uint32_t> flush_failed;
+  std::atomic<uint32_t> trace_failed;
   std::atomic<uint32_t> libraries_take_turns;  // a library was loaded at the address of an earlier one
   std::atomic<uint32_t> trace_progress;        // goes on while a profile's write is stuck
   // A robust futex: 0, or the id of the thread that serves the process. The kernel marks it when that thread dies.

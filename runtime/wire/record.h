@@ -35,6 +35,7 @@ enum class Ending : uint8_t {
   Complete,
   Truncated,
   Incomplete,
+  Lost,    // the ring had no room for the stack
   NoRule,  // the collector goes on from `registers`, in the copy of the stack
 };
 

@@ -75,13 +75,19 @@ class RingReader {
     return ring_->words()[(index() + offset) & (capacity_ - 1)];
   }
 
-  // Copies out `count` words, at most the capacity, and frees their room.
-  void pop(void* to, size_t count) {
+  // How many words have been freed.
+  [[nodiscard]] uint64_t position() const { return position_; }
+  // Copies out `count` words, at most the capacity, from `offset` on.
+  void peek(size_t offset, void* to, size_t count) const {
     if (count == 0) return;
-    const size_t start = index() & (capacity_ - 1);
+    const size_t start = (index() + offset) & (capacity_ - 1);
     const size_t before_wrap = std::min(count, capacity_ - start);
     std::memcpy(to, ring_->words() + start, before_wrap * 8);
     std::memcpy(static_cast<char*>(to) + (before_wrap * 8), ring_->words(), (count - before_wrap) * 8);
+  }
+  // The same for the first words, whose room it frees.
+  void pop(void* to, size_t count) {
+    peek(0, to, count);
     position_ += count;
     ring_->read.store(position_, std::memory_order_release);
   }

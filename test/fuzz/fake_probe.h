@@ -26,7 +26,7 @@ class FakeProbe {
     Setup& setup = header().setup;
     setup.pid = static_cast<uint32_t>(getpid());
     setup.machine = kMachine;
-    setup.signal = 1;
+    setup.signal = setup.quiet = 1;
     setup.tick_ns = 4'000'000;
     setup.max_depth = 1 + input.byte();
     setup.ns_per_count = (1 + input.byte()) / 16.0;

@@ -40,9 +40,9 @@ class Loop {
   void turn(bool writes) {
     pipeline_.take_in({base::now_ns(), !host_.proc.is_gone(), writes, writes},
                       [this] { route_new_functions(); });
+    if (writes) ++host_.memory.header().flush_trace.asked;
     traces_.drain();
     if (!writes) return;
-    require(traces_.flush(), "the trace is written");
     totals_.refresh(true);
     for (Recording* recording : {&file_, &request_}) {
       Coverage coverage;
@@ -52,13 +52,13 @@ class Loop {
     }
   }
 
-  void end_trace() { traces_.end(false); }
+  void end_trace() { ++host_.memory.header().finish_trace.asked; }
 
   void finish() {
+    end_trace();
     host_.clock.stop();
     host_.proc.note_gone();
     turn(true);
-    end_trace();
     traces_.finish();
     for (const ProfileBuilder& builder : builders_) check_every_report(builder.profile());
   }
@@ -117,6 +117,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (step == 31) loop.end_trace();
   }
   loop.finish();
+  require(host.memory.header().trace_failed == 0 || !probe.is_well_formed(), "the trace is written");
   require(host.memory.is_intact() || !probe.is_well_formed(), "well-formed memory is not called damaged");
   return 0;
 }

@@ -27,4 +27,5 @@ target_sources(probe_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/probe/sites/pret
 nexus_unit_test(profile nexus_timeline nexus_profile)
 nexus_unit_test(report nexus_report)
 nexus_unit_test(timeline nexus_timeline trace_replay)
+nexus_unit_test(trace nexus_collector)
 nexus_unit_test(wire)

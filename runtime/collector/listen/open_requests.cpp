@@ -179,7 +179,7 @@ void OpenRequests::open(Entry& entry) {
   const bool is_born_since = request.posted_ns < started_ns_;
   entry.until_ns = (is_born_since ? request.posted_ns : entry.opened_ns) + query.duration_ns;
   if (query.kind == Kind::Trace) {
-    entry.trace = std::make_unique<TraceWindow>(host_, traces_, request, entry.asked_at);
+    entry.trace = std::make_unique<TraceRequest>(host_, traces_, request, entry.asked_at);
   } else if (!entry.uses_totals) {
     entry.recording =
         &recorder_.open(selection_of(query), host_.clock.now_ns(), [this, &request](Snapshot snapshot) {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "collector/listen/sites.h"
-#include "collector/listen/trace_window.h"
+#include "collector/listen/trace_request.h"
 #include "collector/recording/ended_calls.h"
 #include "collector/recording/recorder.h"
 
@@ -54,7 +54,7 @@ class OpenRequests {
     Coverage coverage{};
     std::unique_ptr<EndedCalls> calls{};
     std::optional<Snapshot> earlier_totals{};
-    std::unique_ptr<TraceWindow> trace{};
+    std::unique_ptr<TraceRequest> trace{};
   };
 
   bool take_requests(uint64_t now_ns);

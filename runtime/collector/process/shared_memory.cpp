@@ -47,4 +47,9 @@ void SharedMemory::ring_doorbell() const {
   base::futex_wake(header().doorbell);
 }
 
+void answer(wire::Request& request, uint32_t ticket) {
+  request.done.store(ticket, std::memory_order_release);
+  base::futex_wake(request.done);
+}
+
 }  // namespace nexus::collector

@@ -54,4 +54,7 @@ class SharedMemory {
   bool damaged_ = false;
 };
 
+// Lets the probe's threads go on that wait for this ticket or an earlier one.
+void answer(wire::Request& request, uint32_t ticket);
+
 }  // namespace nexus::collector

@@ -102,6 +102,7 @@ void Family::run(Link& founder, ProcessFiles files, base::Descriptor trace) {
   }
   // The lock keeps any more from joining. The other threads cannot be joined, and nothing is left to save.
   if (server_) server_->end();
+  await_late_lines();
   _exit(0);
 }
 

@@ -16,11 +16,6 @@ constexpr uint64_t kWritingShare = 50;
 constexpr uint64_t kLookAtRights = 250 * base::kMillisecond;
 constexpr uint64_t kLongestSleep = 100 * base::kMillisecond;
 
-void answer(wire::Request& request, uint32_t ticket) {
-  request.done.store(ticket, std::memory_order_release);
-  base::futex_wake(request.done);
-}
-
 // `nexus run` waits until no session holds this.
 base::Descriptor hold_run_folder(const wire::Setup& setup) {
   base::Descriptor folder(open(setup.run_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -106,7 +101,7 @@ uint64_t Session::turn() {
   const bool is_asked = flush != flush_ticket_ || finish != finish_ticket_;
   const bool writes = !files_.is_busy() && (is_asked || window_ends || now - last_write_ns_ >= interval);
   take_in({now, controller_.is_sampling(), (writes && is_asked) || plan.has_edge, writes});
-  const bool traces_flow = traces_.drain([this] { show_progress(); });
+  const uint64_t traces_sleep_ns = traces_.drain();
   outputs_.follow();
   if (!host_.memory.is_intact()) return 0;
   if (requests_ && plan.has_edge) requests_->make_edges(controller_.is_sampling());
@@ -114,9 +109,9 @@ uint64_t Session::turn() {
   if (is_awaited) answer(header.catch_up, catch_up);
   if (writes) write(flush, finish, window_ends);
   show_progress();
-  if (traces_flow) return 0;
-  return std::min(plan.longest_sleep_ns, std::clamp(host_.setup.flush_interval_ns, base::kMillisecond,
-                                                    std::max(sleep_ns, base::kMillisecond)));
+  return std::min({traces_sleep_ns, plan.longest_sleep_ns,
+                   std::clamp(host_.setup.flush_interval_ns, base::kMillisecond,
+                              std::max(sleep_ns, base::kMillisecond))});
 }
 
 void Session::watch_if_wanted() {
@@ -145,19 +140,16 @@ void Session::write(uint32_t flush_ticket, uint32_t finish_ticket, bool window_e
 
   const bool summarises = finishes && host_.setup.quiet == 0;
   outputs_.look();
-  if (finishes) traces_.end(summarises);
-  const bool trace_is_written = traces_.flush();
   outputs_.follow();
   files_.suggest_names(rings_.take_new_code());
-  file_recordings_.write(!has_finished,
-                         {finishes, summarises, true, [=, this](bool all_written) {
-                            wire::Header& header = host_.memory.header();
-                            if (window_ends) mark_window_ended(host_.setup);
-                            if (flushes) header.flush_failed.store(all_written && trace_is_written ? 0 : 1);
-                            if (flushes) answer(header.flush, flush_ticket);
-                            if (finishes) outputs_.note_exit();
-                            if (finishes) answer(header.finish, finish_ticket);
-                          }});
+  file_recordings_.write(!has_finished, {finishes, summarises, true, [=, this](bool all_written) {
+                                           wire::Header& header = host_.memory.header();
+                                           if (window_ends) mark_window_ended(host_.setup);
+                                           if (flushes) header.flush_failed.store(all_written ? 0 : 1);
+                                           if (flushes) answer(header.flush, flush_ticket);
+                                           if (finishes) outputs_.note_exit();
+                                           if (finishes) answer(header.finish, finish_ticket);
+                                         }});
 }
 
 void Session::write_last() {
@@ -165,12 +157,11 @@ void Session::write_last() {
   outputs_.look();
   traces_.drain();
   if (requests_) requests_->close_all();
-  traces_.end(false);
-  traces_.finish();
   files_.wait();
   files_.suggest_names(rings_.take_new_code());
   // After a normal exit, a write that failed is not tried again.
   file_recordings_.write(finish_ticket_ == 0, {.is_last = true, .retries = finish_ticket_ == 0});
+  traces_.finish();
   files_.wait();
 }
 

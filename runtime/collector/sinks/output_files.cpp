@@ -71,6 +71,8 @@ void OutputFiles::look(uint64_t most_age_ns) {
 
 void OutputFiles::follow() {
   if (std::exchange(has_followed_, true) && earlier_ == access_) return;
+  // The trace may need rights that are about to go.
+  if (earlier_ != access_ && trace_is_open_.valid()) trace_is_open_.wait_for(std::chrono::milliseconds(500));
   earlier_ = access_;
   watch_.limit_collector();
 }
@@ -166,23 +168,33 @@ bool OutputFiles::is_as_written(const File& file) const {
          (!is_closed_ || (now.st_mtim.tv_sec == date.tv_sec && now.st_mtim.tv_nsec == date.tv_nsec));
 }
 
-int OutputFiles::open_trace(std::string& path) {
+absl::AnyInvocable<int(std::string&)> OutputFiles::trace_opener() {
+  std::promise<void> until_destroyed;
+  trace_is_open_ = until_destroyed.get_future();
+  return [this, access = earlier_, promise = std::move(until_destroyed)](std::string& path) {
+    return open_trace(path, access);
+  };
+}
+
+int OutputFiles::open_trace(std::string& path, const Access& access) {
   const char* pattern = host_.setup.trace_file;
-  path = expand_pattern(pattern, host_.setup.pid);
-  const std::scoped_lock lock(claims_mutex_);
-  const ActingAs acting(earlier_.rights);
+  std::unique_lock lock(claims_mutex_);
+  const ActingAs acting(access.rights);
   if (!acting) return failure(EACCES);
   File file;
   file.root_ = trace_root_;
   file.claim_ = &claims_.claim(pattern, trace_root_->folder.get());
+  lock.unlock();
   path = file.path();
   base::Place place;
-  if (const int error = find(file, earlier_, place); error != 0) return failure(error);
+  if (const int error = find(file, access, place); error != 0) return failure(error);
   // Its owner could read the trace.
   if (base::is_foreign(base::status_at(place.folder.get(), place.name), place.folder.get()))
     unlinkat(place.folder.get(), place.name.c_str(), 0);
   const int trace = base::open_for_writing(place, O_CREAT | O_TRUNC);
-  if (trace >= 0 && file.claim_->folder >= 0) file.claim_->inode = base::status_at(trace).st_ino;
+  if (trace < 0 || file.claim_->folder < 0) return trace;
+  lock.lock();
+  file.claim_->inode = base::status_at(trace).st_ino;
   return trace;
 }
 
@@ -191,7 +203,8 @@ int OutputFiles::reopen(int descriptor) {
   const base::Descriptor file(
       open(host_.proc.path(absl::StrCat("fd/", descriptor)).c_str(), O_PATH | O_CLOEXEC));
   if (!file) return -1;
-  const ActingAs acting(access_.rights);
+  const Access now = access();
+  const ActingAs acting(now.rights);
   base::Place place;
   const int error = acting ? base::find_place(base::path_of_descriptor(file.get()), place) : EACCES;
   return error == 0 ? base::open_for_writing(place, O_APPEND) : failure(error);

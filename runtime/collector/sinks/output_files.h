@@ -2,9 +2,11 @@
 // its root. A file that was begun with rights which it has given up since is finished through its descriptor.
 #pragma once
 
+#include <absl/functional/any_invocable.h>
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include <future>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -44,9 +46,9 @@ class OutputFiles {
   void note_gone(uint64_t alive_ns, uint64_t gone_ns);
   // The last write is done, and the next run may have the files.
   void close();
-  // Returns a descriptor, or -1 with errno set. `path` is the name that was chosen.
-  int open_trace(std::string& path);
-  // For a descriptor of the program's own.
+  // Any thread may call the result, once. It returns a descriptor, or -1 with errno set, and tells the path that was chosen.
+  absl::AnyInvocable<int(std::string& path)> trace_opener();
+  // Any thread may call this, to open a descriptor of the program's own.
   int reopen(int descriptor);
 
   // The writer's thread calls these. An internal file is the one for `nexus run`.
@@ -62,6 +64,7 @@ class OutputFiles {
   File& claim(const std::string& pattern, const Access& access);
   static int find(const File& file, const Access& access, base::Place& place);
   static int replace_whole(File& file, const Access& access, const base::Content& content);
+  int open_trace(std::string& path, const Access& access);
   void begin(const std::string& pattern);
   void date_files();
 
@@ -76,6 +79,7 @@ class OutputFiles {
   Access earlier_;
   std::vector<std::string> unbegun_;
   std::shared_ptr<const RootFolder> trace_root_;
+  std::future<void> trace_is_open_;
   File run_file_;
 
   // This one is never held while the file system is used.

@@ -16,7 +16,7 @@ namespace nexus::collector {
 class SuspendedCalls {
  public:
   struct Call {
-    uint64_t since_ns = 0;
+    uint64_t since_ns = 0;       // when it was last suspended
     wire::Stopwatch duration{};  // by the same clock
     uint32_t function = 0;
     uint32_t tid = 0;
@@ -32,7 +32,7 @@ class SuspendedCalls {
     if (--entries_[id].balance == 0) entries_.erase(id);
   }
 
-  // Those whose bodies have run, the earliest suspension first.
+  // Empties the set. Returns the calls whose bodies have begun, the earliest suspension first.
   std::vector<Call> take() {
     std::vector<Call> calls;
     for (const auto& [id, entry] : std::exchange(entries_, {})) {
@@ -44,7 +44,7 @@ class SuspendedCalls {
 
  private:
   struct Entry {
-    int64_t balance = 0;
+    int64_t balance = 0;  // suspensions less resumptions
     Call latest;
   };
   absl::flat_hash_map<uint64_t, Entry> entries_;

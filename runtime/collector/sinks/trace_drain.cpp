@@ -1,20 +1,19 @@
 #include "collector/sinks/trace_drain.h"
 
-#include <absl/strings/str_cat.h>
-
 #include <algorithm>
 
-#include "base/streams.h"
 #include "collector/system/file_pattern.h"
 #include "collector/system/log.h"
 #include "options/trace_format.h"
-#include "wire/trace_event.h"
 
 namespace nexus::collector {
 namespace {
 
 // Small enough to stay in the cache between conversion and writing.
 constexpr size_t kChunk = 2048;
+// After a pass over this many words of one ring, the next follows at once.
+constexpr size_t kFlowing = 4 * kChunk;
+constexpr size_t kLargestBacklog = size_t{32} << 20;
 
 TraceTracks::Mode mode_in_file(const Function& function) {
   using Mode = TraceTracks::Mode;
@@ -26,41 +25,22 @@ TraceTracks::Mode mode_in_file(const Function& function) {
 }  // namespace
 
 TraceDrain::TraceDrain(Host& host, OutputFiles& outputs, base::Descriptor stream)
-    : host_(host), stream_(std::move(stream)), outputs_(outputs), file_(host, mode_in_file) {}
+    : host_(host), stream_(std::move(stream)), outputs_(outputs), tracks_(host, mode_in_file) {}
 
 void TraceDrain::attach(TraceTracks& tracks) {
-  tracks.take_threads_from(file_);
-  attached_.push_back(&tracks);
-}
-
-void TraceDrain::open_file() {
-  path_ = expand_pattern(host_.setup.trace_file, host_.setup.pid);
-  const std::optional<int> named = base::descriptor_named_by(path_);
-  // A copy shares the program's position in the file. What the program has opened since is opened anew.
-  base::Descriptor file(!named    ? outputs_.open_trace(path_)
-                        : stream_ ? stream_.release()
-                                  : outputs_.reopen(*named));
-  if (!file) {
-    succeeds(absl::InternalError(base::cannot_write(path_, errno)));
-    return;
-  }
-  const uint32_t pid = host_.setup.pid;
-  file_.write_to(timeline::make_trace_writer(
-                     {file.release(), path_, pid, host_.proc.thread_name(pid), named.has_value()}),
-                 options::trace_format_of(path_) != options::TraceFormat::Text);
-}
-
-bool TraceDrain::succeeds(const absl::Status& status) {
-  if (!status.ok() && !std::exchange(has_failed_, true)) say(std::string(status.message()));
-  return !has_failed_;
+  tracks.take_threads_from(tracks_);
+  requests_.try_emplace(&tracks);
 }
 
 void TraceDrain::define_new_functions() {
-  for (; path_.empty() && known_functions_ < host_.functions.traced.size(); ++known_functions_) {
-    if (host_.functions.traced[known_functions_].info.on_demand == 0 && host_.setup.trace_file[0] != '\0')
-      open_file();
+  for (; !file_ && known_functions_ < host_.functions.traced.size(); ++known_functions_) {
+    if (host_.functions.traced[known_functions_].info.on_demand != 0 || host_.setup.trace_file[0] == '\0')
+      continue;
+    const std::string path = expand_pattern(host_.setup.trace_file, host_.setup.pid);
+    tracks_.write_to(file_.emplace(host_, outputs_, path, std::move(stream_)),
+                     options::trace_format_of(path) != options::TraceFormat::Text);
   }
-  for (TraceTracks* tracks : attached_) tracks->define_new_functions();
+  tracks_.define_new_functions();
 }
 
 void TraceDrain::find_origin(uint64_t now) {
@@ -69,56 +49,133 @@ void TraceDrain::find_origin(uint64_t now) {
     const uint64_t count = std::min<uint64_t>(ring.reader.available(), ring.reader.capacity());
     for (uint64_t i = 0; i < count; ++i) {
       const uint64_t word = ring.reader.peek(i);
-      if (!file_.is_timed(word)) continue;
+      if (!tracks_.is_timed(word)) continue;
       origin = std::min(origin, wire::count_of(word, now));
       break;
     }
   }
-  if (origin != UINT64_MAX) file_.set_origin(origin);
+  if (origin != UINT64_MAX) tracks_.set_origin(origin);
 }
 
-bool TraceDrain::drain(absl::FunctionRef<void()> show_progress) {
-  host_.blocks.read_new();
-  std::vector<uint64_t> available;
-  available.reserve(host_.blocks.trace_rings.size());
-  for (const Ring& ring : host_.blocks.trace_rings) available.push_back(ring.reader.available());
-  host_.blocks.read_new();
-  define_new_functions();
-  const uint64_t now = host_.clock.now();
-  if (file_.lacks_origin()) find_origin(now);
-
+uint64_t TraceDrain::drain() {
+  host_.memory.header().trace_progress.fetch_add(1);
+  is_stalled_ = file_ && file_->is_stalled();
+  if (pass_ && continue_pass()) end_pass();
   bool is_flowing = false;
-  for (size_t i = 0; i < available.size() && host_.memory.is_intact(); ++i) {
-    Ring& ring = host_.blocks.trace_rings[i];
-    if (available[i] > ring.reader.capacity()) host_.memory.note_damage();
-    is_flowing |= available[i] > ring.reader.capacity() / 4;
-    for (uint64_t left = available[i]; left != 0 && host_.memory.is_intact(); left -= words_.size()) {
-      words_.resize(std::min<uint64_t>(left, kChunk));
-      ring.reader.pop(words_.data(), words_.size());
-      for (TraceTracks* tracks : attached_) {
+  if (!pass_) {
+    begin_pass();
+    is_flowing = std::ranges::any_of(pass_->words_left, [](uint64_t words) { return words > kFlowing; });
+    if (continue_pass()) end_pass();
+  }
+  if (!file_ || is_stalled_ || file_->is_flushed()) answer_probe();
+  if (is_flowing && !pass_) return 0;
+  return file_ && file_->backlog() != 0 ? 100 * base::kMillisecond : UINT64_MAX;
+}
+
+std::vector<uint64_t> TraceDrain::measure_rings() {
+  host_.blocks.read_new();
+  std::vector<uint64_t> sizes;
+  for (const Ring& ring : host_.blocks.trace_rings) {
+    if (sizes.emplace_back(ring.reader.available()) > ring.reader.capacity()) host_.memory.note_damage();
+  }
+  // A function is published before its first event.
+  host_.blocks.read_new();
+  return sizes;
+}
+
+void TraceDrain::feed_requests() {
+  if (requests_.empty()) return;
+  const std::vector<uint64_t> sizes = measure_rings();
+  const uint64_t now = host_.clock.now();
+  for (auto& [tracks, positions] : requests_) {
+    tracks->define_new_functions();
+    positions.resize(sizes.size());
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      const Ring& ring = host_.blocks.trace_rings[i];
+      const uint64_t start = ring.reader.position();
+      uint64_t& next = positions[i] = std::max(positions[i], start);
+      for (; next < start + sizes[i] && host_.memory.is_intact(); next += words_.size()) {
+        words_.resize(std::min<uint64_t>(start + sizes[i] - next, kChunk));
+        ring.reader.peek(next - start, words_.data(), words_.size());
         if (host_.memory.check(ring.shared)) tracks->convert(i, words_, now);
       }
     }
-    if (available[i] == 0) continue;
-    show_progress();
-    host_.blocks.announce_room(ring);
   }
-  return is_flowing;
 }
 
-bool TraceDrain::flush() { return succeeds(file_.flush()); }
-
-void TraceDrain::end(bool summarises) {
-  if (!file_.has_writer()) return;
-  file_.cut_open_calls();
-  const bool is_written = flush();
-  if (!summarises || !is_written) return;
-  uint64_t dropped = 0;
-  for (const Ring& ring : host_.blocks.trace_rings) dropped += ring.shared->lost.load();
-  say(absl::StrCat(path_, ": ", counted(file_.event_count(), "event"),
-                   dropped != 0 ? "; " + counted(dropped, "event") + " dropped" : ""));
+void TraceDrain::begin_pass() {
+  // The tickets are read first, so that the pass has all events from before the probe asked.
+  const wire::Header& header = host_.memory.header();
+  pass_ = {header.flush_trace.asked.load(), header.finish_trace.asked.load(), measure_rings(),
+           host_.clock.now()};
+  define_new_functions();
+  if (tracks_.lacks_origin()) find_origin(pass_->now);
 }
 
-void TraceDrain::finish() { succeeds(file_.finish()); }
+bool TraceDrain::continue_pass() {
+  const bool may_pause = !is_stalled_ && (host_.setup.drops_trace_events == 0 || requests_.empty());
+  const size_t limit = may_pause ? TraceFile::kUsualBacklog : kLargestBacklog;
+  feed_requests();
+  for (size_t i = 0; i < pass_->words_left.size(); ++i) {
+    Ring& ring = host_.blocks.trace_rings[i];
+    uint64_t& left = pass_->words_left[i];
+    const bool has_words = left != 0;
+    for (; left != 0 && host_.memory.is_intact(); left -= words_.size()) {
+      const bool is_full = file_ && file_->backlog() >= limit;
+      if (is_full && may_pause) return false;
+      if (is_full && is_stalled_) stop_waiting_for_file();
+      tracks_.set_dropping(is_full);
+      words_.resize(std::min<uint64_t>(left, kChunk));
+      ring.reader.pop(words_.data(), words_.size());
+      if (host_.memory.check(ring.shared)) tracks_.convert(i, words_, pass_->now);
+    }
+    if (has_words) host_.blocks.announce_room(ring);
+  }
+  return true;
+}
+
+void TraceDrain::end_pass() {
+  const Pass pass = *std::exchange(pass_, std::nullopt);
+  const bool finishes = std::exchange(finish_ticket_, pass.finish_ticket) != pass.finish_ticket;
+  const bool flushes = std::exchange(flush_ticket_, pass.flush_ticket) != pass.flush_ticket;
+  if (!file_ || !host_.memory.is_intact()) return;
+  if (finishes) tracks_.cut_open_calls();
+  if (finishes && host_.setup.quiet == 0) {
+    const uint64_t dropped = tracks_.dropped_count();
+    summary_ = counted(tracks_.event_count(), "event") +
+               (dropped != 0 ? "; " + counted(dropped, "event") + " dropped" : "");
+  }
+  const uint64_t now_ns = base::now_ns();
+  const bool is_due = now_ns - flushed_at_ns_ >= host_.setup.flush_interval_ns && file_->is_flushed();
+  if (is_stalled_ || (!finishes && !flushes && !is_due)) return;
+  flushed_at_ns_ = now_ns;
+  tracks_.flush().IgnoreError();
+}
+
+void TraceDrain::answer_probe() {
+  wire::Header& header = host_.memory.header();
+  if (header.flush_trace.done.load() == flush_ticket_ && header.finish_trace.done.load() == finish_ticket_)
+    return;
+  if (is_stalled_) stop_waiting_for_file();
+  if (!summary_.empty() && !file_->has_failed()) say(file_->path() + ": " + std::exchange(summary_, {}));
+  header.trace_failed.store(is_stalled_ || (file_ && file_->has_failed()) ? 1 : 0);
+  answer(header.flush_trace, flush_ticket_);
+  answer(header.finish_trace, finish_ticket_);
+}
+
+void TraceDrain::stop_waiting_for_file() {
+  if (!std::exchange(has_warned_, true))
+    say(file_->path() +
+        ": nothing could be written for 5 seconds; the program goes on without waiting for it");
+}
+
+void TraceDrain::finish() {
+  if (!file_) return;
+  const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
+  for (drain(); pass_; drain()) pause();
+  tracks_.cut_open_calls();
+  tracks_.finish().IgnoreError();
+  while (file_->backlog() != 0 && !file_->is_stalled()) pause();
+}
 
 }  // namespace nexus::collector

@@ -1,14 +1,12 @@
-// Moves events from the rings to the trace file, and to the traces of open windows.
+// Empties the trace rings into the trace file and into the traces of HTTP requests. It also answers the probe, when that
+// asks for the trace to be flushed or finished.
+//
+// While the file is behind, events stay in the rings, and `trace_overflow` decides what a thread does with a full one.
+// Requests read ahead meanwhile. If the file has stalled, or a request would lose events for it, the rings are emptied
+// anyway, and only the file drops calls.
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "collector/process/host.h"
-#include "collector/sinks/output_files.h"
+#include "collector/sinks/trace_file.h"
 #include "collector/sinks/trace_tracks.h"
 
 namespace nexus::collector {
@@ -18,33 +16,51 @@ class TraceDrain {
   // `stream` is a copy of the program's descriptor, if trace_file names one that was open at the start.
   TraceDrain(Host& host, OutputFiles& outputs, base::Descriptor stream = {});
 
-  // Takes what is in the rings now. Returns whether more is likely to be there at once.
-  bool drain(absl::FunctionRef<void()> show_progress = [] {});
-  // Leaves a valid file, and returns whether all has been written.
-  bool flush();
-  // The process is ending: in a timeline, the calls that are open end here. Those that go on are resumed.
-  void end(bool summarises);
+  // Takes what is in the rings now. Returns how long the caller may sleep.
+  uint64_t drain();
+  // Ends the trace of a process that is gone, and waits for the file unless it stalls. The destructor waits for the rest.
   void finish();
 
   // `tracks` gets the events that are drained between these two.
   void attach(TraceTracks& tracks);
-  void detach(TraceTracks& tracks) { std::erase(attached_, &tracks); }
+  void detach(TraceTracks& tracks) { requests_.erase(&tracks); }
 
  private:
-  void open_file();
+  // A pass takes all that the rings held when it began. It pauses while the file is behind.
+  struct Pass {
+    uint32_t flush_ticket = 0;
+    uint32_t finish_ticket = 0;
+    std::vector<uint64_t> words_left;  // by ring
+    uint64_t now = 0;                  // a count
+  };
+
+  // Returns how many words each ring holds, and learns of their functions.
+  std::vector<uint64_t> measure_rings();
+  void feed_requests();
+  void begin_pass();
+  // Returns whether the pass has ended.
+  bool continue_pass();
+  void end_pass();
   void define_new_functions();
   void find_origin(uint64_t now);
-  // Says the first failure, and stays false from then on.
-  bool succeeds(const absl::Status& status);
+  void answer_probe();
+  void stop_waiting_for_file();
 
   Host& host_;
   base::Descriptor stream_;
   OutputFiles& outputs_;
-  std::string path_;
-  bool has_failed_ = false;
   size_t known_functions_ = 0;
-  TraceTracks file_;
-  std::vector<TraceTracks*> attached_{&file_};
+  std::optional<TraceFile> file_;
+  bool is_stalled_ = false;
+  bool has_warned_ = false;
+  TraceTracks tracks_;  // of the file
+  // The traces of requests, each with its position in every ring.
+  absl::flat_hash_map<TraceTracks*, std::vector<uint64_t>> requests_;
+  std::optional<Pass> pass_;
+  uint32_t flush_ticket_ = 0;
+  uint32_t finish_ticket_ = 0;
+  std::string summary_;  // for the line at exit, until the file is complete
+  uint64_t flushed_at_ns_ = base::now_ns();
   std::vector<uint64_t> words_;
 };
 

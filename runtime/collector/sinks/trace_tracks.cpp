@@ -36,8 +36,8 @@ uint64_t boot_ns_at(const Host& host, uint64_t count) {
 
 }  // namespace
 
-void TraceTracks::write_to(std::unique_ptr<timeline::TraceWriter> writer, bool is_timeline) {
-  writer_ = std::move(writer);
+void TraceTracks::write_to(timeline::TraceWriter& writer, bool is_timeline) {
+  writer_ = &writer;
   is_timeline_ = is_timeline;
   is_flushed_ = false;
 }
@@ -83,7 +83,15 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
     const Mode mode = function < modes_.size() ? modes_[function] : Mode::Unknown;
     if (mode == Mode::Unknown || track.tid == 0) return host_.memory.note_damage();
     const Notes notes = kind >= EventKind::Suspend ? std::exchange(track.notes, {}) : Notes();
-    if (mode == Mode::Unwanted || (mode == Mode::IfTimed && (word & wire::kCountMask) == 0)) continue;
+    if (mode == Mode::Unwanted ||
+        (mode == Mode::IfTimed && ((word & wire::kCountMask) == 0 || wire::count_of(word, now) < origin)))
+      continue;
+    const bool opens = kind == EventKind::Enter || kind == EventKind::Resume;
+    if (opens ? is_dropping_ : track.open_dropped != 0) [[unlikely]] {
+      track.open_dropped += opens ? 1 : -1;
+      ++dropped_count_;
+      continue;
+    }
     const bool timed = mode != Mode::Untimed;
     if (timed) {
       const auto counts = static_cast<double>(static_cast<int64_t>(wire::count_of(word, now) - origin));
@@ -92,12 +100,13 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
       track.last_ns = std::max(track.last_ns, static_cast<uint64_t>(time_ns));
     }
     const auto depth = static_cast<uint32_t>(track.open.size());
-    if (kind == EventKind::Enter || kind == EventKind::Resume) {
+    if (opens) {
       if (depth == kDeepest) return host_.memory.note_damage();
       events_.push_back({track.last_ns, 0, function, depth, kind, timed});
-      track.open.push_back({function, timed, track.last_ns});
+      track.open.push_back({function, timed, track.last_ns, 0, std::exchange(track.open_dropped, 0)});
     } else if (depth != 0 && track.open.back().function == function) {
       events_.push_back(end_of(track.open.back(), track.last_ns, depth - 1, kind));
+      track.open_dropped = track.open.back().open_dropped;
       track.open.pop_back();
     } else {
       continue;
@@ -146,14 +155,19 @@ void TraceTracks::apply_notes(Track& track, const Notes& notes, uint64_t count) 
   }
 }
 
-// A call whose resumption was dropped would seem to be suspended for good.
+uint64_t TraceTracks::dropped_count() const {
+  uint64_t count = dropped_count_;
+  for (const Ring& ring : host_.blocks.trace_rings) count += ring.shared->lost.load();
+  return count;
+}
+
+// A coroutine whose resumption was dropped would seem to be suspended for good.
 void TraceTracks::look_for_dropped_events() {
-  has_dropped_events_ = std::ranges::any_of(host_.blocks.trace_rings,
-                                            [](const Ring& ring) { return ring.shared->lost.load() != 0; });
+  has_dropped_events_ = dropped_count() != 0;
   if (has_dropped_events_) suspended_ = {};
 }
 
-// Each gets a last stretch of no length, which holds its duration.
+// Each suspended coroutine gets a last slice of no length, which tells its duration.
 void TraceTracks::end_suspended_calls(uint64_t time_ns) {
   look_for_dropped_events();
   for (const Track& track : tracks_) time_ns = std::max(time_ns, track.last_ns);
@@ -255,6 +269,9 @@ absl::Status TraceTracks::flush() {
   return writer_->flush();
 }
 
-absl::Status TraceTracks::finish() { return writer_ != nullptr ? writer_->finish() : absl::OkStatus(); }
+absl::Status TraceTracks::finish() {
+  const absl::Status status = flush();
+  return status.ok() ? writer_->finish() : status;
+}
 
 }  // namespace nexus::collector

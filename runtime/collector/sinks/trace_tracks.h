@@ -1,15 +1,11 @@
-// Turns the words of the trace rings into one trace: well-nested events, of the functions that it wants.
+// Turns the words of the trace rings into the events of one trace. Each ring has a track, which follows the thread that
+// uses the ring and its open calls, so that the writer gets every thread's events well nested.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 
-#include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "collector/process/host.h"
 #include "collector/sinks/suspended_calls.h"
@@ -20,19 +16,19 @@ namespace nexus::collector {
 
 class TraceTracks {
  public:
+  // What the trace does with a function's calls.
   enum class Mode : uint8_t {
-    Unknown,
+    Unknown,  // no such function has been published
     Unwanted,
     Untimed,
     Timed,
-    IfTimed,  // its calls have no time until its site is woken, and those are left out
+    IfTimed,  // keeps only events that have a time, and none from before the origin
   };
   using ChooseMode = std::function<Mode(const Function&)>;
   TraceTracks(Host& host, ChooseMode choose_mode) : host_(host), choose_mode_(std::move(choose_mode)) {}
 
-  // Until then, only the rings' threads are followed. This must come before the first function that is wanted.
-  void write_to(std::unique_ptr<timeline::TraceWriter> writer, bool is_timeline);
-  [[nodiscard]] bool has_writer() const { return writer_ != nullptr; }
+  // Without a writer, all functions are unwanted. A timeline is a format that needs an end for every call.
+  void write_to(timeline::TraceWriter& writer, bool is_timeline);
   // For a trace that starts late: learns which thread each ring has now.
   void take_threads_from(const TraceTracks& other);
 
@@ -43,15 +39,19 @@ class TraceTracks {
   // The count at which the trace's time is 0.
   void set_origin(uint64_t count);
 
-  // `ring` is an index into Host::trace_rings, and `now` a count.
+  // `ring` is an index into Blocks::trace_rings, and `now` a count.
   void convert(size_t ring, std::span<const uint64_t> words, uint64_t now);
-  // In a timeline, the calls that are open end here. Those that go on are resumed. Suspended coroutines end
-  // here too, and so they do in a text file unless the process has died.
+  // While this is set, calls that begin are left out whole, and counted.
+  void set_dropping(bool is_dropping) { is_dropping_ = is_dropping; }
+  // Ends the open calls of a timeline now; those that go on after all are resumed. It also ends suspended coroutines,
+  // except in the text file of a process that has died.
   void cut_open_calls();
   // Leaves a valid file.
   absl::Status flush();
   absl::Status finish();
   [[nodiscard]] uint64_t event_count() const { return event_count_; }
+  // The events that the probe or this trace has dropped.
+  [[nodiscard]] uint64_t dropped_count() const;
 
  private:
   struct OpenCall {
@@ -59,8 +59,9 @@ class TraceTracks {
     bool timed;
     uint64_t start_ns;
     uint64_t earlier_ns = 0;
+    uint32_t open_dropped = 0;  // the track's, as this call began
   };
-  // What the notes have told of the next Resume or Suspend.
+  // What the words before a coroutine's Resume or Suspend have told of it.
   struct Notes {
     uint64_t call = 0;
     wire::Note how = wire::Note::Resumes;
@@ -73,7 +74,8 @@ class TraceTracks {
     std::string written_name{};
     uint64_t last_ns = 0;
     std::vector<OpenCall> open{};
-    bool was_cut = false;  // the writer has seen the open calls end
+    uint32_t open_dropped = 0;  // the dropped calls that are open inside the last of `open`
+    bool was_cut = false;       // the writer has seen the open calls end
     Notes notes{};
   };
 
@@ -94,7 +96,7 @@ class TraceTracks {
 
   Host& host_;
   ChooseMode choose_mode_;
-  std::unique_ptr<timeline::TraceWriter> writer_;
+  timeline::TraceWriter* writer_ = nullptr;
   bool is_timeline_ = false;
   bool is_flushed_ = true;
   size_t known_functions_ = 0;
@@ -104,7 +106,9 @@ class TraceTracks {
   std::vector<Track> tracks_;
   absl::flat_hash_map<uint32_t, size_t> named_;  // the tracks that the writer knows, by thread id
   SuspendedCalls suspended_;
+  bool is_dropping_ = false;
   bool has_dropped_events_ = false;
+  uint64_t dropped_count_ = 0;
   std::vector<timeline::Event> events_;
   uint64_t event_count_ = 0;
 };

@@ -12,6 +12,8 @@ void say(std::string_view text);
 // The same, only with debug=log.
 void log(std::string_view text);
 void enable_log();
+// A line for a stderr that is full is left to a thread. This waits until all such lines are written.
+void await_late_lines();
 
 // Each process has a stderr of its own. This is the descriptor for the one that the calling thread works for.
 int programs_stderr();

@@ -19,6 +19,7 @@ constexpr uint64_t kLargestGuessedFrame = 8192;
 Root root_of(wire::Ending ending) {
   return ending == wire::Ending::Complete    ? Root::None
          : ending == wire::Ending::Truncated ? Root::Truncated
+         : ending == wire::Ending::Lost      ? Root::Lost
                                              : Root::Incomplete;
 }
 

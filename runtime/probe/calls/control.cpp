@@ -57,7 +57,10 @@ NEXUS_API int nexus_flush() {
   }
   const nexus::wire::Header* header = process().shared.load();
   if (header == nullptr) return static_cast<int>(!session->has_failed);
-  return static_cast<int>(ask_collector(&nexus::wire::Header::flush) && header->flush_failed.load() == 0);
+  const bool has_trace = !traces_to_file() || (ask_collector(&nexus::wire::Header::flush_trace) &&
+                                               header->trace_failed.load() == 0);
+  return static_cast<int>(ask_collector(&nexus::wire::Header::flush) && header->flush_failed.load() == 0 &&
+                          has_trace);
 }
 
 NEXUS_API void nexus_pause() { set_paused(true); }

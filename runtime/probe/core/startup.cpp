@@ -70,6 +70,7 @@ void read_options() {
   setup.under_valgrind = static_cast<uint8_t>(valgrind::is_running());
   setup.address_mask = wire::address_mask();
   setup.quiet = static_cast<uint8_t>(settings.quiet);
+  setup.drops_trace_events = static_cast<uint8_t>(settings.trace_overflow == options::Overflow::Drop);
   setup.source = static_cast<uint8_t>(settings.source);
   setup.log = static_cast<uint8_t>(settings.debug.log);
   program.guards = settings.debug.guards;

@@ -116,6 +116,7 @@ struct RecordOutlet {
   uint64_t deep_stacks_offset;  // of that block's payload in the shared memory
   size_t last_deep_stack;       // these two are indices of words
   size_t deep_stacks_end;
+  uint64_t skipped;  // records since the last that a nearly full ring has taken
 };
 
 struct Caller;

@@ -158,19 +158,19 @@ class Patience {
  public:
   static constexpr uint64_t kSlice = 20 * sys::kMillisecond;
 
-  explicit Patience(bool wants_room) : wants_room_(wants_room) {}
+  explicit Patience(bool is_for_trace) : is_for_trace_(is_for_trace) {}
 
   // Ask before each slice of waiting. False, after one warning, once the collector is dead or stuck.
   bool lasts() {
     const wire::Header& header = shared();
-    const uint32_t progress = progress_for(wants_room_);
+    const uint32_t progress = progress_for(is_for_trace_);
     if (header.refused.load() == wire::kRefused) return give_up({});
     if (header.magic != wire::kMagic)
       return give_up("the program has overwritten Nexus's memory; recording has stopped");
     const uint32_t life = header.collector_life.load();
     if ((life & FUTEX_OWNER_DIED) != 0) return give_up(kCollectorHasDied);
     // A collector that was only stopped may come back.
-    if ((wants_room_ ? session->room_given_up_at : session->answer_given_up_at).load() ==
+    if ((is_for_trace_ ? session->room_given_up_at : session->answer_given_up_at).load() ==
         uint64_t{progress} + 1)
       return false;
 
@@ -193,13 +193,13 @@ class Patience {
 
  private:
   [[nodiscard]] bool give_up(std::string_view why, std::string_view detail = {}) const {
-    if (wants_room_) session->room_given_up_at.store(uint64_t{progress_for(true)} + 1);
+    if (is_for_trace_) session->room_given_up_at.store(uint64_t{progress_for(true)} + 1);
     session->answer_given_up_at.store(uint64_t{progress_for(false)} + 1);
     warn_once(Warning::Collector, why, detail);
     return false;
   }
 
-  bool wants_room_;
+  bool is_for_trace_;
   uint32_t progress_ = 0;
   uint64_t progress_at_ns_ = 0;
 };
@@ -217,7 +217,7 @@ void let_collector_see_sleeps() {
 }
 
 bool await_room(const wire::RingWriter& ring, size_t words) {
-  for (Patience patience(/*wants_room=*/true); ring.room() < words;) {
+  for (Patience patience(/*is_for_trace=*/true); ring.room() < words;) {
     const uint32_t drains = ring.ring()->drains.load();
     ring.ring()->writer_waits.store(1);
     if (ring.room() >= words) break;
@@ -232,7 +232,7 @@ bool ask_collector(wire::Request wire::Header::* what) {
   wire::Request& counts = shared().*what;
   const uint32_t ticket = counts.asked.fetch_add(1) + 1;
   ring_doorbell();
-  for (Patience patience(/*wants_room=*/false);;) {
+  for (Patience patience(what == &wire::Header::flush_trace || what == &wire::Header::finish_trace);;) {
     const uint32_t done = counts.done.load(std::memory_order_acquire);
     if (static_cast<int32_t>(done - ticket) >= 0) return true;
     if (!patience.lasts()) return false;

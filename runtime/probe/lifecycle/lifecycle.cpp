@@ -56,7 +56,9 @@ void finish_recording() {
     close_all_scopes(thread, false);
   }
   process().exiting.store(true);
-  if (process().shared.load() != nullptr && process().is_callers()) ask_collector(&wire::Header::finish);
+  if (process().shared.load() == nullptr || !process().is_callers()) return;
+  if (traces_to_file()) ask_collector(&wire::Header::finish_trace);
+  ask_collector(&wire::Header::finish);
 }
 
 // Exit handlers run in the reverse order of their registration, and one of them runs every library's destructors. The

@@ -100,7 +100,7 @@ void capture(Thread& thread, const wire::Registers& registers, const Observation
     std::atomic<uint32_t>& is_losing = thread.shared->is_losing;
     header.follows_loss = static_cast<uint8_t>(is_losing.load(std::memory_order_relaxed));
     // A record outside every scope counts too: it shows that the time it stands for belongs to no profile.
-    is_losing.store(record.send() ? 0 : 1, std::memory_order_relaxed);
+    is_losing.store(record.send_or_thin_out() ? 0 : 1, std::memory_order_relaxed);
     return;
   }
 }

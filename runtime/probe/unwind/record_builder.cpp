@@ -171,6 +171,27 @@ void RecordBuilder::add_fingerprints() {
   end_ += header_.fingerprints * kFingerprintWords;
 }
 
+bool RecordBuilder::send_or_thin_out() {
+  constexpr size_t kDoublings = 16;
+  const size_t reserve = outlet_.ring.capacity() / 4;
+  const size_t room = room_in_ring();
+  if (static_cast<size_t>(end_ - outlet_.scratch) + reserve <= room) return send();
+  if (header_.has_stack != 0) {
+    outlet_.ring.count_loss();
+    end_ = code_;
+    header_.deep_stack = header_.stack_words = header_.tail_frames = header_.fingerprints = 0;
+    add_frames(0, wire::Ending::Lost);
+  }
+  const bool is_edge = header_.kind == wire::RecordKind::Start || header_.kind == wire::RecordKind::Stop ||
+                       header_.ends_first_call != 0;
+  const bool is_due =
+      ++outlet_.skipped >> ((reserve - std::min(room, reserve)) * kDoublings / reserve) != 0 &&
+      header_.readings.cpu_ns != wire::kUnread;
+  if ((!is_edge && !is_due) || static_cast<size_t>(end_ - outlet_.scratch) > room) return false;
+  outlet_.skipped = 0;
+  return send();
+}
+
 bool RecordBuilder::send() {
   wire::RingWriter& ring = outlet_.ring;
   const auto words = static_cast<size_t>(end_ - outlet_.scratch);

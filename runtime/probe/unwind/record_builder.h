@@ -42,6 +42,9 @@ class RecordBuilder {
 
   // Returns false if the ring had no room.
   bool send();
+  // The same, but the ring's last quarter takes no stacks, and ever fewer samples. Those tell whose time is lost, however
+  // long the collector stays away, and leave room for the clock reading with which the thread ends.
+  bool send_or_thin_out();
 
  private:
   [[nodiscard]] wire::DeepStack& deep_stack() const;

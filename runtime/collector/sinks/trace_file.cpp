@@ -1,0 +1,81 @@
+#include "collector/sinks/trace_file.h"
+
+#include "base/streams.h"
+#include "collector/system/log.h"
+#include "collector/system/threads.h"
+
+namespace nexus::collector {
+
+TraceFile::TraceFile(const Host& host, OutputFiles& outputs, std::string path, base::Descriptor stream)
+    : memory_(host.memory), path_(std::move(path)) {
+  if (are_threads_plentiful()) worker_.start();
+  worker_.post([this, &outputs, stream = std::move(stream), open = outputs.trace_opener(),
+                pid = host.setup.pid, name = host.proc.thread_name(host.setup.pid)]() mutable {
+    const std::optional<int> named = base::descriptor_named_by(path_);
+    // A copy shares the program's position in the file. What the program has opened since is opened anew.
+    const int file = !named ? open(chosen_path_) : stream ? stream.release() : outputs.reopen(*named);
+    if (file < 0) return check(absl::UnavailableError(base::cannot_write(chosen_path_, errno)));
+    writer_ = timeline::make_trace_writer({file, chosen_path_, pid, name, named.has_value()});
+    is_open_ = true;
+  });
+}
+
+void TraceFile::post(size_t bytes, Worker::Task task) {
+  constexpr size_t kTaskSize = 128;
+  backlog_ += bytes + kTaskSize;
+  worker_.post([this, size = bytes + kTaskSize, task = std::move(task)]() mutable {
+    if (!has_failed_) task();
+    const size_t left = backlog_ -= size;
+    if (left < kUsualBacklog / 2 && left + size >= kUsualBacklog / 2) memory_.ring_doorbell();
+  });
+}
+
+void TraceFile::check(const absl::Status& status) {
+  if (status.ok()) return;
+  say(std::string(status.message()));
+  has_failed_ = true;
+}
+
+void TraceFile::set_origin(uint64_t boot_ns) {
+  post(0, [=, this] { writer_->set_origin(boot_ns); });
+}
+
+void TraceFile::define_function(uint32_t id, std::string_view name) {
+  post(name.size(), [this, id, name = std::string(name)] { writer_->define_function(id, name); });
+}
+
+void TraceFile::name_thread(uint32_t tid, std::string_view name) {
+  post(0, [this, tid, name = std::string(name)] { writer_->name_thread(tid, name); });
+}
+
+void TraceFile::write(uint32_t tid, std::span<const timeline::Event> events) {
+  post(events.size_bytes(),
+       [this, tid, copy = std::vector(events.begin(), events.end())] { writer_->write(tid, copy); });
+}
+
+void TraceFile::end_thread(uint32_t tid) {
+  post(0, [=, this] { writer_->end_thread(tid); });
+}
+
+absl::Status TraceFile::flush() {
+  ++flushes_left_;
+  post(0, [this] { check(writer_->flush()); });
+  worker_.post([this] {
+    if (--flushes_left_ == 0) memory_.ring_doorbell();
+  });
+  return absl::OkStatus();
+}
+
+absl::Status TraceFile::finish() {
+  post(0, [this] { check(writer_->finish()); });
+  return absl::OkStatus();
+}
+
+// The thread's CPU clock moves whenever a pipe's reader takes a little, even if no write ends for minutes.
+bool TraceFile::is_stalled() {
+  const uint64_t now_ns = base::now_ns();
+  if (!worker_.is_busy() || std::exchange(cpu_ns_, worker_.cpu_ns()) != cpu_ns_) moved_at_ns_ = now_ns;
+  return now_ns - moved_at_ns_ >= 5 * base::kSecond;
+}
+
+}  // namespace nexus::collector
