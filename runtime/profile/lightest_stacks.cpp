@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profile/holders.h"
 #include "profile/sample_sums.h"
 #include "profile/unused.h"
 
@@ -18,14 +19,15 @@ constexpr double kLabelsPart = 1.0 / 4096;
 
 struct Row {
   Sample* sample;
-  double weight;              // the sum of its shares in all sample types
-  size_t callers;             // the frames above its leaf, or above its marker
-  double weight_of_leaf = 0;  // in all rows
+  double weight;                 // the sum of its shares in all sample types
+  size_t callers;                // the frames above its leaf, or above its marker
+  double weight_of_leaf = 0;     // in all rows
+  size_t callers_of_holder = 0;  // a leaf below [held by] is another thread's, and needs this many
   // What the latest threshold leaves of it. Rows with the same callers left have the same `node`.
   size_t kept_callers = 0;
   size_t node = 0;
   bool keeps_leaf = true;
-  bool keeps_labels = true;
+  uint32_t label_set = 0;
 
   [[nodiscard]] auto root() const { return sample->locations.rbegin(); }
   [[nodiscard]] auto end_of_callers() const { return root() + static_cast<ptrdiff_t>(callers); }
@@ -36,7 +38,7 @@ struct Row {
   [[nodiscard]] bool is_whole() const { return keeps_leaf && kept_callers + 1 == sample->locations.size(); }
 };
 
-std::vector<Row> sorted_rows(std::vector<Sample>& samples, uint32_t marker) {
+std::vector<Row> sorted_rows(std::vector<Sample>& samples, Markers markers) {
   std::vector<double> totals(samples.front().values.size(), 1e-9);
   for (const Sample& sample : samples) {
     for (size_t type = 0; type < totals.size(); ++type)
@@ -46,9 +48,10 @@ std::vector<Row> sorted_rows(std::vector<Sample>& samples, uint32_t marker) {
   for (Sample& sample : samples) {
     const std::vector<uint32_t>& stack = sample.locations;
     if (stack.empty()) continue;
-    Row& row = rows.emplace_back(
-        Row{&sample, 0,
-            static_cast<size_t>(std::find(stack.rbegin(), stack.rend() - 1, marker) - stack.rbegin())});
+    Row& row = rows.emplace_back(Row{
+        &sample, 0,
+        static_cast<size_t>(std::find(stack.rbegin(), stack.rend() - 1, markers.merged) - stack.rbegin())});
+    row.callers_of_holder = static_cast<size_t>(stack.end() - std::ranges::find(stack, markers.held_by));
     for (size_t type = 0; type < totals.size(); ++type)
       row.weight += std::abs(static_cast<double>(sample.values[type])) / totals[type];
   }
@@ -85,18 +88,46 @@ bool fits(const std::vector<Row>& rows, size_t most_frames) {
   size_t size = 0;
   for (const Row& row : rows) {
     const int64_t leaf = row.keeps_leaf ? int64_t{row.sample->locations[0]} : -1;
-    if (distinct.emplace(row.node, leaf, row.keeps_labels ? row.sample->label_set : 0, row.is_whole()).second)
+    if (distinct.emplace(row.node, leaf, row.label_set, row.is_whole()).second)
       size += size_in_frames({}) + row.kept_callers + 2;
     if (size > most_frames) return false;
   }
   return true;
 }
 
+// For each set of labels, the index of one with only those that say whose time it is. Such sets are added.
+std::vector<uint32_t> add_coarse_sets(std::vector<std::vector<Label>>& label_sets) {
+  std::map<std::vector<Label>, uint32_t> known{{{}, 0}};
+  std::vector<uint32_t> coarse(label_sets.size());
+  for (size_t index = 0; index < coarse.size(); ++index) {
+    std::vector<Label> labels = label_sets[index];
+    std::erase_if(labels, [](const Label& each) {
+      return each.key != "function" && each.key != "scope" && each.key != "state";
+    });
+    const auto [entry, is_new] = known.try_emplace(labels, label_sets.size());
+    if (is_new) label_sets.push_back(std::move(labels));
+    coarse[index] = entry->second;
+  }
+  return coarse;
+}
+
+uint32_t location_named(Profile& profile, std::string_view name) {
+  for (uint32_t index = 0; index < profile.locations.size(); ++index) {
+    const std::vector<Line>& lines = profile.locations[index].lines;
+    if (lines.size() == 1 && profile.functions[lines[0].function].name == name) return index;
+  }
+  profile.locations.push_back({std::nullopt, 0, {{static_cast<uint32_t>(profile.functions.size()), 0}}});
+  profile.functions.push_back({std::string(name), {}, {}, 0});
+  return static_cast<uint32_t>(profile.locations.size() - 1);
+}
+
 }  // namespace
 
-void merge_lightest_stacks(std::vector<Sample>& samples, uint32_t marker, size_t most_frames) {
+void merge_lightest_stacks(std::vector<Sample>& samples, std::vector<std::vector<Label>>& label_sets,
+                           Markers markers, size_t most_frames) {
   if (samples.empty()) return;
-  std::vector<Row> rows = sorted_rows(samples, marker);
+  std::vector<Row> rows = sorted_rows(samples, markers);
+  const std::vector<uint32_t> coarse = add_coarse_sets(label_sets);
   absl::flat_hash_map<uint32_t, double> of_leaves;
   absl::flat_hash_map<uint32_t, double> of_labels;
   double total = 0;
@@ -105,7 +136,7 @@ void merge_lightest_stacks(std::vector<Sample>& samples, uint32_t marker, size_t
     of_labels[row.sample->label_set] += row.weight;
     total += row.weight;
   }
-  of_leaves[marker] = -1;
+  of_leaves[markers.merged] = -1;
   for (Row& row : rows) row.weight_of_leaf = of_leaves[row.sample->locations[0]];
   // The threshold doubles until the rest fits, or until one row is left.
   for (int doublings = 0; doublings < 64; ++doublings) {
@@ -113,35 +144,27 @@ void merge_lightest_stacks(std::vector<Sample>& samples, uint32_t marker, size_t
         std::ldexp(std::max(total, 1.0) / static_cast<double>(samples.size()), doublings - 1);
     keep_heavy_callers(rows, threshold);
     for (Row& row : rows) {
-      row.keeps_leaf = row.weight_of_leaf >= threshold * kLeafPart;
-      row.keeps_labels = threshold <= total || of_labels[row.sample->label_set] >= threshold * kLabelsPart;
+      row.keeps_leaf =
+          row.weight_of_leaf >= threshold * kLeafPart && row.kept_callers >= row.callers_of_holder;
+      const uint32_t own = row.sample->label_set;
+      row.label_set = threshold <= total || of_labels[own] >= threshold * kLabelsPart ? own : coarse[own];
     }
     if (fits(rows, most_frames)) break;
   }
   for (const Row& row : rows) {
-    if (!row.keeps_labels) row.sample->label_set = 0;
+    row.sample->label_set = row.label_set;
     if (row.is_whole()) continue;
     const std::vector<uint32_t>& stack = row.sample->locations;
     std::vector<uint32_t> shorter(stack.begin(), stack.begin() + (row.keeps_leaf ? 1 : 0));
-    shorter.push_back(marker);
+    shorter.push_back(markers.merged);
     shorter.insert(shorter.end(), stack.end() - static_cast<ptrdiff_t>(row.kept_callers), stack.end());
     row.sample->locations = std::move(shorter);
   }
 }
 
 void merge_lightest_stacks(Profile& profile, size_t most_frames) {
-  const auto marker =
-      std::ranges::find_if(profile.locations,
-                           [&](const Location& location) {
-                             return location.lines.size() == 1 &&
-                                    profile.functions[location.lines[0].function].name == kMerged;
-                           }) -
-      profile.locations.begin();
-  if (marker == std::ssize(profile.locations)) {
-    profile.locations.push_back({std::nullopt, 0, {{static_cast<uint32_t>(profile.functions.size()), 0}}});
-    profile.functions.push_back({std::string(kMerged), {}, {}, 0});
-  }
-  merge_lightest_stacks(profile.samples, static_cast<uint32_t>(marker), most_frames);
+  const Markers markers{location_named(profile, kMerged), location_named(profile, kHeldBy)};
+  merge_lightest_stacks(profile.samples, profile.label_sets, markers, most_frames);
   SampleSums sums;
   for (Sample& sample : profile.samples) sums.add(std::move(sample));
   profile.samples = std::move(sums).take();

@@ -11,9 +11,16 @@ constexpr std::string_view kMerged = "[merged]";
 // The memory that a sample takes, in units of one frame.
 inline size_t size_in_frames(const Sample& sample) { return 40 + sample.locations.size(); }
 
-// Shortens stacks in place, so that the samples take at most `most_frames` once the equal ones are added up. `marker`
-// is the location of kMerged. A rare leaf goes too, and as a last resort so do rare labels.
-void merge_lightest_stacks(std::vector<Sample>& samples, uint32_t marker, size_t most_frames);
+// The locations of kMerged and kHeldBy.
+struct Markers {
+  uint32_t merged;
+  uint32_t held_by;
+};
+
+// Shortens stacks in place, so that the samples take at most `most_frames` once the equal ones are added up. A rare leaf
+// goes too. As a last resort so do rare labels, except `function`, `scope` and `state`.
+void merge_lightest_stacks(std::vector<Sample>& samples, std::vector<std::vector<Label>>& label_sets,
+                           Markers markers, size_t most_frames);
 
 // The same for a whole profile. It adds the equal samples up, and drops what none refers to any more.
 void merge_lightest_stacks(Profile& profile, size_t most_frames);

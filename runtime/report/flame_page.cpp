@@ -147,16 +147,15 @@ std::string fill_page(std::string_view title, WriteJson write_data) {
 // Makes the page of a profile, with its lightest stacks merged as far as is needed to stay within the size.
 std::string within_size(const Profile& whole, absl::FunctionRef<std::string(const Profile&)> make_page) {
   constexpr size_t kLargestPage = 19'000'000;
-  // A page of more would be too large in any case, and making it would take much memory.
-  constexpr size_t kMostFrames = size_t{4} << 20;
-  size_t frames = 0;
-  for (const Sample& sample : whole.samples) frames += profile::size_in_frames(sample);
-  std::string page = frames <= kMostFrames ? make_page(whole) : "";
+  std::string page = make_page(whole);
   std::optional<Profile> merged;
-  for (frames = std::min(frames, 2 * kMostFrames);
-       (page.empty() || page.size() > kLargestPage) && frames > 4096;) {
+  for (size_t frames = SIZE_MAX; page.size() > kLargestPage && frames > 4096;) {
     if (!merged) merged = whole;
-    profile::merge_lightest_stacks(*merged, frames /= 2);
+    size_t now = 0;
+    for (const Sample& sample : merged->samples) now += profile::size_in_frames(sample);
+    frames = std::min(frames, now) * (kLargestPage / 5 * 4) / page.size();
+    std::string().swap(page);
+    profile::merge_lightest_stacks(*merged, frames);
     page = make_page(*merged);
   }
   return page;

@@ -62,22 +62,18 @@ void Answer::add(Part& part) {
   if (query_.kind == Query::Kind::Trace) return;
   end_ns_ = std::max(end_ns_, part.snapshot.header.time_ns + part.snapshot.header.duration_ns);
   const profile::Profile header = of_ended_.rows.empty() ? profile::Profile() : part.snapshot.header;
-  add_profile(part.main_binary, std::move(part.snapshot), 1);
-  if (part.earlier) add_profile(part.main_binary, *std::move(part.earlier), -1);
-  if (!of_ended_.rows.empty()) add_profile(part.main_binary, {std::exchange(of_ended_, {}), header, {}}, 1);
+  add_profile(part.main_binary, std::move(part.snapshot));
+  if (!of_ended_.rows.empty()) add_profile(part.main_binary, {std::exchange(of_ended_, {}), header, {}});
 }
 
-void Answer::add_profile(const Binary* main_binary, Snapshot snapshot, int64_t sign) {
+void Answer::add_profile(const Binary* main_binary, Snapshot snapshot) {
   if (!query_.samples_time()) choose_function(snapshot.sums, query_.glob);
   if (query_.kind == Query::Kind::Heap) snapshot.header.default_type = kBytesInUse - kAllocatedObjects;
   if (!query_.has_labels) std::ranges::fill(snapshot.sums.label_sets, Labels());
   // Scrapers pair the samples of two answers by their addresses.
   ProfileBuilder builder(main_binary, symbolizer_, true);
-  profile::Profile& profile = builder.build(std::move(snapshot));
-  for (profile::Sample& sample : profile.samples) {
-    for (int64_t& value : sample.values) value *= sign;
-  }
-  if (const absl::Status added = sum_.add(profile); !added.ok()) refusal_ = std::string(added.message());
+  if (const absl::Status added = sum_.add(builder.build(std::move(snapshot))); !added.ok())
+    refusal_ = std::string(added.message());
 }
 
 Reply Answer::finish() && {

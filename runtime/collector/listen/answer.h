@@ -21,7 +21,6 @@ struct Part {
 
   const Binary* main_binary = nullptr;
   Snapshot snapshot{};
-  std::optional<Snapshot> earlier{};  // it is taken off `snapshot`
   std::string trace{};
 };
 
@@ -44,7 +43,7 @@ class Answer {
   Reply finish() &&;
 
  private:
-  void add_profile(const Binary* main_binary, Snapshot snapshot, int64_t sign);
+  void add_profile(const Binary* main_binary, Snapshot snapshot);
   Reply finish_profile() &&;
 
   Query query_;

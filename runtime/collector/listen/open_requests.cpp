@@ -187,7 +187,7 @@ void OpenRequests::open(Entry& entry) {
         });
     if (query.samples_time()) entry.calls = std::make_unique<EndedCalls>(host_);
   } else if (query.duration_ns != 0 && !is_born_since) {
-    entry.earlier_totals = totals_.snapshot({});
+    entry.earlier_totals = totals_.baseline();
   }
 }
 
@@ -212,9 +212,8 @@ void OpenRequests::deliver(Entry& entry) {
           query.glob.empty() || entry.matches_site ? std::nullopt : unmatched(query.glob))
     return request.deliver(*std::move(refusal));
   if (entry.recording != nullptr) return entry.recording->deliver(entry.coverage);
-  request.deliver({.main_binary = main_binary_,
-                   .snapshot = totals_.snapshot(entry.coverage),
-                   .earlier = std::move(entry.earlier_totals)});
+  request.deliver(
+      {.main_binary = main_binary_, .snapshot = totals_.snapshot(entry.coverage, entry.earlier_totals)});
 }
 
 void OpenRequests::remove(std::optional<Entry>& entry) {

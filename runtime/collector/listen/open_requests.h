@@ -53,7 +53,7 @@ class OpenRequests {
     Recording* recording = nullptr;
     Coverage coverage{};
     std::unique_ptr<EndedCalls> calls{};
-    std::optional<Snapshot> earlier_totals{};
+    Recording::Baseline earlier_totals{};
     std::unique_ptr<TraceRequest> trace{};
   };
 

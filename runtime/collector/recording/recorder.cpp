@@ -83,6 +83,15 @@ void Recorder::add(const Batch& batch) {
   if (lost != 0) {
     for (Recording& recording : recordings_) recording.add_lost(lost);
   }
+  for (const Call& call : batch.calls) {
+    if (const auto files = by_function_.find(call.id.first); !call.is_open && files != by_function_.end()) {
+      for (Recording* recording : files->second) recording->note_end(call);
+    }
+  }
+  // The budget is shared, so one that has not grown may have to give way too.
+  if (Sums::are_over_budget()) {
+    for (Recording& recording : recordings_) grown_.insert(&recording);
+  }
   for (Recording* recording : grown_) recording->keep_within_budget();
   grown_.clear();
 }

@@ -164,7 +164,9 @@ void Recording::settle_claims() {
 
 void Recording::keep_within_budget() {
   settle_claims();
-  if (sums_.keep_within_budget()) heap_.find_changed_rows();
+  // A rewrite takes time in proportion to the rows.
+  if (calls_.forget(sums_, 256 + (sums_.table().rows.size() / 32)) || sums_.keep_within_budget())
+    heap_.find_changed_rows();
 }
 
 bool Recording::take_has_changed() {
@@ -173,25 +175,11 @@ bool Recording::take_has_changed() {
   return std::exchange(has_changed_, false) || heap_has_changed;
 }
 
-// A call that has ended while its tally was being read is neither open nor among the slowest, but only once.
-void Recording::forget_calls(const absl::flat_hash_set<uint64_t>& wanted) {
-  const auto id_of = [](const profile::Label& label) {
-    return label.key == profile::kCallLabel ? static_cast<uint64_t>(label.number.value_or(0)) : 0;
-  };
-  absl::flat_hash_set<uint64_t> forgotten;
-  const absl::flat_hash_set<uint64_t> were_missing = std::exchange(missing_calls_, {});
-  for (const Labels& labels : sums_.table().label_sets) {
-    for (const profile::Label& label : labels) {
-      if (const uint64_t id = id_of(label); id != 0 && !wanted.contains(id))
-        (were_missing.contains(id) ? forgotten : missing_calls_).insert(id);
-    }
-  }
-  if (forgotten.empty()) return;
-  sums_.rewrite([&](SumTable& table) {
-    for (Labels& labels : table.label_sets)
-      std::erase_if(labels, [&](const profile::Label& label) { return forgotten.contains(id_of(label)); });
-  });
-  heap_.find_changed_rows();
+Recording::Baseline Recording::baseline() {
+  Baseline rows;
+  for (uint32_t row = 0; row < sums_.table().rows.size(); ++row)
+    rows.emplace_back(sums_.handle_of(row), sums_.values_of(row));
+  return rows;
 }
 
 Remarks Recording::remarks() const {
@@ -204,7 +192,7 @@ Remarks Recording::remarks() const {
   return remarks;
 }
 
-Snapshot Recording::snapshot(const Coverage& coverage) {
+Snapshot Recording::snapshot(const Coverage& coverage, const Baseline& baseline) {
   Snapshot snapshot{{}, {}, remarks()};
   profile::Profile& header = snapshot.header;
   const std::vector<ValueType> types = selection_.types();
@@ -242,7 +230,8 @@ Snapshot Recording::snapshot(const Coverage& coverage) {
       wanted.insert(call.id);
     }
   }
-  forget_calls(wanted);
+  calls_.note_wanted(sums_.table(), wanted);
+  if (calls_.forget(sums_, 0)) heap_.find_changed_rows();
 
   settle_claims();
   sums_.name_generated_code(generated_);
@@ -252,6 +241,8 @@ Snapshot Recording::snapshot(const Coverage& coverage) {
   for (const auto& [row, values] : claimed)
     std::ranges::transform(values, table.rows[row].values, table.rows[row].values.begin(),
                            std::plus<int64_t>());
+  for (const auto& [row, values] : baseline)
+    std::ranges::transform(table.rows[*row].values, values, table.rows[*row].values.begin(), std::minus());
   keep_types(table.rows, types);
   for (Labels& labels : table.label_sets) finish_labels(labels, names, ranks, is_wall);
   return snapshot;

@@ -6,6 +6,7 @@
 
 #include "collector/recording/heap_ledger.h"
 #include "collector/recording/label_limits.h"
+#include "collector/recording/labelled_calls.h"
 #include "collector/recording/selection.h"
 #include "collector/recording/time_measure.h"
 #include "profile/call_stats.h"
@@ -45,13 +46,18 @@ class Recording {
   void add(RowKey key, const Values& values);
   Sums::RowHandle allocate(RowKey key, HeapAmount amount);
   HeapLedger& heap() { return heap_; }
+  void note_end(const Call& call) { calls_.note_end(call); }
   void add_lost(uint64_t count);
   void keep_within_budget();
 
   // Whether anything has been added since this was last asked.
   bool take_has_changed();
   [[nodiscard]] Remarks remarks() const;
-  Snapshot snapshot(const Coverage& coverage);
+  // The values of each row at one moment. Rows that are merged later take theirs with them.
+  using Baseline = std::vector<std::pair<Sums::RowHandle, std::vector<int64_t>>>;
+  Baseline baseline();
+  // With a baseline, the snapshot has the change since then.
+  Snapshot snapshot(const Coverage& coverage, const Baseline& baseline = {});
   void deliver(const Coverage& coverage) { sink_(snapshot(coverage)); }
 
  private:
@@ -59,7 +65,6 @@ class Recording {
   void add_frames(const Stack& stack, std::vector<uint32_t>& frames);
   std::vector<uint32_t> frames_of(const RowKey& key);
   void settle_claims();
-  void forget_calls(const absl::flat_hash_set<uint64_t>& wanted);
 
   Selection selection_;
   Span span_;
@@ -71,8 +76,7 @@ class Recording {
   HeapLedger heap_{sums_};
   // Waits whose holder may yet turn out to be none. They stay out of the sums until that is settled.
   absl::flat_hash_map<RowKey, Values> claimed_;
-  absl::flat_hash_set<uint64_t>
-      missing_calls_;  // that the last snapshot found neither open nor among the slowest
+  LabelledCalls calls_;
   bool has_changed_ = false;
   uint64_t lost_ = 0;
 };

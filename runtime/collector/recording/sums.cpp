@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "profile/holders.h"
 #include "profile/lightest_stacks.h"
 
 namespace nexus::collector {
@@ -99,14 +100,19 @@ void Sums::rewrite(absl::FunctionRef<void(SumTable&)> change) {
     handle_of_row_[*handle = places[*handle]] = index++;
 }
 
+bool Sums::are_over_budget() { return total_size > kBudget; }
+
 // Only those give way that are no smaller than the average.
 bool Sums::keep_within_budget() {
-  if (total_size <= budget_ || size_ * count_in_use < total_size || size_ < budget_ / 64) return false;
-  const uint32_t marker = frame_index({.name = std::string(profile::kMerged)});
+  if (total_size <= budget_ || size_ * count_in_use < total_size || size_ < budget_ / 256) return false;
+  const profile::Markers markers{frame_index({.name = std::string(profile::kMerged)}),
+                                 frame_index({.name = std::string(profile::kHeldBy)})};
   // Sets of labels take room too, so the rows may be the smaller part.
   size_t of_rows = 0;
   for (const profile::Sample& row : table_.rows) of_rows += profile::size_in_frames(row);
-  rewrite([&](SumTable& table) { profile::merge_lightest_stacks(table.rows, marker, of_rows / 2); });
+  rewrite([&](SumTable& table) {
+    profile::merge_lightest_stacks(table.rows, table.label_sets, markers, of_rows / 2);
+  });
   return has_merged_ = true;
 }
 

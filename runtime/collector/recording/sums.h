@@ -40,7 +40,9 @@ class Sums {
   using RowHandle = std::shared_ptr<uint32_t>;
 
   // The budget is for all Sums of the process, in the units of profile::size_in_frames.
-  explicit Sums(size_t budget = size_t{6} << 20) : budget_(budget) {}
+  static constexpr size_t kBudget = size_t{6} << 20;
+  static bool are_over_budget();
+  explicit Sums(size_t budget = kBudget) : budget_(budget) {}
   ~Sums() { set_size(0); }
 
   [[nodiscard]] const SumTable& table() const { return table_; }

@@ -49,9 +49,12 @@ void FileSink::write(File& file, Snapshot snapshot) {
     if (is_taken_away(file)) return;
     const size_t earlier_lookups = symbolizer_.lookups();
     file.remarks = snapshot.remarks;
+    const uint64_t start_ns = base::read_clock(CLOCK_THREAD_CPUTIME_ID);
     is_naming_ = true;
     file.builder.build(std::move(snapshot));
     is_naming_ = false;
+    if (symbolizer_.lookups() == earlier_lookups)
+      building_ns_ += base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns;
     changed_[&file] = symbolizer_.lookups() - earlier_lookups;
   });
 }
@@ -81,7 +84,7 @@ void FileSink::finish(const Ending& ending) {
   }
   for (File* file : begun_) file->is_released |= ending.is_last;
   changed_.clear();
-  last_cost_ns_ = base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+  last_cost_ns_ = base::read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns + std::exchange(building_ns_, 0);
   ending.on_done(all_written);
   // A large write needs several times the memory of the profile, which the allocator would keep.
   if (last_cost_ns_ > 2 * base::kMillisecond) malloc_trim(0);

@@ -69,6 +69,7 @@ class FileSink {
   std::atomic<bool> is_naming_ = false;
   std::atomic<uint64_t> last_cost_ns_ = 0;
   // Only tasks use these.
+  uint64_t building_ns_ = 0;
   std::vector<File*> begun_;
   absl::flat_hash_map<File*, size_t> changed_;  // with the number of addresses that were looked up for each
   Worker worker_;

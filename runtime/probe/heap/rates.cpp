@@ -16,7 +16,8 @@ constexpr uint64_t kFinestInterval = 128;
 // From here on sampling costs next to nothing, and a coarser interval would hide what is in use.
 constexpr uint64_t kCoarseInterval = 512 << 10;
 // But a program that allocates tens of gigabytes a second would then wait for the collector. So while samples come faster
-// than this, the interval may double for each kBacklogPerDoubling that they are ahead.
+// than this, the interval may double for each kBacklogPerDoubling that they are ahead. It does so four times at most,
+// since only the next sample can make it fine again.
 constexpr uint64_t kTimePerSample = 50'000;
 constexpr uint64_t kBacklogPerDoubling = 50'000'000;
 
@@ -44,7 +45,7 @@ uint64_t coarsest_interval(HeapFile& file) {
   const uint64_t now_ns = counts_to_ns(count_in_handler());
   const uint64_t until_ns =
       std::max(file.busy_until_ns.load(std::memory_order_relaxed), now_ns) + kTimePerSample;
-  constexpr uint64_t kLongestBacklog = 12 * kBacklogPerDoubling;
+  constexpr uint64_t kLongestBacklog = 4 * kBacklogPerDoubling;
   const uint64_t backlog_ns = std::min(until_ns - now_ns, kLongestBacklog);
   file.busy_until_ns.store(now_ns + backlog_ns, std::memory_order_relaxed);
   return kCoarseInterval << (backlog_ns / kBacklogPerDoubling);

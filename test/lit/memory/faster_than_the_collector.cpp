@@ -2,8 +2,8 @@
 // has calmed down, each large block is taken again.
 // RUN: %{cxx} -O2 %s %{link} && ./a.out > truth && %{judge} churn.pb
 // EXPECT: near(total("alloc_space", "^fast"), 200_000 * 2**20, 0.02) and total("alloc_space", "^calm") == 100 * 2**20
-// Only one block is in use at a time, so the peak shows what one sample has stood for.
-// EXPECT: total("peak_space") >= 2 * 2**20 or seconds > 8
+// Only one block is in use at a time, so the peak shows what one sample has stood for: one or two intervals.
+// EXPECT: total("peak_space") <= 16 * 2**20 and (total("peak_space") >= 2 * 2**20 or seconds > 8)
 #include <malloc.h>
 #include <unistd.h>
 
@@ -21,7 +21,7 @@ OWN_FRAME void calm() { free(keep(malloc(size_t{1} << 20))); }
   printf("seconds=%f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   usleep(700'000);
   // The next sample, which may be a long way off, tells that the rush is over.
-  for (int i = 0; i < 300; ++i) fast();
+  for (int i = 0; i < 20; ++i) fast();
   for (int i = 0; i < 100; ++i) calm();
 }
 

@@ -1,6 +1,7 @@
 // Past a budget the lightest stacks are merged. Totals, heavy stacks and leaves stay.
 #include <random>
 
+#include "profile/holders.h"
 #include "profile/lightest_stacks.h"
 #include "recorded_process.h"
 #include "report/flame_page.h"
@@ -75,11 +76,47 @@ TEST(LightestStacks, FitWhateverTheLabels) {
   profile::Profile profile = bushy_profile(1, 5000, 3);
   for (int64_t number = 0; profile::Sample & sample : profile.samples) {
     sample.label_set = static_cast<uint32_t>(profile.label_sets.size());
-    profile.label_sets.push_back({{"request", {}, ++number, {}}});
+    profile.label_sets.push_back({{"state", "blocked", {}, {}}, {"request", {}, ++number, {}}});
   }
   profile::merge_lightest_stacks(profile, 5000);
   EXPECT_LE(size_of(profile.samples), 5000);
   EXPECT_EQ(profile::total_of(profile, 0), 50'000);
+  for (const profile::Sample& sample : profile.samples)
+    EXPECT_TRUE(profile::is_blocked(profile.label_sets[sample.label_set]));
+}
+
+TEST(LightestStacks, NeverShowAHoldersLeafAsTheWaitersOwn) {
+  profile::Profile profile = bushy_profile(1, 2000, 10);
+  profile.functions[8].name = profile::kHeldBy;
+  for (profile::Sample& sample : profile.samples) sample.locations.insert(sample.locations.begin(), {9, 8});
+  profile::merge_lightest_stacks(profile, 5000);
+  for (const auto& [stack, value] : stacks_of(profile, "cpu"))
+    EXPECT_TRUE(stack.ends_with("[held by];j") || stack.ends_with("[merged]")) << stack;
+}
+
+TEST(LightestStacks, LeaveAPageAloneThatFits) {
+  EXPECT_EQ(report::flame_page(bushy_profile(1, 120'000, 3), "title", {}).find("\"[merged]\""),
+            std::string::npos);
+}
+
+TEST(LightestStacks, AreMergedInABaselineToo) {
+  RecordedProcess process;
+  Recording& totals = process.open(Selection(Selection::Kind::MemoryByCalls, kMemory));
+  std::mt19937_64 random(1);
+  const auto allocate = [&](size_t count) {
+    for (std::string stack(1000, 'a'); count-- != 0;) {
+      for (size_t depth = 0; depth < 8; ++depth) stack[depth] = static_cast<char>('a' + (random() % 8));
+      process.add({}, {allocation(stack, {}, random(), 1)});
+    }
+  };
+  allocate(4000);
+  const Recording::Baseline baseline = totals.baseline();
+  allocate(2500);
+  const Snapshot change = totals.snapshot({}, baseline);
+  EXPECT_THAT(change.remarks.notes, testing::Contains(testing::HasSubstr("[merged]")));
+  int64_t objects = 0;
+  for (const profile::Sample& row : change.sums.rows) objects += std::abs(row.values[0]);
+  EXPECT_EQ(objects, 2500);
 }
 
 TEST(LightestStacks, BoundAPage) {

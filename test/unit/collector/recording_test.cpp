@@ -152,6 +152,14 @@ TEST_F(Recordings, ACallHasItsRankWhileItIsAmongTheSlowest) {
   EXPECT_EQ(delivered.sums.rows.size(), 1);
 }
 
+TEST_F(Recordings, ManySlowCallsBetweenTwoWritesTakeNoRoom) {
+  const Scope function = add_function("f", kSlow, &file);
+  for (uint64_t id = 1; id <= 30'000; ++id)
+    add({sample_in("abc", {call_of(function, id)}, 5)}, {}, {{call_of(function, id).id(), 7, {0, id % 100}}});
+  EXPECT_EQ(stacks_of(profile_of(file), "cpu"), (Stacks{{"a;b;c", 150'000}}));
+  EXPECT_LE(delivered.sums.rows.size(), 1 + profile::kSlowestCalls);
+}
+
 TEST_F(Recordings, FastCallsMakeRoomBeforeAnOpenOneDoes) {
   const Scope function = add_function("f", kSlow, &file);
   for (uint64_t id = 1; !recorder.is_crowded(); ++id)

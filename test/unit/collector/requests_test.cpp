@@ -66,10 +66,10 @@ TEST_F(Answers, OfMemoryHaveGosTypes) {
 
 TEST_F(Answers, WithSecondsAreTheChange) {
   add({}, {allocation("a", {}, 1, 100), allocation("b", {}, 2, 50)});
-  Snapshot earlier = totals.snapshot({});
+  const Recording::Baseline earlier = totals.baseline();
   add({}, {free_of(2), allocation("c", {}, 3, 70)});
   const profile::Profile profile = read(reply_to(query_for("/debug/pprof/heap", {{"seconds", "1"}}),
-                                                 {{.snapshot = totals.snapshot({}), .earlier = earlier}}));
+                                                 {{.snapshot = totals.snapshot({}, earlier)}}));
   EXPECT_EQ(stacks_of(profile, "inuse_space"), (Stacks{{"b", -50}, {"c", 70}}));
   EXPECT_EQ(stacks_of(profile, "alloc_space"), (Stacks{{"c", 70}}));
   EXPECT_EQ(profile.samples.size(), 2);
