@@ -12,33 +12,64 @@ constexpr size_t kLongestDecimal = 32;
 
 // The numbers 000 to 999 as text. Each has a spare byte, so that one load and one store copy them.
 inline constexpr auto kTriples = [] {
-  std::array<std::array<char, 4>, 1000> triples{};
-  for (size_t i = 0; i < triples.size(); ++i) {
-    triples[i] = {static_cast<char>('0' + (i / 100)), static_cast<char>('0' + (i / 10 % 10)),
-                  static_cast<char>('0' + (i % 10)), '\0'};
+  std::array<char, 4'004> triples{};
+  for (size_t i = 0; i < 1'000; ++i) {
+    triples[4 * i] = static_cast<char>('0' + (i / 100));
+    triples[(4 * i) + 1] = static_cast<char>('0' + (i / 10 % 10));
+    triples[(4 * i) + 2] = static_cast<char>('0' + (i % 10));
   }
   return triples;
 }();
 
-inline char* put_triple(char* at, uint32_t value) {
-  std::memcpy(at, kTriples[value].data(), 4);
+inline char* put_triple(char* at, size_t value) {
+  std::memcpy(at, &kTriples[4 * value], 4);
   return at + 3;
 }
 
-inline char* put_whole_part(char* at, uint64_t value) {
-  at = std::to_chars(at, at + kLongestDecimal, value).ptr;
+inline char* put_whole(char* at, uint64_t value) {
+  if (value >= 1'000) return std::to_chars(at, at + kLongestDecimal, value).ptr;
+  const size_t zeros = value < 10 ? 2 : value < 100 ? 1 : 0;
+  std::memcpy(at, &kTriples[(4 * value) + zeros], 4);
+  return at + 3 - zeros;
+}
+
+inline char* put_fraction(char* at, uint32_t thousandths) {
   *at = '.';
-  return at + 1;
+  return put_triple(at + 1, thousandths);
 }
 
 inline char* put_microseconds(char* at, uint64_t ns) {
-  return put_triple(put_whole_part(at, ns / 1'000), static_cast<uint32_t>(ns % 1'000));
+  return put_fraction(put_whole(at, ns / 1'000), static_cast<uint32_t>(ns % 1'000));
 }
 
-inline char* put_seconds(char* at, uint64_t ns) {
-  const auto fraction = static_cast<uint32_t>(ns % 1'000'000'000);
-  at = put_triple(put_whole_part(at, ns / 1'000'000'000), fraction / 1'000'000);
-  return put_triple(put_triple(at, fraction / 1'000 % 1'000), fraction % 1'000);
-}
+// Writes times that mostly lie in the same millisecond as the one before, and keeps the digits up to that.
+class Timestamps {
+ public:
+  char* put_microseconds(char* at, uint64_t ns) {
+    if (ns < kMillisecond) return timeline::put_microseconds(at, ns);
+    if (ns / kMillisecond != ms_) size_ = put_whole(digits_, ms_ = ns / kMillisecond) - digits_;
+    const auto rest = static_cast<uint32_t>(ns % kMillisecond);
+    return put_fraction(put_triple(put_digits(at), rest / 1'000), rest % 1'000);
+  }
+  // One object serves only one of these two.
+  char* put_seconds(char* at, uint64_t ns) {
+    if (ns / kMillisecond != ms_)
+      size_ = timeline::put_microseconds(digits_, ms_ = ns / kMillisecond) - digits_;
+    const auto rest = static_cast<uint32_t>(ns % kMillisecond);
+    return put_triple(put_triple(put_digits(at), rest / 1'000), rest % 1'000);
+  }
+
+ private:
+  static constexpr uint64_t kMillisecond = 1'000'000;
+
+  char* put_digits(char* at) const {
+    std::memcpy(at, digits_, 16);
+    return at + size_;
+  }
+
+  uint64_t ms_ = UINT64_MAX;
+  ptrdiff_t size_ = 0;
+  char digits_[kLongestDecimal] = {};
+};
 
 }  // namespace nexus::timeline

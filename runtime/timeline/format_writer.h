@@ -21,7 +21,7 @@ class FormatWriter : public TraceWriter {
   void set_origin(uint64_t boot_ns) final { origin_ns_ = boot_ns; }
   void define_function(uint32_t id, std::string_view name) final {
     if (id >= functions_.size()) functions_.resize(size_t{id} + 1);
-    functions_[id] = spell_function(id, name);
+    functions_[id] = Piece(spell_function(id, name));
   }
   absl::Status flush() final { return output_.flush(); }
   absl::Status finish() final { return output_.finish(); }
@@ -29,8 +29,8 @@ class FormatWriter : public TraceWriter {
  protected:
   [[nodiscard]] virtual std::string spell_function(uint32_t id, std::string_view name) const = 0;
 
-  std::string_view spelling_of(uint32_t function) {
-    if (function >= functions_.size() || functions_[function].empty()) [[unlikely]] {
+  const Piece& spelling_of(uint32_t function) {
+    if (function >= functions_.size() || functions_[function].size() == 0) [[unlikely]] {
       define_function(function, "[unknown]");
     }
     return functions_[function];
@@ -41,7 +41,7 @@ class FormatWriter : public TraceWriter {
  private:
   Output output_;
   uint64_t origin_ns_ = 0;
-  std::vector<std::string> functions_;
+  std::vector<Piece> functions_;
 };
 
 constexpr bool opens_slice(EventKind kind) { return kind == EventKind::Enter || kind == EventKind::Resume; }

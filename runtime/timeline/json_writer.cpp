@@ -42,7 +42,7 @@ class JsonWriter final : public FormatWriter {
   void end_thread(uint32_t tid) override { gaps_.erase(tid); }
 
   void write(uint32_t tid, std::span<const Event> events) override {
-    const std::string ids = absl::StrCat(R"(,"ph":"X","pid":)", pid_, R"(,"tid":)", tid, R"(,"ts":)");
+    const Piece ids(absl::StrCat(R"(,"ph":"X","pid":)", pid_, R"(,"tid":)", tid, R"(,"ts":)"));
     std::vector<Gap>& gaps = gaps_[tid];
     for (const Call& call : calls_of(events)) {
       if (call.end == nullptr) {
@@ -51,7 +51,8 @@ class JsonWriter final : public FormatWriter {
       } else if (call.begin == nullptr) {
         end_earlier_call(gaps, *call.end, ids);
       } else {
-        output().commit(put_call(output().reserve(longest_event(*call.end, ids)), *call.end, ids));
+        output().commit(
+            put_call(output().reserve(longest_event(*call.end, ids) + Piece::kOverrun), *call.end, ids));
       }
     }
   }
@@ -87,26 +88,26 @@ class JsonWriter final : public FormatWriter {
     return {calls_.data(), next};
   }
 
-  size_t longest_event(const Event& event, std::string_view ids) {
+  size_t longest_event(const Event& event, const Piece& ids) {
     return kLongestFrame + (event.earlier_ns != 0 ? kLongestStretch : kFirstStretch) +
            spelling_of(event.function).size() + ids.size();
   }
 
   // `end` is the event that closes the call.
-  [[gnu::always_inline]] char* put_call(char* at, const Event& end, std::string_view ids) {
+  [[gnu::always_inline]] char* put_call(char* at, const Event& end, const Piece& ids) {
     const uint64_t duration_ns = std::min(end.duration_ns, end.time_ns);
-    at = put_microseconds(put(put(at, spelling_of(end.function)), ids),
-                          origin_ns() + end.time_ns - duration_ns);
+    at = starts_.put_microseconds(put(put(at, spelling_of(end.function)), ids),
+                                  origin_ns() + end.time_ns - duration_ns);
     at = put_microseconds(put(at, R"(,"dur":)"), duration_ns);
     // The cause is not in "args", by which speedscope would split one function into two.
     if (end.kind == EventKind::Throw) at = put(at, R"(,"cat":"throw")");
     if (end.kind == EventKind::Suspend) at = put(at, R"(,"cat":"suspend")");
-    if (end.is_stretch) at = put(at, absl::StrCat(earlier_key_, end.earlier_ns));
+    if (end.is_stretch) at = put_whole(put(at, earlier_key_), end.earlier_ns);
     return put(at, "}");
   }
 
-  void end_earlier_call(std::vector<Gap>& gaps, const Event& end, std::string_view ids) {
-    record_.resize(longest_event(end, ids));
+  void end_earlier_call(std::vector<Gap>& gaps, const Event& end, const Piece& ids) {
+    record_.resize(longest_event(end, ids) + Piece::kOverrun);
     record_.resize(static_cast<size_t>(put_call(record_.data(), end, ids) - record_.data()));
     const Gap gap = gaps.empty() ? Gap{} : gaps.back();
     if (!gaps.empty()) gaps.pop_back();
@@ -130,6 +131,7 @@ class JsonWriter final : public FormatWriter {
   uint32_t pid_;
   absl::flat_hash_map<uint32_t, std::vector<Gap>> gaps_;  // by thread, one for each call that is open
   std::vector<Call> calls_;
+  Timestamps starts_;
   std::string record_;
 };
 

@@ -4,6 +4,7 @@
 #include <absl/status/status.h>
 #include <sys/types.h>
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -63,5 +64,29 @@ inline char* put(char* at, std::string_view text) {
   std::memcpy(at, text.data(), text.size());
   return at + text.size();
 }
+
+// Text that is written again and again. A short one is copied with a fixed size, which takes no call of memcpy.
+class Piece {
+ public:
+  // put() may write this many bytes beyond the text's end.
+  static constexpr size_t kOverrun = 48;
+
+  explicit Piece(std::string text = "") : size_(text.size()), padded_(std::move(text)) {
+    padded_.resize(std::max(size_, kOverrun));
+  }
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] std::string_view view() const { return {padded_.data(), size_}; }
+
+  friend char* put(char* at, const Piece& piece) {
+    const size_t size = piece.size_;
+    if (size > kOverrun) return put(at, piece.view());
+    std::memcpy(at, piece.padded_.data(), kOverrun);
+    return at + size;
+  }
+
+ private:
+  size_t size_;
+  std::string padded_;
+};
 
 }  // namespace nexus::timeline

@@ -13,12 +13,13 @@ namespace nexus::timeline::perfetto {
 namespace {
 
 constexpr size_t kLongestEvent = 127;
+constexpr size_t kEventsAtOnce = 128;
 constexpr uint32_t kProcessSequence = 1;
 
 struct Sequence {
   uint32_t id = 0;
   uint64_t time_ns = 0;
-  std::vector<bool> interned;  // by function
+  std::vector<uint8_t> interned;  // by function
 };
 
 // Perfetto keeps 0 for "none".
@@ -57,27 +58,56 @@ class Writer final : public FormatWriter {
 
   void write(uint32_t tid, std::span<const Event> events) override {
     Sequence& sequence = sequence_of(tid);
-    for (const Event& next : events) {
-      const bool opens = opens_slice(next.kind);
-      if (opens) intern(sequence, next.function);
-      const uint64_t time_ns = std::max(origin_ns() + next.time_ns, sequence.time_ns);
-
-      char* const packet_start = put_header(output().reserve(kLongestEvent), trace::kPacket, 0);
-      char* at = put_number(packet_start, packet::kTimestamp, time_ns - sequence.time_ns);
-      at = put_number(at, packet::kSequenceId, sequence.id);
-      at = put_number(at, packet::kSequenceFlags, packet::kNeedsState);
-      char* const event_start = put_header(at, packet::kTrackEvent, 0);
-      at = put_number(event_start, event::kType, opens ? event::kSliceBegin : event::kSliceEnd);
-      if (opens) at = put_number(at, event::kNameIid, iid_of(next.function));
-      if (next.kind == EventKind::Throw) at = put(at, ended_by_throw_);
-      if (next.kind == EventKind::Suspend) at = put(at, ended_by_suspend_);
-      if (next.is_stretch && !opens) at = put_earlier(at, next.earlier_ns);
-      output().commit(close_short_message(packet_start, close_short_message(event_start, at)));
-      sequence.time_ns = time_ns;
+    while (!events.empty()) {
+      if (opens_slice(events[0].kind)) intern(sequence, events[0].function);
+      events = events.subspan(write_some(sequence, events.first(std::min(events.size(), kEventsAtOnce))));
     }
   }
 
  private:
+  // Stops before an event whose function is not interned, and returns how many it has written. A store of a byte may
+  // change any member, for all that the compiler knows, so the loop works on copies.
+  size_t write_some(Sequence& sequence, std::span<const Event> events) {
+    char* at = output().reserve(kLongestEvent * events.size());
+    const std::span<const uint8_t> interned = sequence.interned;
+    const uint64_t origin = origin_ns();
+    uint64_t last_ns = sequence.time_ns;
+    char common[16] = {};
+    char* end = put_number(common, packet::kSequenceId, sequence.id);
+    end = put_header(put_number(end, packet::kSequenceFlags, packet::kNeedsState), packet::kTrackEvent, 0);
+    const ptrdiff_t common_size = end - common;
+    size_t count = 0;
+    for (; count < events.size(); ++count) {
+      const Event next = events[count];
+      const bool opens = opens_slice(next.kind);
+      if (opens && (next.function >= interned.size() || interned[next.function] == 0)) break;
+      const uint64_t time_ns = std::max(origin + next.time_ns, last_ns);
+      char* const packet_start = put_header(at, trace::kPacket, 0);
+      at = put_number(packet_start, packet::kTimestamp, time_ns - last_ns);
+      last_ns = time_ns;
+      std::memcpy(at, common, sizeof common);
+      char* const event_start = at + common_size;
+      if (opens) {
+        at = put_number(put_number(event_start, event::kType, event::kSliceBegin), event::kNameIid,
+                        iid_of(next.function));
+      } else {
+        at = put_number(event_start, event::kType, event::kSliceEnd);
+        if (next.kind != EventKind::Exit || next.is_stretch) [[unlikely]]
+          at = put_annotations(at, events[count]);
+      }
+      close_short_message(packet_start, close_short_message(event_start, at));
+    }
+    output().commit(at);
+    sequence.time_ns = last_ns;
+    return count;
+  }
+
+  [[gnu::noinline]] char* put_annotations(char* at, const Event& end) const {
+    if (end.kind == EventKind::Throw) at = put(at, ended_by_throw_);
+    if (end.kind == EventKind::Suspend) at = put(at, ended_by_suspend_);
+    return end.is_stretch ? put_earlier(at, end.earlier_ns) : at;
+  }
+
   [[nodiscard]] std::string spell_function(uint32_t id, std::string_view name) const override {
     return bytes_field(
         packet::kInternedData,
@@ -86,17 +116,12 @@ class Writer final : public FormatWriter {
   }
 
   void intern(Sequence& sequence, uint32_t function) {
-    if (function < sequence.interned.size() && sequence.interned[function]) [[likely]] {
-      return;
-    }
-    intern_new(sequence, function);
-  }
-
-  [[gnu::noinline]] void intern_new(Sequence& sequence, uint32_t function) {
+    if (function < sequence.interned.size() && sequence.interned[function] != 0) return;
     sequence.interned.resize(std::max(sequence.interned.size(), size_t{function} + 1));
-    sequence.interned[function] = true;
-    write_packet(sequence.id,
-                 number_field(packet::kSequenceFlags, packet::kNeedsState).append(spelling_of(function)));
+    sequence.interned[function] = 1;
+    write_packet(
+        sequence.id,
+        number_field(packet::kSequenceFlags, packet::kNeedsState).append(spelling_of(function).view()));
   }
 
   Sequence& sequence_of(uint32_t tid) {

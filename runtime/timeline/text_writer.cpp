@@ -19,9 +19,12 @@ struct Verb {
 constexpr Verb kVerbs[] = {{"enter", 5}, {"exit", 4}, {"throw", 5}, {"suspend", 7}, {"resume", 6}};
 
 // The most bytes that a line takes, without its indentation and name.
-constexpr size_t kLongestLineFrame = 128;
+constexpr size_t kLongestLineFrame = 128 + Piece::kOverrun;
+constexpr size_t kUsualIndentation = 32;
 
-char* put_duration(char* at, uint64_t ns) {
+[[gnu::always_inline]] inline char* put_duration(char* at, uint64_t ns) {
+  if (ns < 1'000) return put(put_whole(put(at, " ("), ns), "ns)");
+  if (ns < 1'000'000) return put(put_microseconds(put(at, " ("), ns), "us)");
   base::Text<kLongestDecimal> text;
   base::append_duration(text, ns);
   at = put(at, " (");
@@ -40,16 +43,19 @@ class TextWriter final : public FormatWriter {
     constexpr size_t kPrefixSize = 16;
     base::Text<kPrefixSize> prefix;
     prefix << '[' << tid << "] ";
-    for (const Event& event : events) {
-      const std::string_view name = spelling_of(event.function);
+    const size_t prefix_size = prefix.view().size();
+    Timestamps times;
+    for (const Event event : events) {
+      const Piece& name = spelling_of(event.function);
       const size_t indentation = size_t{2} * event.depth;
       const Verb& verb = kVerbs[static_cast<size_t>(event.kind)];
 
       char* at = output().reserve(kLongestLineFrame + indentation + name.size());
       std::memcpy(at, prefix.c_str(), kPrefixSize);
-      at += prefix.view().size();
-      if (event.timed) at = put(put_seconds(put(at, "["), event.time_ns), "] ");
-      std::memset(at, ' ', indentation);
+      at += prefix_size;
+      if (event.timed) at = put(times.put_seconds(put(at, "["), event.time_ns), "] ");
+      std::memset(at, ' ', kUsualIndentation);
+      if (indentation > kUsualIndentation) std::memset(at, ' ', indentation);
       std::memcpy(at + indentation, verb.text, sizeof verb.text);
       at = put(at + indentation + verb.size, name);
       if (event.timed && (event.kind == EventKind::Exit || event.kind == EventKind::Throw)) {

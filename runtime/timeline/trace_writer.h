@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace nexus::timeline {
 
@@ -17,12 +18,34 @@ struct Event {
   uint64_t time_ns;      // since the process's first event; never decreases on a thread
   uint64_t duration_ns;  // Exit, Throw and Suspend: since the Enter or Resume that they close
   uint32_t function;
-  uint32_t depth;  // calls that enclose this one
-  EventKind kind;
-  bool timed;  // false in emit mode, which only text files see; the two times then mean nothing
+  uint32_t depth : 24;  // calls that enclose this one
+  EventKind kind : 4;
+  bool timed : 1;  // false in emit mode, which only text files see; the two times then mean nothing
   // A coroutine's call is a row of stretches. These two are set in each event but its Enter, if it ever suspends.
-  bool is_stretch = false;
+  bool is_stretch : 1 = false;
   uint64_t earlier_ns = 0;  // the call's duration as the stretch began; 0 only in the first
+};
+// Every event passes from one thread's cache to another's.
+static_assert(sizeof(Event) == 32);
+
+// A list of events whose room can be filled through a pointer, and is not cleared between uses.
+class EventBatch {
+ public:
+  // Gives room for `count` more events. The caller fills some and passes their end to commit().
+  Event* reserve(size_t count) {
+    if (room_.size() - size_ < count) room_.resize(size_ + count);
+    return room_.data() + size_;
+  }
+  void commit(const Event* end) { size_ = static_cast<size_t>(end - room_.data()); }
+  void push_back(const Event& event) { commit(&(*reserve(1) = event) + 1); }
+  void clear() { size_ = 0; }
+
+  [[nodiscard]] std::span<Event> events() { return {room_.data(), size_}; }
+  [[nodiscard]] size_t capacity() const { return room_.capacity(); }
+
+ private:
+  std::vector<Event> room_;
+  size_t size_ = 0;
 };
 
 // Each thread's events are well nested. The caller closes the calls left open before it calls finish(), except
@@ -39,6 +62,8 @@ class TraceWriter {
   // This is called before the thread's first event, and again when its name changes.
   virtual void name_thread(uint32_t tid, std::string_view name) = 0;
   virtual void write(uint32_t tid, std::span<const Event> events) = 0;
+  // The same, for a writer that would have to copy the events. It may exchange the batch for another.
+  virtual void take(uint32_t tid, EventBatch& batch) { write(tid, batch.events()); }
   // This is called after the thread's last event. The id may come back as another thread.
   virtual void end_thread(uint32_t tid) = 0;
   // Leaves a valid file with all that was written. Both return the first error since the file was opened.

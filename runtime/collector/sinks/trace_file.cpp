@@ -53,6 +53,21 @@ void TraceFile::write(uint32_t tid, std::span<const timeline::Event> events) {
        [this, tid, copy = std::vector(events.begin(), events.end())] { writer_->write(tid, copy); });
 }
 
+void TraceFile::take(uint32_t tid, timeline::EventBatch& batch) {
+  if (batch.events().size() <= batch.capacity() / 4) return write(tid, batch.events());
+  timeline::EventBatch full = std::exchange(batch, {});
+  if (const std::scoped_lock lock(spares_mutex_); !spares_.empty()) {
+    batch = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  const size_t bytes = full.capacity() * sizeof(timeline::Event);
+  post(bytes, [this, tid, bytes, full = std::move(full)]() mutable {
+    writer_->write(tid, full.events());
+    const std::scoped_lock lock(spares_mutex_);
+    if (spares_.size() * bytes <= kUsualBacklog) spares_.push_back(std::move(full));
+  });
+}
+
 void TraceFile::end_thread(uint32_t tid) {
   post(0, [=, this] { writer_->end_thread(tid); });
 }

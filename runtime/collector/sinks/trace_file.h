@@ -11,7 +11,7 @@ namespace nexus::collector {
 class TraceFile final : public timeline::TraceWriter {
  public:
   // The doorbell rings when the backlog falls below half of this.
-  static constexpr size_t kUsualBacklog = size_t{2} << 20;
+  static constexpr size_t kUsualBacklog = size_t{1} << 20;
 
   // `stream` is a copy of the program's descriptor, if `path` names one that was open at the start.
   TraceFile(const Host& host, OutputFiles& outputs, std::string path, base::Descriptor stream);
@@ -20,6 +20,7 @@ class TraceFile final : public timeline::TraceWriter {
   void define_function(uint32_t id, std::string_view name) override;
   void name_thread(uint32_t tid, std::string_view name) override;
   void write(uint32_t tid, std::span<const timeline::Event> events) override;
+  void take(uint32_t tid, timeline::EventBatch& batch) override;
   void end_thread(uint32_t tid) override;
   // These two never fail. The thread says the first error on stderr.
   absl::Status flush() override;
@@ -49,6 +50,8 @@ class TraceFile final : public timeline::TraceWriter {
   uint64_t cpu_ns_ = 0;
   uint64_t moved_at_ns_ = base::now_ns();
   std::unique_ptr<timeline::TraceWriter> writer_;  // only the thread uses it
+  std::mutex spares_mutex_;
+  std::vector<timeline::EventBatch> spares_;  // that the thread has written
   Worker worker_;
 };
 

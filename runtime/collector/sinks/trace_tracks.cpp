@@ -23,6 +23,13 @@ static_assert(kSame<EventKind::Enter, wire::EventKind::Enter> &&
 
 bool is_call_event(uint64_t word) { return wire::kind_of(word) <= wire::EventKind::Resume; }
 
+// The nanoseconds from `origin` to `count`, of which 2^48 counts have `scale`.
+uint64_t scaled(uint64_t count, uint64_t origin, uint64_t scale) {
+  __extension__ using Wide = unsigned __int128;
+  return static_cast<uint64_t>(
+      Wide{static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(count - origin), 0))} * scale >> 48);
+}
+
 // A forked child converts counts just as its parent does, so an error in the counter's rate moves both alike.
 uint64_t boot_ns_at(const Host& host, uint64_t count) {
   const wire::Setup& setup = host.setup;
@@ -71,49 +78,93 @@ void TraceTracks::convert(size_t ring, std::span<const uint64_t> words, uint64_t
   Track& track = tracks_[ring];
   is_flushed_ = false;
   if (track.was_cut) resume(track);
-  const uint64_t origin = origin_.value_or(0);
-  const double ns_per_count = host_.setup.ns_per_count;
-  for (const uint64_t word : words) {
-    if (!is_call_event(word)) {
-      handle_thread_event(track, word);
-      continue;
-    }
-    const auto kind = static_cast<EventKind>(wire::kind_of(word));
-    const uint32_t function = wire::function_of(word);
-    const Mode mode = function < modes_.size() ? modes_[function] : Mode::Unknown;
-    if (mode == Mode::Unknown || track.tid == 0) return host_.memory.note_damage();
-    const Notes notes = kind >= EventKind::Suspend ? std::exchange(track.notes, {}) : Notes();
-    if (mode == Mode::Unwanted ||
-        (mode == Mode::IfTimed && ((word & wire::kCountMask) == 0 || wire::count_of(word, now) < origin)))
-      continue;
-    const bool opens = kind == EventKind::Enter || kind == EventKind::Resume;
-    if (opens ? is_dropping_ : track.open_dropped != 0) [[unlikely]] {
-      track.open_dropped += opens ? 1 : -1;
-      ++dropped_count_;
-      continue;
-    }
-    const bool timed = mode != Mode::Untimed;
-    if (timed) {
-      const auto counts = static_cast<double>(static_cast<int64_t>(wire::count_of(word, now) - origin));
-      const auto time_ns = static_cast<int64_t>(std::clamp(counts * ns_per_count, 0.0, 4e18));
-      // The counters of two CPUs may differ by a little.
-      track.last_ns = std::max(track.last_ns, static_cast<uint64_t>(time_ns));
-    }
-    const auto depth = static_cast<uint32_t>(track.open.size());
-    if (opens) {
-      if (depth == kDeepest) return host_.memory.note_damage();
-      events_.push_back({track.last_ns, 0, function, depth, kind, timed});
-      track.open.push_back({function, timed, track.last_ns, 0, std::exchange(track.open_dropped, 0)});
-    } else if (depth != 0 && track.open.back().function == function) {
-      events_.push_back(end_of(track.open.back(), track.last_ns, depth - 1, kind));
-      track.open_dropped = track.open.back().open_dropped;
-      track.open.pop_back();
-    } else {
-      continue;
-    }
-    if (notes.call != 0 && timed) apply_notes(track, notes, wire::count_of(word, now));
+  for (size_t next = 0; (next += convert_plain(track, words.subspan(next), now)) < words.size(); ++next) {
+    if (convert_word(track, words[next], now)) continue;
+    host_.memory.note_damage();
+    break;
   }
   send(track);
+}
+
+uint64_t TraceTracks::time_of(uint64_t count) const {
+  return scaled(count, origin_.value_or(0), time_scale_);
+}
+
+size_t TraceTracks::convert_plain(Track& track, std::span<const uint64_t> words, uint64_t now) {
+  if (is_dropping_ || track.open_dropped != 0 || track.tid == 0 || writer_ == nullptr) return 0;
+  const std::span<const Mode> modes = modes_;
+  const uint64_t origin = origin_.value_or(0);
+  const uint64_t scale = time_scale_;
+  uint64_t last_ns = track.last_ns;
+  auto depth = static_cast<uint32_t>(track.open.size());
+  timeline::Event* const first = batch_.reserve(words.size());
+  timeline::Event* next = first;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const wire::EventKind kind = wire::kind_of(words[i]);
+    const uint32_t function = wire::function_of(words[i]);
+    if (kind > wire::EventKind::Exit || function >= modes.size() || modes[function] != Mode::Timed) break;
+    const uint64_t time_ns = std::max(last_ns, scaled(wire::count_of(words[i], now), origin, scale));
+    if (kind == wire::EventKind::Exit) {
+      if (depth == 0 || track.open.back().function != function || track.open.back().open_dropped != 0) break;
+      *next++ = end_of(track.open.back(), last_ns = time_ns, --depth, EventKind::Exit);
+      track.open.pop_back();
+      continue;
+    }
+    if (depth == kDeepest) break;
+    *next++ = {last_ns = time_ns, 0, function, depth, EventKind::Enter, true};
+    // Most calls have no traced callee, and need no place among the open ones.
+    if (i + 1 < words.size() &&
+        words[i + 1] >> wire::kCountBits ==
+            wire::make_event(wire::EventKind::Exit, function, 0) >> wire::kCountBits) {
+      last_ns = std::max(time_ns, scaled(wire::count_of(words[++i], now), origin, scale));
+      *next++ = {last_ns, last_ns - time_ns, function, depth, EventKind::Exit, true};
+    } else {
+      track.open.push_back({function, true, time_ns});
+      ++depth;
+    }
+  }
+  track.last_ns = last_ns;
+  batch_.commit(next);
+  return static_cast<size_t>(next - first);
+}
+
+bool TraceTracks::convert_word(Track& track, uint64_t word, uint64_t now) {
+  if (!is_call_event(word)) {
+    handle_thread_event(track, word);
+    return true;
+  }
+  const auto kind = static_cast<EventKind>(wire::kind_of(word));
+  const uint32_t function = wire::function_of(word);
+  const Mode mode = function < modes_.size() ? modes_[function] : Mode::Unknown;
+  if (mode == Mode::Unknown || track.tid == 0) return false;
+  const Notes notes = kind >= EventKind::Suspend ? std::exchange(track.notes, {}) : Notes();
+  const uint64_t count = wire::count_of(word, now);
+  if (mode == Mode::Unwanted ||
+      (mode == Mode::IfTimed && ((word & wire::kCountMask) == 0 || count < origin_)))
+    return true;
+  const bool opens = kind == EventKind::Enter || kind == EventKind::Resume;
+  if (opens ? is_dropping_ : track.open_dropped != 0) {
+    track.open_dropped += opens ? 1 : -1;
+    ++dropped_count_;
+    return true;
+  }
+  const bool timed = mode != Mode::Untimed;
+  // The counters of two CPUs may differ by a little.
+  if (timed) track.last_ns = std::max(track.last_ns, time_of(count));
+  const auto depth = static_cast<uint32_t>(track.open.size());
+  if (opens) {
+    if (depth == kDeepest) return false;
+    batch_.push_back({track.last_ns, 0, function, depth, kind, timed});
+    track.open.push_back({function, timed, track.last_ns, 0, std::exchange(track.open_dropped, 0)});
+  } else if (depth != 0 && track.open.back().function == function) {
+    batch_.push_back(end_of(track.open.back(), track.last_ns, depth - 1, kind));
+    track.open_dropped = track.open.back().open_dropped;
+    track.open.pop_back();
+  } else {
+    return true;
+  }
+  if (notes.call != 0 && timed) apply_notes(track, notes, count);
+  return true;
 }
 
 timeline::Event TraceTracks::end_of(const OpenCall& call, uint64_t time_ns, uint32_t depth, EventKind kind) {
@@ -137,7 +188,7 @@ void TraceTracks::handle_note(Track& track, uint64_t word) {
 }
 
 void TraceTracks::apply_notes(Track& track, const Notes& notes, uint64_t count) {
-  timeline::Event& event = events_.back();
+  timeline::Event& event = batch_.events().back();
   if (event.kind == EventKind::Resume && notes.start != 0) {
     // The counters of two CPUs may differ by a little.
     const uint64_t counts = (count - notes.start) & wire::kNoteMask;
@@ -191,20 +242,20 @@ void TraceTracks::end_suspended_calls(uint64_t time_ns) {
 
 // A thread is in the trace from its first event that is wanted.
 void TraceTracks::send(Track& track) {
-  if (events_.empty()) return;
+  if (batch_.events().empty()) return;
   if (!track.is_named) begin_thread(track);
-  writer_->write(track.tid, events_);
-  event_count_ += events_.size();
-  events_.clear();
+  event_count_ += batch_.events().size();
+  writer_->take(track.tid, batch_);
+  batch_.clear();
 }
 
 // The kernel may have given the id of a thread whose last events are still in its ring to a new one. The two then take
 // turns, so that the writer sees each id's calls nested.
 void TraceTracks::begin_thread(Track& track) {
   if (const auto other = named_.find(track.tid); other != named_.end()) {
-    std::vector<timeline::Event> waiting = std::exchange(events_, {});
+    timeline::EventBatch waiting = std::exchange(batch_, {});
     end_thread(tracks_[other->second]);
-    events_ = std::move(waiting);
+    batch_ = std::move(waiting);
   }
   named_.emplace(track.tid, &track - tracks_.data());
   track.is_named = true;
@@ -239,7 +290,7 @@ void TraceTracks::cut(Track& track, uint64_t time_ns) {
   if (!is_timeline_ || track.open.empty() || std::exchange(track.was_cut, true)) return;
   track.last_ns = std::max(track.last_ns, time_ns);
   for (auto depth = static_cast<uint32_t>(track.open.size()); depth-- > 0;)
-    events_.push_back(end_of(track.open[depth], track.last_ns, depth, EventKind::Exit));
+    batch_.push_back(end_of(track.open[depth], track.last_ns, depth, EventKind::Exit));
   send(track);
   is_flushed_ = false;
 }
@@ -249,7 +300,7 @@ void TraceTracks::resume(Track& track) {
   for (uint32_t depth = 0; OpenCall & call : track.open) {
     call.start_ns = track.last_ns;
     call.earlier_ns = 0;
-    events_.push_back({track.last_ns, 0, call.function, depth++, EventKind::Resume, call.timed});
+    batch_.push_back({track.last_ns, 0, call.function, depth++, EventKind::Resume, call.timed});
   }
 }
 

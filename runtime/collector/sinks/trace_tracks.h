@@ -81,6 +81,11 @@ class TraceTracks {
 
   static timeline::Event end_of(const OpenCall& call, uint64_t time_ns, uint32_t depth,
                                 timeline::EventKind kind);
+  [[nodiscard]] uint64_t time_of(uint64_t count) const;
+  // Converts the Enter and Exit words of timed functions at the start of `words`, and returns how many there were.
+  size_t convert_plain(Track& track, std::span<const uint64_t> words, uint64_t now);
+  // Returns false if the word is garbage.
+  bool convert_word(Track& track, uint64_t word, uint64_t now);
   void handle_thread_event(Track& track, uint64_t word);
   void handle_note(Track& track, uint64_t word);
   // Completes the event that has just been made.
@@ -103,13 +108,15 @@ class TraceTracks {
   std::vector<Mode> modes_;
   bool has_timed_function_ = false;
   std::optional<uint64_t> origin_;
+  uint64_t time_scale_ =
+      static_cast<uint64_t>(host_.setup.ns_per_count * 0x1p48);  // nanoseconds in 2^48 counts
   std::vector<Track> tracks_;
   absl::flat_hash_map<uint32_t, size_t> named_;  // the tracks that the writer knows, by thread id
   SuspendedCalls suspended_;
   bool is_dropping_ = false;
   bool has_dropped_events_ = false;
   uint64_t dropped_count_ = 0;
-  std::vector<timeline::Event> events_;
+  timeline::EventBatch batch_;
   uint64_t event_count_ = 0;
 };
 
