@@ -52,7 +52,7 @@ add_library(
   recording/live_blocks.cpp recording/pending_calls.cpp recording/recorder.cpp recording/recording.cpp recording/selection.cpp
   recording/sums.cpp recording/time_measure.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/lifetime.cpp sinks/output_files.cpp sinks/profile_builder.cpp sinks/summary.cpp
-  sinks/trace_drain.cpp sinks/trace_file.cpp sinks/trace_tracks.cpp
+  sinks/trace_drain.cpp sinks/trace_file.cpp sinks/trace_history.cpp sinks/trace_keeper.cpp sinks/trace_tracks.cpp
   listen/answer.cpp listen/arc4random.cpp listen/connections.cpp listen/handover.cpp listen/listener.cpp listen/open_requests.cpp
   listen/peer.cpp listen/query.cpp listen/request_queue.cpp listen/server.cpp listen/sites.cpp listen/trace_request.cpp
   session/attachment.cpp session/collect.cpp session/family.cpp session/file_recordings.cpp session/link.cpp

@@ -15,6 +15,7 @@ NEXUS_OPTION(dir, Function, Path, Path{}, "the current directory", "base of rela
 NEXUS_OPTION(first_write, Function, FirstWrite, FirstWrite::Wait, "wait, async", "whether a first call waits for its file; async with slower_than")
 NEXUS_OPTION(trace_file, Process, Path, Path{}, "stderr", "where events go: .json, .pftrace or text")
 NEXUS_OPTION(trace_overflow, Process, Overflow, Overflow::Wait, "wait, drop", "wait loses nothing; drop never blocks, and counts what it drops")
+NEXUS_OPTION(trace_keep, Process, Keep, Keep{}, "all; slow, a duration", "trace only during the calls that slower_than keeps, or keep only the last moments")
 NEXUS_OPTION(delay, Process, Duration, Duration{0}, "0; a duration", "start sampling this long after the first profiled call")
 NEXUS_OPTION(duration, Process, Duration, Duration{0}, "unlimited; a duration", "stop sampling after this long")
 NEXUS_OPTION(listen, Process, Address, Address{}, "unset; PORT, HOST:PORT, unix:PATH", "serve profiles over HTTP; a bare port is on loopback")

@@ -132,6 +132,17 @@ bool parse(std::string_view text, Duration& value, base::Message& error) {
   return false;
 }
 
+bool parse(std::string_view text, Keep& value, base::Message& error) {
+  Duration last{0};
+  if (!text.empty() && base::is_digit(text[0]) && !parse(text, last, error)) return false;
+  if (last.ns == 0 && text != "all" && text != "slow") {
+    error << "'" << base::take(text, 60) << "' is not all, slow or a duration above 0, such as 2s";
+    return false;
+  }
+  value = {text == "slow", last.ns};
+  return true;
+}
+
 bool parse(std::string_view text, Memory& value, base::Message& error) {
   constexpr std::string_view kWords[] = {"off", "on", "all"};
   constexpr std::string_view kUnits[] = {"B", "KiB", "MiB", "GiB"};

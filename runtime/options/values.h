@@ -32,6 +32,12 @@ struct Memory {
   bool is_on = false;
   uint64_t interval = 0;  // the mean bytes between samples; 0 lets the runtime choose
 };
+struct Keep {
+  bool slow_calls = false;
+  uint64_t last_ns = 0;
+
+  [[nodiscard]] bool is_all() const { return !slow_calls && last_ns == 0; }
+};
 struct Signal {
   int number;
 };
@@ -61,6 +67,7 @@ bool parse(std::string_view text, Rate& value, base::Message& error);
 bool parse(std::string_view text, Depth& value, base::Message& error);
 bool parse(std::string_view text, Duration& value, base::Message& error);
 bool parse(std::string_view text, Memory& value, base::Message& error);
+bool parse(std::string_view text, Keep& value, base::Message& error);
 bool parse(std::string_view text, Signal& value, base::Message& error);
 bool parse(std::string_view text, Path& value, base::Message& error);
 bool parse(std::string_view text, Address& value, base::Message& error);

@@ -77,6 +77,9 @@ struct Setup {
   uint8_t drops_trace_events;  // trace_overflow=drop
   uint8_t hooks_waits;         // see wait_gate.h
 
+  uint8_t keeps_slow_traces;  // trace_keep=slow
+  uint64_t trace_keep_ns;     // the duration that trace_keep gives, or 0
+
   ListenAddress listen;
   char trace_file[kPathSize];  // an absolute pattern in which only %p and %% are left, or empty
   char run_folder[kPathSize];

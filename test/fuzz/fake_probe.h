@@ -33,6 +33,9 @@ class FakeProbe {
     setup.fingerprints = input.below(2);
     setup.fiber_root = FakeModules::take_address(input);
     setup.lasting_modules[0] = FakeModules::kLasting;
+    // These take no byte of the input.
+    setup.keeps_slow_traces = static_cast<uint8_t>(setup.max_depth % 3 == 0);
+    setup.trace_keep_ns = setup.max_depth % 3 == 2 ? 1'000'000'000 : 0;
     trace_file.copy(setup.trace_file, kPathSize - 1);
     add_ring(samples_, BlockKind::SampleRing);
     add_ring(calls_, BlockKind::CallRing);

@@ -38,8 +38,10 @@ class Loop {
   }
 
   void turn(bool writes) {
-    pipeline_.take_in({base::now_ns(), !host_.proc.is_gone(), writes, writes},
-                      [this] { route_new_functions(); });
+    pipeline_.take_in({base::now_ns(), !host_.proc.is_gone(), writes, writes}, [this](const Batch& batch) {
+      route_new_functions();
+      traces_.add_calls(batch.calls);
+    });
     if (writes) ++host_.memory.header().flush_trace.asked;
     traces_.drain();
     if (!writes) return;

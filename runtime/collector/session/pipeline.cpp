@@ -4,7 +4,7 @@
 
 namespace nexus::collector {
 
-void Pipeline::take_in(Turn turn, absl::FunctionRef<void()> before_recording) {
+void Pipeline::take_in(Turn turn, absl::FunctionRef<void(const Batch&)> before_recording) {
   turn.lists_open_calls |= recorder_.is_crowded();
   Batch batch;
   batch.records.swap(records_);
@@ -17,7 +17,7 @@ void Pipeline::take_in(Turn turn, absl::FunctionRef<void()> before_recording) {
   for (const Deadlock& deadlock : accountant_.take_deadlocks()) say(describe(deadlock));
   std::ranges::move(std::exchange(batch.samples, accountant_.take_samples()),
                     std::back_inserter(batch.samples));
-  before_recording();
+  before_recording(batch);
   recorder_.add(batch);
 }
 

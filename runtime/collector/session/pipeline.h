@@ -14,7 +14,7 @@ class Pipeline {
       : sources_(std::move(sources)), recorder_(recorder), accountant_(seed) {}
 
   // `before_recording` runs once the sources have been read, and so have told of all functions that they name.
-  void take_in(Turn turn, absl::FunctionRef<void()> before_recording = [] {});
+  void take_in(Turn turn, absl::FunctionRef<void(const Batch&)> before_recording = [](const Batch&) {});
 
  private:
   std::vector<Source*> sources_;

@@ -127,8 +127,12 @@ void Session::stop_sampling() {
   watcher_.reset();
 }
 
-void Session::take_in(const Turn& turn) {
-  pipeline_.take_in(turn, [this] { file_recordings_.open_new(); });
+void Session::take_in(Turn turn) {
+  turn.lists_open_calls |= traces_.wants_calls();
+  pipeline_.take_in(turn, [this](const Batch& batch) {
+    file_recordings_.open_new();
+    traces_.add_calls(batch.calls);
+  });
 }
 
 void Session::write(uint32_t flush_ticket, uint32_t finish_ticket, bool window_ends) {

@@ -33,7 +33,7 @@ class Session {
   uint64_t turn();
   void watch_if_wanted();
   void stop_sampling();
-  void take_in(const Turn& turn);
+  void take_in(Turn turn);
   void write(uint32_t flush_ticket, uint32_t finish_ticket, bool window_ends);
   void write_last();
   void show_progress();

@@ -1,5 +1,7 @@
 #include "collector/sinks/trace_drain.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 
 #include "collector/system/file_pattern.h"
@@ -22,13 +24,33 @@ TraceTracks::Mode mode_in_file(const Function& function) {
                                       : Mode::Untimed;
 }
 
+size_t memory_for_history() {
+  rlim_t bytes = rlim_t{128} << 20;
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) bytes = std::min(bytes, limit.rlim_cur / 8);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 TraceDrain::TraceDrain(Host& host, OutputFiles& outputs, base::Descriptor stream)
-    : host_(host), stream_(std::move(stream)), outputs_(outputs), tracks_(host, mode_in_file) {}
+    : host_(host),
+      stream_(std::move(stream)),
+      outputs_(outputs),
+      tracks_(host, mode_in_file),
+      threads_(host, mode_in_file) {
+  if (wants_calls()) {
+    keeper_ = std::make_unique<SlowCallKeeper>(host.clock, tracks_, memory_for_history());
+  } else if (host.setup.trace_keep_ns != 0) {
+    keeper_ = std::make_unique<LastMomentsKeeper>(host.clock, tracks_, memory_for_history(),
+                                                  host.setup.trace_keep_ns,
+                                                  [this] { return file_ && file_->empty(); });
+  }
+}
 
 void TraceDrain::attach(TraceTracks& tracks) {
-  tracks.take_threads_from(tracks_);
+  tracks.take_threads_from(keeper_ != nullptr ? threads_ : tracks_);
   requests_.try_emplace(&tracks);
 }
 
@@ -41,6 +63,7 @@ void TraceDrain::define_new_functions() {
                      options::trace_format_of(path) != options::TraceFormat::Text);
   }
   tracks_.define_new_functions();
+  if (keeper_ != nullptr) threads_.define_new_functions();
 }
 
 void TraceDrain::find_origin(uint64_t now) {
@@ -68,7 +91,9 @@ uint64_t TraceDrain::drain() {
     if (continue_pass()) end_pass();
   }
   if (!file_ || is_stalled_ || file_->is_flushed()) answer_probe();
-  if (is_flowing && !pass_) return 0;
+  last_tickets_ = read_tickets();
+  const bool is_asked = last_tickets_.flush != flush_ticket_ || last_tickets_.finish != finish_ticket_;
+  if ((is_flowing || is_asked) && !pass_ && host_.memory.is_intact()) return 0;
   return file_ && file_->backlog() != 0 ? 100 * base::kMillisecond : UINT64_MAX;
 }
 
@@ -103,53 +128,76 @@ void TraceDrain::feed_requests() {
   }
 }
 
-void TraceDrain::begin_pass() {
-  // The tickets are read first, so that the pass has all events from before the probe asked.
+TraceDrain::Tickets TraceDrain::read_tickets() const {
   const wire::Header& header = host_.memory.header();
-  pass_ = {header.flush_trace.asked.load(), header.finish_trace.asked.load(), measure_rings(),
-           host_.clock.now()};
+  return {header.flush_trace.asked.load(), header.finish_trace.asked.load(), host_.clock.now()};
+}
+
+void TraceDrain::begin_pass() {
+  // The pass must have all events from before the probe asked, and all calls that had ended by then.
+  pass_ = {wants_calls() ? last_tickets_ : read_tickets(), measure_rings(), host_.clock.now()};
   define_new_functions();
   if (tracks_.lacks_origin()) find_origin(pass_->now);
+  if (keeper_ == nullptr) return;
+  using Occasion = TraceKeeper::Occasion;
+  const Tickets& tickets = pass_->tickets;
+  keeper_->begin_pass(is_ending_                         ? Occasion::Death
+                      : tickets.finish != finish_ticket_ ? Occasion::Exit
+                      : tickets.flush != flush_ticket_   ? Occasion::Flush
+                                                         : Occasion::Routine,
+                      tickets.time);
+}
+
+bool TraceDrain::has_room() {
+  const bool may_pause = !is_stalled_ && (host_.setup.drops_trace_events == 0 || requests_.empty());
+  const bool is_full = file_ && file_->backlog() >= (may_pause ? TraceFile::kUsualBacklog : kLargestBacklog);
+  if (is_full && may_pause) return false;
+  if (is_full && is_stalled_) stop_waiting_for_file();
+  output().set_dropping(is_full);
+  return true;
+}
+
+void TraceDrain::pass_on(size_t ring, uint64_t now) {
+  if (keeper_ == nullptr) return tracks_.convert(ring, words_, now);
+  keeper_->add(ring, words_, now);
+  if (host_.memory.listens()) threads_.convert(ring, words_, now);
 }
 
 bool TraceDrain::continue_pass() {
-  const bool may_pause = !is_stalled_ && (host_.setup.drops_trace_events == 0 || requests_.empty());
-  const size_t limit = may_pause ? TraceFile::kUsualBacklog : kLargestBacklog;
   feed_requests();
   for (size_t i = 0; i < pass_->words_left.size(); ++i) {
     Ring& ring = host_.blocks.trace_rings[i];
     uint64_t& left = pass_->words_left[i];
     const bool has_words = left != 0;
     for (; left != 0 && host_.memory.is_intact(); left -= words_.size()) {
-      const bool is_full = file_ && file_->backlog() >= limit;
-      if (is_full && may_pause) return false;
-      if (is_full && is_stalled_) stop_waiting_for_file();
-      tracks_.set_dropping(is_full);
+      if (keeper_ == nullptr && !has_room()) return false;
       words_.resize(std::min<uint64_t>(left, kChunk));
       ring.reader.pop(words_.data(), words_.size());
-      if (host_.memory.check(ring.shared)) tracks_.convert(i, words_, pass_->now);
+      if (host_.memory.check(ring.shared)) pass_on(i, pass_->now);
+      // A writer that waits has work again long before its ring is empty.
+      if (left / kChunk % 16 == 0) host_.blocks.announce_room(ring);
     }
     if (has_words) host_.blocks.announce_room(ring);
   }
-  return true;
+  return keeper_ == nullptr || keeper_->end_pass([this] { return has_room(); });
 }
 
 void TraceDrain::end_pass() {
   const Pass pass = *std::exchange(pass_, std::nullopt);
-  const bool finishes = std::exchange(finish_ticket_, pass.finish_ticket) != pass.finish_ticket;
-  const bool flushes = std::exchange(flush_ticket_, pass.flush_ticket) != pass.flush_ticket;
+  const bool finishes = std::exchange(finish_ticket_, pass.tickets.finish) != pass.tickets.finish;
+  const bool flushes = std::exchange(flush_ticket_, pass.tickets.flush) != pass.tickets.flush;
   if (!file_ || !host_.memory.is_intact()) return;
-  if (finishes) tracks_.cut_open_calls();
+  if (finishes) output().cut_open_calls();
   if (finishes && host_.setup.quiet == 0) {
-    const uint64_t dropped = tracks_.dropped_count();
-    summary_ = counted(tracks_.event_count(), "event") +
+    const uint64_t dropped = output().dropped_count();
+    summary_ = counted(output().event_count(), "event") + (keeper_ != nullptr ? keeper_->describe() : "") +
                (dropped != 0 ? "; " + counted(dropped, "event") + " dropped" : "");
   }
   const uint64_t now_ns = base::now_ns();
   const bool is_due = now_ns - flushed_at_ns_ >= host_.setup.flush_interval_ns && file_->is_flushed();
   if (is_stalled_ || (!finishes && !flushes && !is_due)) return;
   flushed_at_ns_ = now_ns;
-  tracks_.flush().IgnoreError();
+  output().flush().IgnoreError();
 }
 
 void TraceDrain::answer_probe() {
@@ -171,10 +219,11 @@ void TraceDrain::stop_waiting_for_file() {
 
 void TraceDrain::finish() {
   if (!file_) return;
+  is_ending_ = true;
   const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
   for (drain(); pass_; drain()) pause();
-  tracks_.cut_open_calls();
-  tracks_.finish().IgnoreError();
+  output().cut_open_calls();
+  output().finish().IgnoreError();
   while (file_->backlog() != 0 && !file_->is_stalled()) pause();
 }
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "collector/sinks/trace_file.h"
-#include "collector/sinks/trace_tracks.h"
+#include "collector/sinks/trace_keeper.h"
 
 namespace nexus::collector {
 
@@ -16,6 +16,11 @@ class TraceDrain {
   // `stream` is a copy of the program's descriptor, if trace_file names one that was open at the start.
   TraceDrain(Host& host, OutputFiles& outputs, base::Descriptor stream = {});
 
+  // With trace_keep=slow, each drain must follow a listing of the calls.
+  [[nodiscard]] bool wants_calls() const { return host_.setup.keeps_slow_traces != 0; }
+  void add_calls(std::span<const Call> calls) {
+    if (keeper_ != nullptr) keeper_->add_calls(calls);
+  }
   // Takes what is in the rings now. Returns how long the caller may sleep.
   uint64_t drain();
   // Ends the trace of a process that is gone, and waits for the file unless it stalls. The destructor waits for the rest.
@@ -26,21 +31,31 @@ class TraceDrain {
   void detach(TraceTracks& tracks) { requests_.erase(&tracks); }
 
  private:
+  // What the probe had asked for by some time.
+  struct Tickets {
+    uint32_t flush = 0;
+    uint32_t finish = 0;
+    uint64_t time = 0;  // a count
+  };
   // A pass takes all that the rings held when it began. It pauses while the file is behind.
   struct Pass {
-    uint32_t flush_ticket = 0;
-    uint32_t finish_ticket = 0;
+    Tickets tickets;
     std::vector<uint64_t> words_left;  // by ring
     uint64_t now = 0;                  // a count
   };
 
   // Returns how many words each ring holds, and learns of their functions.
   std::vector<uint64_t> measure_rings();
+  [[nodiscard]] Tickets read_tickets() const;
   void feed_requests();
   void begin_pass();
   // Returns whether the pass has ended.
   bool continue_pass();
+  // Whether the file can take more events now, if only to drop them.
+  bool has_room();
+  void pass_on(size_t ring, uint64_t now);
   void end_pass();
+  TraceTracks& output() { return keeper_ != nullptr ? keeper_->output() : tracks_; }
   void define_new_functions();
   void find_origin(uint64_t now);
   void answer_probe();
@@ -53,7 +68,11 @@ class TraceDrain {
   std::optional<TraceFile> file_;
   bool is_stalled_ = false;
   bool has_warned_ = false;
-  TraceTracks tracks_;  // of the file
+  TraceTracks tracks_;                   // of the file
+  std::unique_ptr<TraceKeeper> keeper_;  // null with trace_keep=all
+  TraceTracks threads_;   // follows the rings for requests, while a keeper holds back `tracks_`
+  Tickets last_tickets_;  // as the last drain ended
+  bool is_ending_ = false;
   // The traces of requests, each with its position in every ring.
   absl::flat_hash_map<TraceTracks*, std::vector<uint64_t>> requests_;
   std::optional<Pass> pass_;

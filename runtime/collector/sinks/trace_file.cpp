@@ -1,5 +1,8 @@
 #include "collector/sinks/trace_file.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/streams.h"
 #include "collector/system/log.h"
 #include "collector/system/threads.h"
@@ -7,15 +10,20 @@
 namespace nexus::collector {
 
 TraceFile::TraceFile(const Host& host, OutputFiles& outputs, std::string path, base::Descriptor stream)
-    : memory_(host.memory), path_(std::move(path)) {
+    : memory_(host.memory),
+      pid_(host.setup.pid),
+      process_name_(host.proc.thread_name(pid_)),
+      path_(std::move(path)) {
   if (are_threads_plentiful()) worker_.start();
   worker_.post([this, &outputs, stream = std::move(stream), open = outputs.trace_opener(),
-                pid = host.setup.pid, name = host.proc.thread_name(host.setup.pid)]() mutable {
+                may_be_emptied = host.setup.trace_keep_ns != 0]() mutable {
     const std::optional<int> named = base::descriptor_named_by(path_);
     // A copy shares the program's position in the file. What the program has opened since is opened anew.
     const int file = !named ? open(chosen_path_) : stream ? stream.release() : outputs.reopen(*named);
     if (file < 0) return check(absl::UnavailableError(base::cannot_write(chosen_path_, errno)));
-    writer_ = timeline::make_trace_writer({file, chosen_path_, pid, name, named.has_value()});
+    if (may_be_emptied && !named && S_ISREG(base::status_at(file).st_mode))
+      own_file_ = base::Descriptor(fcntl(file, F_DUPFD_CLOEXEC, 0));
+    writer_ = timeline::make_trace_writer({file, chosen_path_, pid_, process_name_, named.has_value()});
     is_open_ = true;
   });
 }
@@ -84,6 +92,17 @@ absl::Status TraceFile::flush() {
 absl::Status TraceFile::finish() {
   post(0, [this] { check(writer_->finish()); });
   return absl::OkStatus();
+}
+
+bool TraceFile::empty() {
+  if (!is_open_ || !own_file_) return false;
+  post(0, [this] {
+    writer_ = nullptr;
+    const int file = ftruncate(own_file_.get(), 0) == 0 ? fcntl(own_file_.get(), F_DUPFD_CLOEXEC, 0) : -1;
+    if (file < 0) return check(absl::UnavailableError(base::cannot_write(chosen_path_, errno)));
+    writer_ = timeline::make_trace_writer({file, chosen_path_, pid_, process_name_});
+  });
+  return true;
 }
 
 // The thread's CPU clock moves whenever a pipe's reader takes a little, even if no write ends for minutes.

@@ -26,6 +26,8 @@ class TraceFile final : public timeline::TraceWriter {
   absl::Status flush() override;
   absl::Status finish() override;
 
+  // Starts the file anew. Returns false for one that can only be added to.
+  bool empty();
   // Whether the last flush is done. The doorbell rings when it is.
   [[nodiscard]] bool is_flushed() const { return flushes_left_ == 0; }
   [[nodiscard]] bool has_failed() const { return has_failed_; }
@@ -41,8 +43,11 @@ class TraceFile final : public timeline::TraceWriter {
   void check(const absl::Status& status);
 
   const SharedMemory& memory_;
+  uint32_t pid_;
+  std::string process_name_;
   std::string path_;
   std::string chosen_path_ = path_;
+  base::Descriptor own_file_;  // only of a regular file that is not shared
   std::atomic<bool> is_open_ = false;
   std::atomic<bool> has_failed_ = false;
   std::atomic<size_t> flushes_left_ = 0;

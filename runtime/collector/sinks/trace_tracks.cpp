@@ -242,6 +242,7 @@ void TraceTracks::end_suspended_calls(uint64_t time_ns) {
 
 // A thread is in the trace from its first event that is wanted.
 void TraceTracks::send(Track& track) {
+  if (is_hidden_) batch_.clear();
   if (batch_.events().empty()) return;
   if (!track.is_named) begin_thread(track);
   event_count_ += batch_.events().size();
@@ -287,7 +288,7 @@ void TraceTracks::rename(Track& track, std::string name) {
 }
 
 void TraceTracks::cut(Track& track, uint64_t time_ns) {
-  if (!is_timeline_ || track.open.empty() || std::exchange(track.was_cut, true)) return;
+  if (!is_timeline_ || is_hidden_ || track.open.empty() || std::exchange(track.was_cut, true)) return;
   track.last_ns = std::max(track.last_ns, time_ns);
   for (auto depth = static_cast<uint32_t>(track.open.size()); depth-- > 0;)
     batch_.push_back(end_of(track.open[depth], track.last_ns, depth, EventKind::Exit));
@@ -304,11 +305,47 @@ void TraceTracks::resume(Track& track) {
   }
 }
 
+void TraceTracks::hide(uint64_t count) {
+  if (is_hidden_) return;
+  for (Track& track : tracks_) {
+    if (track.open.empty() || std::exchange(track.was_cut, false)) continue;
+    track.last_ns = std::max(track.last_ns, time_of(count));
+    for (auto depth = static_cast<uint32_t>(track.open.size()); depth-- > 0;) {
+      batch_.push_back(end_of(track.open[depth], track.last_ns, depth, EventKind::Suspend));
+      batch_.events().back().is_stretch = true;
+    }
+    send(track);
+  }
+  is_hidden_ = true;
+  is_flushed_ = false;
+}
+
+void TraceTracks::show(uint64_t count) {
+  if (!std::exchange(is_hidden_, false)) return;
+  for (Track& track : tracks_) {
+    track.last_ns = std::max(track.last_ns, time_of(count));
+    for (uint32_t depth = 0; OpenCall & call : track.open) {
+      call.earlier_ns += std::max<uint64_t>(track.last_ns - call.start_ns, 1);
+      call.start_ns = track.last_ns;
+      batch_.push_back(
+          {track.last_ns, 0, call.function, depth++, EventKind::Resume, call.timed, true, call.earlier_ns});
+    }
+    send(track);
+  }
+  is_flushed_ = false;
+}
+
+void TraceTracks::repeat_definitions() {
+  known_functions_ = 0;
+  define_new_functions();
+  if (origin_) set_origin(*origin_);
+}
+
 void TraceTracks::cut_open_calls() {
   const uint64_t now = host_.clock.now();
   const uint64_t time_ns = host_.clock.to_ns(now - std::min(now, origin_.value_or(now)));
   for (Track& track : tracks_) cut(track, time_ns);
-  if (is_timeline_ || !host_.proc.is_gone()) end_suspended_calls(time_ns);
+  if (!is_hidden_ && (is_timeline_ || !host_.proc.is_gone())) end_suspended_calls(time_ns);
 }
 
 absl::Status TraceTracks::flush() {
@@ -322,7 +359,7 @@ absl::Status TraceTracks::flush() {
 
 absl::Status TraceTracks::finish() {
   const absl::Status status = flush();
-  return status.ok() ? writer_->finish() : status;
+  return status.ok() && writer_ != nullptr ? writer_->finish() : status;
 }
 
 }  // namespace nexus::collector

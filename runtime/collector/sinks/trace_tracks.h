@@ -42,7 +42,13 @@ class TraceTracks {
   // `ring` is an index into Blocks::trace_rings, and `now` a count.
   void convert(size_t ring, std::span<const uint64_t> words, uint64_t now);
   // While this is set, calls that begin are left out whole, and counted.
-  void set_dropping(bool is_dropping) { is_dropping_ = is_dropping; }
+  void set_dropping(bool is_dropping) { is_dropping_ = is_dropping && !is_hidden_; }
+  // Between these two the writer gets no events. Calls that are open at either count are cut there: like coroutines, they
+  // are suspended and resumed, and keep their true durations. A second call of either changes nothing.
+  void hide(uint64_t count);
+  void show(uint64_t count);
+  // For a writer that has started its file anew.
+  void repeat_definitions();
   // Ends the open calls of a timeline now; those that go on after all are resumed. It also ends suspended coroutines,
   // except in the text file of a process that has died.
   void cut_open_calls();
@@ -113,6 +119,7 @@ class TraceTracks {
   std::vector<Track> tracks_;
   absl::flat_hash_map<uint32_t, size_t> named_;  // the tracks that the writer knows, by thread id
   SuspendedCalls suspended_;
+  bool is_hidden_ = false;
   bool is_dropping_ = false;
   bool has_dropped_events_ = false;
   uint64_t dropped_count_ = 0;

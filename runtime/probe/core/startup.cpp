@@ -71,6 +71,8 @@ void read_options() {
   setup.address_mask = wire::address_mask();
   setup.quiet = static_cast<uint8_t>(settings.quiet);
   setup.drops_trace_events = static_cast<uint8_t>(settings.trace_overflow == options::Overflow::Drop);
+  setup.keeps_slow_traces = static_cast<uint8_t>(settings.trace_keep.slow_calls);
+  setup.trace_keep_ns = settings.trace_keep.last_ns;
   setup.source = static_cast<uint8_t>(settings.source);
   setup.log = static_cast<uint8_t>(settings.debug.log);
   program.guards = settings.debug.guards;
@@ -176,7 +178,9 @@ bool options_mention(const char* text) {
 }
 
 std::string_view trace_file() {
-  return settings.trace_file.text.empty() && listens() ? "/dev/stderr" : settings.trace_file.text;
+  return settings.trace_file.text.empty() && (listens() || !settings.trace_keep.is_all())
+             ? "/dev/stderr"
+             : settings.trace_file.text;
 }
 
 void note_loading() {

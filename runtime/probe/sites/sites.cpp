@@ -190,6 +190,7 @@ Function* add_traced(const nexus_site& site, std::string_view name, bool timed, 
 Function* make_traced(const nexus_site& site, std::string_view name) {
   const options::Settings settings = read_settings(site, name, options::read_trace_argument);
   const bool timed = settings.trace == options::TraceMode::Timestamp ||
+                     !process_settings().trace_keep.is_all() ||
                      options::trace_format_of(trace_file()) != options::TraceFormat::Text;
   return settings.trace != options::TraceMode::None ? add_traced(site, name, timed, false) : nullptr;
 }

@@ -10,6 +10,7 @@ from tree import PROGRAMS, Tree, options
 ROUNDS = 5
 CALLS = 5_000_000
 FILES = {"`.pftrace`": "sustained.pftrace", "`.json`": "sustained.json", "text": "sustained.log"}
+KEPT = ["all", "slow", "100ms"]
 UNIT = "M calls/s"
 
 
@@ -26,8 +27,16 @@ def trials(tree: Tree) -> list[Trial]:
         shutil.rmtree(tree.work / "uftrace.data")
         return {"uftrace": CALLS / seconds / 1e6, "size of uftrace": size / CALLS}
 
+    def keeping(what: str) -> dict[str, float]:
+        environment = options(f"trace_file=kept.pftrace trace_keep={what}")
+        seconds = tree.seconds("./traced_requests", str(4 * CALLS), env=environment)
+        (tree.work / "kept.pftrace").unlink()
+        return {f"keep {what}": seconds / (4 * CALLS) * 1e9}
+
+    tree.compile("traced_requests", PROGRAMS / "traced_requests.cpp", *nexus_point(tree, "timestamp"))
     tree.compile("sustained", PROGRAMS / "sustained.cpp", *nexus_point(tree, "timestamp"))
     found: list[Trial] = [partial(into, file) for file in FILES.values()]
+    found += [partial(keeping, what) for what in KEPT]
     if tree.has_peer("uftrace"):
         tree.compile("sustained_uftrace", PROGRAMS / "sustained.cpp", *uftrace_point(tree))
         found.append(uftrace)
@@ -45,4 +54,8 @@ def lines(results: Results) -> list[Line]:
             line = Line(line.measure, rate, UNIT, f"{beside}; uftrace {peer.show(UNIT)}", "ahead of uftrace",
                         is_below_all(rate * -1, [peer * -1]))
         found.append(line)
+    whole, slow = results["keep all"], results["keep slow"]
+    beside = f"`all` {whole.show('ns')}; `100ms` {results['keep 100ms'].show('ns')}"
+    found.append(Line("a traced call with `trace_keep=slow`, sustained", slow, "ns", beside, "no more than `all`",
+                      slow.median <= whole.median))
     return found

@@ -43,6 +43,14 @@ TEST(Duration, TakesEveryUnitAndFractions) {
   for (const auto& [text, ns] : cases) EXPECT_EQ(parsed<Duration>(text).ns, ns) << text;
 }
 
+TEST(Keep, TakesAWordOrADuration) {
+  EXPECT_TRUE(parsed<Keep>("all").is_all());
+  EXPECT_TRUE(parsed<Keep>("slow").slow_calls);
+  EXPECT_EQ(parsed<Keep>("2ms").last_ns, 2'000'000);
+  for (const char* text : {"", "0s", "fast"})
+    EXPECT_THAT(refusal<Keep>(text), HasSubstr("is not all, slow or a duration"));
+}
+
 TEST(Memory, TakesAModeOrASize) {
   EXPECT_FALSE(parsed<Memory>("off").is_on);
   const std::pair<const char*, uint64_t> cases[] = {{"on", 0},        {"all", 1},        {"100B", 100},

@@ -28,7 +28,7 @@ class SpellingWriter final : public timeline::TraceWriter {
   absl::Status flush() override { return absl::OkStatus(); }
   absl::Status finish() override { return absl::OkStatus(); }
 
-  std::vector<std::string> take() { return std::exchange(lines_, {}); }
+  std::vector<std::string> take_lines() { return std::exchange(lines_, {}); }
 
  private:
   absl::flat_hash_map<uint32_t, std::string> names_;

@@ -19,11 +19,11 @@ class Tracks : public testing::Test, public TracedProcess {
   }
   Lines convert(const std::vector<uint64_t>& words, size_t ring = 0) {
     tracks.convert(ring, words, host.clock.now());
-    return writer.take();
+    return writer.take_lines();
   }
   Lines cut() {
     tracks.cut_open_calls();
-    return writer.take();
+    return writer.take_lines();
   }
 
   SpellingWriter writer;
