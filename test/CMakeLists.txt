@@ -6,7 +6,8 @@ function(nexus_add_test name tools)
                                 ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
-# Two tests that build Nexus again run side by side, so that one uses the cores while the other configures or links.
+# Two long tests run side by side, the costliest first. Those that build Nexus again do so at idle priority, so they use
+# the cores only while lit's tests sleep or another build links. The lit suites share their folders, and take turns.
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 math(EXPR half_of_the_cores "(${cores} + 1) / 2")
 set(sanitizer_tools compiler-rt lld)

@@ -11,7 +11,7 @@ file(CHMOD ${CMAKE_CURRENT_BINARY_DIR}/run PERMISSIONS OWNER_READ OWNER_WRITE OW
      GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 add_test(NAME lit COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run .)
-set_tests_properties(lit PROPERTIES RUN_SERIAL ON)
+set_tests_properties(lit PROPERTIES RESOURCE_LOCK lit PROCESSORS ${half_of_the_cores} COST 500)
 
 foreach(major IN LISTS NEXUS_CLANG_MAJORS)
   # The plugin with a saboteur around its work, to show that the debug checks can fail.
@@ -24,6 +24,6 @@ foreach(major IN LISTS NEXUS_CLANG_MAJORS)
 
   if(NOT major EQUAL NEXUS_CLANG_MAJOR)
     add_test(NAME lit.clang-${major} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run --param clang=${major} plugin)
-    set_tests_properties(lit.clang-${major} PROPERTIES RUN_SERIAL ON)
+    set_tests_properties(lit.clang-${major} PROPERTIES RESOURCE_LOCK lit PROCESSORS ${half_of_the_cores} COST 300)
   endif()
 endforeach()

@@ -80,6 +80,8 @@ if tools.are_required():
 if clang_major != config.clang_major and not tools.is_there("compiler-rt", config.llvm_roots[clang_major]):
     config.available_features.discard("compiler-rt")
 
+# These scripts run a thousand times and need only the standard library. Without site packages, Python starts sooner.
+bare_python = f"{sys.executable} -S"
 plugin = f"{build}/lib/libNexusPlugin-{clang_major}.so"
 includes = f"-I{build}/include -I{support} -iquote {config.nexus_source}/runtime"
 link = f"-L{prefix}/lib -lnexus_rt -Wl,-rpath,{prefix}/lib -pthread"
@@ -90,11 +92,11 @@ config.substitutions += [
     ("%{includes}", includes),
     ("%{plugin}", plugin),
     ("%{check_trace}", f"{build}/test/trace_check/check-trace"),
-    ("%{calls}", f"{sys.executable} {support}/calls.py"),
+    ("%{calls}", f"{bare_python} {support}/calls.py"),
     ("%{check_calls}", f"bash {support}/check_calls.sh {build}/test/trace_check/check-trace {sys.executable}"),
-    ("%{judge}", f"{sys.executable} {support}/judge.py %s"),
+    ("%{judge}", f"{bare_python} {support}/judge.py %s"),
     ("%{unprivileged}", f"bash {support}/unprivileged.sh {prefix}"),
-    ("%{await}", f"{sys.executable} {support}/await_collectors.py"),
+    ("%{await}", f"{bare_python} {support}/await_collectors.py"),
     ("%{clang_major}", clang_major),
     # --param cells=all builds the whole matrix of names/build_matrix.test, and --param seed=N another part of it.
     ("%{matrix_cells}", f"{lit_config.params.get('seed', 1)} {lit_config.params.get('cells', 8)}"),

@@ -10,6 +10,6 @@ git -C nexus add .
 git -C nexus -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet --message=Nexus
 
 on_its_own cmake -S consumer -B build -DNEXUS_URL="file://$PWD/nexus"
-cmake --build build --parallel "$(nproc)"
+chrt --idle 0 cmake --build build --parallel "$(nproc)"
 if grep -F -e "$SOURCE/" -e "$BUILD/" build/build.ninja; then fail "the build used the files above"; fi
 check_consumer build/app build/_deps/nexus-build/bin/nexus

@@ -6,7 +6,7 @@ source "${BASH_SOURCE[0]%/*}/common.sh"
 cmake -S "$SOURCE" -B traced -DCMAKE_BUILD_TYPE=Unoptimized \
   -DCMAKE_CXX_FLAGS="'-fplugin=$BUILD/lib/libNexusPlugin.so' '-fplugin-arg-nexus-trace=*' -fplugin-arg-nexus-debug=verify,deterministic" \
   -DCMAKE_EXE_LINKER_FLAGS="-Wl,--no-as-needed '$BUILD/lib/libnexus_rt.so' '-Wl,-rpath,$BUILD/lib'"
-cmake --build traced --target nexus --parallel "$(nproc)"
+chrt --idle 0 cmake --build traced --target nexus --parallel "$(nproc)"
 
 "$CXX" -O2 -g consumer/*.cpp -fplugin="$BUILD/lib/libNexusPlugin.so" -I"$BUILD/include" "$BUILD/lib/libnexus_rt.so" \
   -Wl,-rpath,"$BUILD/lib"
