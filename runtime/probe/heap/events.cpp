@@ -108,6 +108,7 @@ bool send_record(Thread& thread, const wire::HeapEvent& event, const wire::Regis
     if (!add_stack(thread, record, caller)) continue;
     record.header().thread = thread.name;
     const bool is_first_unread = lane->outlet.ring.room() == lane->outlet.ring.capacity();
+    lane->outlet.ring.rewind_if_empty();
     push(*lane, event);
     record.send();
     // Until the collector has published the rules, each sample from here is a copy of the stack.

@@ -64,9 +64,9 @@ def lines(results: Results) -> list[Line]:
     for case in CASES[1:]:
         own = slowdown("on", "base", case)
         others = {peer: slowdown(peer, base, case) for peer, base in PEERS.items()}
-        limit = min(5, others["heaptrack"].median / 10) if others["heaptrack"].values else 5
+        limit = min(2.5, others["heaptrack"].median / 10) if others["heaptrack"].values else 2.5
         found.append(Line(f"`memory=on`, slowdown of the {case} workload", own, "%", listing(others, "%"),
-                          "5%, and a tenth of heaptrack's", own.median <= limit))
+                          "2.5%, and a tenth of heaptrack's", own.median <= limit))
     short, long = (results[f"{length}:on"] - results[f"{length}:off"] for length in ["short", "long"])
     return [*found, Line("its private memory, with the collector's, after 5 GB in a heap of 50 MB", long, "MB",
                          f"{short.show('MB')} after a tenth of that", "no more", long.median <= short.median + 0.5)]
