@@ -48,6 +48,8 @@ class Walk {
     if (name.empty()) return 0;
     if (rest_.empty()) place_.name = name;
     if (name == ".." && root_ >= 0 && is_same_file(status_at(folder), status_at(root_))) return 0;
+    // A plain folder, as most steps are, needs no look first.
+    if (!rest_.empty() && enter(folder, name.c_str(), O_NOFOLLOW) == 0) return 0;
 
     Descriptor entry(open_at(folder, name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
     if (!entry && errno != ENOENT) return errno;

@@ -48,10 +48,13 @@ std::optional<RootFolder> identify_root(int from, const std::string& path) {
 }
 
 bool is_in_other_user_namespace(int process) {
-  struct stat own{};
+  static const struct stat own = [] {
+    struct stat status{};
+    stat("/proc/self/ns/user", &status);
+    return status;
+  }();
   struct stat other{};
-  return fstatat(process, "ns/user", &other, 0) == 0 && stat("/proc/self/ns/user", &own) == 0 &&
-         !base::is_same_file(own, other);
+  return own.st_mode != 0 && fstatat(process, "ns/user", &other, 0) == 0 && !base::is_same_file(own, other);
 }
 
 base::Descriptor open_process_folder(const ProcFolder& proc) {

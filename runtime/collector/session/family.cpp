@@ -124,7 +124,7 @@ void Family::open_to_children(const Host& founder) {
 }
 
 void Family::accept_children() {
-  // Each child holds a copy until its session has its threads.
+  // Each child holds a copy until it has a session.
   const std::shared_ptr<void> starting = std::make_shared<char>();
   for (;;) {
     base::Descriptor connection(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
@@ -156,11 +156,11 @@ bool Family::may_join(const Host& child, pid_t pid) const {
     return false;
   }
   const std::string context = process_context_of(child);
+  if (context.empty() || (requests_ == nullptr && context != context_)) return false;
+  if (own_rights() == first_rights_) return true;
   const std::optional<Rights> rights =
       Rights::parse(base::read_whole(child.proc.path("status")).value_or(""));
-  const bool has_followed = own_rights() != first_rights_;
-  return !context.empty() && (requests_ != nullptr || context == context_) &&
-         (!has_followed || (rights && own_rights().covers(*rights)));
+  return rights && own_rights().covers(*rights);
 }
 
 bool Family::enrol(const Host& child) {
@@ -194,6 +194,8 @@ void Family::serve_child(base::Descriptor connection, pid_t pid, std::shared_ptr
   Host host(link->memory());
   if (!may_join(host, pid) || !enrol(host)) return;
   const LifeSign life(link->header());
+  // The child now sets itself up, beside this thread. It waits for the first turn before its own code goes on.
+  connection = base::Descriptor();
   base::Descriptor& errors = given[wire::kJoinStderr];
   if (!errors) errors = open_run_messages(host.setup);
   if (!errors) errors = base::Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
@@ -202,8 +204,6 @@ void Family::serve_child(base::Descriptor connection, pid_t pid, std::shared_ptr
     link->watch(pid);
     Session session(host, {std::move(given[wire::kJoinMaps]), std::move(given[wire::kJoinProgramMemory])},
                     std::move(given[wire::kJoinTrace]), code_, requests_.get());
-    // This lets the child go on, now that its map has been read. One that has ended has none.
-    connection = base::Descriptor();
     starting = nullptr;
     session.run(*link);
   } catch (const std::system_error&) {

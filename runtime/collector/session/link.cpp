@@ -35,10 +35,13 @@ const char* Link::flaw() const {
   return fits ? nullptr : "the collector and the runtime are of different releases";
 }
 
-// The program's mapping holds a lock until it execs or dies.
 void Link::watch(pid_t pid) {
   pid_ = pid;
   process_ = open_process(pid);
+}
+
+// The program's mapping holds a lock until it execs or dies.
+void Link::ring_when_broken() {
   if (!are_threads_plentiful()) return;
   start_small_thread([self = shared_from_this()] {
     while (flock(self->file_.get(), LOCK_SH) != 0 && errno == EINTR) {

@@ -26,8 +26,9 @@ class Link : public std::enable_shared_from_this<Link> {
   [[nodiscard]] std::span<std::byte> memory() const { return memory_; }
   [[nodiscard]] wire::Header& header() const { return *reinterpret_cast<wire::Header*>(memory_.data()); }
 
-  // From now on, the doorbell rings when the process execs or dies, unless threads are scarce.
   void watch(pid_t pid);
+  // From now on, the doorbell rings when the process execs or dies, unless threads are scarce.
+  void ring_when_broken();
   bool is_broken();
   // When it was last found intact, and first found broken, by CLOCK_REALTIME.
   [[nodiscard]] uint64_t intact_ns() const { return intact_ns_; }

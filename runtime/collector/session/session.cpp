@@ -58,10 +58,12 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
 
 void Session::run(Link& link) {
   std::atomic<uint32_t>& doorbell = host_.memory.header().doorbell;
-  for (;;) {
+  for (bool is_first = true;; is_first = false) {
     const uint32_t rings = doorbell.load();
     if (link.is_broken()) break;
     const uint64_t sleep_ns = has_given_up_ ? kLongestSleep : turn();
+    // The program waits for the first turn, and need not wait for this.
+    if (is_first) link.ring_when_broken();
     if (!host_.memory.is_intact()) {
       give_up();
       // The doorbell is garbage too.

@@ -30,9 +30,11 @@ void Worker::post(Task task) {
     task();
     return on_idle_();
   }
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   tasks_.push_back(std::move(task));
   is_busy_ = true;
+  // The thread would else wake only to sleep again on the mutex.
+  lock.unlock();
   changed_.notify_all();
 }
 

@@ -93,7 +93,8 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   {
     const ProcessLock locked;
     if (function.info.all_threads != 0) caller = make_room_for_caller(function);
-    if (!start_session()) return nullptr;
+    // The first function of a process always widens the sampling.
+    if (!start_session(CatchUp::Later)) return nullptr;
     // The handler must be in place before the collector hears of anything to sample.
     collector_must_catch_up = widen_sampling(function);
     // The collector must hear of a file before root is given up, or it could not begin it.

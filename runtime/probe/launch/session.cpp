@@ -114,7 +114,7 @@ bool start_collector(int memory, int trace) {
   return result == 0;
 }
 
-bool open_session() {
+bool open_session(CatchUp catch_up) {
   if (program.cannot_start_collector.load()) {
     say({"nothing is recorded, as the program's seccomp filter forbids starting a collector"});
     return false;
@@ -134,7 +134,7 @@ bool open_session() {
   }
   if (has_joined && program.setup.log != 0) say({"joined the collector of a related process"});
   process().shared.store(header, std::memory_order_release);
-  return has_joined || ask_collector(&wire::Header::catch_up);
+  return (has_joined && catch_up == CatchUp::Later) || ask_collector(&wire::Header::catch_up);
 }
 
 // A process that nobody has reaped yet can still be signalled, but its pidfd is readable.
@@ -206,8 +206,9 @@ class Patience {
 
 }  // namespace
 
-bool start_session() {
-  if (process().shared.load() == nullptr && !session->has_failed) session->has_failed = !open_session();
+bool start_session(CatchUp catch_up) {
+  if (process().shared.load() == nullptr && !session->has_failed)
+    session->has_failed = !open_session(catch_up);
   return !session->has_failed;
 }
 

@@ -18,9 +18,13 @@ struct Session {
 };
 extern constinit PerProcess<Session> session;
 
+// A collector must read the process's map and rights before the program goes on, since that may end or drop them at
+// once. A caller that will soon ask it to catch up anyway says `Later`.
+enum class CatchUp : uint8_t { Now, Later };
+
 // Starts this process's collector, if it has none yet. False, after one warning, if that cannot be done.
 // Under a ProcessLock.
-bool start_session();
+bool start_session(CatchUp catch_up = CatchUp::Now);
 // Under Yama the collector may see where threads sleep only if this process names it as its ptracer. A process can name
 // only one, so this does nothing unless the collector needs it.
 void let_collector_see_sleeps();
