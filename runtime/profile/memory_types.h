@@ -17,8 +17,6 @@ inline std::vector<ValueType> memory_types() {
           {"inuse_space", "bytes"},
           {"peak_space", "bytes"}};
 }
-// From this one on, they tell of one moment.
-constexpr size_t kFirstMemoryLevel = 2;
 
 inline std::optional<size_t> find_type(const Profile& profile, std::string_view name) {
   for (size_t type = 0; type < profile.sample_types.size(); ++type) {

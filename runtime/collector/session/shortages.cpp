@@ -60,7 +60,6 @@ void on_terminate() {
     end_for_lack(ENOMEM);
   } catch (const std::system_error& error) {
     if (error.code().value() == EAGAIN) end_for_lack(EAGAIN);
-    default_terminate();
   } catch (...) {
     default_terminate();
   }

@@ -3,7 +3,6 @@
 #include <absl/strings/str_split.h>
 
 #include <cinttypes>
-#include <cstdio>
 
 namespace nexus::collector {
 

@@ -4,7 +4,6 @@
 #include <sys/utsname.h>
 
 #include <array>
-#include <cstdlib>
 
 #include "options/arguments.h"
 #include "probe/core/messages.h"

@@ -1,8 +1,6 @@
 // The one profiled call that `nexus run` puts around a program. It is open from the runtime's loading to the exit.
 #include <nexus/inline.h>
 
-#include <cstdlib>
-
 #include "probe/lifecycle/lifecycle.h"
 #include "probe/scopes/scopes.h"
 
