@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -106,11 +107,7 @@ absl::Status Listener::open_network() {
 }
 
 void Listener::close() {
-  struct stat there{};
-  if (file_.st_ino != 0 && lstat(name_.c_str(), &there) == 0 && there.st_ino == file_.st_ino &&
-      there.st_dev == file_.st_dev) {
-    unlink(name_.c_str());
-  }
+  if (file_.st_ino != 0 && base::is_same_file(base::status_at(AT_FDCWD, name_), file_)) unlink(name_.c_str());
   file_ = {};
   socket_ = base::Descriptor();
 }

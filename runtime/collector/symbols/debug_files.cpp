@@ -37,11 +37,6 @@ uint32_t checksum_of(int file) {
   return static_cast<uint32_t>(sum);
 }
 
-bool is_same_file(int file, const struct stat& other) {
-  struct stat status{};
-  return fstat(file, &status) == 0 && is_same_inode(status, other);
-}
-
 std::string_view text_of_section(const ElfFile& elf, std::string_view name) {
   for (const ElfFile::Section& section : elf.sections()) {
     if (section.name != name) continue;
@@ -55,8 +50,7 @@ std::string_view text_of_section(const ElfFile& elf, std::string_view name) {
 
 DebugFile open_debug_file(const std::string& path) {
   base::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  if (!S_ISREG(base::status_at(file.get()).st_mode)) return {};
   // Relative links within the file start from where it really is.
   std::error_code error;
   const std::filesystem::path real = std::filesystem::canonical(path, error);
@@ -74,7 +68,7 @@ DebugFile find_separate_debug_file(const Binary& binary) {
   const std::string folder = binary.path.substr(0, binary.path.rfind('/') + 1);
   for (const std::string& place : {folder, folder + ".debug/", std::string(kDebugRoot) + folder}) {
     DebugFile found = open_debug_file(place + name);
-    if (!found.file || is_same_file(found.file.get(), binary.status)) continue;
+    if (!found.file || base::is_same_file(base::status_at(found.file.get()), binary.status)) continue;
     const bool belongs = binary.build_id.empty() ? checksum_of(found.file.get()) == checksum
                                                  : ElfFile(found.file.get()).build_id() == binary.build_id;
     if (belongs) return found;

@@ -31,11 +31,9 @@ DwarfFile map_dwarf(int file, const std::string& path, const std::string& packag
   auto bytes = llvm::MemoryBuffer::getOpenFile(file, path, UINT64_MAX, /*RequiresNullTerminator=*/false);
   if (!bytes) return mapped;
   mapped.bytes = std::move(*bytes);
-  auto object = llvm::object::ObjectFile::createELFObjectFile(*mapped.bytes, /*InitContent=*/true);
-  if (!object) {
-    llvm::consumeError(object.takeError());
-    return mapped;
-  }
+  auto object = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createELFObjectFile(*mapped.bytes, /*InitContent=*/true));
+  if (!object) return mapped;
   mapped.object = std::move(*object);
   // LLVM's complaints would go to the program's stderr.
   mapped.context =

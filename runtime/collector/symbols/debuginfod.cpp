@@ -8,10 +8,10 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <system_error>
 #include <thread>
 
 #include "collector/system/log.h"
+#include "collector/system/threads.h"
 
 namespace nexus::collector {
 namespace {
@@ -52,11 +52,8 @@ void Debuginfod::ask_for(const std::string& build_id) {
   const std::scoped_lock lock(requests_->mutex);
   if (!requests_->paths.try_emplace(build_id).second) return;
   requests_->open.push_back(build_id);
-  try {
-    if (requests_->open.size() == 1) std::thread([requests = requests_] { fetch_all(*requests); }).detach();
-  } catch (const std::system_error&) {
-    requests_->open.clear();
-  }
+  const auto start = [&] { std::thread([requests = requests_] { fetch_all(*requests); }).detach(); };
+  if (requests_->open.size() == 1 && !try_to_start(start)) requests_->open.clear();
 }
 
 std::string Debuginfod::arrived(const std::string& build_id) const {

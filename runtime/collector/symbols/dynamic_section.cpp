@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
+
 namespace nexus::collector {
 namespace {
 
@@ -42,9 +44,10 @@ uint64_t count_by_gnu_hash(const LoadedArrays& arrays, uint64_t table) {
 
 }  // namespace
 
-DynamicSection::DynamicSection(const Binary& binary, const ElfFile& elf) {
+std::vector<std::pair<Elf64_Sym, std::string_view>> dynamic_symbols(const Binary& binary,
+                                                                    const ElfFile& elf) {
   const auto segment = std::ranges::find(binary.segments, Elf64_Word{PT_DYNAMIC}, &Elf64_Phdr::p_type);
-  if (segment == binary.segments.end()) return;
+  if (segment == binary.segments.end()) return {};
   const LoadedArrays arrays{binary, elf};
   std::map<int64_t, uint64_t> values;
   for (const Elf64_Dyn& entry :
@@ -62,14 +65,14 @@ DynamicSection::DynamicSection(const Binary& binary, const ElfFile& elf) {
     const std::span head = arrays.read<uint32_t>(address_of(DT_HASH), 2, ELF_T_WORD);
     count = head.size() == 2 ? head[1] : 0;
   }
-  symbols_ = arrays.read<Elf64_Sym>(address_of(DT_SYMTAB), count, ELF_T_SYM);
-  const std::span names = arrays.read<char>(address_of(DT_STRTAB), values[DT_STRSZ], ELF_T_BYTE);
-  names_ = {names.data(), names.size()};
-}
 
-std::string_view DynamicSection::name_of(const Elf64_Sym& symbol) const {
-  const std::string_view rest = names_.substr(std::min<size_t>(symbol.st_name, names_.size()));
-  return rest.substr(0, rest.find('\0'));
+  const std::span names = arrays.read<char>(address_of(DT_STRTAB), values[DT_STRSZ], ELF_T_BYTE);
+  std::vector<std::pair<Elf64_Sym, std::string_view>> symbols;
+  for (const Elf64_Sym& symbol : arrays.read<Elf64_Sym>(address_of(DT_SYMTAB), count, ELF_T_SYM)) {
+    const std::string_view rest = base::drop({names.data(), names.size()}, symbol.st_name);
+    symbols.emplace_back(symbol, rest.substr(0, rest.find('\0')));
+  }
+  return symbols;
 }
 
 }  // namespace nexus::collector

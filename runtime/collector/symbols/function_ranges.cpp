@@ -2,9 +2,9 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <llvm/Support/Endian.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "collector/symbols/elf_file.h"
 
@@ -15,9 +15,7 @@ namespace {
 constexpr uint64_t kStartInEntry = 8;
 
 uint64_t plus_offset_at(uint64_t origin, const uint8_t* bytes) {
-  int32_t offset = 0;
-  std::memcpy(&offset, bytes, sizeof offset);
-  return origin + static_cast<uint64_t>(offset);
+  return origin + static_cast<uint64_t>(static_cast<int32_t>(llvm::support::endian::read32le(bytes)));
 }
 
 }  // namespace

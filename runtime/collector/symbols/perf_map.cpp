@@ -1,11 +1,11 @@
 #include "collector/symbols/perf_map.h"
 
 #include <fcntl.h>
+#include <llvm/ADT/StringRef.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <charconv>
-
+#include "base/strings.h"
 #include "base/system.h"
 #include "collector/system/log.h"
 
@@ -15,16 +15,10 @@ namespace {
 constexpr size_t kLongestLine = 65536;
 constexpr std::string_view kBlanks = " \t\r";
 
-void skip_blanks(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-}
-
-bool take_number(std::string_view& text, uint64_t& number) {
-  skip_blanks(text);
-  if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, 16);
-  text.remove_prefix(static_cast<size_t>(end - text.data()));
-  return error == std::errc{} && !text.empty() && kBlanks.find(text[0]) != std::string_view::npos;
+bool take_number(llvm::StringRef& text, uint64_t& number) {
+  text = text.ltrim(kBlanks);
+  text.consume_front_insensitive("0x");
+  return !text.consumeInteger(16, number) && text.find_first_of(kBlanks) == 0;
 }
 
 }  // namespace
@@ -64,18 +58,17 @@ void PerfMap::add(std::string_view text) {
   }
 }
 
-void PerfMap::add_line(std::string_view line) {
-  if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+void PerfMap::add_line(std::string_view text) {
+  llvm::StringRef line = text;
+  line.consume_front(base::kByteOrderMark);
   uint64_t start = 0;
   uint64_t size = 0;
   if (!take_number(line, start) || !take_number(line, size) || size == 0 || start + size < start) return;
-  skip_blanks(line);
-  line = line.substr(0, line.find_last_not_of(kBlanks) + 1);
   // Code that the new entry overlaps has been freed.
   auto first = entries_.lower_bound(start);
   if (first != entries_.begin() && std::prev(first)->second.end > start) --first;
   entries_.erase(first, entries_.lower_bound(start + size));
-  entries_[start] = {start + size, std::string(line)};
+  entries_[start] = {start + size, line.trim(kBlanks).str()};
 }
 
 std::string_view PerfMap::find(uint64_t address) const {

@@ -1,8 +1,8 @@
 #include "collector/symbols/plt_stubs.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <llvm/Support/Endian.h>
 
-#include <cstring>
 #include <optional>
 
 namespace nexus::collector {
@@ -15,9 +15,7 @@ struct SlotJump {
 };
 
 uint32_t word_at(std::span<const uint8_t> code, size_t at) {
-  uint32_t word = 0;
-  std::memcpy(&word, &code[at], sizeof word);
-  return word;
+  return llvm::support::endian::read32le(&code[at]);
 }
 
 // The instruction is jmp *slot(%rip). Linkers put different ones before it, but align all stubs.

@@ -33,10 +33,9 @@ SymbolTable::SymbolTable(const Binary& binary, int debug_file) : binary_(binary)
   const ElfFile elf(binary.file.get());
   add_tables(elf);
   if (symbols_.empty()) {
-    const DynamicSection dynamic(binary, elf);
-    for (const Elf64_Sym& symbol : dynamic.symbols()) {
+    for (const auto& [symbol, name] : dynamic_symbols(binary, elf)) {
       const Elf64_Phdr* code = binary.code_segment_at(symbol.st_value);
-      if (code != nullptr) add(symbol, dynamic.name_of(symbol), code->p_vaddr + code->p_memsz, 0);
+      if (code != nullptr) add(symbol, name, code->p_vaddr + code->p_memsz, 0);
     }
   }
   add_tables(ElfFile(debug_file));

@@ -5,11 +5,9 @@
 #include <string>
 #include <utility>
 
-namespace nexus::collector {
+#include "base/place.h"
 
-inline bool is_same_inode(const struct stat& one, const struct stat& other) {
-  return one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-}
+namespace nexus::collector {
 
 inline bool has_same_size_and_time(const struct stat& one, const struct stat& other) {
   return one.st_size == other.st_size && one.st_mtim.tv_sec == other.st_mtim.tv_sec &&
@@ -25,7 +23,7 @@ class WatchedFile {
   // A file that is deleted, or replaced by another, keeps its content.
   [[nodiscard]] bool is_overwritten() const {
     struct stat now{};
-    return !path_.empty() && stat(path_.c_str(), &now) == 0 && is_same_inode(now, status_) &&
+    return !path_.empty() && stat(path_.c_str(), &now) == 0 && base::is_same_file(now, status_) &&
            !has_same_size_and_time(now, status_);
   }
 

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "collector/unwind/decoder.h"
 
 namespace nexus::collector {
@@ -27,20 +27,15 @@ LLVMDisasmContextRef make_disassembler() {
   return LLVMCreateDisasm("x86_64-linux-gnu", nullptr, 0, nullptr, nullptr);
 }
 
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 Assembly split_assembly(std::string_view text) {
   text = text.substr(0, text.find('#'));
   Assembly parts;
   do {
-    text = without_blanks(text);
+    text = base::trim(text);
     parts.mnemonic = text.substr(0, text.find_first_of(" \t"));
     text.remove_prefix(parts.mnemonic.size());
   } while (parts.mnemonic.starts_with("rep") || parts.mnemonic == "notrack" || parts.mnemonic == "lock");
-  text = without_blanks(text);
+  text = base::trim(text);
   // A comma within an address has no space after it.
   const size_t comma = text.rfind(", ");
   parts.destination = comma == std::string_view::npos ? text : text.substr(comma + 2);

@@ -1,8 +1,11 @@
 #include "collector/unwind/instructions.h"
 
+#include <llvm/Support/Endian.h>
+
 #include <algorithm>
 #include <array>
-#include <cstring>
+
+#include "collector/unwind/decoder.h"
 
 namespace nexus::collector {
 namespace {
@@ -13,11 +16,7 @@ bool take(std::span<const uint8_t>& code, std::initializer_list<uint8_t> bytes) 
   return true;
 }
 
-int32_t read_int32(const uint8_t* bytes) {
-  int32_t value = 0;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
+using llvm::support::endian::read32le;
 
 // The length of a call through a register or through memory, from the two bytes after its opcode.
 size_t indirect_call_length(uint8_t mode, uint8_t index) {
@@ -31,10 +30,9 @@ size_t indirect_call_length(uint8_t mode, uint8_t index) {
 
 bool ends_with_call(const Surroundings& code, uint16_t machine) {
   const std::array<uint8_t, 8>& bytes = code.before;
-  if (machine == EM_AARCH64) {
-    const auto word = static_cast<uint32_t>(read_int32(&bytes[4]));
-    return (word & 0xfc00'0000) == 0x9400'0000 || (word & 0xfeff'f000) == 0xd63f'0000;
-  }
+  if (machine == EM_AARCH64)
+    return decode_aarch64(std::span(bytes).last(4), 0).value_or(Instruction{}).flow ==
+           Instruction::Flow::Call;
   for (size_t at = 0; at + 2 <= bytes.size(); ++at) {
     const bool is_indirect_call = bytes[at] == 0xff && (bytes[at + 1] >> 3 & 7) == 2;
     if (is_indirect_call && indirect_call_length(bytes[at + 1], bytes[(at + 2) % 8]) == bytes.size() - at)
@@ -95,8 +93,7 @@ std::optional<uint64_t> fixed_frame_size(const Frame& start) {
   }
   // sub rsp, with a short or a long constant
   if (code.size() >= 7 && take(code, {0x48, 0x83, 0xec})) return size + code[0];
-  if (code.size() >= 7 && take(code, {0x48, 0x81, 0xec}))
-    return size + static_cast<uint32_t>(read_int32(code.data()));
+  if (code.size() >= 7 && take(code, {0x48, 0x81, 0xec})) return size + read32le(code.data());
   return size;
 }
 
@@ -106,7 +103,7 @@ std::optional<Frame> direct_call_target(const Frame& call) {
   if (call.binary == nullptr || call.binary->read_at(next - bytes.size(), bytes).size() != bytes.size()) {
     return std::nullopt;
   }
-  const int32_t word = read_int32(&bytes[1]);
+  const auto word = static_cast<int32_t>(read32le(&bytes[1]));
   if (call.binary->machine == EM_X86_64) {
     if (bytes[0] != 0xe8) return std::nullopt;
     return Frame{call.binary, next + static_cast<uint64_t>(word)};

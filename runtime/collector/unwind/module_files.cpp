@@ -169,7 +169,8 @@ const Binary* ModuleFiles::keep(std::unique_ptr<Binary> binary) {
     const Binary* twin = entry->second;
     const bool is_same_build =
         twin != nullptr && !twin->build_id.empty() && twin->build_id == binary->build_id;
-    const bool is_twin = is_same_build || (twin != nullptr && is_same_inode(twin->status, binary->status));
+    const bool is_twin =
+        is_same_build || (twin != nullptr && base::is_same_file(twin->status, binary->status));
     if (is_twin && twin->is_unchanged()) return twin;
     entry->second = is_same_build ? binary.get() : nullptr;
   }
