@@ -21,11 +21,6 @@ bool is_capable_terminal(int descriptor) {
   return isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
-void write_to_stderr(const std::string& text) {
-  std::fputs(((progress_shown ? "\r\x1b[K" : "") + text).c_str(), stderr);
-  progress_shown = false;
-}
-
 }  // namespace
 
 bool use_colour(int descriptor) {
@@ -38,13 +33,16 @@ int print(std::string_view text) {
   return fail(std::string("standard output: cannot write: ") + std::strerror(errno));
 }
 
-void print_aside(std::string_view text) { write_to_stderr(std::string(text)); }
+void print_aside(std::string_view text) {
+  std::fputs(std::string(progress_shown ? "\r\x1b[K" : "").append(text).c_str(), stderr);
+  progress_shown = false;
+}
 
-void note(std::string_view message) { write_to_stderr("nexus: " + base::printable(message) + "\n"); }
+void note(std::string_view message) { print_aside("nexus: " + base::printable(message) + "\n"); }
 
 int fail(std::string_view message) {
   const std::string prefix = use_colour(STDERR_FILENO) ? "\x1b[1;31mnexus:\x1b[0m " : "nexus: ";
-  write_to_stderr(prefix + base::printable(message) + "\n");
+  print_aside(prefix + base::printable(message) + "\n");
   return kExitBadInput;
 }
 
@@ -52,7 +50,7 @@ int fail_with(const absl::Status& status) { return fail(std::string(status.messa
 
 void show_progress(std::string_view message) {
   if (!is_capable_terminal(STDERR_FILENO)) return;
-  write_to_stderr(base::printable(message));
+  print_aside(base::printable(message));
   progress_shown = !message.empty();
 }
 

@@ -33,12 +33,6 @@ struct Finding {
   std::string remedy = {};
 };
 
-std::string first_word_of(const char* path) {
-  std::string word;
-  std::ifstream(path) >> word;
-  return word;
-}
-
 Finding check_compiler() {
   if (plugin_majors().empty())
     return {Verdict::Note, "compiler",
@@ -86,9 +80,8 @@ Finding check_perf_events() {
   event.disabled = 1;
   event.exclude_kernel = 1;
   event.exclude_hv = 1;
-  const long descriptor = syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-  if (descriptor >= 0) {
-    close(static_cast<int>(descriptor));
+  if (base::Descriptor(
+          static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)))) {
     return {Verdict::Ok, "perf events", "allowed, so samples come at the rate that is asked for"};
   }
   const std::string cause = std::strerror(errno);
@@ -109,8 +102,8 @@ Finding check_tick_rate() {
 }
 
 Finding check_clock() {
-  const std::string source =
-      first_word_of("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+  std::string source;
+  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
   if (source == "tsc" || source == "arch_sys_counter")
     return {Verdict::Ok, "clock", "the kernel uses the CPU's counter (" + source + ")"};
   return {

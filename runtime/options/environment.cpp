@@ -89,18 +89,11 @@ void Environment::read(std::string_view text, Warn warn) {
   }
 }
 
-void Environment::apply(Settings& settings) const {
+void Environment::apply(Settings& settings, std::optional<std::string_view> function) const {
   base::Message unused;
   for (const Item& item : items()) {
-    if (item.pattern.empty()) settings.set(item.key, item.value, Reach::Process, unused);
-  }
-}
-
-void Environment::apply(Settings& settings, std::string_view function) const {
-  base::Message unused;
-  for (const Item& item : items()) {
-    if (item.pattern.empty() || glob_matches(item.pattern, function)) {
-      item.was_applied = true;
+    if (item.pattern.empty() || (function && glob_matches(item.pattern, *function))) {
+      if (function) item.was_applied = true;
       settings.set(item.key, item.value, Reach::Process, unused);
     }
   }

@@ -2,6 +2,7 @@
 // A pattern or value may be quoted; inside the quotes, a doubled quote stands for one.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -16,10 +17,8 @@ class Environment {
   // Copies `text`, keeps its valid items, and calls `warn` once for each other one.
   void read(std::string_view text, Warn warn);
 
-  // Applies the items without a pattern.
-  void apply(Settings& settings) const;
-  // Applies those and, in their order, the items whose pattern matches.
-  void apply(Settings& settings, std::string_view function) const;
+  // Applies, in their order, the items without a pattern and those whose pattern matches `function`.
+  void apply(Settings& settings, std::optional<std::string_view> function = std::nullopt) const;
 
   struct Item {
     std::string_view key;

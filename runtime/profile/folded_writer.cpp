@@ -1,6 +1,6 @@
 #include "profile/folded_writer.h"
 
-#include <algorithm>
+#include <map>
 
 #include "profile/folded_syntax.h"
 #include "profile/fractions.h"
@@ -38,7 +38,7 @@ std::string to_folded(const Profile& profile) {
   const bool in_periods = counts_periods(profile);
   const size_t type =
       in_periods ? profile.default_type : count_type_of_default(profile).value_or(profile.default_type);
-  std::vector<std::pair<std::string, int64_t>> lines;
+  std::map<std::string, int64_t> lines;
   std::vector<uint32_t> stack;
   for (const Sample& sample : profile.samples) {
     if (sample.values[type] == 0) continue;
@@ -46,20 +46,15 @@ std::string to_folded(const Profile& profile) {
     std::string line = stack.empty() ? "[no stack];" : "";
     for (const uint32_t name : stack) line.append(names[name]).push_back(';');
     line.pop_back();
-    lines.emplace_back(unlike_prose(std::move(line)), sample.values[type]);
+    lines[unlike_prose(std::move(line))] += sample.values[type];
   }
-  std::sort(lines.begin(), lines.end());
 
   const std::string& unit = profile.sample_types[type].unit;
   std::string text;
-  int64_t count = 0;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    count += lines[i].second;
-    if (i + 1 < lines.size() && lines[i + 1].first == lines[i].first) continue;
-    if (in_periods) count = periods_in(count, profile.period);
+  for (const auto& [line, sum] : lines) {
+    const int64_t count = in_periods ? periods_in(sum, profile.period) : sum;
     // No reader of this format takes a negative count.
-    if (count > 0) text.append(lines[i].first).append(" ").append(count_text(count, unit)).append("\n");
-    count = 0;
+    if (count > 0) text.append(line).append(" ").append(count_text(count, unit)).append("\n");
   }
   return text;
 }

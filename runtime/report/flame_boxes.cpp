@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 #include <utility>
 
 #include "profile/holders.h"
@@ -16,20 +15,6 @@ struct Stack {
   bool blocked = false;
 };
 
-// Gives, for each frame, the place of its name in the alphabet.
-std::vector<uint32_t> name_ranks(const profile::FrameTable& table) {
-  std::vector<uint32_t> names(table.names().size());
-  std::iota(names.begin(), names.end(), 0);
-  std::sort(names.begin(), names.end(),
-            [&](uint32_t a, uint32_t b) { return table.names()[a] < table.names()[b]; });
-  std::vector<uint32_t> of_name(names.size());
-  for (uint32_t rank = 0; rank < names.size(); ++rank) of_name[names[rank]] = rank;
-  std::vector<uint32_t> ranks;
-  ranks.reserve(table.frames().size());
-  for (const profile::Frame& frame : table.frames()) ranks.push_back(of_name[frame.name]);
-  return ranks;
-}
-
 std::vector<Stack> sorted_stacks(const profile::Profile& profile, const profile::FrameTable& table) {
   std::vector<Stack> stacks;
   for (const profile::Sample& sample : profile.samples) {
@@ -39,13 +24,14 @@ std::vector<Stack> sorted_stacks(const profile::Profile& profile, const profile:
     stack.value = sample.values[profile.default_type];
     stack.blocked = is_blocked(profile.label_sets[sample.label_set]);
   }
-  const std::vector<uint32_t> ranks = name_ranks(table);
+  const auto name_of = [&](uint32_t frame) { return table.frames()[frame].name; };
   // A stack goes after the longer ones that it starts, which leaves a function's own time at its right end.
   std::sort(stacks.begin(), stacks.end(), [&](const Stack& a, const Stack& b) {
     const auto [in_a, in_b] =
         std::mismatch(a.frames.begin(), a.frames.end(), b.frames.begin(), b.frames.end(),
-                      [&](uint32_t x, uint32_t y) { return ranks[x] == ranks[y]; });
-    return in_a != a.frames.end() && (in_b == b.frames.end() || ranks[*in_a] < ranks[*in_b]);
+                      [&](uint32_t x, uint32_t y) { return name_of(x) == name_of(y); });
+    return in_a != a.frames.end() &&
+           (in_b == b.frames.end() || table.names()[name_of(*in_a)] < table.names()[name_of(*in_b)]);
   });
   return stacks;
 }
