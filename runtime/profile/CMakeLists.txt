@@ -10,6 +10,7 @@ add_library(
   nexus_profile STATIC
   ${generated}
   call_stats.cpp
+  coarsen.cpp
   comments.cpp
   flaws.cpp
   folded_reader.cpp
@@ -31,7 +32,10 @@ add_library(
   proto_fields.cpp
   read_file.cpp
   slow_calls.cpp
+  span_coding.cpp
   text_reader.cpp
+  time_range.cpp
+  times.cpp
   trace_line.cpp
   trace_log_reader.cpp
   unused.cpp)

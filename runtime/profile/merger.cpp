@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "base/strings.h"
+#include "profile/coarsen.h"
 #include "profile/fractions.h"
 #include "profile/slow_calls.h"
+#include "profile/time_range.h"
 
 namespace nexus::profile {
 namespace {
@@ -53,12 +55,17 @@ absl::Status Merger::check(const Profile& more) {
   }
   std::vector<MagnitudeSum> magnitudes = magnitudes_;
   magnitudes.resize(more.sample_types.size());
+  MagnitudeSum weights = weights_;
   for (const Sample& sample : more.samples) {
+    for (const Span& span : sample.spans) {
+      if (!weights.add(span.weight_ns)) return MagnitudeSum::error();
+    }
     for (size_t type = 0; type < magnitudes.size(); ++type) {
       if (!magnitudes[type].add(sample.values[type])) return MagnitudeSum::error();
     }
   }
   magnitudes_ = std::move(magnitudes);
+  weights_ = weights;
   return absl::OkStatus();
 }
 
@@ -76,6 +83,16 @@ void Merger::add_header(const Profile& more) {
   for (const std::string& comment : more.other_comments) {
     if (comments_.insert(comment).second) sum_.other_comments.push_back(comment);
   }
+}
+
+void Merger::add_timeline(const Profile& more) {
+  lacks_times_ |= !more.timeline && !more.samples.empty();
+  if (!more.timeline) return;
+  const Interval added = more.timeline->covered;
+  if (!sum_.timeline) sum_.timeline = Timeline{added};
+  Interval& covered = sum_.timeline->covered;
+  covered = {std::min(covered.start_ns, added.start_ns), std::max(covered.end_ns, added.end_ns)};
+  for (const RankedCall& call : more.timeline->calls_in_range) sum_.timeline->calls_in_range.push_back(call);
 }
 
 // The rate of the sum is all samples over all the time in which they were taken.
@@ -145,6 +162,7 @@ absl::Status Merger::add(const Profile& more) {
     return add_in_millionths(more);
   if (absl::Status status = check(more); !status.ok()) return status;
   add_header(more);
+  add_timeline(more);
   add_sampling(more);
 
   // These map the indices of `more` to those of the sum.
@@ -176,12 +194,14 @@ absl::Status Merger::add(const Profile& more) {
     sample.label_set = label_sets[sample.label_set];
     samples_.add(sample);
   }
+  if (sum_.timeline) coarsen(samples_.samples(), slow_intervals(calls_.all()));
   return absl::OkStatus();
 }
 
 Profile Merger::finish() && {
   sum_.samples = std::move(samples_).take();
   sum_.calls = std::move(calls_).take();
+  if (lacks_times_) drop_times(sum_);
   rank_slow_calls(sum_);
   return std::move(sum_);
 }

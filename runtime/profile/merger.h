@@ -21,6 +21,7 @@ class Merger {
   explicit Merger(bool keep_thread_ids = true, bool keep_addresses = false)
       : keep_thread_ids_(keep_thread_ids), keep_addresses_(keep_addresses) {}
 
+  // The sum has times if all inputs with samples have.
   // Fails, and adds nothing, if the sample types are unlike the first profile's or a sum would overflow.
   absl::Status add(const Profile& more);
   Profile finish() &&;
@@ -29,6 +30,7 @@ class Merger {
   absl::Status add_in_millionths(Profile more);
   absl::Status check(const Profile& more);
   void add_header(const Profile& more);
+  void add_timeline(const Profile& more);
   void add_sampling(const Profile& more);
   uint32_t add_mapping(const Mapping& mapping);
   uint32_t add_function(const Function& function);
@@ -41,6 +43,8 @@ class Merger {
   SampleSums samples_;
   CallsByFunction calls_;
   std::vector<MagnitudeSum> magnitudes_;
+  MagnitudeSum weights_;      // of the spans
+  bool lacks_times_ = false;  // some input did, so the sum has none
   std::set<std::string> comments_;
   double sampled_seconds_ = 0;
   double sample_count_ = 0;

@@ -9,6 +9,8 @@
 #include "profile/input_limits.h"
 #include "profile/pprof.pb.h"
 #include "profile/proto_fields.h"
+#include "profile/span_coding.h"
+#include "profile/time_range.h"
 
 namespace nexus::profile {
 namespace {
@@ -32,11 +34,13 @@ class Reader {
     read_each(Fields::kMappingFieldNumber, &Reader::read_mapping);
     read_each(Fields::kFunctionFieldNumber, &Reader::read_function);
     read_each(Fields::kLocationFieldNumber, &Reader::read_location);
+    read_each(pprof::ValueType::kTimelineFieldNumber, &Reader::read_timeline, period_type_);
     read_each(Fields::kSampleFieldNumber, &Reader::read_sample);
     read_each(Fields::kLatencyFieldNumber, &Reader::read_latency);
     read_each(pprof::ValueType::kLatencyFieldNumber, &Reader::read_latency, period_type_);
     read_comments();
     if (!status_.ok()) return status_;
+    if (lacks_spans_) drop_times(profile_);
     return std::move(profile_);
   }
 
@@ -228,6 +232,26 @@ class Reader {
     }
     charge((frames * sizeof(uint32_t)) + (sums_.size() * sizeof(int64_t)));
     sample.label_set = read_labels(in);
+    if (coding_) read_spans(in, *coding_, sample);
+  }
+
+  void read_timeline(const pprof::Timeline& in) {
+    coding_ = SpanCoding{{in.start_ns(), in.end_ns()}, in.unit_ns()};
+    if (!coding_->is_valid()) refuse("its timeline is malformed");
+    profile_.timeline = Timeline{coding_->covered};
+  }
+
+  void read_spans(const pprof::Sample& in, const SpanCoding& coding, Sample& sample) {
+    std::optional<Spans> spans = coding.decode({in.span().data(), static_cast<size_t>(in.span_size())});
+    if (!spans) return refuse("the times of a sample are malformed");
+    sample.spans = std::move(*spans);
+    charge(sample.spans.size() * 2 * sizeof(Span));
+    for (const Span& span : sample.spans) {
+      if (!weights_.add(span.weight_ns)) status_.Update(MagnitudeSum::error());
+    }
+    // Another tool may have added samples and kept the fields that it does not know.
+    for (size_t type = 0; sample.spans.empty() && !lacks_spans_ && type < sample.values.size(); ++type)
+      lacks_spans_ = sample.values[type] != 0 && has_times(profile_, type);
   }
 
   void read_latency(const pprof::Latency& in) {
@@ -281,6 +305,9 @@ class Reader {
   pprof::Profile header_;  // every field but the records
   std::vector<std::string_view> strings_;
   std::vector<MagnitudeSum> sums_;
+  std::optional<SpanCoding> coding_;
+  MagnitudeSum weights_;
+  bool lacks_spans_ = false;
   Ids mappings_{.kind = "mapping"};
   Ids functions_{.kind = "function"};
   Ids locations_{.kind = "location"};

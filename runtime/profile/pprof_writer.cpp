@@ -6,6 +6,7 @@
 #include "profile/comments.h"
 #include "profile/interner.h"
 #include "profile/pprof.pb.h"
+#include "profile/span_coding.h"
 
 namespace nexus::profile {
 namespace {
@@ -15,7 +16,9 @@ uint64_t id_of(size_t index) { return index + 1; }
 
 class Writer {
  public:
-  explicit Writer(const Profile& profile) : profile_(profile) { strings_.intern(""); }
+  explicit Writer(const Profile& profile) : profile_(profile), coding_(SpanCoding::choose(profile)) {
+    strings_.intern("");
+  }
 
   std::string write() {
     write_header();
@@ -27,6 +30,7 @@ class Writer {
     write_samples();
     // The latencies can be large, and Perfetto must meet a sample or a mapping in the first part of the file.
     write_type(profile_.period_type, *out_.mutable_period_type());
+    if (coding_) write_timeline(*coding_);
     write_calls();
     flush();
     // The strings go last, so a file that is cut anywhere lacks one that it needs and cannot pass for whole.
@@ -67,6 +71,13 @@ class Writer {
     out_.set_period(profile_.period);
     out_.set_time_nanos(profile_.time_ns);
     out_.set_duration_nanos(profile_.duration_ns);
+  }
+
+  void write_timeline(const SpanCoding& coding) {
+    pprof::Timeline& out = *out_.mutable_period_type()->mutable_timeline();
+    out.set_start_ns(coding.covered.start_ns);
+    out.set_end_ns(coding.covered.end_ns);
+    out.set_unit_ns(coding.unit_ns);
   }
 
   void write_calls() {
@@ -154,6 +165,7 @@ class Writer {
     for (size_t set = 0; set < labelled.size(); ++set) {
       for (const Label& label : profile_.label_sets[set]) write_label(label, *labelled[set].add_label());
     }
+    std::vector<uint64_t> spans;
     write_each(profile_.samples.size(), [&](size_t index) {
       const Sample& sample = profile_.samples[index];
       pprof::Sample& out = *out_.add_sample();
@@ -161,10 +173,13 @@ class Writer {
       out.mutable_value()->Add(sample.values.begin(), sample.values.end());
       out.mutable_location_id()->Reserve(static_cast<int>(sample.locations.size()));
       for (const uint32_t location : sample.locations) out.add_location_id(id_of(location));
+      if (coding_) coding_->encode(sample.spans, spans);
+      out.mutable_span()->Add(spans.begin(), spans.end());
     });
   }
 
   const Profile& profile_;
+  std::optional<SpanCoding> coding_;
   Interner strings_;
   pprof::Profile out_;
   std::string bytes_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "profile/call_stats.h"
+#include "profile/times.h"
 
 namespace nexus::profile {
 
@@ -84,6 +85,7 @@ struct Sample {
   std::vector<uint32_t> locations;  // indices into Profile::locations, leaf first
   std::vector<int64_t> values;      // one per sample type
   uint32_t label_set = 0;           // index into Profile::label_sets
+  Spans spans{};                    // empty unless the profile has a timeline
   bool operator==(const Sample&) const = default;
   [[nodiscard]] bool is_empty() const { return std::ranges::count(values, 0) == std::ssize(values); }
 };
@@ -101,6 +103,7 @@ struct Profile {
   int64_t period = 0;
   int64_t time_ns = 0;  // since the epoch
   int64_t duration_ns = 0;
+  std::optional<Timeline> timeline;
 
   std::vector<Mapping> mappings;  // the main binary first
   std::vector<Function> functions;

@@ -50,6 +50,7 @@ class SampleSums {
     Sample& sum = index_.find_or_add(sample);
     if (samples_.size() != count) return true;
     for (size_t type = 0; type < sample.values.size(); ++type) sum.values[type] += sample.values[type];
+    add_spans(sum.spans, sample.spans);
     return false;
   }
   void multiply(int64_t factor) {
@@ -57,6 +58,8 @@ class SampleSums {
       for (int64_t& value : sample.values) value *= factor;
     }
   }
+  // Their stacks and labels must stay as they are.
+  std::vector<Sample>& samples() { return samples_; }
   std::vector<Sample> take() && { return std::move(samples_); }
 
  private:

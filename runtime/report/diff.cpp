@@ -8,6 +8,7 @@
 #include "profile/memory_types.h"
 #include "profile/merger.h"
 #include "profile/slow_calls.h"
+#include "profile/time_range.h"
 
 namespace nexus::report {
 namespace {
@@ -58,6 +59,8 @@ void spread_values(Profile& profile, const Comparison& comparison, size_t run) {
   profile.sample_types[Comparison::kVariance] = {.type = "variance", .unit = ""};
   profile.default_type = Comparison::kNew;
   profile.sampling.reset();
+  // Two runs share no axis of time.
+  drop_times(profile);
 }
 
 double variance_unit_of(const Profile& base, const Profile& changed) {

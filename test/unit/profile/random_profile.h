@@ -27,6 +27,7 @@ class RandomProfile {
     for (const char* function : {"A::run", "has function=in it", "outer::lambda@7"}) {
       if (below(3) != 0) profile.calls.push_back(calls(function));
     }
+    if (below(2) == 0) add_times(profile);
     return profile;
   }
 
@@ -68,6 +69,20 @@ class RandomProfile {
       sample.label_set = below(profile.label_sets.size() + 1);
       if (sample.label_set < profile.label_sets.size()) continue;
       profile.label_sets.push_back({{"thread", name(), std::nullopt, ""}, {"tid", "", sample.label_set, ""}});
+    }
+  }
+
+  // A file holds whole microseconds.
+  void add_times(Profile& profile) {
+    const auto microseconds = [this](size_t limit) { return int64_t{1000} * below(limit); };
+    profile.timeline = Timeline{{profile.time_ns, profile.time_ns + 2'000'000'000}};
+    for (Sample& sample : profile.samples) {
+      for (uint32_t spans = 1 + below(5); spans > 0; --spans) {
+        const int64_t start_ns = profile.time_ns + microseconds(1'000'000);
+        const int64_t ns = microseconds(below(2) == 0 ? 3 : 1'000'000);
+        add_span(sample.spans,
+                 {start_ns, start_ns + ns, ns != 0 && below(2) == 0 ? ns : 1000 + microseconds(9999)});
+      }
     }
   }
 
