@@ -25,6 +25,7 @@ add_executable(
   run_target.cpp
   selection.cpp
   stragglers.cpp
+  time_range.cpp
   toolchain.cpp
   top.cpp)
 target_link_libraries(nexus PRIVATE nexus_collector nexus_options nexus_report CLI11::CLI11 ${NEXUS_LIBELF})

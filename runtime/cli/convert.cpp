@@ -19,13 +19,17 @@ struct ConvertArguments {
 int run_convert(const ConvertArguments& arguments) {
   if (const absl::Status folder = check_source_folder(arguments.source.folder); !folder.ok())
     return fail_with(folder);
-  const absl::StatusOr<profile::Profile> sum = read_selected(arguments.inputs, arguments.selection);
+  absl::StatusOr<profile::Profile> sum = read_selected(arguments.inputs, arguments.selection);
   if (!sum.ok()) return fail_with(sum.status());
+  // A range that becomes a profile of its own starts anew.
+  const report::Format format = report::format_of(arguments.output);
+  if (sum->timeline && sum->timeline->range && format != report::Format::Html)
+    sum->time_ns = sum->timeline->covered.start_ns;
   const std::string path = arguments.output == "-" ? "/dev/stdout" : arguments.output;
   const absl::Status written =
       report::write_file(*sum, path, describe_inputs(arguments.inputs), arguments.source.for_page());
   if (!written.ok()) return fail_with(written);
-  if (report::format_of(path) == report::Format::Folded && report::whole_of(*sum).negative != 0)
+  if (format == report::Format::Folded && report::whole_of(*sum).negative != 0)
     note(path +
          ": stacks with a negative sum are left out, since the format has none; .pb and .html keep them");
   return 0;

@@ -56,13 +56,16 @@ absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& a
                                       std::vector<std::string>& notes) {
   const absl::StatusOr<report::Filter> filter = filter_of(arguments.selection);
   if (!filter.ok()) return filter.status();
+  const absl::StatusOr<TimeRange> range = range_of(arguments.selection);
+  if (!range.ok()) return range.status();
   std::vector<std::string> paths = sides.base;
   paths.insert(paths.end(), sides.changed.begin(), sides.changed.end());
   std::vector<profile::Profile> runs;
   std::map<std::string, size_t> runs_without_match;
   for (const std::string& path : paths) {
-    absl::StatusOr<profile::Profile> run = read_input(path, arguments.selection.type, notes);
+    absl::StatusOr<profile::Profile> run = read_input(path, arguments.selection.type, *range, notes);
     if (!run.ok()) return run.status();
+    if (!range->is_whole() && run->samples.empty()) ++runs_without_match[range->text];
     runs.push_back(*std::move(run));
     if (const absl::Status status = report::check_comparable(runs[0], runs.back()); !status.ok())
       return profile::about_file(path, status);

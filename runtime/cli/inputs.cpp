@@ -28,35 +28,43 @@ absl::Status choose_type(profile::Profile& profile, const std::string& type) {
 }
 
 absl::StatusOr<profile::Profile> read_sum(const std::vector<std::string>& paths, const std::string& type,
-                                          std::vector<std::string>& notes) {
-  if (paths.size() == 1) return read_input(paths[0], type, notes);
+                                          const TimeRange& range, std::vector<std::string>& notes) {
+  if (paths.size() == 1) return read_input(paths[0], type, range, notes);
+  // Which call is the slowest shows only in the sum. Until then the range is all of each file.
+  TimeRange of_each = range;
+  of_each.call.reset();
   profile::Merger merger(paths.size() <= kMostInputsWithThreadIds);
   size_t empty_inputs = 0;
   for (size_t i = 0; i < paths.size(); ++i) {
     show_progress(absl::StrCat("reading ", i + 1, " of ", paths.size()));
-    const absl::StatusOr<profile::Profile> profile = read_input(paths[i], type, notes);
+    const absl::StatusOr<profile::Profile> profile = read_input(paths[i], type, of_each, notes);
     // A process without samples writes an empty .folded. If all inputs are empty, the last is the error.
     if (profile::is_empty_input(profile.status()) && ++empty_inputs < paths.size()) {
       notes.push_back(name_of(paths[i]) + ": skipped, since it is empty");
       continue;
     }
     if (!profile.ok()) return profile.status();
-    if (const absl::Status added = merger.add(*profile); !added.ok())
-      return profile::about_file(name_of(paths[i]), added);
+    absl::Status status = range.call ? check_has_times(*profile) : absl::OkStatus();
+    if (status.ok()) status = merger.add(*profile);
+    if (!status.ok()) return profile::about_file(name_of(paths[i]), status);
   }
   show_progress("");
-  return std::move(merger).finish();
+  profile::Profile sum = std::move(merger).finish();
+  const absl::Status status = range.call ? apply_range(range, sum, notes) : absl::OkStatus();
+  if (!status.ok()) return profile::about_file(describe_inputs(paths), status);
+  return sum;
 }
 
 }  // namespace
 
 absl::StatusOr<profile::Profile> read_input(const std::string& path, const std::string& type,
-                                            std::vector<std::string>& notes) {
+                                            const TimeRange& range, std::vector<std::string>& notes) {
   absl::StatusOr<profile::Reading> reading =
       path == "-" ? profile::read_descriptor(STDIN_FILENO) : profile::read_file(path);
   if (!reading.ok())
     return path == "-" ? profile::about_file(name_of(path), reading.status()) : reading.status();
-  const absl::Status chosen = type.empty() ? absl::OkStatus() : choose_type(reading->profile, type);
+  absl::Status chosen = type.empty() ? absl::OkStatus() : choose_type(reading->profile, type);
+  if (chosen.ok()) chosen = apply_range(range, reading->profile, notes);
   if (!chosen.ok()) return profile::about_file(name_of(path), chosen);
   if (const profile::SkippedLines skipped = reading->skipped; skipped.count != 0) {
     notes.push_back(absl::StrCat(name_of(path), ": skipped ", skipped.count,
@@ -66,10 +74,11 @@ absl::StatusOr<profile::Profile> read_input(const std::string& path, const std::
   return std::move(reading->profile);
 }
 
-absl::StatusOr<profile::Profile> read_inputs(const std::vector<std::string>& paths, const std::string& type) {
+absl::StatusOr<profile::Profile> read_inputs(const std::vector<std::string>& paths, const std::string& type,
+                                             const TimeRange& range) {
   // An error stands alone, so the notes wait until all is read.
   std::vector<std::string> notes;
-  absl::StatusOr<profile::Profile> profile = read_sum(paths, type, notes);
+  absl::StatusOr<profile::Profile> profile = read_sum(paths, type, range, notes);
   if (profile.ok()) std::for_each(notes.begin(), notes.end(), note);
   return profile;
 }

@@ -7,18 +7,20 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/time_range.h"
 #include "profile/profile.h"
 
 namespace nexus::cli {
 
 // Reads and sums the files, "-" being stdin, and says on stderr which were empty or had lines that were skipped.
-// If `type` is not empty, the sample type of that name becomes the default.
+// If `type` is not empty, the sample type of that name becomes the default. A range from the start is taken of each
+// file, and that of a call is taken of the sum.
 absl::StatusOr<profile::Profile> read_inputs(const std::vector<std::string>& paths,
-                                             const std::string& type = "");
+                                             const std::string& type = "", const TimeRange& range = {});
 
 // The same for one file, with what it would say added to `notes`.
 absl::StatusOr<profile::Profile> read_input(const std::string& path, const std::string& type,
-                                            std::vector<std::string>& notes);
+                                            const TimeRange& range, std::vector<std::string>& notes);
 
 // The name of the first file, and how many more there are.
 std::string describe_inputs(const std::vector<std::string>& paths);

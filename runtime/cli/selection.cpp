@@ -17,7 +17,11 @@ std::vector<Option> with_selection(std::vector<Option> options, Selection& selec
       {{"--type", "NAME", "Use this sample type instead of the profile's default", &selection.type},
        repeatable("--focus", "GLOB", "Keep the samples that have such a function", selection.focus),
        repeatable("--hide", "GLOB", "Bill such functions to their caller", selection.hide),
-       repeatable("--label", "KEY=VALUE", "Keep the samples with this label", selection.labels)});
+       repeatable("--label", "KEY=VALUE", "Keep the samples with this label", selection.labels),
+       {"--from", "D", "Keep what happened from this long after the file's start, as in 2.5s",
+        &selection.range.from},
+       {"--to", "D", "Keep what happened until this long after the file's start", &selection.range.to},
+       {"--during", "N", "Keep what happened during the Nth slowest call", &selection.range.during}});
   return options;
 }
 
@@ -33,12 +37,25 @@ absl::StatusOr<report::Filter> filter_of(const Selection& selection) {
   return filter;
 }
 
+absl::StatusOr<TimeRange> range_of(const Selection& selection) {
+  absl::StatusOr<TimeRange> range = parse_range(selection.range);
+  constexpr std::string_view kFunction = "function=";
+  for (const std::string& label : selection.labels) {
+    if (range.ok() && label.starts_with(kFunction))
+      range->functions.push_back(label.substr(kFunction.size()));
+  }
+  return range;
+}
+
 absl::StatusOr<profile::Profile> read_selected(const std::vector<std::string>& paths,
                                                const Selection& selection) {
   const absl::StatusOr<report::Filter> filter = filter_of(selection);
   if (!filter.ok()) return filter.status();
-  absl::StatusOr<profile::Profile> profile = read_inputs(paths, selection.type);
+  const absl::StatusOr<TimeRange> range = range_of(selection);
+  if (!range.ok()) return range.status();
+  absl::StatusOr<profile::Profile> profile = read_inputs(paths, selection.type, *range);
   if (!profile.ok()) return profile;
+  if (!range->is_whole() && profile->samples.empty()) note(range->text + " matches nothing");
   for (const std::string& part : apply_filter(*filter, *profile)) note(part + " matches nothing");
   return profile;
 }

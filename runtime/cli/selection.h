@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/time_range.h"
 #include "profile/profile.h"
 #include "report/filter.h"
 #include "report/flame_page.h"
@@ -18,11 +19,13 @@ struct Selection {
   std::vector<std::string> focus;
   std::vector<std::string> hide;
   std::vector<std::string> labels;  // each is KEY=VALUE
+  RangeArguments range;
 };
 
-// Appends --type, --focus, --hide and --label.
+// Appends --type, --focus, --hide, --label, --from, --to and --during.
 std::vector<Option> with_selection(std::vector<Option> options, Selection& selection);
 absl::StatusOr<report::Filter> filter_of(const Selection& selection);
+absl::StatusOr<TimeRange> range_of(const Selection& selection);
 
 // Reads and sums the files, then filters the sum. It says on stderr which filters matched nothing.
 absl::StatusOr<profile::Profile> read_selected(const std::vector<std::string>& paths,

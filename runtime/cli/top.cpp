@@ -27,6 +27,8 @@ int run_top(const TopArguments& arguments) {
   if (!rows.ok()) return fail_with(rows.status());
   if (arguments.callers && options.lines)
     return fail("--callers shows functions, and cannot go with --lines");
+  if (options.threads && (arguments.callers || options.lines))
+    return fail("--threads shows threads, and cannot go with --callers or --lines");
   options.rows = *rows;
   options.colour = use_colour(STDOUT_FILENO);
 
@@ -43,27 +45,31 @@ int run_top(const TopArguments& arguments) {
 
 Command top_command() {
   const auto arguments = std::make_shared<TopArguments>();
-  return {.name = "top",
-          .summary = "Show the hottest functions, with calls and percentiles",
-          .examples =
-              "  nexus top parse.pb\n"
-              "  nexus top --mine --lines parse.pb\n"
-              "  nexus top --mine --callers malloc --label thread=worker parse.pb\n"
-              "  nexus top --total -n 50 rank*.pb\n"
-              "  nexus top --json trace.log",
-          .options = with_selection(
-              {inputs_option(arguments->inputs),
-               rows_option(arguments->rows, "20, or all with --json"),
-               mine_option(arguments->options.mine),
-               {"--lines", "", "Show source lines instead of functions", &arguments->options.lines},
-               {"--callers", "GLOB", "Show who calls the matching functions, and whom they call",
-                &arguments->callers},
-               {"--total", "", "Sort by total time, callees included", &arguments->options.by_total},
-               {"--full-names", "", "Keep all template arguments, and whole paths",
-                &arguments->options.full_names},
-               {"--json", "", "Print JSON: every function, whole names, exact values", &arguments->json}},
-              arguments->selection),
-          .run = [arguments] { return run_top(*arguments); }};
+  return {
+      .name = "top",
+      .summary = "Show the hottest functions, with calls and percentiles",
+      .examples =
+          "  nexus top parse.pb\n"
+          "  nexus top --mine --lines parse.pb\n"
+          "  nexus top --mine --callers malloc --label thread=worker parse.pb\n"
+          "  nexus top --threads --during 1 slow.pb\n"
+          "  nexus top --total -n 50 rank*.pb\n"
+          "  nexus top --json trace.log",
+      .options = with_selection(
+          {inputs_option(arguments->inputs),
+           rows_option(arguments->rows, "20, or all with --json"),
+           mine_option(arguments->options.mine),
+           {"--lines", "", "Show source lines instead of functions", &arguments->options.lines},
+           {"--callers", "GLOB", "Show who calls the matching functions, and whom they call",
+            &arguments->callers},
+           {"--threads", "", "Show how long the threads of each name ran, waited for a CPU and were blocked",
+            &arguments->options.threads},
+           {"--total", "", "Sort by total time, callees included", &arguments->options.by_total},
+           {"--full-names", "", "Keep all template arguments, and whole paths",
+            &arguments->options.full_names},
+           {"--json", "", "Print JSON: every function, whole names, exact values", &arguments->json}},
+          arguments->selection),
+      .run = [arguments] { return run_top(*arguments); }};
 }
 
 }  // namespace nexus::cli

@@ -34,6 +34,7 @@ add_library(
   slow_calls.cpp
   span_coding.cpp
   text_reader.cpp
+  thread_state.cpp
   time_range.cpp
   times.cpp
   trace_line.cpp

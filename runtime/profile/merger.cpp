@@ -88,11 +88,15 @@ void Merger::add_header(const Profile& more) {
 void Merger::add_timeline(const Profile& more) {
   lacks_times_ |= !more.timeline && !more.samples.empty();
   if (!more.timeline) return;
-  const Interval added = more.timeline->covered;
-  if (!sum_.timeline) sum_.timeline = Timeline{added};
-  Interval& covered = sum_.timeline->covered;
-  covered = {std::min(covered.start_ns, added.start_ns), std::max(covered.end_ns, added.end_ns)};
-  for (const RankedCall& call : more.timeline->calls_in_range) sum_.timeline->calls_in_range.push_back(call);
+  const Timeline& added = *more.timeline;
+  if (!sum_.timeline) {
+    sum_.timeline = added;
+    return;
+  }
+  Timeline& sum = *sum_.timeline;
+  sum.covered = hull_of(sum.covered, added.covered);
+  if (sum.range && added.range) sum.range = hull_of(*sum.range, *added.range);
+  std::ranges::copy(added.calls_in_range, std::back_inserter(sum.calls_in_range));
 }
 
 // The rate of the sum is all samples over all the time in which they were taken.

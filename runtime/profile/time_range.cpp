@@ -95,6 +95,8 @@ void narrow_header(Profile& profile, Timeline& timeline, Interval range) {
   timeline.covered = {std::clamp(range.start_ns, before.start_ns, before.end_ns),
                       std::clamp(range.end_ns, before.start_ns, before.end_ns)};
   profile.duration_ns = timeline.covered.duration_ns();
+  const int64_t origin_ns = std::clamp<int64_t>(profile.time_ns, 0, timeline.covered.start_ns);
+  timeline.range = {timeline.covered.start_ns - origin_ns, timeline.covered.end_ns - origin_ns};
 }
 
 }  // namespace

@@ -2,7 +2,9 @@
 // processes share one axis. Users count from Profile::time_ns.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,10 @@ struct Interval {
   [[nodiscard]] int64_t duration_ns() const { return end_ns - start_ns; }
   auto operator<=>(const Interval&) const = default;
 };
+
+inline Interval hull_of(Interval a, Interval b) {
+  return {std::min(a.start_ns, b.start_ns), std::max(a.end_ns, b.end_ns)};
+}
 
 // No time lies beyond this, so the difference of any two fits into a number.
 constexpr int64_t kLatestTimeNs = (int64_t{1} << 62) - 1;
@@ -52,8 +58,10 @@ struct RankedCall {
 // A profile has this if every sample that has a value of time also has spans.
 struct Timeline {
   Interval covered;  // all spans lie in it
-  // A range of a profile has no Profile::calls, since those count the whole run. These are the slowest calls that
-  // reach into it. No file has them.
+
+  // These two are set in a range of a profile, and no file has them.
+  std::optional<Interval> range{};  // counted from the start of the whole
+  // A range has no Profile::calls, since those count the whole run. These are the slowest calls that reach into it.
   std::vector<RankedCall> calls_in_range{};
   bool operator==(const Timeline&) const = default;
 };

@@ -34,6 +34,7 @@ add_library(
   sources.cpp
   summary.cpp
   table.cpp
+  threads.cpp
   top.cpp
   top_json.cpp
   totals.cpp

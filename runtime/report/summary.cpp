@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "profile/flaws.h"
 #include "profile/memory_types.h"
+#include "profile/time_range.h"
 #include "report/short_name.h"
 #include "report/units.h"
 #include "report/whole.h"
@@ -57,6 +58,21 @@ std::string describe_flaws(const profile::Profile& profile, size_t type) {
   return text;
 }
 
+std::string describe_range(const profile::Profile& profile) {
+  if (!profile.timeline || !profile.timeline->range) return "";
+  const profile::Interval range = *profile.timeline->range;
+  std::string text = absl::StrFormat("%.3fs to %.3fs (%s)", static_cast<double>(range.start_ns) / 1e9,
+                                     static_cast<double>(range.end_ns) / 1e9,
+                                     format_duration(static_cast<uint64_t>(range.duration_ns())));
+  for (const auto& [function, rank, call] : profile.timeline->calls_in_range) {
+    if (interval_of(call) != profile.timeline->covered) continue;
+    const char* ending = rank == 2 ? "nd" : rank == 3 ? "rd" : "th";
+    return text + ", the " + (rank == 1 ? "" : std::to_string(rank) + ending + " ") + "slowest call of " +
+           short_name(function) + (call.thread.empty() ? "" : ", on " + base::printable(call.thread));
+  }
+  return text;
+}
+
 std::string describe_difference(const profile::Profile& profile) {
   const Whole whole = whole_of(profile);
   if (whole.negative == 0) return "";
@@ -94,8 +110,8 @@ std::string summary_lines(const profile::Profile& profile) {
   const auto line = [](const char* heading, const std::string& text, const char* advice = "") {
     return text.empty() ? "" : heading + text + advice + "\n";
   };
-  return line("Total: ", describe_total(profile)) + line("Memory: ", describe_memory(profile)) +
-         line("Difference: ", describe_difference(profile)) +
+  return line("Total: ", describe_total(profile)) + line("Range: ", describe_range(profile)) +
+         line("Memory: ", describe_memory(profile)) + line("Difference: ", describe_difference(profile)) +
          line("Flaws: ", describe_flaws(profile, profile.default_type)) +
          line("By scope: ", describe_scopes(profile), "; --label scope=inside leaves out the other threads");
 }

@@ -18,6 +18,9 @@ std::string describe_memory(const profile::Profile& profile);
 // "21.0% [incomplete] (stacks that lack their callers), 3.1% unnamed (…)". Empty if no flaw is notable.
 std::string describe_flaws(const profile::Profile& profile, size_t type);
 
+// "1.204s to 1.235s (31.02ms), the slowest call of frame, on main". Empty unless the profile is a range.
+std::string describe_range(const profile::Profile& profile);
+
 // "+300.00ms and -290.00ms; shares are of 590.00ms, the two together". Empty if no value is negative.
 std::string describe_difference(const profile::Profile& profile);
 
@@ -27,7 +30,7 @@ std::vector<std::pair<std::string, int64_t>> split_by_scope(const profile::Profi
 // "inside 400.00ms (50.0%), carried 400.00ms (50.0%)". Empty if there is no such split.
 std::string describe_scopes(const profile::Profile& profile);
 
-// A line for the total, and one each for the memory, a difference, the flaws and the split by scope where there are any.
+// A line for the total, and one each for a range, the memory, a difference, the flaws and the split by scope where there are any.
 std::string summary_lines(const profile::Profile& profile);
 
 }  // namespace nexus::report

@@ -12,6 +12,7 @@
 #include "report/short_name.h"
 #include "report/summary.h"
 #include "report/table.h"
+#include "report/threads.h"
 #include "report/units.h"
 #include "report/whole.h"
 
@@ -176,6 +177,7 @@ std::string hottest_table(const Profile& profile, const TopOptions& options) {
 
 std::string top_table(const Profile& profile, const TopOptions& options) {
   std::string text = summary_lines(profile);
+  if (options.threads) return text + threads_table(profile, options);
   if (!profile.calls.empty()) text += "\n" + calls_table(profile, options);
   text += locks_table(profile, options);
   if (const std::string remark = remark_on_ownerless_locks(profile); !remark.empty()) text += "\n" + remark;

@@ -16,6 +16,7 @@ struct TopOptions {
   bool by_total = false;  // instead of by self
   bool mine = false;      // bill the system's code to the user's own
   bool lines = false;     // rows are source lines
+  bool threads = false;   // rows are the names of threads
   bool full_names = false;
   bool colour = false;
 };

@@ -7,6 +7,7 @@
 #include "report/hottest.h"
 #include "report/locks.h"
 #include "report/summary.h"
+#include "report/threads.h"
 #include "report/top.h"
 #include "report/whole.h"
 
@@ -58,7 +59,30 @@ class TopJson {
     write_value(json, "shares_of", whole.value());
   }
 
+  void write_threads(OStream& json, size_t most) const {
+    std::vector<ThreadTotal> threads = thread_totals(profile_);
+    if (most != 0 && threads.size() > most) threads.resize(most);
+    const bool has_states = known_states(profile_) != KnownStates::None;
+    json.attributeArray("threads", [&] {
+      for (const ThreadTotal& thread : threads)
+        put_on_own_line(json,
+                        [&](OStream& line) { line.object([&] { write_thread(line, thread, has_states); }); });
+    });
+  }
+
  private:
+  void write_thread(OStream& json, const ThreadTotal& thread, bool has_states) const {
+    json.attribute("name", base::printable(thread.name));
+    json.attribute("count", thread.count);
+    write_value(json, "total", thread.total);
+    if (has_states) {
+      write_value(json, "running", thread.running);
+      write_value(json, "waiting_for_cpu", thread.waiting_for_cpu);
+      write_value(json, "blocked", thread.blocked);
+    }
+    json.attribute("function", base::printable(thread.function));
+  }
+
   void write_lock(OStream& json, const LockTotal& lock) const {
     json.attribute("name", base::printable(lock.name));
     write_value(json, "waited", lock.waited);
@@ -96,6 +120,10 @@ class TopJson {
       json.attribute("rate_hz", profile_.sampling->rate_hz);
       json.attribute("lost", profile_.sampling->lost);
     }
+    if (profile_.timeline && profile_.timeline->range) {
+      json.attribute("from_ns", profile_.timeline->range->start_ns);
+      json.attribute("to_ns", profile_.timeline->range->end_ns);
+    }
     if (const profile::Flaws flaws = flaws_of(profile_, profile_.default_type); flaws.any != 0) {
       json.attributeObject("flaws", [&] {
         for (const profile::Flaw flaw : profile::kFlaws) json.attribute(name_of(flaw), flaws.share(flaw));
@@ -130,6 +158,7 @@ std::string top_json(const profile::Profile& profile, const TopOptions& options)
   return top.document([&](OStream& json) {
     top.write_rows(json, "functions", top.hottest().functions(), TopJson::Shape::Function);
     if (options.lines) top.write_rows(json, "lines", top.hottest().lines(), TopJson::Shape::Line);
+    if (options.threads) top.write_threads(json, options.rows);
   });
 }
 

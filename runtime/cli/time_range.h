@@ -1,0 +1,39 @@
+// --from, --to and --during.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace nexus::cli {
+
+struct RangeArguments {
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  std::optional<std::string> during;
+};
+
+// The part of an input that is wanted. At most one of the first two members is set.
+struct TimeRange {
+  std::optional<profile::Interval> from_start;  // counted from the start of each input
+  std::optional<size_t> call;                   // 1 is the slowest
+  std::vector<std::string> functions;           // globs; if there are any, the call is one of theirs
+  std::string text;                             // as the user typed it
+
+  [[nodiscard]] bool is_whole() const { return !from_start && !call; }
+};
+
+absl::StatusOr<TimeRange> parse_range(const RangeArguments& arguments);
+
+absl::Status check_has_times(const profile::Profile& profile);
+
+// Keeps that part of the profile, and adds to `notes` what the user should know of it. It fails for a profile
+// without times.
+absl::Status apply_range(const TimeRange& range, profile::Profile& profile, std::vector<std::string>& notes);
+
+}  // namespace nexus::cli
