@@ -110,8 +110,7 @@ int attach(const AttachArguments& arguments) {
     return fail_with(status);
 
   std::optional<Interruptions> interruptions(std::in_place);
-  absl::StatusOr<collector::Attachment> attachment =
-      collector::Attachment::prepare(settings.hz.hz, settings.max_depth.frames, pid);
+  absl::StatusOr<collector::Attachment> attachment = collector::Attachment::prepare(settings, pid);
   if (!attachment.ok()) return fail_with(attachment.status());
   if (const int status = await_delay(pid, settings.delay.ns, *interruptions)) return status;
   if (const absl::Status status = attachment->start(pid, false); !status.ok()) return fail_with(status);

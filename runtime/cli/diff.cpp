@@ -116,6 +116,10 @@ int run_diff(const DiffArguments& arguments) {
   if (!sides.ok()) return fail_with(sides.status());
   const absl::StatusOr<std::vector<report::Gate>> gates = parse_gates(arguments.fail_above);
   if (!gates.ok()) return fail_with(gates.status());
+  const RangeArguments& range = arguments.selection.range;
+  const auto needs_calls = [](const report::Gate& gate) { return gate.measure != "total"; };
+  if ((range.from || range.to || range.during) && std::ranges::any_of(*gates, needs_calls))
+    return fail("--fail-above: a range has no counts of calls, so only its total can be checked");
   const absl::StatusOr<size_t> rows = parse_rows(arguments.rows, 20);
   if (!rows.ok()) return fail_with(rows.status());
   if (arguments.output && report::format_of(*arguments.output) != report::Format::Html) {

@@ -76,8 +76,7 @@ int run_static(const RunTarget& target, const options::Settings& settings, const
   const std::string cannot_load = target.title + ": a static program cannot load the runtime";
   if (const std::string option = option_that_needs_runtime(settings); !option.empty())
     return fail(cannot_load + ", which " + option + " needs; link libnexus_rt.a into it");
-  absl::StatusOr<collector::Attachment> attachment =
-      collector::Attachment::prepare(settings.hz.hz, settings.max_depth.frames);
+  absl::StatusOr<collector::Attachment> attachment = collector::Attachment::prepare(settings);
   if (!attachment.ok())
     return fail(cannot_load + " unless libnexus_rt.a is linked into it, and " +
                 std::string(attachment.status().message()));

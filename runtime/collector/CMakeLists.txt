@@ -49,8 +49,8 @@ add_library(
   sources/ring_source.cpp sources/sampler_controller.cpp sources/slow_calls.cpp sources/suspensions.cpp sources/timer_requests.cpp
   sources/unresponsive_threads.cpp
   recording/call_totals.cpp recording/ended_calls.cpp recording/function_names.cpp recording/heap_ledger.cpp
-  recording/live_blocks.cpp recording/pending_calls.cpp recording/recorder.cpp recording/recording.cpp recording/selection.cpp
-  recording/sums.cpp recording/time_measure.cpp
+  recording/live_blocks.cpp recording/other_threads.cpp recording/pending_calls.cpp recording/recorder.cpp
+  recording/recording.cpp recording/selection.cpp recording/sums.cpp recording/time_measure.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/lifetime.cpp sinks/output_files.cpp sinks/profile_builder.cpp sinks/summary.cpp
   sinks/trace_drain.cpp sinks/trace_file.cpp sinks/trace_history.cpp sinks/trace_keeper.cpp sinks/trace_tracks.cpp
   listen/answer.cpp listen/arc4random.cpp listen/connections.cpp listen/handover.cpp listen/listener.cpp listen/open_requests.cpp

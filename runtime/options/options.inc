@@ -9,6 +9,7 @@ NEXUS_OPTION(slower_than, Attribute, Duration, Duration{0}, "unset; a duration",
 NEXUS_OPTION(locks, Attribute, bool, false, "off, on", "follow a wait for a lock into its holder; makes clock=wall the default")
 NEXUS_OPTION(timing, Attribute, bool, true, "on, off", "off reads no clock per call: counts and samples only")
 NEXUS_OPTION(memory, Attribute, Memory, Memory{}, "off; on, all, a size", "also record allocations: sampled, all, or one in so many bytes")
+NEXUS_OPTION(timeline, Attribute, bool, true, "on, off", "samples keep their time, for --from, --to, --during and the page's axis")
 NEXUS_OPTION(profile, Function, bool, true, "on, off", "off: no sampling and no file")
 NEXUS_OPTION(trace, Function, TraceMode, TraceMode::Timestamp, "the attribute's; timestamp, emit, none", "the trace mode")
 NEXUS_OPTION(dir, Function, Path, Path{}, "the current directory", "base of relative output paths")

@@ -81,16 +81,12 @@ bool Settings::set(std::string_view key, std::string_view value, Reach widest, b
 bool Settings::settle(Key& loser, base::Message& error) {
   bool consistent = true;
   if (slower_than.ns != 0) {
-    if (is_explicit(Key::threads) && threads == Threads::All) {
-      loser = Key::threads;
-      error << "threads=all contradicts slower_than, which follows one call on its own thread";
-      consistent = false;
-    } else if (!timing) {
+    if (!timing) {
       loser = Key::timing;
       error << "timing=off contradicts slower_than, which needs each call's time";
       consistent = false;
     }
-    threads = Threads::Caller;
+    if (!is_explicit(Key::threads)) threads = Threads::Caller;
     timing = true;
     if (!is_explicit(Key::clock)) clock = Clock::Wall;
     if (!is_explicit(Key::first_write)) first_write = FirstWrite::Async;

@@ -82,10 +82,6 @@ class SharpIntervals {
   std::vector<Interval> apart_;  // in order
 };
 
-Span hull_of(const Span& first, const Span& second) {
-  return {first.start_ns, std::max(first.end_ns, second.end_ns), first.weight_ns + second.weight_ns};
-}
-
 double estimate_before(const Span& span, int64_t time_ns) {
   const auto weight = static_cast<double>(span.weight_ns);
   if (time_ns >= span.end_ns) return weight;

@@ -11,7 +11,7 @@
 namespace nexus::profile {
 
 // Each sample may have one span beyond these.
-constexpr size_t kMostSpans = 160'000;
+constexpr size_t kMostSpans = 100'000;
 
 // When the slowest calls ran.
 std::vector<Interval> slow_intervals(const std::vector<CallStats>& calls);

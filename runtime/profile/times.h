@@ -40,6 +40,11 @@ struct Span {
   bool operator==(const Span&) const = default;
 };
 
+// One span in place of two. The first starts no later than the second.
+inline Span hull_of(const Span& first, const Span& second) {
+  return {first.start_ns, std::max(first.end_ns, second.end_ns), first.weight_ns + second.weight_ns};
+}
+
 // They are in the order of their starts, and may overlap.
 using Spans = std::vector<Span>;
 

@@ -67,8 +67,14 @@ struct FunctionInfo {
   uint32_t first_of_file;  // the index of the first function with the same file
   uint64_t slower_than_ns;
   uint8_t all_threads, wall, timed, coroutine, memory, locks;
-  uint8_t on_demand;  // a trace point that is dormant unless a request has woken it
+  uint8_t omits_times;  // timeline=off
+  uint8_t on_demand;    // a trace point that is dormant unless a request has woken it
 };
+
+// Whether the function keeps what other threads did during its slow calls.
+constexpr bool keeps_other_threads(const FunctionInfo& function) {
+  return function.slower_than_ns != 0 && function.all_threads != 0;
+}
 
 // Two threads can read the same count, so a call's id is the count at its start with its thread's slot in the top bits. A
 // coroutine moves between threads; the probe gives those of one function with slower_than different counts instead.

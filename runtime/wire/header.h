@@ -70,7 +70,7 @@ struct Setup {
   uint64_t lasting_modules[kMaxLastingModules];
 
   // Flags are bytes, since not every byte is a valid bool.
-  uint8_t counter, fingerprints, use_perf, forked, quiet, log, source;
+  uint8_t counter, fingerprints, use_perf, forked, quiet, log, source, omits_times;
 
   uint8_t withholds_stderr;  // someone may be waiting for the process to close it
   uint8_t under_valgrind;

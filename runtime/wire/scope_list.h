@@ -52,11 +52,14 @@ class ScopeList {
       : scopes_(scopes), keeps_own_(keeps_own), info_of_(info_of) {}
 
   // A file takes a sample once, so one scope for it is enough, unless its options may reject that one.
-  [[nodiscard]] bool covers(const FunctionInfo& function) const {
+  // The samples of other threads are matched with slow calls by their time, so there any scope of that kind will do.
+  [[nodiscard]] bool covers(const FunctionInfo& function, Relation relation) const {
+    const bool goes_by_time = relation == Relation::Other && keeps_other_threads(function);
     for (size_t i = 0; i < count_; ++i) {
       const FunctionInfo* listed = info_of_(scopes_[i].function);
       if (listed != nullptr && listed->first_of_file == function.first_of_file &&
-          listed->slower_than_ns == 0 && listed->wall >= function.wall && listed->memory >= function.memory) {
+          (listed->slower_than_ns == 0 || (goes_by_time && listed->all_threads != 0)) &&
+          listed->wall >= function.wall && listed->memory >= function.memory) {
         return true;
       }
     }
@@ -67,7 +70,7 @@ class ScopeList {
     // A carried scope is always kept, since it tells that the work is another thread's.
     const bool is_kept =
         scope.relation == Relation::Carried || (scope.relation == Relation::Inside && keeps_own_);
-    if (!is_kept && covers(function)) return;
+    if (!is_kept && covers(function, scope.relation)) return;
     // The last place goes to the outermost scope, which is the likeliest to be looked at.
     if (is_full() && scope.relation == Relation::Inside) --count_;
     if (!is_full()) scopes_[count_++] = scope;

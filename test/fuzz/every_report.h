@@ -5,11 +5,13 @@
 #include <string_view>
 
 #include "base/strings.h"
+#include "profile/coarsen.h"
 #include "profile/folded_writer.h"
 #include "profile/merger.h"
 #include "profile/pprof_reader.h"
 #include "profile/pprof_writer.h"
 #include "profile/text_reader.h"
+#include "profile/time_range.h"
 #include "report/diff_table.h"
 #include "report/filter.h"
 #include "report/flame_page.h"
@@ -32,6 +34,25 @@ inline void require_plain_lines(std::string text) {
   require(nexus::base::printable(text) == text, "a report is UTF-8 without control characters");
 }
 
+inline void check_ranges(const nexus::profile::Profile& profile) {
+  using namespace nexus::profile;
+  if (!profile.timeline || !has_times(profile, profile.default_type)) return;
+  const Interval covered = profile.timeline->covered;
+  const int64_t edge_ns = covered.start_ns + (covered.duration_ns() / 3);
+  int64_t total = 0;
+  for (const Interval range : {Interval{0, edge_ns}, Interval{edge_ns, kLatestTimeNs + 1}}) {
+    Profile part = profile;
+    keep_range(part, range);
+    total += total_of(part, part.default_type);
+    require_plain_lines(nexus::report::top_table(part, {.threads = true}));
+    require(parse_pprof(to_pprof(part)).ok(), "a range can be written and read");
+  }
+  require(total == total_of(profile, profile.default_type), "ranges add up to the whole");
+  Profile coarse = profile;
+  coarsen(coarse.samples, slow_intervals(coarse.calls), 4);
+  require(parse_pprof(to_pprof(coarse)).ok(), "merged spans can be written and read");
+}
+
 inline void check_every_report(const nexus::profile::Profile& profile) {
   using namespace nexus::profile;
   using namespace nexus::report;
@@ -48,11 +69,12 @@ inline void check_every_report(const nexus::profile::Profile& profile) {
   require(total_of(std::move(merger).finish(), profile.default_type) == copies * total,
           "merging keeps totals");
 
+  check_ranges(profile);
   require_plain_lines(to_folded(profile));
   require_plain_lines(top_table(profile, {}));
   require_plain_lines(top_json(profile, {}));
   require_plain_lines(top_table(profile, {.mine = true}));
-  require_plain_lines(top_json(profile, {.mine = true, .lines = true}));
+  require_plain_lines(top_json(profile, {.mine = true, .lines = true, .threads = true}));
   require_plain_lines(callers_table(profile, "*a*", {}).value_or(""));
   require_plain_lines(listing(profile, "*", {}).value_or(""));
   Profile filtered = profile;

@@ -46,9 +46,29 @@ void Accountant::add_in_order(std::vector<Record>& records) {
   // Records are large, so their places are sorted instead.
   std::vector<std::pair<uint64_t, size_t>> order;
   order.reserve(records.size());
-  for (Record& record : records) order.emplace_back(record.context.time_ns = record.time_ns, order.size());
+  for (const Record& record : records) order.emplace_back(record.time_ns, order.size());
   std::ranges::sort(order);
-  for (const auto& [time_ns, index] : order) add(records[index]);
+  for (const auto& [time_ns, index] : order) {
+    place_in_time(records[index]);
+    add(records[index]);
+  }
+}
+
+// A sample stands for a period around its moment. If it gets more time, as after a long system call, that lies no
+// further back than the thread's sample before.
+void Accountant::place_in_time(Record& record) {
+  Context& context = record.context;
+  context.time_ns = record.time_ns;
+  if (context.stack == nullptr || record.kind == RecordKind::Look || record.is_of_holder()) return;
+  const uint64_t period_ns = record.intervals.perf_ns != 0 ? record.intervals.perf_ns : ledger_.tick_ns();
+  // A recording that opens or ends meanwhile would miss the part that lies ahead, so that is kept small.
+  constexpr uint64_t kMostAhead = 2'000'000;
+  const uint64_t until_ns = record.time_ns + std::min(period_ns / 2, kMostAhead);
+  context.around = {above(until_ns, period_ns), until_ns};
+  if (const auto found = threads_.find(context.tid); found != threads_.end()) {
+    const uint64_t earlier_ns = std::exchange(found->second.sampled_at_ns, until_ns);
+    context.around.from_ns = std::min(context.around.from_ns, earlier_ns);
+  }
 }
 
 void Accountant::add_of_thread(const Record& record) {

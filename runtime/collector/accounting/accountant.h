@@ -45,8 +45,10 @@ class Accountant {
     Context latest;            // without a stack; what is left at the end is billed to it
     bool was_heard_of = true;  // since the last census
     std::optional<uint64_t> stopped_at_ns = std::nullopt;
+    uint64_t sampled_at_ns = UINT64_MAX;
   };
 
+  void place_in_time(Record& record);
   void add_of_thread(const Record& record);
   void take_census(const Record& census);
   void close(Accounts& accounts, uint64_t time_ns);

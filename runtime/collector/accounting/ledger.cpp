@@ -11,17 +11,11 @@ void Ledger::bill(const Context& context, Activity activity, uint64_t ns, uint64
   if (context.stack == nullptr && activity != Activity::WaitingForCpu)
     return write_off(context, activity,
                      activity == Activity::Asleep ? Remainder::UnseenSleep : Remainder::NoSignal, ns);
-  // A sample of running time may be billed long after it was taken. Other time is billed as it ends.
-  const uint64_t until_ns =
-      activity == Activity::Running && context.time_ns != 0 ? context.time_ns : time_ns_;
-  if (ns != 0)
-    samples_.push_back({context,
-                        activity,
-                        Remainder::None,
-                        values_of_time(ns),
-                        observations,
-                        nullptr,
-                        {above(until_ns, ns), until_ns}});
+  if (ns == 0) return;
+  // A sample may be billed long after it was taken.
+  const Span span = activity == Activity::Running ? span_of_running(context, ns)
+                                                  : Span{above(context.time_ns, ns), context.time_ns};
+  samples_.push_back({context, activity, Remainder::None, values_of_time(ns), observations, nullptr, span});
 }
 
 void Ledger::write_off(const Context& context, Activity activity, Remainder remainder, uint64_t ns) {
@@ -30,7 +24,9 @@ void Ledger::write_off(const Context& context, Activity activity, Remainder rema
       context, activity, context.scopes.empty() ? Remainder::Unwanted : remainder, values_of_time(ns)});
   sample.context.stack = nullptr;
   sample.context.wait = {};
-  sample.span = {above(time_ns_, ns), time_ns_};
+  const uint64_t until_ns = activity == Activity::Running ? time_ns_ : context.time_ns;
+  // A profile starts once the program is loaded.
+  sample.span = {remainder == Remainder::Loading ? until_ns : above(until_ns, ns), until_ns};
 }
 
 Samples Ledger::take_samples() {

@@ -127,6 +127,7 @@ bool OffCpuAccount::extend_sleep(const Record& record, Ledger& ledger) {
 void OffCpuAccount::flush(Ledger& ledger) {
   if (!observation_) return;
   Context& context = observation_->context;
+  context.time_ns += observation_->due_ns;
   ledger.bill(context, Activity::Asleep, std::exchange(observation_->due_ns, 0));
   context.wait.from_ns = context.wait.until_ns;
 }
@@ -218,6 +219,7 @@ void OffCpuAccount::end_observation(Observation& observation, Step& step, Ledger
   ns = step.known_part(ns, wire::gap_between_looks(observation.billed_ns));
   step.off_ns -= ns;
   observation.billed_ns += ns;
+  observation.context.time_ns += ns;
   if (!is_asleep && observation.context.stack == nullptr) {
     held_for(observation.context).waiting_ns += ns;
   } else {
@@ -246,6 +248,8 @@ uint64_t OffCpuAccount::divide_among_scopes(Step& step) {
                          step.off_ns / waits < wire::kLongWait;
 
   Context context = with_stack_of({}, step.context);
+  // The samples at the two ends of the step each stand for half of its running time, so the wait lies in between.
+  context.time_ns = above(step.record.time_ns, step.ran_ns / 2);
   auto ages_ns = step.ages_ns;
   std::optional<uint64_t> in_all_ns;
   for (uint64_t given_ns = 0; given_ns < step.off_ns;) {
@@ -256,6 +260,7 @@ uint64_t OffCpuAccount::divide_among_scopes(Step& step) {
     if (ns != 0) held_for(context).undecided_ns += ns;
     given_ns += ns;
     if (!in_all_ns) in_all_ns = ns;
+    context.time_ns = std::min(context.time_ns, above(step.record.time_ns, age_ns));
     for (size_t index = ages_ns.size(); index-- > 0;) {
       if (ages_ns[index] != age_ns) continue;
       ages_ns.erase(ages_ns.begin() + index);
@@ -372,7 +377,9 @@ void OffCpuAccount::close(uint64_t time_ns, Ledger& ledger) {
   flush(ledger);
   if (observation_ && observation_->activity == Activity::Asleep) {
     const uint64_t due_ns = wire::gap_between_looks(time_ns_ - observation_->since_ns) + look_ns_;
-    ledger.bill(observation_->context, Activity::Asleep, std::min(above(time_ns, time_ns_), due_ns));
+    const uint64_t ns = std::min(above(time_ns, time_ns_), due_ns);
+    observation_->context.time_ns += ns;
+    ledger.bill(observation_->context, Activity::Asleep, ns);
   }
   for (Held& held : held_) bill_without_observation(held, ledger);
   *this = {};

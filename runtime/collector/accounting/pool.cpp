@@ -72,7 +72,7 @@ void Pool::pay_claims(uint64_t tick_ns, Samples& samples) {
   }
   for (Claim& claim : std::exchange(claims_, {})) {
     if (claim.paid_ns == 0) continue;
-    const Span span{claim.context.time_ns, claim.context.time_ns};
+    const Span span = span_of_running(claim.context, claim.paid_ns);
     samples.push_back({std::move(claim.context), Activity::Running, Remainder::None,
                        values_of_time(claim.paid_ns), kind_ == Kind::Armed ? 1U : 0U, nullptr, span});
   }
@@ -83,7 +83,7 @@ void Pool::pay(uint64_t time_ns, uint64_t tick_ns, Occasion occasion, Samples& s
   if (paid_at_ns_ == 0) paid_at_ns_ = time_ns;
   if (occasion == Occasion::Census && time_ns < paid_at_ns_ + kGatherFor && claims_.size() < kMostClaims)
     return;
-  paid_at_ns_ = time_ns;
+  const uint64_t earlier_ns = std::exchange(paid_at_ns_, time_ns);
   pay_claims(tick_ns, samples);
 
   // A little time without a sample is chance, and waits for the next one.
@@ -96,7 +96,7 @@ void Pool::pay(uint64_t time_ns, uint64_t tick_ns, Occasion occasion, Samples& s
                        : left_ns < tick_ns ? Remainder::TooLittle
                                            : Remainder::BriefThreads;
     sample.values[kTime] = ns;
-    sample.span = {time_ns, time_ns};
+    sample.span = {std::min(earlier_ns, time_ns), time_ns};
   }
 }
 

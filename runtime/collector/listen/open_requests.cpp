@@ -22,8 +22,9 @@ wire::FunctionInfo options_of(const wire::Setup& setup) {
   return options;
 }
 
-Selection selection_of(const Query& query) {
+Selection selection_of(const Query& query, const wire::Setup& setup) {
   wire::FunctionInfo options{};
+  options.omits_times = setup.omits_times;
   options.hz = query.hz;
   options.wall = options.locks = static_cast<uint8_t>(query.kind == Kind::Wall);
   options.memory = static_cast<uint8_t>(!query.samples_time());
@@ -181,8 +182,8 @@ void OpenRequests::open(Entry& entry) {
   if (query.kind == Kind::Trace) {
     entry.trace = std::make_unique<TraceRequest>(host_, traces_, request, entry.asked_at);
   } else if (!entry.uses_totals) {
-    entry.recording =
-        &recorder_.open(selection_of(query), host_.clock.now_ns(), [this, &request](Snapshot snapshot) {
+    entry.recording = &recorder_.open(
+        selection_of(query, host_.setup), host_.clock.now_ns(), [this, &request](Snapshot snapshot) {
           request.deliver({.main_binary = main_binary_, .snapshot = std::move(snapshot)});
         });
     if (query.samples_time()) entry.calls = std::make_unique<EndedCalls>(host_);
@@ -196,7 +197,9 @@ void OpenRequests::end(Entry& entry) {
   const uint64_t duration_ns = query.duration_ns == 0 ? 0 : base::now_ns() - entry.opened_ns;
   entry.coverage = {static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - duration_ns),
                     static_cast<int64_t>(duration_ns)};
-  if (entry.recording != nullptr) entry.recording->end_at(host_.clock.now_ns());
+  const uint64_t until_ns = host_.clock.now_ns();
+  entry.coverage.epoch_offset_ns = entry.coverage.start_ns + static_cast<int64_t>(duration_ns - until_ns);
+  if (entry.recording != nullptr) entry.recording->end_at(until_ns);
   if (entry.calls != nullptr) entry.coverage.calls = entry.calls->until_now();
   entry.stage = Stage::Ended;
   entry.until_ns = base::now_ns() + (wire::kPatientTicks * host_.setup.tick_ns) +

@@ -30,12 +30,15 @@ class CallClock {
   [[nodiscard]] uint64_t to_counts(uint64_t ns) const {
     return static_cast<uint64_t>(static_cast<double>(ns) / setup_.ns_per_count);
   }
+  // What turns a time by this clock into one since the epoch. It never changes, so all times of a process agree.
+  [[nodiscard]] int64_t epoch_offset_ns() const { return epoch_offset_ns_; }
   // Once the process has ended, its open calls grow no older.
   void stop() { stopped_at_ = now(); }
 
  private:
   const wire::Setup& setup_;
   uint64_t stopped_at_ = 0;
+  int64_t epoch_offset_ns_ = static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - now_ns());
 };
 
 }  // namespace nexus::collector

@@ -97,12 +97,11 @@ void CallTotals::add_up(const Function& function, const Total& total, Reading& r
 
 void CallTotals::note_call(const wire::SlowCall& call, uint64_t id, std::string thread,
                            profile::Timing& timing) const {
-  const uint64_t now = host_.clock.now();
-  const uint64_t start_ns =
-      base::read_clock(CLOCK_REALTIME) - host_.clock.to_ns(now - std::min(now, call.start));
+  const int64_t start_ns = host_.clock.epoch_offset_ns() +
+                           static_cast<int64_t>(host_.clock.to_ns(std::min(host_.clock.now(), call.start)));
   timing.max_ns = std::max(timing.max_ns, host_.clock.to_ns(call.duration));
-  profile::note_slow_call(timing.slowest, {static_cast<int64_t>(start_ns), host_.clock.to_ns(call.duration),
-                                           call.tid, std::move(thread), id});
+  profile::note_slow_call(timing.slowest,
+                          {start_ns, host_.clock.to_ns(call.duration), call.tid, std::move(thread), id});
 }
 
 void CallTotals::add_timing(const Tally& tally, Reading& reading) {

@@ -2,12 +2,12 @@
 
 namespace nexus::collector {
 
-void PendingCalls::hold(Recording& recording, Selection::Choice choice, const Values& values) {
+void PendingCalls::hold(Recording& recording, Selection::Choice choice, const Amount& amount) {
   const CallIds& calls = choice.awaited;
   HeldCall& innermost = held_[calls[0]];
   innermost.arrival = ++arrivals_;
   const auto [entry, is_new] = innermost.samples.try_emplace({&recording, std::move(choice.key), calls});
-  add_values(entry->second, values);
+  entry->second.add(amount);
   if (!is_new) return;
   ++held_count_;
   for (size_t outer = 1; outer < calls.size(); ++outer) inner_calls_.emplace(calls[outer], calls[0]);
@@ -56,7 +56,8 @@ uint64_t PendingCalls::make_room(const absl::flat_hash_set<CallId>& open) {
     if (held_count_ <= (is_wanted ? kMostHeld * 3 / 4 : kMostHeld / 2)) break;
     const auto node = held_.extract(call);
     held_count_ -= node.mapped().samples.size();
-    for (const auto& [key, values] : node.mapped().samples) lost += is_wanted ? values[kSampleCount] : 0;
+    for (const auto& [key, amount] : node.mapped().samples)
+      lost += is_wanted ? amount.values[kSampleCount] : 0;
   }
   std::erase_if(inner_calls_, [&](const auto& entry) { return !held_.contains(entry.second); });
   return lost;

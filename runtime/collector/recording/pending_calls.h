@@ -11,7 +11,7 @@ namespace nexus::collector {
 
 class PendingCalls {
  public:
-  void hold(Recording& recording, Selection::Choice choice, const Values& values);
+  void hold(Recording& recording, Selection::Choice choice, const Amount& amount);
   // Marks the call as slow, and adds what is held for it to its recordings.
   void keep(CallId call);
   [[nodiscard]] bool is_any_kept(const CallIds& calls) const {
@@ -27,7 +27,7 @@ class PendingCalls {
   static constexpr size_t kMostHeld = 16384;
   struct HeldCall {
     uint64_t arrival = 0;
-    absl::flat_hash_map<std::tuple<Recording*, RowKey, CallIds>, Values> samples;
+    absl::flat_hash_map<std::tuple<Recording*, RowKey, CallIds>, Amount> samples;
   };
 
   absl::flat_hash_map<CallId, HeldCall> held_;  // by the innermost call of the samples

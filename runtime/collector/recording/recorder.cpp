@@ -22,10 +22,8 @@ void Recorder::close(Recording& recording) {
   recordings_.remove_if([&](const Recording& each) { return &each == &recording; });
 }
 
-// Calls visit(recording, choice) for each recording that wants the sample, or may want it.
-template <class Visit>
-void Recorder::for_each_choice(const Sample& sample, Visit visit) {
-  absl::InlinedVector<Recording*, 4> candidates(of_process_.begin(), of_process_.end());
+Recorder::Recordings Recorder::candidates_for(const Sample& sample) {
+  Recordings candidates(of_process_.begin(), of_process_.end());
   for (const Scope& scope : sample.context.scopes) {
     if (scope.is_slow) pending_.keep(scope.id());
     for (Recording* recording : by_function_[scope.function]) {
@@ -36,24 +34,69 @@ void Recorder::for_each_choice(const Sample& sample, Visit visit) {
     is_generated_fresh_ = std::ranges::count(stack->frames, nullptr, &Frame::binary) != 0;
     if (is_generated_fresh_) generated_.refresh();
   }
-  for (Recording* recording : candidates) {
-    std::optional<Selection::Choice> choice = recording->selection().choose(sample, functions_);
+  return candidates;
+}
+
+// There is a choice if the recording wants the sample, or may want it.
+std::optional<Selection::Choice> Recorder::choose(Recording& recording, const Sample& sample) {
+  std::optional<Selection::Choice> choice = recording.selection().choose(sample, functions_);
+  if (!choice) return choice;
+  if (pending_.is_any_kept(choice->awaited)) choice->awaited.clear();
+  grown_.insert(&recording);
+  return choice;
+}
+
+void Recorder::add(const Call& call) {
+  if (!call.is_slow) return;
+  pending_.keep(call.id);
+  if (!call.is_open) ended_[call.id] = call.span;
+  const auto recordings = by_function_.find(call.id.first);
+  if (recordings == by_function_.end() || !keeps_other_threads(functions_.find(call.id.first)->info)) return;
+  for (Recording* recording : recordings->second) others_.note_slow(*recording, call);
+}
+
+// A sample stands for some time around its moment, but not for any outside the call with slower_than that it was in.
+Span Recorder::span_in_call(const Sample& sample) const {
+  const Scopes& scopes = sample.context.scopes;
+  if (scopes.empty() || scopes[0].relation != wire::Relation::Inside ||
+      functions_.find(scopes[0].function)->info.slower_than_ns == 0)
+    return sample.span;
+  const auto ended = ended_.find(scopes[0].id());
+  const Span call = ended != ended_.end() ? ended->second : Span{scopes[0].start_ns, UINT64_MAX};
+  const auto inside = [&](uint64_t ns) { return std::min(std::max(ns, call.from_ns), call.until_ns); };
+  return {inside(sample.span.from_ns), inside(sample.span.until_ns)};
+}
+
+void Recorder::add(const Sample& sample) {
+  for (Recording* recording : candidates_for(sample)) {
+    std::optional<Selection::Choice> choice = choose(*recording, sample);
+    const bool is_wanted = choice && choice->awaited.empty();
+    std::optional<RowKey> as_other =
+        is_wanted ? std::nullopt : recording->selection().choose_as_other(sample, functions_);
+    const Values values = choice || as_other ? recording->weigh(sample) : Values();
+    if (values == Values{}) continue;
+    if (as_other) {
+      others_.hold(*recording, {*std::move(as_other), choice ? choice->awaited : CallIds()}, sample, values);
+      grown_.insert(recording);
+    }
     if (!choice) continue;
-    if (pending_.is_any_kept(choice->awaited)) choice->awaited.clear();
-    visit(*recording, *choice);
-    grown_.insert(recording);
+    Amount amount = Amount::of(values, span_in_call(sample));
+    is_wanted ? recording->add(std::move(choice->key), std::move(amount))
+              : pending_.hold(*recording, *std::move(choice), amount);
   }
 }
 
 void Recorder::add(const HeapEvent& event) {
   blocks_.add(event);
   if (event.kind != wire::HeapEventKind::Allocation) return;
-  for_each_choice({event.context, Activity::Allocating},
-                  [&](Recording& recording, Selection::Choice& choice) {
-                    // What was held comes first, since it happened first.
-                    blocks_.bill_kept(pending_);
-                    blocks_.bill(event.address, recording, std::move(choice));
-                  });
+  const Sample sample{event.context, Activity::Allocating};
+  for (Recording* recording : candidates_for(sample)) {
+    std::optional<Selection::Choice> choice = choose(*recording, sample);
+    if (!choice) continue;
+    // What was held comes first, since it happened first.
+    blocks_.bill_kept(pending_);
+    blocks_.bill(event.address, *recording, *std::move(choice));
+  }
 }
 
 void Recorder::add(const Batch& batch) {
@@ -63,22 +106,18 @@ void Recorder::add(const Batch& batch) {
   }
   absl::flat_hash_set<CallId> open;
   for (const Call& call : batch.calls) {
-    if (call.is_slow) pending_.keep(call.id);
+    add(call);
     if (call.is_open) open.insert(call.id);
   }
   for (const Sample& sample : batch.samples) {
-    if (!is_shown(sample.remainder)) continue;
-    for_each_choice(sample, [&](Recording& recording, Selection::Choice& choice) {
-      const Values values = recording.weigh(sample);
-      if (values == Values{}) return;
-      choice.awaited.empty() ? recording.add(std::move(choice.key), values)
-                             : pending_.hold(recording, std::move(choice), values);
-    });
+    if (is_shown(sample.remainder)) add(sample);
   }
+  ended_.clear();
   blocks_.bill_kept(pending_);
   for (const HeapEvent& event : batch.heap) add(event);
   uint64_t lost = batch.lost;
-  if (batch.has_open_calls) lost += pending_.make_room(open) + blocks_.make_room(open);
+  if (batch.has_open_calls)
+    lost += others_.settle(batch, open, pending_) + pending_.make_room(open) + blocks_.make_room(open);
   // Nobody knows whose the lost samples were, so every recording is told.
   if (lost != 0) {
     for (Recording& recording : recordings_) recording.add_lost(lost);

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "collector/recording/live_blocks.h"
+#include "collector/recording/other_threads.h"
 #include "collector/samples/batch.h"
 
 namespace nexus::collector {
@@ -23,12 +24,18 @@ class Recorder {
   // Takes all of the batch but its records.
   void add(const Batch& batch);
   // Whether so much waits for calls that may be slow that the next batch should list the open calls.
-  [[nodiscard]] bool is_crowded() const { return pending_.is_crowded() || blocks_.is_crowded(); }
+  [[nodiscard]] bool is_crowded() const {
+    return pending_.is_crowded() || blocks_.is_crowded() || others_.is_crowded();
+  }
   void set_generated(PerfMap generated) { generated_ = std::move(generated); }
 
  private:
-  template <class Visit>
-  void for_each_choice(const Sample& sample, Visit visit);
+  using Recordings = absl::InlinedVector<Recording*, 4>;
+  Recordings candidates_for(const Sample& sample);
+  std::optional<Selection::Choice> choose(Recording& recording, const Sample& sample);
+  void add(const Call& call);
+  [[nodiscard]] Span span_in_call(const Sample& sample) const;
+  void add(const Sample& sample);
   void add(const HeapEvent& event);
 
   const Functions& functions_;
@@ -41,7 +48,9 @@ class Recorder {
   absl::flat_hash_map<uint32_t, std::vector<Recording*>> by_function_;
   absl::flat_hash_set<Recording*> grown_;  // in this batch
   size_t known_functions_ = 0;
+  absl::flat_hash_map<CallId, Span> ended_;  // the slow calls of this batch
   PendingCalls pending_;
+  OtherThreads others_;
   LiveBlocks blocks_;
 };
 

@@ -4,13 +4,14 @@
 #include "collector/system/log.h"
 #include "profile/holders.h"
 #include "profile/slow_calls.h"
+#include "profile/thread_state.h"
 
 namespace nexus::collector {
 namespace {
 
 constexpr const char* kRootNames[] = {"",       "[truncated]", "[incomplete]", "[unsampled]",
                                       "[lost]", "[loading]",   "[kernel]",     "[unsampled]"};
-constexpr const char* kWaitingForCpu = "[waiting for a CPU]";
+using profile::kWaitingForCpu;
 
 using Ranks =
     absl::flat_hash_map<std::pair<std::string, uint64_t>, int64_t>;  // by function and id; 1 is the slowest
@@ -40,6 +41,22 @@ void keep_types(std::vector<profile::Sample>& rows, const std::vector<ValueType>
   std::erase_if(rows, [](const profile::Sample& row) { return row.is_empty(); });
 }
 
+// Gives the spans their times since the epoch. It returns the coverage, as far as the spans widen it at its end.
+profile::Timeline place_spans(std::vector<profile::Sample>& rows, const Coverage& coverage) {
+  const int64_t start_ns = std::clamp<int64_t>(coverage.start_ns, 0, profile::kLatestTimeNs);
+  const auto placed = [&](int64_t ns) {
+    return std::clamp(ns + coverage.epoch_offset_ns, start_ns, profile::kLatestTimeNs);
+  };
+  int64_t end_ns = start_ns + std::clamp<int64_t>(coverage.duration_ns, 0, profile::kLatestTimeNs - start_ns);
+  for (profile::Sample& row : rows) {
+    for (profile::Span& span : row.spans) {
+      span = {placed(span.start_ns), placed(span.end_ns), span.weight_ns};
+      end_ns = std::max(end_ns, span.end_ns);
+    }
+  }
+  return {{start_ns, end_ns}};
+}
+
 }  // namespace
 
 Recording::Recording(Selection selection, uint64_t from_ns, Sink sink, TimeMeasure measure,
@@ -67,7 +84,9 @@ Values Recording::weigh(const Sample& sample) {
   };
   Values values = sample.values;
   for (uint64_t& value : values) value = before(value, span_.until_ns) - before(value, span_.from_ns);
-  if (values[kTime] != 0) measure_.weigh(sample, values);
+  if (values[kTime] == 0) return values;
+  first_ns_ = std::min(first_ns_, sample.span.from_ns);
+  measure_.weigh(sample, values);
   return values;
 }
 
@@ -99,7 +118,7 @@ std::vector<uint32_t> Recording::frames_of(const RowKey& key) {
     mark(profile::kHeldBy);
   }
   const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
-  if (key.activity == Activity::Suspended) mark("[suspended]");
+  if (key.activity == Activity::Suspended) mark(profile::kSuspended);
   if (waits_for_cpu || stack.is_stopped) mark(waits_for_cpu ? kWaitingForCpu : "[stopped]");
   add_frames(stack, frames);
   if (stack.root == Stack::Root::None) return frames;
@@ -115,23 +134,32 @@ std::vector<uint32_t> Recording::frames_of(const RowKey& key) {
   return frames;
 }
 
-uint32_t Recording::add_row(RowKey key, const Values& values) {
+uint32_t Recording::add_row(RowKey key, Amount amount) {
+  const Values& values = amount.values;
   const auto add_label = [&](std::string_view name, const std::string& text) {
     if (!text.empty()) key.labels.push_back({std::string(name), text, std::nullopt, {}});
   };
   add_label(profile::kLockLabel, key.contention.lock);
   add_label(profile::kHolderLabel, key.contention.holder);
   if (!sums_.has(key.labels)) limits_.apply(key.labels, values[kTime]);
-  return sums_.add({frames_of(key), {values.begin(), values.end()}, sums_.label_set_index(key.labels)});
+  return sums_.add({frames_of(key),
+                    {values.begin(), values.end()},
+                    sums_.label_set_index(key.labels),
+                    std::move(amount.spans)});
 }
 
-void Recording::add(RowKey key, const Values& values) {
+void Recording::add(RowKey key, Amount amount) {
+  if (selection_.options().omits_times != 0) amount.spans.clear();
+  for (profile::Span& span : amount.spans) {
+    for (int64_t* ns : {&span.start_ns, &span.end_ns})
+      *ns = static_cast<int64_t>(std::min(std::max(static_cast<uint64_t>(*ns), span_.from_ns), span_.until_ns));
+  }
   has_changed_ = true;
   key.contention.revise();
   if (key.contention.premises.empty()) {
-    add_row(std::move(key), values);
+    add_row(std::move(key), std::move(amount));
   } else {
-    add_values(claimed_[std::move(key)], values);
+    claimed_[std::move(key)].add(amount);
   }
 }
 
@@ -139,7 +167,7 @@ Sums::RowHandle Recording::allocate(RowKey key, HeapAmount amount) {
   Values values{};
   values[kAllocatedObjects] = amount.objects;
   values[kAllocatedBytes] = amount.bytes;
-  const uint32_t row = add_row(std::move(key), values);
+  const uint32_t row = add_row(std::move(key), {values});
   heap_.acquire(row, amount);
   return sums_.handle_of(row);
 }
@@ -153,13 +181,13 @@ void Recording::settle_claims() {
   const auto is_settled = [](const Contention::Premise& premise) {
     return *premise.claim != HoldClaim::Open;
   };
-  std::vector<std::pair<RowKey, Values>> settled;
+  std::vector<std::pair<RowKey, Amount>> settled;
   absl::erase_if(claimed_, [&](const auto& entry) {
     const bool has_news = std::ranges::any_of(entry.first.contention.premises, is_settled);
     if (has_news) settled.emplace_back(entry);
     return has_news;
   });
-  for (auto& [key, values] : settled) add(std::move(key), values);
+  for (auto& [key, amount] : settled) add(std::move(key), std::move(amount));
 }
 
 void Recording::keep_within_budget() {
@@ -167,6 +195,7 @@ void Recording::keep_within_budget() {
   // A rewrite takes time in proportion to the rows.
   if (calls_.forget(sums_, 256 + (sums_.table().rows.size() / 32)) || sums_.keep_within_budget())
     heap_.find_changed_rows();
+  sums_.bound_spans([this] { return slow_calls_ ? slow_calls_() : std::vector<profile::Interval>(); });
 }
 
 bool Recording::take_has_changed() {
@@ -235,15 +264,22 @@ Snapshot Recording::snapshot(const Coverage& coverage, const Baseline& baseline)
 
   settle_claims();
   sums_.name_generated_code(generated_);
-  std::vector<std::pair<uint32_t, Values>> claimed;
-  for (const auto& [key, values] : claimed_) claimed.emplace_back(add_row(key, {}), values);
+  std::vector<std::pair<uint32_t, const Amount*>> claimed;
+  for (const auto& [key, amount] : claimed_) claimed.emplace_back(add_row(key, {}), &amount);
   SumTable& table = snapshot.sums = sums_.table();
-  for (const auto& [row, values] : claimed)
-    std::ranges::transform(values, table.rows[row].values, table.rows[row].values.begin(),
+  for (const auto& [row, amount] : claimed) {
+    std::ranges::transform(amount->values, table.rows[row].values, table.rows[row].values.begin(),
                            std::plus<int64_t>());
+    add_spans(table.rows[row].spans, amount->spans);
+  }
   for (const auto& [row, values] : baseline)
     std::ranges::transform(table.rows[*row].values, values, table.rows[*row].values.begin(), std::minus());
   keep_types(table.rows, types);
+  if (has_time && selection_.options().omits_times == 0) {
+    header.timeline = place_spans(table.rows, coverage);
+  } else {
+    for (profile::Sample& row : table.rows) row.spans.clear();
+  }
   for (Labels& labels : table.label_sets) finish_labels(labels, names, ranks, is_wall);
   return snapshot;
 }

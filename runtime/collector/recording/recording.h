@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "collector/recording/amount.h"
 #include "collector/recording/heap_ledger.h"
 #include "collector/recording/label_limits.h"
 #include "collector/recording/labelled_calls.h"
@@ -26,6 +27,7 @@ struct Coverage {
   int64_t duration_ns = 0;
   std::vector<std::pair<const Function*, profile::CallStats>> calls{};
   std::vector<uint64_t> open_calls{};  // the ids of those with slower_than
+  int64_t epoch_offset_ns = 0;         // what turns the time of a sample into one since the epoch
 };
 
 class Recording {
@@ -43,12 +45,18 @@ class Recording {
 
   // The values of the part of the sample that lies within the recording's span.
   Values weigh(const Sample& sample);
-  void add(RowKey key, const Values& values);
+  // The start of the earliest sample that has been weighed, by the clock of the samples.
+  [[nodiscard]] uint64_t first_ns() const { return first_ns_; }
+  void add(RowKey key, Amount amount);
   Sums::RowHandle allocate(RowKey key, HeapAmount amount);
   HeapLedger& heap() { return heap_; }
   void note_end(const Call& call) { calls_.note_end(call); }
   void add_lost(uint64_t count);
   void keep_within_budget();
+  // When old samples must merge, `slow_calls` is asked for the times that keep their detail, by the clock of the samples.
+  void keep_detail_in(std::function<std::vector<profile::Interval>()> slow_calls) {
+    slow_calls_ = std::move(slow_calls);
+  }
 
   // Whether anything has been added since this was last asked.
   bool take_has_changed();
@@ -61,13 +69,15 @@ class Recording {
   void deliver(const Coverage& coverage) { sink_(snapshot(coverage)); }
 
  private:
-  uint32_t add_row(RowKey key, const Values& values);
+  uint32_t add_row(RowKey key, Amount amount);
   void add_frames(const Stack& stack, std::vector<uint32_t>& frames);
   std::vector<uint32_t> frames_of(const RowKey& key);
   void settle_claims();
 
   Selection selection_;
   Span span_;
+  uint64_t first_ns_ = UINT64_MAX;
+  std::function<std::vector<profile::Interval>()> slow_calls_;
   Sink sink_;
   TimeMeasure measure_;
   PerfMap& generated_;
@@ -75,7 +85,7 @@ class Recording {
   Sums sums_;
   HeapLedger heap_{sums_};
   // Waits whose holder may yet turn out to be none. They stay out of the sums until that is settled.
-  absl::flat_hash_map<RowKey, Values> claimed_;
+  absl::flat_hash_map<RowKey, Amount> claimed_;
   LabelledCalls calls_;
   bool has_changed_ = false;
   uint64_t lost_ = 0;

@@ -27,6 +27,7 @@ void Selection::admit(const Function& function) {
   if (is_of_process()) return;
   options_.hz = std::max(options_.hz, function.info.hz);
   options_.wall |= function.info.wall;
+  options_.omits_times |= function.info.omits_times;
   options_.locks |= function.info.locks;
   options_.memory |= function.info.memory;
 }
@@ -75,19 +76,40 @@ void Selection::add_labels_of_thread(const Sample& sample, Labels& labels) const
   labels.insert(labels.end(), context.labels.begin(), context.labels.end());
 }
 
+RowKey Selection::key_without_labels(const Sample& sample) const {
+  RowKey key{stack_of(sample), {}, sample.activity, nullptr, {}};
+  if (sample.contention != nullptr && options_.locks != 0) key.contention = *sample.contention;
+  key.labels.reserve(6);
+  return key;
+}
+
+std::optional<RowKey> Selection::choose_as_other(const Sample& sample, const Functions& all) const {
+  if (is_of_process() || sample.activity == Activity::Suspended) return std::nullopt;
+  for (const Scope& scope : sample.context.scopes) {
+    const Function& function = *all.find(scope.function);
+    if (!keeps_other_threads(function.info) || !follows(scope, function, sample.activity)) continue;
+    RowKey key = key_without_labels(sample);
+    key.labels.push_back(number_label("function", function.index));
+    key.labels.push_back(text_label("scope", kRelationNames[static_cast<size_t>(wire::Relation::Other)]));
+    add_labels_of_thread(sample, key.labels);
+    return key;
+  }
+  return std::nullopt;
+}
+
 std::optional<Selection::Choice> Selection::choose(const Sample& sample, const Functions& all) const {
   if (is_of_process() && !covers(sample, all)) return std::nullopt;
   absl::InlinedVector<std::pair<Scope, const Function*>, 4> calls;
   for (const Scope& scope : sample.context.scopes) {
-    if (const Function* function = all.find(scope.function); follows(scope, *function, sample.activity))
+    const Function* function = all.find(scope.function);
+    if (follows(scope, *function, sample.activity) &&
+        (scope.relation != wire::Relation::Other || function->info.slower_than_ns == 0))
       calls.emplace_back(scope, function);
   }
   if (calls.empty() && !(is_of_process() && glob_.empty())) return std::nullopt;
 
-  Choice choice{{stack_of(sample), {}, sample.activity, nullptr, {}}, {}};
+  Choice choice{key_without_labels(sample), {}};
   RowKey& key = choice.key;
-  if (sample.contention != nullptr && options_.locks != 0) key.contention = *sample.contention;
-  key.labels.reserve(6);
   // The innermost call labels the sample, but carried work stays so in the functions that it calls.
   const bool is_carried = std::ranges::any_of(
       calls, [](const auto& call) { return call.first.relation == wire::Relation::Carried; });

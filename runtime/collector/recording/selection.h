@@ -56,10 +56,14 @@ class Selection {
     CallIds awaited;  // if there are any, the sample is wanted only once one of them is known to be slow
   };
   [[nodiscard]] std::optional<Choice> choose(const Sample& sample, const Functions& all) const;
+  // The row that a sample has if it turns out to lie in a slow call of another thread, whose function then replaces the
+  // first label's. There is none unless a function has threads=all beside slower_than.
+  [[nodiscard]] std::optional<RowKey> choose_as_other(const Sample& sample, const Functions& all) const;
 
  private:
   [[nodiscard]] bool covers(const Sample& sample, const Functions& all) const;
   [[nodiscard]] bool follows(const Scope& scope, const Function& function, Activity activity) const;
+  [[nodiscard]] RowKey key_without_labels(const Sample& sample) const;
   void add_labels_of_thread(const Sample& sample, Labels& labels) const;
 
   Kind kind_;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "profile/coarsen.h"
 #include "profile/holders.h"
 #include "profile/lightest_stacks.h"
 
@@ -47,9 +48,12 @@ uint32_t Sums::add(profile::Sample sample) {
   profile::Sample& row = rows_->find_or_add(sample);  // NOLINT(bugprone-unchecked-optional-access)
   if (table_.rows.size() != count) {
     set_size(size_ + profile::size_in_frames(row));
+    span_count_ += std::max<size_t>(row.spans.size(), 1) - 1;
   } else {
     for (size_t type = 0; type < row.values.size(); ++type)
       row.values[type] = bounded(row.values[type] + sample.values[type]);
+    add_spans(row.spans, sample.spans);
+    span_count_ += sample.spans.size();
   }
   return static_cast<uint32_t>(&row - table_.rows.data());
 }
@@ -93,6 +97,7 @@ void Sums::rewrite(absl::FunctionRef<void(SumTable&)> change) {
   rows_.emplace(table_.rows);
   handle_of_row_.clear();
   set_size(0);
+  span_count_ = 0;
   change(old);
   const std::vector<uint32_t> places = add(std::move(old));
   std::erase_if(handles_, [](const RowHandle& handle) { return handle.use_count() == 1; });
@@ -114,6 +119,15 @@ bool Sums::keep_within_budget() {
     profile::merge_lightest_stacks(table.rows, table.label_sets, markers, of_rows / 2);
   });
   return has_merged_ = true;
+}
+
+// A family of many processes, or a program with many files, shares the room of a few.
+void Sums::bound_spans(absl::FunctionRef<std::vector<profile::Interval>()> sharp) {
+  constexpr size_t kMostInAll = 4 * profile::kMostSpans;
+  const size_t most = std::clamp(kMostInAll / std::max<size_t>(count_in_use, 1), profile::kMostSpans / 32,
+                                 profile::kMostSpans);
+  // Some spans have joined as they came, so the count may be too high. The margin keeps it from being taken at each turn.
+  if (span_count_ > most + (most / 16)) span_count_ = profile::coarsen(table_.rows, sharp(), most);
 }
 
 void Sums::set_size(size_t size) {

@@ -66,12 +66,15 @@ class Sums {
   void rewrite(absl::FunctionRef<void(SumTable&)> change);
   // Returns whether it had to rewrite the table.
   bool keep_within_budget();
+  // Merges spans if there are too many. `sharp` gives the times that should keep their detail.
+  void bound_spans(absl::FunctionRef<std::vector<profile::Interval>()> sharp);
 
  private:
   void set_size(size_t size);
 
   size_t budget_;
   size_t size_ = 0;
+  size_t span_count_ = 0;  // at least those beyond the first of each row
   bool has_merged_ = false;
   SumTable table_;
   absl::flat_hash_map<Frame, uint32_t> code_;

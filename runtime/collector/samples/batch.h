@@ -19,7 +19,8 @@ struct Batch {
   // The calls with slower_than that have ended slow, and if `has_open_calls` all that are open.
   std::vector<Call> calls;
   bool has_open_calls = false;
-  uint64_t lost = 0;  // samples that a source had to drop
+  uint64_t listed_at_ns = 0;  // no later than the listing of those
+  uint64_t lost = 0;          // samples that a source had to drop
 };
 
 }  // namespace nexus::collector

@@ -47,7 +47,8 @@ struct Context {
   std::shared_ptr<const Stack> stack;  // null if none was taken
   LockWait wait{};                     // that the stack ends in
   Labels labels{};                     // whatever else the source knows; recordings pass them on
-  uint64_t time_ns = 0;                // when the thread was seen so
+  uint64_t time_ns = 0;                // when the thread was seen so; of a wait, until when it has lasted
+  Span around{};                       // the longest stretch for which a sample of running time can stand
 };
 
 enum class Activity : uint8_t { Running, Asleep, WaitingForCpu, Suspended, Allocating };
@@ -72,6 +73,13 @@ enum class Remainder : uint8_t {
   Throttled,       // the kernel held back such a thread's samples
   UnseenHolder,    // of the stack below [held by] only: the holder ran, and took no sample with the lock held
 };
+
+// Where `ns` of running time lie that were billed to the context: on both sides of the moment, as far as there is room.
+inline Span span_of_running(const Context& context, uint64_t ns) {
+  const uint64_t until_ns =
+      std::min(context.time_ns + (ns / 2), std::max(context.around.until_ns, context.time_ns));
+  return {std::max(until_ns - std::min(until_ns, ns), context.around.from_ns), until_ns};
+}
 
 struct Sample {
   Context context;

@@ -49,10 +49,11 @@ uint64_t offset_after_exec(uint32_t pid, const Clocks& earlier, const Clocks& la
 // It is the one source of its own pipeline.
 class Attachment::Session : public Source {
  public:
-  Session(std::unique_ptr<PerfRings> rings, uint32_t hz, uint32_t max_depth)
-      : rings_(std::move(rings)), max_depth_(max_depth) {
+  Session(std::unique_ptr<PerfRings> rings, uint32_t hz, const options::Settings& settings)
+      : rings_(std::move(rings)), max_depth_(settings.max_depth.frames) {
     wire::FunctionInfo options{};
     options.hz = hz;
+    options.omits_times = static_cast<uint8_t>(!settings.timeline);
     recording_ = &recorder_.open(Selection(Selection::Kind::Time, options), 0,
                                  [this](Snapshot snapshot) { name(std::move(snapshot)); });
     status_.period_ns = base::kSecond / hz;
@@ -190,8 +191,10 @@ void Attachment::Session::read(const Turn& turn, Batch& batch) {
 
 Attachment::Result Attachment::Session::finish() {
   take_in(true);
-  recording_->deliver({static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (base::now_ns() - start_ns_)),
-                       static_cast<int64_t>(end_ns_ - start_ns_)});
+  const auto offset_ns = static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - base::now_ns());
+  recording_->deliver({.start_ns = offset_ns + static_cast<int64_t>(start_ns_),
+                       .duration_ns = static_cast<int64_t>(end_ns_ - start_ns_),
+                       .epoch_offset_ns = offset_ns});
   return std::move(result_);
 }
 
@@ -213,13 +216,14 @@ void Attachment::Session::name(Snapshot snapshot) {
              notes_on(builder.profile(), remarks)};
 }
 
-absl::StatusOr<Attachment> Attachment::prepare(uint32_t hz, uint32_t max_depth, uint32_t pid) {
+absl::StatusOr<Attachment> Attachment::prepare(const options::Settings& settings, uint32_t pid) {
+  const uint32_t hz = settings.hz.hz;
   // A process that has just ended has no CPUs, which start() will tell of.
   const Cpus cpus = pid != 0 ? cpus_of_process(pid) : cpus_of_thread(0);
   absl::StatusOr<std::unique_ptr<PerfRings>> rings =
       PerfRings::open(off_round(base::kSecond / hz, base::now_ns()), kRingOfAttachment, cpus);
   if (!rings.ok()) return rings.status();
-  return Attachment(std::make_unique<Session>(*std::move(rings), hz, max_depth));
+  return Attachment(std::make_unique<Session>(*std::move(rings), hz, settings));
 }
 
 Attachment::Attachment(std::unique_ptr<Session> session) : session_(std::move(session)) {}

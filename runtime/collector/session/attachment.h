@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "options/settings.h"
 #include "profile/profile.h"
 
 namespace nexus::collector {
@@ -16,7 +17,7 @@ class Attachment {
  public:
   // Gets perf's rings ready, which can take tens of milliseconds. They are for the CPUs of that process, or
   // without one for those that a child of this thread would get. Each error of this class names a remedy.
-  static absl::StatusOr<Attachment> prepare(uint32_t hz, uint32_t max_depth, uint32_t pid = 0);
+  static absl::StatusOr<Attachment> prepare(const options::Settings& settings, uint32_t pid = 0);
   Attachment(Attachment&& other) noexcept;
   ~Attachment();
 

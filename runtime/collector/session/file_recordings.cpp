@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "collector/system/file_pattern.h"
+#include "profile/time_range.h"
 
 namespace nexus::collector {
 
@@ -20,7 +21,12 @@ Recording& FileRecordings::recording_for(const std::string& pattern, bool is_int
     FileSink::File& output = sink_.add(pattern, is_internal);
     recording = &recorder_.open(
         Selection(), 0, [this, &output](Snapshot snapshot) { sink_.write(output, std::move(snapshot)); });
-    files_.push_back({recording, &output, base::now_ns()});
+    recording->keep_detail_in([this, recording] {
+      changed_.merge(totals_.refresh(true));
+      return slow_calls_of(*recording);
+    });
+    const uint64_t now_ns = host_.clock.now_ns();
+    files_.push_back({recording, &output, now_ns, static_cast<int64_t>(now_ns - base::now_ns())});
   }
   return *(known = recording);
 }
@@ -37,13 +43,37 @@ void FileRecordings::open_new() {
   }
 }
 
+// The times are by the clock of the samples.
+std::vector<profile::Interval> FileRecordings::slow_calls_of(const Recording& recording) {
+  std::vector<profile::Interval> intervals;
+  const int64_t offset_ns = host_.clock.epoch_offset_ns();
+  for (const Function* function : recording.selection().functions()) {
+    const std::optional<profile::Timing>& timing = totals_.of(*function).timing;
+    if (!timing) continue;
+    for (const profile::SlowCall& call : timing->slowest) {
+      const profile::Interval when = interval_of(call);
+      intervals.push_back({when.start_ns - offset_ns, when.end_ns - offset_ns});
+    }
+  }
+  return intervals;
+}
+
 // A file covers the part of the window that lies after its first call.
 Coverage FileRecordings::coverage_of(const File& file) {
-  const uint64_t now_ns = base::now_ns();
-  const uint64_t start_ns = std::clamp(host_.memory.header().window_start_ns.load(), file.opened_ns, now_ns);
-  const uint64_t end_ns = std::clamp(host_.memory.header().window_end_ns.load(), start_ns, now_ns);
-  Coverage coverage{static_cast<int64_t>(base::read_clock(CLOCK_REALTIME) - (now_ns - start_ns)),
-                    static_cast<int64_t>(end_ns - start_ns)};
+  const wire::Header& header = host_.memory.header();
+  const auto by_clock = [&](uint64_t ns) {
+    return static_cast<int64_t>(std::min<uint64_t>(ns, profile::kLatestTimeNs)) + file.clock_lead_ns;
+  };
+  // The collector may hear of a function some time after its first call.
+  auto first_ns = static_cast<int64_t>(std::min(file.opened_ns, file.recording->first_ns()));
+  for (const profile::Interval& call : slow_calls_of(*file.recording))
+    first_ns = std::min(first_ns, call.start_ns);
+  const auto now_ns = static_cast<int64_t>(host_.clock.now_ns());
+  const int64_t start_ns = std::min(std::max(by_clock(header.window_start_ns.load()), first_ns), now_ns);
+  const int64_t end_ns = std::clamp(by_clock(header.window_end_ns.load()), start_ns, now_ns);
+  Coverage coverage{.start_ns = start_ns + host_.clock.epoch_offset_ns(),
+                    .duration_ns = end_ns - start_ns,
+                    .epoch_offset_ns = host_.clock.epoch_offset_ns()};
   for (const Function* function : file.recording->selection().functions()) {
     coverage.calls.emplace_back(function, totals_.of(*function));
     if (function->info.slower_than_ns != 0)
@@ -53,7 +83,8 @@ Coverage FileRecordings::coverage_of(const File& file) {
 }
 
 void FileRecordings::write(bool open_calls_age, FileSink::Ending ending) {
-  const absl::flat_hash_set<const Function*> changed = totals_.refresh(open_calls_age);
+  changed_.merge(totals_.refresh(open_calls_age));
+  const absl::flat_hash_set<const Function*> changed = std::exchange(changed_, {});
   for (const File& file : files_) {
     const std::vector<const Function*>& functions = file.recording->selection().functions();
     if (std::ranges::all_of(functions, [&](const Function* each) { return totals_.of(*each).calls == 0; }))

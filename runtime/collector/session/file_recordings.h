@@ -21,15 +21,18 @@ class FileRecordings {
   struct File {
     Recording* recording;
     FileSink::File* output;
-    uint64_t opened_ns;
+    uint64_t opened_ns;     // by the clock of the samples
+    int64_t clock_lead_ns;  // of that clock over CLOCK_MONOTONIC
   };
   Recording& recording_for(const std::string& pattern, bool is_internal);
   Coverage coverage_of(const File& file);
+  std::vector<profile::Interval> slow_calls_of(const Recording& recording);
 
   Host& host_;
   Recorder& recorder_;
   FileSink& sink_;
   CallTotals totals_;
+  absl::flat_hash_set<const Function*> changed_;  // whose totals have changed since the last write
   size_t known_functions_ = 0;
   std::string run_file_;
   std::vector<File> files_;

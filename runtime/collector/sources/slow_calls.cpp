@@ -29,6 +29,7 @@ void SlowCalls::read(const Turn& turn, Batch& batch) {
   if (!host_.memory.is_intact()) return;
   // In this order, a slow call that ends meanwhile is in one of the two lists.
   batch.has_open_calls = turn.lists_open_calls;
+  batch.listed_at_ns = host_.clock.now_ns();
   if (turn.lists_open_calls) list_open_calls(batch.calls);
   uint64_t lost = 0;
   for (Ring& ring : host_.blocks.call_rings) {

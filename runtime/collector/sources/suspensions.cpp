@@ -48,6 +48,7 @@ void Suspensions::read_tables(bool bills_open_calls, Samples& samples) {
   const uint64_t now = exit_count_.value_or(host_.clock.now());
   const uint64_t sampled_now = wire::sampled_count(
       host_.memory.header(), wire::count_in_window(host_.memory.header(), host_.setup, now));
+  const uint64_t earlier = std::exchange(read_at_, now);
   const auto is_kept_so_far = [&](const CoroutineEntry& entry) {
     const auto first = open.find({entry.function->index, entry.call});
     return entry.function->info.slower_than_ns == 0 ||
@@ -60,17 +61,23 @@ void Suspensions::read_tables(bool bills_open_calls, Samples& samples) {
       if (!bills_open_calls && shared.has_ended.load(std::memory_order_relaxed) == 0) continue;
       const std::optional<CoroutineEntry> entry = read_entry(host_, shared);
       if (!entry || entry->address == 0 || !(entry->has_ended || is_kept_so_far(*entry))) continue;
-      if (billed.call != entry->call) billed = {entry->call, 0};
+      if (billed.call != entry->call)
+        billed = {entry->call, 0, entry->function->info.timed != 0 ? entry->call : 0};
       const uint64_t counts = above(entry->waited.read(sampled_now), billed.counts);
       billed.counts += counts;
-      if (counts != 0) bill(*entry, counts, samples);
+      // Only the sum of a call's waits is known, and not when each was. It was still open at the reading before.
+      const uint64_t from = std::exchange(billed.until, now);
+      const uint64_t until =
+          entry->has_ended && from != 0 ? std::min(std::max(from + counts, earlier), now) : now;
+      const Span span{host_.clock.to_ns(from != 0 ? from : above(now, counts)), host_.clock.to_ns(until)};
+      if (counts != 0) bill(*entry, counts, span, samples);
       if (entry->has_ended) shared.call.store(0, std::memory_order_release);
     }
     host_.memory.check(table.shared);
   }
 }
 
-void Suspensions::bill(const CoroutineEntry& entry, uint64_t counts, Samples& samples) {
+void Suspensions::bill(const CoroutineEntry& entry, uint64_t counts, Span span, Samples& samples) {
   const bool has_threshold = entry.function->info.slower_than_ns != 0;
   const uint64_t call = has_threshold ? entry.call : 0;
   const auto [place, is_new] =
@@ -84,8 +91,8 @@ void Suspensions::bill(const CoroutineEntry& entry, uint64_t counts, Samples& sa
   constexpr uint64_t kLargest = uint64_t{1} << 58;
   uint64_t& amount = samples[place->second].values[kTime];
   amount = std::min(amount + host_.clock.to_ns(counts), kLargest);
-  // Only the sum of a call's waits is known, and not when each was.
-  samples[place->second].span = {host_.clock.now_ns(), host_.clock.now_ns()};
+  Span& all = samples[place->second].span;
+  all = is_new ? span : Span{std::min(all.from_ns, span.from_ns), std::max(all.until_ns, span.until_ns)};
 }
 
 // A suspended coroutine has no caller, so it is the whole of its stack.

@@ -27,13 +27,14 @@ class Suspensions {
   struct Billed {
     uint64_t call = 0;
     uint64_t counts = 0;
+    uint64_t until = 0;  // the count at which that was
   };
   // A function, the call if the function has slower_than, an address and a thread.
   using Key = std::tuple<const Function*, uint64_t, uint64_t, uint32_t>;
 
   bool counts_waits();
   void read_tables(bool bills_open_calls, Samples& samples);
-  void bill(const CoroutineEntry& entry, uint64_t counts, Samples& samples);
+  void bill(const CoroutineEntry& entry, uint64_t counts, Span span, Samples& samples);
   std::shared_ptr<const Stack> stack_at(uint64_t address);
 
   Host& host_;
@@ -44,6 +45,7 @@ class Suspensions {
   bool counts_waits_ = false;
   uint64_t next_reading_ns_ = 0;
   uint64_t next_open_calls_ns_ = 0;
+  uint64_t read_at_ = 0;  // a count
   std::optional<uint64_t> exit_count_;
   // These two last for one reading.
   absl::flat_hash_map<Key, size_t> places_;

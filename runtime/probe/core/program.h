@@ -28,10 +28,11 @@ struct Function {
   std::string_view file;
   wire::FunctionInfo info;
   uint32_t index;
-  uint32_t group;         // with threads=all: shared by the functions of one file, clock and use of memory
-  uint32_t groups[2][2];  // of a file's first function: the file's groups by clock and memory, plus one, or 0
-  uint64_t slower_than;   // in counts
-  uint64_t long_call;     // in counts: a call this long may have waited, and reports its end; 0 for never
+  uint32_t group;  // with threads=all: shared by the functions of one file, clock and use of memory
+  // Of a file's first function: the file's groups by clock, memory and slower_than, plus one, or 0.
+  uint32_t groups[2][2][2];
+  uint64_t slower_than;  // in counts
+  uint64_t long_call;    // in counts: a call this long may have waited, and reports its end; 0 for never
   bool waits_for_file;
   HeapFile* heap;          // null without `memory`
   HeapFile* heap_of_file;  // in a file's first function: the HeapFile that its functions share

@@ -74,6 +74,7 @@ void read_options() {
   setup.keeps_slow_traces = static_cast<uint8_t>(settings.trace_keep.slow_calls);
   setup.trace_keep_ns = settings.trace_keep.last_ns;
   setup.source = static_cast<uint8_t>(settings.source);
+  setup.omits_times = static_cast<uint8_t>(!settings.timeline);
   setup.log = static_cast<uint8_t>(settings.debug.log);
   program.guards = settings.debug.guards;
   setup.serves_all_users = static_cast<uint8_t>(settings.listen_users == options::Users::All);

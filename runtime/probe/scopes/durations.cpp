@@ -44,7 +44,7 @@ void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint
   remember_if_slowest(thread, tally, id, duration);
   if (function.slower_than != 0 && duration >= function.slower_than) {
     ++tally.kept;
-    if (was_sampled || program.setup.keeps_slow_traces != 0)
+    if (was_sampled || function.info.all_threads != 0 || program.setup.keeps_slow_traces != 0)
       send_record(thread.call_records,
                   {wire::call_id(function.info, thread.slot, id), function.index, thread.tid, id, duration});
   }

@@ -12,7 +12,7 @@ inline bool was_sampled_since(Thread& thread, uint64_t count) {
   return last_sampled(thread).load(std::memory_order_relaxed) >= count;
 }
 
-// The collector waits for the record of a slow call only if that `was_sampled`.
+// The collector waits for the record of a slow call only if that `was_sampled`, or if it keeps other threads.
 void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration,
               bool was_sampled);
 

@@ -159,7 +159,7 @@ size_t list_scopes(const Thread& thread, uint64_t now, wire::RecordScope (&scope
   for (uint32_t group = 0; group < groups && !list.is_full(); ++group) {
     CallerList* callers = caller_lists->find(group);
     const Caller* any = callers != nullptr ? callers->first.load(std::memory_order_acquire) : nullptr;
-    if (any == nullptr || list.covers(any->function->info)) continue;
+    if (any == nullptr || list.covers(any->function->info, wire::Relation::Other)) continue;
     if (const Function* open = find_open_elsewhere(*callers, &thread))
       list.add(open->info, {open->index, wire::Relation::Other, 0, 0, 0, 0, 0});
   }

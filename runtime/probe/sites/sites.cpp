@@ -112,7 +112,8 @@ void join_file(Function& function, const options::Memory& memory) {
   function.info.wall |= first.info.wall;
   join_heap_file(function, first, memory);
   if (function.info.all_threads == 0) return;
-  uint32_t& group = first.groups[function.info.wall][function.info.memory];
+  uint32_t& group =
+      first.groups[function.info.wall][function.info.memory][function.info.slower_than_ns != 0 ? 1 : 0];
   if (group == 0) group = program.groups.fetch_add(1) + 1;
   function.group = group - 1;
 }
@@ -140,6 +141,7 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
   function->info.slower_than_ns = settings.slower_than.ns;
   function->info.all_threads = static_cast<uint8_t>(settings.threads == options::Threads::All);
   function->info.wall = static_cast<uint8_t>(settings.clock == options::Clock::Wall);
+  function->info.omits_times = static_cast<uint8_t>(!settings.timeline);
   function->info.locks = static_cast<uint8_t>(settings.locks);
   function->info.timed = static_cast<uint8_t>(settings.timing);
   if (settings.slower_than.ns != 0) {

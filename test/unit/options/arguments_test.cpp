@@ -49,15 +49,15 @@ TEST(ProfileArguments, AnOptionWrittenWithSpacesIsNotTakenForAFile) {
 
 TEST(ProfileArguments, AWrongKeyGetsTheChoicesAndTheNearest) {
   EXPECT_EQ(verdict({"f.pb", "thread=all"}),
-            "1: unknown option 'thread'; expected hz, threads, clock, slower_than, locks, timing or memory; "
+            "1: unknown option 'thread'; expected hz, threads, clock, slower_than, locks, timing, memory or "
+            "timeline; "
             "did you mean "
             "'threads'?");
   EXPECT_THAT(verdict({"max_depth=9"}), HasSubstr("belongs in NEXUS_OPTIONS; an attribute takes hz, threads, "
-                                                  "clock, slower_than, locks, timing or memory"));
+                                                  "clock, slower_than, locks, timing, memory or timeline"));
 }
 
 TEST(ProfileArguments, AContradictionIsBlamedOnTheOptionThatLoses) {
-  EXPECT_THAT(verdict({"f.pb", "threads=all", "slower_than=1s"}), StartsWith("1: threads=all contradicts"));
   EXPECT_THAT(verdict({"slower_than=1s", "hz=5", "timing=off"}), StartsWith("2: timing=off contradicts"));
   EXPECT_THAT(verdict({"locks=on", "clock=cpu"}), StartsWith("0: locks=on contradicts clock=cpu"));
 }

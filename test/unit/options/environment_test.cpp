@@ -133,9 +133,14 @@ TEST_F(NexusOptions, LocksNeedTheWallClock) {
 }
 
 TEST_F(NexusOptions, SlowerThanWinsAContradiction) {
-  const Settings settings = read("slower_than=1ms threads=all timing=off");
+  const Settings settings = read("slower_than=1ms timing=off");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("contradicts slower_than")));
   EXPECT_TRUE(settings.threads == Threads::Caller && settings.timing);
+}
+
+TEST_F(NexusOptions, SlowerThanTakesAllThreadsIfAsked) {
+  EXPECT_TRUE(read("slower_than=1ms threads=all").threads == Threads::All);
+  EXPECT_TRUE(warnings.empty());
 }
 
 }  // namespace

@@ -62,8 +62,8 @@ class Profile:
             self.fields.append(field(4, message(number, 1, address, lines)))
         return self.locations[frames]
 
-    def sample(self, stack, values, **labels):
-        """The stack starts at the root. A single number of samples stands for 1 ms each."""
+    def sample(self, stack, values, spans=(), **labels):
+        """The stack starts at the root. A single number of samples stands for 1 ms each. Spans are (from, to) in ms."""
         groups = []
         for frame in (item if isinstance(item, Frame) else Frame(item) for item in stack):
             groups.append((*groups.pop(), frame) if frame.inlined else (frame,))
@@ -73,7 +73,13 @@ class Profile:
             for key, value in labels.items()
         ]
         values = [values, values * MS] if isinstance(values, int) else values
-        return self.raw(field(2, message(locations, values, encoded)))
+        starts = [0] + [start for start, _ in spans]
+        times = b"".join(varint(start - last) + varint(end - start) + b"\0" for last, (start, end) in zip(starts, spans))
+        return self.raw(field(2, message(locations, values, encoded) + (field(2005, times) if spans else b"")))
+
+    def timeline(self, start_ns, ms):
+        header = field(9, start_ns) + field(10, ms * MS)
+        return self.raw(header + field(11, field(20057, message(start_ns, start_ns + ms * MS, MS))))
 
     def comment(self, line):
         return self.raw(field(13, self.text(line)))
