@@ -50,17 +50,17 @@ void Recorder::add(const Call& call) {
   if (!call.is_slow) return;
   pending_.keep(call.id);
   if (!call.is_open) ended_[call.id] = call.span;
-  const auto recordings = by_function_.find(call.id.first);
-  if (recordings == by_function_.end() || !keeps_other_threads(functions_.find(call.id.first)->info)) return;
-  for (Recording* recording : recordings->second) others_.note_slow(*recording, call);
+  const Function* function = functions_.find(call.id.first);
+  if (function == nullptr || !keeps_other_threads(function->info)) return;
+  for (Recording* recording : by_function_[function->index]) others_.note_slow(*recording, call);
 }
 
 // A sample stands for some time around its moment, but not for any outside the call with slower_than that it was in.
 Span Recorder::span_in_call(const Sample& sample) const {
   const Scopes& scopes = sample.context.scopes;
-  if (scopes.empty() || scopes[0].relation != wire::Relation::Inside ||
-      functions_.find(scopes[0].function)->info.slower_than_ns == 0)
-    return sample.span;
+  const bool is_inside = !scopes.empty() && scopes[0].relation == wire::Relation::Inside;
+  const Function* function = is_inside ? functions_.find(scopes[0].function) : nullptr;
+  if (function == nullptr || function->info.slower_than_ns == 0) return sample.span;
   const auto ended = ended_.find(scopes[0].id());
   const Span call = ended != ended_.end() ? ended->second : Span{scopes[0].start_ns, UINT64_MAX};
   const auto inside = [&](uint64_t ns) { return std::min(std::max(ns, call.from_ns), call.until_ns); };

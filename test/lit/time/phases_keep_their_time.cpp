@@ -1,6 +1,6 @@
 // A program goes through phases, and tells when each began and ended. A forked child has some too.
 // RUN: %{cxx} -O2 %s %{link}
-// RUN: ./a.out > phases && %{await} && nexus merge run*.pb -o all.pb
+// RUN: ./a.out > phases && nexus merge run*.pb -o all.pb
 // RUN: %{python} %S/Inputs/judge_phases.py phases all.pb
 // RUN: nexus run --wall -o of_run.pb ./a.out > phases && %{python} %S/Inputs/judge_phases.py phases of_run.pb
 //
