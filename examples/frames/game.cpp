@@ -1,4 +1,4 @@
-// A game's frame loop. A frame takes about 4 ms, but now and then one takes ten times as long.
+// A game's frame loop. A frame takes a few milliseconds, but now and then one takes over ten times as long.
 #include <pthread.h>
 
 #include <algorithm>

@@ -152,7 +152,8 @@ void Recording::add(RowKey key, Amount amount) {
   if (selection_.options().omits_times != 0) amount.spans.clear();
   for (profile::Span& span : amount.spans) {
     for (int64_t* ns : {&span.start_ns, &span.end_ns})
-      *ns = static_cast<int64_t>(std::min(std::max(static_cast<uint64_t>(*ns), span_.from_ns), span_.until_ns));
+      *ns =
+          static_cast<int64_t>(std::min(std::max(static_cast<uint64_t>(*ns), span_.from_ns), span_.until_ns));
   }
   has_changed_ = true;
   key.contention.revise();

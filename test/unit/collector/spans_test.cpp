@@ -46,6 +46,8 @@ class Replay : RecordedProcess {
   struct Opened {
     Recording* recording;
     Span span;
+    size_t samples_by_open;
+    size_t samples_by_end = SIZE_MAX;
     size_t samples_by_close = SIZE_MAX;
     Snapshot result{};
   };
@@ -72,7 +74,12 @@ class Replay : RecordedProcess {
 
  private:
   Opened begin(uint64_t now_ns) {
-    return {&open(Selection(Selection::Kind::Time, kWall), now_ns), {now_ns, UINT64_MAX}};
+    return {&open(Selection(Selection::Kind::Time, kWall), now_ns), {now_ns, UINT64_MAX}, samples.size()};
+  }
+
+  void end(Opened& each, uint64_t now_ns) const {
+    each.recording->end_at(each.span.until_ns = now_ns);
+    each.samples_by_end = samples.size();
   }
 
   void close(Opened& each) {
@@ -89,6 +96,7 @@ class Replay : RecordedProcess {
     for (Sample& sample : more) {
       sample.context.scopes.push_back({wire::kRequestScope, wire::Relation::Other});
       sample.context.scopes.push_back({wire::kWallRequestScope, wire::Relation::Other});
+      EXPECT_LE(sample.span.until_ns - std::min(sample.span.until_ns, now_ns), 2 * kMs);
       if (is_shown(sample.remainder)) samples.push_back(sample);
       if (!is_shown(sample.remainder) && sample.activity == Activity::Running)
         hidden_cpu_ns += sample.values[kTime];
@@ -96,12 +104,12 @@ class Replay : RecordedProcess {
     add(std::move(more));
     if (now_ns == UINT64_MAX) return;
     if (chain.size() < 6 && history_.happens(0.1)) {
-      chain.back().recording->end_at(chain.back().span.until_ns = now_ns);
+      end(chain.back(), now_ns);
       chain.push_back(begin(now_ns));
     }
     for (Opened& each : others) {
       if (each.recording == nullptr || !history_.happens(0.15)) continue;
-      each.span.until_ns == UINT64_MAX ? each.recording->end_at(each.span.until_ns = now_ns) : close(each);
+      each.span.until_ns == UINT64_MAX ? end(each, now_ns) : close(each);
     }
     if (others.size() < 8 && history_.happens(0.2)) others.push_back(begin(now_ns));
   }
@@ -112,10 +120,11 @@ class Replay : RecordedProcess {
 
 void expect_the_samples_of_its_span(const Replay& replay, const Replay::Opened& opened) {
   std::map<std::string, double> expected;
-  for (size_t index = 0; index < opened.samples_by_close; ++index) {
+  for (size_t index = opened.samples_by_open; index < opened.samples_by_close; ++index) {
     const Sample& sample = replay.samples[index];
-    expected[row_of(sample)] +=
-        static_cast<double>(sample.values[kTime]) * share_within(sample.span, opened.span);
+    // A sample reaches a little ahead of its moment. That part stays with the recordings that were open as it came.
+    const Span span{opened.span.from_ns, index < opened.samples_by_end ? UINT64_MAX : opened.span.until_ns};
+    expected[row_of(sample)] += static_cast<double>(sample.values[kTime]) * share_within(sample.span, span);
   }
   std::map<std::string, double> rows = rows_of(opened.result);
   for (const auto& [row, ns] : rows) ASSERT_TRUE(expected.contains(row)) << row;
