@@ -64,4 +64,4 @@ target_link_libraries(
   PRIVATE ${llvm_libraries} ${NEXUS_LIBEVENT_HTTP} ${NEXUS_LIBEVENT_CORE}
           ${NEXUS_LIBDW} ${NEXUS_LIBELF} ${NEXUS_LIBLZMA} ${NEXUS_LIBZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # Most of a file's compile time goes into abseil's headers.
-set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 15)
+set_target_properties(nexus_collector PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 30)

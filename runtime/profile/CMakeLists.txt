@@ -48,4 +48,4 @@ target_link_libraries(
   PUBLIC nexus_base absl::flat_hash_map absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings
   PRIVATE protobuf::libprotobuf-lite ZLIB::ZLIB)
 # The files are small and their headers are not.
-set_target_properties(nexus_profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(nexus_profile PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

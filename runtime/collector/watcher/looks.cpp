@@ -8,11 +8,11 @@
 namespace nexus::collector {
 namespace {
 
-constexpr size_t kMostQueuedBytes = size_t{8} << 20;
+constexpr size_t kMostBytesOfLooks = size_t{8} << 20;
 constexpr size_t kLongestCopy = size_t{256} << 10;
 // The end of a fiber's stack is not known, nor that of a thread which the probe has not met.
 constexpr size_t kCopyWithoutEnd = size_t{64} << 10;
-constexpr uint64_t kLargestStack = uint64_t{1} << 30;
+constexpr uint64_t kDeepestStack = uint64_t{1} << 30;
 
 }  // namespace
 
@@ -42,7 +42,7 @@ void Looks::add_stack(RawSample& look, TaskReader& task, const Slot* slot,
   if (header.registers.sp == 0) return;
 
   const uint64_t depth = (slot != nullptr ? slot->shared->stack_top : 0) - header.stack_start;
-  const size_t size = depth < kLargestStack ? std::min<size_t>(depth, kLongestCopy) : kCopyWithoutEnd;
+  const size_t size = depth < kDeepestStack ? std::min<size_t>(depth, kLongestCopy) : kCopyWithoutEnd;
   copy_.resize(std::max(copy_.size(), size / 8));
   const size_t copied =
       memory_.read(header.stack_start, {reinterpret_cast<uint8_t*>(copy_.data()), size / 8 * 8}).size();
@@ -66,7 +66,7 @@ bool Looks::send(RawSample look) {
   const size_t bytes =
       sizeof look + (look.scopes.size() * sizeof(wire::RecordScope)) + (look.stack.size() * 8);
   const std::scoped_lock lock(mutex_);
-  if (queued_bytes_ + bytes > kMostQueuedBytes) {
+  if (queued_bytes_ + bytes > kMostBytesOfLooks) {
     lost_ += look.header.has_stack;
     return false;
   }
