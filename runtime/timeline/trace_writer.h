@@ -19,7 +19,7 @@ struct Event {
   uint64_t duration_ns;  // Exit, Throw and Suspend: since the Enter or Resume that they close
   uint32_t function;
   uint32_t depth : 24;  // calls that enclose this one
-  EventKind kind : 4;
+  EventKind kind : 6;  // the fields fill their word, so a store needs no load
   bool timed : 1;  // false in emit mode, which only text files see; the two times then mean nothing
   // A coroutine's call is a row of stretches. These two are set in each event but its Enter, if it ever suspends.
   bool is_stretch : 1 = false;
