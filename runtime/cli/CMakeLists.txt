@@ -15,6 +15,7 @@ add_executable(
   linkage.cpp
   list.cpp
   main.cpp
+  perfetto_output.cpp
   programs.cpp
   recording.cpp
   rows.cpp

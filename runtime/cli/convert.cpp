@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "cli/perfetto_output.h"
 #include "cli/selection.h"
 #include "report/whole.h"
 #include "report/write_file.h"
@@ -19,6 +20,10 @@ struct ConvertArguments {
 int run_convert(const ConvertArguments& arguments) {
   if (const absl::Status folder = check_source_folder(arguments.source.folder); !folder.ok())
     return fail_with(folder);
+  if (arguments.output.ends_with(".pftrace")) {
+    const absl::Status written = convert_to_perfetto(arguments.inputs, arguments.selection, arguments.output);
+    return written.ok() ? 0 : fail_with(written);
+  }
   absl::StatusOr<profile::Profile> sum = read_selected(arguments.inputs, arguments.selection);
   if (!sum.ok()) return fail_with(sum.status());
   // A range that becomes a profile of its own starts anew.
@@ -43,14 +48,15 @@ Command convert_command() {
           .summary = "Sum profiles into one file of any format (also: merge)",
           .examples =
               "  nexus convert parse.pb -o parse.folded\n"
+              "  nexus convert parse.pb -o parse.pftrace\n"
               "  nexus merge rank*.pb -o all.pb.gz",
-          .options =
-              with_selection({inputs_option(arguments->inputs),
-                              {"-o,--output", "OUT", "By ending: .pb, .pb.gz, .pprof, .folded, .svg or .html",
-                               &arguments->output, true},
-                              source_folder_option(arguments->source.folder),
-                              no_source_option(arguments->source.is_left_out)},
-                             arguments->selection),
+          .options = with_selection(
+              {inputs_option(arguments->inputs),
+               {"-o,--output", "OUT", "By ending: .pb, .pb.gz, .pprof, .folded, .svg, .html or .pftrace",
+                &arguments->output, true},
+               source_folder_option(arguments->source.folder),
+               no_source_option(arguments->source.is_left_out)},
+              arguments->selection),
           .run = [arguments] { return run_convert(*arguments); },
           .alias = "merge"};
 }

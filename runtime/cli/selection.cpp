@@ -48,12 +48,12 @@ absl::StatusOr<TimeRange> range_of(const Selection& selection) {
 }
 
 absl::StatusOr<profile::Profile> read_selected(const std::vector<std::string>& paths,
-                                               const Selection& selection) {
+                                               const Selection& selection, const CopyTrace& copy) {
   const absl::StatusOr<report::Filter> filter = filter_of(selection);
   if (!filter.ok()) return filter.status();
   const absl::StatusOr<TimeRange> range = range_of(selection);
   if (!range.ok()) return range.status();
-  absl::StatusOr<profile::Profile> profile = read_inputs(paths, selection.type, *range);
+  absl::StatusOr<profile::Profile> profile = read_inputs(paths, selection.type, *range, copy);
   if (!profile.ok()) return profile;
   if (!range->is_whole() && profile->samples.empty()) note(range->text + " matches nothing");
   for (const std::string& part : apply_filter(*filter, *profile)) note(part + " matches nothing");

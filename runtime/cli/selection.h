@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "cli/time_range.h"
+#include "cli/inputs.h"
 #include "profile/profile.h"
 #include "report/filter.h"
 #include "report/flame_page.h"
@@ -29,7 +29,7 @@ absl::StatusOr<TimeRange> range_of(const Selection& selection);
 
 // Reads and sums the files, then filters the sum. It says on stderr which filters matched nothing.
 absl::StatusOr<profile::Profile> read_selected(const std::vector<std::string>& paths,
-                                               const Selection& selection);
+                                               const Selection& selection, const CopyTrace& copy = {});
 
 Option mine_option(bool& mine);
 

@@ -75,14 +75,24 @@ absl::StatusOr<TimeRange> parse_range(const RangeArguments& arguments) {
   return range;
 }
 
-absl::Status check_has_times(const profile::Profile& profile) {
+absl::StatusOr<profile::Interval> interval_in_trace(const TimeRange& range, const profile::Profile& whole,
+                                                    const profile::TraceOrigins& origins) {
+  if (range.is_whole()) return profile::TracePart().range;
+  const absl::StatusOr<profile::Interval> interval = interval_for(range, whole);
+  if (!interval.ok()) return interval.status();
+  const int64_t origin_ns =
+      std::min(range.from_start ? origins.first_event_ns : origins.of_slow_calls_ns, profile::kLatestTimeNs);
+  return profile::Interval{interval->start_ns + origin_ns, interval->end_ns + origin_ns};
+}
+
+absl::Status check_has_times(const profile::Profile& profile, const std::string& use) {
   if (!profile.timeline) {
-    return absl::InvalidArgumentError(
-        "its samples have no times, which a range needs; Nexus records them unless timeline=off");
+    return absl::InvalidArgumentError("its samples have no times, which " + use +
+                                      " needs; Nexus records them unless timeline=off");
   }
   if (has_times(profile, profile.default_type)) return absl::OkStatus();
   return absl::InvalidArgumentError(profile.sample_types[profile.default_type].type +
-                                    " has no times, which a range needs; only samples of time have them");
+                                    " has no times, which " + use + " needs; only samples of time have them");
 }
 
 absl::Status apply_range(const TimeRange& range, profile::Profile& profile, std::vector<std::string>& notes) {

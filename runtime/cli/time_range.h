@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/profile.h"
+#include "profile/reading.h"
 
 namespace nexus::cli {
 
@@ -30,7 +30,12 @@ struct TimeRange {
 
 absl::StatusOr<TimeRange> parse_range(const RangeArguments& arguments);
 
-absl::Status check_has_times(const profile::Profile& profile);
+// `use` is what needs the times, for the error.
+absl::Status check_has_times(const profile::Profile& profile, const std::string& use = "a range");
+
+// Where the range lies by the clock of a trace, which has been read whole.
+absl::StatusOr<profile::Interval> interval_in_trace(const TimeRange& range, const profile::Profile& whole,
+                                                    const profile::TraceOrigins& origins);
 
 // Keeps that part of the profile, and adds to `notes` what the user should know of it. It fails for a profile
 // without times.

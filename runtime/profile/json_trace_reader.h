@@ -24,6 +24,7 @@ bool looks_like_json_trace(std::string_view head);
 // ends, and hands it to the JSON parser alone.
 class JsonTraceReader {
  public:
+  explicit JsonTraceReader(const TracePart& part = {}) : trace_(part) {}
   // Takes the next piece of the text, which may end anywhere.
   absl::Status feed(std::string_view text);
   absl::StatusOr<Reading> finish();

@@ -65,6 +65,9 @@ std::string_view PerfettoReader::bytes_in(std::string_view message, int field) {
 void PerfettoReader::read_track(std::string_view descriptor) {
   has_process_ |= !bytes_in(descriptor, perfetto::track::kProcess).empty();
   const std::string_view thread = bytes_in(descriptor, perfetto::track::kThread);
+  if (number_in(descriptor, perfetto::track::kParentUuid) != 0 &&
+      threads_.try_emplace(number_in(descriptor, perfetto::track::kUuid)).second)
+    budget_.charge(kBytesPerEntry);
   if (thread.empty()) return;
   const auto tid = static_cast<uint32_t>(number_in(thread, perfetto::thread::kTid));
   if (threads_.insert_or_assign(number_in(descriptor, perfetto::track::kUuid), tid).second)
@@ -97,6 +100,8 @@ void PerfettoReader::read_end(uint32_t tid, int64_t time_ns, std::string_view ev
 void PerfettoReader::read_event(Sequence& sequence, const Packet& packet) {
   const auto thread = threads_.find(sequence.track);
   if (thread == threads_.end()) return status_.Update(foreign_trace_error());
+  if (!thread->second) return;
+  const uint32_t tid = *thread->second;
   if (packet.elapsed_ns > kLatestTraceNs - sequence.time_ns) return refuse("a time is too large");
   sequence.time_ns += packet.elapsed_ns;
   const auto time_ns = static_cast<int64_t>(sequence.time_ns);
@@ -105,9 +110,9 @@ void PerfettoReader::read_event(Sequence& sequence, const Packet& packet) {
   if (type == perfetto::event::kSliceBegin) {
     const auto name = sequence.names.find(number_in(packet.event, perfetto::event::kNameIid));
     if (name == sequence.names.end()) return refuse("an event's name is missing");
-    trace_.begin_slice(thread->second, name->second, time_ns);
+    trace_.begin_slice(tid, name->second, time_ns);
   } else if (type == perfetto::event::kSliceEnd) {
-    read_end(thread->second, time_ns, packet.event);
+    read_end(tid, time_ns, packet.event);
   } else {
     status_.Update(foreign_trace_error());
   }

@@ -17,6 +17,7 @@ bool looks_like_perfetto(std::string_view head);
 
 class PerfettoReader {
  public:
+  explicit PerfettoReader(const TracePart& part = {}) : trace_(part) {}
   // Takes the next piece of the file, which may end in the middle of a packet.
   absl::Status feed(std::string_view bytes);
   absl::StatusOr<Reading> finish();
@@ -45,7 +46,8 @@ class PerfettoReader {
   std::string unread_;
   bool has_process_ = false;
   absl::flat_hash_map<uint64_t, Sequence> sequences_;
-  absl::flat_hash_map<uint64_t, uint32_t> threads_;  // by track
+  absl::flat_hash_map<uint64_t, std::optional<uint32_t>>
+      threads_;  // by track; one that is no thread's has no id
   MemoryBudget budget_;
   TraceLogReader trace_;
 };

@@ -34,8 +34,8 @@ absl::Status convert_utf16(std::string& text) {
 
 // `chunk` is what has been read of the input so far.
 template <class Reader>
-absl::StatusOr<Reading> read_in_pieces(InputStream& input, std::string chunk) {
-  Reader reader;
+absl::StatusOr<Reading> read_in_pieces(InputStream& input, std::string chunk, const TracePart& part) {
+  Reader reader(part);
   absl::Status status;
   while (status.ok() && !chunk.empty()) {
     status = reader.feed(chunk);
@@ -45,7 +45,7 @@ absl::StatusOr<Reading> read_in_pieces(InputStream& input, std::string chunk) {
   return reader.finish();
 }
 
-absl::StatusOr<Reading> read_by_content(InputStream& input, std::string bytes) {
+absl::StatusOr<Reading> read_by_content(InputStream& input, std::string bytes, const TracePart& part) {
   const bool utf16 = llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()});
   const bool binary = !utf16 && looks_like_pprof(bytes);
   const bool perfetto = binary && looks_like_perfetto(bytes);
@@ -53,10 +53,10 @@ absl::StatusOr<Reading> read_by_content(InputStream& input, std::string bytes) {
   if ((binary && !perfetto) || utf16 || input.is_compressed()) status = input.read_rest(bytes);
   if (status.ok() && utf16) status = convert_utf16(bytes);
   if (!status.ok()) return status;
-  if (perfetto) return read_in_pieces<PerfettoReader>(input, std::move(bytes));
+  if (perfetto) return read_in_pieces<PerfettoReader>(input, std::move(bytes), part);
   if (!binary && looks_like_json_trace(bytes))
-    return read_in_pieces<JsonTraceReader>(input, std::move(bytes));
-  if (!binary) return read_in_pieces<TextReader>(input, std::move(bytes));
+    return read_in_pieces<JsonTraceReader>(input, std::move(bytes), part);
+  if (!binary) return read_in_pieces<TextReader>(input, std::move(bytes), part);
 
   absl::StatusOr<Profile> profile = parse_pprof(bytes);
   if (!profile.ok()) return profile.status();
@@ -65,22 +65,22 @@ absl::StatusOr<Reading> read_by_content(InputStream& input, std::string bytes) {
 
 }  // namespace
 
-absl::StatusOr<Reading> read_descriptor(int descriptor) {
+absl::StatusOr<Reading> read_descriptor(int descriptor, const TracePart& part) {
   InputStream input(descriptor);
   std::string head;
   if (absl::Status status = input.read(head); !status.ok()) return status;
   if (absl::Status status = refuse_foreign_binary(head); !status.ok()) return status;
-  absl::StatusOr<Reading> reading = read_by_content(input, head);
+  absl::StatusOr<Reading> reading = read_by_content(input, head, part);
   // A program's own output may look like anything, so text is another tool's only if it is nothing of ours.
   if (!reading.ok() && looks_like_perf_script(head)) return perf_script_error();
   return reading;
 }
 
-absl::StatusOr<Reading> read_file(const std::string& path) {
+absl::StatusOr<Reading> read_file(const std::string& path, const TracePart& part) {
   const base::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
   if (!file)
     return about_file(path, absl::NotFoundError(std::string("cannot read: ") + std::strerror(errno)));
-  absl::StatusOr<Reading> reading = read_descriptor(file.get());
+  absl::StatusOr<Reading> reading = read_descriptor(file.get(), part);
   if (!reading.ok()) return about_file(path, reading.status());
   return reading;
 }

@@ -10,9 +10,9 @@
 namespace nexus::profile {
 
 // An error reads "PATH: CAUSE".
-absl::StatusOr<Reading> read_file(const std::string& path);
+absl::StatusOr<Reading> read_file(const std::string& path, const TracePart& part = {});
 // An error gives the cause alone.
-absl::StatusOr<Reading> read_descriptor(int descriptor);
+absl::StatusOr<Reading> read_descriptor(int descriptor, const TracePart& part = {});
 
 // `status` with "PATH: " before its message.
 absl::Status about_file(const std::string& path, const absl::Status& status);

@@ -60,7 +60,9 @@ absl::StatusOr<Reading> TextReader::finish() {
     absl::StatusOr<Profile> profile = trace_.finish();
     if (!profile.ok()) return profile.status();
     if (profile->calls.empty()) return absl::InvalidArgumentError("the trace log has no whole 'enter' line");
-    return Reading{.profile = *std::move(profile), .skipped = skipped_in_trace_};
+    return Reading{.profile = *std::move(profile),
+                   .skipped = skipped_in_trace_,
+                   .trace = TraceOrigins{trace_.earliest_ns(), 0}};
   }
   if (!binary_) {
     absl::StatusOr<Reading> reading = folded_.finish();

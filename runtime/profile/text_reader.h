@@ -14,6 +14,7 @@ namespace nexus::profile {
 
 class TextReader {
  public:
+  explicit TextReader(const TracePart& part = {}) : trace_(part) {}
   // Takes the next piece of the text, which may end in the middle of a line.
   absl::Status feed(std::string_view text);
   absl::StatusOr<Reading> finish();

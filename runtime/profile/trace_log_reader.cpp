@@ -1,8 +1,10 @@
 #include "profile/trace_log_reader.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/strings.h"
+#include "profile/slice_writer.h"
 
 namespace nexus::profile {
 namespace {
@@ -34,16 +36,41 @@ uint32_t TraceLogReader::child_of(uint32_t parent, uint32_t location) {
   return entry->second;
 }
 
+void TraceLogReader::begin_copy(const Thread& thread, OpenCall& call, int64_t time_ns) {
+  part_.copy->begin(thread.tid, locations_.names().strings()[nodes_[call.node].location], time_ns);
+  call.is_copied = true;
+}
+
+void TraceLogReader::end_copy(const Thread& thread, OpenCall& call, bool suspends) {
+  if (!std::exchange(call.is_copied, false)) return;
+  int64_t earlier_ns = call.earlier_ns;
+  add_capped(earlier_ns, clamp_to_range(call.start_ns) - call.start_ns);
+  const bool is_part =
+      earlier_ns != 0 || (suspends && !functions_[nodes_[call.node].location].lacks_durations);
+  part_.copy->end(thread.tid, clamp_to_range(thread.time_ns), suspends,
+                  is_part ? std::optional(earlier_ns) : std::nullopt);
+}
+
 void TraceLogReader::advance(Thread& thread, int64_t time_ns) {
   // Time goes back only where another run's log follows, with the same thread id.
   while (time_ns < thread.time_ns && !thread.calls.empty()) leave(thread);
-  if (!thread.calls.empty()) add_capped(nodes_[thread.calls.back().node].self_ns, time_ns - thread.time_ns);
-  thread.time_ns = time_ns;
+  if (!thread.calls.empty())
+    add_capped(nodes_[thread.calls.back().node].self_ns,
+               clamp_to_range(time_ns) - clamp_to_range(thread.time_ns));
+  const int64_t before_ns = std::exchange(thread.time_ns, time_ns);
+  const auto [start_ns, end_ns] = part_.range;
+  if (part_.copy != nullptr && before_ns < start_ns && start_ns <= time_ns) {
+    for (OpenCall& call : thread.calls) begin_copy(thread, call, start_ns);
+  }
+  if (before_ns <= end_ns && end_ns < time_ns) {
+    for (OpenCall& call : std::views::reverse(thread.calls)) end_copy(thread, call, true);
+  }
   earliest_ns_ = std::min(earliest_ns_, time_ns);
   latest_ns_ = std::max(latest_ns_, time_ns);
 }
 
-uint32_t TraceLogReader::leave(Thread& thread) {
+uint32_t TraceLogReader::leave(Thread& thread, bool suspends) {
+  end_copy(thread, thread.calls.back(), suspends);
   const uint32_t location = nodes_[thread.calls.back().node].location;
   thread.calls.pop_back();
   --thread.open[location];
@@ -56,6 +83,7 @@ void TraceLogReader::end_call(Thread& thread) {
   const auto ns =
       static_cast<uint64_t>(thread.time_ns - call.start_ns) + static_cast<uint64_t>(call.earlier_ns);
   const int64_t start_ns = std::max(call.start_ns - call.earlier_ns, earliest_ns_);
+  if (!is_in_range(start_ns)) return;
   ++functions_[location].ended;
   Timing& timing = functions_[location].timing;
   const size_t buckets = timing.histogram.counts().size();
@@ -88,7 +116,8 @@ bool TraceLogReader::read_event(const TraceLine& event, int64_t time_ns) {
                             .start_ns = time_ns,
                             .earlier_ns = event.duration_ns.value_or(0)});
     ++thread.open[location];
-    functions_[location].calls += event.kind == Kind::Enter ? 1 : 0;
+    functions_[location].calls += event.kind == Kind::Enter && is_in_range(time_ns) ? 1 : 0;
+    if (part_.copy != nullptr && is_in_range(time_ns)) begin_copy(thread, thread.calls.back(), time_ns);
     return true;
   }
   const auto open = thread.open.find(location);
@@ -97,7 +126,7 @@ bool TraceLogReader::read_event(const TraceLine& event, int64_t time_ns) {
   // Calls whose exit line was lost end with their caller.
   while (nodes_[thread.calls.back().node].location != location) leave(thread);
   if (event.kind == Kind::Suspend) {
-    leave(thread);
+    leave(thread, true);
   } else {
     end_call(thread);
   }
@@ -132,17 +161,20 @@ absl::Status TraceLogReader::add_samples(Profile& profile) {
 }
 
 absl::StatusOr<Profile> TraceLogReader::finish() {
-  for (auto& [tid, thread] : threads_) advance(thread, latest_ns_);
+  for (auto& [tid, thread] : threads_) {
+    advance(thread, latest_ns_);
+    while (!thread.calls.empty()) leave(thread, true);
+  }
   Profile profile;
   profile.sample_types = {{.type = "wall", .unit = "nanoseconds"}};
-  profile.duration_ns = latest_ns_ - std::min(earliest_ns_, latest_ns_);
+  profile.duration_ns = clamp_to_range(latest_ns_) - clamp_to_range(std::min(earliest_ns_, latest_ns_));
   locations_.add_to(profile);
   if (absl::Status status = add_samples(profile); !status.ok()) return status;
   for (size_t location = 0; location < functions_.size(); ++location) {
     FunctionCalls& function = functions_[location];
     CallStats& stats = profile.calls.emplace_back();
     stats.function = profile.functions[location].name;
-    stats.calls = function.calls;
+    stats.calls = std::max(function.calls, function.ended);
     if (!function.lacks_durations && !function.timing.slowest.empty())
       stats.timing = std::move(function.timing);
   }
@@ -162,9 +194,9 @@ bool TraceLogReader::end_slice(uint32_t tid, int64_t time_ns, bool suspends,
   call.earlier_ns = earlier_ns.value_or(0);
   FunctionCalls& function = functions_[nodes_[call.node].location];
   function.lacks_durations |= suspends && !earlier_ns;
-  function.extra_slices += (earlier_ns ? *earlier_ns != 0 : suspends) ? 1 : 0;
+  function.extra_slices += (earlier_ns ? *earlier_ns != 0 : suspends) && is_in_range(call.start_ns) ? 1 : 0;
   if (suspends) {
-    leave(thread);
+    leave(thread, true);
   } else {
     end_call(thread);
   }
@@ -174,20 +206,25 @@ bool TraceLogReader::end_slice(uint32_t tid, int64_t time_ns, bool suspends,
 void TraceLogReader::name_thread(uint32_t tid, std::string_view name) {
   // The kernel's names have 15 bytes, which may each be spelled \xNN.
   constexpr size_t kLongestName = 64;
-  if (!name.empty()) thread_of(tid).name = base::cut_to(name.substr(0, 4 * kLongestName), kLongestName);
+  if (name.empty()) return;
+  Thread& thread = thread_of(tid);
+  thread.name = base::cut_to(name.substr(0, 4 * kLongestName), kLongestName);
+  if (part_.copy != nullptr) part_.copy->writer().name_thread(tid, thread.name);
 }
 
 absl::StatusOr<Reading> TraceLogReader::finish_slices() {
   if (functions_.empty()) return absl::InvalidArgumentError("the trace has no calls");
   for (FunctionCalls& function : functions_) {
     // A coroutine may have begun before the trace.
-    function.calls = std::max({uint64_t{1}, function.calls - function.extra_slices, function.ended});
+    function.calls = std::max<uint64_t>(is_in_range(earliest_ns_) && is_in_range(latest_ns_) ? 1 : 0,
+                                        function.calls - function.extra_slices);
     // As in a log, a start counts from the first event.
     for (SlowCall& call : function.timing.slowest) call.start_ns -= earliest_ns_;
   }
   absl::StatusOr<Profile> profile = finish();
   if (!profile.ok()) return profile.status();
-  return Reading{.profile = *std::move(profile), .skipped = {}};
+  return Reading{
+      .profile = *std::move(profile), .skipped = {}, .trace = TraceOrigins{earliest_ns_, earliest_ns_}};
 }
 
 }  // namespace nexus::profile

@@ -17,9 +17,12 @@ namespace nexus::profile {
 
 class TraceLogReader {
  public:
+  explicit TraceLogReader(const TracePart& part) : part_(part) {}
+
   // Whether the event could be used: an exit needs its enter.
   bool read_event(const TraceLine& event, int64_t time_ns);
   [[nodiscard]] bool is_too_large() const { return budget_.exceeded(); }
+  [[nodiscard]] int64_t earliest_ns() const { return earliest_ns_; }
   // Calls that are still open last until the log's latest time.
   absl::StatusOr<Profile> finish();
 
@@ -43,6 +46,7 @@ class TraceLogReader {
     uint32_t node = 0;
     int64_t start_ns = 0;
     int64_t earlier_ns = 0;
+    bool is_copied = false;  // its slice is open in the copy
   };
   struct Thread {
     uint32_t tid = 0;
@@ -62,13 +66,22 @@ class TraceLogReader {
 
   Thread& thread_of(uint32_t tid);
   uint32_t child_of(uint32_t parent, uint32_t location);
+  [[nodiscard]] bool is_in_range(int64_t time_ns) const {
+    return time_ns >= part_.range.start_ns && time_ns < part_.range.end_ns;
+  }
+  [[nodiscard]] int64_t clamp_to_range(int64_t time_ns) const {
+    return std::clamp(time_ns, part_.range.start_ns, part_.range.end_ns);
+  }
+  void begin_copy(const Thread& thread, OpenCall& call, int64_t time_ns);
+  void end_copy(const Thread& thread, OpenCall& call, bool suspends);
   void advance(Thread& thread, int64_t time_ns);
   // Takes the innermost call off the thread and gives its location.
-  uint32_t leave(Thread& thread);
+  uint32_t leave(Thread& thread, bool suspends = false);
   // Takes the innermost call off the thread, and counts its duration.
   void end_call(Thread& thread);
   absl::Status add_samples(Profile& profile);
 
+  TracePart part_;
   MemoryBudget budget_;
   NamedLocations locations_;
   std::vector<Node> nodes_;

@@ -38,6 +38,7 @@ add_library(
   top.cpp
   top_json.cpp
   totals.cpp
+  tracks.cpp
   units.cpp
   whole.cpp
   write_file.cpp)

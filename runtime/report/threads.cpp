@@ -22,13 +22,6 @@ struct ThreadSum {
   std::map<uint32_t, int64_t> by_function;
 };
 
-std::string thread_name_in(const std::vector<profile::Label>& labels) {
-  if (const profile::Label* name = find_label(labels, "thread"))
-    return name->number ? std::to_string(*name->number) : name->text;
-  const profile::Label* tid = find_label(labels, "tid");
-  return tid != nullptr && tid->number ? "thread " + std::to_string(*tid->number) : "[unknown]";
-}
-
 int64_t& part_for(ThreadTotal& row, profile::ThreadState state) {
   if (state == profile::ThreadState::Running) return row.running;
   return state == profile::ThreadState::WaitingForCpu ? row.waiting_for_cpu : row.blocked;
@@ -54,6 +47,13 @@ ThreadTotal finish_thread(const std::string& name, ThreadSum sum, const profile:
 }
 
 }  // namespace
+
+std::string thread_name_in(const std::vector<profile::Label>& labels) {
+  if (const profile::Label* name = find_label(labels, "thread"))
+    return name->number ? std::to_string(*name->number) : name->text;
+  const profile::Label* tid = find_label(labels, "tid");
+  return tid != nullptr && tid->number ? "thread " + std::to_string(*tid->number) : "[unknown]";
+}
 
 KnownStates known_states(const profile::Profile& profile) {
   if (std::ranges::count(profile::memory_types(), profile.sample_types[profile.default_type]) != 0)

@@ -21,6 +21,9 @@ struct ThreadTotal {
   std::string function;  // the user's own with the most self time; empty if there is none
 };
 
+// What the thread of a sample with these labels is called.
+std::string thread_name_in(const std::vector<profile::Label>& labels);
+
 // How much a profile's default type tells of what its threads did.
 enum class KnownStates : uint8_t {
   None,     // as in a trace, or for memory

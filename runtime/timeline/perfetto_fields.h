@@ -36,8 +36,10 @@ constexpr uint64_t kFirstOfSequence = 64;
 }  // namespace clock
 namespace track {
 constexpr int kUuid = 1;
+constexpr int kName = 2;
 constexpr int kProcess = 3;
 constexpr int kThread = 4;
+constexpr int kParentUuid = 5;
 }  // namespace track
 namespace process {
 constexpr int kPid = 1;

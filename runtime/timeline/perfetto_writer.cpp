@@ -54,6 +54,10 @@ class Writer final : public FormatWriter {
   void name_thread(uint32_t tid, std::string_view name) override {
     describe_thread(sequence_of(tid).id, tid, bytes_field(thread::kName, base::printable(name)));
   }
+  void name_track(uint32_t id, std::string_view name) override {
+    describe_track(sequence_of(id, /*is_thread=*/false).id, track::kName, base::printable(name),
+                   number_field(track::kParentUuid, uuid_of(kProcessSequence)));
+  }
   void end_thread(uint32_t tid) override { sequences_.erase(tid); }
 
   void write(uint32_t tid, std::span<const Event> events) override {
@@ -124,7 +128,7 @@ class Writer final : public FormatWriter {
         number_field(packet::kSequenceFlags, packet::kNeedsState).append(spelling_of(function).view()));
   }
 
-  Sequence& sequence_of(uint32_t tid) {
+  Sequence& sequence_of(uint32_t tid, bool is_thread = true) {
     const auto [found, is_new] = sequences_.try_emplace(tid);
     Sequence& sequence = found->second;
     if (!is_new) return sequence;
@@ -137,7 +141,7 @@ class Writer final : public FormatWriter {
                                  default_track + number_field(defaults::kClockId, clock::kFirstOfSequence)) +
                      bytes_field(packet::kClockSnapshot, clock_at_zero(clock::kBootTime, false) +
                                                              clock_at_zero(clock::kFirstOfSequence, true)));
-    describe_thread(sequence.id, tid, "");
+    if (is_thread) describe_thread(sequence.id, tid, "");
     return sequence;
   }
 
@@ -149,10 +153,11 @@ class Writer final : public FormatWriter {
   }
 
   // Descriptors need no clock and no interned data, so all go on the process's sequence.
-  void describe_track(uint32_t sequence, int kind, std::string_view descriptor) {
+  void describe_track(uint32_t sequence, int kind, std::string_view descriptor,
+                      const std::string& parent = "") {
     write_packet(kProcessSequence,
-                 bytes_field(packet::kTrackDescriptor,
-                             number_field(track::kUuid, uuid_of(sequence)) + bytes_field(kind, descriptor)));
+                 bytes_field(packet::kTrackDescriptor, number_field(track::kUuid, uuid_of(sequence)) +
+                                                           bytes_field(kind, descriptor) + parent));
   }
 
   void write_packet(uint32_t sequence, const std::string& fields) {

@@ -19,8 +19,8 @@ struct Event {
   uint64_t duration_ns;  // Exit, Throw and Suspend: since the Enter or Resume that they close
   uint32_t function;
   uint32_t depth : 24;  // calls that enclose this one
-  EventKind kind : 6;  // the fields fill their word, so a store needs no load
-  bool timed : 1;  // false in emit mode, which only text files see; the two times then mean nothing
+  EventKind kind : 6;   // the fields fill their word, so a store needs no load
+  bool timed : 1;       // false in emit mode, which only text files see; the two times then mean nothing
   // A coroutine's call is a row of stretches. These two are set in each event but its Enter, if it ever suspends.
   bool is_stretch : 1 = false;
   uint64_t earlier_ns = 0;  // the call's duration as the stretch began; 0 only in the first
@@ -61,6 +61,8 @@ class TraceWriter {
   virtual void define_function(uint32_t id, std::string_view name) = 0;
   // This is called before the thread's first event, and again when its name changes.
   virtual void name_thread(uint32_t tid, std::string_view name) = 0;
+  // The same for an id that is no thread's. Only Perfetto's format tells the two apart.
+  virtual void name_track(uint32_t id, std::string_view name) { name_thread(id, name); }
   virtual void write(uint32_t tid, std::span<const Event> events) = 0;
   // The same, for a writer that would have to copy the events. It may exchange the batch for another.
   virtual void take(uint32_t tid, EventBatch& batch) { write(tid, batch.events()); }

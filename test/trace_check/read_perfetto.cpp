@@ -63,8 +63,16 @@ class Decoder {
  private:
   void describe(const perfetto::protos::TrackDescriptor& track) {
     if (track.has_process()) {
+      process_track_ = track.uuid();
       pid_ = track.process().pid();
       replay_.process_name = track.process().process_name();
+      return;
+    }
+    if (track.has_name()) {
+      require(track.parent_uuid() == process_track_, "a track is not of the process");
+      // It passes for a thread, with an id that none has.
+      replay_.threads[tids_[track.uuid()] = UINT32_MAX - static_cast<uint32_t>(tids_.size())].name =
+          track.name();
       return;
     }
     require(track.uuid() != 0 && pid_ != 0 && track.thread().pid() == pid_, "a thread is not of the process");
@@ -105,6 +113,7 @@ class Decoder {
 
   Replay& replay_;
   int32_t pid_ = 0;
+  uint64_t process_track_ = 0;
   std::unordered_map<uint64_t, uint32_t> tids_;  // by track
   std::unordered_map<uint32_t, Sequence> sequences_;
 };
