@@ -45,16 +45,18 @@ inline char* put_microseconds(char* at, uint64_t ns) {
 // Writes times that mostly lie in the same millisecond as the one before, and keeps the digits up to that.
 class Timestamps {
  public:
-  char* put_microseconds(char* at, uint64_t ns) {
-    if (ns < kMillisecond) return timeline::put_microseconds(at, ns);
-    if (ns / kMillisecond != ms_) size_ = put_whole(digits_, ms_ = ns / kMillisecond) - digits_;
+  [[gnu::always_inline]] char* put_microseconds(char* at, uint64_t ns) {
+    if (ns < kMillisecond) [[unlikely]]
+      return timeline::put_microseconds(at, ns);
+    if (ns / kMillisecond != ms_) [[unlikely]]
+      spell(ns / kMillisecond, put_whole);
     const auto rest = static_cast<uint32_t>(ns % kMillisecond);
     return put_fraction(put_triple(put_digits(at), rest / 1'000), rest % 1'000);
   }
   // One object serves only one of these two.
-  char* put_seconds(char* at, uint64_t ns) {
-    if (ns / kMillisecond != ms_)
-      size_ = timeline::put_microseconds(digits_, ms_ = ns / kMillisecond) - digits_;
+  [[gnu::always_inline]] char* put_seconds(char* at, uint64_t ns) {
+    if (ns / kMillisecond != ms_) [[unlikely]]
+      spell(ns / kMillisecond, timeline::put_microseconds);
     const auto rest = static_cast<uint32_t>(ns % kMillisecond);
     return put_triple(put_triple(put_digits(at), rest / 1'000), rest % 1'000);
   }
@@ -62,6 +64,10 @@ class Timestamps {
  private:
   static constexpr uint64_t kMillisecond = 1'000'000;
 
+  [[gnu::noinline]] void spell(uint64_t ms, char* (*put_number)(char*, uint64_t)) {
+    ms_ = ms;
+    size_ = put_number(digits_, ms) - digits_;
+  }
   char* put_digits(char* at) const {
     std::memcpy(at, digits_, 16);
     return at + size_;
