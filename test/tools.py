@@ -25,6 +25,7 @@ TOOLS = {
     "debuginfod": ["libdebuginfod.so.1"],
     "dpkg": ["dpkg-shlibdeps", "file"],
     "dwz": ["dwz"],
+    "firefox": ["firefox-esr"],
     "gold": ["ld.gold"],
     "google-benchmark": ["libbenchmark.so"],
     "gperftools": ["libtcmalloc.so", "libprofiler.so"],

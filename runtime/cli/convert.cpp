@@ -31,8 +31,8 @@ int run_convert(const ConvertArguments& arguments) {
   if (sum->timeline && sum->timeline->range && format != report::Format::Html)
     sum->time_ns = sum->timeline->covered.start_ns;
   const std::string path = arguments.output == "-" ? "/dev/stdout" : arguments.output;
-  const absl::Status written =
-      report::write_file(*sum, path, describe_inputs(arguments.inputs), arguments.source.for_page());
+  const absl::Status written = report::write_file(*sum, path, describe_inputs(arguments.inputs),
+                                                  arguments.source.for_page(arguments.selection));
   if (!written.ok()) return fail_with(written);
   if (format == report::Format::Folded && report::whole_of(*sum).negative != 0)
     note(path +

@@ -28,7 +28,7 @@ int run_flame(const FlameArguments& arguments) {
   if (!profile.ok()) return fail_with(profile.status());
   const std::string title = arguments.title.value_or(describe_inputs(arguments.inputs));
   const absl::Status written =
-      report::write_file(*profile, arguments.output, title, arguments.source.for_page());
+      report::write_file(*profile, arguments.output, title, arguments.source.for_page(arguments.selection));
   if (!written.ok()) return fail_with(written);
   note("wrote " + arguments.output);
   return 0;

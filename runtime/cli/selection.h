@@ -36,8 +36,8 @@ Option mine_option(bool& mine);
 struct SourceArguments {
   std::string folder;
   bool is_left_out = false;
-  [[nodiscard]] report::PageSource for_page() const {
-    return {.is_included = !is_left_out, .folder = folder};
+  [[nodiscard]] report::PageSource for_page(const Selection& selection) const {
+    return {.is_included = !is_left_out, .folder = folder, .is_type_chosen = !selection.type.empty()};
   }
 };
 

@@ -25,8 +25,13 @@ bool has_system_name(std::string_view name) {
 
 // In a static program, and in folded stacks, only its name shows that a function is the C library's.
 bool has_c_library_name(std::string_view name) {
-  constexpr std::string_view kPrefixes[] = {"_int_",        "malloc_",         "pthread_",
-                                            "operator new", "operator delete", "nexus_"};
+  constexpr std::string_view kPrefixes[] = {"_int_",
+                                            "malloc_",
+                                            "pthread_",
+                                            "operator new",
+                                            "operator delete",
+                                            "nexus_",
+                                            "execute_native_thread_routine"};
   constexpr std::string_view kNames[] = {
       "calloc", "cfree",     "clone",           "clone3",       "free",   "malloc", "memchr",  "memcmp",
       "memcpy", "memmove",   "memset",          "realloc",      "strcmp", "strlen", "syscall", "start_thread",

@@ -1,6 +1,7 @@
 # The scripts share one scope, in this order.
-set(scripts data.js format.js locks.js tree.js layout.js address.js search.js palette.js flame.js tooltip.js functions.js source.js
-            neighbours.js detail.js latency.js calls.js filters.js summary.js keys.js main.js)
+set(scripts data.js format.js stacks.js chosen.js spans.js activity.js slow_calls.js locks.js tree.js layout.js address.js
+            history.js search.js palette.js theme.js canvas.js flame.js tooltip.js ruler.js axis.js lanes.js timeline.js
+            functions.js source.js neighbours.js detail.js latency.js calls.js filters.js summary.js keys.js shown.js main.js)
 list(TRANSFORM scripts PREPEND viewer/)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/viewer_files.cpp)
 add_custom_command(
@@ -29,6 +30,7 @@ add_library(
   locks.cpp
   measures.cpp
   page_sources.cpp
+  page_times.cpp
   runs.cpp
   short_name.cpp
   sources.cpp

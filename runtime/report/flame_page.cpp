@@ -6,9 +6,11 @@
 #include "base/strings.h"
 #include "profile/frame_table.h"
 #include "profile/lightest_stacks.h"
+#include "profile/memory_types.h"
 #include "report/calls_json.h"
 #include "report/escape.h"
 #include "report/page_sources.h"
+#include "report/page_times.h"
 #include "report/short_name.h"
 #include "report/summary.h"
 #include "report/viewer_files.h"
@@ -20,8 +22,7 @@ using llvm::json::OStream;
 using profile::Profile;
 using profile::Sample;
 
-// In sorted order most of a stack repeats the one before it, and is left out.
-void write_samples(OStream& json, const Profile& profile, const profile::FrameTable& table) {
+std::vector<const Sample*> samples_by_stack(const Profile& profile) {
   std::vector<const Sample*> samples;
   samples.reserve(profile.samples.size());
   for (const Sample& sample : profile.samples) samples.push_back(&sample);
@@ -29,6 +30,12 @@ void write_samples(OStream& json, const Profile& profile, const profile::FrameTa
     return std::lexicographical_compare(a->locations.rbegin(), a->locations.rend(), b->locations.rbegin(),
                                         b->locations.rend());
   });
+  return samples;
+}
+
+// In sorted order most of a stack repeats the one before it, and is left out.
+void write_samples(OStream& json, const std::vector<const Sample*>& samples,
+                   const profile::FrameTable& table) {
   std::vector<uint32_t> previous;
   std::vector<uint32_t> stack;
   for (const Sample* sample : samples) {
@@ -88,7 +95,6 @@ void write_all_calls(OStream& json, const char* key, const std::vector<profile::
 void write_profile(OStream& json, const Profile& profile, const profile::FrameTable& table,
                    size_t shown_types) {
   json.attribute("timeNs", profile.time_ns);
-  json.attribute("defaultType", profile.default_type);
   if (profile.sampling) {
     json.attribute("rateHz", profile.sampling->rate_hz);
     json.attribute("lost", profile.sampling->lost);
@@ -109,7 +115,16 @@ void write_profile(OStream& json, const Profile& profile, const profile::FrameTa
     for (const std::vector<profile::Label>& labels : profile.label_sets) write_labels(json, labels);
   });
   json.attributeArray("frames", [&] { write_frames(json, table); });
-  json.attributeArray("samples", [&] { write_samples(json, profile, table); });
+  const std::vector<const Sample*> samples = samples_by_stack(profile);
+  json.attributeArray("samples", [&] { write_samples(json, samples, table); });
+  write_sample_times(json, profile, table, samples);
+}
+
+// Whoever has recorded memory is looking for it.
+size_t opening_type(const Profile& profile, bool is_chosen) {
+  const std::optional<size_t> bytes = find_type(profile, "alloc_space");
+  const bool shows_time = profile.sample_types[profile.default_type].unit == "nanoseconds";
+  return !is_chosen && shows_time && bytes && total_of(profile, *bytes) != 0 ? *bytes : profile.default_type;
 }
 
 std::vector<profile::CallStats> calls_of_runs(const Comparison& comparison, size_t first, size_t end) {
@@ -164,6 +179,7 @@ std::string within_size(const Profile& whole, absl::FunctionRef<std::string(cons
 std::string page_of(const Profile& profile, std::string_view title, const PageSource& source) {
   const profile::FrameTable table(profile);
   return fill_page(title, [&](OStream& json) {
+    json.attribute("defaultType", opening_type(profile, source.is_type_chosen));
     write_profile(json, profile, table, profile.sample_types.size());
     write_all_calls(json, "calls", profile.calls);
     if (!source.is_included) return;
@@ -176,6 +192,7 @@ std::string page_of(const Profile& profile, std::string_view title, const PageSo
 
 std::string diff_page_of(const Profile& stacks, const Comparison& comparison, std::string_view title) {
   return fill_page(title, [&](OStream& json) {
+    json.attribute("defaultType", stacks.default_type);
     write_profile(json, stacks, profile::FrameTable(stacks), Comparison::kVariance);
     write_all_calls(json, "calls", calls_of_runs(comparison, comparison.base_runs, comparison.calls.size()));
     json.attributeObject("diff", [&] {

@@ -1,6 +1,6 @@
 // The graph, its tooltips and the tables. lit/cli/Inputs/make_server.py has the numbers.
 import assert from "node:assert/strict";
-import { check } from "./check.js";
+import { check, checkInBoth } from "./check.js";
 
 await check("the top has the total, calls and percentiles", "server.html", async (flame) => {
   assert.equal(
@@ -23,7 +23,7 @@ await check("hovering gives times, lines and the whole name", "server.html", asy
   );
 });
 
-await check("a click zooms, and a click above zooms out", "server.html", async (flame, page) => {
+await checkInBoth("a click zooms, and a click above zooms out", "server.html", async (flame, page) => {
   assert.equal(await flame.pointAt(3, 0.7), "250.00ms (25.0%) wait_for_lock");
   await flame.click(3, 0.2);
   assert.equal(await flame.pointAt(3, 0.99), "400.00ms (40.0%) parse");
@@ -36,7 +36,7 @@ await check("a click zooms, and a click above zooms out", "server.html", async (
   assert.equal(await flame.pointAt(2, 0.9), "200.00ms (20.0%) report");
 });
 
-await check("search gives the matched share, counting a sample once", "server.html", async (flame) => {
+await checkInBoth("search gives the matched share, counting a sample once", "server.html", async (flame) => {
   assert.equal(await flame.search("MALLOC"), "Matched 250.00ms (25.0%)");
   assert.deepEqual([await flame.colourAt(5, 0.05), await flame.colourAt(3, 0.05)], ["purple", "warm"]);
   assert.equal(await flame.search("render"), "Matched 150.00ms (15.0%)");
@@ -74,16 +74,16 @@ await check("filters combine, and keep the zoom and the search", "server.html", 
   assert.deepEqual(menus.sort(), ["sample type", "state", "thread", "tid"]);
   await flame.search("malloc");
   await flame.click(2, 0.1);
-  await page.getByLabel("thread").selectOption("thread: worker-2");
+  await flame.filter("thread", "worker-2");
   assert.equal(await flame.text("#status"), "350.00ms (100.0%) handle");
   assert.equal(
     await flame.text("#matched"),
     "Matched 100.00ms (28.6%) of this view, 250.00ms (25.0%) of all",
   );
-  await page.getByLabel("state").selectOption("state: blocked");
+  await flame.filter("state", "blocked");
   await page.getByLabel("sample type").selectOption("samples");
   assert.equal(await flame.pointAt(3, 0.01), "250 (100.0%) wait_for_lock");
-  await page.getByLabel("tid").selectOption("tid: 11");
+  await flame.filter("tid", "11");
   assert.equal(await flame.text("#empty"), "No samples pass these filters.");
 });
 
@@ -108,7 +108,7 @@ await check("the keyboard does it all", "server.html", async (flame, page) => {
   assert.equal(await flame.text("#matched"), "Matched 250.00ms (25.0%)");
   await flame.press("3");
   assert.equal((await flame.rows("#functions")).length, 1);
-  assert.ok(await page.isHidden("canvas"));
+  assert.ok(await page.isHidden("#canvas"));
 });
 
 await check("the theme follows the system, and t turns it", "server.html", async (flame, page) => {
@@ -120,6 +120,7 @@ await check("the theme follows the system, and t turns it", "server.html", async
   assert.ok((await brightness()) < 50);
   await flame.press("t");
   assert.ok((await brightness()) > 200);
+  await flame.press("t");
 });
 
 await check("blocked time has its own colour", "server.html", async (flame) => {
@@ -171,7 +172,7 @@ await check("names that look like markup are text", "odd.html", async (flame, pa
   for (const name of [script, `a<b>&"c"'d'&amp;`, "caf\\xe9\\xff", "größe::名前", "&".repeat(159) + "…"]) {
     assert.ok(tooltips.includes(name) && listed.includes(name), name);
   }
-  await page.getByLabel("thread").selectOption(`thread: ${script}`);
+  await flame.filter("thread", script);
   assert.equal(await flame.search(script), "Matched 10.00ms (100.0%) of this view, 10.00ms (7.1%) of all");
   await page.click("#calls >> text=<img");
   assert.match(await flame.text("#latency"), /^Calls of <img src=x onerror=window.injected=1> by/);

@@ -1,6 +1,6 @@
 // The address, the keys and scrolling. lit/cli/Inputs/make_server.py and make_shop.py have the numbers.
 import assert from "node:assert/strict";
-import { check } from "./check.js";
+import { check, checkInBoth } from "./check.js";
 
 await check("Back, Forward, reload and a link restore the view", "server.html", async (flame, page) => {
   const seen = async () => ({
@@ -13,7 +13,7 @@ await check("Back, Forward, reload and a link restore the view", "server.html", 
   for (const step of [
     () => flame.click(3, 0.2).then(() => page.mouse.move(0, 0)),
     () => flame.press("/", "m", "a", "l", "Enter"),
-    () => page.getByLabel("thread").selectOption("thread: worker-2"),
+    () => flame.filter("thread", "worker-2"),
     () => page.getByLabel("sample type").selectOption("samples"),
     () => flame.press("3"),
   ]) {
@@ -25,11 +25,11 @@ await check("Back, Forward, reload and a link restore the view", "server.html", 
     "100 (28.6%) parse",
   ]);
   for (const step of steps.slice(0, -1).reverse()) {
-    await page.goBack();
+    await flame.step(-1);
     assert.deepEqual(await seen(), step);
   }
   for (const step of steps.slice(1, -1)) {
-    await page.goForward();
+    await flame.step(1);
     assert.deepEqual(await seen(), step);
   }
   await page.reload();
@@ -64,9 +64,11 @@ await check("each graph keeps its zoom while another tab shows", "server.html", 
 
 await check(
   "the keys work after a click on a menu, a switch or the theme",
-  "shop.html",
+  "shop.html#all-frames=1",
   async (flame, page) => {
     await page.click("#theme");
+    await page.click("#theme");
+    await page.click("#more");
     assert.equal(await flame.press("ArrowDown", "Enter"), "940.00ms (94.0%) _start");
     await page.getByLabel("state").click();
     await flame.press("ArrowDown", "Enter");
@@ -134,14 +136,14 @@ await check(
   },
 );
 
-for (const file of ["shop.html", "five-runs.html"]) {
+for (const [file, query] of [["shop.html", "a"], ["five-runs.html", "a"], ["game.html#threads=1&from=0.45s&to=0.65s", "ai"]]) {
   await check(`at 800 pixels nothing of ${file} is cut off`, file, async (flame, page) => {
     await page.setViewportSize({ width: 800, height: 720 });
-    await flame.search("a");
+    await flame.search(query);
     await flame.click(2, 0.5);
     for (const tab of await page.locator("#views button:visible").all()) {
       await tab.click();
-      const cutOff = await page.$$eval("body, body *:not(option, #picker *)", (all) =>
+      const cutOff = await page.$$eval("body, body *:not(option, #picker *, #lane-names [title])", (all) =>
         all
           .filter((node) => node.checkVisibility())
           .filter(
@@ -153,6 +155,49 @@ for (const file of ["shop.html", "five-runs.html"]) {
       assert.deepEqual(cutOff, [], await tab.innerText());
     }
     await page.click("#show-flame");
+    await flame.search("");
     assert.ok(await page.isVisible("#legend"));
   });
 }
+
+await checkInBoth("at 1,280 pixels the toolbar is one row, with every filter a click away", "game.html", async (flame, page) => {
+  await flame.search("decode");
+  const centres = await page.$$eval("nav :is(button, select, input)", (all) =>
+    all.filter((node) => node.checkVisibility()).map((node) => node.getBoundingClientRect()),
+  ).then((boxes) => boxes.map(({ top, height, right }) => (assert.ok(right <= 1280), top + height / 2)));
+  assert.ok(centres.length >= 11 && Math.max(...centres) - Math.min(...centres) < 3, centres.join());
+  assert.ok(await page.isHidden("#filters"));
+  await flame.filter("holder", "audio");
+  assert.equal(await page.locator("#filters select:visible").count(), 6);
+  await page.click("#more");
+  assert.deepEqual(await page.$$eval("#filters select:visible", (all) => all.map(({ value }) => value)), ["holder: audio"]);
+  assert.match(await flame.text("#summary"), /^30.00ms wall/);
+});
+
+await checkInBoth("Back, Forward and reload keep how far a view was scrolled", "scattered.html", async (flame, page) => {
+  await flame.press("3");
+  await page.$eval("#functions", (area) => area.scrollTo(0, 24 * 5003));
+  const { x, y } = await page.locator("#functions >> text=case_5004").boundingBox();
+  await page.mouse.click(x + 5, y + 5);
+  assert.equal(await flame.pointAt(1, 0.5), "1 (0.0%) case_5004");
+  for (const comeBack of [() => flame.step(-1), () => flame.step(1).then(() => flame.step(-1)), () => page.reload()]) {
+    await comeBack();
+    await page.waitForSelector("#functions >> text=case_5004");
+    assert.equal((await flame.rows("#functions"))[0], "0 0.0% 1 0.0% case_4999");
+  }
+});
+
+await checkInBoth("Back returns to the rows of the graph that were in sight", "deep.html", async (flame, page) => {
+  await page.$eval("#graph", (graph) => graph.scrollTo(0, 20 * 2000));
+  await flame.press("3");
+  await flame.step(-1);
+  assert.equal(await flame.pointAt(0, 0.5), "1 (100.0%) f1999");
+});
+
+await checkInBoth("a reload keeps the theme", "server.html", async (flame, page) => {
+  for (const theme of ["dark", "light"]) {
+    await flame.press("t");
+    await page.reload();
+    assert.equal(await page.getAttribute("html", "data-theme"), theme);
+  }
+});

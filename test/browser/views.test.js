@@ -1,7 +1,7 @@
 // Source, own code, neighbours, slow calls and comparisons. lit/cli/Inputs/make_shop.py and make_runs.py have the
 // numbers.
 import assert from "node:assert/strict";
-import { check } from "./check.js";
+import { check, checkInBoth } from "./check.js";
 
 await check("the top tells of flaws, and of the source that the page holds", "shop.html", async (flame) => {
   assert.match(await flame.text("#flaws"), /^Flaws: 6.0% \[incomplete\] .*, 4.0% \[unsampled\]/);
@@ -25,7 +25,7 @@ await check(
       null,
     ]);
     await page.click("#picker >> text=check_out");
-    await page.getByLabel("state").selectOption("state: blocked");
+    await flame.filter("state", "blocked");
     await flame.press("m");
     assert.equal((await flame.rows(".listing"))[3], "250.00ms 250.00ms 100.0% 10 wait_for_bank();");
   },
@@ -35,7 +35,7 @@ await check(
   "the source is that of the zoomed box, or of a row of the table",
   "shop.html",
   async (flame, page) => {
-    await flame.click(2, 0.5);
+    await flame.click(1, 0.5);
     await page.click("#show-source");
     assert.equal(await flame.text("#function h2"), "main");
     assert.match(await flame.text("#function .note"), /^This file was not found/);
@@ -64,7 +64,7 @@ await check(
   "the switch folds the system's frames away, and keeps the zoom",
   "shop.html",
   async (flame, page) => {
-    await flame.click(3, 0.5);
+    await flame.click(2, 0.5);
     await page.click("#mine");
     assert.equal(await flame.pointAt(2, 0.01), "940.00ms (94.0%) check_out");
     assert.match(await flame.text("#tooltip"), /self 350.00ms/);
@@ -109,9 +109,9 @@ await check("callers and callees have shares of the function", "shop.html", asyn
 await check("a click on a slow call shows what it did", "shop.html", async (flame, page) => {
   await flame.press("4");
   await page.click("#slowest >> text=250.00ms");
-  assert.equal(await flame.pointAt(4, 0.5), "250.00ms (100.0%) nanosleep");
+  assert.equal(await flame.pointAt(3, 0.5), "250.00ms (100.0%) nanosleep");
   assert.equal(await page.getByLabel("call", { exact: true }).inputValue(), "call: 2");
-  await page.goBack();
+  await flame.step(-1);
   await page.click("#slowest >> text=3.00ms");
   assert.match(await flame.text("#empty"), /^This call met no sample/);
 });
@@ -131,7 +131,7 @@ await check("the Callers tab calls self time self", "server.html", async (flame,
 await check("an empty view says why", "server.html", async (flame, page) => {
   await flame.press("3");
   await page.click("#functions >> text='report'");
-  await page.getByLabel("state").selectOption("state: blocked");
+  await flame.filter("state", "blocked");
   assert.equal(await flame.text("#empty"), "report has no samples in this view.");
   await flame.press("3");
   await flame.search("nothing");
@@ -148,10 +148,10 @@ await check("calls that met no sample are explained", "idle.html", async (flame)
   }
 });
 
-await check("a comparison starts with what got slower", "diff.html", async (flame) => {
+await checkInBoth("a comparison starts with the largest changes, and ends with noise", "diff.html", async (flame) => {
   await flame.press("3");
   const names = (await flame.rows("#functions")).map((row) => row.split(" ").at(-1));
-  assert.deepEqual(names, ["parse", "render", "cache", "main", "legacy", "log"]);
+  assert.deepEqual(names, ["parse", "log", "legacy", "cache", "render", "main"]);
 });
 
 await check("a comparison has both runs' latencies, each from its start", "one-run.html", async (flame) => {
@@ -189,4 +189,66 @@ await check("memory is in the menu, the calls and the source", "memory.html", as
   await flame.press("m", "5");
   const lines = await flame.rows(".listing");
   assert.ok(lines.some((line) => /^200.00KiB 200.00KiB 100.0% 7 .*The line that allocates/.test(line)));
+});
+
+await checkInBoth("a memory profile opens on what was allocated, and sums it up", "memory.html", async (flame, page) => {
+  assert.match(await flame.pointAt(0, 0.5), /^200.00KiB \(100.0%\) all/);
+  const parts = await flame.texts("#memory button");
+  assert.deepEqual(parts.slice(0, 3), ["200.00KiB allocated", "200.00KiB at the peak", "200.00KiB in use"]);
+  assert.match(parts[3], / of CPU time$/);
+  await page.click("#memory >> text=at the peak");
+  assert.match(await flame.text("#summary"), /^200.00KiB peak_space/);
+});
+
+await checkInBoth("a type that was asked for comes before memory", "memory-cpu.html", async (flame) => {
+  assert.match(await flame.text("#summary"), /^\S+ cpu /);
+});
+
+await checkInBoth("the graph starts at the first frame that matters", "game.html", async (flame, page) => {
+  assert.equal(await flame.pointAt(1, 0.1), "1.00s (46.0%) load_assets");
+  assert.equal(await flame.pointAt(1, 0.6), "1.00s (46.0%) main");
+  assert.equal(await flame.search("start_thread"), "Matched 1.28s (59.1%)");
+  assert.equal(await flame.pointAt(2, 0.9), "1.17s (54.0%) start_thread");
+  await flame.search("");
+  await page.click("#locks >> text=assets >> nth=0");
+  assert.equal(await flame.pointAt(5, 0.1), "80.00ms (72.7%) load_assets", "so does a holder's stack");
+  await flame.press("s");
+  assert.equal(await flame.pointAt(1, 0.1), "110.00ms (100.0%) _start");
+});
+
+await checkInBoth("the source does not stick, and only code without lines needs -g", "shop.html", async (flame, page) => {
+  await flame.press("5");
+  await page.click("#picker >> text=malloc");
+  assert.match(await flame.text("#function .note"), /^This is the system's code/);
+  await page.click("#picker >> text=[unsampled]");
+  assert.match(await flame.text("#function .note"), /^This is not code/);
+  await page.mouse.move(0, 0);
+  await flame.press("1", "5");
+  assert.equal(await flame.text("#function h2"), "price");
+  await flame.search("check_");
+  assert.equal(await flame.text("#function h2"), "check_out");
+  await flame.press("Escape", "1");
+  assert.match(await flame.pointAt(3, 0.2), /nanosleep$/);
+  await flame.press("5");
+  assert.equal(await flame.text("#function .sums"), "total 940.00ms (94.0%) · self 0 (0.0%)", "it is the caller's");
+});
+
+await checkInBoth("code of the user's that has no lines gets the advice", "server.html", async (flame, page) => {
+  await flame.press("5");
+  await page.click("#picker >> text=render");
+  assert.match(await flame.text("#function .note"), /Build it with -g/);
+});
+
+await checkInBoth("the locks follow the filters", "locks.html", async (flame) => {
+  await flame.filter("holder", "compactor");
+  assert.deepEqual(await flame.rows("#locks"), ["sessions 100.00ms 100.0% compactor in compact (100.0%)"]);
+});
+
+await checkInBoth("a long holder is not cut off", "game.html", async (flame, page) => {
+  for (const width of [1280, 800]) {
+    await page.setViewportSize({ width, height: 720 });
+    assert.match(await flame.text("#locks .holder"), /::TextureCache::decode_texture \(72.7%\)$/);
+    const fits = (cell) => cell.scrollWidth <= cell.clientWidth && cell.getBoundingClientRect().right <= innerWidth;
+    assert.ok(await page.$eval("#locks .holder", fits), `${width}`);
+  }
 });

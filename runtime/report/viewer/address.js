@@ -6,7 +6,8 @@
  * @property {string} view
  * @property {number} type
  * @property {boolean} mine whether the system's frames are folded into the user's own
- * @property {[string, string][]} labels the value that each filtered label must have
+ * @property {boolean} allFrames whether the graph and the timeline show the system's frames that they would leave out
+ * @property {Labels} labels the value that each filtered label must have
  * @property {string} search
  * @property {string} zoom the path to the flame graph's zoomed box
  * @property {string} callersZoom the same in the inverted graph
@@ -15,11 +16,16 @@
  * @property {string} latency the function whose latencies are shown
  * @property {string} sort the heading by which the table is sorted
  * @property {boolean} reversed
+ * @property {Period | null} range the time whose samples the views show
+ * @property {Period | null} shown the time that the axis spans, if that is not the whole run
+ * @property {boolean} threads whether the axis shows the threads' tracks
+ * @property {TimedCall | null} call the slow call that is open
+ * @property {boolean} besideOthers whether the views have the other threads' samples too while a call is open
  *
  * @typedef {(change: Partial<State>) => void} Go shows a changed state, as a new step of the browser's history
  */
 
-const VIEWS = ["flame", "callers", "functions", "latency", "source", "neighbours"];
+const VIEWS = ["flame", "callers", "functions", "latency", "source", "neighbours", "timeline"];
 const typeNames = data.diff ? ["base", "new"] : data.types.map(({ type }) => type);
 
 /** @param {string} hash @returns {State} */
@@ -32,6 +38,7 @@ function stateAt(hash) {
     view: VIEWS.includes(text("view")) ? text("view") : VIEWS[0],
     type: type >= 0 ? type : data.defaultType,
     mine: given.has("mine"),
+    allFrames: given.has("all-frames"),
     labels: [...given].flatMap(([key, value]) =>
       key.startsWith("label.") ? [/** @type {[string, string]} */ ([key.slice("label.".length), value])] : [],
     ),
@@ -43,6 +50,11 @@ function stateAt(hash) {
     latency: text("latency"),
     sort: text("sort") || (data.diff ? "Change self" : "Self"),
     reversed: given.has("reversed"),
+    range: parsePeriod(text("from"), text("to")),
+    shown: parsePeriod(text("axis-from"), text("axis-to")),
+    threads: given.has("threads"),
+    call: slowCalls.find((call) => callTagOf(call) === text("call")) ?? null,
+    besideOthers: given.has("others"),
   };
 }
 
@@ -53,6 +65,7 @@ function addressOf(state) {
     view: state.view !== usual.view && state.view,
     type: state.type !== usual.type && typeNames[state.type],
     mine: state.mine && "1",
+    "all-frames": state.allFrames && "1",
     search: state.search,
     zoom: state.zoom,
     "callers-zoom": state.callersZoom,
@@ -61,6 +74,13 @@ function addressOf(state) {
     latency: state.latency,
     sort: state.sort !== usual.sort && state.sort,
     reversed: state.reversed && "1",
+    from: state.range && formatTime(state.range.from),
+    to: state.range && formatTime(state.range.to),
+    "axis-from": state.shown && formatTime(state.shown.from),
+    "axis-to": state.shown && formatTime(state.shown.to),
+    threads: state.threads && "1",
+    call: state.call && callTagOf(state.call),
+    others: state.call && state.besideOthers && "1",
   };
   const address = new URLSearchParams();
   for (const [key, text] of Object.entries(texts)) if (text) address.append(key, text);
@@ -68,14 +88,19 @@ function addressOf(state) {
   return `#${address}`;
 }
 
+/** A call's rank changes as the program runs on, but its thread and times do not. @param {TimedCall} call */
+function callTagOf(call) {
+  return [call.tid, call.from, lengthOf(call)].map((number) => number.toString(36)).join("_");
+}
+
 /** @type {string[]} */
-const nameTags = [];
+const nameTags = new Array(data.names.length);
 
 /** A short hash of a name. C++ names are too long to list in an address. @param {number} name */
 function tagOf(name) {
-  const mix = (/** @type {number} */ hash, /** @type {number} */ byte) =>
-    Math.imul(hash ^ byte, 16777619) >>> 0;
-  return (nameTags[name] ??= new TextEncoder().encode(data.names[name]).reduce(mix, 2166136261).toString(36));
+  return (nameTags[name] ??= hashOf(data.names[name], 2166136261, (hash, byte) =>
+    Math.imul(hash ^ byte, 16777619),
+  ).toString(36));
 }
 
 /**
@@ -85,9 +110,10 @@ function tagOf(name) {
  */
 function zoomPathOf(box) {
   const stepOf = (/** @type {Box} */ { name, members, parent }) => {
-    if (!members || !parent) return tagOf(name);
-    const widest = members.reduce((most, { weight }) => Math.max(most, weight), 0);
-    return [tagOf(members[0].name), tagOf(members[members.length - 1].name), widest / parent.weight].join("*");
+    if (!members || !parent?.children) return tagOf(name);
+    const { names, weights } = parent.children;
+    const widest = members.reduce((most, member) => Math.max(most, weights[member]), 0);
+    return [tagOf(names[members[0]]), tagOf(names[members[members.length - 1]]), widest / parent.weight].join("*");
   };
   return pathTo(box).slice(1).map(stepOf).join("_");
 }
@@ -99,10 +125,16 @@ function zoomPathOf(box) {
  */
 function childWithTag(tree, box, tag) {
   for (let parents = [box]; parents.length > 0;) {
-    const children = parents.flatMap((parent) => tree.childrenOf(parent));
-    const found = children.filter(({ name }) => tagOf(name) === tag).sort((a, b) => b.weight - a.weight)[0];
+    /** @param {(name: number) => boolean} isWanted */
+    const children = (isWanted) =>
+      parents.flatMap((parent) => {
+        const { names, weights } = tree.childrenOf(parent);
+        const wanted = [...names.keys()].filter((child) => weights[child] > 0 && isWanted(names[child]));
+        return wanted.map((child) => tree.boxOf(parent, child));
+      });
+    const found = children((name) => tagOf(name) === tag).sort((a, b) => b.weight - a.weight)[0];
     if (found) return found;
-    parents = children.filter(({ name }) => systemNames.has(name));
+    parents = children((name) => systemNames.has(name));
   }
   return undefined;
 }
@@ -110,12 +142,19 @@ function childWithTag(tree, box, tag) {
 /** @param {Tree} tree @param {Box} parent @param {string} step */
 function mergedBoxAt(tree, parent, step) {
   const [first, last, share] = step.split("*");
-  const children = tree.childrenOf(parent);
-  const indexOf = (/** @type {string} */ tag) => children.findIndex(({ name }) => tagOf(name) === tag);
-  const members = children
-    .slice(Math.max(0, indexOf(first)), indexOf(last) + 1 || children.length)
-    .filter(({ weight }) => weight / parent.weight <= Number(share));
-  return members.length > 1 ? tree.merge(members) : undefined;
+  const { names, weights } = tree.childrenOf(parent);
+  const start = Math.max(
+    0,
+    names.findIndex((name) => tagOf(name) === first),
+  );
+  const fromEnd = Math.max(
+    0,
+    [...names].reverse().findIndex((name) => tagOf(name) === last),
+  );
+  const members = [...names.keys()]
+    .slice(start, names.length - fromEnd)
+    .filter((child) => weights[child] > 0 && weights[child] / parent.weight <= Number(share));
+  return members.length > 1 ? tree.merge(parent, members) : undefined;
 }
 
 /** The box at the end of a path, or as far along it as this tree goes. @param {Tree} tree @param {string} path */

@@ -31,6 +31,25 @@
  * @property {number} newRuns
  * @property {number} criticalU the largest Mann-Whitney U that is not noise
  *
+ * @typedef {object} TimedCall one of the slowest calls of a function
+ * @property {string} function
+ * @property {number} rank among that function's calls; 1 is the slowest
+ * @property {number} from
+ * @property {number} to
+ * @property {number} tid
+ * @property {string} thread
+ *
+ * @typedef {object} TimesData all times are nanoseconds from the profile's start
+ * @property {number} from
+ * @property {number} to
+ * @property {number[]} types those whose values the spans divide
+ * @property {number} count of all spans
+ * @property {number} unit of the numbers of the spans, in nanoseconds
+ * @property {string} spans for each sample: its profile::ThreadState, how many spans it has, and for each the three
+ *     numbers that profile/pprof.proto describes. A number is digits of base64 with five bits each, the lowest first;
+ *     32 says that more follow.
+ * @property {TimedCall[]} calls the slowest first
+ *
  * @typedef {object} PageData
  * @property {string} title
  * @property {number} timeNs since the epoch, or 0
@@ -48,6 +67,7 @@
  * @property {string[]} flaws a sentence or nothing for each type that can be shown
  * @property {SourceFile[]} [sources] absent if the page was made without them
  * @property {Calls[]} calls
+ * @property {TimesData} [times] absent if the samples have none
  * @property {DiffData} [diff]
  */
 
@@ -67,7 +87,10 @@ function isMemory(type) {
   return /^(alloc|inuse|peak)_(objects|space)$/.test(data.types[type].type);
 }
 
-/** The type that counts the samples behind another, or -1. Samples of time say nothing of memory. @param {number} type */
+/**
+ * The type that counts the samples behind another, or -1. Samples of time say nothing of memory.
+ * @param {number} type
+ */
 function countTypeOf(type) {
   const counts = data.types.findIndex((candidate) => candidate.type === "samples");
   return counts === type || isMemory(type) ? -1 : counts;
@@ -104,28 +127,7 @@ function unpackSamples() {
 
 const samples = unpackSamples();
 const frameNames = Int32Array.from({ length: data.frames.length / 4 }, (_, frame) => data.frames[4 * frame]);
-const blockedSets = data.labelSets.map((set) =>
-  set.some(([key, value]) => key === "state" && value === "blocked"),
-);
-
-const baseSets = data.labelSets.map((set) =>
-  set.some(([key, value]) => key === "pprof::base" && value === "true"),
-);
-
-/**
- * What the shares of some samples are parts of. As in pprof, that is the base's total if any samples are marked so,
- * and else the magnitude of all.
- * @param {Iterable<number>} some @param {number} type
- */
-function wholeOf(some, type) {
-  let [all, base] = [0, 0];
-  for (const sample of some) {
-    const magnitude = Math.abs(samples.values[type][sample]);
-    all += magnitude;
-    if (baseSets[samples.labelSets[sample]]) base += magnitude;
-  }
-  return base || all;
-}
+const frameFlags = frameNames.map((_, frame) => data.frames[4 * frame + 3]);
 
 /** Orders values, the largest magnitude first. @param {number} a @param {number} b */
 function byMagnitude(a, b) {
@@ -134,35 +136,11 @@ function byMagnitude(a, b) {
 
 /** @param {number} frame @param {number} flags */
 function hasFlag(frame, flags) {
-  return (data.frames[4 * frame + 3] & flags) !== 0;
+  return (frameFlags[frame] & flags) !== 0;
 }
 
 const systemNames = new Set(frameNames.filter((_, frame) => hasFlag(frame, SYSTEM)));
 const ownNames = new Set(frameNames.filter((_, frame) => !hasFlag(frame, SYSTEM | MARKER)));
-
-const wholeStacks = { stacks: samples.stacks, offsets: samples.offsets };
-
-/**
- * As with `nexus top --mine`, a stack that has code of the user's own loses the system's frames.
- * @param {Set<number>} askedAbout the names that stay all the same
- */
-function ownStacks(askedAbout) {
-  const isFolded = Array.from(frameNames, (name, frame) => hasFlag(frame, SYSTEM) && !askedAbout.has(name));
-  const stacks = new Int32Array(wholeStacks.stacks.length);
-  const offsets = new Int32Array(samples.count + 1);
-  for (let sample = 0, end = 0; sample < samples.count; sample++) {
-    const stack = wholeStacks.stacks.subarray(wholeStacks.offsets[sample], wholeStacks.offsets[sample + 1]);
-    const hasOwn = stack.some((frame) => !hasFlag(frame, SYSTEM | MARKER));
-    for (const frame of stack) if (!hasOwn || !isFolded[frame]) stacks[end++] = frame;
-    offsets[sample + 1] = end;
-  }
-  return { stacks, offsets };
-}
-
-/** The frames of a sample, the root first. @param {number} sample */
-function stackOf(sample) {
-  return samples.stacks.subarray(samples.offsets[sample], samples.offsets[sample + 1]);
-}
 
 /** Compilers reach their own headers by way of "..". @param {string} path */
 function tidyPath(path) {
@@ -214,44 +192,4 @@ function isWithinNoise(sums) {
   }
   const unit = data.diff?.varianceUnit ?? 0;
   return Math.abs(sums[NEW] - sums[BASE]) <= 1.96 * Math.sqrt(sums[VARIANCE] * unit);
-}
-
-/**
- * @typedef {object} Chosen the samples that pass the filters
- * @property {Int32Array} samples
- * @property {number} type
- * @property {number[]} sums by type
- * @property {number} positive the sum of the values above zero
- * @property {number} negative the magnitude of those below, which a difference of two profiles has
- * @property {number} whole what shares are parts of
- */
-
-/**
- * @param {Pick<State, "type" | "labels" | "mine">} state
- * @param {number[]} askedAbout the names of the system's that `mine` does not fold away
- * @returns {Chosen}
- */
-function chooseSamples({ type, labels, mine }, askedAbout) {
-  Object.assign(samples, mine ? ownStacks(new Set(askedAbout)) : wholeStacks);
-  const allowedSets = data.labelSets.map((set) =>
-    labels.every(([key, value]) => set.some(([k, v]) => k === key && v === value)),
-  );
-  const chosen = new Int32Array(samples.count);
-  const sums = data.types.map(() => 0);
-  let count = 0;
-  let [positive, negative] = [0, 0];
-  for (let sample = 0; sample < samples.count; sample++) {
-    if (!allowedSets[samples.labelSets[sample]]) continue;
-    positive += Math.max(0, samples.values[type][sample]);
-    negative += Math.max(0, -samples.values[type][sample]);
-    chosen[count++] = sample;
-    for (let i = 0; i < sums.length; i++) sums[i] += samples.values[i][sample];
-  }
-  const passed = chosen.subarray(0, count);
-  return { samples: passed, type, sums, positive, negative, whole: wholeOf(passed, type) };
-}
-
-/** Whether boxes show by their colour what does not cancel out. A comparison has colours of its own. @param {Chosen} chosen */
-function isDifference({ negative }) {
-  return negative > 0 && !data.diff;
 }

@@ -2,17 +2,6 @@
 
 const ROW = 20;
 
-/** Scopes go before the function's own name is cut. @param {string} name @param {number} room in characters */
-function fitLabel(name, room) {
-  let start = 0;
-  for (let at = 0, depth = 0; at + 2 < name.length && name.length - start > room; at++) {
-    if (name[at] === "<" || name[at] === "(") depth++;
-    if (name[at] === ">" || name[at] === ")") depth--;
-    if (depth === 0 && name.startsWith("::", at)) start = at + 2;
-  }
-  return cutTo(name.slice(start), room);
-}
-
 class Flame {
   /**
    * @param {Tree} tree
@@ -33,8 +22,8 @@ class Flame {
     this.mouse = null;
     /** @type {boolean[] | null} by name */
     this.matches = null;
-    /** @type {Placed[][]} by depth */
-    this.rows = [];
+    this.layout = new Layout(tree, tree.root, 0);
+    this.latestLayout = latest();
 
     this.canvas.addEventListener("mousemove", (event) => this.follow(event));
     this.canvas.addEventListener("mouseleave", () => this.follow(null));
@@ -49,13 +38,14 @@ class Flame {
 
   /** @param {Tree} tree @param {Box} zoomed @param {boolean[] | null} matches */
   show(tree, zoomed, matches) {
-    // Merged boxes, and all below them, are made anew for each layout.
-    if (tree !== this.tree || (this.current && pathTo(this.current).some((box) => box.members)))
-      this.current = null;
+    const isLaidOut = zoomed === this.zoomed && this.layout.rows.length > 0;
     const moves = tree.inverted !== this.tree.inverted || (tree !== this.tree && zoomed.depth === 0);
+    // Merged boxes, and all below them, are made anew for each layout.
+    if (tree !== this.tree || (!isLaidOut && this.current && pathTo(this.current).some((box) => box.members)))
+      this.current = null;
     Object.assign(this, { tree, zoomed, matches });
     this.layOut();
-    if (moves || !this.isInSight(zoomed.depth)) this.scrollToRow(zoomed.depth);
+    if (moves || (!isLaidOut && !this.isInSight(zoomed.depth))) this.scrollToRow(zoomed.depth);
   }
 
   /** @param {number} depth */
@@ -72,39 +62,33 @@ class Flame {
 
   /** Scrolls to the topmost match, unless one is in sight. */
   scrollToMatch() {
-    const depths = [...this.rows.keys()].filter((depth) =>
-      this.rows[depth].some(({ box }) => this.matchedShare(box) > 0),
-    );
-    if (depths.length > 0 && !depths.some((depth) => this.isInSight(depth))) this.scrollToRow(depths[0]);
+    const { matches, tree, layout } = this;
+    const hasMatch = (/** @type {Placed[]} */ row) => row.some(({ box }) => this.matchedShare(box) > 0);
+    if (!matches || layout.rows.some((row, depth) => this.isInSight(depth) && hasMatch(row))) return;
+    layout.reach(tree.matchDepths(matches).reduce((most, depth) => Math.max(most, depth), 0));
+    const depth = layout.rows.findIndex(hasMatch);
+    if (depth >= 0) this.scrollToRow(depth);
   }
 
   /** From 0 to 1. Only a merged box can match in part. @param {Box} box */
   matchedShare(box) {
     if (!this.matches) return 0;
-    return box.members
-      ? this.tree.matchedWithin(box, this.matches) / box.weight
-      : Number(this.matches[box.name] ?? 0);
+    return box.members ? this.tree.matchedWithin(box, this.matches) / box.weight : Number(this.matches[box.name] ?? 0);
   }
 
   layOut() {
     const width = byId("rows").clientWidth;
-    this.rows = placeBoxes(this.tree, this.zoomed, width);
-    byId("rows").style.height = `${Math.max(this.rows.length * ROW, this.graph.clientHeight)}px`;
-    this.canvas.style.width = `${width}px`;
-    this.canvas.style.height = `${this.graph.clientHeight}px`;
-    this.canvas.width = Math.round(width * devicePixelRatio);
-    this.canvas.height = Math.round(this.graph.clientHeight * devicePixelRatio);
+    this.layout = this.latestLayout([this.zoomed, width], () => new Layout(this.tree, this.zoomed, width));
+    sizeCanvas(this.canvas, width, this.graph.clientHeight);
     this.draw();
     this.outlineCurrent();
   }
 
   draw() {
-    const { context } = this;
+    const context = clearedContext(this.canvas);
+    this.layout.reach((this.graph.scrollTop + this.graph.clientHeight) / ROW + 1);
+    byId("rows").style.height = `${Math.max(this.layout.countRows() * ROW, this.graph.clientHeight)}px`;
     const top = this.graph.scrollTop;
-    context.resetTransform();
-    context.clearRect(0, 0, this.canvas.width, this.canvas.height);
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.font = `11.5px ${getComputedStyle(this.graph).getPropertyValue("--code")}`;
     const characterWidth = context.measureText("m").width;
     const ratio = devicePixelRatio;
     // Changing the colour costs more than filling a box, and there can be 100,000 of those.
@@ -117,17 +101,11 @@ class Flame {
     };
     /** @type {Parameters<Flame["decorate"]>[]} */
     const wide = [];
-    for (const row of this.rows.slice(
-      Math.floor(top / ROW),
-      Math.ceil((top + this.graph.clientHeight) / ROW),
-    )) {
+    for (const row of this.layout.rows.slice(Math.floor(top / ROW), Math.ceil((top + this.graph.clientHeight) / ROW))) {
       for (const { box, x, width } of row) {
         // Whole device pixels keep the edges sharp.
         const left = Math.round(x * ratio) / ratio;
-        const inner = Math.max(
-          Math.round((x + width) * ratio) / ratio - left - (width > 3 ? 1 : 0),
-          1 / ratio,
-        );
+        const inner = Math.max(Math.round((x + width) * ratio) / ratio - left - (width > 3 ? 1 : 0), 1 / ratio);
         const y = box.depth * ROW - top;
         const matched = this.matchedShare(box);
         const lit = matched > 0 ? Math.min(inner, Math.max(2, Math.round(matched * inner))) : 0;
@@ -145,8 +123,7 @@ class Flame {
       context.globalAlpha = faded ? 0.45 : 1;
       for (const [colour, boxes] of group) {
         context.fillStyle = colour;
-        for (let at = 0; at < boxes.length; at += 3)
-          context.fillRect(boxes[at], boxes[at + 1], boxes[at + 2], ROW - 1);
+        for (let at = 0; at < boxes.length; at += 3) context.fillRect(boxes[at], boxes[at + 1], boxes[at + 2], ROW - 1);
       }
     }
     for (const parameters of wide) this.decorate(...parameters);
@@ -159,7 +136,7 @@ class Flame {
    */
   decorate(box, left, y, width, faded, characterWidth) {
     const { context } = this;
-    if (box.members) this.stripe(left, y, width);
+    if (box.members) stripe(context, left, y, width, ROW - 1);
     if (!data.diff && !isDifference(this.tree.chosen) && box.blocked > 0 && box.blocked < box.value) {
       context.globalAlpha = faded ? 0.45 : 1;
       context.fillStyle = palette.blockedPart;
@@ -176,26 +153,8 @@ class Flame {
     if (room >= 3) context.fillText(fitLabel(labelOf(box), room), left + 5, y + 13.5, width - 7);
   }
 
-  /** @param {number} left @param {number} y @param {number} width */
-  stripe(left, y, width) {
-    const { context } = this;
-    context.save();
-    context.beginPath();
-    context.rect(left, y, width, ROW - 1);
-    context.clip();
-    context.beginPath();
-    for (let x = left; x < left + width + ROW; x += 6) {
-      context.moveTo(x, y);
-      context.lineTo(x - ROW, y + ROW);
-    }
-    context.globalAlpha = 0.12;
-    context.strokeStyle = palette.text;
-    context.stroke();
-    context.restore();
-  }
-
   placeOfCurrent() {
-    return this.rows[this.current?.depth ?? -1]?.find(({ box }) => box === this.current);
+    return this.layout.rows[this.current?.depth ?? -1]?.find(({ box }) => box === this.current);
   }
 
   /** The outline is an element of its own, so that moving the mouse does not draw the graph again. */
@@ -213,7 +172,7 @@ class Flame {
   boxAt({ clientX, clientY }) {
     const corner = this.canvas.getBoundingClientRect();
     const across = clientX - corner.left;
-    const row = this.rows[Math.floor((clientY - corner.top + this.graph.scrollTop) / ROW)] ?? [];
+    const row = this.layout.rows[Math.floor((clientY - corner.top + this.graph.scrollTop) / ROW)] ?? [];
     return row.find(({ x, width }) => across >= x && across < x + width)?.box ?? null;
   }
 
@@ -221,7 +180,7 @@ class Flame {
   follow(mouse) {
     this.mouse = mouse;
     this.pointAt(mouse && this.boxAt(mouse));
-    if (mouse && this.current) showTooltip(this.tree, this.current, mouse.clientX, mouse.clientY);
+    if (mouse && this.current) showBoxTooltip(this.tree, this.current, mouse.clientX, mouse.clientY);
     else hideTooltip();
   }
 
@@ -240,7 +199,7 @@ class Flame {
     if (!placed || !this.isInSight(placed.box.depth)) return hideTooltip();
     const corner = this.canvas.getBoundingClientRect();
     const y = corner.top + (placed.box.depth + 0.5) * ROW - this.graph.scrollTop;
-    showTooltip(this.tree, placed.box, corner.left + placed.x, y);
+    showBoxTooltip(this.tree, placed.box, corner.left + placed.x, y);
   }
 
   /** @param {Placed | undefined} placed */
@@ -258,14 +217,15 @@ class Flame {
   press(key) {
     // A merged box that is zoomed has given its row to its members.
     const box = this.current ?? (this.zoomed.members && this.zoomed.parent) ?? this.zoomed;
-    const row = this.rows[box.depth] ?? [];
+    this.layout.reach(box.depth + 1);
+    const row = this.layout.rows[box.depth] ?? [];
     const index = row.findIndex((placed) => placed.box === box);
     if (key === "ArrowLeft") this.moveTo(row[index - 1]);
     else if (key === "ArrowRight") this.moveTo(row[index + 1]);
     else if (key === "ArrowUp")
-      this.moveTo(this.rows[box.depth - 1]?.find((placed) => placed.box === box.parent));
+      this.moveTo(this.layout.rows[box.depth - 1]?.find((placed) => placed.box === box.parent));
     else if (key === "ArrowDown") {
-      const children = this.rows[box.depth + 1]?.filter((placed) => placed.box.parent === box) ?? [];
+      const children = this.layout.rows[box.depth + 1]?.filter((placed) => placed.box.parent === box) ?? [];
       this.moveTo(children.sort((a, b) => b.width - a.width)[0]);
     } else if (key === "Enter") this.zoomTo(box);
     else if (key === "Backspace") {

@@ -18,6 +18,12 @@ const UNIT_FAMILIES = [
   ],
 ];
 
+/** Like printf, and unlike toFixed, it rounds an exact half to even. @param {number} value @param {number} decimals */
+function fixed(value, decimals) {
+  const isHalf = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
+  return (isHalf ? (2 * Math.round((value * 10 ** decimals) / 2)) / 10 ** decimals : value).toFixed(decimals);
+}
+
 /** @param {number} value @param {string} unit */
 function formatValue(value, unit) {
   for (const family of UNIT_FAMILIES) {
@@ -25,7 +31,7 @@ function formatValue(value, unit) {
     if (!given || value === 0) continue;
     const amount = value * given[2];
     const [, symbol, size] = family.filter((known) => known[2] <= Math.abs(amount)).pop() ?? family[0];
-    return (amount / size).toFixed(size === 1 ? 0 : 2) + symbol;
+    return fixed(amount / size, size === 1 ? 0 : 2) + symbol;
   }
   if (unit === "millionths") return (value / 1e6).toLocaleString("en-US", { maximumFractionDigits: 6 });
   return value.toLocaleString("en-US", { maximumFractionDigits: 1 });
@@ -43,7 +49,7 @@ function formatCount(count) {
 
 /** @param {number} part @param {number} whole */
 function formatShare(part, whole) {
-  return `${(whole === 0 ? 0 : (100 * part) / whole).toFixed(1)}%`;
+  return `${fixed(whole === 0 ? 0 : (100 * part) / whole, 1)}%`;
 }
 
 /** "1.25s (12.5%)" @param {number} value @param {Chosen} chosen */
@@ -61,6 +67,17 @@ function formatChange(base, changed) {
 function cutTo(text, length) {
   if (text.length <= length) return text;
   return text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "") + "…";
+}
+
+/**
+ * It mixes the bytes of UTF-8 into 32 bits.
+ * @param {string} text @param {number} hash @param {(hash: number, byte: number) => number} mix
+ */
+function hashOf(text, hash, mix) {
+  // A call of the encoder costs more than hashing a name.
+  const bytes = /^[ -~]*$/.test(text) ? null : new TextEncoder().encode(text);
+  for (let at = 0; at < (bytes ?? text).length; at++) hash = mix(hash, bytes ? bytes[at] : text.charCodeAt(at)) >>> 0;
+  return hash;
 }
 
 /**

@@ -13,7 +13,7 @@ const TABLE_ROW = 24;
 
 /** A recursive function counts once per sample. @param {Chosen} chosen @param {Float64Array} values */
 function functionSums(chosen, values) {
-  const { stacks, offsets } = samples;
+  const { stacks, offsets } = chosen;
   const self = new Float64Array(data.names.length);
   const total = new Float64Array(data.names.length);
   const hasSamples = new Uint8Array(data.names.length);
@@ -35,11 +35,11 @@ function functionSums(chosen, values) {
 /** @type {WeakMap<Chosen, FunctionRow[]>} */
 const knownRows = new WeakMap();
 
-/** The functions that have samples and match. @param {Chosen} chosen @param {boolean[] | null} matches */
+/** The functions that have samples and match, by name. @param {Chosen} chosen @param {boolean[] | null} matches */
 function functionRows(chosen, matches) {
   const rows = knownRows.get(chosen) ?? sumFunctions(chosen);
   knownRows.set(chosen, rows);
-  return rows.filter(({ name }) => matches?.[name] ?? true);
+  return matches ? rows.filter(({ name }) => matches[name]) : rows;
 }
 
 /** @param {Chosen} chosen */
@@ -49,14 +49,18 @@ function shownTypes({ type }) {
 
 /** @param {Chosen} chosen @returns {FunctionRow[]} */
 function sumFunctions(chosen) {
-  const sums = samples.values.map((values) => functionSums(chosen, values));
-  return data.names
-    .map((_, name) => ({
+  // A comparison judges noise by its further types. Any other profile needs only the one that is shown.
+  const sums = chosen.values.map((values, type) =>
+    data.diff || type === chosen.type ? functionSums(chosen, values) : null,
+  );
+  const shown = shownTypes(chosen);
+  return namesByRank
+    .filter((name) => shown.some((type) => sums[type]?.hasSamples[name]))
+    .map((name) => ({
       name,
-      self: sums.map(({ self }) => self[name]),
-      total: sums.map(({ total }) => total[name]),
-    }))
-    .filter(({ name }) => shownTypes(chosen).some((type) => sums[type].hasSamples[name]));
+      self: sums.map((ofType) => ofType?.self[name] ?? 0),
+      total: sums.map((ofType) => ofType?.total[name] ?? 0),
+    }));
 }
 
 /** @param {string} heading @param {"self" | "total"} part @param {number} type @returns {Column} */
@@ -73,11 +77,17 @@ function shareColumn(heading, part, { type, whole }) {
   return { ...valueColumn(heading, part, type), cell: (row) => shareCell(row[part][type], whole) };
 }
 
-/** What got slower comes first. @param {string} heading @param {"self" | "total"} part @returns {Column} */
+/**
+ * The largest change comes first, and changes within noise come after all others.
+ * @param {string} heading @param {"self" | "total"} part @returns {Column}
+ */
 function changeColumn(heading, part) {
   return {
     heading,
-    rank: (row) => row[part][NEW] - row[part][BASE],
+    rank: (row) => {
+      const size = Math.abs(row[part][NEW] - row[part][BASE]);
+      return isWithinNoise(row[part]) ? -1 / (1 + size) : size;
+    },
     cell: (row) => element("td", "", changeElement(row[part])),
   };
 }
@@ -112,6 +122,8 @@ class FunctionTable {
     this.rows = [];
     /** @type {Column[]} */
     this.columns = [];
+    this.latestSorted = latest();
+    this.latestDrawn = latest();
     this.files = data.names.map(() => "");
     frameNames.forEach((name, frame) => (this.files[name] ||= fileOf(frame)));
     this.area.addEventListener("scroll", () => this.drawRows());
@@ -141,8 +153,8 @@ class FunctionTable {
       /** @type {HTMLElement} */ (document.querySelector("th[aria-sort] button")).focus();
     };
     const cell = element("th", className, button(heading, sortByIt));
-    const ascending = reversed !== (className === "name");
-    if (heading === sort) cell.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+    const isAscending = reversed !== (className === "name");
+    if (heading === sort) cell.setAttribute("aria-sort", isAscending ? "ascending" : "descending");
     return cell;
   }
 
@@ -158,12 +170,13 @@ class FunctionTable {
     };
     this.columns = [...numberColumns(chosen), names];
     const { rank } = this.columns.find(({ heading }) => heading === state.sort) ?? this.columns[0];
-    this.rows = functionRows(chosen, matches).sort(
-      (a, b) =>
-        rank(b) - rank(a) ||
-        byMagnitude(a.total[chosen.type], b.total[chosen.type]) ||
-        nameRanks[a.name] - nameRanks[b.name],
+    const sorted = this.latestSorted([chosen, state.sort], () =>
+      functionRows(chosen, null)
+        .map((row) => ({ row, rank: rank(row), total: Math.abs(row.total[chosen.type]) }))
+        .sort((a, b) => b.rank - a.rank || b.total - a.total)
+        .map(({ row }) => row),
     );
+    this.rows = sorted.filter(({ name }) => matches?.[name] ?? true);
     if (state.reversed) this.rows.reverse();
 
     const headings = this.columns.map((column) => this.heading(column, state));
@@ -186,8 +199,10 @@ class FunctionTable {
       this.fileCell(row.name),
       this.neighboursCell(row.name),
     ];
-    this.body.replaceChildren(
-      ...this.rows.slice(first, first + count).map((row) => element("tr", "", ...cellsOf(row))),
+    this.latestDrawn([this.rows, first, count], () =>
+      this.body.replaceChildren(
+        ...this.rows.slice(first, first + count).map((row) => element("tr", "", ...cellsOf(row))),
+      ),
     );
   }
 }

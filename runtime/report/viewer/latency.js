@@ -63,19 +63,13 @@ function histogramPlot(calls, axis) {
   return element("div", "plot", histogramBars(calls, axis, 60), ...ticks, ...ranks);
 }
 
-/** The label filters that leave one call's samples. @param {Calls} calls @param {number} rank 1 is the slowest */
-function labelsOfCall(calls, rank) {
-  /** @type {[string, string][]} */
-  const labels = [["call", String(rank)]];
-  if (data.calls.length > 1) labels.unshift(["function", calls.function]);
-  return labels;
-}
+/** @typedef {(calls: Calls, rank: number) => void} ShowCall */
 
-/** In a comparison each start counts from that of its own run. @param {Calls} calls @param {Go} go */
-function slowestTable(calls, go) {
+/** In a comparison each start counts from that of its own run. @param {Calls} calls @param {ShowCall} showCall */
+function slowestTable(calls, showCall) {
   const origin = data.diff ? 0 : data.timeNs;
   const rows = (calls.slowest ?? []).map(({ duration_ns, start_ns, thread, tid }, index) => {
-    const show = () => go({ view: "flame", labels: labelsOfCall(calls, index + 1), zoom: "" });
+    const show = () => showCall(calls, index + 1);
     const duration = formatDuration(duration_ns);
     const clock = new Date(start_ns / 1e6).toISOString().slice(11, 23);
     const row = element(
@@ -84,7 +78,7 @@ function slowestTable(calls, go) {
       element("td", "", data.diff ? duration : element("button", "", duration)),
       element("td", "", `${((start_ns - origin) / 1e9).toFixed(3)}s`),
       ...(origin ? [element("td", "faint", clock)] : []),
-      element("td", "name", thread ? `${cutTo(thread, 40)} (${tid})` : `${tid}`),
+      element("td", "name", formatThread({ thread, tid })),
     );
     if (!data.diff) row.addEventListener("click", show);
     return row;
@@ -95,15 +89,15 @@ function slowestTable(calls, go) {
   return made;
 }
 
-/** @param {CallsPair} pair @param {Go} go */
-function renderLatency({ base, calls }, go) {
+/** @param {CallsPair} pair @param {ShowCall} showCall */
+function renderLatency({ base, calls }, showCall) {
   const axis = axisOf([base, calls].flatMap((side) => (side && hasHistogram(side) ? [side] : [])));
   /** @param {Calls | undefined} side @param {string} prefix of the ids @param {string} title */
   const sections = (side, prefix, title) => {
     if (!side || !hasHistogram(side)) return [];
     const heading = element("h2", "", `${title} of ${cutTo(side.function, 200)} by duration`);
     const histogram = element("section", "histogram", heading, histogramPlot(side, axis));
-    const slowest = element("section", "slowest", element("h2", "", "Slowest calls"), slowestTable(side, go));
+    const slowest = element("section", "slowest", element("h2", "", "Slowest calls"), slowestTable(side, showCall));
     histogram.id = `${prefix}histogram`;
     slowest.id = `${prefix}slowest`;
     slowest.hidden = !side.slowest?.length;

@@ -7,46 +7,74 @@ const NARROWEST = 1;
 const SPLIT_WIDTH = 120;
 
 /**
- * Appends siblings to a row, from `x` on.
- * @param {Tree} tree @param {Box[]} boxes @param {number} x @param {number} scale @param {Placed[]} row
- * @param {boolean} splits whether the narrow ones make several merged boxes. Without that, a zoom into a merged box
- *     of many equal members would give the same box again.
+ * Appends children of one box to a row, from its left edge on.
+ * @param {Tree} tree @param {Placed} placed @param {number} scale @param {Placed[]} row
+ * @param {number[]} [members] of a zoomed box, which are placed instead of all the children. The narrow ones then
+ *     make several merged boxes, or a zoom into many equal members would give the same box again.
  */
-function placeSiblings(tree, boxes, x, scale, row, splits) {
+function placeChildren(tree, { box: parent, x }, scale, row, members) {
+  const { names, weights } = tree.childrenOf(parent);
   const place = (/** @type {Box} */ box) => {
     if (box.weight * scale >= NARROWEST) row.push({ box, x, width: box.weight * scale });
     x += box.weight * scale;
   };
+  const wide = [];
   const narrow = [];
   let narrowWidth = 0;
-  for (const box of boxes) {
-    if (box.weight * scale >= NARROWEST) {
-      place(box);
-    } else {
-      narrow.push(box);
-      narrowWidth += box.weight * scale;
+  for (let i = 0; i < (members ?? names).length; i++) {
+    const child = members ? members[i] : i;
+    const width = weights[child] * scale;
+    if (width >= NARROWEST) {
+      wide.push(child);
+    } else if (width > 0) {
+      narrow.push(child);
+      narrowWidth += width;
     }
   }
+  // Among callers the question is which matters most.
+  if (tree.inverted) wide.sort((a, b) => weights[b] - weights[a]);
+  for (const child of wide) place(tree.boxOf(parent, child));
   if (narrowWidth < NARROWEST) return;
-  const size = Math.ceil(narrow.length / (splits ? Math.ceil(narrowWidth / SPLIT_WIDTH) : 1));
-  for (let at = 0; at < narrow.length; at += size) place(tree.merge(narrow.slice(at, at + size)));
+  const size = Math.ceil(narrow.length / (members ? Math.ceil(narrowWidth / SPLIT_WIDTH) : 1));
+  for (let at = 0; at < narrow.length; at += size) place(tree.merge(parent, narrow.slice(at, at + size)));
 }
 
-/** The rows of a graph whose whole width is `zoomed`. @param {Tree} tree @param {Box} zoomed @param {number} width */
-function placeBoxes(tree, zoomed, width) {
-  if (zoomed.weight <= 0 || width <= 0) return [];
-  const scale = width / zoomed.weight;
-  const rows = pathTo(zoomed).map((box) => [{ box, x: 0, width }]);
-  if (zoomed.members) placeSiblings(tree, zoomed.members, 0, scale, (rows[zoomed.depth] = []), true);
-  for (let above = rows[zoomed.depth]; above.length > 0;) {
-    /** @type {Placed[]} */
-    const row = [];
-    for (const { box, x } of above) {
-      // Two merged boxes in a row end the descent, which would else go through every frame of a scattered profile.
-      if (!box.members || !box.parent?.members)
-        placeSiblings(tree, tree.childrenOf(box), x, scale, row, false);
-    }
-    rows.push((above = row));
+/** The rows of a graph whose whole width is one box. A row is made only when it is asked for. */
+class Layout {
+  /** @param {Tree} tree @param {Box} zoomed @param {number} width */
+  constructor(tree, zoomed, width) {
+    this.tree = tree;
+    this.scale = width / zoomed.weight;
+    this.isComplete = zoomed.weight <= 0 || width <= 0;
+    /** @type {Placed[][]} by depth */
+    this.rows = this.isComplete ? [] : pathTo(zoomed).map((box) => [{ box, x: 0, width }]);
+    this.deepest = samplesOf(zoomed).reduce((most, sample) => Math.max(most, tree.depths[sample]), 0);
+    if (!this.isComplete && zoomed.members && zoomed.parent)
+      placeChildren(
+        tree,
+        { box: zoomed.parent, x: 0, width },
+        this.scale,
+        (this.rows[zoomed.depth] = []),
+        zoomed.members,
+      );
   }
-  return rows;
+
+  /** Makes the rows down to a depth, as far as there are any. @param {number} depth */
+  reach(depth) {
+    while (!this.isComplete && this.rows.length <= depth) {
+      /** @type {Placed[]} */
+      const row = [];
+      for (const placed of this.rows[this.rows.length - 1]) {
+        // Two merged boxes in a row end the descent, which would else go through every frame of a scattered profile.
+        if (!placed.box.members || !placed.box.parent?.members) placeChildren(this.tree, placed, this.scale, row);
+      }
+      this.rows.push(row);
+      this.isComplete = row.length === 0;
+    }
+  }
+
+  /** How many rows there are, or at most may be. */
+  countRows() {
+    return this.isComplete ? this.rows.length : this.deepest + 2;
+  }
 }

@@ -8,6 +8,9 @@ const PALETTES = {
     merged: "#e4d5c3",
     blocked: "#8dbdf0",
     blockedPart: "#3f88d8",
+    waiting: "#f29aa9",
+    track: "#f3f1ec",
+    states: ["#ee8434", "#d65c7a", "#b4d1f2"],
     holder: "#8fd3ad",
     match: "#dc9bf2",
     worse: ["#f8d3ca", "#f5b2a3", "#f0907d", "#ea705c"],
@@ -21,6 +24,9 @@ const PALETTES = {
     merged: "#54493f",
     blocked: "#2f65a3",
     blockedPart: "#6fb0fa",
+    waiting: "#9c3550",
+    track: "#1f2126",
+    states: ["#e58a45", "#b83f5e", "#2b4c75"],
     holder: "#2c7553",
     match: "#8f45b0",
     worse: ["#5e3c3b", "#7d413b", "#9c4338", "#b94433"],
@@ -28,6 +34,8 @@ const PALETTES = {
     text: "#fbf7f2",
   },
 };
+
+const hasInlined = frameNames.some((_, frame) => hasFlag(frame, INLINED));
 
 let palette = PALETTES.light;
 /** @type {(string | null)[]} */
@@ -42,10 +50,16 @@ function choosePalette(dark) {
 /** The same function has the same shade wherever it is. @param {number} name */
 function colourOfName(name) {
   const text = data.names[name];
+  if (name === waitingName) return palette.waiting;
   if (text.startsWith("[") || text === "<unknown>") return palette.plain;
-  const hash = new TextEncoder().encode(shortName(name)).reduce((sum, byte) => (sum * 31 + byte) >>> 0, 0);
+  const hash = hashOf(shortName(name), 0, (sum, byte) => sum * 31 + byte);
   const shades = systemNames.has(name) ? palette.library : palette.own;
   return shades[hash % shades.length];
+}
+
+/** @param {number} name */
+function shadeOf(name) {
+  return (nameColours[name] ??= colourOfName(name));
 }
 
 /** @param {number[]} sums by type */
@@ -59,10 +73,11 @@ function colourOfChange(sums) {
 /** @param {Box} box */
 function colourOf(box) {
   if (data.diff) return colourOfChange(box.sums);
+  if (box.name >= 0 && box.name === waitingName) return palette.waiting;
   if (box.isHolder) return palette.holder;
   if (box.blocked === box.value) return palette.blocked;
   if (box.members) return palette.merged;
-  return box.name === ROOT ? palette.plain : (nameColours[box.name] ??= colourOfName(box.name));
+  return box.name === ROOT ? palette.plain : shadeOf(box.name);
 }
 
 /**
@@ -79,25 +94,31 @@ function coloursOf(box, chosen) {
   ];
 }
 
-/** @param {Chosen} chosen */
+/** @param {string} text @param {string} background */
+function legendEntry(text, background) {
+  const swatch = element("i", "swatch");
+  swatch.style.background = background;
+  return element("span", "", swatch, text);
+}
+
+/** @param {Sums} chosen */
 function renderLegend(chosen) {
-  /** @param {string} text @param {string} background */
-  const entry = (text, background) => {
-    const swatch = element("i", "");
-    swatch.style.background = background;
-    return element("span", "", swatch, text);
-  };
   const unchanged = data.diff?.varianceUnit || hasRepeatedRuns ? "within noise (≈)" : "unchanged";
   const showsChange = data.diff || isDifference(chosen);
   const entries = showsChange
-    ? [entry("more", palette.worse[2]), entry("less", palette.better[2]), entry(unchanged, palette.plain)]
-    : [entry("own code", palette.own[0]), entry("system", palette.library[0])];
-  if (!showsChange && blockedSets.includes(true)) entries.push(entry("blocked", palette.blocked));
-  if (!showsChange && heldByName >= 0) entries.push(entry("lock's holder", palette.holder));
-  if (frameNames.some((_, frame) => hasFlag(frame, INLINED))) {
-    entries.push(entry("inlined", `linear-gradient(135deg, ${palette.text} 28%, ${palette.plain} 28%)`));
+    ? [
+        legendEntry("more", palette.worse[2]),
+        legendEntry("less", palette.better[2]),
+        legendEntry(unchanged, palette.plain),
+      ]
+    : [legendEntry("own code", palette.own[0]), legendEntry("system", palette.library[0])];
+  if (!showsChange && blockedSets.includes(true)) entries.push(legendEntry("blocked", palette.blocked));
+  if (!showsChange && waitingName >= 0) entries.push(legendEntry("waiting for a CPU", palette.waiting));
+  if (!showsChange && heldByName >= 0) entries.push(legendEntry("lock's holder", palette.holder));
+  if (hasInlined) {
+    entries.push(legendEntry("inlined", `linear-gradient(135deg, ${palette.text} 28%, ${palette.plain} 28%)`));
   }
   const stripes = `repeating-linear-gradient(135deg, ${palette.text}55 0 1px, ${palette.merged} 1px 4px)`;
-  entries.push(entry("merged", stripes));
+  entries.push(legendEntry("merged", stripes));
   byId("legend").replaceChildren(...entries);
 }

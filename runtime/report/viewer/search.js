@@ -14,35 +14,32 @@ function matchNames(query) {
   return matches;
 }
 
-/**
- * The weight of some samples, what their shares are parts of, and the value of those that have a match anywhere in
- * their stack.
- * @param {Int32Array} some @param {number} type @param {boolean[]} matches
- */
-function sumMatches(some, type, matches) {
-  let [weight, matched] = [0, 0];
-  for (const sample of some) {
-    const value = samples.values[type][sample];
-    const end = samples.offsets[sample + 1];
-    let at = samples.offsets[sample];
-    while (at < end && !matches[frameNames[samples.stacks[at]]]) at++;
-    weight += Math.abs(value);
-    if (at < end) matched += value;
-  }
-  return { weight, whole: wholeOf(some, type), matched };
+/** Whether each sample has a match anywhere in its stack. @param {Stacks} from @param {boolean[]} matches */
+function samplesWithMatch({ stacks, offsets }, matches) {
+  return allSamples.map((sample) => {
+    let at = offsets[sample];
+    while (at < offsets[sample + 1] && !matches[frameNames[stacks[at]]]) at++;
+    return Number(at < offsets[sample + 1]);
+  });
 }
 
 /**
- * @param {Int32Array} inView what the filters and the zoom leave
- * @param {number} type
- * @param {boolean[]} matches
+ * @param {Int32Array} inView what the filters, the range and the zoom leave
+ * @param {Sums} chosen
+ * @param {Int32Array} hasMatch by sample
  */
-function describeMatches(inView, type, matches) {
-  const view = sumMatches(inView, type, matches);
-  const all = sumMatches(samples.labelSets.map((_, sample) => sample), type, matches);
-  const part = (/** @type {typeof view} */ { whole, matched }) =>
-    `${formatValue(matched, data.types[type].unit)} (${formatShare(matched, whole)})`;
+function describeMatches(inView, { type, values }, hasMatch) {
+  /** @param {Int32Array} some @param {Float64Array} amounts */
+  const sum = (some, amounts) => {
+    const matched = some.reduce((total, sample) => total + hasMatch[sample] * amounts[sample], 0);
+    const weight = some.reduce((total, sample) => total + Math.abs(amounts[sample]), 0);
+    return {
+      weight,
+      text: `${formatValue(matched, data.types[type].unit)} (${formatShare(matched, wholeOf(some, amounts))})`,
+    };
+  };
+  const [view, all] = [sum(inView, values[type]), sum(allSamples, samples.values[type])];
   // Sums of the same fractions in another order can differ in their last digits.
-  if (all.weight - view.weight <= 1e-12 * all.weight) return `Matched ${part(all)}`;
-  return `Matched ${part(view)} of this view, ${part(all)} of all`;
+  if (all.weight - view.weight <= 1e-12 * all.weight) return `Matched ${all.text}`;
+  return `Matched ${view.text} of this view, ${all.text} of all`;
 }

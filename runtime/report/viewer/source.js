@@ -2,6 +2,7 @@
 
 /** @typedef {Map<number, {self: number, total: number}>} LineSums by line */
 
+const namesWithLines = new Set(frameNames.filter((_, frame) => lineOf(frame)));
 const sourceFiles = new Map(data.sources?.map((source) => [source.file, source]));
 
 /** By file. A line counts once per sample. @param {Chosen} chosen @param {number} name */
@@ -9,11 +10,14 @@ function lineSums(chosen, name) {
   /** @type {Map<number, Map<number, {self: number, total: number, sample: number}>>} */
   const byFile = new Map();
   for (const sample of chosen.samples) {
-    const value = samples.values[chosen.type][sample];
-    const end = samples.offsets[sample + 1];
-    for (let at = samples.offsets[sample]; at < end && value !== 0; at++) {
-      const frame = samples.stacks[at];
-      if (frameNames[frame] !== name) continue;
+    const value = chosen.values[chosen.type][sample];
+    const end = chosen.offsets[sample + 1];
+    // Recursion comes back to the same line again and again.
+    let previous = -1;
+    for (let at = chosen.offsets[sample]; at < end && value !== 0; at++) {
+      const frame = chosen.stacks[at];
+      if (frameNames[frame] !== name || (frame === previous && at < end - 1)) continue;
+      previous = frame;
       const lines = byFile.get(fileIndexOf(frame)) ?? new Map();
       const sums = lines.get(lineOf(frame)) ?? { self: 0, total: 0, sample: -1 };
       if (sums.sample !== sample) sums.total += value;
@@ -25,8 +29,12 @@ function lineSums(chosen, name) {
   return byFile;
 }
 
-/** Why the text is missing or may be wrong. @param {number} file */
-function sourceNote(file) {
+/** Why the text is missing or may be wrong. @param {number} name @param {number} file */
+function sourceNote(name, file) {
+  if (!ownNames.has(name) && !systemNames.has(name))
+    return "This is not code, but a name for time that has no function.";
+  if (!files[file] && !ownNames.has(name)) return "This is the system's code, and the profile has no lines for it.";
+  if (!files[file] && namesWithLines.has(name)) return "The profile has no line for this part of the function.";
   if (!files[file]) return "The profile has no file and line for this code. Build it with -g.";
   if (!data.sources) return "This page was made without source text.";
   const source = sourceFiles.get(file);
@@ -53,16 +61,10 @@ function sourceListing(chosen, name, file, sums) {
     const code = element("td", total && Math.abs(total) === hottest ? "code hottest" : "code", texts.get(number) ?? "");
     code.style.setProperty("--heat", `${total ? 12 + (48 * Math.abs(total)) / hottest : 0}%`);
     const share = element("td", "faint", total ? formatShare(total, chosen.whole) : "");
-    return [
-      valueCell(self),
-      valueCell(total),
-      share,
-      element("td", "faint", number ? `${number}` : "?"),
-      code,
-    ];
+    return [valueCell(self), valueCell(total), share, element("td", "faint", number ? `${number}` : "?"), code];
   });
   const headings = ["Self", "Total", "Total %", "Line"].map((text) => element("th", "", text));
-  const note = sourceNote(file);
+  const note = sourceNote(name, file);
   return element(
     "section",
     "listing",

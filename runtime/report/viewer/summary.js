@@ -8,17 +8,41 @@ function describeDifference({ type, positive, negative, whole, samples: some }) 
   return `+${more} and -${less}; shares are of ${all}, ${hasBase ? "the base's total" : "the two together"}`;
 }
 
+const scopeBySet = labelBySet("scope");
+
 /** As `nexus top` has it. Empty unless threads outside the profiled functions have a share. @param {Chosen} chosen */
 function describeScopes(chosen) {
-  const scopes = data.labelSets.map((set) => set.find(([key]) => key === "scope")?.[1]);
   /** @type {Map<string | undefined, number>} */
   const sums = new Map();
   for (const sample of chosen.samples) {
-    const scope = scopes[samples.labelSets[sample]];
-    sums.set(scope, (sums.get(scope) ?? 0) + samples.values[chosen.type][sample]);
+    const scope = scopeBySet[samples.labelSets[sample]];
+    sums.set(scope, (sums.get(scope) ?? 0) + chosen.values[chosen.type][sample]);
   }
   const shown = ["inside", "carried", "other"].filter((scope) => sums.get(scope));
-  return shown.length < 2 ? "" : shown.map((scope) => `${scope} ${formatPart(sums.get(scope) ?? 0, chosen)}`).join(", ");
+  return shown.length < 2
+    ? ""
+    : shown.map((scope) => `${scope} ${formatPart(sums.get(scope) ?? 0, chosen)}`).join(", ");
+}
+
+/** As `nexus top` has it. Each sum leads to its graph, and so does the time. @param {Chosen} chosen @param {Go} go */
+function renderMemory({ sums, type: shown }, go) {
+  const words = {
+    alloc_space: "allocated",
+    peak_space: "at the peak",
+    inuse_space: "in use",
+    cpu: "of CPU time",
+    wall: "of wall time",
+  };
+  const parts = Object.entries(words).flatMap(([name, text]) => {
+    const type = typeNames.indexOf(name);
+    if (type < 0) return [];
+    const part = button("", () => go({ type }));
+    part.append(element("strong", "", formatValue(sums[type], data.types[type].unit)), ` ${text}`);
+    part.ariaPressed = String(type === shown);
+    return [part];
+  });
+  byId("memory").replaceChildren(...parts);
+  byId("memory").hidden = !typeNames.some((name) => /^(alloc|inuse)_space$/.test(name));
 }
 
 /** @param {Chosen} chosen */
@@ -55,13 +79,17 @@ function renderSummary(chosen) {
 }
 
 /** @param {State} state @param {Chosen} chosen whose values are all zero */
-function whyNoSamples({ labels }, chosen) {
+function whyNoSamples({ labels, range, call }, chosen) {
   const isCall = (/** @type {[string, string]} */ [key]) => key === "call";
   const keepsCalls = data.calls.some(({ kept }) => kept !== undefined);
   if (labels.some(isCall) && !keepsCalls)
     return "This profile does not say which call a sample belongs to. Record it with slower_than, as in slower_than=1ms.";
   if (labels.some(isCall) && labels.every((label) => isCall(label) || label[0] === "function"))
     return "This call met no sample. It was below slower_than, or it waited, which only clock=wall shows.";
+  if (range && hasTimes(chosen.type) && labels.length === 0)
+    return call
+      ? "This call met no sample. It was too short, or it waited, which only clock=wall shows."
+      : "There are no samples in this range.";
   if (labels.length > 0) return "No samples pass these filters.";
   if (isMemory(chosen.type))
     return data.types[chosen.type].type.startsWith("inuse")
@@ -70,8 +98,7 @@ function whyNoSamples({ labels }, chosen) {
   if (chosen.sums.some((sum) => sum !== 0))
     return `The samples have no ${typeNames[chosen.type]}; the menu has other values.`;
   if (data.calls.length === 0) return "There are no samples to draw.";
-  if (data.calls.every(({ kept }) => kept === 0))
-    return "There are no samples, since no call reached slower_than.";
+  if (data.calls.every(({ kept }) => kept === 0)) return "There are no samples, since no call reached slower_than.";
   return data.types.some(({ type }) => type === "cpu")
     ? "The calls used too little CPU time to meet a sample. Repeat them or raise hz; clock=wall shows waiting."
     : "The calls were too short to meet a sample. Repeat them or raise hz.";

@@ -3,8 +3,8 @@
 const MOST_PLACES = 3;
 const MOST_MEMBERS = 3;
 
-/** @type {Box | null} */
-let describedBox = null;
+/** @type {unknown} what the tooltip's text is about */
+let described = null;
 
 /** @param {Box} box */
 function labelOf(box) {
@@ -23,11 +23,13 @@ function measureOf(tree, box) {
   return box.depth === 1 ? measure : `${measure} of ${cutTo(labelOf(pathTo(box)[1]), 40)}`;
 }
 
-/** @param {Tree} tree @param {Box} box @returns {[string, Node | string][]} */
+/** @typedef {[string, Node | string][]} Facts */
+
+/** @param {Tree} tree @param {Box} box */
 function factsOf(tree, box) {
   const { chosen } = tree;
   const { unit } = data.types[chosen.type];
-  /** @type {[string, Node | string][]} */
+  /** @type {Facts} */
   const facts = [];
   if (data.diff) {
     facts.push(["base", formatValue(box.sums[BASE], unit)], ["new", formatValue(box.sums[NEW], unit)]);
@@ -39,11 +41,16 @@ function factsOf(tree, box) {
     if (counts >= 0) facts.push(["samples", formatCount(box.sums[counts])]);
   }
   if (box.blocked !== 0) facts.push(["blocked", formatPart(box.blocked, chosen)]);
-  const widest = [...(box.members ?? [])].sort((a, b) => b.weight - a.weight).slice(0, MOST_MEMBERS);
-  for (const [index, member] of widest.entries())
-    facts.push([index === 0 ? "widest" : "", `${formatValue(member.value, unit)} ${labelOf(member)}`]);
+  const weights = box.parent?.children?.weights ?? [];
+  const widest = [...(box.members ?? [])].sort((a, b) => weights[b] - weights[a]).slice(0, MOST_MEMBERS);
+  for (const [index, member] of widest.entries()) {
+    const { value, name } = tree.boxOf(box.parent ?? box, member);
+    facts.push([index === 0 ? "widest" : "", `${formatValue(value, unit)} ${shortName(name)}`]);
+  }
+  if (box.name === ROOT && chosen.stacks === trimmedStacks.stacks && startUpNames.size > 0)
+    facts.push(["left out", "the frames that start each thread; s shows them"]);
   const places = tree.placesOf(box);
-  const whole = wholeOf(samplesOf(box), chosen.type);
+  const whole = wholeOf(samplesOf(box), tree.values);
   for (const [index, [place, value]] of places.slice(0, MOST_PLACES).entries()) {
     const share = element("span", "faint", places.length > 1 ? ` ${formatShare(value, whole)}` : "");
     facts.push([index === 0 ? "at" : "", element("span", "", cutTo(place, 300), share)]);
@@ -51,24 +58,33 @@ function factsOf(tree, box) {
   return facts;
 }
 
-/** @param {Tree} tree @param {Box} box */
-function describeBox(tree, box) {
-  const facts = factsOf(tree, box).flatMap(([term, text]) => [
-    element("dt", "", term),
-    element("dd", "", text),
-  ]);
-  const inlined = element("span", "faint", box.inlined ? " (inlined)" : "");
-  const parts = [element("div", "name", labelOf(box), inlined), element("dl", "", ...facts)];
-  if (data.shortNames[box.name])
-    parts.push(element("div", "full faint", cutTo(data.names[box.name], LONGEST_SHOWN_NAME)));
+/**
+ * The content of a tooltip.
+ * @param {(Node | string)[]} title @param {Facts} facts
+ * @param {number} [name] of a function
+ */
+function tooltipParts(title, facts, name = -1) {
+  const terms = facts.flatMap(([term, text]) => [element("dt", "", term), element("dd", "", text)]);
+  const parts = [element("div", "name", ...title), element("dl", "", ...terms)];
+  if (data.shortNames[name]) parts.push(element("div", "full faint", cutTo(data.names[name], LONGEST_SHOWN_NAME)));
   return parts;
 }
 
 /** @param {Tree} tree @param {Box} box @param {number} x @param {number} y */
-function showTooltip(tree, box, x, y) {
+function showBoxTooltip(tree, box, x, y) {
+  const title = [labelOf(box), element("span", "faint", box.inlined ? " (inlined)" : "")];
+  showTooltip(box, () => tooltipParts(title, factsOf(tree, box), box.name), x, y);
+}
+
+/**
+ * @param {unknown} subject
+ * @param {() => Node[]} describe called if the subject is new
+ * @param {number} x @param {number} y
+ */
+function showTooltip(subject, describe, x, y) {
   const tooltip = byId("tooltip");
-  if (box !== describedBox) tooltip.replaceChildren(...describeBox(tree, box));
-  describedBox = box;
+  if (subject !== described) tooltip.replaceChildren(...describe());
+  described = subject;
   tooltip.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   tooltip.style.left = `${Math.max(4, Math.min(x + 14, innerWidth - width - 8))}px`;

@@ -63,7 +63,10 @@ class Profile:
         return self.locations[frames]
 
     def sample(self, stack, values, spans=(), **labels):
-        """The stack starts at the root. A single number of samples stands for 1 ms each. Spans are (from, to) in ms."""
+        """The stack starts at the root. A single number of samples stands for 1 ms each.
+
+        A span is (from, to) in ms. One that was merged has its weight as a third number.
+        """
         groups = []
         for frame in (item if isinstance(item, Frame) else Frame(item) for item in stack):
             groups.append((*groups.pop(), frame) if frame.inlined else (frame,))
@@ -73,8 +76,9 @@ class Profile:
             for key, value in labels.items()
         ]
         values = [values, values * MS] if isinstance(values, int) else values
-        starts = [0] + [start for start, _ in spans]
-        times = b"".join(varint(start - last) + varint(end - start) + b"\0" for last, (start, end) in zip(starts, spans))
+        starts = [0] + [span[0] for span in spans]
+        numbers = [(start - last, end - start, sum(weight)) for last, (start, end, *weight) in zip(starts, spans)]
+        times = b"".join(varint(number) for three in numbers for number in three)
         return self.raw(field(2, message(locations, values, encoded) + (field(2005, times) if spans else b"")))
 
     def timeline(self, start_ns, ms):

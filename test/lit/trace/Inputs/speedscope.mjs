@@ -1,6 +1,6 @@
 // speedscope.mjs TRACE SCREENSHOT: opens a trace in speedscope, and prints what speedscope made of it.
 import { readFileSync } from "node:fs";
-import { launchChromium } from "../../../browser/chromium.js";
+import { launchChromium } from "../../../browser/browsers.js";
 
 const [trace, screenshot] = process.argv.slice(2);
 const browser = await launchChromium();

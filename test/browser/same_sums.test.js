@@ -1,0 +1,70 @@
+// The page's script makes sums that `nexus top` makes in C++. These checks hold the two together.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { check, checkInBoth } from "./check.js";
+
+/** The rows of the table of `top` that has this heading, as lists of cells. */
+function tableOf(text, heading) {
+  const lines = (text.split("\n\n").find((part) => heading.test(part.split("\n")[0])) ?? "").trim().split("\n");
+  return lines.slice(1).map((line) => line.trim().split(/  +/));
+}
+
+function optionsFor(address) {
+  return [...new URLSearchParams(address)].flatMap(([key, value]) => {
+    if (key.startsWith("label.")) return ["--label", `${key.slice("label.".length)}=${value}`];
+    return key === "mine" ? ["--mine"] : [`--${key}`, value];
+  });
+}
+
+const CASES = [
+  ["game", "from=0.123456789s&to=0.5431s", checkInBoth],
+  ["game", "from=0.333333s&type=samples"],
+  ["game", "from=0.51s&to=0.812s&mine=1&label.state=blocked"],
+  ["frames", "from=0.2s&to=1.7s&mine=1"],
+  ["shop", "mine=1"],
+  ["locks", "label.state=blocked"],
+];
+
+for (const [name, address, checkWith = check] of CASES) {
+  await checkWith(
+    `${name}.pb has the sums of top with ${address}`,
+    `${name}.html#view=functions&${address}`,
+    async (flame, page) => {
+      await page.setViewportSize({ width: 1280, height: 1600 });
+      const top = (...more) =>
+        execFileSync("nexus", ["top", `${name}.pb`, "-n", "0", ...optionsFor(address), ...more], {
+          encoding: "utf8",
+          stdio: "pipe",
+        });
+      const text = top();
+      assert.equal((await flame.text("#summary")).split(" ")[0], /^Total: (\S+)/.exec(text)[1]);
+
+      const functions = tableOf(text, /self%/).map((cells) => cells.slice(0, 5).join(" "));
+      await page.waitForSelector(`#functions tbody tr >> nth=${functions.length - 1}`);
+      const cellsOf = (rows) =>
+        rows.map((row) =>
+          [...row.cells]
+            .slice(0, 5)
+            .map((cell) => cell.innerText)
+            .join(" "),
+        );
+      assert.deepEqual((await page.$$eval("#functions tbody tr", cellsOf)).sort(), functions.sort());
+
+      const locks = tableOf(text, /held longest by/).map(([waited, share, lock, ...rest]) =>
+        [lock, waited, share, ...rest].join(" "),
+      );
+      assert.deepEqual(
+        await flame.rows("#locks"),
+        locks.map((row) => row.replace(" (deadlock)", "")),
+      );
+
+      if ((await page.isHidden("#axis")) || /label|type/.test(address)) return;
+      await page.click("#show-threads");
+      const times = await flame.texts("#track-times div");
+      const names = await flame.texts("#track-names button :first-child");
+      const threads = tableOf(top("--threads"), /hottest function/).map((cells) => cells.slice(1, 5).join(" "));
+      const tracks = times.map((row, track) => `${row} ${names[track]}`).filter((row) => !row.startsWith("0 0 0"));
+      assert.deepEqual(tracks.sort(), threads.sort());
+    },
+  );
+}
