@@ -273,8 +273,10 @@ uint64_t OffCpuAccount::divide_among_scopes(Step& step) {
 void OffCpuAccount::decide(const wire::Readings& readings) {
   if (readings.sleeps == wire::kUnread) return;
   const bool has_slept = std::exchange(switches_, readings).sleeps != readings.sleeps;
-  for (Held& held : held_)
+  for (Held& held : held_) {
+    if (has_slept && held.undecided_ns != 0) held.unseen_until_ns = held.context.time_ns;
     (has_slept ? held.unseen_ns : held.waiting_ns) += std::exchange(held.undecided_ns, 0);
+  }
 }
 
 void OffCpuAccount::begin_observation(const Step& step, uint64_t new_ns,
@@ -354,6 +356,7 @@ void OffCpuAccount::bill_without_observation(Held& held, Ledger& ledger) {
   };
   bill(Activity::WaitingForCpu, std::exchange(held.waiting_ns, 0), last_running_,
        has_all_calls(last_running_.scopes, scopes));
+  if (held.undecided_ns == 0 && held.unseen_ns != 0) held.context.time_ns = held.unseen_until_ns;
   held.unseen_ns += std::exchange(held.undecided_ns, 0);
   pay_claims(held, ledger);
   // The rest is taken to be like the last sleep that was seen, unless it is so much that the watcher cannot have looked.

@@ -57,9 +57,10 @@ class OffCpuAccount {
   // Time off the CPU that is known to lie in these calls, and waits for a later record to give it a stack.
   struct Held {
     Context context;
-    uint64_t waiting_ns = 0;    // for a CPU
-    uint64_t undecided_ns = 0;  // since the thread last counted its sleeps
-    uint64_t unseen_ns = 0;     // there was a sleep in it that no look met
+    uint64_t waiting_ns = 0;       // for a CPU
+    uint64_t undecided_ns = 0;     // since the thread last counted its sleeps
+    uint64_t unseen_ns = 0;        // there was a sleep in it that no look met
+    uint64_t unseen_until_ns = 0;  // when the latest part of that ended
   };
 
   // A look stands for one round of the watcher. If the sleep that it met was shorter, this is the rest of that round, which

@@ -58,6 +58,31 @@ TEST(Times, EachPhaseLiesWithinTwoMillisecondsOfItsEdges) {
   }
 }
 
+TEST(Times, ASleepThatNoLookMetStaysWhereItWas) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    History history({.is_wall = true}, seed);
+    SimulatedThread thread(history, 0);
+    thread.enter();
+    thread.sleep(1, 20 * kMs);
+    thread.compute(2, 10 * kMs);
+    thread.sleep(1, 30 * kUs);
+    const uint64_t awake_ns = kFirstCensus + thread.age_ns();
+    for (int round = 0; round < 10; ++round) {
+      thread.compute(2, 10 * kMs);
+      thread.wait_for_cpu(2, 100 * kUs);
+    }
+    thread.leave();
+    thread.end();
+    std::vector<Record> records = history.records();
+    Accountant accountant(seed);
+    accountant.add_in_order(records);
+    for (const Sample& sample : accountant.take_samples()) {
+      if (sample.activity != Activity::Asleep || !is_shown(sample.remainder)) continue;
+      ASSERT_LT(sample.span.until_ns, awake_ns + (2 * kTick)) << "seed " << seed;
+    }
+  }
+}
+
 class TimedRecordings : public testing::Test, protected RecordedProcess {
  protected:
   static Sample at(uint64_t from_ms, uint64_t until_ms, std::string_view stack, const Scope& scope,
