@@ -19,7 +19,9 @@ namespace {
 struct ThreadSum {
   ThreadTotal row;
   std::set<int64_t> tids;
+  // Both are by the index of a name.
   std::map<uint32_t, int64_t> by_function;
+  std::map<uint32_t, int64_t> running_by_function;
 };
 
 int64_t& part_for(ThreadTotal& row, profile::ThreadState state) {
@@ -39,10 +41,14 @@ ThreadTotal finish_thread(const std::string& name, ThreadSum sum, const profile:
   sum.row.name = name;
   const bool is_no_thread = name == profile::kSuspended || name == "[unknown]";
   sum.row.count = is_no_thread ? 0 : std::max<size_t>(sum.tids.size(), 1);
-  const auto hottest = std::ranges::min_element(sum.by_function, {}, [&](const auto& entry) {
+  // A pool's thread is known by its work and not by its idle loop, but one that hardly runs is known by its wait.
+  const bool works =
+      !sum.running_by_function.empty() && std::abs(sum.row.running) >= std::abs(sum.row.blocked) / 10;
+  const std::map<uint32_t, int64_t>& functions = works ? sum.running_by_function : sum.by_function;
+  const auto hottest = std::ranges::min_element(functions, {}, [&](const auto& entry) {
     return std::pair(-std::abs(entry.second), std::string_view(table.names()[entry.first]));
   });
-  if (hottest != sum.by_function.end()) sum.row.function = table.names()[hottest->first];
+  if (hottest != functions.end()) sum.row.function = table.names()[hottest->first];
   return std::move(sum.row);
 }
 
@@ -79,8 +85,10 @@ std::vector<ThreadTotal> thread_totals(const profile::Profile& profile) {
     sum.row.total += value;
     part_for(sum.row, state) += value;
     if (const profile::Label* tid = find_label(labels, "tid")) sum.tids.insert(tid->number.value_or(0));
-    if (const profile::Frame* frame = innermost_own_frame(table, own_frames(table, stack)))
-      sum.by_function[frame->name] += value;
+    const profile::Frame* frame = innermost_own_frame(table, own_frames(table, stack));
+    if (frame == nullptr) continue;
+    sum.by_function[frame->name] += value;
+    if (state == profile::ThreadState::Running) sum.running_by_function[frame->name] += value;
   }
   std::vector<ThreadTotal> rows;
   rows.reserve(sums.size());

@@ -18,7 +18,7 @@ struct ThreadTotal {
   int64_t running = 0;
   int64_t waiting_for_cpu = 0;
   int64_t blocked = 0;
-  std::string function;  // the user's own with the most self time; empty if there is none
+  std::string function;  // the user's own in which it ran most, or else waited most; empty if there is none
 };
 
 // What the thread of a sample with these labels is called.

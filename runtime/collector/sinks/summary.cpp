@@ -121,8 +121,12 @@ std::vector<std::string> notes_on(const profile::Profile& profile, const Remarks
 std::string summarise(const std::string& path, const profile::Profile& profile, const Remarks& remarks) {
   std::vector<std::string> notes = notes_on(profile, remarks);
   const auto total = static_cast<double>(profile::total_of(profile, profile.default_type));
+  // With slower_than, the other threads are there only because the user asked for them.
+  const bool was_asked =
+      std::ranges::any_of(profile.calls, [](const auto& stats) { return stats.kept.has_value(); });
   for (const auto& [scope, value] : report::split_by_scope(profile)) {
-    if (const double share = static_cast<double>(value) / total; scope == "other" && share > 0.25)
+    if (const double share = static_cast<double>(value) / total;
+        scope == "other" && share > 0.25 && !was_asked)
       notes.insert(
           notes.begin() + std::ssize(remarks.notes),
           absl::StrFormat("%.0f%% is on other threads, which threads=caller leaves out", 100 * share));

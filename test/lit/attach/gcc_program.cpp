@@ -3,6 +3,7 @@
 // REQUIRES: perf
 // RUN: g++ -std=c++20 -O2 -g -fomit-frame-pointer %{includes} %s -pthread
 // RUN: %{attached} -- ./a.out && %{judge} attached.pb && grep -q 'wrote attached.pb' errors
+// RUN: nexus top --threads --from 1ms attached.pb | grep 'ms .* new  *spin'
 // RUN: %{as_nobody} attached.py -- ./a.out && %{judge} attached.pb
 // EXPECT: near(ms(), cpu, 0.03) and ms("[incomplete]") < 0.01 * ms()
 // EXPECT: near(ms("in_old_thread", "*", thread="old"), old, 0.1) and near(ms("in_new_thread", thread="new"), new, 0.1)

@@ -5,6 +5,10 @@
 // EXPECT: near(ms(), stat("total_ns") / 1e6, 0.08) and near(ms("[suspended]"), suspended_ms, 0.03)
 // EXPECT: near(ms("blocks", state="blocked"), blocked_ms, 0.25)
 
+// A range has the waits of its own time.
+// RUN: ./a.out waits > truth && nexus convert --from 100ms --to 500ms serve.pb -o part.pb && %{judge} part.pb RANGE
+// RANGE: 0.5 * 400 < ms("[suspended]") < 1.05 * 400
+
 // RUN: ./a.out pauses > truth && %{judge} serve.pb PAUSED
 // PAUSED: near(ms("[suspended]"), sampled_ms, 0.1) and stat("total_ns") / 1e6 > sampled_ms + 300
 // RUN: env NEXUS_OPTIONS='delay=200ms duration=150ms' ./a.out waits && %{judge} serve.pb WINDOW

@@ -17,7 +17,7 @@ def phases(start_ns, slowest_ms, types=WALL):
         "blocked")
     add(["main", "frame", "draw", "[waiting for a CPU]"], [(550, 560)], "main", 1, "blocked")
     add(["work", "unpack", "memcpy"], [(480, 550)], "worker", 2)
-    add(["work", "idle"], [(0, 20)], "worker", 3, "blocked")
+    add(["work", "idle"], [(0, 20), (700, 900)], "worker", 3, "blocked")
     add(["fetch", "[suspended]"], [(0, 5)], "worker", 3, "blocked")
     slowest = [(start_ns + 500 * MS, slowest_ms * MS, 1, "main"), (start_ns + 300 * MS, 20 * MS, 1, "main")]
     return profile.calls("frame", [slowest_ms * MS, 20 * MS], slowest).calls(

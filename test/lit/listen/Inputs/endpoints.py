@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -55,6 +56,9 @@ plain = service.send("/debug/pprof/profile?seconds=0.5&labels=off&hz=100")
 Path("inside.pb.gz").write_bytes(service.get("/debug/pprof/profile?seconds=1.5&function=hand*"))
 Path("naps.pb.gz").write_bytes(reply_to(naps)[1])
 Path("plain.pb.gz").write_bytes(reply_to(plain)[1])
+# A reply's samples have their times, from the request's start.
+for part in [["--to", "0.5s"], ["--from", "1s", "--to", "1.5s"]]:
+    assert json.loads(subprocess.check_output(["nexus", "top", "--json", *part, "inside.pb.gz"]))["total"] > 0, part
 raw = pprof("-raw", "plain.pb.gz")
 assert "Period: 10000000\n" in raw and "thread:[" not in raw and "thread:[" in pprof("-raw", "inside.pb.gz"), raw
 status, html = reply_to(page)
