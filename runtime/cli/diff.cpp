@@ -9,6 +9,7 @@
 #include "cli/rows.h"
 #include "cli/selection.h"
 #include "profile/read_file.h"
+#include "report/by_label.h"
 #include "report/diff_table.h"
 #include "report/flame_page.h"
 #include "report/gate.h"
@@ -27,6 +28,9 @@ struct DiffArguments {
   std::optional<std::string> output;
   std::vector<std::string> fail_above;
   std::optional<std::string> rows;
+  std::optional<std::string> by;
+  bool mine = false;
+  bool json = false;
   Selection selection;
 };
 
@@ -102,6 +106,14 @@ absl::StatusOr<std::vector<report::Excess>> check_gates(const std::vector<report
   return all;
 }
 
+absl::Status check_key(const Comparison& comparison, const std::optional<std::string>& key) {
+  if (!key) return absl::OkStatus();
+  std::vector<profile::CallStats> calls;
+  for (const std::vector<profile::CallStats>& run : comparison.calls)
+    calls.insert(calls.end(), run.begin(), run.end());
+  return report::check_key(comparison.stacks, calls, *key);
+}
+
 int tell_of(const std::vector<report::Excess>& excesses) {
   int status = 0;
   for (const report::Excess& excess : excesses) {
@@ -120,7 +132,7 @@ int run_diff(const DiffArguments& arguments) {
   const auto needs_calls = [](const report::Gate& gate) { return gate.measure != "total"; };
   if ((range.from || range.to || range.during) && std::ranges::any_of(*gates, needs_calls))
     return fail("--fail-above: a range has no counts of calls, so only its total can be checked");
-  const absl::StatusOr<size_t> rows = parse_rows(arguments.rows, 20);
+  const absl::StatusOr<size_t> rows = parse_rows(arguments.rows, arguments.json ? 0 : 20);
   if (!rows.ok()) return fail_with(rows.status());
   if (arguments.output && report::format_of(*arguments.output) != report::Format::Html) {
     return fail(*arguments.output + ": a differential flame graph ends in .html");
@@ -128,11 +140,14 @@ int run_diff(const DiffArguments& arguments) {
 
   // An error stands alone and writes nothing, so all that can be wrong with the inputs is found first.
   std::vector<std::string> notes;
-  const absl::StatusOr<Comparison> comparison = read_sides(*sides, arguments, notes);
+  absl::StatusOr<Comparison> comparison = read_sides(*sides, arguments, notes);
   if (!comparison.ok()) return fail_with(comparison.status());
   const absl::StatusOr<std::vector<report::Excess>> excesses = check_gates(*gates, *comparison);
   if (!excesses.ok()) return fail_with(excesses.status());
+  if (const absl::Status known = check_key(*comparison, arguments.by); !known.ok()) return fail_with(known);
   for (const std::string& line : notes) note(line);
+  // The limits have been checked on the whole stacks, so one may name a function of the system's.
+  if (arguments.mine) report::keep_own_code(comparison->stacks);
 
   if (arguments.output) {
     const std::string title = describe_side(sides->base) + " → " + describe_side(sides->changed);
@@ -140,7 +155,10 @@ int run_diff(const DiffArguments& arguments) {
         base::replace_file(*arguments.output, {report::diff_page(*comparison, title)});
     if (!written.ok()) return fail_with(written);
   }
-  if (const int status = print(report::diff_table(*comparison, *rows)); status != 0) return status;
+  const report::DiffOptions options{.rows = *rows, .by = arguments.by};
+  const int status =
+      print(arguments.json ? diff_json(*comparison, options, *excesses) : diff_table(*comparison, options));
+  if (status != 0) return status;
   return tell_of(*excesses);
 }
 
@@ -161,6 +179,7 @@ Command diff_command() {
       .examples =
           "  nexus diff before.pb after.pb -o diff.html\n"
           "  nexus diff main.pb branch.pb --fail-above 5%\n"
+          "  nexus diff main.pb branch.pb --mine --by request.path\n"
           "  nexus diff --base main/*.pb --new branch/*.pb --fail-above p50=10% --fail-above total@parse=20%",
       .options = with_selection(
           {{"BASE", "FILE", "The profile before the change", &arguments->base},
@@ -169,7 +188,10 @@ Command diff_command() {
            {"--new", "FILE", "Instead of NEW: one profile for each run", &arguments->new_runs},
            {"-o,--output", "OUT.html", "Also write a differential flame graph", &arguments->output},
            fail_above,
-           rows_option(arguments->rows, "20")},
+           rows_option(arguments->rows, "20, or all with --json"),
+           mine_option(arguments->mine),
+           {"--by", "KEY", "Also compare the calls and the time of each value of a label", &arguments->by},
+           {"--json", "", "Print JSON: every function, whole names, exact values", &arguments->json}},
           arguments->selection),
       .run = [arguments] { return run_diff(*arguments); }};
 }

@@ -8,6 +8,8 @@
 #include "cli/inputs.h"
 #include "cli/rows.h"
 #include "cli/selection.h"
+#include "report/by_label.h"
+#include "report/call_tables.h"
 
 namespace nexus::cli {
 namespace {
@@ -29,11 +31,20 @@ int run_top(const TopArguments& arguments) {
     return fail("--callers shows functions, and cannot go with --lines");
   if (options.threads && (arguments.callers || options.lines))
     return fail("--threads shows threads, and cannot go with --callers or --lines");
+  if ((options.by || options.slowest) && arguments.callers)
+    return fail("--callers cannot go with --by or --slowest");
+  if (options.by && options.lines) return fail("--by shows a label's values, and cannot go with --lines");
   options.rows = *rows;
   options.colour = use_colour(STDOUT_FILENO);
 
   const absl::StatusOr<profile::Profile> profile = read_selected(arguments.inputs, arguments.selection);
   if (!profile.ok()) return fail_with(profile.status());
+  if (const absl::Status known =
+          options.by ? report::check_key(*profile, profile->calls, *options.by) : absl::OkStatus();
+      !known.ok())
+    return fail_with(known);
+  if (options.slowest && report::slowest_table(*profile, options).empty())
+    note("--slowest: there are no timed calls");
   if (!arguments.callers)
     return print(arguments.json ? report::top_json(*profile, options) : report::top_table(*profile, options));
   const absl::StatusOr<std::string> text =
@@ -53,6 +64,7 @@ Command top_command() {
           "  nexus top --mine --lines parse.pb\n"
           "  nexus top --mine --callers malloc --label thread=worker parse.pb\n"
           "  nexus top --threads --during 1 slow.pb\n"
+          "  nexus top --by request.path --slowest slow.pb\n"
           "  nexus top --total -n 50 rank*.pb\n"
           "  nexus top --json trace.log",
       .options = with_selection(
@@ -64,6 +76,8 @@ Command top_command() {
             &arguments->callers},
            {"--threads", "", "Show how long the threads of each name ran, waited for a CPU and were blocked",
             &arguments->options.threads},
+           {"--by", "KEY", "Show the calls and the time of each value of a label", &arguments->options.by},
+           {"--slowest", "", "List the ten slowest calls, with their labels", &arguments->options.slowest},
            {"--total", "", "Sort by total time, callees included", &arguments->options.by_total},
            {"--full-names", "", "Keep all template arguments, and whole paths",
             &arguments->options.full_names},

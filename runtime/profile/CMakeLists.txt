@@ -19,6 +19,7 @@ add_library(
   foreign_formats.cpp
   fractions.cpp
   frame_table.cpp
+  growth.cpp
   gzip.cpp
   input_stream.cpp
   json_trace_reader.cpp

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/labels.h"
+
 namespace nexus::profile {
 namespace {
 
@@ -50,6 +52,25 @@ void add_timing(Timing& sum, const Timing& more) {
   for (const auto& [ns, count] : more.histogram.counts()) sum.histogram.add(ns, count);
 }
 
+template <class Calls>
+void add_counts_and_times(Calls& sum, const Calls& more) {
+  if (sum.kept || more.kept) {
+    // Without slower_than every call is kept.
+    uint64_t kept = sum.kept.value_or(sum.calls);
+    add_saturating(kept, more.kept.value_or(more.calls));
+    sum.kept = kept;
+  }
+  // Times that cover only some of the calls would pass for those of all.
+  if (sum.timing && more.timing) {
+    add_timing(*sum.timing, *more.timing);
+  } else if (sum.calls == 0 && more.timing) {
+    sum.timing = more.timing;
+  } else if (more.calls != 0) {
+    sum.timing.reset();
+  }
+  add_saturating(sum.calls, more.calls);
+}
+
 }  // namespace
 
 void LatencyHistogram::add(uint64_t ns, uint64_t count) {
@@ -73,27 +94,27 @@ void note_slow_call(std::vector<SlowCall>& slowest, const SlowCall& call) {
 }
 
 void add_calls(CallStats& sum, const CallStats& more) {
-  if (sum.kept || more.kept) {
-    // Without slower_than every call is kept.
-    uint64_t kept = sum.kept.value_or(sum.calls);
-    add_saturating(kept, more.kept.value_or(more.calls));
-    sum.kept = kept;
-  }
-  // Times and allocations that cover only some of the calls would pass for those of all.
-  if (sum.timing && more.timing) {
-    add_timing(*sum.timing, *more.timing);
-  } else if (sum.calls == 0 && more.timing) {
-    sum.timing = more.timing;
-  } else if (more.calls != 0) {
-    sum.timing.reset();
-  }
+  // Allocations that cover only some of the calls would pass for those of all.
   if (sum.allocations && more.allocations) {
     add_saturating(sum.allocations->count, more.allocations->count);
     add_saturating(sum.allocations->bytes, more.allocations->bytes);
   } else if (more.calls != 0) {
     sum.allocations = sum.calls == 0 ? more.allocations : std::nullopt;
   }
-  add_saturating(sum.calls, more.calls);
+  add_counts_and_times(sum, more);
+  for (const auto& [key, values] : more.by_label) {
+    CallsByValue& sums = sum.by_label[key];
+    for (const auto& [value, group] : values) add_calls(sums[value], group);
+  }
+  for (const auto& [size, group] : more.by_size) add_calls(sum.by_size, size, group);
+}
+
+void add_calls(CallGroup& sum, const CallGroup& more) { add_counts_and_times(sum, more); }
+
+void add_calls(CallsBySize& sum, uint64_t size, const CallGroup& more) {
+  const auto near = sum.lower_bound(base::least_size_of_class(base::size_class(size)));
+  const bool is_near = near != sum.end() && base::size_class(near->first) == base::size_class(size);
+  add_calls(is_near ? near->second : sum[size], more);
 }
 
 void CallsByFunction::add(const CallStats& more) {

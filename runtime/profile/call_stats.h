@@ -26,6 +26,8 @@ struct SlowCall {
   uint64_t tid = 0;
   std::string thread;
   uint64_t id = 0;  // by which the collector knows the call's samples; no file has it
+  std::map<std::string, std::string> labels{};
+  std::optional<uint64_t> size{};
   bool operator==(const SlowCall&) const = default;
 };
 
@@ -60,12 +62,25 @@ struct Allocations {
   bool operator==(const Allocations&) const = default;
 };
 
+// Some of a function's calls: those with one value of a label, or with one size.
+struct CallGroup {
+  uint64_t calls = 0;
+  std::optional<uint64_t> kept{};
+  std::optional<Timing> timing{};  // it lists no slowest calls
+  bool operator==(const CallGroup&) const = default;
+};
+using CallsByValue = std::map<std::string, CallGroup>;
+// Sizes that are within about 6% of each other share a group, under one of them.
+using CallsBySize = std::map<uint64_t, CallGroup>;
+
 struct CallStats {
   std::string function;
   uint64_t calls = 0;
   std::optional<uint64_t> kept;  // with slower_than
   std::optional<Timing> timing;  // absent with timing=off
   std::optional<Allocations> allocations = std::nullopt;
+  std::map<std::string, CallsByValue> by_label{};  // by key
+  CallsBySize by_size{};
   bool operator==(const CallStats&) const = default;
 };
 
@@ -78,6 +93,8 @@ void note_slow_call(std::vector<SlowCall>& slowest, const SlowCall& call);
 
 // Adds `more` to `sum`. A timing in which no call has ended yet leaves the minimum as it is.
 void add_calls(CallStats& sum, const CallStats& more);
+void add_calls(CallGroup& sum, const CallGroup& more);
+void add_calls(CallsBySize& sum, uint64_t size, const CallGroup& more);
 
 // One sum for each function, in the order in which they first came.
 class CallsByFunction {

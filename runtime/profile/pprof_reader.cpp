@@ -8,6 +8,7 @@
 #include "profile/comments.h"
 #include "profile/input_limits.h"
 #include "profile/pprof.pb.h"
+#include "profile/pprof_writer.h"
 #include "profile/proto_fields.h"
 #include "profile/span_coding.h"
 #include "profile/time_range.h"
@@ -38,6 +39,7 @@ class Reader {
     read_each(Fields::kSampleFieldNumber, &Reader::read_sample);
     read_each(Fields::kLatencyFieldNumber, &Reader::read_latency);
     read_each(pprof::ValueType::kLatencyFieldNumber, &Reader::read_latency, period_type_);
+    read_each(pprof::ValueType::kGroupFieldNumber, &Reader::read_group, period_type_);
     read_comments();
     if (!status_.ok()) return status_;
     if (lacks_spans_) drop_times(profile_);
@@ -207,6 +209,7 @@ class Reader {
                      .text = text(label.str()),
                      .number = numeric ? std::optional(label.num()) : std::nullopt,
                      .unit = numeric ? text(label.num_unit()) : ""});
+      if (set.back().number == 0 && set.back().unit == kUnitOfZero) set.back().unit.clear();
     }
     charge(set.size() * (sizeof(Label) + kOverhead));
     return entry->second;
@@ -254,21 +257,52 @@ class Reader {
       lacks_spans_ = sample.values[type] != 0 && has_times(profile_, type);
   }
 
-  void read_latency(const pprof::Latency& in) {
-    if (in.duration_ns_size() != in.count_size()) {
-      refuse("a latency histogram is malformed");
-      return;
-    }
-    Timing& timing = latencies_[in.comment()];
+  template <class Record>
+  void read_histogram(const Record& in, Timing& timing) {
+    if (in.duration_ns_size() != in.count_size()) return refuse("a latency histogram is malformed");
     for (int i = 0; i < in.count_size(); ++i) timing.histogram.add(in.duration_ns(i), in.count(i));
     charge(static_cast<size_t>(in.count_size()) * kOverhead);
-    for (const pprof::SlowCall& call : in.slowest()) {
-      note_slow_call(timing.slowest, {.start_ns = call.start_ns(),
-                                      .duration_ns = call.duration_ns(),
-                                      .tid = call.tid(),
-                                      .thread = text(call.thread())});
+  }
+
+  SlowCall read_slow_call(const pprof::SlowCall& in) {
+    SlowCall call{.start_ns = in.start_ns(),
+                  .duration_ns = in.duration_ns(),
+                  .tid = in.tid(),
+                  .thread = text(in.thread())};
+    for (const pprof::Label& label : in.label()) call.labels[text(label.key())] = text(label.str());
+    if (!in.size().empty()) call.size = in.size(0);
+    charge(call.labels.size() * kOverhead);
+    return call;
+  }
+
+  void read_latency(const pprof::Latency& in) {
+    Timing& timing = latencies_[in.comment()];
+    read_histogram(in, timing);
+    for (const pprof::SlowCall& call : in.slowest()) note_slow_call(timing.slowest, read_slow_call(call));
+    charge(timing.slowest.size() * sizeof(SlowCall));
+  }
+
+  void read_group(const pprof::CallGroup& in) {
+    CallGroup group{.calls = in.calls()};
+    if (!in.kept().empty()) group.kept = in.kept(0);
+    if (in.is_timed()) {
+      Timing& timing = group.timing.emplace();
+      timing.total_ns = in.total_ns();
+      timing.min_ns = in.min_ns();
+      timing.max_ns = in.max_ns();
+      read_histogram(in, timing);
     }
-    charge(timing.slowest.size() * kOverhead);
+    charge(2 * sizeof(CallStats));
+    CallStats& groups = groups_[in.comment()];
+    if (in.key() == 0) return add_calls(groups.by_size, in.size(), group);
+    add_calls(groups.by_label[text(in.key())][text(in.value())], group);
+  }
+
+  void attach_groups(int64_t comment, CallStats& stats) {
+    auto groups = groups_.extract(comment);
+    if (groups.empty()) return;
+    stats.by_label = std::move(groups.mapped().by_label);
+    stats.by_size = std::move(groups.mapped().by_size);
   }
 
   void attach_latency(int64_t comment, Timing& timing) {
@@ -287,6 +321,7 @@ class Reader {
       if (!charge(2 * kOverhead)) return;
       if (std::optional<CallStats> stats = parse_calls_comment(line)) {
         if (stats->timing) attach_latency(comment, *stats->timing);
+        attach_groups(comment, *stats);
         calls.add(*stats);
       } else if (const auto sampling = parse_sampling_comment(line); sampling && !profile_.sampling) {
         profile_.sampling = sampling;
@@ -314,6 +349,7 @@ class Reader {
   std::vector<int64_t> label_key_;
   absl::flat_hash_map<std::vector<int64_t>, uint32_t> label_sets_;
   absl::flat_hash_map<int64_t, Timing> latencies_;  // by comment
+  absl::flat_hash_map<int64_t, CallStats> groups_;  // likewise
 };
 
 }  // namespace

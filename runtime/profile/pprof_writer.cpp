@@ -85,24 +85,58 @@ class Writer {
       const uint32_t comment = strings_.intern(to_comment(stats));
       out_.add_comment(comment);
       if (stats.timing && !stats.timing->histogram_lost) write_latency(*stats.timing, comment);
+      write_groups(stats, comment);
     }
     if (profile_.sampling) out_.add_comment(strings_.intern(to_comment(*profile_.sampling)));
     for (const std::string& comment : profile_.other_comments) out_.add_comment(strings_.intern(comment));
   }
 
-  void write_latency(const Timing& timing, uint32_t comment) {
-    pprof::Latency& out = *out_.mutable_period_type()->add_latency();
-    out.set_comment(comment);
+  template <class Record>
+  static void write_histogram(const Timing& timing, Record& out) {
     for (const auto& [ns, count] : timing.histogram.counts()) {
       out.add_duration_ns(ns);
       out.add_count(count);
     }
+  }
+
+  pprof::CallGroup& write_group(const CallGroup& group, uint32_t comment) {
+    pprof::CallGroup& out = *out_.mutable_period_type()->add_group();
+    out.set_comment(comment);
+    out.set_calls(group.calls);
+    if (group.kept) out.add_kept(*group.kept);
+    if (!group.timing) return out;
+    out.set_is_timed(true);
+    out.set_total_ns(group.timing->total_ns);
+    out.set_min_ns(group.timing->min_ns);
+    out.set_max_ns(group.timing->max_ns);
+    write_histogram(*group.timing, out);
+    return out;
+  }
+
+  void write_groups(const CallStats& stats, uint32_t comment) {
+    for (const auto& [key, values] : stats.by_label) {
+      for (const auto& [value, group] : values) {
+        pprof::CallGroup& out = write_group(group, comment);
+        out.set_key(strings_.intern(key));
+        out.set_value(strings_.intern(value));
+      }
+    }
+    for (const auto& [size, group] : stats.by_size) write_group(group, comment).set_size(size);
+  }
+
+  void write_latency(const Timing& timing, uint32_t comment) {
+    pprof::Latency& out = *out_.mutable_period_type()->add_latency();
+    out.set_comment(comment);
+    write_histogram(timing, out);
     for (const SlowCall& call : timing.slowest) {
       pprof::SlowCall& slow = *out.add_slowest();
       slow.set_start_ns(call.start_ns);
       slow.set_duration_ns(call.duration_ns);
       slow.set_tid(call.tid);
       slow.set_thread(strings_.intern(call.thread));
+      for (const auto& [key, value] : call.labels)
+        write_label({.key = key, .text = value, .number = std::nullopt, .unit = ""}, *slow.add_label());
+      if (call.size) slow.add_size(*call.size);
     }
   }
 
@@ -154,7 +188,8 @@ class Writer {
     out.set_key(strings_.intern(label.key));
     if (label.number) {
       out.set_num(*label.number);
-      out.set_num_unit(strings_.intern(label.unit));
+      out.set_num_unit(strings_.intern(
+          *label.number == 0 && label.unit.empty() ? kUnitOfZero : std::string_view(label.unit)));
     } else {
       out.set_str(strings_.intern(label.text));
     }

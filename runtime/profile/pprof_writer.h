@@ -6,6 +6,9 @@
 
 namespace nexus::profile {
 
+// Readers drop a label whose fields are all 0, so a file gives the plain number 0 this unit.
+constexpr std::string_view kUnitOfZero = "count";
+
 // The uncompressed protobuf.
 std::string to_pprof(const Profile& profile);
 

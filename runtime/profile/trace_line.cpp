@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/label_text.h"
 #include "base/strings.h"
 #include "base/units.h"
 #include "profile/input_limits.h"
@@ -73,6 +74,8 @@ std::optional<TraceLine> parse_event(std::string_view text) {
     event.kind = kind;
     event.name = base::trim(text.substr(verb.size()));
     if (event.name.size() + verb.size() == text.size()) return std::nullopt;
+    if (kind == Kind::Enter || kind == Kind::Resume)
+      event.name = event.name.substr(0, event.name.find(base::kBeforeLabels));
     if (kind != Kind::Enter) event.duration_ns = take_duration(event.name);
     if (!event.name.empty()) return event;
     break;

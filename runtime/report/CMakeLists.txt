@@ -15,8 +15,11 @@ add_custom_command(
 add_library(
   nexus_report STATIC
   ${embedded}
+  by_label.cpp
+  call_tables.cpp
   calls_json.cpp
   diff.cpp
+  diff_json.cpp
   diff_table.cpp
   escape.cpp
   filter.cpp

@@ -6,8 +6,12 @@
 
 namespace nexus::report {
 
-// Writes an object with the keys of the function's comment line and its slowest calls. On request it also has
-// "histogram", a list of [duration_ns, count].
-void write_calls(llvm::json::OStream& json, const profile::CallStats& stats, bool with_histogram);
+// Writes an object with the keys of the function's comment line, its slowest calls and its growth. The details are
+// "histogram", a list of [duration_ns, count]; "by", with a list of groups for each key, each with its "value"; and
+// "sizes", a list of groups, each with its "size".
+void write_calls(llvm::json::OStream& json, const profile::CallStats& stats, bool with_details);
+
+// Adds the group's count and times to the open object, under the keys that a function has for them.
+void write_group(llvm::json::OStream& json, const profile::CallGroup& group);
 
 }  // namespace nexus::report

@@ -24,8 +24,6 @@ std::string side_cell(const std::vector<double>& values, std::string_view unit) 
                                            : absl::StrFormat("%s ±%.0f%%", text, 100 * spread_of(values));
 }
 
-double change_of(const Runs& runs) { return median_of(runs.changed) - median_of(runs.base); }
-
 void append_cells(std::vector<std::string>& row, const Runs& runs, std::string_view unit, bool is_noise) {
   row.push_back(side_cell(runs.base, unit));
   row.push_back(side_cell(runs.changed, unit));
@@ -39,22 +37,6 @@ void append_cells(std::vector<std::string>& row, const Runs& runs, std::string_v
 
 void append_cells(std::vector<std::string>& row, const Comparison& comparison, const SampledValue& value) {
   append_cells(row, value.runs, comparison.unit(), is_within_noise(comparison, value.runs, value.variance));
-}
-
-// A change in a function's own time comes first, since every caller above it shows the same change in its total.
-std::vector<const FunctionValues*> by_change(const std::vector<FunctionValues>& functions,
-                                             const profile::FrameTable& table) {
-  std::multimap<std::tuple<double, double, double, std::string_view>, const FunctionValues*> ranked;
-  for (const FunctionValues& function : functions) {
-    ranked.emplace(
-        std::tuple(-std::abs(change_of(function.self.runs)), -std::abs(change_of(function.total.runs)),
-                   -median_of(function.total.runs.changed), std::string_view(table.names()[function.name])),
-        &function);
-  }
-  std::vector<const FunctionValues*> ordered;
-  ordered.reserve(ranked.size());
-  for (const auto& [rank, function] : ranked) ordered.push_back(function);
-  return ordered;
 }
 
 std::string note_on_noise(const Comparison& comparison) {
@@ -90,52 +72,48 @@ std::string functions_table(const Comparison& comparison, size_t rows) {
   append_scopes(table, comparison);
 
   const profile::FrameTable frames(comparison.stacks);
-  const std::vector<FunctionValues> functions = function_values(comparison, frames);
-  std::vector<const FunctionValues*> shown = by_change(functions, frames);
-  if (rows != 0 && shown.size() > rows) shown.resize(rows);
-  for (const FunctionValues* function : shown) {
-    auto& row = table.emplace_back(1, markdown_code(short_name(frames.names()[function->name])));
-    append_cells(row, comparison, function->total);
-    append_cells(row, comparison, function->self);
+  for (const FunctionValues& function : most_changed_functions(comparison, frames, rows)) {
+    auto& row = table.emplace_back(1, markdown_code(short_name(frames.names()[function.name])));
+    append_cells(row, comparison, function.total);
+    append_cells(row, comparison, function.self);
   }
   return to_markdown(table, 1) + note_on_noise(comparison);
 }
 
-void append_calls(Table& table, const Comparison& comparison, const CallsByRun::value_type& function) {
-  for (const char* name : {"calls", "p50", "p99", "allocs", "alloc_bytes"}) {
-    const CallMeasure& measure = *find_call_measure(name);
-    const Runs runs = comparison.measure([&](size_t run) { return measure.value(function.second[run]); });
-    if (runs.base.empty() && runs.changed.empty()) continue;
-    table.push_back({markdown_code(short_name(function.first)), name});
-    const bool can_judge = comparison.is_repeated() && !runs.base.empty() && !runs.changed.empty();
-    append_cells(table.back(), runs, measure.unit, can_judge && differ_by_chance(runs));
+void append_measures(Table& table, const std::vector<std::string>& names, const ComparedCalls& calls) {
+  for (const auto& [measure, runs, is_noise] : calls.measures) {
+    table.emplace_back(names).emplace_back(measure->name);
+    append_cells(table.back(), runs, measure->unit, is_noise);
   }
 }
 
 std::string compared_calls_table(const Comparison& comparison, size_t rows) {
-  const CallsByRun functions = calls_by_run(comparison);
-  if (functions.empty()) return "";
-  std::multimap<uint64_t, const CallsByRun::value_type*, std::greater<>> by_time;
-  for (const auto& function : functions) {
-    uint64_t most_ns = 0;
-    for (const profile::CallStats* stats : function.second) {
-      if (stats != nullptr && stats->timing) most_ns = std::max(most_ns, stats->timing->total_ns);
-    }
-    by_time.emplace(most_ns, &function);
-  }
   Table table = {{"Function", "Measure", "Base", "New", "Change"}};
-  size_t shown = 0;
-  for (const auto& [ns, function] : by_time) {
-    append_calls(table, comparison, *function);
-    if (++shown == rows) break;
+  for (const ComparedCalls& calls : compared_functions(comparison, rows))
+    append_measures(table, {markdown_code(short_name(calls.name.function))}, calls);
+  return table.size() == 1 ? "" : "\n" + to_markdown(table, 2);
+}
+
+std::string compared_values_table(const Comparison& comparison, const std::string& key, size_t rows) {
+  const std::vector<ComparedCalls> values = compared_values(comparison, key, rows);
+  const bool has_calls = !values.empty() && !values.front().name.function.empty();
+  Table table = {{markdown_code(key), "Measure", "Base", "New", "Change"}};
+  if (has_calls) table[0].insert(table[0].begin(), "Function");
+  for (const ComparedCalls& value : values) {
+    std::vector<std::string> names = {markdown_code(shown_value(value.name.value))};
+    if (has_calls) names.insert(names.begin(), markdown_code(short_name(value.name.function)));
+    append_measures(table, names, value);
+    table.emplace_back(names).push_back(markdown_code(short_name(comparison.stacks.sample_types[0].type)));
+    append_cells(table.back(), comparison, value.sampled);
   }
-  return "\n" + to_markdown(table, 2);
+  return "\n" + to_markdown(table, has_calls ? 3 : 2);
 }
 
 }  // namespace
 
-std::string diff_table(const Comparison& comparison, size_t rows) {
-  return functions_table(comparison, rows) + compared_calls_table(comparison, rows);
+std::string diff_table(const Comparison& comparison, const DiffOptions& options) {
+  return functions_table(comparison, options.rows) + compared_calls_table(comparison, options.rows) +
+         (options.by ? compared_values_table(comparison, *options.by, options.rows) : "");
 }
 
 }  // namespace nexus::report

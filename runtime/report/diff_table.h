@@ -1,12 +1,23 @@
+// What `diff` prints.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "report/diff.h"
+#include "report/gate.h"
 
 namespace nexus::report {
 
-// Markdown tables of the total and the `rows` functions that changed most (0: all), and of their calls.
-std::string diff_table(const Comparison& comparison, size_t rows);
+struct DiffOptions {
+  size_t rows = 20;                 // of each table; 0: all
+  std::optional<std::string> by{};  // also compare the values of this label
+};
+
+// Markdown tables of the total and the functions that changed most, and of their calls.
+std::string diff_table(const Comparison& comparison, const DiffOptions& options);
+std::string diff_json(const Comparison& comparison, const DiffOptions& options,
+                      const std::vector<Excess>& excesses);
 
 }  // namespace nexus::report

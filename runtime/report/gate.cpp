@@ -117,7 +117,11 @@ absl::StatusOr<std::vector<Excess>> check_gate(const Gate& gate, const Compariso
     const std::string subject = function.empty() ? "the total" : gate.measure + " of " + short_name(function);
     excesses.push_back({.message = absl::StrCat(subject, " grew by more than ", gate.limit, ": ",
                                                 format_change(base, changed)),
-                        .is_noise = comparison.is_repeated() && differ_by_chance(runs)});
+                        .is_noise = comparison.is_repeated() && differ_by_chance(runs),
+                        .measure = gate.measure,
+                        .function = function,
+                        .limit_percent = gate.percent,
+                        .runs = runs});
   }
   return excesses;
 }

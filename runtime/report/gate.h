@@ -25,6 +25,10 @@ absl::StatusOr<Gate> parse_gate(std::string_view text);
 struct Excess {
   std::string message;
   bool is_noise = false;  // then it fails no check; only repeated runs can tell
+  std::string measure;
+  std::string function;  // empty for the whole profile
+  double limit_percent = 0;
+  Runs runs;
 };
 
 // What grew by more than the gate allows. Each function that matches is held to the limit by itself. It is an

@@ -1,6 +1,10 @@
 #include "report/measures.h"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
+#include <span>
+#include <tuple>
 
 #include "report/totals.h"
 
@@ -18,6 +22,11 @@ Value mean_in(const CallStats* stats) {
   return static_cast<double>(stats->timing->total_ns) / static_cast<double>(stats->calls);
 }
 
+Value time_in(const CallStats* stats) {
+  if (stats == nullptr || !stats->timing) return std::nullopt;
+  return static_cast<double>(stats->timing->total_ns);
+}
+
 template <uint64_t Percentiles::* Rank>
 Value percentile_in(const CallStats* stats) {
   if (stats == nullptr || !stats->timing) return std::nullopt;
@@ -33,6 +42,7 @@ Value allocations_in(const CallStats* stats) {
 
 constexpr CallMeasure kCallMeasures[] = {
     {"calls", "count", calls_in},
+    {"time", "nanoseconds", time_in},
     {"mean", "nanoseconds", mean_in},
     {"p50", "nanoseconds", percentile_in<&Percentiles::p50_ns>},
     {"p90", "nanoseconds", percentile_in<&Percentiles::p90_ns>},
@@ -69,6 +79,39 @@ std::map<std::string_view, std::vector<int64_t>> sums_of_annotated(const Compari
   return sums;
 }
 
+std::vector<ComparedMeasure> compare_measures(const Comparison& comparison,
+                                              std::span<const char* const> names,
+                                              const std::vector<const CallStats*>& by_run) {
+  std::vector<ComparedMeasure> compared;
+  for (const char* name : names) {
+    const CallMeasure* measure = find_call_measure(name);
+    Runs runs = comparison.measure([&](size_t run) { return measure->value(by_run[run]); });
+    if (runs.base.empty() && runs.changed.empty()) continue;
+    const bool can_judge = comparison.is_repeated() && !runs.base.empty() && !runs.changed.empty();
+    const bool is_noise = can_judge && differ_by_chance(runs);
+    compared.push_back({measure, std::move(runs), is_noise});
+  }
+  return compared;
+}
+
+SampledValue sampled_value(const Comparison& comparison, const std::vector<int64_t>& sums) {
+  return {.runs = comparison.measure(
+              [&](size_t run) { return static_cast<double>(sums[comparison.type_of(run)]); }),
+          .variance = sums[Comparison::kVariance]};
+}
+
+// Sorts by `rank`, which is computed once for each row.
+template <class Row, class Rank>
+std::vector<Row> first_rows(std::vector<Row> all, size_t rows, Rank rank) {
+  std::multimap<decltype(rank(all.front())), Row*> ranked;
+  for (Row& row : all) ranked.emplace(rank(row), &row);
+  std::vector<Row> first;
+  for (const auto& [place, row] : ranked) {
+    if (rows == 0 || first.size() < rows) first.push_back(std::move(*row));
+  }
+  return first;
+}
+
 }  // namespace
 
 const CallMeasure* find_call_measure(std::string_view name) {
@@ -94,22 +137,9 @@ SampledValue total_of_runs(const Comparison& comparison) {
 }
 
 std::map<std::string, SampledValue> values_by_scope(const Comparison& comparison) {
-  std::map<std::string, std::vector<int64_t>> sums;
-  const profile::Profile& stacks = comparison.stacks;
-  for (const profile::Sample& sample : stacks.samples) {
-    const profile::Label* scope = find_label(stacks.label_sets[sample.label_set], "scope");
-    if (scope == nullptr) continue;
-    std::vector<int64_t>& sum = sums.try_emplace(scope->text, sample.values.size()).first->second;
-    std::ranges::transform(sum, sample.values, sum.begin(), std::plus());
-  }
   std::map<std::string, SampledValue> values;
-  for (const auto& scope : sums) {
-    const auto sum_in = [&](size_t run) {
-      return static_cast<double>(scope.second[comparison.type_of(run)]);
-    };
-    values[scope.first] = {.runs = comparison.measure(sum_in),
-                           .variance = scope.second[Comparison::kVariance]};
-  }
+  for (const auto& [scope, sum] : sums_by_value(comparison.stacks, "scope", {}))
+    values[scope.value] = sampled_value(comparison, sum);
   return values;
 }
 
@@ -132,6 +162,60 @@ std::vector<FunctionValues> function_values(const Comparison& comparison, const 
     functions.push_back({.name = name, .total = value_of(&Total::total), .self = value_of(&Total::self)});
   }
   return functions;
+}
+
+std::vector<FunctionValues> most_changed_functions(const Comparison& comparison,
+                                                   const profile::FrameTable& table, size_t rows) {
+  return first_rows(function_values(comparison, table), rows, [&](const FunctionValues& function) {
+    return std::tuple(-std::abs(change_of(function.self.runs)), -std::abs(change_of(function.total.runs)),
+                      -median_of(function.total.runs.changed),
+                      std::string_view(table.names()[function.name]));
+  });
+}
+
+std::vector<ComparedCalls> compared_functions(const Comparison& comparison, size_t rows) {
+  constexpr const char* kNames[] = {"calls", "p50", "p99", "allocs", "alloc_bytes"};
+  const CallsByRun functions = calls_by_run(comparison);
+  std::vector<ComparedCalls> all;
+  for (const auto& [function, by_run] : functions)
+    all.push_back({{std::string(function), ""}, compare_measures(comparison, kNames, by_run)});
+  return first_rows(std::move(all), rows, [&](const ComparedCalls& row) {
+    double most_ns = 0;
+    for (const CallStats* stats : functions.at(row.name.function))
+      most_ns = std::max(most_ns, time_in(stats).value_or(0));
+    return -most_ns;
+  });
+}
+
+std::vector<ComparedCalls> compared_values(const Comparison& comparison, const std::string& key,
+                                           size_t rows) {
+  constexpr const char* kNames[] = {"calls", "time", "p50", "p99"};
+  std::map<FunctionAndValue, std::map<size_t, CallStats>> counted;  // by run
+  std::set<std::string> functions;
+  for (size_t run = 0; run < comparison.calls.size(); ++run) {
+    for (const CallStats& stats : comparison.calls[run]) {
+      const auto values = stats.by_label.find(key);
+      if (values == stats.by_label.end()) continue;
+      functions.insert(stats.function);
+      for (const auto& [value, group] : values->second)
+        counted[{stats.function, value}][run] = {stats.function, group.calls, group.kept, group.timing};
+    }
+  }
+  auto sampled = sums_by_value(comparison.stacks, key, {functions.begin(), functions.end()});
+  for (const auto& [name, runs] : counted) sampled.try_emplace(name, comparison.stacks.sample_types.size());
+  std::vector<ComparedCalls> all;
+  for (const auto& [name, sums] : sampled) {
+    all.push_back({name, {}, sampled_value(comparison, sums)});
+    if (name.function.empty()) continue;
+    std::vector<const CallStats*> by_run(comparison.calls.size());
+    for (const auto& [run, stats] : counted[name]) by_run[run] = &stats;
+    all.back().measures = compare_measures(comparison, kNames, by_run);
+  }
+  return first_rows(std::move(all), rows, [](const ComparedCalls& row) {
+    const bool is_timed = row.measures.size() > 1;
+    return std::pair(is_timed ? -std::abs(change_of(row.measures[1].runs)) : 0,
+                     -std::abs(change_of(row.sampled.runs)));
+  });
 }
 
 std::map<std::string_view, Runs> values_per_call(const Comparison& comparison,

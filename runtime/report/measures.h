@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "profile/frame_table.h"
+#include "report/by_label.h"
 #include "report/diff.h"
 
 namespace nexus::report {
@@ -20,7 +21,7 @@ struct CallMeasure {
   // `stats` is null for a run in which the function was not called.
   std::optional<double> (*value)(const profile::CallStats* stats);
 };
-// Null unless the name is calls, mean, p50, p90, p99, allocs or alloc_bytes.
+// Null unless the name is calls, time, mean, p50, p90, p99, allocs or alloc_bytes.
 const CallMeasure* find_call_measure(std::string_view name);
 
 // Each annotated function with its calls by run.
@@ -42,6 +43,29 @@ struct FunctionValues {
 };
 // Only functions that have samples are listed. `table` is that of the comparison's stacks.
 std::vector<FunctionValues> function_values(const Comparison& comparison, const profile::FrameTable& table);
+
+// The first `rows` (0: all) of them. A change in a function's own time comes first, since every caller above it shows
+// the same change in its total.
+std::vector<FunctionValues> most_changed_functions(const Comparison& comparison,
+                                                   const profile::FrameTable& table, size_t rows);
+
+// One measure of some calls, in each run that has it.
+struct ComparedMeasure {
+  const CallMeasure* measure;
+  Runs runs;
+  bool is_noise;  // only repeated runs can tell
+};
+// The calls of one function, or those with one value of a label.
+struct ComparedCalls {
+  FunctionAndValue name;
+  std::vector<ComparedMeasure>
+      measures;            // the count of calls comes first; none for a label that only samples have
+  SampledValue sampled{};  // of a value
+};
+// The first `rows` (0: all) annotated functions, by their time.
+std::vector<ComparedCalls> compared_functions(const Comparison& comparison, size_t rows);
+// The first `rows` (0: all) values of a label, by how much their time has changed.
+std::vector<ComparedCalls> compared_values(const Comparison& comparison, const std::string& key, size_t rows);
 
 // The value of each annotated function's samples over its calls.
 std::map<std::string_view, Runs> values_per_call(const Comparison& comparison,

@@ -48,6 +48,13 @@ double median_of(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+double change_of(const Runs& runs) {
+  const auto median = [](const std::vector<double>& values) {
+    return values.empty() ? 0 : median_of(values);
+  };
+  return median(runs.changed) - median(runs.base);
+}
+
 double spread_of(const std::vector<double>& values) {
   const double median = median_of(values);
   const auto [lowest, highest] = std::ranges::minmax(values);

@@ -15,6 +15,8 @@ struct Runs {
 
 // `values` is not empty.
 double median_of(std::vector<double> values);
+// From the median of the base to that of the other side. A side without runs counts as 0.
+double change_of(const Runs& runs);
 // How far the furthest value is from the median, as a part of the median.
 double spread_of(const std::vector<double>& values);
 

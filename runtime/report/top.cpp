@@ -1,11 +1,10 @@
 #include "report/top.h"
 
-#include <absl/strings/str_format.h>
-
 #include <cstdlib>
 
 #include "base/strings.h"
 #include "base/text.h"
+#include "report/call_tables.h"
 #include "report/globs.h"
 #include "report/hottest.h"
 #include "report/locks.h"
@@ -19,70 +18,7 @@
 namespace nexus::report {
 namespace {
 
-using profile::CallStats;
 using profile::Profile;
-
-std::string shown_name(const std::string& name, const TopOptions& options) {
-  return options.full_names ? base::printable(name) : short_name(name);
-}
-
-std::string more_line(size_t left_out) {
-  return left_out == 0 ? "" : "… and " + format_count(left_out) + " more\n";
-}
-
-std::vector<std::string> duration_cells(const CallStats& stats) {
-  std::vector<std::string> cells(6, "-");
-  if (!stats.timing) return cells;
-  cells[0] = format_duration(stats.timing->total_ns);
-  cells[1] = format_duration(stats.timing->min_ns);
-  cells[5] = format_duration(stats.timing->max_ns);
-  if (const auto ranks = percentiles_of(*stats.timing)) {
-    cells[2] = format_duration(ranks->p50_ns);
-    cells[3] = format_duration(ranks->p90_ns);
-    cells[4] = format_duration(ranks->p99_ns);
-  }
-  return cells;
-}
-
-std::vector<std::string> allocation_cells(const CallStats& stats) {
-  if (!stats.allocations || stats.calls == 0) return {"-", "-"};
-  const uint64_t count = stats.allocations->count;
-  const double each = static_cast<double>(count) / static_cast<double>(stats.calls);
-  // A rare allocation must not pass for none.
-  const bool is_whole = count % stats.calls == 0 || each >= 100;
-  const uint64_t bytes = std::min<uint64_t>(stats.allocations->bytes / stats.calls, INT64_MAX);
-  return {is_whole ? format_count(count / stats.calls) : absl::StrFormat("%.3g", each),
-          format_value(static_cast<int64_t>(bytes), "bytes")};
-}
-
-std::string calls_table(const Profile& profile, const TopOptions& options) {
-  std::vector<const CallStats*> rows;
-  bool any_kept = false;
-  bool any_allocations = false;
-  for (const CallStats& stats : profile.calls) {
-    rows.push_back(&stats);
-    any_kept |= stats.kept.has_value();
-    any_allocations |= stats.allocations.has_value();
-  }
-  const auto weight = [](const CallStats* stats) {
-    return std::pair(stats->timing ? stats->timing->total_ns : 0, stats->calls);
-  };
-  const size_t left_out = keep_first(rows, options.rows, [&](const CallStats* a, const CallStats* b) {
-    return weight(a) != weight(b) ? weight(a) > weight(b) : a->function < b->function;
-  });
-
-  Table table = {{"calls", "time", "min", "p50", "p90", "p99", "max", "function"}};
-  if (any_kept) table[0].insert(table[0].begin() + 1, "kept");
-  if (any_allocations) table[0].insert(table[0].end() - 1, {"allocs/call", "bytes/call"});
-  for (const CallStats* stats : rows) {
-    auto& row = table.emplace_back(1, format_count(stats->calls));
-    if (any_kept) row.push_back(format_count(stats->kept.value_or(stats->calls)));
-    for (std::string& cell : duration_cells(*stats)) row.push_back(std::move(cell));
-    if (any_allocations) std::ranges::move(allocation_cells(*stats), std::back_inserter(row));
-    row.push_back(shown_name(stats->function, options));
-  }
-  return to_plain_text(table, options.colour) + more_line(left_out);
-}
 
 std::string locks_table(const Profile& profile, const TopOptions& options) {
   std::vector<LockTotal> locks = lock_totals(profile);
@@ -177,8 +113,16 @@ std::string hottest_table(const Profile& profile, const TopOptions& options) {
 
 std::string top_table(const Profile& profile, const TopOptions& options) {
   std::string text = summary_lines(profile);
-  if (options.threads) return text + threads_table(profile, options);
-  if (!profile.calls.empty()) text += "\n" + calls_table(profile, options);
+  // These options ask for their own tables, in place of the usual ones.
+  if (options.threads || options.by) {
+    if (options.threads) text += threads_table(profile, options);
+    if (options.by) text += values_table(profile, *options.by, options);
+    return options.slowest ? text + slowest_table(profile, options) : text;
+  }
+  text += calls_table(profile, options);
+  const auto has_threshold = [](const profile::CallStats& stats) { return stats.kept.has_value(); };
+  if (options.slowest || std::ranges::any_of(profile.calls, has_threshold))
+    text += slowest_table(profile, options);
   text += locks_table(profile, options);
   if (const std::string remark = remark_on_ownerless_locks(profile); !remark.empty()) text += "\n" + remark;
   return text + hottest_table(profile, options);

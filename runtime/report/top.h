@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,11 +13,13 @@
 namespace nexus::report {
 
 struct TopOptions {
-  size_t rows = 20;       // 0: all
-  bool by_total = false;  // instead of by self
-  bool mine = false;      // bill the system's code to the user's own
-  bool lines = false;     // rows are source lines
-  bool threads = false;   // rows are the names of threads
+  size_t rows = 20;                 // 0: all
+  bool by_total = false;            // instead of by self
+  bool mine = false;                // bill the system's code to the user's own
+  bool lines = false;               // rows are source lines
+  bool threads = false;             // rows are the names of threads
+  bool slowest = false;             // also list the slowest calls
+  std::optional<std::string> by{};  // rows are the values of this label
   bool full_names = false;
   bool colour = false;
 };

@@ -1,6 +1,7 @@
 #include "base/strings.h"
 #include "profile/flaws.h"
 #include "profile/fractions.h"
+#include "report/by_label.h"
 #include "report/calls_json.h"
 #include "report/escape.h"
 #include "report/globs.h"
@@ -70,7 +71,24 @@ class TopJson {
     });
   }
 
+  void write_values(OStream& json, const std::string& key, size_t most) const {
+    std::vector<ValueRow> rows = value_rows(profile_, key);
+    if (most != 0 && rows.size() > most) rows.resize(most);
+    json.attributeArray("by", [&] {
+      for (const ValueRow& row : rows)
+        put_on_own_line(json, [&](OStream& line) { line.object([&] { write_value_row(line, row); }); });
+    });
+  }
+
  private:
+  void write_value_row(OStream& json, const ValueRow& row) const {
+    if (!row.name.function.empty()) json.attribute("function", base::printable(row.name.function));
+    json.attribute("value", base::printable(row.name.value));
+    if (!row.name.function.empty())
+      write_group(json, row.calls != nullptr ? *row.calls : profile::CallGroup{});
+    write_value(json, "total", row.sampled);
+  }
+
   void write_thread(OStream& json, const ThreadTotal& thread, bool has_states) const {
     json.attribute("name", base::printable(thread.name));
     json.attribute("count", thread.count);
@@ -159,6 +177,7 @@ std::string top_json(const profile::Profile& profile, const TopOptions& options)
     top.write_rows(json, "functions", top.hottest().functions(), TopJson::Shape::Function);
     if (options.lines) top.write_rows(json, "lines", top.hottest().lines(), TopJson::Shape::Line);
     if (options.threads) top.write_threads(json, options.rows);
+    if (options.by) top.write_values(json, *options.by, options.rows);
   });
 }
 

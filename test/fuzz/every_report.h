@@ -75,6 +75,8 @@ inline void check_every_report(const nexus::profile::Profile& profile) {
   require_plain_lines(top_json(profile, {}));
   require_plain_lines(top_table(profile, {.mine = true}));
   require_plain_lines(top_json(profile, {.mine = true, .lines = true, .threads = true}));
+  require_plain_lines(top_table(profile, {.slowest = true, .by = "thread"}));
+  require_plain_lines(top_json(profile, {.by = "thread"}));
   require_plain_lines(callers_table(profile, "*a*", {}).value_or(""));
   require_plain_lines(listing(profile, "*", {}).value_or(""));
   Profile filtered = profile;
@@ -87,7 +89,9 @@ inline void check_every_report(const nexus::profile::Profile& profile) {
   require(page.find('<', data) == page.find("</script>\n<script>", data), "the page's data has no markup");
   for (const size_t runs : {2, 3}) {
     const absl::StatusOr<Comparison> comparison = compare(std::vector(runs, profile), 1);
-    if (comparison.ok()) require_plain_lines(diff_table(*comparison, 0));
+    if (comparison.ok())
+      require_plain_lines(diff_table(*comparison, {.rows = 0, .by = "thread"}) +
+                          diff_json(*comparison, {}, {}));
   }
 }
 

@@ -69,6 +69,7 @@ class RandomProfile {
       sample.label_set = below(profile.label_sets.size() + 1);
       if (sample.label_set < profile.label_sets.size()) continue;
       profile.label_sets.push_back({{"thread", name(), std::nullopt, ""}, {"tid", "", sample.label_set, ""}});
+      if (below(3) == 0) profile.label_sets.back().push_back({"zero", "", 0, ""});
     }
   }
 
@@ -86,9 +87,24 @@ class RandomProfile {
     }
   }
 
+  CallGroup group() {
+    CallGroup group{.calls = 1 + below(9)};
+    if (below(3) == 0) group.kept = below(group.calls);
+    if (below(4) == 0) return group;
+    Timing& timing = group.timing.emplace();
+    timing.min_ns = timing.max_ns = 1 + below(1'000'000);
+    timing.total_ns = timing.min_ns * group.calls;
+    timing.histogram.add(timing.min_ns, group.calls);
+    return group;
+  }
+
   CallStats calls(const char* function) {
     CallStats stats{.function = function, .calls = 1 + below(30), .kept = {}, .timing = {}};
     if (below(3) == 0) stats.kept = below(stats.calls);
+    for (uint32_t groups = below(4); groups > 0; --groups) {
+      stats.by_label[name()][below(5) == 0 ? "" : name()] = group();
+      add_calls(stats.by_size, uint64_t{below(32)} << 5, group());
+    }
     if (below(4) == 0) return stats;
     Timing timing;
     timing.min_ns = UINT64_MAX;
@@ -98,7 +114,10 @@ class RandomProfile {
       timing.min_ns = std::min(timing.min_ns, ns);
       timing.max_ns = std::max(timing.max_ns, ns);
       timing.histogram.add(ns, 1);
-      note_slow_call(timing.slowest, {number(), ns, below(99), name()});
+      SlowCall slow{number(), ns, below(99), name()};
+      if (below(2) == 0) slow.labels[name()] = name();
+      if (below(2) == 0) slow.size = below(3);
+      note_slow_call(timing.slowest, slow);
     }
     stats.timing = timing;
     return stats;
