@@ -25,12 +25,13 @@ endfunction()
 
 foreach(major IN LISTS NEXUS_CLANG_MAJORS)
   nexus_clang_library(nexus_source_${major} ${major} source/annotation.cpp source/attribute.cpp source/checks.cpp
-                      source/names.cpp source/selection.cpp)
+                      source/labelled_functions.cpp source/names.cpp source/path_reader.cpp source/reader_code.cpp
+                      source/selection.cpp)
   nexus_clang_library(nexus_ir_${major} ${major} ir/awake_copy.cpp ir/coroutine_scope.cpp ir/fast_path.cpp
-                      ir/function_scope.cpp ir/instrument.cpp ir/longjmp.cpp ir/notes.cpp ir/runtime_calls.cpp
-                      ir/site.cpp ir/steps.cpp ir/verify.cpp ir/verify_fast_path.cpp)
+                      ir/function_scope.cpp ir/instrument.cpp ir/labels.cpp ir/longjmp.cpp ir/notes.cpp
+                      ir/runtime_calls.cpp ir/site.cpp ir/steps.cpp ir/verify.cpp ir/verify_fast_path.cpp)
   nexus_clang_library(nexus_driver_${major} ${major} action.cpp arguments.cpp determinism.cpp
-                      empty_destructors.cpp passes.cpp plan.cpp version_check.cpp)
+                      empty_destructors.cpp label_readers.cpp passes.cpp plan.cpp version_check.cpp)
   nexus_plugin_module(nexus_plugin_${major} ${major})
   set_target_properties(nexus_plugin_${major} PROPERTIES OUTPUT_NAME NexusPlugin-${major})
 endforeach()

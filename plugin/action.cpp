@@ -7,9 +7,11 @@
 
 #include "arguments.h"
 #include "empty_destructors.h"
+#include "label_readers.h"
 #include "passes.h"
 #include "source/checks.h"
 #include "source/diagnostics.h"
+#include "source/labelled_functions.h"
 
 namespace nexus::plugin {
 namespace {
@@ -17,14 +19,19 @@ namespace {
 // Checks the attributes, and leaves the code alone.
 class Checker : public clang::ASTConsumer {
  public:
-  explicit Checker(clang::CompilerInstance& compiler) : annotated_(compiler.getASTContext()) {}
+  explicit Checker(clang::CompilerInstance& compiler)
+      : compiler_(compiler), annotated_(compiler.getASTContext()) {}
 
   void HandleTranslationUnit(clang::ASTContext& /*context*/) override {
     annotated_.finish();
     check_annotations(annotated_);
+    if (compiler_.hasSema() && !compiler_.getDiagnostics().hasUncompilableErrorOccurred()) handle_labels();
   }
 
  protected:
+  virtual void handle_labels() { check_labels(compiler_.getSema()); }
+
+  clang::CompilerInstance& compiler_;
   AnnotatedFunctions annotated_;
 };
 
@@ -33,14 +40,17 @@ class Preparer : public Checker {
  public:
   Preparer(clang::CompilerInstance& compiler, Arguments arguments)
       : Checker(compiler),
-        compiler_(compiler),
         arguments_(std::move(arguments)),
-        destructors_(arguments_.globs) {
+        destructors_(arguments_.globs),
+        readers_(std::make_shared<LabelReaders>(arguments_.globs)) {
     compiler.getCodeGenOpts().setFramePointer(clang::CodeGenOptions::FramePointerKind::All);
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (const clang::Decl* declaration : group) destructors_.keep(*declaration);
+    for (const clang::Decl* declaration : group) {
+      destructors_.keep(*declaration);
+      readers_->mark_parameters(*declaration, annotated_);
+    }
     return true;
   }
   void HandleInlineFunctionDefinition(clang::FunctionDecl* function) override {
@@ -62,13 +72,16 @@ class Preparer : public Checker {
     // The pass finds each function's declaration through this metadata, wherever it came from.
     codegen.EmitDeclMetadata = true;
     codegen.ClearASTBeforeBackend = false;
-    add_passes(codegen, arguments_, compiler_.getDiagnostics());
+    add_passes(codegen, arguments_, readers_, compiler_.getDiagnostics());
   }
 
+ protected:
+  void handle_labels() override { readers_->generate(compiler_); }
+
  private:
-  clang::CompilerInstance& compiler_;
   Arguments arguments_;
   EmptyDestructors destructors_;
+  std::shared_ptr<LabelReaders> readers_;
 };
 
 class Action : public clang::PluginASTAction {

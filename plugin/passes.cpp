@@ -9,6 +9,7 @@
 
 #include "determinism.h"
 #include "ir/fast_path.h"
+#include "ir/labels.h"
 #include "ir/longjmp.h"
 #include "ir/notes.h"
 #include "ir/verify.h"
@@ -24,18 +25,20 @@ constexpr llvm::StringLiteral kPostponed = "nexus-trace";
 
 class Instrumenter {
  public:
-  Instrumenter(Arguments arguments, clang::DiagnosticsEngine& diagnostics)
-      : arguments_(std::move(arguments)), diagnostics_(diagnostics) {}
+  Instrumenter(Arguments arguments, std::shared_ptr<const LabelReaders> readers,
+               clang::DiagnosticsEngine& diagnostics)
+      : arguments_(std::move(arguments)), readers_(std::move(readers)), diagnostics_(diagnostics) {}
 
   bool run_before_optimizer(llvm::Module& module, bool optimizer_follows) {
-    std::vector<Target> targets = plan(module, arguments_);
-    const bool changes = !targets.empty() || arguments_.globs.can_select();
+    std::vector<Target> targets = plan(module, arguments_, *readers_);
+    bool changes = !targets.empty() || arguments_.globs.can_select();
     // A file without a profiled function needs no runtime.
     if (llvm::any_of(targets, is_profiled)) report_longjmps(module);
     if (arguments_.skip_inlined && optimizer_follows) {
       std::erase_if(targets, [&](const Target& target) { return postpone(target); });
     }
     run(module, targets);
+    changes |= remove_label_scaffolding(module);
     if (!optimizer_follows) inline_common_paths(module);
     return changes;
   }
@@ -123,6 +126,7 @@ class Instrumenter {
   }
 
   Arguments arguments_;
+  std::shared_ptr<const LabelReaders> readers_;
   clang::DiagnosticsEngine& diagnostics_;
   bool is_cxx_ = true;
   bool has_sites_ = false;
@@ -164,9 +168,9 @@ void precede_any_pass(llvm::PassBuilder& builder, const std::shared_ptr<Instrume
 }  // namespace
 
 void add_passes(clang::CodeGenOptions& codegen, const Arguments& arguments,
-                clang::DiagnosticsEngine& diagnostics) {
+                std::shared_ptr<const LabelReaders> readers, clang::DiagnosticsEngine& diagnostics) {
   codegen.PassBuilderCallbacks.emplace_back(
-      [instrumenter = std::make_shared<Instrumenter>(arguments, diagnostics),
+      [instrumenter = std::make_shared<Instrumenter>(arguments, std::move(readers), diagnostics),
        attach = codegen.DisableLLVMPasses ? precede_any_pass : join_pipeline](llvm::PassBuilder& builder) {
         attach(builder, instrumenter);
       });

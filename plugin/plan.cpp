@@ -9,6 +9,7 @@
 
 #include <bit>
 
+#include "ir/labels.h"
 #include "ir/notes.h"
 #include "options/glob.h"
 #include "options/spelling.h"
@@ -119,6 +120,19 @@ void explain(const Decision& decision, Kind kind, const llvm::Function& function
   }
 }
 
+void add_readers(llvm::Function& function, const clang::FunctionDecl& declaration,
+                 const LabelReaders& readers, Point& point) {
+  const bool is_complete = readers.complete(declaration, point);
+  // A thunk that is a copy of its method gets `this` before that is adjusted.
+  if (function.getName().starts_with("_ZT"))
+    std::erase_if(point.readers, [](const Reader& reader) { return !reader.parameter; });
+  if (is_complete && can_call_readers(function, point.readers)) return;
+  point.readers.clear();
+  (point.from_glob ? report_warning : report_error)(
+      declaration.getASTContext().getDiagnostics(), declaration.getLocation(),
+      "cannot read the labels of '" + point.name + "' here; its attribute must come before its body");
+}
+
 // Only the whole program can tell whether a glob matches nothing, so each file leaves word of how near it came.
 void report_globs(llvm::Module& module, const Declarations& declarations, const Globs& globs) {
   if (!globs.can_select() || declarations.empty()) return;
@@ -142,7 +156,7 @@ void report_globs(llvm::Module& module, const Declarations& declarations, const 
 
 }  // namespace
 
-std::vector<Target> plan(llvm::Module& module, const Arguments& arguments) {
+std::vector<Target> plan(llvm::Module& module, const Arguments& arguments, const LabelReaders& readers) {
   Declarations declarations = take_declarations(module);
   add_copying_thunks(module, declarations);
   report_globs(module, declarations, arguments.globs);
@@ -154,7 +168,9 @@ std::vector<Target> plan(llvm::Module& module, const Arguments& arguments) {
     for (const Kind kind : kKinds) {
       Decision decision = decide_for(function, kind, declarations, arguments.globs);
       explain(decision, kind, function, *declaration, arguments.debug);
-      if (decision.point) target.points.push_back(std::move(*decision.point));
+      if (!decision.point) continue;
+      add_readers(function, *declaration, readers, *decision.point);
+      target.points.push_back(std::move(*decision.point));
     }
     if (!target.points.empty()) targets.push_back(std::move(target));
   }

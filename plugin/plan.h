@@ -7,10 +7,11 @@
 
 #include "arguments.h"
 #include "ir/instrument.h"
+#include "label_readers.h"
 
 namespace nexus::plugin {
 
 // Needs the AST, and the metadata of CodeGenOptions::EmitDeclMetadata, which it removes. Adds the globs' notes.
-std::vector<Target> plan(llvm::Module& module, const Arguments& arguments);
+std::vector<Target> plan(llvm::Module& module, const Arguments& arguments, const LabelReaders& readers);
 
 }  // namespace nexus::plugin

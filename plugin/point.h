@@ -1,10 +1,13 @@
 // What the source half of the plugin decides, and the IR half or the rewriter carries out.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "options/label_path.h"
 #include "options/values.h"
 
 namespace nexus::plugin {
@@ -24,6 +27,18 @@ inline options::TraceMode trace_mode_of(const std::vector<std::string>& argument
   return mode;
 }
 
+// Whether any is label= or size=.
+inline bool has_inputs(const std::vector<std::string>& arguments) {
+  return std::ranges::any_of(arguments,
+                             [](const std::string& argument) { return bool{options::input_of(argument)}; });
+}
+
+// A function in the module that reads the value of one label= or size=.
+struct Reader {
+  std::string symbol;
+  std::optional<unsigned> parameter;  // at which its path starts; none for *this
+};
+
 // One scope around one function.
 struct Point {
   Kind kind = Kind::Trace;
@@ -31,7 +46,9 @@ struct Point {
   std::string default_file;  // profile points only
   std::vector<std::string> arguments;
   bool from_glob = false;
-  std::string source{};  // the file that defines a profiled function which is local to it
+  std::string source{};           // the file that defines a profiled function which is local to it
+  bool is_named_exactly = false;  // its glob has no wildcard
+  std::vector<Reader> readers{};
 };
 
 }  // namespace nexus::plugin

@@ -16,6 +16,7 @@ struct Request {
   std::string query;
   std::vector<std::string> blocked_tags;  // most users have none
   bool backend_is_busy;
+  std::string path = "/search";
 };
 
 // What the server measures for itself, to hold the profile against.
@@ -36,7 +37,8 @@ struct Sessions {
   std::unordered_map<int, int> requests_by_user;
 };
 
-[[nexus::profile("slow.pb", "slower_than=25ms", "locks=on")]]
+[[nexus::profile("slow.pb", "slower_than=25ms", "locks=on", "label=request.path",
+                 "size=request.blocked_tags.size()")]]
 Reply handle(const Request& request, Sessions& sessions);
 
 }  // namespace server

@@ -28,7 +28,9 @@ Request receive(int number) {
                   "profilers for c++ that say why one request in a thousand is slow",
                   {},
                   number % 2'500 == 700};
+  if (request.backend_is_busy) request.path = "/search/archive";
   if (number % 2'500 == 1'900) {
+    request.path = "/search/filtered";
     for (int i = 0; i < 3'500; ++i) request.blocked_tags.push_back("tag" + std::to_string(i));
   }
   return request;

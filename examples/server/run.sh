@@ -7,4 +7,5 @@ enter_folder server "$@"
 compile "$(nexus flags --compiler)" -std=c++20 -O2 -g "$examples"/server/{main,handler}.cpp -pthread -o server
 show ./server
 show nexus top --mine -n 5 slow.pb
+show nexus top --by request.path slow.pb
 show nexus flame slow.pb -o slow.html

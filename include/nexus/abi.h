@@ -23,6 +23,7 @@ extern "C" {
 #define NEXUS_SITE_INLINE 4      /* required: it starts a nexus_inline_site; see <nexus/inline.h> */
 #define NEXUS_SITE_AWAITS \
   8 /* a coroutine whose calls are nexus_coroutine_calls, and may also await and defer */
+#define NEXUS_SITE_LABELS 16 /* its code puts the values of its label= and size= arguments */
 
 /* One writable static object per attribute of a function. Sites that agree in all strings are one function. */
 struct nexus_site {
@@ -76,6 +77,23 @@ NEXUS_API void nexus_trace_suspend(struct nexus_site* site, struct nexus_call* c
 NEXUS_API void nexus_trace_await(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_defer(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_resume(struct nexus_site* site, struct nexus_call* call, void* frame);
+
+/* A site's label= arguments have the keys 0, 1 and so on. The caller puts their values just after a profiled call's
+ * enter, unless that has left the call's second word 0. It puts those of a traced call just before its enter, if
+ * nexus_trace_expect_labels returns 1. A null `call` means the thread's innermost profiled call. */
+#define NEXUS_LABEL_KEYS 15
+#define NEXUS_LONGEST_LABEL 128
+NEXUS_API int nexus_trace_expect_labels(struct nexus_site* site, struct nexus_call* call);
+NEXUS_API void nexus_put_int(struct nexus_call* call, unsigned key, __INT64_TYPE__ value);
+NEXUS_API void nexus_put_uint(struct nexus_call* call, unsigned key, __UINT64_TYPE__ value);
+NEXUS_API void nexus_put_text(struct nexus_call* call, unsigned key, const char* text, __SIZE_TYPE__ size);
+/* `text` is null, or ends at a zero or after `most` bytes. */
+NEXUS_API void nexus_put_string(struct nexus_call* call, unsigned key, const char* text, __SIZE_TYPE__ most);
+/* A negative size is none. */
+NEXUS_API void nexus_put_size(struct nexus_call* call, __INT64_TYPE__ size);
+/* The key that the innermost profiled call's function has for `name`, or NEXUS_LABEL_KEYS if it can have none. The name
+ * ends at a zero or after `most` bytes. */
+NEXUS_API unsigned nexus_key_of(const char* name, __SIZE_TYPE__ most);
 
 /* Called where setjmp has returned for the second time, it ends the profiled calls that longjmp has left. Without it
  * they end when the thread is next sampled or makes a profiled call. */

@@ -40,7 +40,8 @@ struct __attribute__((may_alias)) nexus_scope {
   nexus_u64 return_address;
   nexus_u64 start; /* of a profiled call; 1 if it is not timed */
   nexus_u64 reserved;
-  nexus_u32 state; /* of its site, at enter */
+  nexus_u32 state;  /* of its site, at enter */
+  nexus_u32 labels; /* the runtime's own; inline code leaves it alone */
 };
 
 /* A trace site's state is a function's number above this flag. An event is that number above 40 bits of the counter. */

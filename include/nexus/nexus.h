@@ -24,15 +24,36 @@
 #define NEXUS_PROFILE_SCOPE_AS(...) ((void)0)
 #define NEXUS_PROFILE_SCOPE_OF(...) ((void)0)
 #define NEXUS_TRACE_SCOPE_AS(...) ((void)0)
+#define NEXUS_PROFILE_SCOPE_WITH(...) ((void)0)
+#define NEXUS_TRACE_SCOPE_WITH(...) ((void)0)
 
 static __inline__ __attribute__((unused)) int nexus_flush(void) { return 1; }
 static __inline__ __attribute__((unused)) void nexus_pause(void) {}
 static __inline__ __attribute__((unused)) void nexus_resume(void) {}
+static __inline__ __attribute__((unused)) void nexus_label(const char* key, const char* value) {
+  (void)key, (void)value;
+}
+static __inline__ __attribute__((unused)) void nexus_label_int(const char* key, __INT64_TYPE__ value) {
+  (void)key, (void)value;
+}
+static __inline__ __attribute__((unused)) void nexus_size(__UINT64_TYPE__ size) { (void)size; }
 
 #else
 
 #include "constant_text.h"
+#include "labels.h"
 #include "scope.h"
+
+/* These set a label or the size of the thread's innermost profiled call, from now on. Outside a call they do nothing. */
+NEXUS_DETAIL_INLINE void nexus_label(const char* key, const char* value) {
+  nexus_put_string(NEXUS_DETAIL_NULL, nexus_key_of(key, NEXUS_LONGEST_LABEL), value, NEXUS_LONGEST_LABEL + 1);
+}
+NEXUS_DETAIL_INLINE void nexus_label_int(const char* key, __INT64_TYPE__ value) {
+  nexus_put_int(NEXUS_DETAIL_NULL, nexus_key_of(key, NEXUS_LONGEST_LABEL), value);
+}
+NEXUS_DETAIL_INLINE void nexus_size(__UINT64_TYPE__ size) {
+  nexus_put_size(NEXUS_DETAIL_NULL, NEXUS_DETAIL_SIGNED(size));
+}
 
 /* NEXUS_PROFILE_SCOPE("file.pb", "key=value"...) profiles the rest of the block. */
 #define NEXUS_PROFILE_SCOPE(...)                                                                   \
@@ -52,6 +73,24 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
 #define NEXUS_PROFILE_SCOPE_OF(id, name, origin, ...) \
   NEXUS_DETAIL_PROFILE_AS(id, name, origin, __VA_ARGS__, NEXUS_DETAIL_NULL)
 #define NEXUS_TRACE_SCOPE_AS(id, ...) NEXUS_DETAIL_TRACE_AS(id, id, (), __VA_ARGS__, NEXUS_DETAIL_NULL)
+/* The same for a function with label= or size=. `reads` are statements in parentheses, which put the values to the
+ * call that NEXUS_LABELLED_CALL(kind, id) names. */
+#define NEXUS_PROFILE_SCOPE_WITH(reads, id, name, origin, file, ...)                             \
+  NEXUS_DETAIL_SCOPE(profile, id, id, (), NEXUS_SITE_LABELS, name, origin, file, 0, __VA_ARGS__, \
+                     NEXUS_DETAIL_NULL);                                                         \
+  const int nexus_labels##id __attribute__((unused)) = __extension__({                           \
+    if (nexus_detail_is_recorded(&nexus_scope_profile##id)) {                                    \
+      NEXUS_DETAIL_UNWRAP reads                                                                  \
+    }                                                                                            \
+    0;                                                                                           \
+  })
+#define NEXUS_TRACE_SCOPE_WITH(reads, id, name, ...)                                                        \
+  NEXUS_DETAIL_DECLARE(_trace,                                                                              \
+                       (if (nexus_detail_will_be_traced(&nexus_site_trace_v2_##id, &nexus_call_trace##id)){ \
+                           NEXUS_DETAIL_UNWRAP reads}),                                                     \
+                       id, id, (), NEXUS_SITE_LABELS, name, NEXUS_DETAIL_NULL, NEXUS_DETAIL_NULL, 0,        \
+                       __VA_ARGS__, NEXUS_DETAIL_NULL)
+#define NEXUS_LABELLED_CALL(kind, id) (&nexus_call_##kind##id)
 #define NEXUS_DETAIL_PROFILE_AS(id, name, origin, file, ...) \
   NEXUS_DETAIL_SCOPE(profile, id, id, (), 0, name, origin, file, 0, __VA_ARGS__)
 #define NEXUS_DETAIL_TRACE_AS(id, place, checks, name, ...) \
@@ -59,10 +98,10 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
 
 /* The linker merges the statics of an inline function by name, so they are named after `place`, on which all
  * translation units agree. Their own block lets two scopes share a place. A site's name has the ABI's version, since its size depends on that.
- * The first `skip` arguments are padding, and the last is a null. `checks` are statements in parentheses. */
+ * The first `skip` arguments are padding, and the last is a null. `checks` and `before_open` are statements in parentheses. */
 #define NEXUS_DETAIL_UNWRAP(...) __VA_ARGS__
-#define NEXUS_DETAIL_SCOPE(kind, id, place, ...) NEXUS_DETAIL_DECLARE(_##kind, id, place, __VA_ARGS__)
-#define NEXUS_DETAIL_DECLARE(kind, id, place, checks, flags, name, origin, file, skip, ...)                 \
+#define NEXUS_DETAIL_SCOPE(kind, id, place, ...) NEXUS_DETAIL_DECLARE(_##kind, (), id, place, __VA_ARGS__)
+#define NEXUS_DETAIL_DECLARE(kind, before_open, id, place, checks, flags, name, origin, file, skip, ...)    \
   struct nexus_call nexus_call##kind##id;                                                                   \
   struct nexus_detail_scope nexus_scope##kind##id                                                           \
       __attribute__((cleanup(nexus_detail_close##kind), unused)) = __extension__({                          \
@@ -71,8 +110,9 @@ static __inline__ __attribute__((unused)) void nexus_resume(void) {}
             {NEXUS_SITE_NEW, NEXUS_ABI_VERSION, NEXUS_SITE_INLINE | (flags), name, origin, file,            \
              &nexus_arguments##kind##place[skip]},                                                          \
             0};                                                                                             \
-        nexus_detail_open##kind(&nexus_site##kind##_v2_##place, &nexus_call##kind##id,                      \
-                                nexus_arguments##kind##place[0], __builtin_frame_address(0));               \
+        NEXUS_DETAIL_UNWRAP before_open nexus_detail_open##kind(                                            \
+            &nexus_site##kind##_v2_##place, &nexus_call##kind##id, nexus_arguments##kind##place[0],         \
+            __builtin_frame_address(0));                                                                    \
       })
 
 #endif /* NEXUS_DISABLE */
@@ -89,6 +129,10 @@ inline namespace disabled {
 inline bool flush() noexcept { return true; }
 inline void pause() noexcept {}
 inline void resume() noexcept {}
+template <class Key, class Value>
+void label(const Key&, const Value&) noexcept {}
+template <class Integer>
+void size(const Integer&) noexcept {}
 template <class Callable>
 Callable carry(Callable callable) {
   return callable;
@@ -98,9 +142,6 @@ Callable carry(Callable callable) {
 #else
 
 namespace detail {
-
-template <class T>
-T&& declval() noexcept;
 
 class context_scope {
  public:
@@ -148,6 +189,18 @@ inline bool flush() noexcept { return nexus_flush() != 0; }
 // Stop and restart sampling in all threads.
 inline void pause() noexcept { nexus_pause(); }
 inline void resume() noexcept { nexus_resume(); }
+
+// Set a label or the size of the thread's innermost profiled call, from now on. Outside a call they do nothing.
+// A key is a string. A value is an integer, a bool, an enumeration, a string or a path.
+template <class Key, class Value>
+auto label(const Key& key, const Value& value) noexcept -> decltype(detail::put_label(nullptr, 0, value)) {
+  const detail::text name = detail::text_of(key, detail::rank<3>());
+  detail::put_label(nullptr, nexus_key_of(name.data, name.size), value);
+}
+template <class Integer>
+auto size(const Integer& size) noexcept -> decltype(detail::put_size(nullptr, size)) {
+  detail::put_size(nullptr, size);
+}
 
 // A callable that counts, on whichever thread runs it, toward the profiles that are open here.
 template <class Callable>

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "ir/labels.h"
 #include "ir/scopes.h"
 
 namespace nexus::plugin {
@@ -78,7 +79,8 @@ bool sees_every_exception(const llvm::LandingPadInst& pad) {
 
 void add_function_scope(llvm::Function& function, RuntimeCalls& calls, llvm::StringRef personality) {
   route_exceptions_through_pads(function, personality);
-  calls.insert_before(start_of_body(function), Event::Enter);
+  llvm::Instruction* const mark = last_parameter_mark(function);
+  calls.insert_before(mark != nullptr ? *mark->getNextNode() : start_of_body(function), Event::Enter);
 
   llvm::SmallVector<llvm::Instruction*> exits;
   for (llvm::BasicBlock& block : function) {

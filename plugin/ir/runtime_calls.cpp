@@ -9,6 +9,7 @@
 #include <nexus/abi.h>
 
 #include "compat.h"
+#include "ir/labels.h"
 #include "ir/site.h"
 
 namespace nexus::plugin {
@@ -150,6 +151,7 @@ llvm::Instruction& branch_if_awake(llvm::Instruction& position, llvm::GlobalVari
 RuntimeCalls::RuntimeCalls(llvm::Function& function, const Point& point, bool expect_dormant)
     : function_(function),
       kind_(point.kind),
+      readers_(point.readers),
       expect_dormant_(expect_dormant),
       site_(define_site(function, point)),
       call_(allocate_call(function)) {
@@ -183,8 +185,40 @@ llvm::Function& RuntimeCalls::callee_for(Event event, bool is_rare) {
   return is_rare && has_preserve_most ? thunk_for(callee) : callee;
 }
 
+void RuntimeCalls::read_before_trace_enter(llvm::Instruction& position) {
+  llvm::IRBuilder<> builder(&position);
+  builder.SetCurrentDebugLocation(opening_location(function_));
+  llvm::FunctionCallee declared = function_.getParent()->getOrInsertFunction(
+      "nexus_trace_expect_labels", builder.getInt32Ty(), builder.getPtrTy(), builder.getPtrTy());
+  auto& expect = *llvm::cast<llvm::Function>(declared.getCallee());
+  expect.setDoesNotThrow();
+  expect.addFnAttr(llvm::Attribute::NonLazyBind);
+  continue_only_if_linked(builder, expect);
+  llvm::Value* const is_wanted = builder.CreateIsNotNull(builder.CreateCall(&expect, {&site_, call_}));
+  builder.SetInsertPoint(&branch_if(is_wanted, *builder.GetInsertPoint(), /*expect_dormant=*/false));
+  builder.SetCurrentDebugLocation(opening_location(function_));
+  call_readers(builder, readers_, *call_);
+}
+
+void RuntimeCalls::read_after_profile_enter(llvm::CallInst& enter) {
+  llvm::IRBuilder<> builder(&enter);
+  llvm::Value* const owner =
+      builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), call_, offsetof(nexus_call, private1));
+  // The runtime may not be linked yet.
+  builder.CreateStore(builder.getInt64(0), owner);
+  llvm::Instruction& next = *enter.getNextNode();
+  builder.SetInsertPoint(&next);
+  llvm::Value* const is_recorded = builder.CreateIsNotNull(builder.CreateLoad(builder.getInt64Ty(), owner));
+  builder.SetInsertPoint(&branch_if(is_recorded, next, /*expect_dormant=*/false));
+  builder.SetCurrentDebugLocation(opening_location(function_));
+  call_readers(builder, readers_, *call_);
+}
+
 void RuntimeCalls::insert_before(llvm::Instruction& position, Event event, llvm::Value* result) {
-  llvm::IRBuilder<> builder(&branch_if(was_awake(position, event), position, expect_dormant_));
+  llvm::Instruction& if_awake = branch_if(was_awake(position, event), position, expect_dormant_);
+  const bool reads_labels = event == Event::Enter && !readers_.empty();
+  if (reads_labels && kind_ == Kind::Trace) read_before_trace_enter(if_awake);
+  llvm::IRBuilder<> builder(&if_awake);
   const bool has_own_line = event != Event::Enter && position.getDebugLoc();
   builder.SetCurrentDebugLocation(has_own_line ? position.getDebugLoc() : opening_location(function_));
 
@@ -216,6 +250,7 @@ void RuntimeCalls::insert_before(llvm::Instruction& position, Event event, llvm:
   if (gets_fast_path) call->addFnAttr(llvm::Attribute::get(builder.getContext(), kWantsFastPath));
   // Refunds the test as well, so that a traced function is inlined about where it would be untraced.
   call->addFnAttr(llvm::Attribute::get(builder.getContext(), "call-inline-cost", "-15"));
+  if (reads_labels && kind_ == Kind::Profile) read_after_profile_enter(*call);
 }
 
 }  // namespace nexus::plugin

@@ -53,9 +53,12 @@ class RuntimeCalls {
  private:
   llvm::Value* was_awake(llvm::Instruction& position, Event event);
   llvm::Function& callee_for(Event event, bool is_rare);
+  void read_before_trace_enter(llvm::Instruction& position);
+  void read_after_profile_enter(llvm::CallInst& enter);
 
   llvm::Function& function_;
   Kind kind_;
+  std::vector<Reader> readers_;
   bool expect_dormant_;
   llvm::GlobalVariable& site_;
   llvm::AllocaInst* call_;

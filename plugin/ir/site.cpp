@@ -62,8 +62,9 @@ llvm::GlobalVariable& define_site(llvm::Function& function, const Point& point) 
   llvm::Module& module = *function.getParent();
   llvm::LLVMContext& context = module.getContext();
   const llvm::StringRef symbol = linker_name(function);
-  const int flags =
-      NEXUS_SITE_INLINE | (function.isPresplitCoroutine() ? NEXUS_SITE_COROUTINE | NEXUS_SITE_AWAITS : 0);
+  const int flags = NEXUS_SITE_INLINE |
+                    (function.isPresplitCoroutine() ? NEXUS_SITE_COROUTINE | NEXUS_SITE_AWAITS : 0) |
+                    (has_inputs(point.arguments) ? NEXUS_SITE_LABELS : 0);
   // Files that disagree about an inline function, or about the size of a site or a call, must not share one.
   const uint64_t settings =
       llvm::xxh3_64bits(std::to_string(NEXUS_ABI_VERSION) + "\n" + std::to_string(flags) + "\n" +

@@ -9,6 +9,7 @@
 #include "compat.h"
 #include "options/source_endings.h"
 #include "source/checks.h"
+#include "source/labelled_functions.h"
 
 namespace nexus::rewrite {
 namespace {
@@ -24,22 +25,27 @@ struct Job {
 class Consumer : public clang::ASTConsumer {
  public:
   Consumer(clang::CompilerInstance& compiler, const Job& job)
-      : job_(job), preprocessor_(compiler.getPreprocessor()), annotated_(compiler.getASTContext()) {
+      : job_(job),
+        compiler_(compiler),
+        preprocessor_(compiler.getPreprocessor()),
+        annotated_(compiler.getASTContext()) {
     preprocessor_.addPPCallbacks(std::make_unique<Observer>(preprocessor_, observed_));
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     annotated_.finish();
     plugin::check_annotations(annotated_);
+    if (!context.getDiagnostics().hasErrorOccurred()) plugin::check_labels(compiler_.getSema());
     if (context.getDiagnostics().hasErrorOccurred()) return;
     const IncludeFollower files(preprocessor_, observed_, job_.copies);
-    open_scopes(context, job_.globs, files, observed_, job_.findings.scopes);
+    open_scopes(compiler_.getSema(), job_.globs, files, observed_, job_.findings.scopes);
     job_.findings.has_attributes |= !annotated_.list().empty();
     remove_attributes(annotated_, files);
   }
 
  private:
   Job job_;
+  clang::CompilerInstance& compiler_;
   clang::Preprocessor& preprocessor_;
   plugin::AnnotatedFunctions annotated_;
   Observed observed_;

@@ -7,8 +7,10 @@
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/TypeLoc.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include "rewrite/body_start.h"
+#include "rewrite/labels.h"
 #include "rewrite/shortfalls.h"
 #include "rewrite/string_literal.h"
 #include "source/diagnostics.h"
@@ -21,8 +23,10 @@ using plugin::Kind;
 using plugin::Point;
 
 // `id` keeps the names of a lambda's scope from shadowing those of the function around it.
-std::string scope_statement(const Point& point, size_t id, const std::string& origin) {
-  std::string text = point.kind == Kind::Profile ? " NEXUS_PROFILE_SCOPE_OF(" : " NEXUS_TRACE_SCOPE_AS(";
+std::string scope_statement(const Point& point, size_t id, const std::string& origin,
+                            const std::string& reads) {
+  std::string text = point.kind == Kind::Profile ? " NEXUS_PROFILE_SCOPE_" : " NEXUS_TRACE_SCOPE_";
+  text += !reads.empty() ? "WITH((" + reads + "), " : point.kind == Kind::Profile ? "OF(" : "AS(";
   text += std::to_string(id) + ", " + string_literal(point.name);
   if (point.kind == Kind::Profile)
     text += ", " + string_literal(origin) + ", " + string_literal(point.default_file);
@@ -41,14 +45,15 @@ const clang::CompoundStmt* block_of(const clang::FunctionDecl& function) {
 
 class ScopeWriter {
  public:
-  ScopeWriter(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
+  ScopeWriter(clang::Sema& sema, const plugin::Globs& globs, const IncludeFollower& files,
               const Observed& observed, Listing& listing)
-      : context_(context),
+      : sema_(sema),
+        context_(sema.getASTContext()),
         globs_(globs),
         files_(files),
         observed_(observed),
         listing_(listing),
-        symbols_(context) {}
+        symbols_(context_) {}
 
   // Local classes and lambdas are among the declarations of their function, so no statement needs a visit.
   void visit(const clang::Decl* declaration) {
@@ -133,7 +138,12 @@ class ScopeWriter {
     const Place end = files_.place_of(body.getEndLoc());
     std::string scopes;
     const std::string& origin = start.copy->settle(start.offset, origin_of(function, points.front()));
-    for (const Point& point : points) scopes += scope_statement(point, start.offset, origin);
+    for (Point point : points) {
+      const std::string call =
+          llvm::formatv("NEXUS_LABELLED_CALL({0}, {1})", name_of(point.kind), start.offset);
+      const std::string reads = reading_statements(sema_, function, point, call);
+      scopes += scope_statement(point, start.offset, origin, reads);
+    }
     const BodyStart place = block != nullptr ? find_body_start(function, *block, files_, observed_)
                                              : BodyStart{BodyStart::Kind::AroundBody};
     if (place.kind == BodyStart::Kind::BeforeStatement)
@@ -165,6 +175,7 @@ class ScopeWriter {
     return clang::Lexer::MeasureTokenLength(location, context_.getSourceManager(), context_.getLangOpts());
   }
 
+  clang::Sema& sema_;
   clang::ASTContext& context_;
   const plugin::Globs& globs_;
   const IncludeFollower& files_;
@@ -191,9 +202,9 @@ void blank_attribute(clang::SourceRange range, const clang::ASTContext& context,
 
 }  // namespace
 
-void open_scopes(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
+void open_scopes(clang::Sema& sema, const plugin::Globs& globs, const IncludeFollower& files,
                  const Observed& observed, Listing& listing) {
-  ScopeWriter(context, globs, files, observed, listing).visit(context.getTranslationUnitDecl());
+  ScopeWriter(sema, globs, files, observed, listing).visit(sema.getASTContext().getTranslationUnitDecl());
 }
 
 void remove_attributes(const plugin::AnnotatedFunctions& functions, const IncludeFollower& files) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clang/AST/ASTContext.h>
+#include <clang/Sema/Sema.h>
 
 #include <set>
 #include <string>
@@ -16,7 +17,7 @@ namespace nexus::rewrite {
 // What gets a scope: the file, the line, and a description.
 using Listing = std::set<std::tuple<fs::path, unsigned, std::string>>;
 
-void open_scopes(clang::ASTContext& context, const plugin::Globs& globs, const IncludeFollower& files,
+void open_scopes(clang::Sema& sema, const plugin::Globs& globs, const IncludeFollower& files,
                  const Observed& observed, Listing& listing);
 
 // GCC would warn about them.

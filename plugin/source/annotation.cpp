@@ -52,7 +52,8 @@ void annotate(clang::FunctionDecl& function, Kind kind, const Annotation& annota
   for (const std::string& argument : annotation.arguments) text += kSeparator + argument;
   Carrier* carrier = Carrier::CreateImplicit(function.getASTContext(), text, annotation.range);
   const auto collector = collectors().find(&function.getASTContext());
-  if (collector != collectors().end()) collector->second->add(function, *carrier);
+  if (collector != collectors().end())
+    collector->second->add(function, *carrier, has_inputs(annotation.arguments));
 }
 
 const clang::FunctionDecl& written_form(const clang::FunctionDecl& function) {
@@ -74,8 +75,9 @@ AnnotatedFunctions::AnnotatedFunctions(const clang::ASTContext& context) : conte
 
 AnnotatedFunctions::~AnnotatedFunctions() { collectors().erase(&context_); }
 
-void AnnotatedFunctions::add(clang::FunctionDecl& function, clang::Attr& carrier) {
+void AnnotatedFunctions::add(clang::FunctionDecl& function, clang::Attr& carrier, bool has_labels) {
   list_.push_back(&function);
+  if (has_labels) labelled_.insert(&function);
   // Clang refuses other attributes beside target_clones and the like, so the carrier waits if it can. Those of
   // templates are copied during parsing, and those of destructors are read then.
   if (function.isTemplated() || clang::isLambdaCallOperator(&function) ||
@@ -84,6 +86,12 @@ void AnnotatedFunctions::add(clang::FunctionDecl& function, clang::Attr& carrier
   } else {
     waiting_.emplace_back(&function, &carrier);
   }
+}
+
+bool AnnotatedFunctions::has_labels(const clang::FunctionDecl& function) const {
+  return llvm::any_of(function.redecls(), [&](const clang::FunctionDecl* declaration) {
+    return labelled_.contains(declaration);
+  });
 }
 
 void AnnotatedFunctions::finish() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clang/AST/Decl.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <string>
 #include <vector>
@@ -33,7 +34,9 @@ class AnnotatedFunctions {
   AnnotatedFunctions& operator=(const AnnotatedFunctions&) = delete;
   ~AnnotatedFunctions();
 
-  void add(clang::FunctionDecl& function, clang::Attr& carrier);
+  void add(clang::FunctionDecl& function, clang::Attr& carrier, bool has_labels);
+  // Whether an attribute in this file has given it label= or size=.
+  [[nodiscard]] bool has_labels(const clang::FunctionDecl& function) const;
   // Once the file is parsed. Until then annotations_of() is right only for destructors.
   void finish();
 
@@ -42,6 +45,7 @@ class AnnotatedFunctions {
  private:
   const clang::ASTContext& context_;
   std::vector<const clang::FunctionDecl*> list_;
+  llvm::DenseSet<const clang::FunctionDecl*> labelled_;
   std::vector<std::pair<clang::FunctionDecl*, clang::Attr*>> waiting_;
 };
 

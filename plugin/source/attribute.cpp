@@ -11,6 +11,7 @@
 #include "options/arguments.h"
 #include "source/annotation.h"
 #include "source/diagnostics.h"
+#include "source/labelled_functions.h"
 
 namespace nexus::plugin {
 namespace {
@@ -86,6 +87,7 @@ class Attribute : public clang::ParsedAttrInfo {
     }
     const std::optional<Annotation> annotation = read_annotation(kind_, attribute, diagnostics);
     if (!annotation) return AttributeNotApplied;
+    if (has_inputs(annotation->arguments)) note_labelled_attribute(sema, attribute.getLoc());
     annotate(*function, kind_, *annotation);
     return AttributeApplied;
   }

@@ -13,11 +13,12 @@ namespace {
 // The arguments in a form that ignores their order and the spelling of a mode.
 std::vector<std::string> meaning_of(const Annotation& annotation, Kind kind) {
   std::vector<std::string> arguments = annotation.arguments;
-  if (kind == Kind::Profile) {
-    llvm::sort(arguments);
-    return arguments;
+  if (kind == Kind::Trace) {
+    std::erase_if(arguments, [](const std::string& argument) { return !options::input_of(argument); });
+    arguments.emplace_back(options::name_of(trace_mode_of(annotation.arguments)));
   }
-  return {std::string(options::name_of(trace_mode_of(arguments)))};
+  llvm::sort(arguments);
+  return arguments;
 }
 
 void check_function(const clang::FunctionDecl& function, Kind kind) {

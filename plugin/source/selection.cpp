@@ -46,6 +46,7 @@ Decision decide_by_glob(const clang::FunctionDecl& function, Kind kind, const Gl
 
   Point point = point_for(function, kind);
   point.from_glob = true;
+  point.is_named_exactly = is_exact;
   if (kind == Kind::Profile) point.arguments = globs.profile_arguments;
   if (kind == Kind::Profile && !is_exact) point.default_file = "nexus.pb";
   return {std::move(point), std::string("it matches ") + name_of(kind) + "=" + *glob};
@@ -84,7 +85,8 @@ const char* reason_to_leave_out(const clang::FunctionDecl& function) {
 
 bool is_nexus_header(llvm::StringRef path) {
   return path.ends_with("nexus/nexus.h") || path.ends_with("nexus/abi.h") ||
-         path.ends_with("nexus/inline.h") || path.ends_with("nexus/scope.h");
+         path.ends_with("nexus/inline.h") || path.ends_with("nexus/scope.h") ||
+         path.ends_with("nexus/labels.h");
 }
 
 Decision decide(const clang::FunctionDecl& function, Kind kind, const Globs& globs) {

@@ -40,7 +40,7 @@ set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 add_library(
   nexus_collector STATIC
   system/log.cpp system/proc_files.cpp system/rights.cpp system/threads.cpp system/worker.cpp
-  process/access.cpp process/blocks.cpp process/open_coroutines.cpp process/proc_folder.cpp process/shared_memory.cpp
+  process/access.cpp process/blocks.cpp process/label_blocks.cpp process/open_coroutines.cpp process/proc_folder.cpp process/shared_memory.cpp
   process/task_status.cpp
   watcher/between_ticks.cpp watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp
   watcher/watched_threads.cpp watcher/watcher.cpp
@@ -50,9 +50,9 @@ add_library(
   sources/unresponsive_threads.cpp
   recording/call_totals.cpp recording/ended_calls.cpp recording/function_names.cpp recording/heap_ledger.cpp
   recording/live_blocks.cpp recording/other_threads.cpp recording/pending_calls.cpp recording/recorder.cpp
-  recording/recording.cpp recording/selection.cpp recording/sums.cpp recording/time_measure.cpp
+  recording/recording.cpp recording/selection.cpp recording/sums.cpp recording/time_measure.cpp recording/value_totals.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/lifetime.cpp sinks/output_files.cpp sinks/profile_builder.cpp sinks/summary.cpp
-  sinks/trace_drain.cpp sinks/trace_file.cpp sinks/trace_history.cpp sinks/trace_keeper.cpp sinks/trace_tracks.cpp
+  sinks/slice_labels.cpp sinks/trace_drain.cpp sinks/trace_file.cpp sinks/trace_history.cpp sinks/trace_keeper.cpp sinks/trace_tracks.cpp
   listen/answer.cpp listen/arc4random.cpp listen/connections.cpp listen/handover.cpp listen/listener.cpp listen/open_requests.cpp
   listen/peer.cpp listen/query.cpp listen/request_queue.cpp listen/server.cpp listen/sites.cpp listen/trace_request.cpp
   session/attachment.cpp session/collect.cpp session/family.cpp session/file_recordings.cpp session/link.cpp

@@ -1,6 +1,8 @@
 #include "options/arguments.h"
 
+#include "base/labels.h"
 #include "base/text.h"
+#include "options/label_path.h"
 
 namespace nexus::options {
 namespace {
@@ -17,11 +19,36 @@ size_t key_length(std::string_view argument) {
 bool refuse_spaced_option(std::string_view argument, base::Message& error) {
   const size_t equals = argument.find('=');
   const std::string_view key = base::trim(base::take(argument, equals));
-  if (equals == std::string_view::npos || std::ranges::count(descriptions(), key, &Description::key) == 0)
-    return false;
+  const bool is_key =
+      key == "label" || key == "size" || std::ranges::count(descriptions(), key, &Description::key) != 0;
+  if (equals == std::string_view::npos || !is_key) return false;
   error << "write an option without spaces, as '" << key << '='
         << base::take(base::trim(base::drop(argument, equals + 1)), 60) << "'";
   return true;
+}
+
+bool read_input(const Input& input, base::Message& error) {
+  base::Message cause;
+  if (check_path(input.path, cause)) return true;
+  error << (input.kind == Input::Kind::Label ? "label: " : "size: ") << cause.view();
+  return false;
+}
+
+// Checks the input at `error.index` against those before it.
+bool check_repeated_input(std::span<const std::string_view> arguments, ArgumentError& error) {
+  const Input input = input_of(arguments[error.index]);
+  if (!input) return true;
+  size_t of_its_kind = 1;
+  for (const std::string_view earlier : arguments.first(error.index)) {
+    of_its_kind += input_of(earlier).kind == input.kind ? 1 : 0;
+    if (earlier != arguments[error.index]) continue;
+    error.message << "'" << earlier << "' is given twice";
+    return false;
+  }
+  if (input.kind == Input::Kind::Size && of_its_kind > 1) error.message << "a function has one size at most";
+  if (of_its_kind > base::kMostLabelKeys)
+    error.message << "a function has " << base::kMostLabelKeys << " labels at most";
+  return error.message.empty();
 }
 
 }  // namespace
@@ -65,6 +92,7 @@ bool check_file_pattern(std::string_view pattern, base::Message& error) {
 
 bool read_profile_argument(size_t index, std::string_view argument, std::string_view& file,
                            Settings& settings, base::Message& error) {
+  if (const Input input = input_of(argument)) return read_input(input, error);
   if (const size_t length = key_length(argument); length != 0) {
     return settings.set(base::take(argument, length), base::drop(argument, length + 1), Reach::Attribute,
                         error);
@@ -81,8 +109,9 @@ bool read_profile_argument(size_t index, std::string_view argument, std::string_
 }
 
 bool read_trace_argument(size_t index, std::string_view argument, Settings& settings, base::Message& error) {
+  if (const Input input = input_of(argument)) return read_input(input, error);
   if (index == 0) return settings.set("trace", argument, Reach::Function, error);
-  error << "a trace takes one argument at most, its mode: timestamp, emit or none";
+  error << "a trace takes its mode (timestamp, emit or none), and after that only label=PATH and size=PATH";
   return false;
 }
 
@@ -90,7 +119,8 @@ bool check_profile_arguments(std::span<const std::string_view> arguments, Argume
   Settings settings;
   std::string_view file;
   for (error.index = 0; error.index < arguments.size(); ++error.index) {
-    if (!read_profile_argument(error.index, arguments[error.index], file, settings, error.message))
+    if (!read_profile_argument(error.index, arguments[error.index], file, settings, error.message) ||
+        !check_repeated_input(arguments, error))
       return false;
   }
   Key loser{};
@@ -107,7 +137,9 @@ bool check_profile_arguments(std::span<const std::string_view> arguments, Argume
 bool check_trace_arguments(std::span<const std::string_view> arguments, ArgumentError& error) {
   Settings settings;
   for (error.index = 0; error.index < arguments.size(); ++error.index) {
-    if (!read_trace_argument(error.index, arguments[error.index], settings, error.message)) return false;
+    if (!read_trace_argument(error.index, arguments[error.index], settings, error.message) ||
+        !check_repeated_input(arguments, error))
+      return false;
   }
   return true;
 }

@@ -17,15 +17,23 @@ class KeysWithin {
     for (const Description& option : kDescriptions) {
       if (option.reach <= widest) keys_[count_++] = option.key;
     }
+    if (widest != Reach::Attribute) return;
+    keys_[count_++] = "label";
+    keys_[count_++] = "size";
   }
   [[nodiscard]] std::span<const std::string_view> list() const { return {keys_, count_}; }
 
  private:
-  std::string_view keys_[std::size(kDescriptions)];
+  std::string_view keys_[std::size(kDescriptions) + 2];
   size_t count_ = 0;
 };
 
 void explain_unknown_key(std::string_view key, Reach widest, base::Message& error) {
+  if (key == "label" || key == "size") {
+    error << "'" << key
+          << "' is compiled into the function, so it belongs in the attribute or the options for globs";
+    return;
+  }
   const KeysWithin keys(widest);
   error << "unknown option '" << base::take(key, 60) << "'";
   if (widest == Reach::Attribute) {

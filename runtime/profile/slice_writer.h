@@ -31,6 +31,7 @@ class SliceWriter {
                                 kind,
                                 true,
                                 earlier_ns.has_value(),
+                                false,
                                 static_cast<uint64_t>(earlier_ns.value_or(0))};
     writer_.write(track, {&event, 1});
   }

@@ -23,6 +23,10 @@ class FormatWriter : public TraceWriter {
     if (id >= functions_.size()) functions_.resize(size_t{id} + 1);
     functions_[id] = Piece(spell_function(id, name));
   }
+  void add_arguments(std::vector<Arguments> lists) final {
+    arguments_ = std::move(lists);
+    next_arguments_ = 0;
+  }
   absl::Status flush() final { return output_.flush(); }
   absl::Status finish() final { return output_.finish(); }
 
@@ -35,6 +39,9 @@ class FormatWriter : public TraceWriter {
     }
     return functions_[function];
   }
+  Arguments take_arguments() {
+    return next_arguments_ < arguments_.size() ? std::move(arguments_[next_arguments_++]) : Arguments();
+  }
   Output& output() { return output_; }
   [[nodiscard]] uint64_t origin_ns() const { return origin_ns_; }
 
@@ -42,6 +49,8 @@ class FormatWriter : public TraceWriter {
   Output output_;
   uint64_t origin_ns_ = 0;
   std::vector<Piece> functions_;
+  std::vector<Arguments> arguments_;
+  size_t next_arguments_ = 0;
 };
 
 constexpr bool opens_slice(EventKind kind) { return kind == EventKind::Enter || kind == EventKind::Resume; }

@@ -26,6 +26,16 @@ std::string quoted(std::string_view name) {
   return text;
 }
 
+// What takes the place of an event's last brace.
+std::string args_and_end(const Arguments& arguments) {
+  std::string text = R"(,"args":{)";
+  for (const Argument& argument : arguments) {
+    absl::StrAppend(&text, &argument != arguments.data() ? "," : "", quoted(argument.key), ":",
+                    argument.number ? absl::StrCat(*argument.number) : quoted(argument.text));
+  }
+  return text + "}}";
+}
+
 class JsonWriter final : public FormatWriter {
  public:
   explicit JsonWriter(const Destination& destination) : FormatWriter(destination), pid_(destination.pid) {
@@ -46,10 +56,14 @@ class JsonWriter final : public FormatWriter {
     std::vector<Gap>& gaps = gaps_[tid];
     for (const Call& call : calls_of(events)) {
       if (call.end == nullptr) {
-        const size_t size = longest_event(*call.begin, ids);
-        gaps.push_back({output().leave_gap(size), size});
+        std::string arguments = call.begin->has_arguments ? args_and_end(take_arguments()) : "";
+        const size_t size = longest_event(*call.begin, ids) + arguments.size();
+        gaps.push_back({output().leave_gap(size), size, std::move(arguments)});
       } else if (call.begin == nullptr) {
         end_earlier_call(gaps, *call.end, ids);
+      } else if (call.begin->has_arguments) [[unlikely]] {
+        make_record(*call.end, ids, args_and_end(take_arguments()));
+        output().append(record_);
       } else {
         output().commit(
             put_call(output().reserve(longest_event(*call.end, ids) + Piece::kOverrun), *call.end, ids));
@@ -61,6 +75,7 @@ class JsonWriter final : public FormatWriter {
   struct Gap {
     std::optional<off_t> place;
     size_t size = 0;
+    std::string arguments{};
   };
   // An end that is not among the events at hand is null.
   struct Call {
@@ -106,11 +121,16 @@ class JsonWriter final : public FormatWriter {
     return put(at, "}");
   }
 
-  void end_earlier_call(std::vector<Gap>& gaps, const Event& end, const Piece& ids) {
+  void make_record(const Event& end, const Piece& ids, const std::string& arguments) {
     record_.resize(longest_event(end, ids) + Piece::kOverrun);
     record_.resize(static_cast<size_t>(put_call(record_.data(), end, ids) - record_.data()));
-    const Gap gap = gaps.empty() ? Gap{} : gaps.back();
+    if (!arguments.empty()) record_.replace(record_.size() - 1, 1, arguments);
+  }
+
+  void end_earlier_call(std::vector<Gap>& gaps, const Event& end, const Piece& ids) {
+    const Gap gap = gaps.empty() ? Gap{} : std::move(gaps.back());
     if (!gaps.empty()) gaps.pop_back();
+    make_record(end, ids, gap.arguments);
     if (gap.place && record_.size() <= gap.size) {
       output().fill_gap(*gap.place, record_);
     } else {

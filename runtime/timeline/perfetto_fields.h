@@ -60,6 +60,7 @@ constexpr uint64_t kSliceEnd = 2;
 }  // namespace event
 namespace annotation {
 constexpr int kNumberValue = 3;
+constexpr int kSignedValue = 4;
 constexpr int kStringValue = 6;
 constexpr int kName = 10;
 }  // namespace annotation

@@ -30,6 +30,18 @@ std::string ended_by(std::string_view cause) {
                                               bytes_field(annotation::kStringValue, cause));
 }
 
+std::string annotations_of(const Arguments& arguments) {
+  std::string fields;
+  for (const Argument& argument : arguments) {
+    fields += bytes_field(
+        event::kAnnotations,
+        bytes_field(annotation::kName, argument.key) +
+            (argument.number ? number_field(annotation::kSignedValue, static_cast<uint64_t>(*argument.number))
+                             : bytes_field(annotation::kStringValue, argument.text)));
+  }
+  return fields;
+}
+
 char* put_earlier(char* at, uint64_t earlier_ns) {
   char* const start = put_header(at, event::kAnnotations, 0);
   at = put(put_header(start, annotation::kName, kEarlierKey.size()), kEarlierKey);
@@ -64,12 +76,17 @@ class Writer final : public FormatWriter {
     Sequence& sequence = sequence_of(tid);
     while (!events.empty()) {
       if (opens_slice(events[0].kind)) intern(sequence, events[0].function);
+      if (events[0].has_arguments) {
+        begin_with_arguments(sequence, events[0]);
+        events = events.subspan(1);
+        continue;
+      }
       events = events.subspan(write_some(sequence, events.first(std::min(events.size(), kEventsAtOnce))));
     }
   }
 
  private:
-  // Stops before an event whose function is not interned, and returns how many it has written. A store of a byte may
+  // Stops before an event that has arguments or whose function is not interned, and returns how many it has written. A store of a byte may
   // change any member, for all that the compiler knows, so the loop works on copies.
   size_t write_some(Sequence& sequence, std::span<const Event> events) {
     char* at = output().reserve(kLongestEvent * events.size());
@@ -84,6 +101,7 @@ class Writer final : public FormatWriter {
     for (; count < events.size(); ++count) {
       const Event next = events[count];
       const bool opens = opens_slice(next.kind);
+      if (next.has_arguments) break;
       if (opens && (next.function >= interned.size() || interned[next.function] == 0)) break;
       const uint64_t time_ns = std::max(origin + next.time_ns, last_ns);
       char* const packet_start = put_header(at, trace::kPacket, 0);
@@ -117,6 +135,17 @@ class Writer final : public FormatWriter {
         packet::kInternedData,
         bytes_field(interned::kEventNames, number_field(interned::kIid, iid_of(id)) +
                                                bytes_field(interned::kName, base::printable(name))));
+  }
+
+  void begin_with_arguments(Sequence& sequence, const Event& begin) {
+    const uint64_t time_ns = std::max(origin_ns() + begin.time_ns, sequence.time_ns);
+    const std::string fields = number_field(event::kType, event::kSliceBegin) +
+                               number_field(event::kNameIid, iid_of(begin.function)) +
+                               annotations_of(take_arguments());
+    write_packet(sequence.id, number_field(packet::kTimestamp, time_ns - sequence.time_ns) +
+                                  number_field(packet::kSequenceFlags, packet::kNeedsState) +
+                                  bytes_field(packet::kTrackEvent, fields));
+    sequence.time_ns = time_ns;
   }
 
   void intern(Sequence& sequence, uint32_t function) {

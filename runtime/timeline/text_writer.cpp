@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "base/label_text.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "timeline/decimal.h"
@@ -30,6 +31,17 @@ constexpr size_t kUsualIndentation = 32;
   at = put(at, " (");
   std::memcpy(at, text.c_str(), kLongestDecimal);
   return put(at + text.view().size(), ")");
+}
+
+std::string labels_and_line_end(const Arguments& arguments) {
+  std::string text;
+  const auto append = [&](std::string_view piece) { text += piece; };
+  for (const Argument& argument : arguments) {
+    text += text.empty() ? base::kBeforeLabels : ' ';
+    argument.number ? base::append_label(argument.key, *argument.number, append)
+                    : base::append_label(argument.key, argument.text, append);
+  }
+  return text + "\n";
 }
 
 class TextWriter final : public FormatWriter {
@@ -62,6 +74,11 @@ class TextWriter final : public FormatWriter {
         at = put_duration(at, event.earlier_ns + event.duration_ns);
       } else if (event.kind == EventKind::Resume && event.is_stretch) {
         at = put_duration(at, event.earlier_ns);
+      }
+      if (event.has_arguments) [[unlikely]] {
+        output().commit(at);
+        output().append(labels_and_line_end(take_arguments()));
+        continue;
       }
       output().commit(put(at, "\n"));
     }

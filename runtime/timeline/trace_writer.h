@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,16 +15,25 @@ namespace nexus::timeline {
 
 enum class EventKind : uint8_t { Enter, Exit, Throw, Suspend, Resume };
 
+// A label of a slice. It has either text or a number, and its strings are printable.
+struct Argument {
+  std::string key;
+  std::string text;
+  std::optional<int64_t> number;
+};
+using Arguments = std::vector<Argument>;
+
 struct Event {
   uint64_t time_ns;      // since the process's first event; never decreases on a thread
   uint64_t duration_ns;  // Exit, Throw and Suspend: since the Enter or Resume that they close
   uint32_t function;
   uint32_t depth : 24;  // calls that enclose this one
-  EventKind kind : 6;   // the fields fill their word, so a store needs no load
+  EventKind kind : 5;   // the fields fill their word, so a store needs no load
   bool timed : 1;       // false in emit mode, which only text files see; the two times then mean nothing
-  // A coroutine's call is a row of stretches. These two are set in each event but its Enter, if it ever suspends.
+  // A coroutine's call is a row of stretches. This and `earlier_ns` are set in each event but its Enter, if it ever suspends.
   bool is_stretch : 1 = false;
-  uint64_t earlier_ns = 0;  // the call's duration as the stretch began; 0 only in the first
+  bool has_arguments : 1 = false;  // only in an Enter or a Resume; see TraceWriter::add_arguments
+  uint64_t earlier_ns = 0;         // the call's duration as the stretch began; 0 only in the first
 };
 // Every event passes from one thread's cache to another's.
 static_assert(sizeof(Event) == 32);
@@ -63,6 +73,8 @@ class TraceWriter {
   virtual void name_thread(uint32_t tid, std::string_view name) = 0;
   // The same for an id that is no thread's. Only Perfetto's format tells the two apart.
   virtual void name_track(uint32_t id, std::string_view name) { name_thread(id, name); }
+  // Gives the next write one list for each of its events that has arguments, in their order.
+  virtual void add_arguments(std::vector<Arguments> lists) = 0;
   virtual void write(uint32_t tid, std::span<const Event> events) = 0;
   // The same, for a writer that would have to copy the events. It may exchange the batch for another.
   virtual void take(uint32_t tid, EventBatch& batch) { write(tid, batch.events()); }

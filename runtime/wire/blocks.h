@@ -39,6 +39,12 @@ enum class BlockKind : uint32_t {
   HeapTally,
   HeapRing,
   Coroutines,  // an array of CoroutineEntry
+  // These are in labels.h.
+  ValueNames,
+  ValueTallies,
+  ValueBuckets,  // an array of ValueBucket
+  LabelTally,
+  LabelSets,
 };
 
 // The payload follows, and then another Guard.
@@ -102,6 +108,7 @@ constexpr size_t kMaxCarried = 8;
 
 struct CarriedCall {
   uint32_t function;
+  uint16_t labels;  // a LabelSetId
   uint64_t call;
 };
 
@@ -128,7 +135,8 @@ struct ThreadSlot {
 struct SlowCall {
   uint64_t start;
   uint64_t duration;
-  uint64_t tid;
+  uint32_t tid;
+  uint32_t labels;  // a LabelsHandle
   ThreadName thread;
 };
 constexpr size_t kSlowCalls = 10;

@@ -22,6 +22,7 @@ struct alignas(64) CoroutineEntry {
   ThreadName thread;
   uint8_t is_first;
   std::atomic<uint8_t> has_ended;  // the call has ended and is kept; the collector frees the entry
+  std::atomic<uint16_t> labels;    // a LabelSetId: those that the call had as it last suspended here
 };
 static_assert(sizeof(CoroutineEntry) == 64);
 

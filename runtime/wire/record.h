@@ -101,6 +101,7 @@ struct RecordHeader {
   uint16_t frames;
   uint16_t tail_frames;
   uint8_t scopes;
+  uint8_t labelled_scopes;  // a LabelIds follows the scopes for each of these
   uint8_t fingerprints;
   RecordKind kind;
   ThreadState state;
@@ -153,6 +154,7 @@ struct RecordScope {
   uint64_t start;  // a count: of a coroutine's latest resumption; 0 if the call is not timed
   uint64_t frame;
   uint64_t return_address;
+  uint64_t labels;  // 0 for a call without labels; else the offset of its LabelIds in the shared memory
 };
 
 // Which file was loaded at an address when the sample was taken.

@@ -21,7 +21,7 @@ constexpr uint64_t kSlowExit = 1;
 
 // One of the thread's own calls.
 inline RecordScope own_scope(const nexus_scope& call, const FunctionInfo& function, uint32_t slot,
-                             bool is_slow) {
+                             bool is_slow, uint64_t labels = 0) {
   // A call that is known only from its tally has no address. A tally does not tell when a coroutine resumed.
   const bool has_start = function.timed != 0 && (call.call != 0 || function.coroutine == 0);
   return {call.state,
@@ -30,16 +30,17 @@ inline RecordScope own_scope(const nexus_scope& call, const FunctionInfo& functi
           call_id(function, slot, (call.call & kSlowExit) != 0 ? call.reserved : call.start),
           has_start ? call.start : 0,
           call.frame,
-          call.return_address};
+          call.return_address,
+          labels};
 }
 
 // Adds the scopes that stand for the open requests to a list of `count`, and returns the new count.
 inline size_t add_request_scopes(const Demand& demand, RecordScope* scopes, size_t count) {
   if (demand.period_ns.load(std::memory_order_relaxed) == 0) return count;
   count = std::min(count, kMaxRecordScopes - 2);
-  scopes[count++] = {kRequestScope, Relation::Other, 0, 0, 0, 0, 0};
+  scopes[count++] = {kRequestScope, Relation::Other, 0, 0, 0, 0, 0, 0};
   if (demand.look_period_ns.load(std::memory_order_relaxed) != 0)
-    scopes[count++] = {kWallRequestScope, Relation::Other, 0, demand.wall_call.load(), 0, 0, 0};
+    scopes[count++] = {kWallRequestScope, Relation::Other, 0, demand.wall_call.load(), 0, 0, 0, 0};
   return count;
 }
 
@@ -67,9 +68,9 @@ class ScopeList {
   }
 
   void add(const FunctionInfo& function, const RecordScope& scope) {
-    // A carried scope is always kept, since it tells that the work is another thread's.
-    const bool is_kept =
-        scope.relation == Relation::Carried || (scope.relation == Relation::Inside && keeps_own_);
+    // A carried scope is always kept, since it tells that the work is another thread's. So is one that adds labels.
+    const bool is_kept = scope.labels != 0 || scope.relation == Relation::Carried ||
+                         (scope.relation == Relation::Inside && keeps_own_);
     if (!is_kept && covers(function, scope.relation)) return;
     // The last place goes to the outermost scope, which is the likeliest to be looked at.
     if (is_full() && scope.relation == Relation::Inside) --count_;

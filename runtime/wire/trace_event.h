@@ -17,7 +17,7 @@ enum class EventKind : uint8_t {
   Note,  // 3 bits of Note take the place of the function's highest, and the rest is its value
 };
 
-// All but the first tell more of the thread's next Resume or Suspend, which is a coroutine's.
+// Those from Resumes to Defers tell more of the thread's next Resume or Suspend, which is a coroutine's.
 enum class Note : uint8_t {
   ThreadName,  // the function is a piece's number; the count is four bytes of the name
   Resumes,     // the call's id
@@ -25,9 +25,17 @@ enum class Note : uint8_t {
   Awaits,      // these three have the call's id
   Yields,
   Defers,
+  Labels,  // seven bytes of the labels of the next Enter; see below
 };
 constexpr int kNoteBits = 58;
 constexpr uint64_t kNoteMask = (uint64_t{1} << kNoteBits) - 1;
+
+// The bytes of a call's Labels notes, the lowest first, are for each label the size of its key, the key, the size of its
+// text, and the text. A number has kNumberLabel as its size, and eight bytes. Zeros fill the last note.
+constexpr size_t kLabelBytesPerNote = 7;
+constexpr uint64_t kFirstLabelsNote = uint64_t{1} << 56;
+constexpr uint8_t kNumberLabel = 255;
+constexpr size_t kMostLabelNotes = 600;
 
 constexpr int kCountBits = 40;
 constexpr uint64_t kCountMask = (uint64_t{1} << kCountBits) - 1;

@@ -14,7 +14,7 @@ from types import ModuleType
 from figures import Results, markdown_table
 from tree import ROOT, Tree, build_commit
 
-ROWS = ["calls", "tracing", "sustained", "unwinding", "slowdown", "attach", "workloads", "memory", "waiting",
+ROWS = ["calls", "labels", "tracing", "sustained", "unwinding", "slowdown", "attach", "workloads", "memory", "waiting",
         "collector", "listen", "first_call", "growth", "large_program", "compile_time"]
 
 

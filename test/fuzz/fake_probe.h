@@ -13,6 +13,7 @@
 #include "input.h"
 #include "wire/counter.h"
 #include "wire/header.h"
+#include "wire/labels.h"
 #include "wire/ring.h"
 #include "wire/trace_event.h"
 
@@ -183,11 +184,14 @@ class FakeProbe {
     header.held_lock = input_.below(4);
     header.awaited = {input_.below(4), LockKind{input_.below(5)}, input_.below(2)};
     if (header.deep_stack != 0) is_well_formed_ = false;
+    header.labelled_scopes = header.scopes / 2;
     std::vector<uint64_t> words(kRecordHeaderWords);
     for (int i = 0; i < header.scopes; ++i) {
       append(words, RecordScope{input_.byte() % (profiled_ + 1), Relation{input_.below(4)}, input_.below(2),
-                                input_.number(), input_.number(), take_word(), take_word()});
+                                input_.number(), input_.number(), take_word(), take_word(),
+                                i < header.labelled_scopes ? 1U : 0U});
     }
+    for (size_t i = 0; i < header.labelled_scopes * sizeof(LabelIds) / 8; ++i) words.push_back(header.time);
     for (int i = 0; i < header.frames + header.tail_frames; ++i) {
       const uint64_t mark = input_.flag() ? kGuessed : 0;
       words.push_back(FakeModules::take_address(input_) | mark);

@@ -50,10 +50,12 @@ void read_event(uint32_t tid, std::string_view line, Replay& replay) {
   const size_t space = line.find(' ', indentation);
   require(space != std::string_view::npos, "an event has no name");
   const std::string_view verb = line.substr(indentation, space - indentation);
-  const std::string_view rest = line.substr(space + 1);
+  const bool opens = verb == "enter" || verb == "resume";
+  // Labels follow a tab.
+  const std::string_view rest = line.substr(0, opens ? line.find('\t') : line.size()).substr(space + 1);
   const std::vector<Replay::OpenCall>& open = replay.threads[tid].open;
 
-  if (verb == "enter" || verb == "resume") {
+  if (opens) {
     require(indentation == 2 * open.size(), "the indentation is not the depth");
     const size_t earlier =
         verb == "resume" && rest.ends_with("s)") ? rest.rfind(" (") : std::string_view::npos;

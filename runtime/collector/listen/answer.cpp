@@ -35,6 +35,14 @@ void choose_function(SumTable& table, const std::string& glob) {
   });
 }
 
+void drop_labels(Snapshot& snapshot) {
+  std::ranges::fill(snapshot.sums.label_sets, Labels());
+  for (profile::CallStats& stats : snapshot.header.calls) {
+    stats.by_label.clear();
+    stats.by_size.clear();
+  }
+}
+
 }  // namespace
 
 Reply Reply::error(int status, const std::string& cause) {
@@ -69,7 +77,7 @@ void Answer::add(Part& part) {
 void Answer::add_profile(const Binary* main_binary, Snapshot snapshot) {
   if (!query_.samples_time()) choose_function(snapshot.sums, query_.glob);
   if (query_.kind == Query::Kind::Heap) snapshot.header.default_type = kBytesInUse - kAllocatedObjects;
-  if (!query_.has_labels) std::ranges::fill(snapshot.sums.label_sets, Labels());
+  if (!query_.has_labels) drop_labels(snapshot);
   // Scrapers pair the samples of two answers by their addresses.
   ProfileBuilder builder(main_binary, symbolizer_, true);
   if (const absl::Status added = sum_.add(builder.build(std::move(snapshot))); !added.ok())

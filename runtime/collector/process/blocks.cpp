@@ -92,10 +92,25 @@ bool Blocks::add_block(wire::Block& shared, const wire::Block& copy) {
     case wire::BlockKind::Coroutines:
       coroutine_tables.push_back({{&shared, copy.size}});
       return true;
+    case wire::BlockKind::LabelTally:
+      return labels.add(shared, copy, find_tally(copy.thread, copy.function));
+    case wire::BlockKind::ValueNames:
+    case wire::BlockKind::ValueTallies:
+    case wire::BlockKind::ValueBuckets:
+    case wire::BlockKind::LabelSets:
+      return labels.add(shared, copy, nullptr);
     case wire::BlockKind::Scratch:
       break;
   }
   return false;
+}
+
+const wire::Tally* Blocks::find_tally(uint32_t slot, uint32_t function) const {
+  // It is most likely one of the latest.
+  const auto found = std::find_if(tallies.rbegin(), tallies.rend(), [&](const Tally& tally) {
+    return tally.slot == slot && tally.function->index == function;
+  });
+  return found != tallies.rend() ? &*found->shared : nullptr;
 }
 
 std::span<const uint64_t> Blocks::spill_at(uint64_t offset) const {

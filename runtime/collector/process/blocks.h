@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collector/process/functions.h"
+#include "collector/process/label_blocks.h"
 #include "collector/process/shared_memory.h"
 #include "wire/coroutine.h"
 #include "wire/ring.h"
@@ -46,7 +47,8 @@ struct Ring {
 
 class Blocks {
  public:
-  Blocks(SharedMemory& memory, Functions& functions) : memory_(memory), functions_(functions) {}
+  Blocks(SharedMemory& memory, Functions& functions)
+      : labels(memory), memory_(memory), functions_(functions) {}
 
   // Learns of the blocks and functions published since the last call. The lists only grow.
   void read_new();
@@ -58,6 +60,7 @@ class Blocks {
   std::vector<HeapTally> heap_tallies;
   std::deque<Ring> heap_rings;
   std::vector<CoroutineTable> coroutine_tables;
+  LabelBlocks labels;
   uint64_t earlier_cpu_ns = 0;  // Setup's, as it was when the first profiled function was published
 
   // The thread that has the slot with this number now, or 0.
@@ -68,6 +71,7 @@ class Blocks {
  private:
   bool add_block(wire::Block& shared, const wire::Block& copy);
   [[nodiscard]] std::span<const uint64_t> spill_at(uint64_t offset) const;
+  [[nodiscard]] const wire::Tally* find_tally(uint32_t slot, uint32_t function) const;
   bool add_function(wire::Block& shared, const wire::Block& copy);
 
   SharedMemory& memory_;

@@ -15,7 +15,8 @@ std::optional<CoroutineEntry> read_entry(const Host& host, const wire::Coroutine
                              shared.tid,
                              shared.thread,
                              shared.is_first != 0,
-                             has_ended};
+                             has_ended,
+                             shared.labels.load()};
   std::atomic_thread_fence(std::memory_order_acquire);
   if (entry.function == nullptr || shared.call.load() != call) return std::nullopt;
   return entry;

@@ -22,6 +22,7 @@ struct CoroutineEntry {
   wire::ThreadName thread;
   bool is_first;
   bool has_ended;
+  wire::LabelSetId labels;
 
   // `now` is a count.
   [[nodiscard]] bool is_slow(const Host& host, uint64_t now) const {

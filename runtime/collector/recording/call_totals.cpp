@@ -26,20 +26,20 @@ absl::flat_hash_set<const Function*> CallTotals::refresh(bool open_calls_age) {
   // These are read after the tallies, so that a call which ends meanwhile is not counted twice.
   for (const auto& [id, entry] : find_open_coroutines(host_)) {
     if (const auto reading = readings.find(entry.function); reading != readings.end())
-      reading->second.open[entry.call] = {entry.call, entry.call, entry.duration.read(host_.clock.now()),
-                                          entry.tid, entry.thread};
+      add_open_coroutine(entry, reading->second);
   }
   absl::flat_hash_set<const Function*> changed;
   if (!host_.memory.is_intact()) return changed;
   for (auto& [function, reading] : readings) {
     Total& total = totals_[function];
     total.version = reading.version;
-    total.stats = std::move(reading.stats);
     total.open.clear();
     for (const auto& [id, call] : reading.open) {
-      add_open_call(*function, call, total.stats);
+      add_open_call(*function, call, reading);
       total.open.push_back(id);
     }
+    total.stats = std::move(reading.stats);
+    reading.values.add_to(host_, *function, total.stats);
     if (auto& timing = total.stats.timing) timing->min_ns = std::min(timing->min_ns, timing->max_ns);
     changed.insert(function);
   }
@@ -77,6 +77,8 @@ absl::flat_hash_map<const Function*, CallTotals::Reading> CallTotals::read_chang
 
 void CallTotals::add_up(const Function& function, const Total& total, Reading& reading) {
   profile::CallStats& stats = reading.stats = {function.name, 0, std::nullopt, std::nullopt};
+  // These are read first, so that a call which ends meanwhile is not counted both as ended and as open.
+  reading.values = ValueTotals(host_, function);
   if (function.info.slower_than_ns != 0) stats.kept = 0;
   if (function.info.timed != 0) stats.timing.emplace().min_ns = UINT64_MAX;
   for (const size_t index : total.tallies) {
@@ -95,13 +97,30 @@ void CallTotals::add_up(const Function& function, const Total& total, Reading& r
   if (function.info.memory != 0) stats.allocations = allocations;
 }
 
-void CallTotals::note_call(const wire::SlowCall& call, uint64_t id, std::string thread,
-                           profile::Timing& timing) const {
+profile::SlowCall CallTotals::describe(const Function& function, const OneCall& call) const {
   const int64_t start_ns = host_.clock.epoch_offset_ns() +
                            static_cast<int64_t>(host_.clock.to_ns(std::min(host_.clock.now(), call.start)));
-  timing.max_ns = std::max(timing.max_ns, host_.clock.to_ns(call.duration));
-  profile::note_slow_call(timing.slowest,
-                          {start_ns, host_.clock.to_ns(call.duration), call.tid, std::move(thread), id});
+  profile::SlowCall described{start_ns, host_.clock.to_ns(call.duration), call.tid,
+                              call.thread ? name_of(*call.thread) : host_.proc.thread_name(call.tid),
+                              call.id};
+  if (call.labels) host_.blocks.labels.describe(function.index, *call.labels, described);
+  return described;
+}
+
+// Only a call that makes the list needs its thread's name and its labels.
+void CallTotals::note_call(const Function& function, const OneCall& call, profile::Timing& timing) const {
+  const uint64_t duration_ns = host_.clock.to_ns(call.duration);
+  timing.max_ns = std::max(timing.max_ns, duration_ns);
+  if (timing.slowest.size() < profile::kSlowestCalls || duration_ns > timing.slowest.back().duration_ns)
+    profile::note_slow_call(timing.slowest, describe(function, call));
+}
+
+// A coroutine that is running has shown its labels through a tally. Of a suspended one only the numbers are known.
+void CallTotals::add_open_coroutine(const CoroutineEntry& entry, Reading& reading) const {
+  OneCall& call = reading.open[entry.call];
+  call = {entry.call, entry.call,   entry.duration.read(host_.clock.now()),
+          entry.tid,  entry.thread, call.labels};
+  if (!call.labels && entry.labels != 0) call.labels.emplace().ids = host_.blocks.labels.of_set(entry.labels);
 }
 
 void CallTotals::add_timing(const Tally& tally, Reading& reading) {
@@ -112,7 +131,11 @@ void CallTotals::add_timing(const Tally& tally, Reading& reading) {
   // Read before and after, so that a call which ends meanwhile is not counted both as ended and as open.
   const uint64_t open_since = shared.open_since.load();
   for (const wire::SlowCall call : shared.slowest) {
-    if (call.duration != 0) note_call(call, tally.call_id(call.start), name_of(call.thread), timing);
+    if (call.duration == 0) continue;
+    note_call(*tally.function,
+              {tally.call_id(call.start), call.start, call.duration, call.tid, call.thread,
+               host_.blocks.labels.of_call(call.labels, call.start)},
+              timing);
   }
   const Durations durations(tally);
   if (!durations.is_empty()) timing.min_ns = std::min(timing.min_ns, host_.clock.to_ns(durations.shortest()));
@@ -126,22 +149,26 @@ void CallTotals::add_timing(const Tally& tally, Reading& reading) {
 
   if (open_since <= 1 || open_since >= now || shared.open_since.load() != open_since) return;
   const uint64_t id = tally.call_id(open_since);
-  reading.open[id] = {id, open_since, now - open_since, host_.blocks.tid_in(tally.slot)};
+  reading.open[id] = {id,
+                      open_since,
+                      now - open_since,
+                      host_.blocks.tid_in(tally.slot),
+                      std::nullopt,
+                      host_.blocks.labels.of_latest_call(tally.slot, tally.function->index, open_since)};
 }
 
-void CallTotals::add_open_call(const Function& function, const OpenCall& call, profile::CallStats& stats) {
+void CallTotals::add_open_call(const Function& function, const OneCall& call, Reading& reading) {
+  profile::CallStats& stats = reading.stats;
   if (!stats.timing) return;
   profile::Timing& timing = *stats.timing;
   const uint64_t open_ns = host_.clock.to_ns(call.duration);
-  // Only a call that makes the list needs its thread's name.
-  if (timing.slowest.size() < profile::kSlowestCalls || open_ns > timing.slowest.back().duration_ns) {
-    note_call({call.start, call.duration, call.tid, {}}, call.id,
-              call.thread ? name_of(*call.thread) : host_.proc.thread_name(call.tid), timing);
-  }
+  note_call(function, call, timing);
   timing.min_ns = std::min(timing.min_ns, open_ns);
   timing.total_ns += open_ns;
   timing.histogram.add(open_ns, 1);
-  if (stats.kept && open_ns >= function.info.slower_than_ns) ++*stats.kept;
+  const bool is_kept = stats.kept && open_ns >= function.info.slower_than_ns;
+  if (is_kept) ++*stats.kept;
+  if (call.labels) reading.values.add_open_call(*call.labels, call.duration, is_kept);
 }
 
 }  // namespace nexus::collector

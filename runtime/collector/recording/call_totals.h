@@ -11,6 +11,7 @@
 
 #include "collector/process/host.h"
 #include "collector/process/open_coroutines.h"
+#include "collector/recording/value_totals.h"
 #include "profile/call_stats.h"
 
 namespace nexus::collector {
@@ -35,25 +36,30 @@ class CallTotals {
     profile::CallStats stats;
     std::vector<uint64_t> open;
   };
-  struct OpenCall {
+  // Times are counts.
+  struct OneCall {
     uint64_t id;
     uint64_t start;
     uint64_t duration;
     uint32_t tid;
     std::optional<wire::ThreadName> thread{};
+    std::optional<wire::CallLabels> labels{};
   };
   // What has just been read of one function.
   struct Reading {
     uint64_t version = 0;
     profile::CallStats stats;
-    absl::flat_hash_map<uint64_t, OpenCall> open;  // by id
+    ValueTotals values;
+    absl::flat_hash_map<uint64_t, OneCall> open;  // by id
   };
 
   absl::flat_hash_map<const Function*, Reading> read_changed(bool open_calls_age);
   void add_up(const Function& function, const Total& total, Reading& reading);
   void add_timing(const Tally& tally, Reading& reading);
-  void add_open_call(const Function& function, const OpenCall& call, profile::CallStats& stats);
-  void note_call(const wire::SlowCall& call, uint64_t id, std::string thread, profile::Timing& timing) const;
+  void add_open_call(const Function& function, const OneCall& call, Reading& reading);
+  void add_open_coroutine(const CoroutineEntry& entry, Reading& reading) const;
+  void note_call(const Function& function, const OneCall& call, profile::Timing& timing) const;
+  [[nodiscard]] profile::SlowCall describe(const Function& function, const OneCall& call) const;
 
   Host& host_;
   size_t known_tallies_ = 0;

@@ -18,6 +18,7 @@ absl::flat_hash_map<const Function*, EndedCalls::Sums> EndedCalls::read() {
     durations.for_each_bucket([&](size_t bucket, uint64_t count) { sums.buckets[bucket] += count; });
     host_.memory.check(tally.shared);
   }
+  for (auto& [function, sums] : all) sums.values = ValueTotals(host_, *function);
   return all;
 }
 
@@ -26,7 +27,7 @@ std::vector<std::pair<const Function*, profile::CallStats>> EndedCalls::until_no
   std::vector<std::pair<const Function*, profile::CallStats>> ended;
   for (const Function& function : host_.functions.profiled) {
     Sums& before = at_start_[&function];
-    const Sums& after = at_end[&function];
+    Sums& after = at_end[&function];
     profile::CallStats stats{function.name, 0, std::nullopt, std::nullopt};
     if (function.info.timed == 0) {
       // Nothing tells when these end.
@@ -43,6 +44,8 @@ std::vector<std::pair<const Function*, profile::CallStats>> EndedCalls::until_no
         stats.calls += calls;
       }
     }
+    after.values.subtract(before.values);
+    after.values.add_to(host_, function, stats);
     if (stats.calls != 0 && host_.memory.is_intact()) ended.emplace_back(&function, std::move(stats));
   }
   return ended;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "collector/process/host.h"
+#include "collector/recording/value_totals.h"
 #include "profile/call_stats.h"
 
 namespace nexus::collector {
@@ -26,6 +27,7 @@ class EndedCalls {
     uint64_t calls = 0;  // that have begun
     uint64_t total = 0;
     std::map<size_t, uint64_t> buckets;
+    ValueTotals values;
   };
   absl::flat_hash_map<const Function*, Sums> read();
 

@@ -4,6 +4,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "base/labels.h"
 #include "base/system.h"
 #include "collector/recording/sums.h"
 
@@ -14,12 +15,12 @@ class LabelLimits {
   // A key has this many values, and as many more that have gathered a second of samples.
   static constexpr size_t kMostValues = 1024;
 
-  // Replaces a text beyond the limit by [other], and drops such a number. `ns` is the time of the sample.
+  // Replaces a value beyond the limit by [other], and drops such a thread id. `ns` is the time of the sample.
   void apply(Labels& labels, uint64_t ns) {
     for (auto label = labels.begin(); label != labels.end();) {
       const bool stays = is_one_of_few(*label) || admits(*label, ns);
-      if (!stays && !label->number) label->text = "[other]";
-      label = !stays && label->number ? labels.erase(label) : std::next(label);
+      if (!stays) *label = {label->key, std::string(base::kOtherValue), std::nullopt, {}};
+      label = !stays && label->key == "tid" ? labels.erase(label) : std::next(label);
     }
   }
 

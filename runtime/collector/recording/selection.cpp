@@ -15,6 +15,16 @@ profile::Label number_label(std::string_view key, uint64_t number) {
   return {std::string(key), {}, static_cast<int64_t>(number), {}};
 }
 
+// A sample has the labels of all calls that its thread works for. Where two have the same key, the inner one's holds.
+void add_labels_of_calls(const Scopes& scopes, Labels& labels) {
+  for (const Scope& scope : scopes) {
+    if (scope.labels == nullptr) continue;
+    for (const profile::Label& label : *scope.labels) {
+      if (find_label(labels, label.key) == nullptr) labels.push_back(label);
+    }
+  }
+}
+
 }  // namespace
 
 void Selection::admit(const Function& function) {
@@ -121,6 +131,7 @@ std::optional<Selection::Choice> Selection::choose(const Sample& sample, const F
     if (kind_ != Kind::MemoryByCalls) break;
   }
   add_labels_of_thread(sample, key.labels);
+  add_labels_of_calls(sample.context.scopes, key.labels);
   if (is_of_process()) return choice;
 
   const auto filters = [](const auto& call) { return call.second->info.slower_than_ns != 0; };

@@ -17,6 +17,8 @@
 
 namespace nexus::collector {
 
+using Labels = std::vector<profile::Label>;
+
 // A profiled call that wants to know what a thread does.
 struct Scope {
   uint32_t function = 0;
@@ -24,7 +26,8 @@ struct Scope {
   bool is_slow = false;       // the call has reached slower_than
   bool counts_waits = false;  // its function has clock=wall
   uint64_t call = 0;
-  uint64_t start_ns = 0;  // by the clock of Record::time_ns; 0 if it is not known
+  uint64_t start_ns = 0;                   // by the clock of Record::time_ns; 0 if it is not known
+  std::shared_ptr<const Labels> labels{};  // that the program has given the call; null for none
 
   bool operator==(const Scope&) const = default;
   [[nodiscard]] CallId id() const { return {function, call}; }
@@ -36,8 +39,6 @@ struct Scope {
 };
 // Innermost first, and Inside before Carried before Other.
 using Scopes = absl::InlinedVector<Scope, 2>;
-
-using Labels = std::vector<profile::Label>;
 
 // Where a thread was, and for whom it worked.
 struct Context {

@@ -56,6 +56,15 @@ void TraceFile::name_thread(uint32_t tid, std::string_view name) {
   post(0, [this, tid, name = std::string(name)] { writer_->name_thread(tid, name); });
 }
 
+void TraceFile::add_arguments(std::vector<timeline::Arguments> lists) {
+  size_t bytes = 0;
+  for (const timeline::Arguments& arguments : lists) {
+    for (const timeline::Argument& argument : arguments)
+      bytes += (2 * sizeof argument) + argument.key.size() + argument.text.size();
+  }
+  post(bytes, [this, lists = std::move(lists)]() mutable { writer_->add_arguments(std::move(lists)); });
+}
+
 void TraceFile::write(uint32_t tid, std::span<const timeline::Event> events) {
   post(events.size_bytes(),
        [this, tid, copy = std::vector(events.begin(), events.end())] { writer_->write(tid, copy); });

@@ -19,6 +19,7 @@ class TraceFile final : public timeline::TraceWriter {
   void set_origin(uint64_t boot_ns) override;
   void define_function(uint32_t id, std::string_view name) override;
   void name_thread(uint32_t tid, std::string_view name) override;
+  void add_arguments(std::vector<timeline::Arguments> lists) override;
   void write(uint32_t tid, std::span<const timeline::Event> events) override;
   void take(uint32_t tid, timeline::EventBatch& batch) override;
   void end_thread(uint32_t tid) override;

@@ -91,7 +91,9 @@ uint64_t TraceTracks::time_of(uint64_t count) const {
 }
 
 size_t TraceTracks::convert_plain(Track& track, std::span<const uint64_t> words, uint64_t now) {
-  if (is_dropping_ || track.open_dropped != 0 || track.tid == 0 || writer_ == nullptr) return 0;
+  if (is_dropping_ || track.open_dropped != 0 || track.tid == 0 || writer_ == nullptr ||
+      track.labels.has_notes())
+    return 0;
   const std::span<const Mode> modes = modes_;
   const uint64_t origin = origin_.value_or(0);
   const uint64_t scale = time_scale_;
@@ -105,7 +107,9 @@ size_t TraceTracks::convert_plain(Track& track, std::span<const uint64_t> words,
     if (kind > wire::EventKind::Exit || function >= modes.size() || modes[function] != Mode::Timed) break;
     const uint64_t time_ns = std::max(last_ns, scaled(wire::count_of(words[i], now), origin, scale));
     if (kind == wire::EventKind::Exit) {
-      if (depth == 0 || track.open.back().function != function || track.open.back().open_dropped != 0) break;
+      if (depth == 0 || track.open.back().function != function || track.open.back().open_dropped != 0 ||
+          track.open.back().has_arguments)
+        break;
       *next++ = end_of(track.open.back(), last_ns = time_ns, --depth, EventKind::Exit);
       track.open.pop_back();
       continue;
@@ -138,6 +142,7 @@ bool TraceTracks::convert_word(Track& track, uint64_t word, uint64_t now) {
   const Mode mode = function < modes_.size() ? modes_[function] : Mode::Unknown;
   if (mode == Mode::Unknown || track.tid == 0) return false;
   const Notes notes = kind >= EventKind::Suspend ? std::exchange(track.notes, {}) : Notes();
+  const SliceLabels labels = std::exchange(track.labels, {});
   const uint64_t count = wire::count_of(word, now);
   if (mode == Mode::Unwanted ||
       (mode == Mode::IfTimed && ((word & wire::kCountMask) == 0 || count < origin_)))
@@ -156,9 +161,14 @@ bool TraceTracks::convert_word(Track& track, uint64_t word, uint64_t now) {
     if (depth == kDeepest) return false;
     batch_.push_back({track.last_ns, 0, function, depth, kind, timed});
     track.open.push_back({function, timed, track.last_ns, 0, std::exchange(track.open_dropped, 0)});
+    if (labels.has_notes()) {
+      batch_.events().back().has_arguments = track.open.back().has_arguments = true;
+      track.unsent_arguments.push_back(track.open_arguments.emplace_back(labels.arguments()));
+    }
   } else if (depth != 0 && track.open.back().function == function) {
     batch_.push_back(end_of(track.open.back(), track.last_ns, depth - 1, kind));
     track.open_dropped = track.open.back().open_dropped;
+    if (track.open.back().has_arguments) track.open_arguments.pop_back();
     track.open.pop_back();
   } else {
     return true;
@@ -168,8 +178,8 @@ bool TraceTracks::convert_word(Track& track, uint64_t word, uint64_t now) {
 }
 
 timeline::Event TraceTracks::end_of(const OpenCall& call, uint64_t time_ns, uint32_t depth, EventKind kind) {
-  return {time_ns,    time_ns - call.start_ns, call.function,  depth, kind,
-          call.timed, call.earlier_ns != 0,    call.earlier_ns};
+  return {time_ns,    time_ns - call.start_ns, call.function, depth,          kind,
+          call.timed, call.earlier_ns != 0,    false,         call.earlier_ns};
 }
 
 void TraceTracks::handle_note(Track& track, uint64_t word) {
@@ -180,6 +190,8 @@ void TraceTracks::handle_note(Track& track, uint64_t word) {
     const uint32_t piece = wire::function_of(word) % wire::kNamePieces;
     std::memcpy(reinterpret_cast<char*>(&track.name) + (piece * sizeof bytes), &bytes, sizeof bytes);
     if (piece == wire::kNamePieces - 1) rename(track, name_of(track.name));
+  } else if (note == wire::Note::Labels) {
+    track.labels.add_note(word);
   } else if (note == wire::Note::Started) {
     track.notes.start = word & wire::kNoteMask;
   } else {
@@ -232,8 +244,9 @@ void TraceTracks::end_suspended_calls(uint64_t time_ns) {
       if (!is_timeline_) depth = static_cast<uint32_t>(track.open.size());
     }
     const uint64_t ns = std::max<uint64_t>(call.duration.read(time_ns), 1);
-    const timeline::Event stretch[] = {{time_ns, 0, call.function, depth, EventKind::Resume, true, true, ns},
-                                       {time_ns, 0, call.function, depth, EventKind::Exit, true, true, ns}};
+    const timeline::Event stretch[] = {
+        {time_ns, 0, call.function, depth, EventKind::Resume, true, true, false, ns},
+        {time_ns, 0, call.function, depth, EventKind::Exit, true, true, false, ns}};
     writer_->write(call.tid, stretch);
     event_count_ += std::size(stretch);
     is_flushed_ = false;
@@ -242,10 +255,12 @@ void TraceTracks::end_suspended_calls(uint64_t time_ns) {
 
 // A thread is in the trace from its first event that is wanted.
 void TraceTracks::send(Track& track) {
+  std::vector<timeline::Arguments> arguments = std::exchange(track.unsent_arguments, {});
   if (is_hidden_) batch_.clear();
   if (batch_.events().empty()) return;
   if (!track.is_named) begin_thread(track);
   event_count_ += batch_.events().size();
+  if (!arguments.empty()) writer_->add_arguments(std::move(arguments));
   writer_->take(track.tid, batch_);
   batch_.clear();
 }
@@ -302,7 +317,9 @@ void TraceTracks::resume(Track& track) {
     call.start_ns = track.last_ns;
     call.earlier_ns = 0;
     batch_.push_back({track.last_ns, 0, call.function, depth++, EventKind::Resume, call.timed});
+    batch_.events().back().has_arguments = call.has_arguments;
   }
+  track.unsent_arguments = track.open_arguments;
 }
 
 void TraceTracks::hide(uint64_t count) {
@@ -327,9 +344,10 @@ void TraceTracks::show(uint64_t count) {
     for (uint32_t depth = 0; OpenCall & call : track.open) {
       call.earlier_ns += std::max<uint64_t>(track.last_ns - call.start_ns, 1);
       call.start_ns = track.last_ns;
-      batch_.push_back(
-          {track.last_ns, 0, call.function, depth++, EventKind::Resume, call.timed, true, call.earlier_ns});
+      batch_.push_back({track.last_ns, 0, call.function, depth++, EventKind::Resume, call.timed, true,
+                        call.has_arguments, call.earlier_ns});
     }
+    track.unsent_arguments = track.open_arguments;
     send(track);
   }
   is_flushed_ = false;

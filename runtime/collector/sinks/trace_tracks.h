@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "collector/process/host.h"
+#include "collector/sinks/slice_labels.h"
 #include "collector/sinks/suspended_calls.h"
 #include "timeline/trace_writer.h"
 #include "wire/trace_event.h"
@@ -66,6 +67,7 @@ class TraceTracks {
     uint64_t start_ns;
     uint64_t earlier_ns = 0;
     uint32_t open_dropped = 0;  // the track's, as this call began
+    bool has_arguments = false;
   };
   // What the words before a coroutine's Resume or Suspend have told of it.
   struct Notes {
@@ -83,6 +85,9 @@ class TraceTracks {
     uint32_t open_dropped = 0;  // the dropped calls that are open inside the last of `open`
     bool was_cut = false;       // the writer has seen the open calls end
     Notes notes{};
+    SliceLabels labels{};
+    std::vector<timeline::Arguments> open_arguments{};    // of the open calls that have any
+    std::vector<timeline::Arguments> unsent_arguments{};  // of the events in the batch
   };
 
   static timeline::Event end_of(const OpenCall& call, uint64_t time_ns, uint32_t depth,

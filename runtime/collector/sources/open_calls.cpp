@@ -28,7 +28,13 @@ OpenCalls find_open_calls(const Host& host) {
   for (const Tally& tally : host.blocks.tallies) {
     const uint64_t start = tally.shared->open_since.load();
     if (start == 0) continue;
-    open.by_slot[tally.slot].push_back({.function = tally.function->index, .call = tally.call_id(start)});
+    const uint32_t function = tally.function->index;
+    const std::optional<wire::CallLabels> own =
+        host.blocks.labels.of_latest_call(tally.slot, function, start);
+    open.by_slot[tally.slot].push_back(
+        {.function = function,
+         .call = tally.call_id(start),
+         .labels = own ? host.blocks.labels.labels(function, own->ids) : nullptr});
     if (tally.function->info.all_threads != 0) of_all_threads.push_back(tally.function->index);
   }
   for (auto& [slot, scopes] : open.by_slot) std::ranges::sort(scopes, std::greater{}, &Scope::call);

@@ -70,7 +70,10 @@ Record RingSource::convert(const RawSample& raw) {
   locks_.add_to(record, raw);
   const bool request_counts_waits =
       !raw.scopes.empty() && raw.scopes.back().function == wire::kWallRequestScope;
+  auto next_labels = raw.labels.begin();
   for (const wire::RecordScope& scope : raw.scopes) {
+    const wire::LabelIds* ids =
+        scope.labels != 0 && next_labels != raw.labels.end() ? &*next_labels++ : nullptr;
     const Function* function = host_.functions.find(scope.function);
     if (function == nullptr || scope.relation > wire::Relation::Other) continue;
     if (context.stack != nullptr && finisher_.rules_out(raw, *context.stack, scope)) continue;
@@ -78,7 +81,8 @@ Record RingSource::convert(const RawSample& raw) {
     const bool counts_waits =
         function->info.wall != 0 || (request_counts_waits && scope.relation != wire::Relation::Other);
     context.scopes.push_back({scope.function, scope.relation, scope.slow != 0, counts_waits, scope.call,
-                              host_.clock.to_ns(scope.start)});
+                              host_.clock.to_ns(scope.start),
+                              ids != nullptr ? host_.blocks.labels.labels(scope.function, *ids) : nullptr});
   }
   return record;
 }

@@ -81,9 +81,11 @@ void Suspensions::bill(const CoroutineEntry& entry, uint64_t counts, Span span, 
   const bool has_threshold = entry.function->info.slower_than_ns != 0;
   const uint64_t call = has_threshold ? entry.call : 0;
   const auto [place, is_new] =
-      places_.try_emplace(Key(entry.function, call, entry.address, entry.tid), samples.size());
+      places_.try_emplace(Key(entry.function, call, entry.address, entry.tid, entry.labels), samples.size());
   if (is_new) {
-    const Scope scope{entry.function->index, wire::Relation::Inside, has_threshold, true, call};
+    const LabelBlocks& labels = host_.blocks.labels;
+    Scope scope{entry.function->index, wire::Relation::Inside, has_threshold, true, call};
+    scope.labels = labels.labels(scope.function, labels.of_set(entry.labels));
     samples.push_back(
         {{entry.tid, name_of(entry.thread), {scope}, stack_at(entry.address)}, Activity::Suspended});
   }

@@ -30,7 +30,7 @@ class Suspensions {
     uint64_t until = 0;  // the count at which that was
   };
   // A function, the call if the function has slower_than, an address and a thread.
-  using Key = std::tuple<const Function*, uint64_t, uint64_t, uint32_t>;
+  using Key = std::tuple<const Function*, uint64_t, uint64_t, uint32_t, wire::LabelSetId>;
 
   bool counts_waits();
   void read_tables(bool bills_open_calls, Samples& samples);

@@ -18,8 +18,8 @@ void take_deep_stack(SharedMemory& memory, RawSample& sample) {
 
 bool is_well_formed(const wire::RecordHeader& header, uint64_t words) {
   const uint64_t parts = wire::kRecordHeaderWords + (header.scopes * sizeof(wire::RecordScope) / 8) +
-                         header.frames + header.tail_frames +
-                         uint64_t{header.deep_stack == 0 ? header.stack_words : 0} +
+                         (header.labelled_scopes * sizeof(wire::LabelIds) / 8) + header.frames +
+                         header.tail_frames + uint64_t{header.deep_stack == 0 ? header.stack_words : 0} +
                          (header.fingerprints * sizeof(wire::Fingerprint) / 8);
   return header.words == parts && parts <= words && header.stack_words <= wire::kMostStackWords &&
          header.kind <= wire::RecordKind::Holding && header.state <= wire::ThreadState::Asleep &&
@@ -42,6 +42,7 @@ bool pop_sample(SharedMemory& memory, Ring& ring, uint64_t& words, RawSample& sa
   }
   words -= header.words;
   pop_items(ring.reader, sample.scopes, header.scopes);
+  pop_items(ring.reader, sample.labels, header.labelled_scopes);
   pop_items(ring.reader, sample.frames, header.frames);
   pop_items(ring.reader, sample.tail, header.tail_frames);
   if (header.deep_stack != 0) {

@@ -14,6 +14,7 @@ namespace nexus::collector {
 struct RawSample {
   wire::RecordHeader header;
   std::vector<wire::RecordScope> scopes;
+  std::vector<wire::LabelIds> labels;  // one for each of the scopes that has any
   std::vector<uint64_t> frames;
   std::vector<uint64_t> tail;
   std::vector<uint64_t> stack;

@@ -31,7 +31,8 @@ void CallReader::for_each_carried(const Slot& slot, Visit visit) const {
   if (slot.shared->carries.load(std::memory_order_acquire) % 2 == 0 || !files_want_samples_) return;
   for (const wire::CarriedCall carried : slot.shared->carried) {
     if (carried.function == 0) break;
-    if (const Function* function = host_.functions.find(carried.function)) visit(*function, carried.call);
+    if (const Function* function = host_.functions.find(carried.function))
+      visit(*function, carried.call, carried.labels);
   }
 }
 
@@ -67,7 +68,7 @@ void CallReader::begin_round() {
 CallReader::Summary CallReader::summarise(const Slot* slot) const {
   Summary summary{wants_every_thread(), hash_for_all_};
   if (slot == nullptr) return summary;
-  const auto add = [&](const Function& function, uint64_t call) {
+  const auto add = [&](const Function& function, uint64_t call, wire::LabelSetId /*labels*/ = 0) {
     summary.is_wanted |= function.info.wall != 0;
     summary.hash = mix(summary.hash, call ^ function.index);
   };
@@ -91,14 +92,32 @@ std::vector<nexus_scope> CallReader::read_own_calls(const Slot* slot) const {
   }
   // The memory of a program that is not dumpable is hidden. Its tallies still show the oldest call of each function.
   for_each_open_tally(*slot, [&](const Function& function, uint64_t start) {
-    calls.push_back({0, 0, 0, start, 0, function.index});
+    calls.push_back({0, 0, 0, start, 0, function.index, 0});
   });
   std::ranges::sort(calls, std::greater{}, &nexus_scope::start);
   return calls;
 }
 
+wire::LabelIds CallReader::labels_of(const Slot* slot, const nexus_scope& call) const {
+  const LabelBlocks& labels = host_.blocks.labels;
+  std::optional<wire::CallLabels> found;
+  if ((call.call & wire::kSlowExit) != 0) {
+    found = labels.of_call(call.labels, call.reserved);
+  } else if (slot != nullptr) {
+    found = labels.of_latest_call(slot->number, call.state, call.start);
+  }
+  return found ? found->ids : wire::LabelIds{};
+}
+
 std::vector<wire::RecordScope> CallReader::list(const Slot* slot, const std::vector<nexus_scope>& own,
-                                                uint64_t now) const {
+                                                uint64_t now, std::vector<wire::LabelIds>& labels) const {
+  // Until the list is complete, a scope's `labels` counts these from 1.
+  std::vector<wire::LabelIds> found;
+  const auto number_of = [&](const wire::LabelIds& ids) -> uint64_t {
+    if (ids == wire::LabelIds{}) return 0;
+    found.push_back(ids);
+    return found.size();
+  };
   const wire::Demand& demand = host_.memory.header().demand;
   std::array<wire::RecordScope, wire::kMaxRecordScopes>
       scopes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -109,23 +128,27 @@ std::vector<wire::RecordScope> CallReader::list(const Slot* slot, const std::vec
     if (function == nullptr) continue;
     const uint64_t slower_than_ns = function->info.slower_than_ns;
     const bool is_slow = slower_than_ns != 0 && host_.clock.to_ns(above(now, call.start)) >= slower_than_ns;
-    list.add(function->info,
-             wire::own_scope(call, function->info, slot != nullptr ? slot->number : 0, is_slow));
+    list.add(function->info, wire::own_scope(call, function->info, slot != nullptr ? slot->number : 0,
+                                             is_slow, number_of(labels_of(slot, call))));
   }
   if (slot != nullptr) {
-    for_each_carried(*slot, [&](const Function& function, uint64_t call) {
+    for_each_carried(*slot, [&](const Function& function, uint64_t call, wire::LabelSetId set) {
       const auto has_made_it = [&](const nexus_scope& open) {
         return open.state == function.index &&
                wire::own_scope(open, function.info, slot->number, false).call == call;
       };
       if (std::ranges::none_of(own, has_made_it))
-        list.add(function.info, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});
+        list.add(function.info, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0,
+                                 number_of(host_.blocks.labels.of_set(set))});
     });
   }
   for (const Function* function : open_for_all_)
-    list.add(function->info, {function->index, wire::Relation::Other, 0, 0, 0, 0, 0});
+    list.add(function->info, {function->index, wire::Relation::Other, 0, 0, 0, 0, 0, 0});
   const size_t count =
       host_.memory.listens() ? wire::add_request_scopes(demand, scopes.data(), list.count()) : list.count();
+  for (const wire::RecordScope& scope : std::span(scopes).first(count)) {
+    if (scope.labels != 0) labels.push_back(found[scope.labels - 1]);
+  }
   return {scopes.begin(), scopes.begin() + static_cast<ptrdiff_t>(count)};
 }
 

@@ -31,9 +31,9 @@ class CallReader {
   [[nodiscard]] Summary summarise(const Slot* slot) const;
   // The innermost comes first.
   [[nodiscard]] std::vector<nexus_scope> read_own_calls(const Slot* slot) const;
-  // `now` is a count.
+  // `now` is a count. `labels` gets those of the scopes that have any.
   [[nodiscard]] std::vector<wire::RecordScope> list(const Slot* slot, const std::vector<nexus_scope>& own,
-                                                    uint64_t now) const;
+                                                    uint64_t now, std::vector<wire::LabelIds>& labels) const;
 
  private:
   // Every round reads these for every thread, so they are kept close together.
@@ -47,6 +47,7 @@ class CallReader {
   void for_each_open_tally(const Slot& slot, Visit visit) const;
   template <class Visit>
   void for_each_carried(const Slot& slot, Visit visit) const;
+  [[nodiscard]] wire::LabelIds labels_of(const Slot* slot, const nexus_scope& call) const;
 
   const Host& host_;
   const ProcessMemory& memory_;

@@ -112,7 +112,7 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
   if (calls.is_wanted) {
     if (thread.slot != nullptr) thread.slot->shared->last_sampled.store(host_.clock.now());
     if (has_run || falls_asleep || !has_same_calls) thread.calls = calls_.read_own_calls(thread.slot);
-    look.scopes = calls_.list(thread.slot, thread.calls, seen.time);
+    look.scopes = calls_.list(thread.slot, thread.calls, seen.time, look.labels);
     thread.state = seen.state;
   }
   const bool follows_locks =

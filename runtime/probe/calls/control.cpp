@@ -1,8 +1,10 @@
 // nexus::flush, pause, resume and carry.
 #include <nexus/abi.h>
 
-#include <utility>
+#include <algorithm>
+#include <span>
 
+#include "probe/calls/label_keys.h"
 #include "probe/calls/sampling.h"
 #include "probe/calls/suspensions.h"
 #include "probe/core/clock.h"
@@ -10,6 +12,7 @@
 #include "probe/core/startup.h"
 #include "probe/cpu/periods.h"
 #include "probe/launch/session.h"
+#include "probe/scopes/call_labels.h"
 
 namespace nexus::probe {
 namespace {
@@ -22,11 +25,33 @@ void set_paused(bool paused) {
   pause_waits(*header, paused);
 }
 
-void add(nexus_context& context, uint32_t function, uint64_t call) {
-  const std::span known(context.functions, context.count);
-  if (context.count == NEXUS_CONTEXT_CAPACITY || std::ranges::find(known, function) != known.end()) return;
-  context.functions[context.count] = function;
-  context.calls[context.count++] = call;
+// Programs keep a nexus_context, so it cannot grow. Each function's word has the call's set of labels in its upper half,
+// and the count has above it the generation in which those sets have their numbers.
+constexpr int kLabelsShift = 16;
+constexpr int kGenerationShift = 8;
+static_assert(wire::kMaxProfiledFunctions <= 1U << kLabelsShift);
+
+uint32_t function_in(uint32_t word) { return word % (1U << kLabelsShift); }
+uint32_t count_of(const nexus_context& context) { return context.count % (1U << kGenerationShift); }
+
+wire::LabelSetId labels_in(const nexus_context& context, uint32_t index) {
+  const bool is_of_this_process = context.count - count_of(context) == program.generation << kGenerationShift;
+  return is_of_this_process ? static_cast<wire::LabelSetId>(context.functions[index] >> kLabelsShift) : 0;
+}
+
+void add(nexus_context& context, uint32_t function, uint64_t call, wire::LabelSetId labels) {
+  const uint32_t count = count_of(context);
+  const std::span known(context.functions, count);
+  if (count == NEXUS_CONTEXT_CAPACITY || std::ranges::find(known, function, function_in) != known.end())
+    return;
+  context.functions[count] = function | (uint32_t{labels} << kLabelsShift);
+  context.calls[count] = call;
+  context.count = (program.generation << kGenerationShift) + count + 1;
+}
+
+void add_carried(nexus_context& context, const CallState& calls) {
+  for (uint32_t i = 0; i < calls.carried.count; ++i)
+    add(context, calls.carried.functions[i], calls.carried.calls[i], calls.carried_labels[i]);
 }
 
 // Returns false if this process samples nothing, as in a child that has only inherited the context.
@@ -72,31 +97,36 @@ NEXUS_API void nexus_context_capture(nexus_context* context) {
   for (const Scope* scope = thread.top; scope > thread.scopes; --scope) {
     if (!scope->is_open()) continue;
     add(*context, scope->function,
-        nexus::wire::call_id(program.profiled.at(scope->function)->info, thread.slot, scope->call_id()));
+        nexus::wire::call_id(program.profiled.at(scope->function)->info, thread.slot, scope->call_id()),
+        label_set_of(labels_at(labels_of(thread, *scope))));
     // The carried work's samples will wait for this call's record.
     if (scope->start > last_sampled(thread).load(std::memory_order_relaxed))
       last_sampled(thread).store(scope->start);
   }
-  for (uint32_t i = 0; i < thread.calls.carried.count; ++i)
-    add(*context, thread.calls.carried.functions[i], thread.calls.carried.calls[i]);
+  add_carried(*context, thread.calls);
 }
 
 NEXUS_API void nexus_context_switch(const nexus_context* context, nexus_context* previous) {
-  nexus_context next = *context;
-  if (next.count > NEXUS_CONTEXT_CAPACITY || (next.count != 0 && !prepare_to_carry())) next.count = 0;
+  const nexus_context next = *context;
+  uint32_t count = count_of(next);
+  if (count > NEXUS_CONTEXT_CAPACITY || (count != 0 && !prepare_to_carry())) count = 0;
   Thread& thread = *current_thread;
-  if (previous != nullptr) *previous = thread.calls.carried;
+  if (previous != nullptr) add_carried(*previous = {}, thread.calls);
   if (thread.shared == nullptr) return;
 
-  const uint32_t count = std::exchange(next.count, 0);
   thread.calls.carried.count = 0;
   sys::signal_fence();
-  thread.calls.carried = next;
+  static_assert(NEXUS_CONTEXT_CAPACITY == nexus::wire::kMaxCarried);
+  for (uint32_t i = 0; i < count; ++i) {
+    const nexus::wire::CarriedCall call{function_in(next.functions[i]), labels_in(next, i), next.calls[i]};
+    thread.calls.carried.functions[i] = call.function;
+    thread.calls.carried.calls[i] = call.call;
+    thread.calls.carried_labels[i] = call.labels;
+    thread.shared->carried[i] = call;
+  }
   sys::signal_fence();
   thread.calls.carried.count = count;
   thread.heap.interrupt();
-  static_assert(NEXUS_CONTEXT_CAPACITY == nexus::wire::kMaxCarried);
-  for (uint32_t i = 0; i < count; ++i) thread.shared->carried[i] = {next.functions[i], next.calls[i]};
   if (count < NEXUS_CONTEXT_CAPACITY) thread.shared->carried[count].function = 0;
   std::atomic<uint64_t>& carries = thread.shared->carries;
   carries.store(((carries.load(std::memory_order_relaxed) | 1) + 1) | (count != 0 ? 1 : 0),

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "probe/calls/label_keys.h"
 #include "probe/calls/sampling.h"
 #include "probe/calls/scope_edits.h"
 #include "probe/calls/suspensions.h"
@@ -11,6 +12,7 @@
 #include "probe/core/startup.h"
 #include "probe/cpu/readings.h"
 #include "probe/launch/session.h"
+#include "probe/scopes/call_labels.h"
 #include "probe/scopes/callers.h"
 #include "probe/scopes/durations.h"
 #include "probe/sites/sites.h"
@@ -119,12 +121,19 @@ void await_first_write(const Thread& thread, const Function& function) {
   const auto address = reinterpret_cast<uint64_t>(call);
   if (tally != nullptr && (thread.top->call & ~Scope::kSlowExit) == address)
     report_end(thread, *tally, function, address, end);
+  // Its fiber may have got labels on another thread.
+  if (tally != nullptr && call->owner != reinterpret_cast<uint64_t>(&thread))
+    prepare_counts_if_labelled(thread, function);
   const Editing editing(thread, own_frame());
-  if (!close_scope(thread, call, editing.is_nested()) || tally == nullptr) return false;
+  wire::LabelsHandle labels = 0;
+  const bool is_counted = close_scope(thread, call, editing.is_nested(), labels) && tally != nullptr;
+  if (!is_counted || function.info.timed == 0) release_labels(labels);
+  if (!is_counted) return false;
   const bool was_sampled = suspensions.was_sampled(thread);
   // In this order the collector cannot find the call both ended and open.
   suspensions.end(since(call->start, end) >= function.slower_than);
-  if (function.info.timed != 0) add_call(thread, function, *tally, call->id, end - call->start, was_sampled);
+  if (function.info.timed != 0)
+    add_call(thread, function, *tally, call->id, end - call->start, was_sampled, labels);
   return true;
 }
 
@@ -147,11 +156,11 @@ void suspend_call(nexus_site* site, nexus_call* opaque, uint64_t how, uint64_t a
       report_end(thread, *tally, function, key, is_timed ? now : 0);
     if (thread.cpu.first_call == key) thread.cpu.first_call = 0;
     const Editing editing(thread, own_frame());
-    if (close_scope(thread, call, editing.is_nested())) {
+    if (wire::LabelsHandle labels = 0; close_scope(thread, call, editing.is_nested(), labels)) {
       if (how != ProfiledCall::kDeferred)
-        suspensions.suspend(thread, function, now, address, tally != nullptr && !editing.is_nested());
+        suspensions.suspend(thread, function, now, address, tally != nullptr && !editing.is_nested(), labels);
       if (how == ProfiledCall::kSuspended) call->start = since(call->start, now);
-      call->owner = how;
+      call->suspend(how, labels);
       return;
     }
   }
@@ -193,7 +202,8 @@ void finish_exit(uint64_t duration) {
   } else {
     const Function& function = *program.profiled.at(scope.function);
     report_end(thread, tally, function, reinterpret_cast<uint64_t>(&scope), scope.start + duration);
-    add_call(thread, function, tally, scope.start, duration, was_sampled_since(thread, scope.start));
+    add_call(thread, function, tally, scope.start, duration, was_sampled_since(thread, scope.start),
+             detach_labels(thread, scope));
   }
   tally.open_since.store(0, std::memory_order_release);
   sys::signal_fence();
@@ -226,6 +236,7 @@ NEXUS_API void nexus_profile_resume(nexus_site* site, nexus_call* opaque, void* 
   if (tally == nullptr) return;
   Thread& thread = *current_thread;
   thread.cpu.awaits_first_call = false;
+  if (call->suspended_labels() != 0) prepare_counts(thread, *program.profiled.at(state_of(site)));
   end_quiet(thread, *tally, state_of(site));
   report_start_after_sleep(thread, *tally);
   Suspensions suspensions(*site, *call);

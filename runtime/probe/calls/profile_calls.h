@@ -22,8 +22,19 @@ struct __attribute__((may_alias)) ProfiledCall {
   uint64_t owner;  // the address of the Thread that lists it, or one of the above
   uint64_t id;     // the count at its first start; set on the slow path
 
+  // While the call is suspended, `owner` also has its labels, and the generation whose shared memory holds those.
+  void suspend(uint64_t how, wire::LabelsHandle labels) {
+    owner = how | (generation_bits() << 8) | (uint64_t{labels} << 32);
+  }
+  [[nodiscard]] uint64_t suspension() const { return owner & 0xff; }
+  [[nodiscard]] wire::LabelsHandle suspended_labels() const {
+    return (owner >> 8 & 0xff'ffff) == generation_bits() ? static_cast<wire::LabelsHandle>(owner >> 32) : 0;
+  }
+  [[nodiscard]] static uint64_t generation_bits() { return program.generation & 0xff'ffff; }
+
+  // The address of a Thread is a multiple of 8.
   [[nodiscard]] bool is_suspended() const {
-    return owner == kSuspended || owner == kAwaiting || owner == kDeferred;
+    return suspension() == kSuspended || suspension() == kAwaiting || suspension() == kDeferred;
   }
   [[nodiscard]] bool is_running() const { return owner != kIgnored && !is_suspended(); }
 };

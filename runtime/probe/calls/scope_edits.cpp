@@ -1,6 +1,7 @@
 #include "probe/calls/scope_edits.h"
 
 #include "probe/core/clock.h"
+#include "probe/scopes/call_labels.h"
 
 namespace nexus::probe {
 namespace {
@@ -72,6 +73,7 @@ bool join_open_calls(Thread& thread, const Function& function, uint64_t frame, b
     if (!scope->is_open() || scope->function != function.index) continue;
     if (function.info.coroutine == 0 && runs_within(thread, *scope, frame)) return false;
     scope->id = scope->call_id();
+    scope->labels = detach_labels(thread, *scope);
     sys::signal_fence();
     scope->call |= Scope::kSlowExit;
     found = true;
@@ -95,6 +97,7 @@ Scope& push_scope(Thread& thread, uint32_t function, uint64_t frame) {
   scope.frame = frame;
   scope.return_address = StackReader::word(frame + 8);
   scope.function = function;
+  scope.labels = 0;
   return scope;
 }
 
@@ -118,12 +121,16 @@ uint64_t unused_count(const Function& function, uint64_t now) {
 
 uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
                     uint64_t frame, bool resumes) {
-  const uint64_t suspension = resumes ? call->owner : ProfiledCall::kDeferred;
+  const uint64_t suspension = resumes ? call->suspension() : ProfiledCall::kDeferred;
+  const wire::LabelsHandle labels = resumes ? call->suspended_labels() : 0;
   call->owner = ProfiledCall::kIgnored;
   const Editing editing(thread, frame);
   if (!editing.is_nested()) close_stale(thread, call, frame);
   const bool is_sole = tally.open_since.load(std::memory_order_relaxed) == 0;
-  if (!is_sole && !join_open_calls(thread, function, frame, editing.is_nested())) return 0;
+  if (!is_sole && !join_open_calls(thread, function, frame, editing.is_nested())) {
+    release_labels(labels);
+    return 0;
+  }
 
   const uint64_t now = function.info.timed != 0 ? read_count() : 1;
   if (suspension == ProfiledCall::kDeferred) call->id = call->start = now;
@@ -133,19 +140,22 @@ uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function
   if (!resumes) ++tally.calls;
   if (thread.top >= thread.last) {
     call->owner = ProfiledCall::kUnlisted;
+    release_labels(labels);
     return now;
   }
   call->owner = reinterpret_cast<uint64_t>(&thread);
   Scope& scope = push_scope(thread, function.index, frame);
   scope.start = now;
   scope.id = call->id;
+  if (labels != 0) attach_labels(thread, scope, labels);
   if (is_sole) tally.open_since.store(call->id, std::memory_order_relaxed);
   sys::signal_fence();
   scope.call = reinterpret_cast<uint64_t>(call) | Scope::kSlowExit;
   return now;
 }
 
-bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top) {
+bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top, wire::LabelsHandle& labels) {
+  labels = 0;
   Scope* scope = find_scope(thread, call);
   if (scope == nullptr) {
     if (call->owner == ProfiledCall::kUnlisted) return true;
@@ -154,7 +164,7 @@ bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top) {
     // It began before a fork, or it was taken for one that longjmp had left and has been timed already.
     if (owner.tid == 0 || (&owner == &thread && thread.stack.contains(address))) return false;
     // Its fiber has changed threads.
-    close_from_afar(owner, address);
+    labels = close_from_afar(owner, address);
     call->id = call->start;
     return true;
   }
@@ -170,6 +180,7 @@ bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top) {
   }
   if (thread.calls.descent.frame == scope->frame && !thread.calls.descent.is_on_main_line)
     thread.calls.descent.frame = 0;
+  labels = detach_labels(thread, *scope);
   mark_closed(thread, *scope);
   remove_closed(thread, only_from_top);
   return true;

@@ -41,6 +41,7 @@ void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame);
 uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
                     uint64_t frame, bool resumes);
 // Closes the call's scope, wherever it is in the list. Returns false if the call has no time to record. Inside an Editing.
-bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top);
+// The caller takes over `labels`.
+bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top, wire::LabelsHandle& labels);
 
 }  // namespace nexus::probe

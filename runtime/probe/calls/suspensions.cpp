@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "probe/calls/label_keys.h"
 #include "probe/core/clock.h"
 #include "probe/core/demand.h"
+#include "probe/scopes/call_labels.h"
 #include "probe/scopes/durations.h"
 
 namespace nexus::probe {
@@ -48,6 +50,7 @@ CoroutineLink* Suspensions::add_link(Thread& thread, const Function& function, u
   entry.tid = thread.tid;
   entry.thread = thread.name;
   entry.is_first = static_cast<uint8_t>(first_ == nullptr);
+  entry.labels.store(0, std::memory_order_relaxed);
   entry.has_ended.store(0, std::memory_order_relaxed);
   // A call that is not timed has no id of its own.
   entry.call.store(function.info.timed != 0 ? call_.id : now, std::memory_order_release);
@@ -61,7 +64,7 @@ CoroutineLink* Suspensions::find_link(uint64_t address) const {
 }
 
 void Suspensions::suspend(Thread& thread, const Function& function, uint64_t now, uint64_t address,
-                          bool may_take_entries) {
+                          bool may_take_entries, wire::LabelsHandle labels) {
   const bool counts_wait = function.info.wall != 0 && address != 0;
   if (place_ == nullptr || (function.info.timed == 0 && !counts_wait)) return;
   const bool has_samples = was_sampled(thread);
@@ -76,6 +79,9 @@ void Suspensions::suspend(Thread& thread, const Function& function, uint64_t now
     link = counts_wait ? find_link(address) : nullptr;
     if (counts_wait && link == nullptr && may_take_entries) link = add_link(thread, function, now);
     first_->waiting = link;
+    const wire::LabelSetId set = labels != 0 ? label_set_of(labels_at(labels)) : 0;
+    first_->entry->labels.store(set, std::memory_order_relaxed);
+    if (link != nullptr) link->entry->labels.store(set, std::memory_order_relaxed);
   }
   if (link != nullptr) {
     link->entry->address.store(link->address = address, std::memory_order_relaxed);

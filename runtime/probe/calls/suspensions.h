@@ -19,7 +19,7 @@ class Suspensions {
 
   // The call's scope has just been closed. `address` is that of the co_await, or 0 at a co_yield. Inside an Editing.
   void suspend(Thread& thread, const Function& function, uint64_t now, uint64_t address,
-               bool may_take_entries);
+               bool may_take_entries, wire::LabelsHandle labels);
   void resume(uint64_t now);
   // Whether samples may be waiting to learn that the call, which is on this thread now, was slow.
   [[nodiscard]] bool was_sampled(Thread& thread) const;

@@ -24,7 +24,17 @@ const char* run_messages();
 // One line that starts with "nexus: ", on stderr or through `nexus run`. At most 14 pieces.
 void say(std::initializer_list<std::string_view> pieces);
 
-enum class Warning : uint8_t { Memory, Timers, Collector, Functions, Threads, Guard, Version, Marks };
+enum class Warning : uint8_t {
+  Memory,
+  Timers,
+  Collector,
+  Functions,
+  Threads,
+  Guard,
+  Version,
+  Marks,
+  LabelKeys
+};
 // Says the line, unless this process has had a warning of that kind. An empty text only counts as one.
 void warn_once(Warning warning, std::string_view text, std::string_view detail = {});
 

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "probe/system/signal_action.h"
@@ -26,6 +27,7 @@ struct Function {
   std::string_view printable_name;  // of a traced function: without control characters
   std::string_view symbol;
   std::string_view file;
+  std::span<const std::string_view> label_keys;  // the paths of its label= arguments
   wire::FunctionInfo info;
   uint32_t index;
   uint32_t group;  // with threads=all: shared by the functions of one file, clock and use of memory

@@ -1,6 +1,7 @@
 #include "probe/core/shared_memory.h"
 
 #include <algorithm>
+#include <span>
 
 #include "probe/core/messages.h"
 #include "probe/core/process.h"
@@ -110,6 +111,15 @@ char* SharedMemory::allocate(size_t size, size_t& offset) {
   }
   offset = chunk->offset + used;
   return chunk->start + used;
+}
+
+char* SharedMemory::find(size_t offset, size_t size) const {
+  for (const Chunk& chunk : std::span(chunks_).first(std::min(chunk_count_.load(), std::size(chunks_)))) {
+    if (offset >= chunk.offset && offset < file_size_ &&
+        offset + size <= chunk.offset + chunk.used.load(std::memory_order_acquire))
+      return chunk.start + (offset - chunk.offset);
+  }
+  return nullptr;
 }
 
 wire::Block* allocate_block(wire::BlockKind kind, size_t size, uint32_t thread, uint32_t function) {

@@ -22,6 +22,8 @@ class SharedMemory {
 
   // Returns zeroed memory and its offset in the file, or null with a warning. Lock-free.
   char* allocate(size_t size, size_t& offset);
+  // The address of the bytes at `offset`, or null unless all of them are mapped. Lock-free.
+  [[nodiscard]] char* find(size_t offset, size_t size) const;
 
   [[nodiscard]] size_t file_size() const { return file_size_; }
   [[nodiscard]] size_t mapped_size() const { return mapped_.load(); }

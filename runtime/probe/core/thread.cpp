@@ -34,6 +34,7 @@ TraceState buffers_of(const TraceState& trace) {
   kept.capacity = trace.capacity;
   kept.ring = trace.ring;
   kept.deferred = trace.deferred;
+  kept.expected = trace.expected;
   return kept;
 }
 

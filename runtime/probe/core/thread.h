@@ -10,6 +10,7 @@
 #include "probe/core/clock.h"
 #include "probe/core/coroutine_table.h"
 #include "probe/core/heap_state.h"
+#include "probe/core/label_state.h"
 #include "probe/core/process.h"
 #include "probe/core/recent_modules.h"
 #include "probe/core/shared_memory.h"
@@ -33,6 +34,7 @@ struct Scope {
   uint64_t start;           // for a coroutine, of its latest resumption
   uint64_t id;
   uint32_t function;
+  wire::LabelsHandle labels;  // only with kSlowExit
 
   [[nodiscard]] bool is_open() const { return __atomic_load_n(&call, __ATOMIC_RELAXED) > kClosed; }
   [[nodiscard]] uint64_t call_id() const { return (call & kSlowExit) != 0 ? id : start; }
@@ -49,8 +51,10 @@ struct TraceState : nexus_tracer {
   wire::RingWriter ring;
   uint64_t capacity;   // of the scopes
   uint64_t* deferred;  // the events of signal handlers that met a writer
+  ExpectedLabels* expected;
 
-  uint64_t rang_at;  // the ring's position when the collector was last woken
+  const nexus_call* expected_call;  // whose labels are being put, before its enter
+  uint64_t rang_at;                 // the ring's position when the collector was last woken
   uint32_t deferred_count;
   bool ready;
   bool started;  // the ring knows this thread
@@ -71,6 +75,7 @@ struct CallState {
   uint64_t editing;  // the frame of a slow path that is rearranging the scopes, or 0
   bool inherited;    // the scopes are the parent's, and not yet counted here
   nexus_context carried;
+  wire::LabelSetId carried_labels[NEXUS_CONTEXT_CAPACITY];
   KnownDescent descent;
   // A call that another thread ended while this one was rearranging its scopes. The other thread writes it.
   uint64_t departed;
@@ -135,6 +140,8 @@ struct Thread : FastPathState {
   Scope* scopes;           // scopes[0] is a sentinel
   Table<uint64_t> spills;  // of the timed tallies
   Table<Caller> callers;
+  Table<LabelCounts> labels;
+  LabelCounts* latest_labels;  // the one that has last had a number; it is quicker to reach
   uint32_t slot;
   wire::ThreadSlot* shared;
   std::atomic<uint64_t> sampled_unshared;  // stands in for ThreadSlot::last_sampled until then

@@ -53,7 +53,10 @@ const EntryPoint* own_entry_points() {
       NEXUS_ENTRY_POINT(nexus_trace_resume),    NEXUS_ENTRY_POINT(nexus_trace_suspend),
       NEXUS_ENTRY_POINT(nexus_trace_throw),     NEXUS_ENTRY_POINT(nexus_profile_await),
       NEXUS_ENTRY_POINT(nexus_profile_defer),   NEXUS_ENTRY_POINT(nexus_trace_await),
-      NEXUS_ENTRY_POINT(nexus_trace_defer),
+      NEXUS_ENTRY_POINT(nexus_trace_defer),     NEXUS_ENTRY_POINT(nexus_put_int),
+      NEXUS_ENTRY_POINT(nexus_put_uint),        NEXUS_ENTRY_POINT(nexus_put_text),
+      NEXUS_ENTRY_POINT(nexus_put_string),      NEXUS_ENTRY_POINT(nexus_put_size),
+      NEXUS_ENTRY_POINT(nexus_key_of),          NEXUS_ENTRY_POINT(nexus_trace_expect_labels),
   };
   static constinit EntryPoint own[std::size(all) + 1]{};
   const Module module = own_module();

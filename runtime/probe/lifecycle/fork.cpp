@@ -38,6 +38,7 @@ void inherit(const Scope& scope) {
   if (thread == nullptr || thread->top >= thread->last) return;
   Scope& own = *++thread->top = scope;
   own.call |= Scope::kSlowExit;
+  own.labels = 0;  // They are in the parent's shared memory.
   own.id = own.start = program.profiled.at(scope.function)->info.timed != 0 ? count_in_handler() : 1;
   thread->calls.inherited = true;
 }

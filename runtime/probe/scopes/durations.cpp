@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
+
+#include "probe/scopes/call_labels.h"
+#include "probe/scopes/value_tallies.h"
 
 namespace nexus::probe {
 namespace {
@@ -15,12 +19,15 @@ namespace {
   }
 }
 
-void remember_if_slowest(const Thread& thread, wire::Tally& tally, uint64_t start, uint64_t duration) {
+// Returns the labels that are no longer needed: the call's, or those of the call that it displaces.
+wire::LabelsHandle remember_if_slowest(const Thread& thread, wire::Tally& tally, uint64_t start,
+                                       uint64_t duration, wire::LabelsHandle labels) {
   wire::SlowCall* fastest = tally.slowest;
   for (wire::SlowCall& call : tally.slowest) {
     if (call.duration < fastest->duration) fastest = &call;
   }
-  if (duration > fastest->duration) *fastest = {start, duration, thread.tid, thread.name};
+  if (duration <= fastest->duration) return labels;
+  return std::exchange(*fastest, {start, duration, thread.tid, labels, thread.name}).labels;
 }
 
 void send_record(wire::RingWriter& ring, const wire::CallRecord& call) {
@@ -35,14 +42,18 @@ void send_record(wire::RingWriter& ring, const wire::CallRecord& call) {
 }  // namespace
 
 void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration,
-              bool was_sampled) {
+              bool was_sampled, wire::LabelsHandle labels) {
   // The counters of two CPUs may differ by a little.
   if (duration > wire::kLongestDuration) duration = 0;
   tally.total += duration;
   tally.min = std::min(tally.min, duration);
   add_to_histogram(thread, function.index, tally, wire::bucket_of(duration));
-  remember_if_slowest(thread, tally, id, duration);
-  if (function.slower_than != 0 && duration >= function.slower_than) {
+  const bool is_kept = function.slower_than != 0 && duration >= function.slower_than;
+  LabelCounts* const counts = labels != 0 ? thread.labels.find(function.index) : nullptr;
+  if (const wire::CallLabels* values = counts != nullptr ? labels_at(labels) : nullptr)
+    add_labelled_call(*counts, *values, duration, is_kept);
+  release_labels(remember_if_slowest(thread, tally, id, duration, labels));
+  if (is_kept) {
     ++tally.kept;
     if (was_sampled || function.info.all_threads != 0 || program.setup.keeps_slow_traces != 0)
       send_record(thread.call_records,
@@ -68,6 +79,7 @@ void add_recent_calls(const Thread& thread, uint32_t function, wire::Tally& tall
     min = std::min(min, static_cast<int32_t>(recent));
   }
   tally.min = std::min<uint64_t>(tally.min, min);
+  if (LabelCounts* counts = thread.labels.find(function)) add_recent_labelled_calls(*counts, buckets);
   uint64_t total = tally.total;
 #pragma GCC unroll 8
   for (size_t left = wire::kRecentCalls; left-- != 0;) {

@@ -13,8 +13,9 @@ inline bool was_sampled_since(Thread& thread, uint64_t count) {
 }
 
 // The collector waits for the record of a slow call only if that `was_sampled`, or if it keeps other threads.
+// This takes over `labels`.
 void add_call(Thread& thread, const Function& function, wire::Tally& tally, uint64_t id, uint64_t duration,
-              bool was_sampled);
+              bool was_sampled, wire::LabelsHandle labels);
 
 // Moves a full Tally::recent into the histogram, and starts it anew with a duration below Tally::slow_path_threshold.
 void add_recent_calls(const Thread& thread, uint32_t function, wire::Tally& tally, uint64_t duration);

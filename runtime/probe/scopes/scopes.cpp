@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "probe/core/demand.h"
+#include "probe/scopes/call_labels.h"
 #include "probe/scopes/callers.h"
 #include "probe/scopes/durations.h"
 
@@ -23,7 +24,7 @@ void for_each_carried(const Thread& thread, Visit visit) {
   const uint32_t count = std::min<uint32_t>(thread.calls.carried.count, NEXUS_CONTEXT_CAPACITY);
   for (uint32_t i = 0; i < count; ++i) {
     if (const Function* function = program.profiled.find(thread.calls.carried.functions[i])) {
-      visit(thread.calls.carried.calls[i], *function);
+      visit(thread.calls.carried.calls[i], *function, thread.calls.carried_labels[i]);
     }
   }
 }
@@ -46,14 +47,16 @@ template <class List>
 void add_own_scopes(const Thread& thread, uint64_t now, const Scope* ended, List& list) {
   const auto add = [&](const Scope& scope, const Function& function) {
     const bool is_slow = function.slower_than != 0 && since(scope.start, now) >= function.slower_than;
-    list.add(function.info, wire::own_scope(reinterpret_cast<const nexus_scope&>(scope), function.info,
-                                            thread.slot, is_slow));
+    list.add(function.info,
+             wire::own_scope(reinterpret_cast<const nexus_scope&>(scope), function.info, thread.slot, is_slow,
+                             labels_of(thread, scope) * wire::kHandleUnit));
   };
   if (ended != nullptr) add(*ended, *program.profiled.at(ended->function));
   for_each_open(thread, add);
-  for_each_carried(thread, [&](uint64_t call, const Function& function) {
-    if (!is_inside(thread, function, call))
-      list.add(function.info, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0});
+  for_each_carried(thread, [&](uint64_t call, const Function& function, wire::LabelSetId set) {
+    if (is_inside(thread, function, call)) return;
+    const uint64_t labels = set != 0 ? label_sets_offset->load() + (set * sizeof(wire::LabelIds)) : 0;
+    list.add(function.info, {function.index, wire::Relation::Carried, 0, call, 0, 0, 0, labels});
   });
 }
 
@@ -75,7 +78,8 @@ void mark_closed(Thread& thread, Scope& scope) {
     tally->open_since.store(oldest_start(thread, scope.function), std::memory_order_release);
 }
 
-void close_from_afar(Thread& owner, uint64_t call) {
+wire::LabelsHandle close_from_afar(Thread& owner, uint64_t call) {
+  wire::LabelsHandle labels = 0;
   const auto may_be_undone = [&] { return __atomic_load_n(&owner.calls.editing, __ATOMIC_SEQ_CST) != 0; };
   const bool was_editing = may_be_undone();
   for (Scope* scope = __atomic_load_n(&owner.top, __ATOMIC_RELAXED); scope > owner.scopes; --scope) {
@@ -85,21 +89,26 @@ void close_from_afar(Thread& owner, uint64_t call) {
         !std::atomic_ref(scope->call).compare_exchange_strong(seen.call, Scope::kClosed)) {
       continue;
     }
+    labels = detach_labels(owner, seen);
     std::atomic_ref(scope->frame).compare_exchange_strong(seen.frame, 0);
     if (wire::Tally* tally = owner.tallies.find(seen.function))
       tally->open_since.compare_exchange_strong(id, oldest_start(owner, seen.function));
     break;
   }
   if (was_editing || may_be_undone()) std::atomic_ref(owner.calls.departed).store(call);
+  return labels;
 }
 
 void abandon(Thread& thread, Scope& scope) {
   const Function& function = *program.profiled.at(scope.function);
   wire::Tally* tally = thread.tallies.find(scope.function);
+  const wire::LabelsHandle labels = detach_labels(thread, scope);
   // A coroutine that has suspended stays open in its entry, which alone knows its duration.
   if (tally != nullptr && function.info.timed != 0 && !scope.was_resumed()) {
     add_call(thread, function, *tally, scope.start, count_in_handler() - scope.start,
-             was_sampled_since(thread, scope.start));
+             was_sampled_since(thread, scope.start), labels);
+  } else {
+    release_labels(labels);
   }
   mark_closed(thread, scope);
 }
@@ -161,7 +170,7 @@ size_t list_scopes(const Thread& thread, uint64_t now, wire::RecordScope (&scope
     const Caller* any = callers != nullptr ? callers->first.load(std::memory_order_acquire) : nullptr;
     if (any == nullptr || list.covers(any->function->info, wire::Relation::Other)) continue;
     if (const Function* open = find_open_elsewhere(*callers, &thread))
-      list.add(open->info, {open->index, wire::Relation::Other, 0, 0, 0, 0, 0});
+      list.add(open->info, {open->index, wire::Relation::Other, 0, 0, 0, 0, 0, 0});
   }
   return list.count();
 }

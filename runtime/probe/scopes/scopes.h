@@ -13,7 +13,8 @@ namespace nexus::probe {
 void mark_closed(Thread& thread, Scope& scope);
 // Closes the scope of a call that began on `owner` and has ended on the calling thread, as a fiber's may. The owner
 // may be asleep for good, so this cannot be left to it.
-void close_from_afar(Thread& owner, uint64_t call);
+// Returns its labels.
+wire::LabelsHandle close_from_afar(Thread& owner, uint64_t call);
 // Closes the scope of a call that was left without an exit, and times the call until now.
 void abandon(Thread& thread, Scope& scope);
 // Whether a frame is on the thread's main line: on its own stack, and not in a fiber whose stack is a local array there.

@@ -5,6 +5,7 @@
 
 #include "base/printable.h"
 #include "options/arguments.h"
+#include "options/label_path.h"
 #include "options/trace_format.h"
 #include "probe/core/file_name.h"
 #include "probe/core/heap_state.h"
@@ -41,6 +42,27 @@ uint64_t identity_of(const nexus_site& site, char kind) {
   return hash;
 }
 
+bool has_label_code(const nexus_site& site) { return (site.flags & NEXUS_SITE_LABELS) != 0; }
+
+// Copies the paths of the site's label= arguments. Returns false if there is no memory.
+bool keep_label_keys(const nexus_site& site, Function& function) {
+  if (!has_label_code(site) || site.arguments == nullptr) return true;
+  auto* const keys =
+      static_cast<std::string_view*>(allocate(base::kMostLabelKeys * sizeof(std::string_view)));
+  if (keys == nullptr) return false;
+  size_t count = 0;
+  for (const char* const* argument = site.arguments; *argument != nullptr && count < base::kMostLabelKeys;
+       ++argument) {
+    const options::Input input = options::input_of(*argument);
+    if (input.kind != options::Input::Kind::Label) continue;
+    auto* const copy = static_cast<char*>(allocate(input.path.size()));
+    if (copy == nullptr) return false;
+    keys[count++] = {copy, std::ranges::copy(input.path, copy).out};
+  }
+  function.label_keys = {keys, count};
+  return true;
+}
+
 Function* make_function(const nexus_site& site, std::string_view name, std::string_view file) {
   const std::string_view symbol = text_of(site.symbol);
   void* memory = allocate(sizeof(Function) + name.size() + symbol.size() + file.size());
@@ -55,7 +77,7 @@ Function* make_function(const nexus_site& site, std::string_view name, std::stri
   function->symbol = keep(symbol, function->info.symbol_size);
   function->file = keep(file, function->info.file_size);
   function->info.coroutine = static_cast<uint8_t>((site.flags & NEXUS_SITE_COROUTINE) != 0);
-  return function;
+  return keep_label_keys(site, *function) ? function : nullptr;
 }
 
 // The plugin has checked an attribute's arguments, but nobody has checked a scope macro's.
@@ -65,6 +87,9 @@ options::Settings read_settings(const nexus_site& site, std::string_view name, R
   for (size_t i = 0; site.arguments != nullptr && site.arguments[i] != nullptr; ++i) {
     base::Message error;
     if (!read(i, site.arguments[i], settings, error)) say({name, ": ", error.view()});
+    if (options::input_of(site.arguments[i]) && !has_label_code(site))
+      say({name, ": a scope macro cannot read '", site.arguments[i],
+           "'; call nexus::label or nexus::size instead"});
   }
   environment().apply(settings, name);
   return settings;

@@ -12,6 +12,7 @@
 #include "probe/scopes/scopes.h"
 #include "probe/sites/sites.h"
 #include "probe/sites/waking.h"
+#include "probe/trace/trace_labels.h"
 #include "probe/trace/trace_lines.h"
 #include "probe/trace/trace_ring.h"
 #include "probe/trace/traced_coroutine.h"
@@ -76,7 +77,11 @@ bool push(Thread& thread, const TraceScope& scope, EventKind kind, const TracedC
   TraceState& trace = thread.trace;
   // The list cannot grow in the middle of an event, so it grows early, which also keeps the allowances large.
   if (trace.depth() >= trace.capacity / 2 && !grow(trace) && trace.depth() == trace.capacity) return false;
-  if (traces_to_file() && !make_room(thread)) return false;
+  const bool has_labels = kind == EventKind::Enter && scope.call == key_of(trace.expected_call);
+  const Function* const labelled = has_labels ? program.traced.at(traced_index(scope.state)) : nullptr;
+  const auto notes =
+      has_labels && traces_to_file() ? notes_for(*trace.expected, *labelled) : std::span<const uint64_t>();
+  if (traces_to_file() && !make_room(thread, notes.size())) return false;
   const std::optional<sys::BlockedSignals> blocked = keep_line_in_order();
   if (resumed != nullptr && traces_to_file()) {
     send_note(trace, wire::Note::Resumes, resumed->id);
@@ -88,11 +93,12 @@ bool push(Thread& thread, const TraceScope& scope, EventKind kind, const TracedC
   trace.scopes[depth] = scope;
   trace.scopes[depth].call = 0;
   if (traces_to_file()) {
-    send_event(trace, kind, scope.state);
+    send_event(trace, kind, scope.state, notes);
   } else {
     const uint64_t earlier_ns =
         resumed != nullptr ? std::max<uint64_t>(resumed->duration.read(monotonic_ns()), 1) : 0;
-    write_trace_line(thread, trace.scopes[depth], kind, depth - 1, earlier_ns);
+    write_trace_line(thread, trace.scopes[depth], kind, depth - 1, earlier_ns,
+                     has_labels ? text_for(*trace.expected, *labelled) : "");
   }
   trace.scopes[depth].call = scope.call;
   return true;
@@ -157,17 +163,29 @@ void count_dropped(TraceState& trace) {
   if (trace.ring.ring() != nullptr) trace.ring.count_loss();
 }
 
+// Returns the site's state, or that of a dormant one if this call is not to be traced.
+uint32_t prepare_to_trace(nexus_site* site) {
+  uint32_t state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
+  if (state == NEXUS_SITE_NEW && !is_ready()) return NEXUS_SITE_DORMANT;
+  if (state == NEXUS_SITE_NEW && listens()) state = recall_trace_state(*site);
+  if (state == NEXUS_SITE_DORMANT || is_setting_up) return NEXUS_SITE_DORMANT;
+  if (state != NEXUS_SITE_NEW && current_thread->trace.ready) return state;
+  if (state != NEXUS_SITE_NEW && current_thread->tid != 0 && session->has_failed) return NEXUS_SITE_DORMANT;
+  return set_up_tracing(site);
+}
+
+void forget_labels(TraceState& trace, const nexus_call* call) {
+  if (trace.expected_call == call) trace.expected_call = nullptr;
+}
+
 }  // namespace
 
 [[gnu::noinline]] void open_slowly(nexus_site* site, nexus_call* call, uint64_t frame, EventKind kind) {
-  uint32_t state = __atomic_load_n(&site->state, __ATOMIC_ACQUIRE);
-  if (state == NEXUS_SITE_NEW && !is_ready()) return;
-  if (state == NEXUS_SITE_NEW && listens()) state = recall_trace_state(*site);
-  if (state == NEXUS_SITE_DORMANT || is_setting_up) return;
-  if (state == NEXUS_SITE_NEW || !current_thread->trace.ready) {
-    if (state != NEXUS_SITE_NEW && current_thread->tid != 0 && session->has_failed) return;
-    state = set_up_tracing(site);
-    if (state == NEXUS_SITE_DORMANT) return;
+  const uint32_t state = prepare_to_trace(site);
+  if (state == NEXUS_SITE_DORMANT) {
+    // A request may have ended while the labels were read.
+    if (has_been_awake(*site)) forget_labels(current_thread->trace, call);
+    return;
   }
   Thread& thread = *current_thread;
   TraceState& trace = thread.trace;
@@ -175,11 +193,12 @@ void count_dropped(TraceState& trace) {
   while (trace.depth() != 0 &&
          (trace.top->call == 0 ? has_half_done_entry : is_stale(thread, *trace.top, call, frame)))
     pop(thread, EventKind::Exit);
-  if (!push(thread, {key_of(call), frame, StackReader::word(frame + 8), 0, 0, state}, kind,
+  if (!push(thread, {key_of(call), frame, StackReader::word(frame + 8), 0, 0, state, 0}, kind,
             kind == EventKind::Resume ? TracedCoroutine::of(*site, call) : nullptr)) {
     call->private0 = dropped_mark(call);
     count_dropped(trace);
   }
+  forget_labels(trace, call);
   renew_allowance(thread);
 }
 
@@ -217,3 +236,22 @@ void close_traced_calls(Thread& thread) {
 }
 
 }  // namespace nexus::probe
+
+NEXUS_API int nexus_trace_expect_labels(nexus_site* site, nexus_call* call) {
+  using namespace nexus::probe;
+  if (prepare_to_trace(site) == NEXUS_SITE_DORMANT) return 0;
+  TraceState& trace = current_thread->trace;
+  const auto frame = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+  // A function that a path calls gets no labels of its own, since those might call the first again.
+  if (trace.expected_call != nullptr && frame <= trace.expected->frame) return 0;
+  if (trace.expected == nullptr)
+    trace.expected = static_cast<ExpectedLabels*>(sys::map(sizeof(ExpectedLabels)));
+  if (trace.expected == nullptr) return 0;
+  trace.expected->frame = frame;
+  sys::signal_fence();
+  trace.expected_call = call;
+  sys::signal_fence();
+  trace.expected->given = 0;
+  trace.room = 0;
+  return 1;
+}

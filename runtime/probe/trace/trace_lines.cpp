@@ -45,7 +45,7 @@ void write_whole(TraceState& trace, std::span<iovec> pieces) {
 }  // namespace
 
 void write_trace_line(Thread& thread, TraceScope& scope, wire::EventKind kind, uint64_t depth,
-                      uint64_t earlier_ns) {
+                      uint64_t earlier_ns, std::string_view labels) {
   base::Text<48> before;
   base::Text<32> after;
   before << '[' << thread.tid << "] ";
@@ -61,7 +61,7 @@ void write_trace_line(Thread& thread, TraceScope& scope, wire::EventKind kind, u
   }
   after << '\n';
 
-  iovec pieces[kIndentPieces + 4];
+  iovec pieces[kIndentPieces + 5];
   size_t count = 0;
   const auto add = [&](std::string_view text) {
     pieces[count++] = {const_cast<char*>(text.data()), text.size()};
@@ -72,6 +72,7 @@ void write_trace_line(Thread& thread, TraceScope& scope, wire::EventKind kind, u
   }
   add(kWords[static_cast<size_t>(kind)]);
   add(program.traced.at(traced_index(scope.state))->printable_name);
+  add(labels);
   add(after.view());
   write_whole(thread.trace, {pieces, count});
 }

@@ -31,8 +31,8 @@ void send_name(Thread& thread) {
   }
 }
 
-bool await_room(const TraceState& trace) {
-  const size_t words = trace.depth() + kSpare + 3;
+bool await_room(const TraceState& trace, size_t notes = 0) {
+  const size_t words = trace.depth() + kSpare + 3 + notes;
   return trace.ring.room() >= words || (process_settings().trace_overflow == options::Overflow::Wait &&
                                         probe::await_room(trace.ring, words));
 }
@@ -75,12 +75,12 @@ void end_trace_ring(Thread& thread) {
   trace.room = 0;
 }
 
-bool make_room(Thread& thread) {
+bool make_room(Thread& thread, size_t notes) {
   TraceState& trace = thread.trace;
   if (trace.has_writer()) {
     return trace.deferred_count + trace.depth() + 2 < kDeferredWords && trace.started && await_room(trace);
   }
-  if (!await_room(trace)) return false;
+  if (!await_room(trace, notes)) return false;
   if (!trace.started) {
     const sys::BlockedSignals blocked;
     trace.ring.push(wire::make_event(wire::EventKind::ThreadStart, 0, thread.tid));
@@ -108,7 +108,8 @@ void renew_allowance(Thread& thread) {
                    : std::min({capacity - index, beyond(trace.depth() + kSpare + 2, room) / 2,
                                beyond(trace.depth() + kHandlerDepth, trace.capacity)});
   sys::signal_fence();
-  if (trace.deferred_count != 0) trace.room = 0;
+  // The enter that has labels to send must come to the runtime.
+  if (trace.deferred_count != 0 || trace.expected_call != nullptr) trace.room = 0;
   end_event(trace);
   // This wakes the collector well before the ring is full.
   if (room < capacity / 4 * 3 && position - trace.rang_at >= capacity / 4) {
@@ -117,13 +118,14 @@ void renew_allowance(Thread& thread) {
   }
 }
 
-void send_event(TraceState& trace, wire::EventKind kind, uint32_t state) {
+void send_event(TraceState& trace, wire::EventKind kind, uint32_t state, std::span<const uint64_t> notes) {
   const auto make = [&] {
     return wire::make_event(kind, traced_index(state), (state & kTimedTrace) != 0 ? read_count() : 0);
   };
   if (!trace.has_writer()) {
     send_deferred(trace);
     begin_event(trace, __builtin_frame_address(0));
+    if (!notes.empty()) trace.ring.push(notes.data(), notes.size());
     trace.ring.push(make());
     return end_event(trace);
   }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "probe/core/thread.h"
 #include "wire/trace_event.h"
@@ -21,13 +22,15 @@ bool start_trace_ring(Thread& thread);
 void end_trace_ring(Thread& thread);
 
 // Whether there is room for one more call and the exits of all. Waits for it, unless events may be dropped.
-bool make_room(Thread& thread);
+bool make_room(Thread& thread, size_t notes = 0);
 
 // Lets the fast path write as many events as need no further check.
 void renew_allowance(Thread& thread);
 
-// Call make_room() first, except for an exit, which always has room.
-void send_event(TraceState& trace, wire::EventKind kind, uint32_t state);
+// Call make_room() first, except for an exit, which always has room. The `notes` go just before the event,
+// unless a signal handler must put that aside.
+void send_event(TraceState& trace, wire::EventKind kind, uint32_t state,
+                std::span<const uint64_t> notes = {});
 // Tells more of the next Resume or Suspend.
 void send_note(TraceState& trace, wire::Note note, uint64_t value);
 

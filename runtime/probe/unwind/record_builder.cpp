@@ -10,6 +10,7 @@ namespace nexus::probe {
 namespace {
 
 constexpr size_t kScopeWords = sizeof(wire::RecordScope) / 8;
+constexpr size_t kLabelWords = sizeof(wire::LabelIds) / 8;
 constexpr size_t kFingerprintWords = sizeof(wire::Fingerprint) / 8;
 
 constexpr size_t kDeepStackWords = size_t{1} << 20;
@@ -56,7 +57,7 @@ bool open_deep_stacks(RecordOutlet& outlet) {
 
 bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words) {
   if (outlet.scratch == nullptr) {
-    outlet.scratch_words = wire::kRecordHeaderWords + (wire::kMaxRecordScopes * kScopeWords) +
+    outlet.scratch_words = wire::kRecordHeaderWords + (wire::kMaxRecordScopes * (kScopeWords + kLabelWords)) +
                            (2 * size_t{program.setup.max_depth}) + kInlineStackWords +
                            (wire::kMaxFingerprints * kFingerprintWords) + wire::kFingerprintedWords;
     wire::Block* block = allocate_block(wire::BlockKind::Scratch, outlet.scratch_words * 8, slot);
@@ -79,6 +80,14 @@ bool RecordBuilder::add_scopes(const Thread& thread, bool files_want_samples, co
   if (const wire::Demand* wanted = demand()) count = wire::add_request_scopes(*wanted, scopes, count);
   header_.scopes = static_cast<uint8_t>(count);
   end_ += count * kScopeWords;
+  for (const wire::RecordScope& scope : std::span(scopes, count)) {
+    if (scope.labels == 0) continue;
+    const char* ids = shared_memory->find(scope.labels, sizeof(wire::LabelIds));
+    *reinterpret_cast<wire::LabelIds*>(end_) =
+        ids != nullptr ? *reinterpret_cast<const wire::LabelIds*>(ids) : wire::LabelIds{};
+    end_ += kLabelWords;
+    ++header_.labelled_scopes;
+  }
   code_ = end_;
   return count != 0;
 }

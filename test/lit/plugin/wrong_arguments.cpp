@@ -17,7 +17,7 @@ __attribute__((nexus_trace(emit))) void identifier();
 
 // expected-error@+1 {{expected timestamp, emit or none; did you mean 'timestamp'?}}
 [[nexus::trace("timestamps")]] void mode();
-// expected-error@+1 {{one argument at most}}
+// expected-error@+1 {{and after that only label=PATH}}
 [[nexus::trace("emit", "none")]] void two_modes();
 // expected-error@+1 {{did you mean 'threads'?}}
 [[nexus::profile("thread=all")]] void key();

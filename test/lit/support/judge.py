@@ -45,7 +45,7 @@ def decode(path):
             samples.append(Sample(values[0], values[1] / 1e6, [f[0] for f in frames], {}, [f[1] for f in frames],
                                   dict(zip(types, values))))
         elif samples:
-            samples[-1].labels.update(re.findall(r"(\w+):\[(.*?)\](?= |$)", line))
+            samples[-1].labels.update(re.findall(r"(\w+):\[(.*?)(?: count)?\](?= |$)", line))
     return samples, re.findall(r"^Comment: (.*)", head, re.MULTILINE)
 
 
@@ -108,7 +108,8 @@ def select(*patterns, **labels):
         for glob in pattern.split(" < "):
             require_known(glob)
     for key, value in labels.items():
-        if key not in LABELS or (LABELS[key] and value not in LABELS[key]):
+        is_programs = key not in LABELS and re.search(rf'"(label=)?{key}"', program_text())
+        if not is_programs and (key not in LABELS or (LABELS[key] and value not in LABELS[key])):
             sys.exit(f"{test}: there is no label {key}={value}")
         if key == "function":
             require_known(value)

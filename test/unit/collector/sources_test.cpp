@@ -16,7 +16,7 @@ struct Sources : testing::Test, PaperProbe {
 
 void end_call(wire::Tally& tally, uint32_t duration) {
   ++tally.calls;
-  tally.slowest[tally.recent_count] = {1000, duration, 1, {}};
+  tally.slowest[tally.recent_count] = {1000, duration, 1, 0, {}};
   tally.recent[tally.recent_count++] = duration;
 }
 

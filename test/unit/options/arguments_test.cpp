@@ -49,12 +49,13 @@ TEST(ProfileArguments, AnOptionWrittenWithSpacesIsNotTakenForAFile) {
 
 TEST(ProfileArguments, AWrongKeyGetsTheChoicesAndTheNearest) {
   EXPECT_EQ(verdict({"f.pb", "thread=all"}),
-            "1: unknown option 'thread'; expected hz, threads, clock, slower_than, locks, timing, memory or "
-            "timeline; "
+            "1: unknown option 'thread'; expected hz, threads, clock, slower_than, locks, timing, memory, "
+            "timeline, label or size; "
             "did you mean "
             "'threads'?");
-  EXPECT_THAT(verdict({"max_depth=9"}), HasSubstr("belongs in NEXUS_OPTIONS; an attribute takes hz, threads, "
-                                                  "clock, slower_than, locks, timing, memory or timeline"));
+  EXPECT_THAT(verdict({"max_depth=9"}),
+              HasSubstr("belongs in NEXUS_OPTIONS; an attribute takes hz, threads, "
+                        "clock, slower_than, locks, timing, memory, timeline, label or size"));
 }
 
 TEST(ProfileArguments, AContradictionIsBlamedOnTheOptionThatLoses) {
@@ -73,7 +74,19 @@ TEST(TraceArguments, AreOneModeAtMost) {
   EXPECT_EQ(verdict({}, check_trace_arguments), "ok");
   EXPECT_EQ(verdict({"NoEmit"}, check_trace_arguments), "ok");
   EXPECT_THAT(verdict({"emitt"}, check_trace_arguments), HasSubstr("did you mean 'emit'?"));
-  EXPECT_THAT(verdict({"emit", "none"}, check_trace_arguments), StartsWith("1: a trace takes one argument"));
+  EXPECT_THAT(verdict({"emit", "none"}, check_trace_arguments), StartsWith("1: a trace takes its mode"));
+}
+
+TEST(Inputs, AreAPathOfNamesAndCalls) {
+  for (const auto check : {check_profile_arguments, check_trace_arguments}) {
+    EXPECT_EQ(verdict({"label=a", "label=a.b->c().é", "size=this->size()"}, check), "ok");
+    for (const std::string_view wrong :
+         {"label=", "label=1a", "label=.a", "label=*a", "size=a.", "label=a->", "label=a(1)", "label=a()()",
+          "label=a .b", "label=a::b", "label = a"})
+      EXPECT_NE(verdict({wrong}, check), "ok") << wrong;
+    EXPECT_THAT(verdict({"label=a", "size=a", "label=a"}, check), StartsWith("2: 'label=a' is given twice"));
+    EXPECT_THAT(verdict({"size=a", "size=b"}, check), StartsWith("1: a function has one size"));
+  }
 }
 
 TEST(FilePattern, SplitsIntoPlaceholders) {

@@ -15,6 +15,7 @@ class SpellingWriter final : public timeline::TraceWriter {
     lines_.push_back(absl::StrCat(tid, " is ", std::string(name)));
   }
   // An event is "THREAD TIME KIND NAME", with one dot for each enclosing call, and the duration of a call that ends.
+  void add_arguments(std::vector<timeline::Arguments> /*lists*/) override {}
   void write(uint32_t tid, std::span<const timeline::Event> events) override {
     constexpr const char* kKinds[] = {"enter", "exit", "throw", "suspend", "resume"};
     for (const timeline::Event& event : events) {
