@@ -12,13 +12,7 @@ void write_slow_call(llvm::json::OStream& json, const profile::SlowCall& call) {
   json.object([&] {
     json.attribute("start_ns", call.start_ns);
     json.attribute("duration_ns", call.duration_ns);
-    json.attribute("tid", call.tid);
-    json.attribute("thread", base::printable(call.thread));
-    json.attributeObject("labels", [&] {
-      for (const auto& [key, value] : call.labels)
-        json.attribute(base::printable(key), base::printable(value));
-    });
-    if (call.size) json.attribute("size", *call.size);
+    write_thread_and_inputs(json, call);
   });
 }
 
@@ -65,6 +59,15 @@ void write_groups(llvm::json::OStream& json, const profile::CallStats& stats) {
 }
 
 }  // namespace
+
+void write_thread_and_inputs(llvm::json::OStream& json, const profile::SlowCall& call) {
+  json.attribute("tid", call.tid);
+  json.attribute("thread", base::printable(call.thread));
+  json.attributeObject("labels", [&] {
+    for (const auto& [key, value] : call.labels) json.attribute(base::printable(key), base::printable(value));
+  });
+  if (call.size) json.attribute("size", *call.size);
+}
 
 void write_group(llvm::json::OStream& json, const profile::CallGroup& group) {
   json.attribute("calls", group.calls);

@@ -11,6 +11,9 @@ namespace nexus::report {
 // "sizes", a list of groups, each with its "size".
 void write_calls(llvm::json::OStream& json, const profile::CallStats& stats, bool with_details);
 
+// Adds "tid", "thread", "labels" and any "size" to the open object.
+void write_thread_and_inputs(llvm::json::OStream& json, const profile::SlowCall& call);
+
 // Adds the group's count and times to the open object, under the keys that a function has for them.
 void write_group(llvm::json::OStream& json, const profile::CallGroup& group);
 

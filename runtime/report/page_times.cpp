@@ -7,6 +7,7 @@
 #include "profile/span_coding.h"
 #include "profile/thread_state.h"
 #include "profile/time_range.h"
+#include "report/calls_json.h"
 
 namespace nexus::report {
 namespace {
@@ -56,8 +57,7 @@ void write_timed_call(llvm::json::OStream& json, const profile::RankedCall& rank
   json.attribute("rank", ranked.rank);
   json.attribute("from", interval.start_ns - origin_ns);
   json.attribute("to", interval.end_ns - origin_ns);
-  json.attribute("tid", ranked.call.tid);
-  json.attribute("thread", base::printable(ranked.call.thread));
+  write_thread_and_inputs(json, ranked.call);
 }
 
 }  // namespace

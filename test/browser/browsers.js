@@ -18,7 +18,13 @@ export function launchChromium() {
 /** This channel speaks WebDriver BiDi, so it needs no Firefox of Playwright's own. */
 export function launchFirefox() {
   const executablePath = process.env.FIREFOX ?? findProgram("firefox-esr", "firefox");
+  // A new process for each page would take longer than its checks.
+  const oneProcess = {
+    "dom.ipc.keepProcessesAlive.file": 1,
+    "dom.ipc.processPrelaunch.enabled": false,
+    "browser.sessionhistory.max_total_viewers": 0,
+  };
   // Firefox would otherwise look for updates of its lists and add-ons.
-  const firefoxUserPrefs = { "network.dns.disabled": true, "general.smoothScroll": false };
+  const firefoxUserPrefs = { "network.dns.disabled": true, "general.smoothScroll": false, ...oneProcess };
   return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs, timeout: 120_000 });
 }

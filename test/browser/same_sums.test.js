@@ -1,13 +1,7 @@
 // The page's script makes sums that `nexus top` makes in C++. These checks hold the two together.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { check, checkInBoth } from "./check.js";
-
-/** The rows of the table of `top` that has this heading, as lists of cells. */
-function tableOf(text, heading) {
-  const lines = (text.split("\n\n").find((part) => heading.test(part.split("\n")[0])) ?? "").trim().split("\n");
-  return lines.slice(1).map((line) => line.trim().split(/  +/));
-}
+import { tableOf, top } from "./top.js";
 
 function optionsFor(address) {
   return [...new URLSearchParams(address)].flatMap(([key, value]) => {
@@ -31,12 +25,8 @@ for (const [name, address, checkWith = check] of CASES) {
     `${name}.html#view=functions&${address}`,
     async (flame, page) => {
       await page.setViewportSize({ width: 1280, height: 1600 });
-      const top = (...more) =>
-        execFileSync("nexus", ["top", `${name}.pb`, "-n", "0", ...optionsFor(address), ...more], {
-          encoding: "utf8",
-          stdio: "pipe",
-        });
-      const text = top();
+      const words = [`${name}.pb`, ...optionsFor(address)];
+      const text = top(...words);
       assert.equal((await flame.text("#summary")).split(" ")[0], /^Total: (\S+)/.exec(text)[1]);
 
       const functions = tableOf(text, /self%/).map((cells) => cells.slice(0, 5).join(" "));
@@ -62,7 +52,9 @@ for (const [name, address, checkWith = check] of CASES) {
       await page.click("#show-threads");
       const times = await flame.texts("#track-times div");
       const names = await flame.texts("#track-names button :first-child");
-      const threads = tableOf(top("--threads"), /hottest function/).map((cells) => cells.slice(1, 5).join(" "));
+      const threads = tableOf(top(...words, "--threads"), /hottest function/).map((cells) =>
+        cells.slice(1, 5).join(" "),
+      );
       const tracks = times.map((row, track) => `${row} ${names[track]}`).filter((row) => !row.startsWith("0 0 0"));
       assert.deepEqual(tracks.sort(), threads.sort());
     },

@@ -13,9 +13,10 @@
  * @property {string} callersZoom the same in the inverted graph
  * @property {number} focus the name from which the inverted graph starts, or -1
  * @property {number} selected the name whose source or neighbours are shown, or -1
- * @property {string} latency the function whose latencies are shown
+ * @property {string} latency the function whose latencies or inputs are shown
  * @property {string} sort the heading by which the table is sorted
  * @property {boolean} reversed
+ * @property {string} valuesSort the heading by which the tables of values are sorted
  * @property {Period | null} range the time whose samples the views show
  * @property {Period | null} shown the time that the axis spans, if that is not the whole run
  * @property {boolean} threads whether the axis shows the threads' tracks
@@ -25,7 +26,7 @@
  * @typedef {(change: Partial<State>) => void} Go shows a changed state, as a new step of the browser's history
  */
 
-const VIEWS = ["flame", "callers", "functions", "latency", "source", "neighbours", "timeline"];
+const VIEWS = ["flame", "callers", "functions", "latency", "source", "neighbours", "timeline", "inputs"];
 const typeNames = data.diff ? ["base", "new"] : data.types.map(({ type }) => type);
 
 /** @param {string} hash @returns {State} */
@@ -50,6 +51,7 @@ function stateAt(hash) {
     latency: text("latency"),
     sort: text("sort") || (data.diff ? "Change self" : "Self"),
     reversed: given.has("reversed"),
+    valuesSort: text("values-sort") || "Time",
     range: parsePeriod(text("from"), text("to")),
     shown: parsePeriod(text("axis-from"), text("axis-to")),
     threads: given.has("threads"),
@@ -74,6 +76,7 @@ function addressOf(state) {
     latency: state.latency,
     sort: state.sort !== usual.sort && state.sort,
     reversed: state.reversed && "1",
+    "values-sort": state.valuesSort !== usual.valuesSort && state.valuesSort,
     from: state.range && formatTime(state.range.from),
     to: state.range && formatTime(state.range.to),
     "axis-from": state.shown && formatTime(state.shown.from),

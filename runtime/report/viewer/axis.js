@@ -164,9 +164,12 @@ class TimeAxis {
     byId("open-call").hidden = !call;
     byId("alone-switch").hidden = view === "timeline" || view === "latency";
     this.alone.checked = !besideOthers;
-    if (call)
-      byId("call-name").textContent = byId("call-name").title =
-        `The ${formatRank(call.rank)} call of ${cutTo(call.function, 200)}`;
+    if (!call) return;
+    const parts = [
+      `The ${formatRank(call.rank)} call of ${cutTo(call.function, 200)}`,
+      ...inputsOf(call).map((input) => input.join(": ")),
+    ];
+    byId("call-name").textContent = byId("call-name").title = parts.join(" · ");
   }
 
   /** The time in each state, within the range. */

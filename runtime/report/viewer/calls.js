@@ -27,8 +27,7 @@ function pairCalls() {
   for (const base of data.diff?.baseCalls ?? [])
     pairs.set(base.function, { ...pairs.get(base.function), name: base.function, base });
   return [...pairs.values()].sort(
-    ({ calls: a }, { calls: b }) =>
-      (b?.total_ns ?? 0) - (a?.total_ns ?? 0) || (b?.calls ?? 0) - (a?.calls ?? 0),
+    ({ calls: a }, { calls: b }) => (b?.total_ns ?? 0) - (a?.total_ns ?? 0) || (b?.calls ?? 0) - (a?.calls ?? 0),
   );
 }
 
@@ -37,7 +36,7 @@ const timedPairs = callPairs.filter(({ calls, base }) => hasHistogram(calls) || 
 
 /**
  * What adds up over repeated runs is given for one run, and allocations for one call.
- * @param {Calls | undefined} calls @param {Measure} key
+ * @param {CallGroup | undefined} calls @param {Measure} key
  */
 function measureOfRun(calls, key, runs = 1) {
   const value = calls?.[key];
@@ -53,7 +52,7 @@ function formatMeasure(value, key) {
   return (key.endsWith("_ns") ? formatDuration : formatCount)(value);
 }
 
-/** @param {CallsPair} pair @param {Measure} key */
+/** @param {{calls?: CallGroup, base?: CallGroup}} pair @param {Measure} key */
 function measureCell(pair, key) {
   const value = measureOfRun(pair.calls, key, data.diff?.newRuns);
   const base = measureOfRun(pair.base, key, data.diff?.baseRuns);
@@ -79,8 +78,6 @@ function renderCalls(go) {
     return [...cells, element("td", "", bars)];
   });
   const headings = columns.map(([text]) => element("th", "", text));
-  byId("calls").replaceChildren(
-    table([element("th", "name", "Function"), ...headings, element("th", "")], rows),
-  );
+  byId("calls").replaceChildren(table([element("th", "name", "Function"), ...headings, element("th", "")], rows));
   byId("calls").hidden = rows.length === 0;
 }

@@ -1,10 +1,10 @@
 // The profile that the page carries, unpacked into flat arrays.
 
 /**
- * @typedef {{start_ns: number, duration_ns: number, tid: number, thread: string}} SlowCall
+ * @typedef {{labels?: Record<string, string>, size?: number}} Inputs of one call
+ * @typedef {{start_ns: number, duration_ns: number, tid: number, thread: string} & Inputs} SlowCall
  *
- * @typedef {object} Calls
- * @property {string} function
+ * @typedef {object} CallGroup
  * @property {number} calls
  * @property {number} [kept]
  * @property {number} [allocs]
@@ -15,8 +15,16 @@
  * @property {number} [p90_ns]
  * @property {number} [p99_ns]
  * @property {number} [max_ns]
+ *
+ * @typedef {object} CallDetails
+ * @property {string} function
  * @property {SlowCall[]} [slowest]
  * @property {[number, number][]} [histogram] durations with their counts
+ * @property {Record<string, (CallGroup & {value: string})[]>} [by] by the key of a label
+ * @property {(CallGroup & {size: number})[]} [sizes] the smallest first
+ * @property {number} [growth] the exponent of the median time in the size
+ *
+ * @typedef {CallGroup & CallDetails} Calls all of one function
  *
  * @typedef {object} SourceFile
  * @property {number} file
@@ -38,6 +46,8 @@
  * @property {number} to
  * @property {number} tid
  * @property {string} thread
+ * @property {Inputs["labels"]} [labels]
+ * @property {number} [size]
  *
  * @typedef {object} TimesData all times are nanoseconds from the profile's start
  * @property {number} from

@@ -1,6 +1,7 @@
 // Numbers as text, spelled as `nexus top` spells them, and text as elements. Nothing here parses markup.
 
 const LONGEST_SHOWN_NAME = 1200;
+const MORE_ROWS = 1000;
 
 /** @type {[string, string, number][][]} name, symbol and size of each unit */
 const UNIT_FAMILIES = [
@@ -121,6 +122,25 @@ function table(headings, rows) {
   const body = element("tbody", "");
   for (const cells of rows) body.append(element("tr", "", ...cells));
   return element("table", "", element("thead", "", element("tr", "", ...headings)), body);
+}
+
+/**
+ * A table with the first few rows, and a button that adds more.
+ * @template Row @param {HTMLElement[]} headings @param {Row[]} rows @param {(row: Row) => HTMLElement[]} cellsOf
+ * @param {number} first
+ */
+function longTable(headings, rows, cellsOf, first) {
+  const made = table(headings, []);
+  const [body] = made.tBodies;
+  const more = button("", () => show(body.rows.length + MORE_ROWS));
+  const show = (/** @type {number} */ count) => {
+    body.append(...rows.slice(body.rows.length, count).map((row) => element("tr", "", ...cellsOf(row))));
+    more.textContent = `… and ${formatCount(rows.length - count)} more`;
+    more.hidden = rows.length <= count;
+  };
+  more.className = "link";
+  show(first);
+  return [made, more];
 }
 
 /** The change of a comparison, coloured unless it is noise. @param {number[]} sums by type */

@@ -150,7 +150,7 @@ class FunctionTable {
   heading({ heading, className = "" }, { sort, reversed }) {
     const sortByIt = () => {
       this.go({ sort: heading, reversed: heading === sort && !reversed });
-      /** @type {HTMLElement} */ (document.querySelector("th[aria-sort] button")).focus();
+      /** @type {HTMLElement} */ (this.area.querySelector("th[aria-sort] button")).focus();
     };
     const cell = element("th", className, button(heading, sortByIt));
     const isAscending = reversed !== (className === "name");

@@ -2,7 +2,18 @@
 
 /** Browsers refuse a page that rewrites its address many times a second. */
 const SAVE_DELAY_MS = 150;
-const SCROLLED = ["graph", "functions", "latency", "picker", "function", "timeline", "tracks", "calls", "locks"];
+const SCROLLED = [
+  "graph",
+  "functions",
+  "latency",
+  "picker",
+  "function",
+  "timeline",
+  "inputs",
+  "tracks",
+  "calls",
+  "locks",
+];
 
 class Steps {
   /** @param {() => void} show called when Back or Forward has changed the address */

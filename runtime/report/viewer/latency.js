@@ -5,17 +5,30 @@ function hasHistogram(calls) {
   return Boolean(calls?.histogram?.length);
 }
 
-/** Durations lie on a logarithmic axis, from 0 to 1. @param {Calls[]} sides */
-function axisOf(sides) {
-  const low = Math.max(1, Math.min(...sides.map((calls) => calls.min_ns ?? 1))) / 1.1;
-  const span = Math.log((Math.max(low, ...sides.map((calls) => calls.max_ns ?? 1)) * 1.1) / low);
+/**
+ * Positions on it are from 0 to 1.
+ * @param {number} least @param {number} most
+ * @param {number} margin a factor at each end
+ */
+function logAxis(least, most, margin) {
+  const low = Math.max(1, least) / margin;
+  const span = Math.log((Math.max(low, most) * margin) / low);
   return {
-    positionOf: (/** @type {number} */ ns) => Math.min(1, Math.log(Math.max(ns, low) / low) / span),
-    durationAt: (/** @type {number} */ position) => Math.round(low * Math.exp(position * span)),
+    positionOf: (/** @type {number} */ value) => Math.min(1, Math.log(Math.max(value, low) / low) / span),
+    valueAt: (/** @type {number} */ position) => Math.round(low * Math.exp(position * span)),
   };
 }
 
-/** @typedef {ReturnType<typeof axisOf>} Axis */
+/** @typedef {ReturnType<typeof logAxis>} Axis */
+
+/** The axis of their durations. @param {Calls[]} sides */
+function axisOf(sides) {
+  return logAxis(
+    Math.min(...sides.map((calls) => calls.min_ns ?? 1)),
+    Math.max(...sides.map((calls) => calls.max_ns ?? 1)),
+    1.1,
+  );
+}
 
 /** @param {Calls} calls @param {Axis} axis @param {number} count of bars */
 function histogramBars(calls, axis, count) {
@@ -27,20 +40,22 @@ function histogramBars(calls, axis, count) {
     const bar = element("div", "");
     // The rare slow call is the one that is looked for.
     bar.style.height = times ? `max(3px, ${(100 * times) / highest}%)` : "0";
-    const [from, to] = [bin, bin + 1].map((edge) => formatDuration(axis.durationAt(edge / count)));
+    const [from, to] = [bin, bin + 1].map((edge) => formatDuration(axis.valueAt(edge / count)));
     bar.title = `${formatCount(times)} between ${from} and ${to}`;
     return bar;
   });
   return element("div", "bars", ...bars);
 }
 
-/** The roundest durations of which a few lie in the range. @param {number} low @param {number} high */
-function roundDurations(low, high) {
+/** The roundest values of which a few lie in the range. @param {number} low @param {number} high */
+function roundValues(low, high) {
   const decades = Array.from({ length: 20 }, (_, power) => 10 ** power);
   const candidates = [[1], [1, 2, 5], [1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9]].map((steps) =>
-    decades.flatMap((decade) => steps.map((step) => step * decade)).filter((ns) => ns >= low && ns <= high),
+    decades
+      .flatMap((decade) => steps.map((step) => step * decade))
+      .filter((value) => value >= low && value <= high && Number.isInteger(value)),
   );
-  return candidates.find((durations) => durations.length >= 3) ?? [low, high];
+  return candidates.find((values) => values.length >= 3) ?? [...new Set([low, high])];
 }
 
 /** @param {Calls} calls @param {Axis} axis */
@@ -51,7 +66,7 @@ function histogramPlot(calls, axis) {
     made.style.left = `${100 * position}%`;
     return made;
   };
-  const ticks = roundDurations(axis.durationAt(0), axis.durationAt(1)).map((ns) =>
+  const ticks = roundValues(axis.valueAt(0), axis.valueAt(1)).map((ns) =>
     mark("tick", formatDuration(ns).replace(".00", ""), axis.positionOf(ns)),
   );
   const ranks = Object.entries({ p50: calls.p50_ns ?? 0, p99: calls.p99_ns ?? 0 }).map(([name, ns], row) => {
@@ -68,7 +83,10 @@ function histogramPlot(calls, axis) {
 /** In a comparison each start counts from that of its own run. @param {Calls} calls @param {ShowCall} showCall */
 function slowestTable(calls, showCall) {
   const origin = data.diff ? 0 : data.timeNs;
-  const rows = (calls.slowest ?? []).map(({ duration_ns, start_ns, thread, tid }, index) => {
+  const keys = [...new Set(calls.slowest?.flatMap((call) => inputsOf(call).map(([key]) => key)))];
+  const rows = (calls.slowest ?? []).map((call, index) => {
+    const { duration_ns, start_ns } = call;
+    const inputs = new Map(inputsOf(call));
     const show = () => showCall(calls, index + 1);
     const duration = formatDuration(duration_ns);
     const clock = new Date(start_ns / 1e6).toISOString().slice(11, 23);
@@ -78,13 +96,14 @@ function slowestTable(calls, showCall) {
       element("td", "", data.diff ? duration : element("button", "", duration)),
       element("td", "", `${((start_ns - origin) / 1e9).toFixed(3)}s`),
       ...(origin ? [element("td", "faint", clock)] : []),
-      element("td", "name", formatThread({ thread, tid })),
+      element("td", "name", formatThread(call)),
+      ...keys.map((key) => element("td", "name input", inputs.get(key) ?? "")),
     );
     if (!data.diff) row.addEventListener("click", show);
     return row;
   });
   const headings = ["Duration", "Start", ...(origin ? ["UTC"] : [])].map((text) => element("th", "", text));
-  const made = table([...headings, element("th", "name", "Thread")], []);
+  const made = table([...headings, ...["Thread", ...keys].map((text) => element("th", "name", text))], []);
   made.tBodies[0].append(...rows);
   return made;
 }

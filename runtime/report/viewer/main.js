@@ -10,6 +10,7 @@ const HINTS = {
   latency: `All calls count here, whatever the filters and the range${data.diff ? "" : " · click a slow call to see what it did"}`,
   source: "Self is what a line itself takes; total adds what the line calls",
   neighbours: "Shares are of this function's total · click a function to go to it",
+  inputs: "All calls count here, whatever the filters and the range · click a value to see its samples",
   timeline: "Click or drag to narrow the range · arrows move · Enter narrows · Backspace widens",
 };
 /** @type {Record<string, string>} the element that holds each view, where it is not named after it */
@@ -24,6 +25,7 @@ class Page extends Shown {
     /** The typing or dragging that made the latest step of the history, if it is still going on. */
     this.gesture = "";
     this.latestTop = latest();
+    this.latestInputs = latest();
     this.theme = new Theme(() => this.render());
     this.filters = new Filters(this.go);
     this.functions = new FunctionTable(this.go);
@@ -42,6 +44,7 @@ class Page extends Shown {
 
     byId("title").textContent = byId("title").title = data.title;
     byId("show-latency").hidden = timedPairs.length === 0;
+    byId("show-inputs").hidden = pairsWithInputs.length === 0;
     byId("show-source").hidden = Boolean(data.diff) || namesWithLines.size === 0;
     renderCalls(this.go);
     this.listen();
@@ -183,7 +186,7 @@ class Page extends Shown {
   whyEmpty() {
     const { state } = this;
     const chosen = this.chosen();
-    if (state.view === "latency" || state.view === "timeline") return "";
+    if (["latency", "timeline", "inputs"].includes(state.view)) return "";
     const inTable = state.view === "functions";
     if (inTable ? functionRows(chosen, null).length === 0 : chosen.whole === 0) return whyNoSamples(state, chosen);
     if (inTable && functionRows(chosen, this.matches()).length === 0) return "No function matches the search.";
@@ -207,13 +210,14 @@ class Page extends Shown {
 
   renderOtherView() {
     const { state } = this;
+    const showCall = this.showSlowCall.bind(this);
     if (state.view === "functions") this.functions.render(state, this.chosen(), this.matches());
     else if (state.view === "timeline") this.timeline.render();
-    else if (state.view !== "latency") renderDetail(state, this.chosen(), this.matches(), this.go);
-    else {
-      const pair = timedPairs.find(({ name }) => name === state.latency) ?? timedPairs[0];
-      renderLatency(pair, (calls, rank) => this.showSlowCall(calls, rank));
-    }
+    else if (state.view === "inputs")
+      this.latestInputs([state.latency, state.valuesSort, state.labels], () => renderInputs(state, this.go, showCall));
+    else if (state.view === "latency")
+      renderLatency(timedPairs.find(({ name }) => name === state.latency) ?? timedPairs[0], showCall);
+    else renderDetail(state, this.chosen(), this.matches(), this.go);
   }
 
   /** While there is a search, its share takes the place of the legend. */

@@ -3,7 +3,6 @@
 /** It stands for self time among the callees, as one more name. */
 const SELF = data.names.length;
 const FIRST_NEIGHBOURS = 30;
-const MORE_NEIGHBOURS = 500;
 
 /** The callers or the callees of a function. Each counts once per sample. */
 class Neighbours {
@@ -63,16 +62,7 @@ function neighboursTable(chosen, { names, sums }, whole, go) {
   const headings = [typeNames[type], "Share", ...(data.diff ? ["Change"] : [])].map((text) =>
     element("th", "", cutTo(text, 14)),
   );
-  const made = table([...headings, element("th", "name", "Function")], []);
-  const more = button("", () => addRows(MORE_NEIGHBOURS));
-  const addRows = (/** @type {number} */ count) => {
-    made.tBodies[0].append(...ordered.splice(0, count).map((name) => element("tr", "", ...cellsOf(name))));
-    more.textContent = `… and ${formatCount(ordered.length)} more`;
-    more.hidden = ordered.length === 0;
-  };
-  more.className = "link";
-  addRows(FIRST_NEIGHBOURS);
-  return [made, more];
+  return longTable([...headings, element("th", "name", "Function")], ordered, cellsOf, FIRST_NEIGHBOURS);
 }
 
 /** @param {Chosen} chosen @param {number} name @param {Go} go */

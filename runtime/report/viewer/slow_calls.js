@@ -5,17 +5,19 @@ const MOST_MARKS = 40;
 /** The slowest first, as `--during` counts them. */
 const slowCalls = data.times?.calls ?? [];
 
-const keptByFunction = new Map(data.calls.map((calls) => [calls.function, calls.kept]));
+const callsByFunction = new Map(data.calls.map((calls) => [calls.function, calls]));
 
 /** Whether it reached slower_than, if there is one. @param {TimedCall} call */
 function wasKept(call) {
-  return call.rank <= (keptByFunction.get(call.function) ?? call.rank);
+  return call.rank <= (callsByFunction.get(call.function)?.kept ?? call.rank);
 }
 
-/** A call that is the whole run, as that of main, says nothing of when. */
-const markedCalls = slowCalls.filter(
-  (call) => wasKept(call) && (data.calls.length === 0 || lengthOf(call) < 0.9 * lengthOf(wholeRun)),
-);
+/** The one call of main is the whole run, and says nothing of when. @param {TimedCall} call */
+function isWholeRun(call) {
+  return callsByFunction.get(call.function)?.calls === 1 && lengthOf(call) > 0.9 * lengthOf(wholeRun);
+}
+
+const markedCalls = slowCalls.filter((call) => wasKept(call) && !isWholeRun(call));
 
 /** @param {number} rank 1 is the slowest */
 function formatRank(rank) {
@@ -25,6 +27,11 @@ function formatRank(rank) {
 /** @param {{thread: string, tid: number}} call */
 function formatThread({ thread, tid }) {
   return thread ? `${cutTo(thread, 40)} (${tid})` : `${tid}`;
+}
+
+/** A call's labels, and then its size. @param {Inputs} call @returns {Labels} */
+function inputsOf({ labels = {}, size }) {
+  return size === undefined ? Object.entries(labels) : [...Object.entries(labels), ["size", formatCount(size)]];
 }
 
 /** The label filters that leave one call's samples. @param {string} name of its function @param {number} rank */
@@ -69,6 +76,7 @@ function describeCall(call) {
     ["took", `${formatDuration(lengthOf(call))}, the ${formatRank(call.rank)}`],
     ["start", `${(call.from / 1e9).toFixed(3)}s`],
     ["thread", formatThread(call)],
+    ...inputsOf(call),
   ];
   return tooltipParts([cutTo(call.function, 200)], facts);
 }
@@ -91,10 +99,7 @@ function callMarks(shown, open, show) {
     mark.ariaLabel = `${cutTo(call.function, 200)}, ${formatDuration(lengthOf(call))}`;
     mark.ariaPressed = String(call === open);
     mark.tabIndex = -1;
-    mark.addEventListener("mousemove", ({ clientX, clientY }) =>
-      showTooltip(call, () => describeCall(call), clientX, clientY),
-    );
-    mark.addEventListener("mouseleave", hideTooltip);
+    addTooltip(mark, () => describeCall(call));
     return mark;
   });
 }

@@ -90,6 +90,8 @@ function whyNoSamples({ labels, range, call }, chosen) {
     return call
       ? "This call met no sample. It was too short, or it waited, which only clock=wall shows."
       : "There are no samples in this range.";
+  if (labels.some(([key]) => data.calls.some(({ by }) => by && Object.hasOwn(by, key))))
+    return "No samples pass these filters. The calls with this value may have been too short to meet one, or below slower_than.";
   if (labels.length > 0) return "No samples pass these filters.";
   if (isMemory(chosen.type))
     return data.types[chosen.type].type.startsWith("inuse")

@@ -91,6 +91,12 @@ function showTooltip(subject, describe, x, y) {
   tooltip.style.top = `${Math.max(4, y + 18 + height < innerHeight ? y + 18 : y - 14 - height)}px`;
 }
 
+/** @param {HTMLElement | SVGElement} target @param {() => Node[]} describe */
+function addTooltip(target, describe) {
+  target.onmousemove = ({ clientX, clientY }) => showTooltip(target, describe, clientX, clientY);
+  target.onmouseleave = hideTooltip;
+}
+
 function hideTooltip() {
   byId("tooltip").hidden = true;
 }

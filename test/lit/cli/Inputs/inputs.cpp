@@ -1,0 +1,34 @@
+// Writes inputs.pb: calls of a quadratic function, labelled with odd text. The last call is the slowest by far.
+#include <chrono>
+#include <string>
+#include <thread>
+
+struct Request {
+  std::string path;
+  int rows = 0;
+};
+
+[[gnu::noinline]] void compare_all(int rows) {
+  for (int pair = 0; pair < rows * rows; ++pair) asm volatile("" : : : "memory");
+}
+
+[[gnu::noinline]] void wait_for_disk() {
+  std::this_thread::sleep_for(std::chrono::milliseconds(400));
+  asm volatile("");
+}
+
+[[nexus::profile("inputs.pb", "clock=wall", "label=request.path", "size=request.rows")]] void handle(
+    const Request& request) {
+  compare_all(request.rows);
+  if (request.path.starts_with("</script>")) wait_for_disk();
+}
+
+int main() {
+  using std::operator""s;
+  for (int round = 0; round < 8; ++round) {
+    for (int rows = 64; rows <= 2048; rows *= 2) handle({rows < 1024 ? "/list" : "/report", rows});
+  }
+  handle({"a\0b\n\xff\"'"s, 64});
+  handle({"__proto__", 64});
+  handle({"</script><img src=x onerror=window.injected=1>", 128});
+}
