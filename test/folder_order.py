@@ -14,7 +14,7 @@ probe/system probe/modules probe/core probe/launch probe/sites probe/scopes prob
 probe/calls probe/trace probe/hooks probe/lifecycle
 timeline profile report
 collector/system collector/process collector/symbols collector/samples collector/unwind collector/accounting
-collector/watcher collector/sources collector/aggregate collector/recording collector/sinks collector/listen
+collector/watcher collector/sources collector/recording collector/sinks collector/listen
 collector/session
 cli
 """.split()

@@ -19,14 +19,17 @@ enum class Role : uint8_t {
   Hook,         // it only passes a wait on to libc
 };
 
+constexpr std::string_view kHooksOnWaits[] = {"nexus::probe::(anonymous namespace)::hooked_wait",
+                                              "nexus::probe::(anonymous namespace)::hooked_syscall",
+                                              "nexus::probe::enter_gate", "nexus::probe::leave_gate"};
+
 Role role_of(const NamedFrame& frame, std::string_view name) {
   if (frame.is_annotated) return Role::Annotated;
   if (frame.code == Frame{}) return name == profile::kHeldBy ? Role::HeldBy : Role::Marker;
   if (name.starts_with("operator new")) return Role::OperatorNew;
   if (name.starts_with("nexus_") && name.ends_with("_cold")) return Role::Thunk;
   const bool is_hook =
-      name.starts_with("nexus::probe::hooked_wait") || name.starts_with("nexus::probe::hooked_syscall") ||
-      name.starts_with("nexus::probe::leave_gate") || name.starts_with("nexus::probe::enter_gate");
+      std::ranges::any_of(kHooksOnWaits, [&](std::string_view hook) { return name.starts_with(hook); });
   return is_hook ? Role::Hook : Role::Code;
 }
 

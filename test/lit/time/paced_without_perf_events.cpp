@@ -4,7 +4,7 @@
 // RUN: for hz in 125 1000; do %{unprivileged} ./a.out $hz 8 > truth 2> said && %{judge} frame.pb || exit; done
 // RUN: ./a.out 250 10 futex > truth && %{judge} frame.pb
 // EXPECT: all(abs(share(name) - part) < 0.08 for name, part in [("first", one), ("second", two), ("third", three)])
-// EXPECT: near(ms(), cpu, 0.05) and ms("nexus::probe::hooked_*") == 0
+// EXPECT: near(ms(), cpu, 0.05) and ms("nexus::probe::*hooked_*") == 0
 // RUN: ./a.out 125 3 waits > truth && %{judge} frame.pb WAITS
 // WAITS: stat("rate_hz") > 500 and waits > 1000
 // A static program has no hooks, so it is not signalled between ticks, and the line at exit says so.
