@@ -91,6 +91,14 @@ template <auto Id, class... Rest>
   return block != nullptr ? note_allocation(block, size) : call_original<Id>(size, rest...);
 }
 
+// While no request wants allocations, this does the work of the library's operator new, whose name it has in stacks.
+// It so passes by the hook on malloc, which makes up for the test that has led here.
+void* idle_new(size_t size) asm("_Znwm.idle");
+[[gnu::noinline]] void* idle_new(size_t size) {
+  void* const block = size != 0 ? call_original<Call::Malloc>(size) : nullptr;
+  return block != nullptr ? block : call_original<0>(size);
+}
+
 template <auto Id, class... Rest>
 [[gnu::noinline]] void* hooked_aligned_new(size_t size, size_t alignment, Rest... rest) {
   void* block = nullptr;
@@ -107,13 +115,13 @@ void* address_of(Function* function) {
 }
 
 // With `listen`, this comes before each hook that allocates. It has no frame, so the hook sees the program's call.
-template <auto Id, auto Function>
+template <auto Idle, auto Function>
 struct Gate;
-template <auto Id, class Result, class... Arguments, Result (*Function)(Arguments...)>
-struct Gate<Id, Function> {
+template <auto Idle, class Result, class... Arguments, Result (*Function)(Arguments...)>
+struct Gate<Idle, Function> {
   static Result enter(Arguments... arguments) {
     if (hooks_are_idle()) [[likely]]
-      return call_original<Id, Result>(arguments...);
+      return Idle(arguments...);
     return has_new_request() ? begin(arguments...) : Function(arguments...);
   }
   [[gnu::noinline, gnu::cold]] static Result begin(Arguments... arguments) {
@@ -122,9 +130,14 @@ struct Gate<Id, Function> {
   }
 };
 
-template <auto Id, auto Function>
+template <auto Id, class Result, class... Arguments>
+consteval auto passing_on(Result (* /*like*/)(Arguments...)) {
+  return call_original<Id, Result, Arguments...>;
+}
+
+template <auto Id, auto Function, auto Idle = passing_on<Id>(Function)>
 void* gated() {
-  return listens() ? address_of(Gate<Id, Function>::enter) : address_of(Function);
+  return listens() ? address_of(Gate<Idle, Function>::enter) : address_of(Function);
 }
 
 template <auto Id, auto Function>
@@ -141,6 +154,12 @@ template <int Id, class... Rest>
 QuickHook plain_new(const char* symbol) {
   return {symbol, &original<Id>, gated<Id, hooked_allocate<Id, Rest...>>(),
           gated<Id, hooked_new<Id, Rest...>>()};
+}
+
+QuickHook commonest_new() {
+  QuickHook hook = plain_new<0>("_Znwm");
+  hook.direct_hook = gated<0, hooked_new<0>, idle_new>();
+  return hook;
 }
 
 template <int Id, class... Rest>
@@ -171,7 +190,7 @@ std::optional<QuickHook> find_quick_hook(std::string_view symbol) {
       allocating<Call::Rallocx, hooked_realloc<Call::Rallocx, Word>>("rallocx"),
       freeing<Call::Dallocx, Word>("dallocx"), freeing<Call::Sdallocx, Word, Word>("sdallocx"),
       // The numbers only tell the operators' hooks apart.
-      plain_new<0>("_Znwm"), plain_new<1>("_Znam"), plain_new<2, Word>("_ZnwmRKSt9nothrow_t"),
+      commonest_new(), plain_new<1>("_Znam"), plain_new<2, Word>("_ZnwmRKSt9nothrow_t"),
       plain_new<3, Word>("_ZnamRKSt9nothrow_t"), aligned_new<4>("_ZnwmSt11align_val_t"),
       aligned_new<5>("_ZnamSt11align_val_t"), aligned_new<6, Word>("_ZnwmSt11align_val_tRKSt9nothrow_t"),
       aligned_new<7, Word>("_ZnamSt11align_val_tRKSt9nothrow_t"), any_delete<8>("_ZdlPv"),
