@@ -141,7 +141,8 @@ Command attach_command() {
                       {"--delay", "D", "Wait this long before sampling", &arguments->delay},
                       {"--duration", "D", "Sample this long (default: until Ctrl-C, or the process's end)",
                        &arguments->duration},
-                      {"--hz", "N", "Samples per second and thread (default 1000)", &arguments->hz},
+                      {"--hz", "N", "Samples per second and thread (default auto: 1000, falling to 100)",
+                       &arguments->hz},
                       no_source_option(arguments->no_source)},
           .run = [arguments] { return attach(*arguments); }};
 }

@@ -32,7 +32,8 @@ endforeach()
 add_library(
   nexus_accounting STATIC
   accounting/accountant.cpp accounting/ledger.cpp accounting/cpu_account.cpp accounting/cpu_meter.cpp
-  accounting/lock_account.cpp accounting/lock_history.cpp accounting/lockstep.cpp accounting/off_cpu_account.cpp accounting/pool.cpp accounting/preemption.cpp)
+  accounting/lock_account.cpp accounting/lock_history.cpp accounting/lockstep.cpp accounting/off_cpu_account.cpp accounting/pool.cpp accounting/preemption.cpp
+  accounting/switch_meter.cpp)
 target_include_directories(nexus_accounting PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(nexus_accounting PUBLIC absl::inlined_vector)
 set_target_properties(nexus_accounting PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -43,11 +44,11 @@ add_library(
   process/access.cpp process/blocks.cpp process/label_blocks.cpp process/open_coroutines.cpp process/proc_folder.cpp process/shared_memory.cpp
   process/task_status.cpp
   watcher/between_ticks.cpp watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp
-  watcher/watched_threads.cpp watcher/watcher.cpp
+  watcher/old_calls.cpp watcher/watched_threads.cpp watcher/watcher.cpp
   sources/blocked_threads.cpp sources/clock_source.cpp sources/heap_rings.cpp sources/lock_names.cpp sources/open_calls.cpp
   sources/outside_sampler.cpp sources/paced_threads.cpp sources/perf_event.cpp sources/perf_limits.cpp sources/perf_rings.cpp
   sources/ring_source.cpp sources/sampler_controller.cpp sources/slow_calls.cpp sources/suspensions.cpp sources/timer_requests.cpp
-  sources/unresponsive_threads.cpp
+  sources/sampling_rate.cpp sources/thread_events.cpp sources/unresponsive_threads.cpp
   recording/call_totals.cpp recording/ended_calls.cpp recording/function_names.cpp recording/heap_ledger.cpp
   recording/live_blocks.cpp recording/other_threads.cpp recording/pending_calls.cpp recording/recorder.cpp
   recording/recording.cpp recording/selection.cpp recording/sums.cpp recording/time_measure.cpp recording/value_totals.cpp

@@ -2,7 +2,7 @@
 // NEXUS_OPTION(key, reach, type, default, values as shown, meaning)
 // Reach: Attribute (an attribute or NEXUS_OPTIONS, per function), Function (NEXUS_OPTIONS, per function), Process.
 // clang-format off
-NEXUS_OPTION(hz, Attribute, Rate, Rate{1000}, "1000; 1 to 20000", "samples per second and thread")
+NEXUS_OPTION(hz, Attribute, Rate, kAutoRate, "auto; 1 to 20000", "samples per second and thread; auto falls from 1000 to 100 in a long run")
 NEXUS_OPTION(threads, Attribute, Threads, Threads::All, "all, caller", "sample every thread while a call is open, or only those inside it")
 NEXUS_OPTION(clock, Attribute, Clock, Clock::Cpu, "cpu, wall", "wall also counts time blocked, and makes threads=caller the default")
 NEXUS_OPTION(slower_than, Attribute, Duration, Duration{0}, "unset; a duration", "keep only the samples of calls that took at least this long")

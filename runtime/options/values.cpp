@@ -78,7 +78,13 @@ bool parse(std::string_view text, Sampler& value, base::Message& error) {
   return parse_either(text, "auto", "timer", value, error);
 }
 bool parse(std::string_view text, Rate& value, base::Message& error) {
-  return parse_count(text, kMaxRate, value.hz, error);
+  Rate rate = text == "auto" ? kAutoRate : Rate{};
+  if (!rate.is_auto && !parse_count(text, kMaxRate, rate.hz, error)) {
+    error << ", nor auto";
+    return false;
+  }
+  value = rate;
+  return true;
 }
 bool parse(std::string_view text, Depth& value, base::Message& error) {
   return parse_count(text, kMaxDepth, value.frames, error);

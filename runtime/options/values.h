@@ -20,8 +20,10 @@ constexpr uint32_t kMaxRate = 20'000;
 constexpr uint32_t kMaxDepth = 4096;
 
 struct Rate {
-  uint32_t hz;
+  uint32_t hz;  // with `is_auto`, the highest
+  bool is_auto = false;
 };
+constexpr Rate kAutoRate{1000, true};
 struct Depth {
   uint32_t frames;
 };

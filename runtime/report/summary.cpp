@@ -13,6 +13,18 @@
 #include "report/whole.h"
 
 namespace nexus::report {
+namespace {
+
+// Counts follow time, so a sample that was taken at a lower rate than the highest counts as several.
+int64_t samples_taken(const profile::Profile& profile, size_t count_type) {
+  const int64_t count = total_of(profile, count_type);
+  if (!profile.sampling || profile.sample_types[profile.default_type].type != "cpu") return count;
+  const double taken = static_cast<double>(total_of(profile, profile.default_type)) / 1e9 *
+                       static_cast<double>(profile.sampling->rate_hz);
+  return taken >= 1 && taken < 0.8 * static_cast<double>(count) ? static_cast<int64_t>(taken) : count;
+}
+
+}  // namespace
 
 std::string describe_total(const profile::Profile& profile) {
   const profile::ValueType& type = profile.sample_types[profile.default_type];
@@ -20,7 +32,7 @@ std::string describe_total(const profile::Profile& profile) {
       format_value(total_of(profile, profile.default_type), type.unit) + " " + short_name(type.type);
   const std::optional<size_t> count = count_type_of_default(profile);
   if (count && *count != profile.default_type) {
-    text += ", " + format_value(total_of(profile, *count), "count") + " samples";
+    text += ", " + format_value(samples_taken(profile, *count), "count") + " samples";
   }
   if (const auto& sampling = profile.sampling) {
     if (sampling->rate_hz != 0 && count == sample_count_type(profile))

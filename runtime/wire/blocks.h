@@ -71,6 +71,7 @@ struct FunctionInfo {
   uint32_t file_size;
   uint32_t hz;
   uint32_t first_of_file;  // the index of the first function with the same file
+  uint8_t has_auto_rate;   // `hz` is only the highest
   uint64_t slower_than_ns;
   uint8_t all_threads, wall, timed, coroutine, memory, locks;
   uint8_t omits_times;  // timeline=off
@@ -87,6 +88,8 @@ constexpr bool keeps_other_threads(const FunctionInfo& function) {
 constexpr uint64_t call_id(const FunctionInfo& function, uint32_t slot, uint64_t start) {
   return function.timed == 0 || function.coroutine != 0 ? start : start ^ (uint64_t{slot} << 49);
 }
+// For a call that is younger than some days, whichever thread has made it.
+constexpr uint64_t age_of_call(uint64_t id, uint64_t now) { return (now - id) % (uint64_t{1} << 49); }
 constexpr uint64_t start_of_call(const FunctionInfo& function, uint32_t slot, uint64_t id) {
   return call_id(function, slot, id);
 }

@@ -108,6 +108,13 @@ struct AwaitedLocks {
   AwaitedLock entries[kMaxAwaitedLocks];
 };
 
+// As the collector has settled them. They are longer than what was asked for with hz=auto, and 0 until it has.
+struct Periods {
+  std::atomic<uint64_t> sample_ns;
+  std::atomic<uint64_t> tick_ns;  // the CPU time from one of a thread's ticks to the next
+  std::atomic<uint64_t> look_ns;
+};
+
 struct Header {
   // These five keep their places in every version.
   uint64_t magic;
@@ -148,6 +155,7 @@ struct Header {
   std::atomic<uint32_t> has_opened_events;  // some thread may have one that signals it
   std::atomic<uint32_t> needs_ptracer;      // the kernel hides from the collector where threads sleep
   alignas(64) std::atomic<uint32_t> idle;   // no call for a while, so sampling rests; a call clears it
+  Periods periods;
   // The ids of threads that no perf event reaches. Any thread of the program can give them a timer.
   std::atomic<uint32_t> timers_requested;
   std::atomic<uint32_t> timer_requests[kTimerRequests];
@@ -187,12 +195,15 @@ constexpr uint64_t kPatientTicks = 8;
 // A thread that runs for no more than this many ticks is too brief for its own samples to stand for it.
 constexpr uint64_t kBriefTicks = 2;
 
-// Slower rates need no perf event: the scheduler's tick is fine enough.
-constexpr bool needs_perf(uint64_t period_ns, uint64_t tick_ns) { return period_ns < 2 * tick_ns; }
+// Rates down to 100 Hz take perf events, which keep step with no loop. Lower ones make do with some of the ticks.
+constexpr uint64_t kLongestPerfPeriod = 10'000'000;
+constexpr bool needs_perf(uint64_t period_ns, uint64_t tick_ns) {
+  return period_ns <= kLongestPerfPeriod || period_ns < 2 * tick_ns;
+}
 
-// The CPU time from one of a thread's ticks to the next.
+// The CPU time from one of a thread's ticks to the next, where ticks are the only samples.
 constexpr uint64_t tick_interval(uint64_t period_ns, uint64_t tick_ns) {
-  return needs_perf(period_ns, tick_ns) ? tick_ns : period_ns;
+  return period_ns < 2 * tick_ns ? tick_ns : period_ns;
 }
 
 }  // namespace nexus::wire

@@ -21,7 +21,8 @@ constexpr uint64_t kLongWait = 250'000;
 
 // The longer a thread has slept, the less a late look at it matters.
 constexpr uint64_t gap_between_looks(uint64_t slept_ns) {
-  return std::min<uint64_t>(slept_ns / 32, 50'000'000);
+  return std::max(std::min<uint64_t>(slept_ns / 32, 50'000'000),
+                  std::min<uint64_t>(slept_ns / 64, 250'000'000));
 }
 
 struct Registers {
@@ -52,6 +53,7 @@ enum class RecordKind : uint8_t {
   Look,         // the watcher has looked at the thread from outside
   HolderLook,   // it has looked at the holder of `held_lock`; the id is 0 if no thread of the process is that
   Holding,      // the thread has held `held_lock` at a sample
+  Stillness,    // no thread has run since the watcher's last look at it; this tells of no single thread
 };
 
 enum class ThreadState : uint8_t {

@@ -33,7 +33,10 @@ class TickPace {
 
   void add_tick(uint64_t cpu_ns, const Intervals& intervals) {
     read_clock(cpu_ns, intervals.perf_ns);
-    skipping_ns_ = is_slow() ? kSkippedTicks * intervals.tick_ns : 0;
+    // A perf sample must ask for the next tick before the timer runs out, however long its period is.
+    const uint64_t all_ns = (kSkippedTicks + 1) * intervals.tick_ns;
+    skipping_ns_ =
+        is_slow() ? all_ns - std::min(std::max(intervals.tick_ns, intervals.perf_ns), all_ns - 1) : 0;
   }
   [[nodiscard]] bool is_skipping() const { return skipping_ns_ != 0; }
 

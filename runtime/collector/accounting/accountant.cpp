@@ -6,12 +6,22 @@
 #include "collector/accounting/arithmetic.h"
 
 namespace nexus::collector {
+namespace {
+
+constexpr uint64_t kExtendEvery = 200'000'000;
+
+}  // namespace
 
 void Accountant::add(const Record& record) {
   locks_.add(record);
   if (record.is_of_holder()) return;
+  if (record.kind != RecordKind::Stillness && record.kind != RecordKind::OpenCalls) extend_sleeps();
   ledger_.note(record);
   switch (record.kind) {
+    case RecordKind::Stillness:
+      still_until_ns_ = record.time_ns;
+      if (still_until_ns_ > extended_until_ns_ + kExtendEvery) extend_sleeps();
+      return;
     case RecordKind::Loaded:
       return ledger_.write_off(record.context, Activity::Running, Remainder::Loading, record.readings.cpu_ns);
     case RecordKind::TakenOver:
@@ -40,6 +50,14 @@ void Accountant::add(const Record& record) {
     default:
       return add_of_thread(record);
   }
+}
+
+void Accountant::extend_sleeps() {
+  if (std::exchange(extended_until_ns_, still_until_ns_) == still_until_ns_) return;
+  Record still;
+  still.time_ns = still_until_ns_;
+  ledger_.note(still);
+  for (auto& [tid, accounts] : threads_) accounts.off_cpu.sleep_on(still_until_ns_, ledger_);
 }
 
 void Accountant::add_in_order(std::vector<Record>& records) {

@@ -50,6 +50,7 @@ class Accountant {
 
   void place_in_time(Record& record);
   void add_of_thread(const Record& record);
+  void extend_sleeps();
   void take_census(const Record& census);
   void close(Accounts& accounts, uint64_t time_ns);
 
@@ -60,7 +61,9 @@ class Accountant {
   // The process's CPU clock less that sum, as far as it has been billed. Set while all threads are counted.
   std::optional<int64_t> unknown_threads_ns_;
   std::map<Owners, uint64_t>
-      polls_of_calls_;  // how often each set of functions was found open since the last census
+      polls_of_calls_;              // how often each set of functions was found open since the last census
+  uint64_t still_until_ns_ = 0;     // no thread has run from its last look until then
+  uint64_t extended_until_ns_ = 0;  // the accounts know that until then
 };
 
 }  // namespace nexus::collector

@@ -23,7 +23,8 @@ Owners own_calls(const Scopes& scopes) {
 uint64_t weight_of(const Record& sample, uint64_t system_ns, uint64_t tick_ns) {
   const bool shows_user_code = sample.kind == RecordKind::PerfSample ||
                                (sample.kind == RecordKind::Tick && sample.readings.system_ns <= system_ns);
-  return shows_user_code && sample.intervals.perf_ns != 0 ? sample.intervals.perf_ns : tick_ns;
+  return shows_user_code && sample.intervals.perf_ns != 0 ? std::min(sample.intervals.perf_ns, tick_ns)
+                                                          : tick_ns;
 }
 
 }  // namespace

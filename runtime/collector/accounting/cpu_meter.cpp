@@ -7,6 +7,15 @@
 
 namespace nexus::collector {
 
+namespace {
+
+// The longest that a thread runs without a signal in user code, unless it blocks them.
+uint64_t longest_gap_ns(const Record& record, const Ledger& ledger) {
+  return std::max(ledger.tick_ns(), record.intervals.perf_ns * 5 / 4);
+}
+
+}  // namespace
+
 void CpuMeter::read_clock(uint64_t cpu_ns) {
   owed_ns_ += above(cpu_ns, clock_ns_);
   clock_ns_ = std::max(clock_ns_, cpu_ns);
@@ -20,6 +29,10 @@ void CpuMeter::note_tick_counts(const wire::Readings& readings) {
 
 void CpuMeter::add(const Record& record, Ledger& ledger) {
   if (record.silence != Remainder::None) silence_ = record.silence;
+  // A thread gets its event back when ticks fail to meet it, so that silence has its cause.
+  if (record.kind == RecordKind::PerfSample && longest_period_ns_ == 0 && spare_ && record.has_cpu_clock())
+    signalled_at_ns_ = record.readings.cpu_ns;
+  if (!record.is_from_outside()) longest_period_ns_ = std::max(longest_period_ns_, record.intervals.perf_ns);
   if (record.kind == RecordKind::PerfSample || record.kind == RecordKind::OutsideSample) {
     unpaid_.emplace_back(record.context, record.intervals.perf_ns);
     latest_ = record.context;
@@ -48,10 +61,20 @@ void CpuMeter::add(const Record& record, Ledger& ledger) {
 
 // After a silence, the next tick needs the counts of the skipped ones to tell its cause.
 void CpuMeter::pass_skipped_ticks(const Record& sample, const Ledger& ledger) {
-  if (longest_silence_ns_ <= ledger.tick_ns()) note_tick_counts(sample.readings);
+  if (longest_silence_ns_ <= longest_gap_ns(sample, ledger)) note_tick_counts(sample.readings);
 }
 
 uint64_t CpuMeter::periods_unpaid() const { return sum_of(unpaid_); }
+
+// What the next perf samples have earned already. A slower event that is paused is halfway through its period, on average.
+uint64_t CpuMeter::earned_by_events(uint64_t period_ns) const {
+  return period_ns + (above(longest_period_ns_, period_ns) / 2);
+}
+
+// Where ticks are frequent, a period may be longer than several of them.
+uint64_t CpuMeter::patience_ns(const Ledger& ledger) const {
+  return std::max(ledger.patience_ns(), 3 * longest_period_ns_);
+}
 
 // The event's clock runs on while a hypervisor has the CPU, so the thread's may show less.
 void CpuMeter::pay_perf_samples(Ledger& ledger) {
@@ -92,7 +115,7 @@ void CpuMeter::add_perf_sample(const Record& sample, Ledger& ledger) {
   longest_silence_ns_ = std::max(longest_silence_ns_, silence_ns);
   pass_skipped_ticks(sample, ledger);
   const bool has_ticks = sample.intervals.tick_ns != 0;
-  if (!has_ticks && silence_ == Remainder::None && silence_ns > ledger.patience_ns())
+  if (!has_ticks && silence_ == Remainder::None && silence_ns > patience_ns(ledger))
     silence_ = Remainder::NoSignal;
 
   if (silence_ != Remainder::None) {
@@ -100,10 +123,10 @@ void CpuMeter::add_perf_sample(const Record& sample, Ledger& ledger) {
     silence_ = Remainder::None;
   } else if (!has_ticks) {
     bill_all_but(0, sample.context, 0, ledger);
-  } else if (longest_silence_ns_ <= ledger.patience_ns()) {
+  } else if (longest_silence_ns_ <= patience_ns(ledger)) {
     // On a busy machine a thread can run between ticks for good. Its kernel time then goes to the user code that
     // follows it, instead of piling up for one stack. After a long silence, only a tick can tell what happened.
-    bill_all_but(ledger.patience_ns(), sample.context, 0, ledger);
+    bill_all_but(patience_ns(ledger), sample.context, 0, ledger);
   }
 }
 
@@ -119,7 +142,7 @@ void CpuMeter::add_tick(const Record& tick, Ledger& ledger) {
   // A long system call is silent too. User time without signals means that they were blocked.
   const uint64_t blocked_ns = std::min(user_ns, above(silence_ns, system_ns));
   note_tick_counts(now);
-  if (silence_ == Remainder::None && blocked_ns > ledger.patience_ns()) silence_ = Remainder::SignalBlocked;
+  if (silence_ == Remainder::None && blocked_ns > patience_ns(ledger)) silence_ = Remainder::SignalBlocked;
   const bool ends_silence = silence_ != Remainder::None;
   const uint64_t own_ns = tick.intervals.perf_ns != 0 ? tick.intervals.perf_ns : ledger.tick_ns();
   if (ends_silence) write_off_all_but(own_ns, tick.context, ledger);
@@ -132,13 +155,13 @@ void CpuMeter::add_tick(const Record& tick, Ledger& ledger) {
     // Random gaps differ widely, so each is spread over the next few samples.
     bill_all_but(tick.is_between_ticks ? owed_ns_ / 4 * 3 : 0, context, 1, ledger);
     offer_as_spare(context, ledger);
+    longest_period_ns_ = tick.intervals.perf_ns;
   } else if (in_kernel || ends_silence ||
-             blocked_ns > ledger.tick_ns() + (is_mixed ? tick.intervals.perf_ns : 0)) {
-    // The next perf sample has already earned up to a period.
-    bill_all_but(tick.intervals.perf_ns, context, 1, ledger);
+             blocked_ns > longest_gap_ns(tick, ledger) + (is_mixed ? tick.intervals.perf_ns : 0)) {
+    bill_all_but(earned_by_events(tick.intervals.perf_ns), context, 1, ledger);
     offer_as_spare(context, ledger);
   } else {
-    bill_all_but(ledger.patience_ns(), context, 0, ledger);
+    bill_all_but(patience_ns(ledger), context, 0, ledger);
   }
 }
 
@@ -155,7 +178,7 @@ void CpuMeter::write_off_all_but(uint64_t kept_ns, const Context& context, Ledge
 // With ticks alone nothing builds up, so the first sample stays. It got less than a tick, as the last one leaves some.
 void CpuMeter::offer_as_spare(const Context& context, Ledger& ledger) {
   // What builds up beyond the patience is billed at once.
-  const uint64_t owed_ns = std::min(owed_ns_, ledger.patience_ns());
+  const uint64_t owed_ns = std::min(owed_ns_, patience_ns(ledger));
   if (!spare_ || (owed_ns > owed_to_spare_ns_ && ledger.random_below(owed_ns) >= owed_to_spare_ns_))
     spare_ = context;
   owed_to_spare_ns_ = std::max(owed_to_spare_ns_, owed_ns);
@@ -163,7 +186,7 @@ void CpuMeter::offer_as_spare(const Context& context, Ledger& ledger) {
 
 void CpuMeter::close(const Context& context, Ledger& ledger) {
   const uint64_t silence_ns = std::max(longest_silence_ns_, above(clock_ns_, signalled_at_ns_));
-  if (silence_ == Remainder::None && silence_ns > ledger.patience_ns()) silence_ = Remainder::NoSignal;
+  if (silence_ == Remainder::None && silence_ns > patience_ns(ledger)) silence_ = Remainder::NoSignal;
   pay_perf_samples(ledger);
   if (silence_ != Remainder::None) {
     write_off_all_but(0, context, ledger);

@@ -41,6 +41,8 @@ class CpuMeter {
   void pay_perf_samples(Ledger& ledger);
   void pay(size_t count, uint64_t ns, Ledger& ledger);
   [[nodiscard]] uint64_t periods_unpaid() const;
+  [[nodiscard]] uint64_t earned_by_events(uint64_t period_ns) const;
+  [[nodiscard]] uint64_t patience_ns(const Ledger& ledger) const;
   void bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Ledger& ledger);
   void write_off_all_but(uint64_t kept_ns, const Context& context, Ledger& ledger);
   void offer_as_spare(const Context& context, Ledger& ledger);
@@ -49,6 +51,7 @@ class CpuMeter {
   uint64_t owed_ns_ = 0;  // shown by the clock, and not billed yet
   // Perf samples wait here, with their periods, until a reading of the clock has shown their time.
   std::vector<std::pair<Context, uint64_t>> unpaid_;
+  uint64_t longest_period_ns_ = 0;  // of the thread's perf events, since ticks last got everything
 
   uint64_t signalled_at_ns_;             // the CPU clock at the last signal
   uint64_t longest_silence_ns_ = 0;      // between two signals, since the last tick

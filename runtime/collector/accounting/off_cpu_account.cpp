@@ -14,8 +14,9 @@ constexpr uint64_t kOld = UINT64_MAX;
 // A look meets a sleep sooner than this many rounds' worth of them have gone by, unless the watcher is not looking.
 constexpr uint64_t kMostUnseenRounds = 16;
 constexpr size_t kMostHeld = 16;
-// A file that is written unasked may lack this much of each sleep.
-constexpr uint64_t kMostDue = 200'000'000;
+// A file that is written unasked may lack this much of each sleep, the more the longer that has lasted.
+constexpr uint64_t kLeastDue = 200'000'000;
+constexpr uint64_t kMostDue = 1'000'000'000;
 
 int64_t clock_of(const Record& record) {
   return static_cast<int64_t>(record.time_ns - record.readings.cpu_ns);
@@ -114,14 +115,23 @@ bool OffCpuAccount::extend_sleep(const Record& record, Ledger& ledger) {
       record.context.scopes != observed_scopes_) {
     return false;
   }
-  auto& observation = *observation_;
-  const uint64_t ns = advance_clock(record);
-  time_ns_ = record.time_ns;
+  add_to_sleep(*observation_, advance_clock(record), record.time_ns, ledger);
+  return true;
+}
+
+void OffCpuAccount::sleep_on(uint64_t time_ns, Ledger& ledger) {
+  if (!observation_ || observation_->activity != Activity::Asleep || !running_looks_.empty() ||
+      time_ns <= time_ns_)
+    return;
+  clock_ns_ = static_cast<int64_t>(static_cast<uint64_t>(clock_ns_) + time_ns - time_ns_);
+  add_to_sleep(*observation_, time_ns - time_ns_, time_ns, ledger);
+}
+
+void OffCpuAccount::add_to_sleep(Observation& observation, uint64_t ns, uint64_t time_ns, Ledger& ledger) {
+  time_ns_ = observation.context.wait.until_ns = time_ns;
   observation.billed_ns += ns;
   observation.due_ns += ns;
-  observation.context.wait.until_ns = record.time_ns;
-  if (observation.due_ns >= kMostDue) flush(ledger);
-  return true;
+  if (observation.due_ns >= std::clamp(observation.billed_ns / 2, kLeastDue, kMostDue)) flush(ledger);
 }
 
 void OffCpuAccount::flush(Ledger& ledger) {

@@ -21,6 +21,8 @@ namespace nexus::collector {
 class OffCpuAccount {
  public:
   void add(const Record& record, Ledger& ledger);
+  // The thread has not run from its last look until `time_ns`.
+  void sleep_on(uint64_t time_ns, Ledger& ledger);
   // Bills the sleep that is under way, as far as it has been seen.
   void flush(Ledger& ledger);
   // Bills all that is held. A sleep that is under way is taken to last until `time_ns`, if the next look was not yet due.
@@ -73,6 +75,7 @@ class OffCpuAccount {
   void add_running_looks(const Record& next, Ledger& ledger);
   void add_exact(const Record& record, Ledger& ledger);
   bool extend_sleep(const Record& record, Ledger& ledger);
+  void add_to_sleep(Observation& observation, uint64_t ns, uint64_t time_ns, Ledger& ledger);
   uint64_t advance_clock(const Record& record);
   uint64_t count_sleeps(const Record& record);
   Step advance(const Record& record);

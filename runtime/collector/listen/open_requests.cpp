@@ -25,7 +25,7 @@ wire::FunctionInfo options_of(const wire::Setup& setup) {
 Selection selection_of(const Query& query, const wire::Setup& setup) {
   wire::FunctionInfo options{};
   options.omits_times = setup.omits_times;
-  options.hz = query.hz;
+  options.hz = query.rate.hz;
   options.wall = options.locks = static_cast<uint8_t>(query.kind == Kind::Wall);
   options.memory = static_cast<uint8_t>(!query.samples_time());
   return Selection(query.samples_time() ? Selection::Kind::Time : Selection::Kind::Memory, options,
@@ -82,6 +82,7 @@ bool OpenRequests::take_requests(uint64_t now_ns) {
     if (place == entries_.end()) {
       request->deliver(missing("too many requests are being served; try again later"));
     } else {
+      if (query.samples_time()) host_.functions.note_new_recording(query.rate);
       *place = {std::move(request), uses_totals, now_ns + kTimeForProgram, host_.clock.now()};
     }
   }
@@ -203,7 +204,7 @@ void OpenRequests::end(Entry& entry) {
   if (entry.calls != nullptr) entry.coverage.calls = entry.calls->until_now();
   entry.stage = Stage::Ended;
   entry.until_ns = base::now_ns() + (wire::kPatientTicks * host_.setup.tick_ns) +
-                   (base::kSecond / std::max(query.hz, 10U));
+                   std::min(host_.periods.usual_ns, base::kSecond / 10);
 }
 
 void OpenRequests::deliver(Entry& entry) {
@@ -240,8 +241,8 @@ void OpenRequests::close_all() {
 
 void OpenRequests::publish_demand() {
   wire::Demand& demand = host_.memory.header().demand;
-  uint64_t period_ns = 0;
-  uint64_t look_period_ns = 0;
+  Rates rates;
+  Rates wall_rates;
   bool wants_every_scope = false;
   bool wants_allocations = false;
   std::vector<std::string> changed_globs;
@@ -254,21 +255,21 @@ void OpenRequests::publish_demand() {
     }
     if (!entry || is_trace) continue;
     const Query& query = entry->request->query;
-    if (query.samples_time()) period_ns = wire::shorter_period(period_ns, base::kSecond / query.hz);
+    if (query.samples_time()) rates.ask(query.rate);
     // The watcher sends a sleep's stack once, so it must not start before the accounts do.
-    if (query.kind == Kind::Wall && entry->stage != Stage::Asked)
-      look_period_ns = wire::shorter_period(look_period_ns, base::kSecond / query.hz);
+    if (query.kind == Kind::Wall && entry->stage != Stage::Asked) wall_rates.ask(query.rate);
     wants_every_scope |= !query.glob.empty();
     wants_allocations |= query.duration_ns != 0 && (query.kind == Kind::Allocations ||
                                                     (query.kind == Kind::Heap && !entry->uses_totals));
   }
+  const uint64_t look_period_ns = wall_rates.shortest_period_ns();
   if (!std::exchange(counts_waits_, look_period_ns != 0)) demand.wall_call.store(++wall_call_);
-  demand.period_ns.store(period_ns);
+  demand.period_ns.store(rates.shortest_period_ns());
   demand.look_period_ns.store(look_period_ns);
   demand.wants_every_scope.store(static_cast<uint32_t>(wants_every_scope));
   demand.wants_allocations.store(wants_allocations ? wire::AllocationDemand::New
                                                    : wire::AllocationDemand::None);
-  host_.functions.set_request_period(period_ns);
+  host_.functions.set_request_rates(rates, wall_rates);
   ring_bell();
   for (const std::string& glob : changed_globs) sites_.make_new(glob);
 }

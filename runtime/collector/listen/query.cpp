@@ -68,10 +68,7 @@ bool set(Query& query, const std::string& key, const std::string& value, base::M
   if (key == "function" || key == "match") return parse_glob(value, query.glob, error);
   if (key == "format") return parse_format(value, query.is_html, error);
   if (key == "labels") return options::parse(value, query.has_labels, error);
-  options::Rate rate{};
-  if (!options::parse(value, rate, error)) return false;
-  query.hz = rate.hz;
-  return true;
+  return options::parse(value, query.rate, error);
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "options/values.h"
+
 namespace nexus::collector {
 
 constexpr uint64_t kLongestRequestSeconds = 600;
@@ -21,7 +23,7 @@ struct Query {
 
   Kind kind = Kind::Cpu;
   uint64_t duration_ns = 0;  // 0 asks for the totals of memory so far
-  uint32_t hz = 1000;
+  options::Rate rate = options::kAutoRate;
   std::string glob{};  // `match` for a trace, and else `function`, which may be empty
   bool is_html = false;
   bool has_labels = true;

@@ -6,7 +6,7 @@
 #include <deque>
 #include <string>
 
-#include "base/system.h"
+#include "collector/process/rates.h"
 #include "wire/blocks.h"
 #include "wire/demand.h"
 
@@ -38,8 +38,10 @@ class Functions {
 
   void add_profiled(Function function) {
     const wire::FunctionInfo& info = function.info;
-    period_ns_ = wire::shorter_period(period_ns_, base::kSecond / info.hz);
-    if (info.wall != 0) wall_period_ns_ = wire::shorter_period(wall_period_ns_, base::kSecond / info.hz);
+    const options::Rate rate{info.hz, info.has_auto_rate != 0};
+    rates_.ask(rate, info.slower_than_ns);
+    if (info.wall != 0) wall_rates_.ask(rate, info.slower_than_ns);
+    if (info.first_of_file == function.index) note_new_recording(rate);
     follows_locks_ |= info.locks != 0;
     wants_all_threads_ |= info.all_threads != 0;
     const Function& added = profiled.emplace_back(std::move(function));
@@ -51,22 +53,31 @@ class Functions {
     return found != by_index_.end() ? found->second : nullptr;
   }
 
-  // The shortest period that any function or HTTP request asks for, or 0.
-  [[nodiscard]] uint64_t period_ns() const { return wire::shorter_period(period_ns_, request_period_ns_); }
-  // That of the functions with clock=wall alone.
-  [[nodiscard]] uint64_t wall_period_ns() const { return wall_period_ns_; }
+  // What the functions and the open HTTP requests ask for, and what those of them that count waits do.
+  [[nodiscard]] Rates rates() const { return rates_.with(request_rates_); }
+  [[nodiscard]] Rates wall_rates() const { return wall_rates_.with(wall_request_rates_); }
+  // The shortest period that the functions with clock=wall may need, or 0.
+  [[nodiscard]] uint64_t wall_period_ns() const { return wall_rates_.shortest_period_ns(); }
+  // Each file or request with hz=auto begins at the highest rate.
+  void note_new_recording(options::Rate rate) { auto_recordings_ += rate.is_auto ? 1 : 0; }
+  [[nodiscard]] uint64_t auto_recordings() const { return auto_recordings_; }
   [[nodiscard]] bool follows_locks() const { return follows_locks_; }
   [[nodiscard]] bool wants_all_threads() const { return wants_all_threads_ || has_request(); }
   // Whether an HTTP request wants samples now.
-  [[nodiscard]] bool has_request() const { return request_period_ns_ != 0; }
-  void set_request_period(uint64_t period_ns) { request_period_ns_ = period_ns; }
+  [[nodiscard]] bool has_request() const { return request_rates_.shortest_period_ns() != 0; }
+  void set_request_rates(const Rates& rates, const Rates& wall_rates) {
+    request_rates_ = rates;
+    wall_request_rates_ = wall_rates;
+  }
 
  private:
   absl::flat_hash_map<uint32_t, const Function*> by_index_;
   Function of_requests_[2] = {{wire::kRequestScope, {}}, {wire::kWallRequestScope, {}}};
-  uint64_t period_ns_ = 0;
-  uint64_t request_period_ns_ = 0;
-  uint64_t wall_period_ns_ = 0;
+  Rates rates_;
+  Rates wall_rates_;
+  Rates request_rates_;
+  Rates wall_request_rates_;
+  uint64_t auto_recordings_ = 0;
   bool wants_all_threads_ = false;
   bool follows_locks_ = false;
 };

@@ -19,6 +19,7 @@ struct Host {
   CallClock clock{setup};
   Functions functions{memory.listens()};
   Blocks blocks{memory, functions};
+  Periods periods;  // only in the Host of the session's thread
 };
 
 }  // namespace nexus::collector

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "collector/system/proc_files.h"
@@ -30,27 +31,38 @@ std::optional<TaskStatus> read_status(const ProcFolder& proc, uint32_t tid, uint
 
 std::optional<uint64_t> read_cpu_ns(const ProcFolder& proc, uint32_t tid) {
   base::Descriptor file;
-  return read_cpu_ns(proc, tid, file);
+  const std::optional<Progress> progress = read_progress(proc, tid, file);
+  return progress ? std::optional(progress->cpu_ns) : std::nullopt;
 }
 
-std::optional<uint64_t> read_cpu_ns(const ProcFolder& proc, uint32_t tid, base::Descriptor& file) {
-  std::string exact = file ? base::read_whole(file.get()) : "";
+std::optional<Progress> read_progress(const ProcFolder& proc, uint32_t tid, base::Descriptor& file) {
+  std::array<char, 80> text{};
+  const auto read = [&] { return file && pread(file.get(), text.data(), text.size() - 1, 0) > 0; };
   // The file of a thread that has ended stays empty, even if another thread has got its id.
-  if (exact.empty()) {
+  bool is_read = read();
+  if (!is_read) {
     file = proc.open_task_file(tid, "schedstat");
-    exact = base::read_whole(file.get());
+    is_read = read();
   }
   if (file) {
     if (!base::are_descriptors_plentiful(file.get())) file = base::Descriptor();
-    return exact.empty() ? std::nullopt : std::optional(std::strtoul(exact.c_str(), nullptr, 10));
+    char* next = text.data();
+    std::array<uint64_t, 3> numbers{};
+    for (uint64_t& number : numbers) number = std::strtoull(next, &next, 10);
+    return is_read ? std::optional(Progress{numbers[0], numbers[2], numbers[1]}) : std::nullopt;
   }
-  const std::optional<uint64_t> user = read_user_ns(proc, tid);
-  return user ? std::optional(*user + read_stat_ns(proc, tid, StatField::SystemTime).value_or(0))
-              : std::nullopt;
+  const std::optional<uint64_t> user_ns = read_user_ns(proc, tid);
+  if (!user_ns) return std::nullopt;
+  return Progress{*user_ns + read_stat_ns(proc, tid, StatField::SystemTime).value_or(0), 0};
 }
 
 std::optional<uint64_t> read_user_ns(const ProcFolder& proc, uint32_t tid) {
   return read_stat_ns(proc, tid, StatField::UserTime);
+}
+
+uint64_t read_process_cpu_ns(uint32_t pid) {
+  clockid_t clock{};
+  return clock_getcpuclockid(static_cast<pid_t>(pid), &clock) == 0 ? base::read_clock(clock) : 0;
 }
 
 }  // namespace nexus::collector

@@ -149,6 +149,9 @@ uint32_t Recording::add_row(RowKey key, Amount amount) {
 }
 
 void Recording::add(RowKey key, Amount amount) {
+  const uint64_t observations = std::exchange(amount.values[kObservations], 0);
+  if (key.activity == Activity::Running && key.stack->root < Stack::Root::Unsampled)
+    measure_.count_kept(observations, amount.values[kTime]);
   if (selection_.options().omits_times != 0) amount.spans.clear();
   for (profile::Span& span : amount.spans) {
     for (int64_t* ns : {&span.start_ns, &span.end_ns})

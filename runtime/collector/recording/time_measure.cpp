@@ -55,10 +55,39 @@ void TimeMeasure::weigh(const Sample& sample, Values& values) {
     if (last.stack.root == Stack::Root::Unsampled && !last.waits_for_cpu)
       unsampled_ns_[Remainder::UnseenHolder] += weight_ns;
   }
-  if (is_running && stack != nullptr) {
-    observations_ += sample.observations;
-    observed_ns_ += weight_ns;
+  values[kObservations] = sample.observations;
+}
+
+void TimeMeasure::count_kept(uint64_t observations, uint64_t ns) {
+  if (ns == 0) return;
+  Observed& observed = observed_[std::max(period_ns(), status_.period_ns)];
+  observed.count += observations;
+  observed.ns += ns;
+}
+
+// Where the rate has changed, the profile states the steady one that would have been as noisy. That is one over the mean
+// period, with each stretch weighted by its time.
+void TimeMeasure::add_rate(Remarks& remarks) const {
+  uint64_t observations = 0;
+  double ns = 0;
+  double reached = 0;
+  double aimed = 0;
+  for (const auto& [period, observed] : observed_) {
+    const auto weight = static_cast<double>(observed.ns);
+    observations += observed.count;
+    ns += weight;
+    reached += weight * weight / static_cast<double>(std::max<uint64_t>(observed.count, 1));
+    aimed += weight * static_cast<double>(period);
   }
+  if (observations == 0) return;
+  remarks.rate_hz = std::llround(base::kSecond * ns / reached);
+  const uint64_t aimed_hz = std::llround(base::kSecond * ns / aimed);
+  const bool is_coarse = status_.finest_period_ns > observed_.begin()->first;
+  if (observations < (is_coarse ? 1 : 20) || remarks.rate_hz * 10 >= aimed_hz * 9) return;
+  remarks.notes.push_back(absl::StrCat("reached ", remarks.rate_hz, " of ", aimed_hz, " Hz: ",
+                                       is_coarse ? status_.why_coarse
+                                                 : "time in the kernel and in brief threads is sampled less "
+                                                   "often, as are threads that switch often"));
 }
 
 std::string TimeMeasure::explain(Remainder remainder) const {
@@ -103,16 +132,8 @@ std::string TimeMeasure::explain(Remainder remainder) const {
 
 Remarks TimeMeasure::remarks() const {
   Remarks remarks;
-  if (observed_ns_ != 0)
-    remarks.rate_hz =
-        std::llround(static_cast<double>(observations_) * base::kSecond / static_cast<double>(observed_ns_));
   if (total_ns_ == 0 && !status_.why_off.empty()) remarks.notes.push_back(status_.why_off);
-  const bool is_coarse = status_.finest_period_ns > base::kSecond / hz_;
-  if (observations_ >= (is_coarse ? 1 : 20) && remarks.rate_hz * 10 < uint64_t{hz_} * 9) {
-    remarks.notes.push_back(absl::StrCat(
-        "reached ", remarks.rate_hz, " of ", hz_, " Hz: ",
-        is_coarse ? status_.why_coarse : "time in the kernel and in brief threads is sampled less often"));
-  }
+  add_rate(remarks);
   if (status_.in_lockstep_ns > total_ns_ / 50 && total_ns_ != 0) {
     remarks.notes.push_back(
         "shares may be far off: a thread keeps step with the kernel's tick, and could not be sampled between "

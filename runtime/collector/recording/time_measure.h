@@ -31,9 +31,17 @@ class TimeMeasure {
   // Sets the count and the time in `values`, which has the part of the sample that the recording wants. A recording that asks for a
   // lower rate than another leaves most samples out, and weighs the rest the more.
   void weigh(const Sample& sample, Values& values);
+  // Tells of running time on a stack that the recording has kept.
+  void count_kept(uint64_t observations, uint64_t ns);
   [[nodiscard]] Remarks remarks() const;
 
  private:
+  struct Observed {
+    uint64_t count = 0;
+    uint64_t ns = 0;
+  };
+
+  void add_rate(Remarks& remarks) const;
   [[nodiscard]] std::string explain(Remainder remainder) const;
 
   const SamplingStatus& status_;
@@ -41,8 +49,7 @@ class TimeMeasure {
   uint32_t hz_ = 1;
   int64_t uncounted_ns_[2] = {};  // running, and not
 
-  uint64_t observations_ = 0;
-  uint64_t observed_ns_ = 0;
+  std::map<uint64_t, Observed> observed_;  // by the period that was aimed at, which hz=auto changes
   uint64_t total_ns_ = 0;
   uint64_t incomplete_ns_ = 0;
   uint64_t unreadable_ns_ = 0;  // the part of that for which the watcher could not even tell a pc

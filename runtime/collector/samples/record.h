@@ -22,6 +22,7 @@ enum class RecordKind : uint8_t {
   Look,
   HolderLook,
   Holding,
+  Stillness,
   // Of one thread, from the collector.
   Poll,           // its CPU clock, read from outside; it may be a tick behind
   OutsideSample,  // a perf event has written its stack into a ring; there was no signal, and no clock was read
@@ -34,7 +35,7 @@ enum class RecordKind : uint8_t {
   Flush,        // the files are about to be written for someone who waits for them
   SamplingEnd,  // no more signals are sent, for now or for good
 };
-static_assert(static_cast<int>(RecordKind::Holding) == static_cast<int>(wire::RecordKind::Holding));
+static_assert(static_cast<int>(RecordKind::Stillness) == static_cast<int>(wire::RecordKind::Stillness));
 
 // Each field means the same whatever the kind, and has its default where the source does not know it.
 struct Record {

@@ -15,7 +15,8 @@ enum ValueType : uint8_t {
   kAllocatedBytes,
   kObjectsInUse,
   kBytesInUse,
-  kPeakBytes
+  kPeakBytes,
+  kObservations,  // how often a running thread was interrupted for the time; no profile lists it
 };
 
 struct ValueName {
@@ -26,7 +27,7 @@ struct ValueName {
 constexpr ValueName kValueNames[] = {{"samples", "count"},       {"cpu", "nanoseconds"},
                                      {"alloc_objects", "count"}, {"alloc_space", "bytes"},
                                      {"inuse_objects", "count"}, {"inuse_space", "bytes"},
-                                     {"peak_space", "bytes"}};
+                                     {"peak_space", "bytes"},    {"observations", "count"}};
 
 using Values = std::array<uint64_t, std::size(kValueNames)>;
 

@@ -50,7 +50,7 @@ uint64_t offset_after_exec(uint32_t pid, const Clocks& earlier, const Clocks& la
 class Attachment::Session : public Source {
  public:
   Session(std::unique_ptr<PerfRings> rings, uint32_t hz, const options::Settings& settings)
-      : rings_(std::move(rings)), max_depth_(settings.max_depth.frames) {
+      : rings_(std::move(rings)), has_auto_rate_(settings.hz.is_auto), max_depth_(settings.max_depth.frames) {
     wire::FunctionInfo options{};
     options.hz = hz;
     options.omits_times = static_cast<uint8_t>(!settings.timeline);
@@ -76,9 +76,11 @@ class Attachment::Session : public Source {
  private:
   [[nodiscard]] Record make_record(RecordKind kind) const;
   void take_census(bool is_first);
+  void follow_auto_rate();
   void name(Snapshot snapshot);
 
   std::unique_ptr<PerfRings> rings_;  // until the sampler has them
+  bool has_auto_rate_;
   uint32_t max_depth_;
   uint32_t pid_ = 0;
   clockid_t process_clock_{};
@@ -99,6 +101,7 @@ class Attachment::Session : public Source {
   uint64_t end_ns_ = 0;
   uint64_t next_census_ns_ = 0;
   uint64_t samples_ = 0;
+  uint64_t sampled_ns_ = 0;  // their periods
 };
 
 absl::Status Attachment::Session::start(uint32_t pid, bool from_birth) {
@@ -163,7 +166,14 @@ void Attachment::Session::take_census(bool is_first) {
 
 bool Attachment::Session::take_in(bool is_last) {
   if (end_ns_ == 0) pipeline_.take_in({base::now_ns(), !is_last && is_running(pid_)});
+  if (end_ns_ == 0 && has_auto_rate_) follow_auto_rate();
   return end_ns_ == 0;
+}
+
+void Attachment::Session::follow_auto_rate() {
+  const uint64_t period_ns = auto_period_ns(sampled_ns_);
+  if (std::exchange(status_.period_ns, period_ns) != period_ns)
+    sampler_->change_period(off_round(period_ns, base::now_ns()), process_->proc());
 }
 
 void Attachment::Session::read(const Turn& turn, Batch& batch) {
@@ -178,6 +188,7 @@ void Attachment::Session::read(const Turn& turn, Batch& batch) {
   }
   for (Record& sample : sampler_->take_records(process_->proc(), process_->finisher())) {
     sample.context.scopes = whole_process();
+    sampled_ns_ += sample.intervals.perf_ns;
     records_.push_back(std::move(sample));
     ++samples_;
   }

@@ -46,7 +46,8 @@ Session::Session(Host& host, ProcessFiles files, base::Descriptor trace, KnownCo
       paced_(host, status_),
       slow_calls_(host),
       recorder_(host.functions, status_, PerfMap::of_process(host.setup.pid), base::now_ns()),
-      pipeline_({&clocks_, &rings_, &blocked_, &paced_, &slow_calls_}, recorder_, base::now_ns()),
+      pipeline_({&clocks_, &rings_, &blocked_, &paced_, &controller_, &slow_calls_}, recorder_,
+                base::now_ns()),
       outputs_(host),
       traces_(host, outputs_, std::move(trace)),
       files_(host.setup, outputs_, addresses_.main_binary(), code.names,
@@ -117,11 +118,16 @@ uint64_t Session::turn() {
 }
 
 void Session::watch_if_wanted() {
-  if (watcher_ || (host_.functions.wall_period_ns() == 0 && !(requests_ && requests_->counts_waits())))
+  const bool counts_waits = host_.functions.wall_period_ns() != 0 || (requests_ && requests_->counts_waits());
+  if (counts_waits && !std::exchange(has_counted_waits_, true))
+    host_.memory.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host_.proc)));
+  if (watcher_ || !(counts_waits || (controller_.has_perf() && host_.functions.rates().has_old_calls())))
     return;
-  host_.memory.header().needs_ptracer.store(static_cast<uint32_t>(!may_see_sleeps(host_.proc)));
-  // Until there is room for it, sleeps are [unsampled].
-  try_to_start([this] { watcher_.emplace(host_, addresses_.memory(), looks_); });
+  // Until there is room for it, sleeps are [unsampled], and old calls are sampled like others.
+  try_to_start([this] {
+    watcher_.emplace(host_, addresses_.memory(), looks_,
+                     std::bind_front(&ThreadEvents::hasten, &controller_.events()));
+  });
 }
 
 void Session::stop_sampling() {
@@ -130,6 +136,7 @@ void Session::stop_sampling() {
 }
 
 void Session::take_in(Turn turn) {
+  turn.is_still = controller_.is_still() && turn.is_sampling && !turn.flushes;
   turn.lists_open_calls |= traces_.wants_calls();
   pipeline_.take_in(turn, [this](const Batch& batch) {
     file_recordings_.open_new();

@@ -66,6 +66,7 @@ class Session {
   uint64_t last_write_ns_;
   uint64_t writer_cpu_ns_ = 0;
   bool window_is_written_ = false;
+  bool has_counted_waits_ = false;
   bool has_given_up_ = false;
 };
 

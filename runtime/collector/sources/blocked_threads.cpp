@@ -28,10 +28,11 @@ const Scope* find_call(const Scopes& scopes, uint32_t function) {
 }  // namespace
 
 void BlockedThreads::watch(uint32_t tid, Batch& batch) {
-  if (is_refused_ || host_.functions.period_ns() == 0 || (sampler_ && sampler_->watches(tid))) return;
+  if (is_refused_ || host_.periods.steady_ns == 0 || (sampler_ && sampler_->watches(tid))) return;
   if (!sampler_) {
+    period_ns_ = host_.periods.steady_ns;
     absl::StatusOr<std::unique_ptr<PerfRings>> rings =
-        PerfRings::open(off_round(host_.functions.period_ns(), tid), kRingOfSession);
+        PerfRings::open(off_round(period_ns_, tid), kRingOfSession);
     is_refused_ = !rings.ok();
     if (is_refused_) return log(std::string(rings.status().message()));
     sampler_.emplace(*std::move(rings), host_.setup.pid);
@@ -189,10 +190,13 @@ void BlockedThreads::release_if_unused() {
   symbols_.clear();
 }
 
-void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
+void BlockedThreads::read(const Turn& turn, Batch& batch) {
   // From outside, the masks and stacks are those of whatever runs the program.
   if (is_emulated(host_.setup)) return;
   if (host_.setup.use_perf == 0 || is_refused_ || !host_.memory.is_intact()) return;
+  const uint64_t period_ns = host_.periods.steady_ns;
+  if (sampler_ && period_ns != 0 && std::exchange(period_ns_, period_ns) != period_ns)
+    sampler_->change_period(off_round(period_ns, base::now_ns()), host_.proc);
   if (sampler_ && sampler_->watches_any()) add_samples(*sampler_, batch);
   std::vector<uint32_t> silent;
   for (Record& poll : batch.records) {
@@ -204,7 +208,7 @@ void BlockedThreads::read(const Turn& /*turn*/, Batch& batch) {
     }
   }
   for (const uint32_t tid : silent) watch(tid, batch);
-  follow_threads(batch);
+  if (!turn.is_still) follow_threads(batch);
   release_if_unused();
 }
 

@@ -55,6 +55,7 @@ class BlockedThreads : public Source {
   const SamplerController& controller_;
   StackFinisher finisher_;
   std::optional<OutsideSampler> sampler_;
+  uint64_t period_ns_ = 0;  // that it was asked for
   uint64_t last_used_ns_ = 0;
   bool is_refused_ = false;
   uint64_t turn_ = 0;

@@ -19,17 +19,11 @@ constexpr uint64_t kReadingShare = 200;
 
 }  // namespace
 
-ClockSource::ClockSource(Host& host, UnresponsiveThreads& unresponsive)
-    : host_(host), unresponsive_(unresponsive) {
-  if (clockid_t clock{}; clock_getcpuclockid(static_cast<pid_t>(host.setup.pid), &clock) == 0)
-    process_clock_ = clock;
-}
-
 Record ClockSource::make_record(RecordKind kind) const {
   Record record;
   record.kind = kind;
   record.time_ns = host_.clock.now_ns();
-  record.intervals.tick_ns = wire::tick_interval(host_.functions.period_ns(), host_.setup.tick_ns);
+  record.intervals.tick_ns = host_.periods.tick_ns;
   return record;
 }
 
@@ -48,7 +42,7 @@ absl::flat_hash_map<uint32_t, const Slot*> ClockSource::list_threads() const {
 }
 
 uint64_t ClockSource::read_process_clock() const {
-  const uint64_t cpu_ns = process_clock_ ? base::read_clock(*process_clock_) : 0;
+  const uint64_t cpu_ns = read_process_cpu_ns(host_.setup.pid);
   return cpu_ns != 0 ? cpu_ns : wire::kUnread;
 }
 
@@ -60,13 +54,13 @@ void ClockSource::take_census(bool is_first, Batch& batch) {
   absl::erase_if(polled_, [&](const auto& entry) { return !threads.contains(entry.first); });
   for (const auto& [tid, slot] : threads) {
     Record poll = make_record(RecordKind::Poll);
-    const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_.proc, tid, polled_[tid]);
-    if (!cpu_ns) {
+    const std::optional<Progress> progress = read_progress(host_.proc, tid, polled_[tid]);
+    if (!progress) {
       polled_.erase(tid);
       continue;
     }
-    poll.readings.cpu_ns = *cpu_ns;
-    poll.silence = unresponsive_.check(tid, slot, *cpu_ns, is_first);
+    poll.readings.cpu_ns = progress->cpu_ns;
+    poll.silence = unresponsive_.check(tid, slot, progress->cpu_ns, is_first);
     Context& context = poll.context;
     context.tid = tid;
     if (poll.silence != Remainder::None) context.thread = host_.proc.thread_name(tid);

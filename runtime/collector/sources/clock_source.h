@@ -5,8 +5,6 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
-#include <ctime>
-#include <optional>
 
 #include "collector/process/host.h"
 #include "collector/sources/source.h"
@@ -16,7 +14,7 @@ namespace nexus::collector {
 
 class ClockSource : public Source {
  public:
-  ClockSource(Host& host, UnresponsiveThreads& unresponsive);
+  ClockSource(Host& host, UnresponsiveThreads& unresponsive) : host_(host), unresponsive_(unresponsive) {}
 
   void read(const Turn& turn, Batch& batch) override;
 
@@ -32,7 +30,6 @@ class ClockSource : public Source {
 
   Host& host_;
   UnresponsiveThreads& unresponsive_;
-  std::optional<clockid_t> process_clock_;
   bool is_sampling_ = false;
   bool counts_all_threads_ = false;
   bool has_claimed_process_ = false;

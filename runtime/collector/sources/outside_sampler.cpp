@@ -78,6 +78,24 @@ void OutsideSampler::unwatch(uint32_t tid) {
   threads_.erase(tid);
 }
 
+// The kernel would change the period of an open event, but not of those that threads have inherited from it.
+void OutsideSampler::change_period(uint64_t period_ns, const ProcFolder& proc) {
+  const uint64_t old_period_ns = rings_->period_ns();
+  const size_t old_rings = std::exchange(inherited_rings_, 0);
+  auto old_events = std::exchange(events_, {});
+  rings_->set_period(period_ns);
+  const auto renew = [this](const auto& entry) {
+    return rings_->open_events(entry.first, PerfRings::Reach::Thread, events_[entry.first]) || errno == ESRCH;
+  };
+  if (watches_all_ ? watch_all(proc).ok() : std::ranges::all_of(old_events, renew)) {
+    known_elsewhere_ns_ = 0;
+    return;
+  }
+  rings_->set_period(old_period_ns);
+  inherited_rings_ = old_rings;
+  events_ = std::move(old_events);
+}
+
 // Nothing tells of a change of affinity, and a thread may be back before anyone looks. Its events' times show it all the same.
 bool OutsideSampler::has_run_elsewhere() {
   has_lacked_cpus_ |= rings_->count() < online_cpus();
@@ -161,7 +179,8 @@ std::vector<Record> OutsideSampler::take_records(const ProcFolder& proc, StackFi
     if (report.kind == PerfReport::Kind::Death) thread.has_ended = true;
     if (report.kind == PerfReport::Kind::Throttle) thread.was_throttled = true;
     if (report.kind != PerfReport::Kind::Sample ||
-        thread.event_of_ring.try_emplace(report.ring, report.event).first->second != report.event) {
+        thread.event_of_ring.try_emplace({report.ring, report.period_ns}, report.event).first->second !=
+            report.event) {
       continue;
     }
     Record& record = records.emplace_back();
@@ -169,7 +188,7 @@ std::vector<Record> OutsideSampler::take_records(const ProcFolder& proc, StackFi
     record.time_ns = report.time_ns;
     record.context = {
         report.tid, thread.name, {}, std::make_shared<const Stack>(unwind(report, thread, finisher))};
-    record.intervals.perf_ns = rings_->period_ns();
+    record.intervals.perf_ns = report.period_ns;
   }
   return records;
 }

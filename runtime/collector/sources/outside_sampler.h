@@ -29,6 +29,9 @@ class OutsideSampler {
   [[nodiscard]] bool watches(uint32_t tid) const { return events_.contains(tid); }
   [[nodiscard]] bool watches_any() const { return !events_.empty(); }
 
+  // Gives the watched threads new events. They keep their old ones if that fails.
+  void change_period(uint64_t period_ns, const ProcFolder& proc);
+
   // Takes in what the rings hold. Returns whether the process has begun another program; its earlier samples are dropped.
   bool collect(uint64_t& lost);
   // Makes records of the samples that have been collected. Their times are by CLOCK_MONOTONIC.
@@ -52,7 +55,7 @@ class OutsideSampler {
     Remainder gap_after_poll = Remainder::None;
     uint64_t own_sp = 0;  // a place in the stack that it was born with
     // A thread that is born while events are being opened can have two for one CPU, and only the first one counts.
-    absl::flat_hash_map<uint32_t, uint64_t> event_of_ring;
+    absl::flat_hash_map<std::pair<uint32_t, uint64_t>, uint64_t> event_of_ring;  // by ring and period
   };
 
   absl::Status watch_on_new_rings(const ProcFolder& proc);

@@ -25,7 +25,7 @@ void PacedThreads::consider(const Record& poll) {
     return;
   }
   if (!sampler_ && are_threads_plentiful())
-    try_to_start([this] { sampler_.emplace(host_, host_.functions.period_ns()); });
+    try_to_start([this] { sampler_.emplace(host_, host_.periods.steady_ns); });
   if (sampler_ && !sampler_->examine(poll.context.tid)) return;
   thread.next_examination_ns = poll.time_ns + thread.pause_ns;
   thread.pause_ns = std::min(2 * thread.pause_ns, kLongestPause);
@@ -40,7 +40,7 @@ void PacedThreads::read(const Turn& turn, Batch& batch) {
     threads_.clear();
     return;
   }
-  if (sampler_) sampler_->set_period(host_.functions.period_ns());
+  if (sampler_) sampler_->set_period(host_.periods.steady_ns);
   for (const Record& record : batch.records) {
     if (record.kind == RecordKind::Poll) consider(record);
     if (record.kind != RecordKind::Census) continue;

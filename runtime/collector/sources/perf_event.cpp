@@ -58,6 +58,9 @@ base::Descriptor open_perf_event(const Host& host, uint32_t tid, uint64_t period
   return {};
 }
 
+void pause_perf_event(const base::Descriptor& event) { ioctl(event.get(), PERF_EVENT_IOC_DISABLE, 0); }
+void resume_perf_event(const base::Descriptor& event) { ioctl(event.get(), PERF_EVENT_IOC_ENABLE, 0); }
+
 base::Descriptor open_idle_perf_event() { return open_disabled(0, base::kSecond, false); }
 
 std::string how_to_allow_perf_events() {

@@ -15,6 +15,10 @@ enum class Repeats : uint8_t { Once, Always };
 // On failure errno tells why.
 base::Descriptor open_perf_event(const Host& host, uint32_t tid, uint64_t period_ns, Repeats repeats);
 
+// A paused event keeps what is left of its period.
+void pause_perf_event(const base::Descriptor& event);
+void resume_perf_event(const base::Descriptor& event);
+
 // A silent event on the collector itself, which shows whether they are allowed. It also spares the kernel the
 // slow switch that it makes for the first event and after the last.
 base::Descriptor open_idle_perf_event();

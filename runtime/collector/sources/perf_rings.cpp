@@ -111,6 +111,7 @@ PerfReport report_of(PerfReport::Kind kind, const Identity& identity) {
 
 PerfReport read_sample(RecordReader& record) {
   PerfReport sample = report_of(PerfReport::Kind::Sample, record.next<Identity>());
+  sample.period_ns = record.next<uint64_t>();
   if (record.next<uint64_t>() != PERF_SAMPLE_REGS_ABI_64) return sample;
   sample.registers = record.next<UserRegisters>().interrupted();
   // All the room that was asked for is there, and then how much of it is filled.
@@ -147,20 +148,25 @@ std::optional<PerfReport> read_report(const perf_event_header& header, RecordRea
 
 PerfRings::PerfRings(uint64_t period_ns, size_t largest_ring)
     : sampling_(software_event(PERF_COUNT_SW_TASK_CLOCK)), largest_ring_(largest_ring) {
-  sampling_.sample_period = period_ns;
-  sampling_.sample_type =
-      PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  set_period(period_ns);
+  sampling_.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_PERIOD |
+                          PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   sampling_.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   sampling_.sample_regs_user = kRegisterMask;
   sampling_.sample_id_all = 1;
   sampling_.task = sampling_.comm = sampling_.comm_exec = 1;
 }
 
+void PerfRings::set_period(uint64_t period_ns) {
+  const uint64_t shortest_ns = shortest_perf_period_ns();
+  const std::scoped_lock lock(mutex_);
+  // This too must be a little off the round period, but on the longer side.
+  sampling_.sample_period =
+      period_ns < shortest_ns ? (2 * shortest_ns) - off_round(shortest_ns, period_ns) : period_ns;
+}
+
 absl::StatusOr<std::unique_ptr<PerfRings>> PerfRings::open(uint64_t period_ns, size_t largest_ring,
                                                            const Cpus& cpus) {
-  const uint64_t shortest_ns = shortest_perf_period_ns();
-  // This too must be a little off the round period, but on the longer side.
-  if (period_ns < shortest_ns) period_ns = (2 * shortest_ns) - off_round(shortest_ns, period_ns);
   std::unique_ptr<PerfRings> rings(new PerfRings(period_ns, largest_ring));
   if (absl::Status status = rings->cover(cpus); !status.ok()) return status;
   perf_event_attr trial = software_event(PERF_COUNT_SW_DUMMY);

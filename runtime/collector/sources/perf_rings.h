@@ -28,7 +28,8 @@ struct PerfReport {
   uint32_t tid = 0;
 
   uint32_t ring = 0;
-  uint64_t event = 0;           // an inherited event has the id of the one that was opened
+  uint64_t event = 0;  // an inherited event has the id of the one that was opened
+  uint64_t period_ns = 0;
   wire::Registers registers{};  // of user code; all zero if the thread has none, as while it ends
   std::vector<uint64_t> stack;  // from the stack pointer up
 
@@ -46,6 +47,8 @@ class PerfRings {
   PerfRings& operator=(const PerfRings&) = delete;
 
   [[nodiscard]] uint64_t period_ns() const { return sampling_.sample_period; }
+  // It holds for the events that are opened afterwards.
+  void set_period(uint64_t period_ns);
   // Whether samples also come while a thread is in the kernel. They have the user stack that led there.
   [[nodiscard]] bool sees_kernel() const { return sampling_.exclude_kernel == 0; }
   // What a sample holds of its stack, in the ring where that is least.

@@ -24,10 +24,12 @@ void RingSource::read(const Turn& turn, Batch& batch) {
   host_.blocks.read_new();
   available.reserve(host_.blocks.sample_rings.size());
   const std::vector<RawSample> looks = looks_.take(batch.lost);
-  for (const Ring& ring : host_.blocks.sample_rings) available.push_back(ring.reader.available());
+  if (!turn.is_still) {
+    for (const Ring& ring : host_.blocks.sample_rings) available.push_back(ring.reader.available());
+  }
   host_.blocks.read_new();
 
-  uint64_t lost = 0;
+  uint64_t lost = turn.is_still ? lost_ : 0;
   for (size_t i = 0; i < available.size(); ++i) {
     Ring& ring = host_.blocks.sample_rings[i];
     while (host_.memory.is_intact() && pop_sample(host_.memory, ring, available[i], raw_))

@@ -1,14 +1,13 @@
 #include "collector/sources/sampler_controller.h"
 
 #include <absl/strings/str_cat.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "collector/sources/perf_event.h"
+#include "collector/process/task_status.h"
 #include "collector/system/budget.h"
 #include "collector/system/log.h"
 
@@ -19,6 +18,9 @@ namespace {
 constexpr uint64_t kListing = 10 * base::kMillisecond;
 // Waking up is most of the collector's cost, so it does so less often once no threads are being made.
 constexpr uint64_t kListingInCalm = 25 * base::kMillisecond;
+constexpr uint64_t kListingAtLowRate = 50 * base::kMillisecond;
+// A turn also costs something for each thread.
+constexpr uint64_t kTurnPerThread = 100'000;
 constexpr uint64_t kListingInChurn = 4 * base::kMillisecond;
 // A thread counts as brief until it is this old.
 constexpr uint64_t kBrief = 8 * base::kMillisecond;
@@ -26,7 +28,8 @@ constexpr uint64_t kSlowCheck = 100 * base::kMillisecond;
 constexpr uint64_t kIdleAfter = base::kSecond;
 // Time alone is no sign of rest: a first call may have waited all of it for a collector that was held up.
 constexpr uint64_t kQuietChecks = 3;
-constexpr int kSpareDescriptors = 64;
+// A thread has run for this many periods before it gets an event at less than the highest rate of hz=auto.
+constexpr uint64_t kYoungPeriods = 4;
 constexpr uint64_t kChurnLasts = 250 * base::kMillisecond;
 
 }  // namespace
@@ -36,12 +39,9 @@ SamplerController::SamplerController(Host& host, const UnresponsiveThreads& unre
     : host_(host),
       unresponsive_(unresponsive),
       status_(status),
+      rate_(host),
       timer_requests_(host.memory.header()),
-      random_(base::now_ns()) {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  highest_descriptor_ = static_cast<int>(std::min<rlim_t>(limit.rlim_cur, 1 << 20)) - kSpareDescriptors;
-}
+      random_(base::now_ns()) {}
 
 void SamplerController::try_perf() {
   has_tried_perf_ = true;
@@ -68,61 +68,123 @@ void SamplerController::refuse_perf(const std::string& reason) {
   log(reason);
 }
 
-bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns, bool repeats) {
-  task.event = base::Descriptor();
-  task.period_ns = 0;
+bool SamplerController::open_event(uint32_t tid, Task& task, uint64_t period_ns, Repeats repeats) {
   if (!has_perf_) return false;
-  host_.memory.header().has_opened_events.store(1);
-  task.event = open_perf_event(host_, tid, period_ns, repeats ? Repeats::Always : Repeats::Once);
-  const int error = task.event ? 0 : errno;
+  const int error = events_.open(host_, tid, period_ns, repeats);
+  task.has_event = error == 0;
   // The program may be one that the collector is not allowed to look into, such as a setuid one.
   if ((error == EACCES || error == EPERM) &&
-      std::ranges::none_of(tasks_, [](const auto& each) { return bool(each.second.event); })) {
+      std::ranges::none_of(tasks_, [](const auto& each) { return each.second.has_event; })) {
     refuse_perf("perf events are refused for a program that is not dumpable");
   }
-  if (task.event.get() > highest_descriptor_ || error == EMFILE) {
-    task.event = base::Descriptor();
-    if (!std::exchange(has_warned_, true)) {
-      say("too few descriptors for a perf event per thread, so some are sampled at the kernel's tick; raise "
-          "ulimit -n");
-    }
+  if (error == EMFILE && !std::exchange(has_warned_, true)) {
+    say("too few descriptors for a perf event per thread, so some are sampled at the kernel's tick; raise "
+        "ulimit -n");
   }
-  if (task.event && repeats) task.period_ns = period_ns;
-  if (task.event || error == ESRCH) return true;
+  if (error == 0 || error == ESRCH) return true;
   host_.memory.header().has_perf.store(0);
   return false;
 }
 
-void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
-  const uint64_t period = host_.functions.period_ns();
-  const bool is_armed = task.slot != nullptr && task.slot->shared->armed.load() != 0;
-  const bool needs_perf = wire::needs_perf(period, host_.setup.tick_ns);
-  bool is_reached = true;
-  if (needs_perf && (is_armed || now_ns - task.found_ns >= kBrief)) {
-    if (std::exchange(task.asked_period_ns, period) != period) {
-      is_reached = open_event(tid, task, off_round(period, random_()), true);
-    }
-  } else if (!is_armed && !task.event && !task.has_timer_request) {
-    is_reached = open_event(tid, task, 20'000 + (random_() % base::kMillisecond), false);
+// A thread that has stood still for a turn is left alone until a record shows that it runs again.
+void SamplerController::count_switches(uint32_t tid, Task& task) const {
+  if (!task.has_run || !has_perf_) return;
+  const Progress progress = read_progress(host_.proc, tid, task.schedstat).value_or(Progress());
+  const SwitchReading reading{host_.clock.now_ns(), progress.cpu_ns, progress.arrivals, progress.queued_ns};
+  if (!task.switches)
+    task.switches.emplace(task.born_after_ns != 0 ? SwitchReading{task.born_after_ns} : reading,
+                          host_.setup.tick_ns);
+  else
+    task.has_run = reading.cpu_ns != task.switches->latest().cpu_ns;
+  if (reading.cpu_ns >= task.switches->latest().cpu_ns) task.switches->add_reading(reading);
+  if (!task.has_run) task.schedstat = {};
+}
+
+// The period of the thread's repeating event, or 0 for none.
+uint64_t SamplerController::period_for(const Task& task, bool is_armed, uint64_t now_ns) const {
+  const uint64_t period_ns = host_.periods.usual_ns;
+  if (!wire::needs_perf(period_ns, host_.setup.tick_ns)) return 0;
+  // At a rate so high that its samples cost more than its switches, even a thread that switches often has an event.
+  const bool prefers_ticks = task.switches && task.switches->prefers_ticks() && period_ns >= kShortRun;
+  if (!is_armed) {
+    const bool awaits_timer =
+        prefers_ticks && (task.timer_requested_ns == 0 || now_ns < task.timer_requested_ns + kSlowCheck);
+    // Its first sample of a repeating event has the thread start its ticks.
+    return now_ns - task.found_ns < kBrief || awaits_timer ? 0 : std::min(period_ns, kShortestAutoPeriod);
   }
-  if (!is_reached && !is_armed && !std::exchange(task.has_timer_request, true)) timer_requests_.request(tid);
-  if (task.slot != nullptr && task.slot->shared->perf_period_ns.load() != task.period_ns) {
-    task.slot->shared->perf_period_ns.store(task.period_ns);
+  // A long period would meet the same place in each short-lived thread of a kind.
+  const bool is_young = period_ns > kShortestAutoPeriod && task.switches &&
+                        task.switches->latest().cpu_ns < kYoungPeriods * period_ns;
+  return prefers_ticks || is_young ? 0 : period_ns;
+}
+
+void SamplerController::equip(uint32_t tid, Task& task, uint64_t now_ns) {
+  count_switches(tid, task);
+  const bool is_armed = task.slot != nullptr && task.slot->shared->armed.load() != 0;
+  const Slot* const slot = is_armed || task.asked_period_ns != 0 ? task.slot : nullptr;
+  if (has_perf_ && std::exchange(task.told_slot, slot) != slot) events_.set_slot(tid, slot);
+
+  const uint64_t period_ns = period_for(task, is_armed, now_ns);
+  const bool is_new_period = std::exchange(task.asked_period_ns, period_ns) != period_ns;
+  bool needs_timer = false;
+  if (period_ns != 0) {
+    needs_timer = is_new_period && !open_event(tid, task, off_round(period_ns, random_()), Repeats::Always);
+  } else if (is_armed || is_new_period) {
+    if (std::exchange(task.has_event, false)) events_.close(tid);
+  } else if (task.timer_requested_ns == 0) {
+    // The handler of any signal makes the timers that have been requested.
+    const bool prefers_ticks = task.switches && task.switches->prefers_ticks();
+    const uint64_t delay_ns = 20'000 + (prefers_ticks ? 0 : random_() % base::kMillisecond);
+    needs_timer = (!task.has_event && !open_event(tid, task, delay_ns, Repeats::Once)) || prefers_ticks;
+  }
+  if (needs_timer && !is_armed && task.timer_requested_ns == 0) {
+    task.timer_requested_ns = now_ns;
+    timer_requests_.request(tid);
+  }
+}
+
+void SamplerController::equip_all(uint64_t now_ns) {
+  if (!host_.memory.is_intact()) return;
+  // Without Nexus's handler the signals go to one that does not expect them, and blocked ones pile up.
+  const bool are_heard = !host_.memory.is_confined() && !unresponsive_.handler_is_gone();
+  for (auto& [tid, task] : tasks_)
+    are_heard && !unresponsive_.is_deaf(tid) ? equip(tid, task, now_ns) : withdraw_events(tid, task);
+  if (!unresponsive_.handler_is_gone()) timer_requests_.deliver();
+}
+
+void SamplerController::read(const Turn& /*turn*/, Batch& batch) {
+  for (const Record& record : batch.records) {
+    rate_.count(record);
+    const auto found = record.has_cpu_clock() ? tasks_.find(record.context.tid) : tasks_.end();
+    if (found == tasks_.end() || !found->second.switches) continue;
+    Task& task = found->second;
+    task.has_run |= record.readings.cpu_ns > task.switches->latest().cpu_ns;
+    if (record.kind == RecordKind::Tick) task.switches->add_tick(record.time_ns);
+  }
+  if (is_still_) return;
+  for (auto& [tid, task] : tasks_) {
+    if (task.has_run && task.switches) task.switches->test_ticks();
   }
 }
 
 void SamplerController::find_threads(uint64_t now_ns, bool is_first) {
+  const uint64_t born_after_ns = std::exchange(listed_at_ns_, host_.clock.now_ns());
   ++round_;
   for (const uint32_t tid : host_.proc.list_threads()) {
     const auto [entry, is_new] = tasks_.try_emplace(tid);
     Task& task = entry->second;
     task.round = round_;
-    if (is_new && !is_first) task.found_ns = now_ns;
     if (is_new) calm_from_ns_ = now_ns + base::kSecond;
+    if (!is_new || is_first) continue;
+    task.found_ns = now_ns;
+    task.born_after_ns = born_after_ns;
   }
-  if (absl::erase_if(tasks_, [&](const auto& entry) { return entry.second.round != round_; }) != 0) {
+  absl::erase_if(tasks_, [&](auto& entry) {
+    if (entry.second.round == round_) return false;
+    withdraw_events(entry.first, entry.second);
     churn_until_ns_ = now_ns + kChurnLasts;
-  }
+    return true;
+  });
 }
 
 void SamplerController::match_slots(uint64_t now_ns) {
@@ -140,16 +202,16 @@ void SamplerController::match_slots(uint64_t now_ns) {
   }
   if (wants_all_threads_) return;
   // A request may have left threads behind that no call wants.
-  absl::erase_if(tasks_, [](auto& entry) {
+  absl::erase_if(tasks_, [this](auto& entry) {
     const bool is_armed = entry.second.slot != nullptr && entry.second.slot->shared->armed.load() != 0;
-    if (!is_armed) withdraw_event(entry.second);
+    if (!is_armed) withdraw_events(entry.first, entry.second);
     return !is_armed;
   });
 }
 
 bool SamplerController::is_in_use(uint64_t now_ns) {
   if (is_idle_ && host_.memory.header().idle.load() == 0) last_use_ns_ = now_ns;
-  if (now_ns >= next_activity_check_ns_) {
+  if (now_ns >= next_activity_check_ns_ && !(is_still_ && quiet_checks_ == 0)) {
     uint64_t activity = 0;
     bool is_open = false;
     next_activity_check_ns_ =
@@ -173,7 +235,7 @@ bool SamplerController::is_in_use(uint64_t now_ns) {
 void SamplerController::rest() {
   if (!std::exchange(is_sampling_, false)) return;
   tasks_.clear();
-  for (const Slot& slot : host_.blocks.slots) slot.shared->perf_period_ns.store(0);
+  events_.forget_all();
   log("sampling rests");
 }
 
@@ -194,11 +256,11 @@ bool SamplerController::window_has_ended(uint64_t now_ns) const {
          now_ns >= host_.memory.header().window_end_ns.load();
 }
 
-void SamplerController::withdraw_event(Task& task) {
-  task.event = base::Descriptor();
-  task.period_ns = 0;
+void SamplerController::withdraw_events(uint32_t tid, Task& task) {
+  events_.forget(tid);
+  task.has_event = false;
   task.asked_period_ns = 0;
-  if (task.slot != nullptr) task.slot->shared->perf_period_ns.store(0);
+  task.told_slot = nullptr;
 }
 
 // A thread that was born before anything wanted it has no timer, and the caller that waits now can give it one.
@@ -228,41 +290,49 @@ std::optional<uint64_t> SamplerController::pause_of_files(uint64_t now_ns) {
   return is_idle_ ? std::optional(kSlowCheck) : std::nullopt;
 }
 
+// While no thread runs, none is born and none needs anything new.
+void SamplerController::note_stillness(uint64_t now_ns, bool is_urgent) {
+  const uint64_t cpu_ns = tasks_.size() >= kManyThreads ? read_process_cpu_ns(host_.setup.pid) : 0;
+  if (std::exchange(process_cpu_ns_, cpu_ns) != cpu_ns || cpu_ns == 0 || is_urgent) ran_at_ns_ = now_ns;
+  is_still_ = now_ns > ran_at_ns_ + (4 * kSlowCheck);
+}
+
+uint64_t SamplerController::turn_ns(uint64_t now_ns) const {
+  if (now_ns < churn_until_ns_) return kListingInChurn;
+  const bool is_low_rate = host_.periods.usual_ns >= wire::kLongestPerfPeriod / 2;
+  const uint64_t ns = now_ns < calm_from_ns_ ? kListing : is_low_rate ? kListingAtLowRate : kListingInCalm;
+  return std::clamp(tasks_.size() * kTurnPerThread * (is_still_ ? 5 : 1), ns, kSlowCheck);
+}
+
 uint64_t SamplerController::update(uint64_t now_ns, bool is_urgent, bool is_demanded) {
   status_.signal = host_.setup.signal;
   status_.is_confined = host_.memory.is_confined();
-  status_.period_ns = host_.functions.period_ns();
   if (is_stopped_) return kSlowCheck;
   prepare_threads(is_urgent);
+  note_stillness(now_ns, is_urgent);
   const std::optional<uint64_t> files_pause_ns = pause_of_files(now_ns);
-  if (files_pause_ns && !is_demanded) {
+  const bool rests = files_pause_ns && !is_demanded;
+  if (!rests && !has_tried_perf_) try_perf();
+  rate_.update(now_ns, tasks_.size(), has_perf_);
+  status_.period_ns = host_.periods.usual_ns;
+  if (rests) {
     rest();
     return *files_pause_ns;
   }
-  if (!has_tried_perf_) try_perf();
   if (has_perf_ && !idle_event_) idle_event_ = open_idle_perf_event();
 
   bool is_first = !std::exchange(is_sampling_, true);
   is_first |= std::exchange(wants_all_threads_, host_.functions.wants_all_threads()) !=
               host_.functions.wants_all_threads();
+  is_still_ &= !is_first;
   if (is_first) calm_from_ns_ = now_ns + base::kSecond;
-  const uint64_t interval = now_ns < churn_until_ns_ ? kListingInChurn
-                            : now_ns < calm_from_ns_ ? kListing
-                                                     : kListingInCalm;
-  if (wants_all_threads_ && (is_first || is_urgent || now_ns >= next_listing_ns_)) {
+  const uint64_t interval = turn_ns(now_ns);
+  if (!is_still_ && wants_all_threads_ && (is_first || is_urgent || now_ns >= next_listing_ns_)) {
     const uint64_t pause = pause_after(50, [&] { find_threads(now_ns, is_first); });
     next_listing_ns_ = now_ns + std::max(interval * 3 / 4, is_first ? 0 : std::min(pause, kSlowCheck));
   }
-  match_slots(now_ns);
-  if (host_.memory.is_intact()) {
-    // Without Nexus's handler the signals go to one that does not expect them, and blocked ones pile up.
-    for (auto& [tid, task] : tasks_) {
-      const bool is_heard =
-          !host_.memory.is_confined() && !unresponsive_.handler_is_gone() && !unresponsive_.is_deaf(tid);
-      is_heard ? equip(tid, task, now_ns) : withdraw_event(task);
-    }
-    if (!unresponsive_.handler_is_gone()) timer_requests_.deliver();
-  }
+  if (!is_still_) match_slots(now_ns);
+  if (!is_still_) equip_all(now_ns);
   const uint64_t until_end_ns = files_pause_ns.value_or(host_.memory.header().window_end_ns.load() - now_ns);
   return std::min((interval * 3 / 4) + (random_() % (interval / 2)), until_end_ns);
 }

@@ -13,6 +13,7 @@ struct Turn {
   bool is_sampling = false;  // a source starts and stops with this
   bool flushes = false;      // someone waits for files that hold everything until now
   bool lists_open_calls = false;
+  bool is_still = false;  // no thread has run for a while, so none has sent a record
 };
 
 class Source {

@@ -27,8 +27,7 @@ Remainder UnresponsiveThreads::check(uint32_t tid, const Slot* slot, uint64_t cp
     any_was_heard_ |= earlier_ns != 0;
     return slot->shared->is_losing.load() != 0 ? Remainder::Lost : Remainder::None;
   }
-  const uint64_t patience_ns =
-      wire::kPatientTicks * wire::tick_interval(host_.functions.period_ns(), host_.setup.tick_ns);
+  const uint64_t patience_ns = wire::kPatientTicks * host_.periods.tick_ns;
   if (cpu_ns <= thread.silent_from_ns + patience_ns) return Remainder::None;
   const std::optional<TaskStatus> status = read_status(host_.proc, tid, host_.setup.signal);
   const std::optional<uint64_t> user_ns = read_user_ns(host_.proc, tid);

@@ -22,6 +22,11 @@ class CallReader {
   // Whether a request counts the waits of all threads, or an open call does.
   [[nodiscard]] bool wants_every_thread() const { return request_counts_waits_ || !open_for_all_.empty(); }
 
+  // Changes with what is wanted of all threads.
+  [[nodiscard]] uint64_t hash_of_round() const {
+    return hash_for_all_ ^ (files_want_samples_ ? 0 : UINT64_MAX);
+  }
+
   struct Summary {
     bool is_wanted = false;  // some profile counts the thread's waits now
     uint64_t hash = 0;       // changes when the calls that do so change

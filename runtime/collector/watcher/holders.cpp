@@ -157,6 +157,12 @@ void Holders::follow(const WatchedThread& waiter, const Round& round) {
   }
 }
 
+void Holders::add_running(std::vector<uint32_t>& tids) const {
+  for (const auto& [address, lock] : locks_) {
+    if (lock.ownership.owner != 0 && !lock.sleep.has_sent_stack) tids.push_back(lock.ownership.owner);
+  }
+}
+
 void Holders::take_last_look(Lock& lock, const Round& round) {
   const HoldFate fate = fate_of_hold(lock, read_ownership(lock), round);
   if (fate != HoldFate::Unknown) looks_.send(make_look(lock.wait.lock, nullptr, {fate}, round));

@@ -22,6 +22,9 @@ class Holders {
   void follow(const WatchedThread& waiter, const Round& round);
   // Forgets the locks that nobody has waited for in the round, after a last look at how their holds have ended.
   void end_round(const Round& round);
+  [[nodiscard]] bool follows_any() const { return !locks_.empty(); }
+  // Appends the ids of the holders that were not asleep at their last look.
+  void add_running(std::vector<uint32_t>& tids) const;
 
  private:
   using StackTop = std::array<uint64_t, 3>;

@@ -41,15 +41,6 @@ std::string_view TaskReader::read(File& file, std::span<char> buffer) {
   return text;
 }
 
-std::optional<Progress> TaskReader::read_progress() {
-  std::array<char, 80> text{};
-  std::array<uint64_t, 3> numbers{};
-  if (parse_numbers(read(schedstat_, text).data(), numbers) == numbers.size())
-    return Progress{numbers[0], numbers[2]};
-  const std::optional<uint64_t> cpu_ns = read_cpu_ns(host_.proc, tid_);
-  return cpu_ns ? std::optional(Progress{*cpu_ns, 0}) : std::nullopt;
-}
-
 std::optional<TaskReader::Status> TaskReader::read_status() {
   // The counts of switches come last, after masks that grow with the number of CPUs.
   std::array<char, 8192> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)

@@ -9,18 +9,11 @@
 
 #include "base/system.h"
 #include "collector/process/host.h"
+#include "collector/process/task_status.h"
 #include "collector/watcher/cpu_presence.h"
 #include "collector/watcher/glibc_locks.h"
 
 namespace nexus::collector {
-
-// The scheduler's counters of a thread. While they stay the same, the thread has neither got a CPU nor left one.
-struct Progress {
-  uint64_t cpu_ns = 0;    // exact off the CPU, and up to a tick behind on it
-  uint64_t arrivals = 0;  // on a CPU
-
-  bool operator==(const Progress&) const = default;
-};
 
 struct TaskState {
   wire::ThreadState state = wire::ThreadState::Running;
@@ -65,7 +58,7 @@ class TaskReader {
   };
 
   std::string_view read(File& file, std::span<char> buffer);
-  std::optional<Progress> read_progress();
+  std::optional<Progress> read_progress() { return collector::read_progress(host_.proc, tid_, schedstat_); }
   std::optional<Status> read_status();
   std::optional<bool> read_system_call();
   bool is_still_asleep();
@@ -73,7 +66,7 @@ class TaskReader {
 
   const Host& host_;
   uint32_t tid_;
-  File schedstat_{"schedstat"};
+  base::Descriptor schedstat_;
   File stat_{"stat"};
   File status_{"status"};
   File system_call_{"syscall"};

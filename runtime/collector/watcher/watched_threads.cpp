@@ -23,6 +23,7 @@ WatchedThread& WatchedThreads::keep(uint32_t tid, const Round& round) {
 }
 
 void WatchedThreads::list(const Round& round) {
+  listed_in_ = round.start;
   for (WatchedThread* thread : all_) thread->is_listed = false;
   for (const uint32_t tid : host_.proc.list_threads()) keep(tid, round).is_listed = true;
 }

@@ -53,6 +53,8 @@ class WatchedThreads {
   void begin_round(const Round& round, bool wants_all);
   // These stay valid until the next round begins.
   [[nodiscard]] const std::vector<WatchedThread*>& all() const { return all_; }
+  // The start of the last round that has listed all threads.
+  [[nodiscard]] uint64_t listed_in() const { return listed_in_; }
   // Any thread, such as a lock's holder. It is not in all() before the next round.
   WatchedThread& keep(uint32_t tid, const Round& round);
 
@@ -64,6 +66,7 @@ class WatchedThreads {
   std::vector<WatchedThread*> all_;
   std::vector<uint32_t> tids_of_slots_;
   uint64_t last_round_ = 0;
+  uint64_t listed_in_ = 0;
   uint64_t next_listing_ns_ = 0;
   bool has_changed_ = false;
 };

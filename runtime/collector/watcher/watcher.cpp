@@ -7,15 +7,24 @@
 #include "options/values.h"
 
 namespace nexus::collector {
+namespace {
 
 using wire::ThreadState;
 
-Watcher::Watcher(const Host& host, const ProcessMemory& memory, Looks& looks)
+constexpr uint64_t kLongSleep = 32 * base::kMillisecond;
+constexpr uint64_t kStillRoundPerThread = 100'000;
+constexpr uint64_t kLongestStillRound = 100 * base::kMillisecond;
+
+}  // namespace
+
+Watcher::Watcher(const Host& host, const ProcessMemory& memory, Looks& looks, Hasten hasten)
     : host_(host.memory.bytes()),
       looks_(looks),
       calls_(host_, memory),
       threads_(host_),
       holders_(host_, memory, threads_, calls_, looks),
+      old_calls_(host_),
+      hasten_(std::move(hasten)),
       random_(base::now_ns()),
       thread_([this] { run(); }) {}
 
@@ -27,13 +36,21 @@ Watcher::~Watcher() {
   if (host_.memory.is_intact()) holders_.end_round({host_.clock.now(), 0});
 }
 
-// 0 while no profile counts waits.
+// 0 while no profile counts waits or has old calls.
 uint64_t Watcher::period_ns() const {
   const wire::Header& header = host_.memory.header();
   const bool files_rest = header.idle.load() != 0 || base::now_ns() >= header.window_end_ns.load();
-  const uint64_t period =
-      wire::shorter_period(files_rest ? 0 : host_.functions.wall_period_ns(),
-                           host_.memory.listens() ? header.demand.look_period_ns.load() : 0);
+  uint64_t period = wire::shorter_period(files_rest ? 0 : host_.functions.wall_period_ns(),
+                                         host_.memory.listens() ? header.demand.look_period_ns.load() : 0);
+  if (period != 0 && !old_calls_.count_waits()) period = std::max(period, header.periods.look_ns.load());
+  const bool may_hasten = has_hastened_ || header.has_perf.load() != 0;
+  if (!files_rest && may_hasten && host_.functions.rates().has_old_calls()) {
+    const uint64_t usual_ns = std::max(header.periods.sample_ns.load(), kShortestAutoPeriod);
+    period = wire::shorter_period(period, has_hastened_ ? kShortestAutoPeriod : usual_ns);
+  }
+  // Reading the process's clock also costs something for each thread.
+  if (period != 0 && stillness_.is_settled())
+    period = std::max(period, std::min(threads_.all().size() * kStillRoundPerThread, kLongestStillRound));
   return period != 0 ? std::clamp(period, base::kSecond / options::kMaxRate, base::kSecond) : 0;
 }
 
@@ -68,15 +85,37 @@ void Watcher::run() {
 void Watcher::look_at_all_again() {
   const uint32_t wall_call = host_.memory.header().demand.wall_call.load();
   const bool is_new_request = std::exchange(wall_call_, wall_call) != wall_call;
+  stillness_.end(host_.clock.now());
   for (WatchedThread* thread : threads_.all()) {
     thread->sleep.next_look_at = 0;
     thread->sleep.has_sent_stack &= !is_new_request;
   }
 }
 
+bool Watcher::is_still(const Round& round) {
+  const uint64_t cpu_ns = threads_.all().size() >= kManyThreads ? read_process_cpu_ns(host_.setup.pid) : 0;
+  if (cpu_ns == 0) stillness_.end(round.start);
+  if (!stillness_.holds(cpu_ns + calls_.hash_of_round(), round.start)) return false;
+  RawSample record{};
+  record.header.kind = wire::RecordKind::Stillness;
+  // The clock shows a thread that has woken only at its next tick.
+  record.header.time = above(round.start, host_.clock.to_counts(host_.setup.tick_ns));
+  looks_.send(std::move(record));
+  return true;
+}
+
 void Watcher::make_round(const Round& round) {
   calls_.begin_round();
+  if (is_still(round) && !has_hastened_) return;
+  look_at_threads(round);
+  std::vector<uint32_t> tids = old_calls_.find_threads(round.start);
+  if (!tids.empty()) holders_.add_running(tids);
+  if (std::exchange(has_hastened_, !tids.empty()) || has_hastened_) hasten_(host_, tids);
+}
+
+void Watcher::look_at_threads(const Round& round) {
   threads_.begin_round(round, calls_.wants_every_thread());
+  uint64_t oldest_look = calls_.wants_every_thread() ? threads_.listed_in() : round.start;
   for (WatchedThread* thread : threads_.all()) {
     const CallReader::Summary calls = calls_.summarise(thread->slot);
     const bool can_wait = thread->state == ThreadState::Asleep && round.start < thread->sleep.next_look_at &&
@@ -84,8 +123,14 @@ void Watcher::make_round(const Round& round) {
     // A thread that has left its calls gets one more look, if that ends a wait.
     if (calls.is_wanted ? !can_wait : thread->state != ThreadState::Running) look(*thread, calls, round);
     holders_.follow(*thread, round);
+    // A kernel that counts no arrivals, as gVisor, has clocks that are too coarse to show every run.
+    const bool sleeps = thread->state == ThreadState::Asleep && thread->sleep.has_sent_stack &&
+                        thread->sleep.progress.arrivals != 0;
+    if (calls.is_wanted) oldest_look = std::min(oldest_look, sleeps ? thread->looked_at : 0);
   }
   holders_.end_round(round);
+  // A thread that has woken and waits for a CPU shows in no clock, which matters only beside a short sleep.
+  if (!holders_.follows_any()) stillness_.note_all_asleep(oldest_look, host_.clock.to_counts(kLongSleep));
 }
 
 void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, const Round& round) {

@@ -74,7 +74,11 @@ bool widen_sampling(const Function& function) {
   const bool more_waits = function.info.wall != 0 && lower(sampling->wall_period_ns, period);
   const bool more_locks = function.info.locks != 0 && !std::exchange(sampling->follows_locks, true);
   const bool more_threads = function.info.all_threads != 0 && !std::exchange(sampling->has_all_threads, true);
-  return lower(sampling->period_ns, period) || more_waits || more_locks || more_threads;
+  // A new file must not begin at the low rate that hz=auto has come to.
+  const bool is_new_file =
+      function.published_in != program.generation && function.info.first_of_file == function.index;
+  const bool more_samples = is_new_file && settled(&wire::Periods::sample_ns) > period;
+  return lower(sampling->period_ns, period) || more_samples || more_waits || more_locks || more_threads;
 }
 
 // Under a ProcessLock. Returns null if there is no memory.

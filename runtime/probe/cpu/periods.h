@@ -31,9 +31,17 @@ inline uint64_t sampling_period_ns() {
   return wire::shorter_period(sampling->period_ns.load(std::memory_order_relaxed),
                               demanded(&wire::Demand::period_ns));
 }
+
+// The period that the collector has settled on, or 0.
+inline uint64_t settled(std::atomic<uint64_t> wire::Periods::* period) {
+  return std::min((shared().periods.*period).load(std::memory_order_relaxed), sys::kSecond);
+}
+
+// 0 while no profile counts waits.
 inline uint64_t look_period_ns() {
-  return wire::shorter_period(sampling->wall_period_ns.load(std::memory_order_relaxed),
-                              demanded(&wire::Demand::look_period_ns));
+  const uint64_t asked_ns = wire::shorter_period(sampling->wall_period_ns.load(std::memory_order_relaxed),
+                                                 demanded(&wire::Demand::look_period_ns));
+  return asked_ns != 0 ? std::max(asked_ns, settled(&wire::Periods::look_ns)) : 0;
 }
 
 }  // namespace nexus::probe

@@ -97,7 +97,11 @@ void serve_request(uint32_t tid, uint32_t number) {
 
 }  // namespace
 
-uint64_t tick_interval() { return wire::tick_interval(sampling_period_ns(), program.setup.tick_ns); }
+uint64_t tick_interval() {
+  const uint64_t settled_ns = settled(&wire::Periods::tick_ns);
+  const uint64_t tick_ns = program.setup.tick_ns;
+  return settled_ns != 0 ? std::max(settled_ns, tick_ns) : wire::tick_interval(sampling_period_ns(), tick_ns);
+}
 
 void arm(Thread& thread, const wire::Readings& now) {
   CpuState& cpu = thread.cpu;

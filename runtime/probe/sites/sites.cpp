@@ -134,6 +134,7 @@ void join_file(Function& function, const options::Memory& memory) {
          " hold"});
   }
   function.info.hz = first.info.hz;
+  function.info.has_auto_rate = first.info.has_auto_rate;
   function.info.wall |= first.info.wall;
   join_heap_file(function, first, memory);
   if (function.info.all_threads == 0) return;
@@ -163,6 +164,7 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
   function->index = kFirstFunction + program.profiled_count;
   function->site_state = function->index;
   function->info.hz = settings.hz.hz;
+  function->info.has_auto_rate = static_cast<uint8_t>(settings.hz.is_auto);
   function->info.slower_than_ns = settings.slower_than.ns;
   function->info.all_threads = static_cast<uint8_t>(settings.threads == options::Threads::All);
   function->info.wall = static_cast<uint8_t>(settings.clock == options::Clock::Wall);

@@ -22,7 +22,7 @@
 // OFF-NOT: collector
 //
 // RUN: NEXUS_OPTIONS='help profile=off' ./a.out 2>&1 | FileCheck %s --check-prefix=HELP
-// HELP: hz[@GLOB] (1000; 1 to 20000): samples per second and thread
+// HELP: hz[@GLOB] (auto; 1 to 20000): samples per second and thread
 // HELP: max_depth (256
 #include "truth.h"
 

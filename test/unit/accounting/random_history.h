@@ -1,6 +1,8 @@
 // Machines and threads that do anything, by the seed.
 #pragma once
 
+#include <array>
+
 #include "simulated_thread.h"
 
 namespace nexus::collector {
@@ -13,7 +15,7 @@ inline Machine any_machine(std::mt19937_64& random) {
   machine.counts_all_threads = random() % 2 == 0;
   machine.missed_ticks = random() % 3 == 0 ? static_cast<double>(random() % 101) / 100 : 0;
   machine.lost_records = random() % 4 == 0 ? 0.2 : 0;
-  machine.period_ns = random() % 4 == 0 ? 200 * kUs : kMs;
+  machine.period_ns = std::array{200 * kUs, kMs, kMs, 10 * kMs}[random() % 4];
   return machine;
 }
 

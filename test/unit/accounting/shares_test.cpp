@@ -68,6 +68,21 @@ TEST_P(Shares, OfUserCodeAndTheKernel) {
   }
 }
 
+TEST(LowestAutoRate, LeavesUserCodeAndTheKernelTheirShares) {
+  for (const double in_kernel : {0.0, 0.01, 0.1, 0.5, 0.9}) {
+    const Outcome outcome =
+        run_in_call({.period_ns = 10 * kMs}, 2, [&](History& history, SimulatedThread& thread) {
+          while (thread.age_ns() < 60'000 * kMs) {
+            const uint64_t ns = history.between(10 * kUs, kMs);
+            history.happens(in_kernel) ? thread.system_call(kSecond, ns) : thread.compute(kFirst, ns);
+          }
+        });
+    const double tolerance = std::min(0.001 + (in_kernel / 4), 0.01);
+    EXPECT_NEAR(outcome.error_at(kFirst), 0, tolerance) << in_kernel;
+    EXPECT_NEAR(outcome.error_at(kSecond), 0, tolerance) << in_kernel;
+  }
+}
+
 TEST(TickPace, IsSlowOnlyWithoutTimeInTheKernel) {
   for (const uint64_t in_kernel_ns : {0 * kUs, 20 * kUs}) {
     History history({}, 1);

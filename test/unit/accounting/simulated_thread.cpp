@@ -184,6 +184,13 @@ void SimulatedThread::wait_for_cpu(Place place, uint64_t ns) {
   pass(place, ns, Activity::WaitingForCpu, true);
 }
 
+void SimulatedThread::use_event(uint64_t period_ns) {
+  if (period_ns_ != 0) rests_of_periods_ns_[period_ns_] = next_perf_cpu_ns_ - cpu_ns_;
+  period_ns_ = period_ns * 98 / 100;
+  const uint64_t rest_ns = rests_of_periods_ns_.try_emplace(period_ns_, period_ns_).first->second;
+  next_perf_cpu_ns_ = cpu_ns_ + rest_ns;
+}
+
 void SimulatedThread::block_signals(bool blocks) {
   blocks_signals_ = blocks;
   deliver_signals();

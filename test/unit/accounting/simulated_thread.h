@@ -87,6 +87,8 @@ class SimulatedThread {
   void sleep(Place place, uint64_t ns);
   void sleep_on(uint64_t ns) { pass(place_, ns, Activity::Asleep, true); }
   void wait_for_cpu(Place place, uint64_t ns);
+  // Pauses its perf event, and resumes the one with this period.
+  void use_event(uint64_t period_ns);
   void block_signals(bool blocks);
   // The watcher gets no CPU for this long.
   void hold_up_watcher(uint64_t ns);
@@ -119,6 +121,7 @@ class SimulatedThread {
   uint64_t next_perf_cpu_ns_ = UINT64_MAX;
   uint64_t found_at_cpu_ns_ = UINT64_MAX;
   uint64_t period_ns_ = 0;
+  std::map<uint64_t, uint64_t> rests_of_periods_ns_;  // of paused events
   wire::TickPace pace_{};
   uint64_t next_tick_cpu_ns_ = 0;
 

@@ -36,6 +36,7 @@ class NexusOptions : public testing::Test {
 TEST_F(NexusOptions, DefaultsAreAsDocumented) {
   const Settings settings = read("");
   EXPECT_EQ(settings.hz.hz, 1000U);
+  EXPECT_TRUE(settings.hz.is_auto);
   EXPECT_EQ(settings.threads, Threads::All);
   EXPECT_EQ(settings.clock, Clock::Cpu);
   EXPECT_EQ(settings.max_depth.frames, 256U);

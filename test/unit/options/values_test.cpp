@@ -88,6 +88,8 @@ TEST(Duration, SuggestsTheUnitThatWasMeant) {
 
 TEST(Counts, HoldToTheirRange) {
   EXPECT_EQ(parsed<Rate>("1").hz, 1U);
+  EXPECT_TRUE(parsed<Rate>("auto").is_auto);
+  EXPECT_FALSE(parsed<Rate>("1000").is_auto);
   EXPECT_EQ(parsed<Rate>("20000").hz, 20'000U);
   EXPECT_EQ(parsed<Depth>("4096").frames, 4096U);
   EXPECT_THAT(refusal<Depth>("4097"), HasSubstr("from 1 to 4096"));
