@@ -14,8 +14,9 @@ from types import ModuleType
 from figures import Results, markdown_table
 from tree import ROOT, Tree, build_commit
 
-ROWS = ["calls", "labels", "tracing", "sustained", "unwinding", "slowdown", "attach", "workloads", "memory", "waiting",
-        "collector", "listen", "first_call", "growth", "large_program", "compile_time"]
+ROWS = ["calls", "labels", "tracing", "sustained", "unwinding", "slowdown", "whole_program", "handover", "pgbench",
+        "attach", "workloads", "memory", "waiting", "blocked", "collector", "listen", "first_call", "growth",
+        "large_program", "compile_time"]
 
 
 def measure(row: ModuleType, trees: list[Tree], rounds: int) -> list[Results]:

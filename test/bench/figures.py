@@ -76,10 +76,16 @@ class Line:
     beside: str = ""
     target: str = ""
     met: bool | None = None  # None: there is no target, or nothing to hold it against
+    total_off: Figure | None = None  # in percent of the program's clock; beyond 2, no target is met
 
     def cells(self) -> list[str]:
-        verdict = {True: "yes", False: "**no**", None: ""}[self.met]
-        return [self.measure, self.figure.show(self.unit), self.beside, self.target, verdict]
+        beside, met = self.beside, self.met
+        if self.total_off:
+            worst = max(self.total_off.values, key=abs)
+            beside = "; ".join(filter(None, [beside, f"total {worst:+.2f}% off the clock"]))
+            met = met and abs(worst) <= 2
+        verdict = {True: "yes", False: "**no**", None: ""}[met]
+        return [self.measure, self.figure.show(self.unit), beside, self.target, verdict]
 
     def beside_base(self, base: Line) -> list[str]:
         # A percentage of a percentage would mislead.

@@ -35,5 +35,13 @@ def cpu_seconds(process: int) -> float:
     return sum(int(stat.read_text().split()[0]) for stat in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9
 
 
+def cpu_seconds_of_family(process: int) -> float:
+    """Its own, and those of its children, whether they still run or have been reaped."""
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    reaped = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    return cpu_seconds(process) + reaped + sum(cpu_seconds(int(child)) for child in children)
+
+
 def resident_megabytes(process: int) -> float:
     return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) / 1000

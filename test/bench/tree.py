@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from figures import Trial
 
@@ -60,6 +61,17 @@ class Tree:
 
     def run(self, *command: Word, env: dict[str, str] | None = None) -> str:
         return output_of(*command, cwd=self.work, env=env)
+
+    def number_in(self, file: str) -> float:
+        return float((self.work / file).read_text())
+
+    def top(self, profile: Word) -> dict[str, Any]:
+        report: dict[str, Any] = json.loads(self.run(self.nexus, "top", "--json", profile))
+        return report
+
+    def percent_off(self, profile: Word, clock_ns: float) -> float:
+        """How far a profile's total is from the program's own clock."""
+        return float(self.top(profile)["total"] / clock_ns - 1) * 100
 
     def seconds(self, *command: Word, env: dict[str, str] | None = None) -> float:
         """Elapsed time until the command has ended and its collector, which shares its stderr, has too."""

@@ -20,6 +20,8 @@ class Player:
     command: Sequence[Word]
     env: dict[str, str]
     cases: Sequence[str]
+    profile: str = ""  # of the whole program; "LABEL:off" is then how far its total is from the program's clock
+    seconds_ahead: float = 0  # it has worked for this long before the first turn
 
 
 def play(program: subprocess.Popen[str], case: str) -> float:
@@ -46,10 +48,19 @@ def in_turns(tree: Tree, players: dict[str, Player], turns: int) -> Trial:
         return {f"{label}:{case}": statistics.median(base) * statistics.median(t / b for t, b in zip(own, base))
                 for label, own in times.items()}
 
+    def start(stack: ExitStack, player: Player) -> subprocess.Popen[str]:
+        clocks = {"CLOCKS": f"{player.profile}.ns"} if player.profile else {}
+        program = stack.enter_context(tree.started(*player.command, env={**player.env, "CORE": core, **clocks}))
+        worked_ns = 0.0
+        while worked_ns < player.seconds_ahead * 1e9:
+            worked_ns += play(program, player.cases[0])
+        return program
+
     def trial() -> dict[str, float]:
         with ExitStack() as stack:
-            programs = {label: stack.enter_context(tree.started(*player.command, env={**player.env, "CORE": core}))
-                        for label, player in players.items()}
-            return {name: ns for case in players["base"].cases for name, ns in measure(programs, case).items()}
+            programs = {label: start(stack, player) for label, player in players.items()}
+            times = {name: ns for case in players["base"].cases for name, ns in measure(programs, case).items()}
+        return times | {f"{label}:off": tree.percent_off(each.profile, tree.number_in(f"{each.profile}.ns"))
+                        for label, each in players.items() if each.profile}
 
     return trial

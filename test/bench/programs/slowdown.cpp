@@ -71,7 +71,13 @@ int main() {
     if (!on_perf) timer_settime(timer, 0, &schedule, nullptr);
   };
   volatile uint64_t seed = 1;
+  // A turn must last for several periods, or its median would count a whole number of samples.
+  const auto for_long = [&] {
+    for (int i = 0; i < 8; ++i) seed = in_own_code(seed);
+    return seed;
+  };
   take_turns({{"own", [&] { return in_own_code(seed); }},
+              {"long", for_long},
               {"libc", [&] { return in_libc(seed); }},
               {"heap", [&] { return on_the_heap(seed); }}},
              set_running);

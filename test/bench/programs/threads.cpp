@@ -1,6 +1,9 @@
-// threads busy|blocked COUNT: keeps that many threads in profiled calls until the input ends.
+// threads busy|blocked COUNT: keeps that many threads in profiled calls until the input ends. The file `blocked_ns`
+// then gets the time that the blocked ones have spent in theirs.
 #include <atomic>
+#include <chrono>
 #include <cstdio>
+#include <fstream>
 #include <latch>
 #include <map>
 #include <random>
@@ -11,6 +14,7 @@
 namespace {
 
 std::atomic<bool> is_over = false;
+std::atomic<int64_t> blocked_ns = 0;
 
 // Its stacks are varied, and many of them end in libc and libstdc++.
 [[nexus::profile]] size_t busy(std::minstd_rand& random) {
@@ -20,8 +24,10 @@ std::atomic<bool> is_over = false;
 }
 
 [[nexus::profile("clock=wall")]] void blocked(std::latch& under_way) {
+  const auto start = std::chrono::steady_clock::now();
   under_way.count_down();
   is_over.wait(false);
+  blocked_ns += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
 }
 
 void stay_busy(std::latch& under_way) {
@@ -47,4 +53,5 @@ int main(int /*argc*/, char** argv) {
   is_over = true;
   is_over.notify_all();
   threads.clear();
+  std::ofstream("blocked_ns") << blocked_ns << '\n';
 }

@@ -1,6 +1,5 @@
 """What `nexus attach` takes from a CPU-bound thread, beside perf with frame pointers and with copies of the stack."""
 
-import json
 import sys
 
 from figures import Figure, Line, Results, Trial, listing
@@ -29,7 +28,7 @@ def trials(tree: Tree) -> list[Trial]:
     def trial() -> dict[str, float]:
         (tree.work / "attached.pb").unlink(missing_ok=True)
         times = measure()
-        samples = json.loads(tree.run(tree.nexus, "top", "--json", "attached.pb"))["samples"]
+        samples = tree.top("attached.pb")["samples"]
         if samples < 0.5 * TURNS * times["base:own"] / 1e9 * HZ:
             sys.exit(f"bench: `nexus attach` took only {samples} samples")
         return times

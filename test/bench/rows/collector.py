@@ -13,7 +13,7 @@ LONG_SECONDS = 10 * SHORT_SECONDS
 
 def trials(tree: Tree) -> list[Trial]:
     def trial() -> dict[str, float]:
-        with tree.started("./busy", "busy", "2", env=options("")) as program:
+        with tree.started("./busy", "busy", "2", env=options("hz=1000")) as program:
             collector = collector_of(program.pid, tree.nexus)
             time.sleep(SHORT_SECONDS)
             early, before = resident_megabytes(collector), cpu_seconds(collector)

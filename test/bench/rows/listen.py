@@ -21,5 +21,6 @@ def lines(results: Results) -> list[Line]:
     return [
         Line("slowdown with `listen` and no request", own, "%", f"with the time in libc {libc.show('%')}", "0.2%",
              max(own.median, libc.median) <= 0.2),
-        Line("the same for a program with one thread that only makes and copies `shared_ptr`s", heap, "%", ""),
+        Line("the same for a program with one thread that only makes and copies `shared_ptr`s", heap, "%", "", "0.5%",
+             heap.median <= 0.5),
     ]
