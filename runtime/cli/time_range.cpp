@@ -37,6 +37,21 @@ absl::StatusOr<TimeRange> parse_during(const std::string& text) {
   return TimeRange{.from_start = {}, .call = rank, .functions = {}, .text = absl::StrCat("--during ", rank)};
 }
 
+absl::StatusOr<profile::RankedCall> call_for(const TimeRange& range, const profile::Profile& profile) {
+  std::vector<profile::RankedCall> calls = slowest_calls(profile);
+  std::erase_if(calls, [&](const profile::RankedCall& call) {
+    const auto matches = [&](const std::string& glob) { return report::name_matches(glob, call.function); };
+    return !range.functions.empty() && std::ranges::none_of(range.functions, matches);
+  });
+  // Each function keeps its own ten, so further down the list of all there may be gaps.
+  const size_t known = std::min(calls.size(), profile::kSlowestCalls);
+  const size_t rank = range.call.value_or(1);
+  if (rank <= known) return calls[rank - 1];
+  if (known == 0) return absl::NotFoundError(range.text + ": it lists no slow calls");
+  return absl::NotFoundError(
+      absl::StrCat(range.text, ": it lists only ", known, known == 1 ? " slow call" : " slow calls"));
+}
+
 absl::StatusOr<profile::Interval> interval_for(const TimeRange& range, const profile::Profile& profile) {
   if (range.from_start) {
     const auto at = [&](int64_t ns) {
@@ -46,18 +61,15 @@ absl::StatusOr<profile::Interval> interval_for(const TimeRange& range, const pro
     return profile::Interval{range.from_start->start_ns == 0 ? 0 : at(range.from_start->start_ns),
                              at(range.from_start->end_ns)};
   }
-  std::vector<profile::RankedCall> calls = slowest_calls(profile);
-  std::erase_if(calls, [&](const profile::RankedCall& call) {
-    const auto matches = [&](const std::string& glob) { return report::name_matches(glob, call.function); };
-    return !range.functions.empty() && std::ranges::none_of(range.functions, matches);
-  });
-  // Each function keeps its own ten, so further down the list of all there may be gaps.
-  const size_t known = std::min(calls.size(), profile::kSlowestCalls);
-  const size_t rank = range.call.value_or(1);
-  if (rank <= known) return interval_of(calls[rank - 1].call);
-  if (known == 0) return absl::NotFoundError(range.text + ": it lists no slow calls");
-  return absl::NotFoundError(
-      absl::StrCat(range.text, ": it lists only ", known, known == 1 ? " slow call" : " slow calls"));
+  const absl::StatusOr<profile::RankedCall> ranked = call_for(range, profile);
+  if (!ranked.ok()) return ranked.status();
+  return interval_of(ranked->call);
+}
+
+// The calls that reach slower_than are the slowest ones.
+bool was_kept(const profile::RankedCall& call, const profile::Profile& profile) {
+  const auto stats = std::ranges::find(profile.calls, call.function, &profile::CallStats::function);
+  return stats == profile.calls.end() || static_cast<uint64_t>(call.rank) <= stats->kept.value_or(UINT64_MAX);
 }
 
 }  // namespace
@@ -103,6 +115,10 @@ absl::Status apply_range(const TimeRange& range, profile::Profile& profile, std:
   const auto say = [&](std::string line) {
     if (std::ranges::find(notes, line) == notes.end()) notes.push_back(std::move(line));
   };
+  if (const auto call = call_for(range, profile); range.call && call.ok() && !was_kept(*call, profile)) {
+    say(absl::StrCat(range.text, ": that call of ", base::cut_to(call->function, 200),
+                     " was faster than its slower_than, so its samples were not kept"));
+  }
   const size_t types = profile.sample_types.size();
   const profile::RangeBlur blur = keep_range(profile, *interval);
   if (profile.sample_types.size() != types) say("memory has no times, and is left out of a range");

@@ -32,6 +32,7 @@ add_library(
   pprof_writer.cpp
   proto_fields.cpp
   read_file.cpp
+  refit.cpp
   slow_calls.cpp
   span_coding.cpp
   text_reader.cpp

@@ -198,7 +198,7 @@ absl::Status Merger::add(const Profile& more) {
     sample.label_set = label_sets[sample.label_set];
     samples_.add(sample);
   }
-  if (sum_.timeline) coarsen(samples_.samples(), slow_intervals(calls_.all()));
+  if (sum_.timeline) coarsen(samples_.samples(), sum_.label_sets, slow_intervals(calls_.all()));
   return absl::OkStatus();
 }
 

@@ -50,7 +50,7 @@ class SampleSums {
     Sample& sum = index_.find_or_add(sample);
     if (samples_.size() != count) return true;
     for (size_t type = 0; type < sample.values.size(); ++type) sum.values[type] += sample.values[type];
-    add_spans(sum.spans, sample.spans);
+    if (!append_spans(sum.spans, sample.spans)) unsorted_.insert(static_cast<size_t>(&sum - samples_.data()));
     return false;
   }
   void multiply(int64_t factor) {
@@ -59,12 +59,17 @@ class SampleSums {
     }
   }
   // Their stacks and labels must stay as they are.
-  std::vector<Sample>& samples() { return samples_; }
-  std::vector<Sample> take() && { return std::move(samples_); }
+  std::vector<Sample>& samples() {
+    for (const size_t index : unsorted_) sort_spans(samples_[index].spans);
+    unsorted_.clear();
+    return samples_;
+  }
+  std::vector<Sample> take() && { return std::move(samples()); }
 
  private:
   std::vector<Sample> samples_;
   SampleIndex index_{samples_};
+  absl::flat_hash_set<size_t> unsorted_;  // the samples whose spans are out of order
 };
 
 }  // namespace nexus::profile

@@ -43,11 +43,13 @@ struct Cut {
 
 class BlurSum {
  public:
+  BlurSum(Interval range, Interval covered) : range_(range), covered_(covered) {}
+
   void add(const Span& span, const Span& part) {
     constexpr int64_t kSharpNs = 2'000'000;
     const auto weight = static_cast<double>(part.weight_ns);
     all_ += weight;
-    if (part == span || std::abs(span.duration_ns() - span.weight_ns) <= kSharpNs) return;
+    if (!is_near_cut(span) || std::abs(span.duration_ns() - span.weight_ns) <= kSharpNs) return;
     blurred_ += weight;
     durations_ += weight * static_cast<double>(span.duration_ns());
   }
@@ -57,6 +59,14 @@ class BlurSum {
   }
 
  private:
+  // A merged span has moved, or taken in time from beyond its edges, by about as much as it is long.
+  [[nodiscard]] bool is_near_cut(const Span& span) const {
+    return (range_.start_ns > covered_.start_ns && span.start_ns - range_.start_ns < span.duration_ns()) ||
+           (range_.end_ns < covered_.end_ns && range_.end_ns - span.end_ns < span.duration_ns());
+  }
+
+  Interval range_;
+  Interval covered_;
   double all_ = 0;
   double blurred_ = 0;
   double durations_ = 0;
@@ -150,9 +160,9 @@ std::vector<RankedCall> slowest_calls(const Profile& profile) {
 RangeBlur keep_range(Profile& profile, Interval range) {
   if (!profile.timeline) return {};
   range.end_ns = std::max(range.end_ns, range.start_ns);
+  BlurSum blur(range, profile.timeline->covered);
   narrow_header(profile, *profile.timeline, range);
   drop_types_without_times(profile);
-  BlurSum blur;
   for (Sample& sample : profile.samples) {
     const Cut cut(sample.spans, range);
     for (int64_t& value : sample.values) value = cut.of(value);

@@ -24,7 +24,7 @@ Interval interval_of(const SlowCall& call);
 // The slowest calls of all functions, the slowest first.
 std::vector<RankedCall> slowest_calls(const Profile& profile);
 
-// How much of a range comes from merged spans that reach beyond it, and so is an estimate.
+// How much of a range comes from merged spans at its edges, and so is an estimate.
 struct RangeBlur {
   double share = 0;        // of the range's time, from 0 to 1
   int64_t typical_ns = 0;  // the mean duration of those spans

@@ -25,4 +25,18 @@ void add_spans(Spans& spans, const Spans& more) {
   }
 }
 
+bool append_spans(Spans& spans, const Spans& more) {
+  const bool is_in_order = spans.empty() || more.empty() || spans.back().start_ns <= more.front().start_ns;
+  if (is_in_order) {
+    add_spans(spans, more);
+  } else {
+    spans.insert(spans.end(), more.begin(), more.end());
+  }
+  return is_in_order;
+}
+
+void sort_spans(Spans& spans) {
+  if (!std::ranges::is_sorted(spans, {}, &Span::start_ns)) std::ranges::sort(spans, {}, &Span::start_ns);
+}
+
 }  // namespace nexus::profile

@@ -51,6 +51,9 @@ using Spans = std::vector<Span>;
 // Both keep the order.
 void add_span(Spans& spans, const Span& span);
 void add_spans(Spans& spans, const Spans& more);
+// For adding many lists, which would take quadratic time in order. It returns false if sort_spans() must follow.
+bool append_spans(Spans& spans, const Spans& more);
+void sort_spans(Spans& spans);
 
 // One of the slowest calls of a function.
 struct RankedCall {

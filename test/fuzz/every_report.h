@@ -49,7 +49,7 @@ inline void check_ranges(const nexus::profile::Profile& profile) {
   }
   require(total == total_of(profile, profile.default_type), "ranges add up to the whole");
   Profile coarse = profile;
-  coarsen(coarse.samples, slow_intervals(coarse.calls), 4);
+  coarsen(coarse.samples, coarse.label_sets, slow_intervals(coarse.calls), 4);
   require(parse_pprof(to_pprof(coarse)).ok(), "merged spans can be written and read");
 }
 

@@ -98,8 +98,7 @@ void CallTotals::add_up(const Function& function, const Total& total, Reading& r
 }
 
 profile::SlowCall CallTotals::describe(const Function& function, const OneCall& call) const {
-  const int64_t start_ns = host_.clock.epoch_offset_ns() +
-                           static_cast<int64_t>(host_.clock.to_ns(std::min(host_.clock.now(), call.start)));
+  const auto start_ns = static_cast<int64_t>(host_.clock.to_ns(std::min(host_.clock.now(), call.start)));
   profile::SlowCall described{start_ns, host_.clock.to_ns(call.duration), call.tid,
                               call.thread ? name_of(*call.thread) : host_.proc.thread_name(call.tid),
                               call.id};

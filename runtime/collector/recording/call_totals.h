@@ -24,6 +24,7 @@ class CallTotals {
   // with its time so far, which is a change only if `open_calls_age`. Damaged tallies leave the figures as they were.
   absl::flat_hash_set<const Function*> refresh(bool open_calls_age);
 
+  // The starts of the slowest calls are by the clock of the samples.
   [[nodiscard]] const profile::CallStats& of(const Function& function) { return totals_[&function].stats; }
   // The ids of the calls that were open when the figures last changed.
   [[nodiscard]] std::vector<uint64_t> open_calls(const Function& function) { return totals_[&function].open; }

@@ -30,16 +30,17 @@ void OtherThreads::hold(Recording& recording, Selection::Choice choice, const Sa
       length_ns == 0 || (sample.activity == Activity::Running && length_ns <= kLongestSampleNs);
   const uint64_t moment_ns =
       std::max<uint64_t>(std::clamp(sample.context.time_ns, span.from_ns, span.until_ns), 1);
-  held_[{&recording, std::move(choice.key), std::move(choice.awaited)}].push_back(
+  held_[{&recording, std::move(choice.key), std::move(choice.awaited), sample.context.tid}].push_back(
       {span, values[kSampleCount], values[kTime], is_moment ? moment_ns : 0});
   ++part_count_;
 }
 
-void OtherThreads::note_slow(Recording& recording, const Call& call) {
-  slow_calls_[&recording][call.id] = call.span;
+void OtherThreads::note_slow(Recording& recording, const Call& call, bool may_suspend) {
+  slow_calls_[{&recording, kAnyThread}][call.id] = call.span;
+  if (!may_suspend) slow_calls_[{&recording, call.tid}][call.id] = call.span;
 }
 
-OtherThreads::Stretches OtherThreads::stretches_of(const std::map<CallId, Span>& calls) {
+OtherThreads::Stretches OtherThreads::stretches_of(const SlowCalls& calls) {
   Stretches all;
   for (const auto& [id, span] : calls) all.push_back({span, id.first});
   std::ranges::sort(all, {}, [](const Stretch& stretch) { return stretch.span.from_ns; });
@@ -54,26 +55,31 @@ OtherThreads::Stretches OtherThreads::stretches_of(const std::map<CallId, Span>&
 std::vector<OtherThreads::Part> OtherThreads::keep_in(const Stretches& stretches,
                                                       const std::vector<Part>& parts, Recording& recording,
                                                       RowKey key) {
-  const auto keep = [&](const Part& part, const Stretch& in) {
+  return take_out(stretches, parts, [&](const Part& part, const Stretch& in) {
     const Span span{std::max(part.span.from_ns, in.span.from_ns),
                     std::min(part.span.until_ns, in.span.until_ns)};
     // The first label names the function.
     key.labels.front().number = in.function;
     if (part.ns != 0) recording.add(key, Amount::of({part.count, part.ns}, span));
-  };
+  });
+}
+
+std::vector<OtherThreads::Part> OtherThreads::take_out(
+    const Stretches& stretches, const std::vector<Part>& parts,
+    absl::FunctionRef<void(const Part&, const Stretch&)> take) {
   std::vector<Part> rest;
   for (Part part : parts) {
     const uint64_t from_ns = part.moment_ns != 0 ? part.moment_ns : part.span.from_ns;
     auto next = std::ranges::upper_bound(stretches, from_ns, {},
                                          [](const Stretch& each) { return each.span.until_ns; });
     if (part.moment_ns != 0 && next != stretches.end() && next->span.from_ns <= from_ns) {
-      keep(part, *next);
+      take(part, *next);
       continue;
     }
     for (; part.moment_ns == 0 && next != stretches.end() && next->span.from_ns < part.span.until_ns;
          ++next) {
       rest.push_back(part.take_until(next->span.from_ns));
-      keep(part.take_until(next->span.until_ns), *next);
+      take(part.take_until(next->span.until_ns), *next);
     }
     rest.push_back(part);
   }
@@ -87,19 +93,22 @@ uint64_t OtherThreads::settle(const Batch& batch, const absl::flat_hash_set<Call
   for (const Call& call : batch.calls) {
     if (call.is_open && !call.is_slow) decided_ns = std::min(decided_ns, call.span.from_ns);
   }
-  absl::flat_hash_map<Recording*, Stretches> stretches;
-  for (auto& [recording, slow] : slow_calls_) {
-    stretches[recording] = stretches_of(slow);
+  absl::flat_hash_map<std::pair<Recording*, uint32_t>, Stretches> stretches;
+  for (auto& [whose, slow] : slow_calls_) {
+    stretches[whose] = stretches_of(slow);
     std::erase_if(slow, [&](const auto& call) { return call.second.until_ns + kRememberedNs < decided_ns; });
   }
+  absl::erase_if(slow_calls_, [](const auto& entry) { return entry.second.empty(); });
   part_count_ = 0;
   for (auto entry = held_.begin(); entry != held_.end();) {
-    const auto& [recording, key, own_calls] = entry->first;
+    const auto& [recording, key, own_calls, tid] = entry->first;
     std::vector<Part>& parts = entry->second;
     if (calls.is_any_kept(own_calls)) {
       parts.clear();
     } else if (std::ranges::none_of(own_calls, [&](CallId call) { return open.contains(call); })) {
-      parts = keep_in(stretches[recording], parts, *recording, key);
+      // The edges of a wait are known only roughly, so one beside the thread's own call may seem to reach into it.
+      parts = take_out(stretches[{recording, tid}], parts, [](const Part&, const Stretch&) {});
+      parts = keep_in(stretches[{recording, kAnyThread}], parts, *recording, key);
       std::erase_if(parts, [&](const Part& part) { return part.ns == 0 || part.span.until_ns < decided_ns; });
     }
     part_count_ += parts.size();
@@ -110,6 +119,7 @@ uint64_t OtherThreads::settle(const Batch& batch, const absl::flat_hash_set<Call
 
 // The older half goes, until a quarter of the room is free.
 uint64_t OtherThreads::make_room() {
+  if (!is_crowded()) return 0;
   uint64_t lost = 0;
   while (held_.size() > kMostKeys * 3 / 4 || part_count_ > kMostParts * 3 / 4) {
     std::vector<uint64_t> ends_ns;

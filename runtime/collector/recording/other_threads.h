@@ -14,7 +14,8 @@ class OtherThreads {
   // `choice.awaited` has the thread's own calls. If one of those is kept, the sample is that call's instead.
   void hold(Recording& recording, Selection::Choice choice, const Sample& sample, const Values& values);
   // `call` is slow, and the recording wants what other threads did during it. An open call is told of again.
-  void note_slow(Recording& recording, const Call& call);
+  // Unless it `may_suspend`, its own thread is no other thread meanwhile.
+  void note_slow(Recording& recording, const Call& call, bool may_suspend);
 
   [[nodiscard]] bool is_crowded() const { return held_.size() > kMostKeys || part_count_ > kMostParts; }
   // Adds what lies in slow calls, and drops what no call can claim any more. `batch` has listed the open calls, and `open`
@@ -41,15 +42,21 @@ class OtherThreads {
   };
   using Stretches = std::vector<Stretch>;  // in order, and apart
 
-  static Stretches stretches_of(const std::map<CallId, Span>& calls);
-  // Adds what lies in the stretches to the recording, and returns the rest.
+  using SlowCalls = std::map<CallId, Span>;
+  static constexpr uint32_t kAnyThread = UINT32_MAX;
+
+  static Stretches stretches_of(const SlowCalls& calls);
+  // Hands what lies in the stretches to `take`, and returns the rest.
+  static std::vector<Part> take_out(const Stretches& stretches, const std::vector<Part>& parts,
+                                    absl::FunctionRef<void(const Part&, const Stretch&)> take);
   static std::vector<Part> keep_in(const Stretches& stretches, const std::vector<Part>& parts,
                                    Recording& recording, RowKey key);
   uint64_t make_room();
 
-  absl::flat_hash_map<std::tuple<Recording*, RowKey, CallIds>, std::vector<Part>> held_;
+  absl::flat_hash_map<std::tuple<Recording*, RowKey, CallIds, uint32_t>, std::vector<Part>> held_;
   size_t part_count_ = 0;
-  absl::flat_hash_map<Recording*, std::map<CallId, Span>> slow_calls_;
+  absl::flat_hash_map<std::pair<Recording*, uint32_t>, SlowCalls>
+      slow_calls_;  // by thread, and under kAnyThread
 };
 
 }  // namespace nexus::collector

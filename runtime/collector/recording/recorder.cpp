@@ -52,7 +52,8 @@ void Recorder::add(const Call& call) {
   if (!call.is_open) ended_[call.id] = call.span;
   const Function* function = functions_.find(call.id.first);
   if (function == nullptr || !keeps_other_threads(function->info)) return;
-  for (Recording* recording : by_function_[function->index]) others_.note_slow(*recording, call);
+  for (Recording* recording : by_function_[function->index])
+    others_.note_slow(*recording, call, function->info.coroutine != 0);
 }
 
 // A sample stands for some time around its moment, but not for any outside the call with slower_than that it was in.

@@ -68,8 +68,13 @@ std::vector<uint32_t> Sums::add(SumTable more) {
       frame = *own;
     }
     row.label_set = label_set_index(more.label_sets[row.label_set]);
+    const profile::Spans spans = std::exchange(row.spans, {});
     places.push_back(add(std::move(row)));
+    profile::Spans& own = table_.rows[places.back()].spans;
+    span_count_ += spans.size() - (own.empty() && !spans.empty() ? 1 : 0);
+    append_spans(own, spans);
   }
+  for (profile::Sample& row : table_.rows) sort_spans(row.spans);
   return places;
 }
 
@@ -127,7 +132,8 @@ void Sums::bound_spans(absl::FunctionRef<std::vector<profile::Interval>()> sharp
   const size_t most = std::clamp(kMostInAll / std::max<size_t>(count_in_use, 1), profile::kMostSpans / 32,
                                  profile::kMostSpans);
   // Some spans have joined as they came, so the count may be too high. The margin keeps it from being taken at each turn.
-  if (span_count_ > most + (most / 16)) span_count_ = profile::coarsen(table_.rows, sharp(), most);
+  if (span_count_ > most + (most / 16))
+    span_count_ = profile::coarsen(table_.rows, table_.label_sets, sharp(), most);
 }
 
 void Sums::set_size(size_t size) {

@@ -46,20 +46,16 @@ void FileRecordings::open_new() {
 // The times are by the clock of the samples.
 std::vector<profile::Interval> FileRecordings::slow_calls_of(const Recording& recording) {
   std::vector<profile::Interval> intervals;
-  const int64_t offset_ns = host_.clock.epoch_offset_ns();
   for (const Function* function : recording.selection().functions()) {
     const std::optional<profile::Timing>& timing = totals_.of(*function).timing;
     if (!timing) continue;
-    for (const profile::SlowCall& call : timing->slowest) {
-      const profile::Interval when = interval_of(call);
-      intervals.push_back({when.start_ns - offset_ns, when.end_ns - offset_ns});
-    }
+    for (const profile::SlowCall& call : timing->slowest) intervals.push_back(interval_of(call));
   }
   return intervals;
 }
 
 // A file covers the part of the window that lies after its first call.
-Coverage FileRecordings::coverage_of(const File& file) {
+Coverage FileRecordings::coverage_of(const File& file, int64_t epoch_offset_ns) {
   const wire::Header& header = host_.memory.header();
   const auto by_clock = [&](uint64_t ns) {
     return static_cast<int64_t>(std::min<uint64_t>(ns, profile::kLatestTimeNs)) + file.clock_lead_ns;
@@ -71,11 +67,13 @@ Coverage FileRecordings::coverage_of(const File& file) {
   const auto now_ns = static_cast<int64_t>(host_.clock.now_ns());
   const int64_t start_ns = std::min(std::max(by_clock(header.window_start_ns.load()), first_ns), now_ns);
   const int64_t end_ns = std::clamp(by_clock(header.window_end_ns.load()), start_ns, now_ns);
-  Coverage coverage{.start_ns = start_ns + host_.clock.epoch_offset_ns(),
+  Coverage coverage{.start_ns = start_ns + epoch_offset_ns,
                     .duration_ns = end_ns - start_ns,
-                    .epoch_offset_ns = host_.clock.epoch_offset_ns()};
+                    .epoch_offset_ns = epoch_offset_ns};
   for (const Function* function : file.recording->selection().functions()) {
-    coverage.calls.emplace_back(function, totals_.of(*function));
+    if (auto& timing = coverage.calls.emplace_back(function, totals_.of(*function)).second.timing) {
+      for (profile::SlowCall& call : timing->slowest) call.start_ns += epoch_offset_ns;
+    }
     if (function->info.slower_than_ns != 0)
       std::ranges::copy(totals_.open_calls(*function), std::back_inserter(coverage.open_calls));
   }
@@ -85,13 +83,14 @@ Coverage FileRecordings::coverage_of(const File& file) {
 void FileRecordings::write(bool open_calls_age, FileSink::Ending ending) {
   changed_.merge(totals_.refresh(open_calls_age));
   const absl::flat_hash_set<const Function*> changed = std::exchange(changed_, {});
+  const int64_t epoch_offset_ns = host_.clock.epoch_offset_ns();
   for (const File& file : files_) {
     const std::vector<const Function*>& functions = file.recording->selection().functions();
     if (std::ranges::all_of(functions, [&](const Function* each) { return totals_.of(*each).calls == 0; }))
       continue;
     if (file.recording->take_has_changed() ||
         std::ranges::any_of(functions, [&](const Function* each) { return changed.contains(each); })) {
-      file.recording->deliver(coverage_of(file));
+      file.recording->deliver(coverage_of(file, epoch_offset_ns));
     } else if (ending.summarises) {
       sink_.set_remarks(*file.output, file.recording->remarks());
     }

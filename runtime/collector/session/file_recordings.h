@@ -25,7 +25,7 @@ class FileRecordings {
     int64_t clock_lead_ns;  // of that clock over CLOCK_MONOTONIC
   };
   Recording& recording_for(const std::string& pattern, bool is_internal);
-  Coverage coverage_of(const File& file);
+  Coverage coverage_of(const File& file, int64_t epoch_offset_ns);
   std::vector<profile::Interval> slow_calls_of(const Recording& recording);
 
   Host& host_;

@@ -140,7 +140,7 @@ void Session::take_in(Turn turn) {
   turn.lists_open_calls |= traces_.wants_calls();
   pipeline_.take_in(turn, [this](const Batch& batch) {
     file_recordings_.open_new();
-    traces_.add_calls(batch.calls);
+    traces_.add_calls(batch.calls, batch.lost_calls);
   });
 }
 

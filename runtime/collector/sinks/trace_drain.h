@@ -18,8 +18,8 @@ class TraceDrain {
 
   // With trace_keep=slow, each drain must follow a listing of the calls.
   [[nodiscard]] bool wants_calls() const { return host_.setup.keeps_slow_traces != 0; }
-  void add_calls(std::span<const Call> calls) {
-    if (keeper_ != nullptr) keeper_->add_calls(calls);
+  void add_calls(std::span<const Call> calls, uint64_t lost) {
+    if (keeper_ != nullptr) keeper_->add_calls(calls, lost);
   }
   // Takes what is in the rings now. Returns how long the caller may sleep.
   uint64_t drain();

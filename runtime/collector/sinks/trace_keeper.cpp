@@ -6,7 +6,8 @@
 
 namespace nexus::collector {
 
-void SlowCallKeeper::add_calls(std::span<const Call> calls) {
+void SlowCallKeeper::add_calls(std::span<const Call> calls, uint64_t lost) {
+  lost_calls_ += lost;
   open_.clear();
   for (const Call& call : calls) (call.is_open ? open_ : ended_).push_back(call);
 }
@@ -63,8 +64,11 @@ bool SlowCallKeeper::end_pass(HasRoom has_room) {
 
 std::string SlowCallKeeper::describe() const {
   const auto count = slow_calls_ + static_cast<uint64_t>(std::ranges::count_if(open_, &Call::is_slow));
-  if (count == 0) return ", since no call has reached a slower_than";
+  if (count + lost_calls_ == 0) return ", since no call has reached a slower_than";
   return " during " + counted(count, "slow call") +
+         (lost_calls_ != 0
+              ? "; " + counted(lost_calls_, "slow call") + (lost_calls_ == 1 ? " is" : " are") + " missing"
+              : "") +
          (lacks_events_
               ? "; some lack their first events, which outgrew the memory for them, so lower slower_than"
               : "");

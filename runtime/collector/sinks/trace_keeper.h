@@ -23,7 +23,8 @@ class TraceKeeper {
   virtual ~TraceKeeper() = default;
 
   // These are the slow calls that have ended since the last time, and all calls with slower_than that are open.
-  virtual void add_calls(std::span<const Call> /*calls*/) {}
+  // `lost` more have ended, of which nothing is known.
+  virtual void add_calls(std::span<const Call> /*calls*/, uint64_t /*lost*/) {}
   // The rings are about to be emptied, which gives all events from before `time`. The calls were listed after that too.
   virtual void begin_pass(Occasion occasion, uint64_t time) = 0;
   void add(size_t ring, std::span<const uint64_t> words, uint64_t now) { history_.add(ring, words, now); }
@@ -48,7 +49,7 @@ class SlowCallKeeper final : public TraceKeeper {
  public:
   using TraceKeeper::TraceKeeper;
 
-  void add_calls(std::span<const Call> calls) override;
+  void add_calls(std::span<const Call> calls, uint64_t lost) override;
   void begin_pass(Occasion occasion, uint64_t time) override;
   bool end_pass(HasRoom has_room) override;
   [[nodiscard]] std::string describe() const override;
@@ -64,6 +65,7 @@ class SlowCallKeeper final : public TraceKeeper {
   uint64_t decided_until_ = 0;               // none of those can still become slow
   uint64_t kept_until_ = 0;
   uint64_t slow_calls_ = 0;
+  uint64_t lost_calls_ = 0;
   bool lacks_events_ = false;
 };
 

@@ -35,6 +35,7 @@ void SlowCalls::read(const Turn& turn, Batch& batch) {
   for (Ring& ring : host_.blocks.call_rings) {
     uint64_t words = ring.reader.available();
     if (words > ring.reader.capacity()) return host_.memory.note_damage();
+    const bool has_records = words != 0;
     for (; words >= wire::kCallRecordWords; words -= wire::kCallRecordWords) {
       std::array<uint64_t, wire::kCallRecordWords> raw{};
       ring.reader.pop(raw.data(), raw.size());
@@ -44,9 +45,12 @@ void SlowCalls::read(const Turn& turn, Batch& batch) {
                              call.tid,
                              {host_.clock.to_ns(call.start), host_.clock.to_ns(call.start + call.duration)}});
     }
+    if (has_records) host_.blocks.announce_room(ring);
     lost += ring.shared->lost.load();
   }
-  if (host_.memory.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
+  if (!host_.memory.is_intact()) return;
+  batch.lost_calls = lost - std::exchange(lost_, lost);
+  batch.lost += batch.lost_calls;
 }
 
 }  // namespace nexus::collector

@@ -53,15 +53,19 @@ void CallReader::begin_round() {
   request_counts_waits_ = host_.memory.listens() && header.demand.look_period_ns.load() != 0;
 
   open_for_all_.clear();
+  wanting_all_.clear();
   hash_for_all_ = request_counts_waits_ ? mix(0, header.demand.wall_call.load()) : 0;
   for (const size_t place :
        std::span(for_all_threads_).first(files_want_samples_ ? for_all_threads_.size() : 0)) {
     const Tally& tally = host_.blocks.tallies[place];
-    if (tally.shared->open_since.load(std::memory_order_relaxed) != 0)
-      open_for_all_.push_back(tally.function);
+    const bool is_open = tally.shared->open_since.load(std::memory_order_relaxed) != 0;
+    if (is_open) open_for_all_.push_back(tally.function);
+    if (is_open || keeps_other_threads(tally.function->info)) wanting_all_.push_back(tally.function);
   }
-  std::ranges::sort(open_for_all_, {}, &Function::index);
-  open_for_all_.erase(std::ranges::unique(open_for_all_).begin(), open_for_all_.end());
+  for (std::vector<const Function*>* functions : {&open_for_all_, &wanting_all_}) {
+    std::ranges::sort(*functions, {}, &Function::index);
+    functions->erase(std::ranges::unique(*functions).begin(), functions->end());
+  }
   for (const Function* function : open_for_all_) hash_for_all_ = mix(hash_for_all_, function->index);
 }
 
@@ -142,7 +146,7 @@ std::vector<wire::RecordScope> CallReader::list(const Slot* slot, const std::vec
                                  number_of(host_.blocks.labels.of_set(set))});
     });
   }
-  for (const Function* function : open_for_all_)
+  for (const Function* function : wanting_all_)
     list.add(function->info, {function->index, wire::Relation::Other, 0, 0, 0, 0, 0, 0});
   const size_t count =
       host_.memory.listens() ? wire::add_request_scopes(demand, scopes.data(), list.count()) : list.count();

@@ -19,8 +19,8 @@ class CallReader {
 
   // A round starts with this.
   void begin_round();
-  // Whether a request counts the waits of all threads, or an open call does.
-  [[nodiscard]] bool wants_every_thread() const { return request_counts_waits_ || !open_for_all_.empty(); }
+  // Whether a request counts the waits of all threads, or a function does.
+  [[nodiscard]] bool wants_every_thread() const { return request_counts_waits_ || !wanting_all_.empty(); }
 
   // Changes with what is wanted of all threads.
   [[nodiscard]] uint64_t hash_of_round() const {
@@ -65,6 +65,8 @@ class CallReader {
   bool files_want_samples_ = false;
   bool request_counts_waits_ = false;
   std::vector<const Function*> open_for_all_;
+  // Those, and the functions with slower_than. Their calls are matched with waits by time, and may lie between two rounds.
+  std::vector<const Function*> wanting_all_;
   uint64_t hash_for_all_ = 0;
 };
 

@@ -64,6 +64,17 @@ TEST_F(Sources, SlowCallsComeAsRecordsAndOpenOnesWhenAsked) {
   EXPECT_EQ(batch.lost, 1);
 }
 
+TEST_F(Sources, AWriterOfCallRecordsIsToldOfRoomAndItsLossesAreCounted) {
+  wire::RingWriter ring = add_ring(wire::BlockKind::CallRing);
+  push(ring, wire::CallRecord{55, 2, 9, 1000, 500});
+  ring.count_loss();
+  ring.ring()->writer_waits = 1;
+  host.blocks.read_new();
+  SlowCalls(host).read({}, batch);
+  EXPECT_EQ(ring.ring()->drains.load(), 1);
+  EXPECT_EQ(batch.lost_calls, 1);
+}
+
 TEST_F(Sources, ACallOfAllThreadsIsOtherForTheRestUnlessPaused) {
   add_function(2, options_with([](auto& each) { each.all_threads = 1; }));
   add_tally(1, 2).open_since = 1000;

@@ -3,6 +3,7 @@
 
 #include "../accounting/simulated_thread.h"
 #include "collector/accounting/accountant.h"
+#include "collector/process/call_clock.h"
 #include "profile/coarsen.h"
 #include "profile/pprof_writer.h"
 #include "profile/time_range.h"
@@ -85,6 +86,8 @@ TEST(Times, ASleepThatNoLookMetStaysWhereItWas) {
 
 class TimedRecordings : public testing::Test, protected RecordedProcess {
  protected:
+  static constexpr uint32_t kCaller = 4242;
+
   static Sample at(uint64_t from_ms, uint64_t until_ms, std::string_view stack, const Scope& scope,
                    Activity activity = Activity::Running) {
     Sample sample = sample_in(stack, {scope}, (until_ms - from_ms) * kMs, activity);
@@ -98,7 +101,7 @@ class TimedRecordings : public testing::Test, protected RecordedProcess {
   }
   static Call lasting(const Scope& call, uint64_t from_ms, uint64_t until_ms, bool is_open = false,
                       bool is_slow = true) {
-    return {call.id(), 7, {from_ms * kMs, until_ms * kMs}, is_open, is_slow};
+    return {call.id(), kCaller, {from_ms * kMs, until_ms * kMs}, is_open, is_slow};
   }
   void list_calls(uint64_t now_ms, std::vector<Call> calls) {
     recorder.add({{}, {}, {}, std::move(calls), true, now_ms * kMs});
@@ -155,6 +158,36 @@ TEST_F(TimedRecordings, WhatWaitsForAnUndecidedCallIsBoundedAndItsLossIsSaid) {
   const int64_t kept_ms = ms_by_scope()["a frame other"];
   EXPECT_GT(kept_ms, 0);
   EXPECT_EQ(kept_ms + delivered.header.sampling.value_or(profile::Sampling()).lost, ms - 1);
+}
+
+TEST_F(TimedRecordings, NothingThatWaitsIsLostBelowTheBound) {
+  const Scope frame = add_function("frame", with_others_, &file_);
+  constexpr uint64_t kCount = 131'072;
+  for (uint64_t ms = 0; ms < kCount; ++ms)
+    add({at(ms, ms + 1, "a", {frame.function, wire::Relation::Other})});
+  list_calls(kCount, {lasting(inside(frame, 1), 0, kCount, true, false)});
+  list_calls(kCount, {lasting(inside(frame, 1), 0, kCount)});
+  EXPECT_EQ(ms_by_scope()["a frame other"], kCount);
+}
+
+TEST_F(TimedRecordings, AThreadIsNoOtherThreadDuringItsOwnSlowCall) {
+  const Scope frame = add_function("frame", with_others_, &file_);
+  Sample sleep = at(0, 25, "s", {frame.function, wire::Relation::Other}, Activity::Asleep);
+  sleep.context.tid = kCaller;
+  add({sleep, at(20, 30, "m", inside(frame, 1))});
+  list_calls(40, {lasting(inside(frame, 1), 20, 30)});
+  EXPECT_EQ(ms_by_scope(), (Stacks{{"m frame inside", 10}}));
+}
+
+TEST(Times, TheOffsetToTheWallClockFollowsDriftEvenAfterTheEnd) {
+  const auto setup = std::make_unique<wire::Setup>();
+  setup->ns_per_count = 1;
+  CallClock clock(*setup);
+  clock.stop();
+  setup->ns_per_count = 2;
+  const uint64_t before_ns = base::read_clock(CLOCK_REALTIME);
+  const uint64_t ns = clock.to_ns(base::now_ns()) + static_cast<uint64_t>(clock.epoch_offset_ns());
+  EXPECT_NEAR(ns, before_ns, base::kSecond);
 }
 
 TEST_F(TimedRecordings, ASampleStaysInsideItsSlowCall) {

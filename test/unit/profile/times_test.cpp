@@ -1,11 +1,13 @@
 #include <gtest/gtest.h>
 
+#include <ctime>
 #include <random>
 
 #include "profile/coarsen.h"
 #include "profile/memory_types.h"
 #include "profile/merger.h"
 #include "profile/pprof_writer.h"
+#include "profile/sample_sums.h"
 #include "profile/span_coding.h"
 #include "profile/time_range.h"
 #include "random_profile.h"
@@ -97,6 +99,77 @@ TEST(Range, TellsWhatIsAnEstimate) {
   EXPECT_EQ(blur.typical_ns, kSecond);
 }
 
+TEST(Range, AMergedSpanJustInsideItsEdgeIsAnEstimateToo) {
+  Profile profile = idle_profile(1, 10 * kSecond);
+  profile.samples[0] = {{0}, {1, 200 * kMs}, 0, {{kStart + kSecond, kStart + (2 * kSecond), 200 * kMs}}};
+  const auto share_in = [&](Interval range) {
+    Profile copy = profile;
+    return keep_range(copy, range).share;
+  };
+  EXPECT_EQ(share_in({kStart + kSecond, kLatestTimeNs}), 1);
+  EXPECT_EQ(share_in({0, kStart + (2 * kSecond)}), 1);
+  EXPECT_EQ(share_in({0, kStart + (5 * kSecond)}), 0);
+}
+
+TEST(Times, ASumOfSpansInFallingOrderIsSortedOnce) {
+  constexpr int64_t kCount = 300'000;
+  Profile profile = idle_profile(1, 2 * kCount * kMs);
+  profile.samples.clear();
+  for (int64_t ns = kStart + (2 * kCount * kMs); (ns -= 2 * kMs) >= kStart;)
+    profile.samples.push_back({{0}, {1, kMs}, 0, {{ns, ns + kMs, kMs}}});
+  const std::clock_t before = std::clock();
+  SampleSums sums;
+  for (const Sample& sample : profile.samples) sums.add(sample);
+  const Spans spans = std::move(sums).take().at(0).spans;
+  EXPECT_LT(std::clock() - before, 10 * CLOCKS_PER_SEC);
+  EXPECT_EQ(spans.size(), kCount);
+  EXPECT_TRUE(std::ranges::is_sorted(spans, {}, &Span::start_ns));
+}
+
+// Each of two threads changes between its stacks every millisecond. The second starts late.
+class BusyThreads : public testing::TestWithParam<std::tuple<uint32_t, size_t>> {};
+
+TEST_P(BusyThreads, StayBusyInEveryRangeOnceSpansHaveMerged) {
+  const auto [stacks, most] = GetParam();
+  constexpr int64_t kLength = 100 * kSecond;
+  constexpr int64_t kLateStart = 60 * kSecond;
+  Profile profile = idle_profile(2 * stacks, kLength);
+  profile.label_sets.push_back({{"thread", "late", std::nullopt, {}}});
+  for (uint32_t stack = stacks; stack < 2 * stacks; ++stack) profile.samples[stack].label_set = 1;
+  std::vector<Interval> calls;
+  for (int64_t ns = kStart + (7 * kSecond); calls.size() < 10; ns += 9 * kSecond)
+    calls.push_back({ns, ns + (50 * kMs)});
+  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  Profile exact = profile;
+  size_t count = 0;
+  for (int64_t ns = 0; ns < kLength; ns += kMs) {
+    for (size_t thread = 0; thread < (ns < kLateStart ? 1U : 2U); ++thread, ++count) {
+      const size_t stack = (thread * stacks) + (random() % stacks);
+      run(profile, stack, ns, kMs);
+      run(exact, stack, ns, kMs);
+    }
+    if (count > most) count = coarsen(profile.samples, profile.label_sets, calls, most);
+  }
+  for (int64_t ns = 50 * kMs; ns + kSecond < kLength; ns += kSecond) {
+    int64_t busy_ns[2] = {};
+    for (size_t stack = 0; stack < 2 * stacks; ++stack)
+      busy_ns[stack / stacks] += time_in(profile, stack, ns, ns + kSecond);
+    EXPECT_NEAR(busy_ns[0], kSecond, 50 * kMs) << ns;
+    EXPECT_NEAR(busy_ns[1], std::clamp<int64_t>(ns + kSecond - kLateStart, 0, kSecond), 50 * kMs) << ns;
+  }
+  for (const Interval& call : calls) {
+    for (size_t stack = 0; stack < 2 * stacks; ++stack) {
+      const int64_t from_ns = call.start_ns - kStart;
+      ASSERT_EQ(time_in(profile, stack, from_ns, from_ns + (20 * kMs)),
+                time_in(exact, stack, from_ns, from_ns + (20 * kMs)));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Times, BusyThreads,
+                         testing::Values(std::tuple(15'000, 80'000), std::tuple(3000, 20'000),
+                                         std::tuple(300, 20'000)));
+
 TEST(Range, HasNeitherMemoryNorCountsOfCalls) {
   Profile profile = idle_profile(2, kSecond);
   run(profile, 0, 0, kSecond);
@@ -184,8 +257,8 @@ class LongRun : public testing::Test {
       run(coarse_, stack, ns, kMs);
       // The first interval is a call that lasts the whole run.
       if (++count > kMost)
-        count = coarsen(coarse_.samples, {{kStart, kStart + ns}, {kStart + kCallStart, kStart + kCallEnd}},
-                        kMost);
+        count = coarsen(coarse_.samples, coarse_.label_sets,
+                        {{kStart, kStart + ns}, {kStart + kCallStart, kStart + kCallEnd}}, kMost);
     }
   }
 

@@ -21,7 +21,7 @@ class Keeper : public testing::Test, public TracedProcess {
   }
   // The file has room only at every other question, so all that is written has been interrupted.
   Lines pass(TraceKeeper& keeper, Occasion occasion, uint64_t time_ns, const std::vector<Call>& calls = {}) {
-    keeper.add_calls(calls);
+    keeper.add_calls(calls, 0);
     keeper.begin_pass(occasion, origin() + time_ns);
     for (bool has_room = true; !keeper.end_pass([&] { return has_room = !has_room; });) {
     }
@@ -58,6 +58,8 @@ TEST_F(Keeper, EventsWaitWhileACallMayStillBecomeSlowAndFlowOnceItIs) {
             Lines{"7 210 exit f 100"});
   EXPECT_EQ(pass(keeper, Occasion::Exit, 500), Lines{});
   EXPECT_EQ(keeper.describe(), " during 1 slow call");
+  keeper.add_calls({}, 3);
+  EXPECT_EQ(keeper.describe(), " during 1 slow call; 3 slow calls are missing");
 }
 
 TEST_F(Keeper, OverlappingSlowCallsGiveEachEventOnceInWhicheverOrderTheyEnd) {

@@ -28,4 +28,6 @@ START = 1_800_000_000 * 10**9
 phases(START, 60).write("phases.pb")
 phases(START + 86_400 * 10**9, 80).write("later.pb")
 phases(START, 60, (*WALL, ("alloc_space", "bytes"))).sample(["main"], [0, 0, 64]).write("memory.pb")
+Profile(WALL).timeline(START, 100).sample(["serve"], 20, [(0, 20)]).calls(
+    "serve", [20 * MS, MS], [(START, 20 * MS, 1, "main"), (START + 50 * MS, MS, 1, "main")], " kept=1").write("kept.pb")
 Profile(WALL).sample(["main"], 5).write("untimed.pb")
