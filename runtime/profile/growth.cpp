@@ -49,9 +49,10 @@ std::vector<double> slopes_between(const std::vector<SizePoint>& points, double 
 }
 
 // A busy machine stretches only the calls that outlast a time slice, and fixed costs show only in the shortest. The
-// slopes that cross such a bend scatter, while the others agree. So this is the middle of their densest third.
+// slopes that cross such a bend scatter, while the others agree. So this is the middle of their densest part: a third
+// of a few, and an eighth of many.
 double typical_slope(const std::vector<double>& slopes) {
-  const size_t width = (slopes.size() + 1) / 3;
+  const size_t width = std::max(std::min<size_t>((slopes.size() + 1) / 3, 12), slopes.size() / 8);
   if (slopes.size() <= 3) return slopes[slopes.size() / 2];
   size_t best = 0;
   for (size_t first = 1; first + width < slopes.size(); ++first) {

@@ -80,7 +80,7 @@ const SHARP_NS = 2e6;
 
 /**
  * The part of each sample's values that lies in the range, and the share of it that is an estimate, since it comes
- * from merged spans that reach beyond the range.
+ * from merged spans that lie within their own length of its edges.
  * @param {Period | null} range
  */
 function valuesIn(range) {
@@ -98,8 +98,11 @@ function valuesIn(range) {
       beforeStart += first;
       beforeEnd += last;
       whole += weight;
-      if (last - first < weight && Math.abs(spans.ends[span] - spans.starts[span] - weight) > SHARP_NS)
-        blurred += last - first;
+      const length = spans.ends[span] - spans.starts[span];
+      const isNearCut =
+        (range.from > wholeRun.from && spans.starts[span] - range.from < length) ||
+        (range.to < wholeRun.to && range.to - spans.ends[span] < length);
+      if (isNearCut && Math.abs(length - weight) > SHARP_NS) blurred += last - first;
     }
     if (beforeEnd === beforeStart) continue;
     inside += beforeEnd - beforeStart;

@@ -3,7 +3,8 @@
 // RUN: NEXUS_OPTIONS="trace_file=t.pftrace trace_keep=slow" ./app 2>&1 | FileCheck %s --check-prefix=WAITS
 // WAITS: 20002 events during 10001 slow calls{{$}}
 // RUN: NEXUS_OPTIONS="trace_file=t.pftrace trace_keep=slow trace_overflow=drop" ./app 2>&1 | FileCheck %s --check-prefix=DROPS
-// DROPS: during [[#KEPT:]] slow calls; [[#10001 - KEPT]] slow calls are missing
+// DROPS: during [[#KEPT:]] slow calls;
+// DROPS-SAME: [[#10001 - KEPT]] slow calls are missing
 #include <nexus/nexus.h>
 
 #include <csignal>

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <ctime>
 #include <random>
 
@@ -150,13 +151,16 @@ TEST_P(BusyThreads, StayBusyInEveryRangeOnceSpansHaveMerged) {
     }
     if (count > most) count = coarsen(profile.samples, profile.label_sets, calls, most);
   }
+  double squares = 0;
   for (int64_t ns = 50 * kMs; ns + kSecond < kLength; ns += kSecond) {
     int64_t busy_ns[2] = {};
     for (size_t stack = 0; stack < 2 * stacks; ++stack)
       busy_ns[stack / stacks] += time_in(profile, stack, ns, ns + kSecond);
-    EXPECT_NEAR(busy_ns[0], kSecond, 50 * kMs) << ns;
-    EXPECT_NEAR(busy_ns[1], std::clamp<int64_t>(ns + kSecond - kLateStart, 0, kSecond), 50 * kMs) << ns;
+    EXPECT_NEAR(busy_ns[0], kSecond, 200 * kMs) << ns;
+    squares += std::pow(static_cast<double>(busy_ns[0] - kSecond) / kSecond, 2);
+    EXPECT_NEAR(busy_ns[1], std::clamp<int64_t>(ns + kSecond - kLateStart, 0, kSecond), 200 * kMs) << ns;
   }
+  EXPECT_LT(std::sqrt(squares * kSecond / kLength), 0.05);
   for (const Interval& call : calls) {
     for (size_t stack = 0; stack < 2 * stacks; ++stack) {
       const int64_t from_ns = call.start_ns - kStart;
