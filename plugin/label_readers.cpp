@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 
 #include "ir/labels.h"
+#include "source/diagnostics.h"
 #include "source/labelled_functions.h"
 
 namespace nexus::plugin {
@@ -18,6 +19,20 @@ void mark(const clang::FunctionDecl& function) {
     if (llvm::none_of(parameter->specific_attrs<clang::AnnotateAttr>(), is_mark))
       parameter->addAttr(clang::AnnotateAttr::CreateImplicit(function.getASTContext(), text, nullptr, 0));
   }
+}
+
+// A getter of a template may prove ill-formed only as it is instantiated. No line of the source then shows who asked for it.
+void instantiate_getters(clang::Sema& sema, const clang::FunctionDecl& function, const Point& point) {
+  const unsigned errors = sema.getDiagnostics().getNumErrors();
+  sema.PerformPendingInstantiations();
+  if (sema.getDiagnostics().getNumErrors() == errors) return;
+  std::string inputs;
+  for (const std::string& argument : point.arguments) {
+    if (options::input_of(argument)) inputs += " " + argument;
+  }
+  report(sema.getDiagnostics(), clang::DiagnosticsEngine::Note, function.getLocation(),
+         "Nexus uses this code to read the option" + inputs + " in '" + point.name +
+             "'; change the option, or the glob that selects the function");
 }
 
 }  // namespace
@@ -47,6 +62,7 @@ void LabelReaders::generate_for(clang::CompilerInstance& compiler, const clang::
       mark(function);
       compiler.getASTConsumer().HandleTopLevelDecl(clang::DeclGroupRef(reader.function));
     }
+    if (point.from_glob) instantiate_getters(compiler.getSema(), function, point);
     entry->second = std::move(point);
   }
 }

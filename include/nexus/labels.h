@@ -134,17 +134,66 @@ const T& pointee(T* pointer) {
   return *pointer;
 }
 template <class T>
-auto pointee(const T& pointer) -> decltype(pointee(pointer.operator->())) {
-  return pointee(pointer.operator->());
+T* arrow(T* pointer) {
+  return pointer;
+}
+template <class T>
+auto arrow(const T& pointer) -> decltype(pointer.operator->()) {
+  return pointer.operator->();
 }
 template <class T>
 auto is_null(const T& pointer, rank<1>) -> decltype(static_cast<bool>(pointer)) {
   return !static_cast<bool>(pointer);
 }
 template <class T>
-bool is_null(const T& pointer, rank<0>) {
-  return !pointer.operator->();
+bool is_null(const T&, rank<0>) {
+  return false;
 }
+
+// These are libc's, without its headers.
+extern "C" int* nexus_detail_errno() noexcept __asm__("__errno_location");
+extern "C" int nexus_detail_set_cancel_state(int state, int* before) noexcept
+    __asm__("pthread_setcancelstate");
+
+// From when it is raised, the calls on a path can neither leave errno changed nor act on pthread_cancel.
+class shield {
+ public:
+  shield() = default;
+  shield(const shield&) = delete;
+  shield& operator=(const shield&) = delete;
+  __attribute__((always_inline)) ~shield() {
+    if (!is_raised_) return;
+    int ignored = 0;
+    nexus_detail_set_cancel_state(cancel_state_, &ignored);
+    *nexus_detail_errno() = errno_;
+  }
+
+  __attribute__((always_inline)) void raise() {
+    if (is_raised_) return;
+    const int disable = 1;  // PTHREAD_CANCEL_DISABLE
+    int before = 0;
+    errno_ = *nexus_detail_errno();
+    nexus_detail_set_cancel_state(disable, &before);
+    cancel_state_ = before;
+    is_raised_ = true;
+  }
+  template <class T>
+  void raise_for_arrow(const T&) {
+    if (kind_of<T>::is_class) raise();
+  }
+  // The standard strings give their text without a call that could throw.
+  template <class T>
+  auto raise_for_text(const T& value, rank<1>) -> decltype(void(value.data()), void(value.size())) {
+    if (!noexcept(value.data()) || !noexcept(value.size())) raise();
+  }
+  template <class T>
+  void raise_for_text(const T&, rank<0>) {}
+
+ private:
+  bool is_raised_ = false;
+  int errno_ = 0;
+  int cancel_state_ = 0;
+};
 
 // A glob may select a template of which only some instances have the path.
 template <class T, class Read>

@@ -1,5 +1,6 @@
 #include "ir/labels.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -31,6 +32,54 @@ llvm::Value* start_for(llvm::Function& function, const Reader& reader) {
   return nullptr;
 }
 
+// What a reader calls to put its value, and to catch an exception.
+bool is_readers_own(const llvm::Function& callee) {
+  const llvm::StringRef name = callee.getName();
+  return name.starts_with("nexus_put_") || name == "__cxa_begin_catch" || name == "__cxa_end_catch" ||
+         name == "__clang_call_terminate";
+}
+
+// Only code that this file does not have can reach errno or a cancellation point. So an inline getter cannot.
+bool calls_unknown_code(const llvm::Function& reader) {
+  llvm::SmallSetVector<const llvm::Function*, 8> reached;
+  reached.insert(&reader);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    for (const llvm::Instruction& instruction : llvm::instructions(*reached[next])) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (call == nullptr) continue;
+      const llvm::Function* callee = call->getCalledFunction();
+      if (callee == nullptr) return true;
+      if (callee->isIntrinsic() || is_readers_own(*callee)) continue;
+      if (callee->isDeclaration() || callee->isInterposable()) return true;
+      reached.insert(callee);
+    }
+  }
+  return false;
+}
+
+// The code that `emit` adds can neither leave errno changed nor act on pthread_cancel.
+void shield(llvm::IRBuilder<>& builder, llvm::function_ref<void()> emit) {
+  constexpr int kCancelDisable = 1;  // PTHREAD_CANCEL_DISABLE
+  llvm::Function& function = *builder.GetInsertBlock()->getParent();
+  llvm::Module& module = *function.getParent();
+  llvm::Type* integer = builder.getInt32Ty();
+  const auto call = [&](llvm::FunctionCallee callee, llvm::ArrayRef<llvm::Value*> arguments) {
+    llvm::CallInst* made = builder.CreateCall(callee, arguments);
+    made->setDoesNotThrow();
+    return made;
+  };
+  const llvm::FunctionCallee set_cancel_state =
+      module.getOrInsertFunction("pthread_setcancelstate", integer, integer, builder.getPtrTy());
+  llvm::BasicBlock& entry = function.getEntryBlock();
+  llvm::Value* state = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(integer);
+  llvm::Value* error = call(module.getOrInsertFunction("__errno_location", builder.getPtrTy()), {});
+  llvm::Value* error_before = builder.CreateLoad(integer, error);
+  call(set_cancel_state, {builder.getInt32(kCancelDisable), state});
+  emit();
+  call(set_cancel_state, {builder.CreateLoad(integer, state), state});
+  builder.CreateStore(error_before, error);
+}
+
 }  // namespace
 
 llvm::Instruction* last_parameter_mark(llvm::Function& function) {
@@ -50,10 +99,15 @@ bool can_call_readers(llvm::Function& function, const std::vector<Reader>& reade
 
 void call_readers(llvm::IRBuilder<>& builder, const std::vector<Reader>& readers, llvm::Value& call) {
   llvm::Function& function = *builder.GetInsertBlock()->getParent();
-  for (const Reader& reader : readers) {
-    builder
-        .CreateCall(function.getParent()->getFunction(reader.symbol), {start_for(function, reader), &call})
-        ->setDoesNotThrow();
+  const auto code_of = [&](const Reader& reader) { return function.getParent()->getFunction(reader.symbol); };
+  const auto call_all = [&] {
+    for (const Reader& reader : readers)
+      builder.CreateCall(code_of(reader), {start_for(function, reader), &call})->setDoesNotThrow();
+  };
+  if (llvm::any_of(readers, [&](const Reader& reader) { return calls_unknown_code(*code_of(reader)); })) {
+    shield(builder, call_all);
+  } else {
+    call_all();
   }
 }
 

@@ -3,7 +3,7 @@ find_library(NEXUS_LIBLLVM_${NEXUS_CLANG_MAJOR} LLVM PATHS ${NEXUS_LLVM_ROOT}/li
 
 nexus_clang_library(
   nexus_rewrite_objects ${NEXUS_CLANG_MAJOR} body_start.cpp compile.cpp copies.cpp dependency_lists.cpp directives.cpp files.cpp
-  includes.cpp labels.cpp main.cpp observer.cpp parse.cpp scopes.cpp search_path.cpp shortfalls.cpp string_literal.cpp)
+  includes.cpp initializers.cpp labels.cpp main.cpp observer.cpp parse.cpp scopes.cpp search_path.cpp shortfalls.cpp string_literal.cpp)
 target_compile_definitions(
   nexus_rewrite_objects PRIVATE NEXUS_VERSION="${PROJECT_VERSION}"
                                 NEXUS_CLANG_RESOURCES="${NEXUS_LLVM_ROOT}/lib/clang/${NEXUS_CLANG_MAJOR}")

@@ -1,9 +1,9 @@
 #include "rewrite/labels.h"
 
-#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
 #include "base/labels.h"
+#include "rewrite/initializers.h"
 #include "rewrite/string_literal.h"
 #include "source/labelled_functions.h"
 
@@ -13,24 +13,8 @@ namespace {
 using options::PathStep;
 using plugin::PathReader;
 
-// Whether the expression has std::move or std::forward of the parameter in it.
-bool moves_from(const clang::Stmt* expression, const clang::ParmVarDecl& parameter) {
-  if (expression == nullptr) return false;
-  if (const auto* call = llvm::dyn_cast<clang::CallExpr>(expression);
-      call != nullptr && call->getNumArgs() == 1) {
-    const auto* unresolved = llvm::dyn_cast<clang::UnresolvedLookupExpr>(call->getCallee());
-    const std::string name = unresolved != nullptr                ? unresolved->getName().getAsString()
-                             : call->getDirectCallee() != nullptr ? call->getDirectCallee()->getNameAsString()
-                                                                  : "";
-    const clang::Expr* argument = call->getArg(0)->IgnoreParenImpCasts();
-    while (const auto* member = llvm::dyn_cast<clang::MemberExpr>(argument))
-      argument = member->getBase()->IgnoreParenImpCasts();
-    const auto* use = llvm::dyn_cast<clang::DeclRefExpr>(argument);
-    if ((name == "move" || name == "forward") && use != nullptr && use->getDecl() == &parameter) return true;
-  }
-  return llvm::any_of(expression->children(),
-                      [&](const clang::Stmt* child) { return moves_from(child, parameter); });
-}
+// An operator-> may give an object that has one too. A further arrow on a plain pointer does nothing.
+constexpr int kMostArrows = 3;
 
 // What holds the parameter's value as the body begins. A constructor may have moved it into a member by then.
 std::string start_in_body(const clang::FunctionDecl& function, const clang::ParmVarDecl* parameter,
@@ -39,15 +23,10 @@ std::string start_in_body(const clang::FunctionDecl& function, const clang::Parm
   if (parameter->getName().empty()) error = "the definition gives the parameter no name";
   const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function);
   if (constructor == nullptr) return parameter->getNameAsString();
-  for (const clang::CXXCtorInitializer* initializer : constructor->inits()) {
-    if (!moves_from(initializer->getInit(), *parameter)) continue;
-    const clang::FieldDecl* member = initializer->getMember();
-    if (member != nullptr && function.getASTContext().hasSameUnqualifiedType(
-                                 member->getType(), parameter->getType().getNonReferenceType()))
-      return "this->" + member->getNameAsString();
-    error = "an initializer moves from the parameter before nexus-rewrite's scope begins";
-  }
-  return parameter->getNameAsString();
+  const clang::ValueDecl* holder = holder_after_initializers(*constructor, *parameter);
+  if (holder != nullptr) return (holder != parameter ? "this->" : "") + holder->getNameAsString();
+  error = "an initializer may change the parameter before nexus-rewrite's scope begins";
+  return "";
 }
 
 // The compiler has checked the path at the end of the file, where more types are complete than in the body.
@@ -89,15 +68,31 @@ class StatementWriter {
   [[nodiscard]] std::string in_cxx(const std::string& start, const std::vector<PathStep>& steps) const {
     std::string value = "nexus_step";
     std::string text = "const auto& nexus_step = " + start + "; ";
-    for (const auto& [index, step] : llvm::enumerate(steps)) {
-      if (step.follows_pointer)
-        text += end_if("::nexus::detail::is_null(" + value + ", ::nexus::detail::rank<1>())", put_null());
-      const std::string next = "nexus_step" + std::to_string(index);
-      text += "const auto& " + next + " = " + step_in_cxx(value, step) + "; ";
-      value = next;
+    int variables = 0;
+    // Each result has a variable, so that a temporary lasts until the value is put.
+    const auto keep = [&](const std::string& expression) {
+      value = "nexus_step" + std::to_string(variables++);
+      text += "const auto& " + value + " = " + expression + "; ";
+    };
+    const auto end_if_null = [&] {
+      text += end_if("::nexus::detail::is_null(" + value + ", ::nexus::detail::rank<1>())", put_null());
+    };
+    for (const PathStep& step : steps) {
+      if (step.follows_pointer) {
+        text += "nexus_shield.raise_for_arrow(" + value + "); ";
+        for (int arrows = 0; arrows < kMostArrows; ++arrows) {
+          end_if_null();
+          keep(arrow(value));
+        }
+        end_if_null();
+      }
+      if (step.is_call) text += "nexus_shield.raise(); ";
+      keep(member_in_cxx(value, step));
     }
-    return "do { NEXUS_DETAIL_TRY { " + text + put_names(value) + put_in_cxx(value) +
-           "; } NEXUS_DETAIL_CATCH(" + (is_size_ ? "" : put_constant(base::kErrorValue)) +
+    if (!type_.isNull() && type_->isIncompleteArrayType()) keep("static_cast<const char*>(" + value + ")");
+    text += "nexus_shield.raise_for_text(" + value + ", ::nexus::detail::rank<1>()); ";
+    return "do { ::nexus::detail::shield nexus_shield; NEXUS_DETAIL_TRY { " + text + put_names(value) +
+           put_in_cxx(value) + "; } NEXUS_DETAIL_CATCH(" + (is_size_ ? "" : put_constant(base::kErrorValue)) +
            ") } while (false);";
   }
 
@@ -105,7 +100,10 @@ class StatementWriter {
   [[nodiscard]] std::string in_cxx_if_valid(const std::string& start,
                                             const std::vector<PathStep>& steps) const {
     std::string value = "nexus_start";
-    for (const PathStep& step : steps) value = "::nexus::detail::constant(" + step_in_cxx(value, step) + ")";
+    for (const PathStep& step : steps) {
+      for (int arrows = 0; step.follows_pointer && arrows < kMostArrows; ++arrows) value = arrow(value);
+      value = "::nexus::detail::constant(" + member_in_cxx(value, step) + ")";
+    }
     return "::nexus::detail::read_if_valid(" + start + ", [&](const auto& nexus_start) -> decltype(" +
            put_in_cxx(value) + ") { " + in_cxx("nexus_start", steps) + " }, ::nexus::detail::rank<1>());";
   }
@@ -114,7 +112,8 @@ class StatementWriter {
   static std::string end_if(const std::string& condition, const std::string& put) {
     return "if (" + condition + ") { " + put + "; break; } ";
   }
-  static std::string step_in_cxx(const std::string& value, const PathStep& step) {
+  static std::string arrow(const std::string& value) { return "::nexus::detail::arrow(" + value + ")"; }
+  static std::string member_in_cxx(const std::string& value, const PathStep& step) {
     return (step.follows_pointer ? "::nexus::detail::pointee(" + value + ")" : value) + "." +
            member_text(step);
   }

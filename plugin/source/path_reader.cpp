@@ -113,6 +113,11 @@ class PathFollower {
     so_far_ = input.path;
     if (value_ == nullptr) return fail(subject() + " cannot be read");
     reader_.value_type = value_->getType();
+    if (is_struct_hack()) {
+      reader_.value_type = sema_.getASTContext().getIncompleteArrayType(
+          sema_.getASTContext().getAsArrayType(value_->getType())->getElementType(),
+          clang::ArraySizeModifier::Normal, 0);
+    }
     return input.kind == options::Input::Kind::Size ? put_size() : put_label();
   }
 
@@ -141,6 +146,16 @@ class PathFollower {
   [[nodiscard]] bool is_integer() const {
     const QualType type = value_->getType();
     return type->isIntegralOrEnumerationType() && sema_.getASTContext().getIntWidth(type) <= 64;
+  }
+
+  // A last member such as `char name[1]` goes on past its struct, unless that is a copy or a part of another.
+  [[nodiscard]] bool is_struct_hack() const {
+    const auto& [parameter, steps] = reader_.start;
+    if (steps.empty() || !value_->getType()->isConstantArrayType()) return false;
+    const bool starts_at_address = parameter == nullptr || parameter->getType()->isReferenceType();
+    return (steps.back().follows_pointer || (steps.size() == 1 && starts_at_address)) &&
+           value_->isFlexibleArrayMemberLike(
+               sema_.getASTContext(), clang::LangOptions::StrictFlexArraysLevelKind::OneZeroOrIncomplete);
   }
 
   bool follow_pointer(const PathStep& step) {
@@ -230,7 +245,7 @@ class PathFollower {
   }
 
   bool put_label() {
-    const QualType type = value_->getType();
+    const QualType type = reader_.value_type;
     const clang::ASTContext& context = sema_.getASTContext();
     constexpr uint64_t kUnbounded = base::kLongestLabel + 1;
     bool is_put = false;

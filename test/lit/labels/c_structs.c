@@ -1,11 +1,12 @@
 // Labels in C, from globs and from calls. A function that lacks the parameter has no such label.
-// DEFINE: %{options} = all.pb,label=query->table->name,label=query->kind,label=text,size=query->rows
+// DEFINE: %{options} = all.pb,label=query->table->name,label=query->kind,label=text,label=note->text,label=copy.text,size=query->rows
 // DEFINE: %{flags} = -O2 %{includes} -Wall -Wextra -Werror %s %{link}
 // DEFINE: %{check} = ./a.out && %{python} %S/Inputs/show.py all.pb | FileCheck %s --match-full-lines
 // RUN: %{cc} %{flags} -fplugin-arg-nexus-profile='db_*' '-fplugin-arg-nexus-options=%{options}' && %{check}
 // RUN: nexus-rewrite --profile 'db_*' --options '%{options}' --compile gcc -Wdeclaration-after-statement %{flags} && %{check}
 // CHECK:      db_close
 // CHECK-NEXT: db_late shard=-3 table=orders size=7
+// CHECK-NEXT: db_note copy.text=h note->text=hello
 // CHECK-NEXT: db_parse text=select 1
 // CHECK-NEXT: db_run query->kind=INSERT query->table->name=users size=40
 // CHECK-NEXT: db_run query->kind=SELECT query->table->name=[null] size=0
@@ -17,6 +18,8 @@
 
 // RUN: gcc -DNEXUS_DISABLE -Wall -Wextra -Werror %{includes} %s && ./a.out
 #include <nexus/nexus.h>
+#include <stdlib.h>
+#include <string.h>
 
 struct table {
   char name[16];
@@ -28,7 +31,13 @@ struct query {
     unsigned rows;
   };
 };
+// Its text goes on past its end, though not in a copy.
+struct note {
+  char kind;
+  char text[1];
+};
 
+int db_note(const struct note* note, struct note copy) { return note->kind + copy.kind; }
 int db_run(const struct query* query) {
   const int is_there = query != 0;
   return is_there;
@@ -45,6 +54,9 @@ int main(void) {
   struct table users = {"users"};
   const struct query insert = {INSERT, &users, {40}};
   const struct query select = {SELECT, 0, {0}};
+  struct note* note = memcpy(malloc(16), "\0hello", 7);
+  db_note(note, *note);
+  free(note);
   db_late();
   return db_run(&insert) + db_run(&select) + db_run(0) + db_parse("select 1") + db_close(0) != 2 + 's';
 }

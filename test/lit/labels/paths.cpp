@@ -7,7 +7,9 @@
 // Nothing is read while a function is not recorded.
 // RUN: NEXUS_OPTIONS=profile=off ./a.out off
 #include <nexus/nexus.h>
+#include <pthread.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -58,6 +60,28 @@ LABELS("label=small.second", "label=large.path") void by_value(std::pair<int, sh
   large.path = std::to_string(small.first);
 }
 
+// Reading neither acts on a pending pthread_cancel nor changes errno.
+// CHECK-NEXT: cancelled device->name=a name too long to be stored in place device.poll()=1
+struct Device {
+  [[nodiscard]] int poll() const { return close(-1), 1; }
+  // What it gives has an arrow too, and owns the object.
+  std::unique_ptr<User> operator->() const {
+    close(-1);
+    return std::make_unique<User>(User{"a name too long to be stored in place"});
+  }
+};
+int errno_in_body = 0;
+LABELS("label=device.poll()", "label=device->name") void cancelled([[maybe_unused]] Device device) {
+  errno_in_body = errno;
+}
+void* cancel_self(void* /*unused*/) {
+  pthread_cancel(pthread_self());
+  errno = EDOM;
+  cancelled({});
+  pthread_testcancel();
+  return nullptr;
+}
+
 // CHECK-NEXT: generic items.front()=3 size=2
 // CHECK-NEXT: generic items.front()=x size=1
 template <class Items>
@@ -65,6 +89,12 @@ LABELS("size=items.size()", "label=items.front()")
 void generic(const Items& items) {
   REQUIRE(!items.empty());
 }
+
+// CHECK-NEXT: hack note.text=hello
+struct Note {
+  char text[1];
+};
+LABELS("label=note.text") void hack([[maybe_unused]] const Note& note) {}
 
 // CHECK-NEXT: late file=/etc/hosts method=7 n=-2 yes=true size=12
 LABELS("label=n") void late(int n) {
@@ -105,6 +135,12 @@ int main(int argc, char** /*argv*/) {
   by_value({3, 4}, request);
   generic(std::vector<int>{3, 4});
   generic(std::vector<std::string>{"x"});
+  pthread_t thread;
+  void* result = nullptr;
+  pthread_create(&thread, nullptr, cancel_self, nullptr);
+  pthread_join(thread, &result);
+  REQUIRE(result == PTHREAD_CANCELED && errno_in_body == EDOM);
+  hack(*reinterpret_cast<const Note*>(std::string("hello").c_str()));
   late(2);
   [](int id) NEXUS_PROFILE("all.pb", "label=id") { REQUIRE(id == 9); }(9);
   recursive(2);
