@@ -12,6 +12,7 @@ add_executable(
   flags.cpp
   flame.cpp
   inputs.cpp
+  label_keys.cpp
   linkage.cpp
   list.cpp
   main.cpp

@@ -6,6 +6,7 @@
 #include "base/replace_file.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "cli/label_keys.h"
 #include "cli/rows.h"
 #include "cli/selection.h"
 #include "profile/read_file.h"
@@ -73,7 +74,8 @@ absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& a
     runs.push_back(*std::move(run));
     if (const absl::Status status = report::check_comparable(runs[0], runs.back()); !status.ok())
       return profile::about_file(path, status);
-    for (const std::string& part : apply_filter(*filter, runs.back())) ++runs_without_match[part];
+    for (const std::string& part : apply_filter(with_meant_keys(*filter, runs.back(), notes), runs.back()))
+      ++runs_without_match[part];
   }
   for (const auto& [part, count] : runs_without_match) {
     if (count < runs.size()) continue;
@@ -106,11 +108,13 @@ absl::StatusOr<std::vector<report::Excess>> check_gates(const std::vector<report
   return all;
 }
 
-absl::Status check_key(const Comparison& comparison, const std::optional<std::string>& key) {
+absl::Status settle_key(const Comparison& comparison, std::optional<std::string>& key,
+                        std::vector<std::string>& notes) {
   if (!key) return absl::OkStatus();
   std::vector<profile::CallStats> calls;
   for (const std::vector<profile::CallStats>& run : comparison.calls)
     calls.insert(calls.end(), run.begin(), run.end());
+  key = meant_key(*key, comparison.stacks, calls, notes);
   return report::check_key(comparison.stacks, calls, *key);
 }
 
@@ -144,7 +148,9 @@ int run_diff(const DiffArguments& arguments) {
   if (!comparison.ok()) return fail_with(comparison.status());
   const absl::StatusOr<std::vector<report::Excess>> excesses = check_gates(*gates, *comparison);
   if (!excesses.ok()) return fail_with(excesses.status());
-  if (const absl::Status known = check_key(*comparison, arguments.by); !known.ok()) return fail_with(known);
+  report::DiffOptions options{.rows = *rows, .by = arguments.by};
+  if (const absl::Status known = settle_key(*comparison, options.by, notes); !known.ok())
+    return fail_with(known);
   for (const std::string& line : notes) note(line);
   // The limits have been checked on the whole stacks, so one may name a function of the system's.
   if (arguments.mine) report::keep_own_code(comparison->stacks);
@@ -155,7 +161,6 @@ int run_diff(const DiffArguments& arguments) {
         base::replace_file(*arguments.output, {report::diff_page(*comparison, title)});
     if (!written.ok()) return fail_with(written);
   }
-  const report::DiffOptions options{.rows = *rows, .by = arguments.by};
   const int status =
       print(arguments.json ? diff_json(*comparison, options, *excesses) : diff_table(*comparison, options));
   if (status != 0) return status;

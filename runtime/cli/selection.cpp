@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "cli/label_keys.h"
 
 namespace nexus::cli {
 
@@ -56,7 +57,10 @@ absl::StatusOr<profile::Profile> read_selected(const std::vector<std::string>& p
   absl::StatusOr<profile::Profile> profile = read_inputs(paths, selection.type, *range, copy);
   if (!profile.ok()) return profile;
   if (!range->is_whole() && profile->samples.empty()) note(range->text + " matches nothing");
-  for (const std::string& part : apply_filter(*filter, *profile)) note(part + " matches nothing");
+  std::vector<std::string> notes;
+  for (const std::string& part : apply_filter(with_meant_keys(*filter, *profile, notes), *profile))
+    notes.push_back(part + " matches nothing");
+  for (const std::string& line : notes) note(line);
   return profile;
 }
 

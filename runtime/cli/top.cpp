@@ -6,6 +6,7 @@
 
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "cli/label_keys.h"
 #include "cli/rows.h"
 #include "cli/selection.h"
 #include "report/by_label.h"
@@ -39,6 +40,9 @@ int run_top(const TopArguments& arguments) {
 
   const absl::StatusOr<profile::Profile> profile = read_selected(arguments.inputs, arguments.selection);
   if (!profile.ok()) return fail_with(profile.status());
+  std::vector<std::string> notes;
+  if (options.by) options.by = meant_key(*options.by, *profile, profile->calls, notes);
+  for (const std::string& line : notes) note(line);
   if (const absl::Status known =
           options.by ? report::check_key(*profile, profile->calls, *options.by) : absl::OkStatus();
       !known.ok())

@@ -123,4 +123,10 @@ std::optional<double> growth_of(const CallStats& stats) {
   return follows_size ? std::optional(slope) : std::nullopt;
 }
 
+std::pair<uint64_t, uint64_t> fitted_sizes(const CallStats& stats) {
+  const std::vector<SizePoint> points = points_of(stats);
+  if (points.empty()) return {};
+  return {points.front().size, points.back().size};
+}
+
 }  // namespace nexus::profile

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "options/spelling.h"
 #include "profile/frame_table.h"
+#include "profile/outer_labels.h"
 
 namespace nexus::report {
 
@@ -36,17 +37,26 @@ std::map<FunctionAndValue, std::vector<int64_t>> sums_by_value(const profile::Pr
       found = std::ranges::find(functions, table.names()[stack[depth]]);
     return found != functions.end() ? &*found : nullptr;
   };
-  const std::string only = functions.empty() ? "" : functions.front();
+  const std::string no_function;
+  const std::string* only = functions.empty() ? &no_function : &functions.front();
+  std::map<std::string, const std::string*> by_outer_key;
+  for (const std::string& function : functions) by_outer_key[profile::outer_key(key, function)] = &function;
   for (const profile::Sample& sample : profile.samples) {
-    const profile::Label* label = find_label(profile.label_sets[sample.label_set], key);
-    const std::string* function = label == nullptr        ? nullptr
-                                  : functions.size() <= 1 ? &only
-                                                          : was_taken_in(sample);
-    if (function == nullptr) continue;
-    std::vector<int64_t>& sum =
-        sums[{*function, label->number ? std::to_string(*label->number) : label->text}];
-    sum.resize(sample.values.size());
-    std::ranges::transform(sum, sample.values, sum.begin(), std::plus());
+    std::map<const std::string*, const profile::Label*> values;  // by function
+    const std::vector<profile::Label>& labels = profile.label_sets[sample.label_set];
+    if (const profile::Label* label = find_label(labels, key))
+      values[functions.size() <= 1 ? only : was_taken_in(sample)] = label;
+    for (const profile::Label& label : labels) {
+      if (const auto outer = by_outer_key.find(label.key); outer != by_outer_key.end())
+        values[outer->second] = &label;
+    }
+    values.erase(nullptr);
+    for (const auto& [function, label] : values) {
+      std::vector<int64_t>& sum =
+          sums[{*function, label->number ? std::to_string(*label->number) : label->text}];
+      sum.resize(sample.values.size());
+      std::ranges::transform(sum, sample.values, sum.begin(), std::plus());
+    }
   }
   return sums;
 }

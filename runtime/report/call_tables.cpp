@@ -48,10 +48,10 @@ std::string growth_lines(const std::vector<const CallStats*>& rows, const TopOpt
   std::string text;
   for (const CallStats* stats : rows) {
     if (const std::optional<double> exponent = growth_of(*stats)) {
+      const auto [least, greatest] = fitted_sizes(*stats);
       absl::StrAppendFormat(&text, "%s grows as size^%.1f, for sizes from %s to %s\n",
-                            shown_name(stats->function, options), *exponent,
-                            format_count(stats->by_size.begin()->first),
-                            format_count(stats->by_size.rbegin()->first));
+                            shown_name(stats->function, options), *exponent, format_count(least),
+                            format_count(greatest));
     }
   }
   return text.empty() ? "" : "\n" + text;

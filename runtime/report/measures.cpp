@@ -166,9 +166,12 @@ std::vector<FunctionValues> function_values(const Comparison& comparison, const 
 
 std::vector<FunctionValues> most_changed_functions(const Comparison& comparison,
                                                    const profile::FrameTable& table, size_t rows) {
+  const auto beyond_noise = [&](const SampledValue& value) {
+    return is_within_noise(comparison, value.runs, value.variance) ? 0 : std::abs(change_of(value.runs));
+  };
   return first_rows(function_values(comparison, table), rows, [&](const FunctionValues& function) {
-    return std::tuple(-std::abs(change_of(function.self.runs)), -std::abs(change_of(function.total.runs)),
-                      -median_of(function.total.runs.changed),
+    return std::tuple(-beyond_noise(function.self), -std::abs(change_of(function.self.runs)),
+                      -std::abs(change_of(function.total.runs)), -median_of(function.total.runs.changed),
                       std::string_view(table.names()[function.name]));
   });
 }

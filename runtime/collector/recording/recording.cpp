@@ -3,6 +3,7 @@
 #include "collector/recording/function_names.h"
 #include "collector/system/log.h"
 #include "profile/holders.h"
+#include "profile/outer_labels.h"
 #include "profile/slow_calls.h"
 #include "profile/thread_state.h"
 
@@ -23,6 +24,8 @@ void finish_labels(Labels& labels, const absl::flat_hash_map<int64_t, std::strin
   for (profile::Label& label : labels) {
     if (label.key == "function" && label.number)
       label.text = names.at(*std::exchange(label.number, std::nullopt));
+    if (const size_t mark = label.key.find(profile::kFunctionIndexMark); mark != std::string::npos)
+      label.key = label.key.substr(0, mark) + names.at(std::stoll(label.key.substr(mark + 1)));
   }
   if (const auto call = std::ranges::find(labels, profile::kCallLabel, &profile::Label::key);
       call != labels.end()) {

@@ -1,6 +1,9 @@
 #include "collector/recording/selection.h"
 
+#include <span>
+
 #include "options/glob.h"
+#include "profile/outer_labels.h"
 #include "profile/slow_calls.h"
 
 namespace nexus::collector {
@@ -15,8 +18,26 @@ profile::Label number_label(std::string_view key, uint64_t number) {
   return {std::string(key), {}, static_cast<int64_t>(number), {}};
 }
 
-// A sample has the labels of all calls that its thread works for. Where two have the same key, the inner one's holds.
-void add_labels_of_calls(const Scopes& scopes, Labels& labels) {
+using WantedCall = std::pair<Scope, const Function*>;
+
+// The innermost call comes first. A function that is open twice, as in the work that it carries, counts once.
+void add_labels_of_wanted_calls(std::span<const WantedCall> calls, Labels& labels) {
+  for (auto call = calls.begin(); call != calls.end(); ++call) {
+    const auto& [scope, function] = *call;
+    if (scope.labels == nullptr ||
+        std::ranges::find(calls.begin(), call, function, &WantedCall::second) != call)
+      continue;
+    for (profile::Label label : *scope.labels) {
+      if (find_label(labels, label.key) != nullptr)
+        label.key =
+            profile::outer_key(label.key, profile::kFunctionIndexMark + std::to_string(function->index));
+      labels.push_back(std::move(label));
+    }
+  }
+}
+
+// The other calls that the thread works for, such as those of another file, fill in the keys that are missing.
+void add_missing_labels(const Scopes& scopes, Labels& labels) {
   for (const Scope& scope : scopes) {
     if (scope.labels == nullptr) continue;
     for (const profile::Label& label : *scope.labels) {
@@ -109,7 +130,7 @@ std::optional<RowKey> Selection::choose_as_other(const Sample& sample, const Fun
 
 std::optional<Selection::Choice> Selection::choose(const Sample& sample, const Functions& all) const {
   if (is_of_process() && !covers(sample, all)) return std::nullopt;
-  absl::InlinedVector<std::pair<Scope, const Function*>, 4> calls;
+  absl::InlinedVector<WantedCall, 4> calls;
   for (const Scope& scope : sample.context.scopes) {
     const Function* function = all.find(scope.function);
     if (follows(scope, *function, sample.activity) &&
@@ -131,7 +152,8 @@ std::optional<Selection::Choice> Selection::choose(const Sample& sample, const F
     if (kind_ != Kind::MemoryByCalls) break;
   }
   add_labels_of_thread(sample, key.labels);
-  add_labels_of_calls(sample.context.scopes, key.labels);
+  add_labels_of_wanted_calls(calls, key.labels);
+  add_missing_labels(sample.context.scopes, key.labels);
   if (is_of_process()) return choice;
 
   const auto filters = [](const auto& call) { return call.second->info.slower_than_ns != 0; };

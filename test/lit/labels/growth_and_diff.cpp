@@ -35,6 +35,7 @@ char bytes[1 << 16];
 }
 
 int main(int /*argc*/, char** argv) {
+  quadratic(0);
   for (int round = 0; round < 25; ++round) {
     for (long n = 32; n <= 1024; n *= 2) {
       for (const auto function : {quadratic, linear, constant}) function(n);
