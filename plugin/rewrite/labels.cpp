@@ -127,11 +127,11 @@ class StatementWriter {
     const auto* enumeration =
         llvm::dyn_cast_or_null<clang::EnumDecl>(type_.isNull() ? nullptr : type_->getAsTagDecl());
     if (enumeration == nullptr) return "";
+    const std::string is_equal = "NEXUS_DETAIL_SIGNED(" + value + ") == NEXUS_DETAIL_SIGNED(";
     std::string text;
     for (const clang::EnumConstantDecl* constant : enumeration->enumerators()) {
       const std::string bits = std::to_string(constant->getInitVal().extOrTrunc(64).getZExtValue());
-      text += end_if("NEXUS_DETAIL_SIGNED(" + value + ") == NEXUS_DETAIL_SIGNED(" + bits + "UL)",
-                     put_constant(constant->getName()));
+      text += end_if(is_equal + bits + "UL)", put_constant(constant->getName()));
     }
     return text;
   }

@@ -1,7 +1,6 @@
 // A command of `nexus`, described without CLI11, whose header takes long to compile.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>

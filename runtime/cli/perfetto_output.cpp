@@ -36,7 +36,7 @@ class PerfettoBytes {
 };
 
 absl::Status check_has_tracks(const profile::Profile& profile) {
-  const absl::Status status = check_has_times(profile, "a .pftrace file");
+  absl::Status status = check_has_times(profile, "a .pftrace file");
   const profile::ValueType& type = profile.sample_types[profile.default_type];
   if (!status.ok() || type.unit == "nanoseconds") return status;
   return absl::InvalidArgumentError(type.type +

@@ -3,7 +3,6 @@
 
 #include <absl/status/statusor.h>
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

@@ -239,9 +239,9 @@ class Reader {
   }
 
   void read_timeline(const pprof::Timeline& in) {
-    coding_ = SpanCoding{{in.start_ns(), in.end_ns()}, in.unit_ns()};
-    if (!coding_->is_valid()) refuse("its timeline is malformed");
-    profile_.timeline = Timeline{coding_->covered};
+    const SpanCoding& coding = coding_.emplace(SpanCoding{{in.start_ns(), in.end_ns()}, in.unit_ns()});
+    if (!coding.is_valid()) refuse("its timeline is malformed");
+    profile_.timeline = Timeline{coding.covered};
   }
 
   void read_spans(const pprof::Sample& in, const SpanCoding& coding, Sample& sample) {

@@ -136,7 +136,7 @@ class Writer {
       slow.set_thread(strings_.intern(call.thread));
       for (const auto& [key, value] : call.labels)
         write_label({.key = key, .text = value, .number = std::nullopt, .unit = ""}, *slow.add_label());
-      if (call.size) slow.add_size(*call.size);
+      if (const auto size = call.size) slow.add_size(*size);
     }
   }
 

@@ -3,7 +3,6 @@
 
 #include <absl/status/status.h>
 
-#include <string>
 #include <string_view>
 #include <vector>
 

@@ -2,8 +2,6 @@
 
 #include <absl/strings/str_format.h>
 
-#include <algorithm>
-
 #include "base/strings.h"
 #include "profile/flaws.h"
 #include "profile/memory_types.h"

@@ -68,7 +68,8 @@ class TrackMaker {
       : profile_(profile),
         slices_(slices),
         table_(profile),
-        origin_ns_(std::clamp<int64_t>(profile.time_ns, 0, profile.timeline->covered.start_ns)) {}
+        timeline_(profile.timeline.value_or(profile::Timeline())),
+        origin_ns_(std::clamp<int64_t>(profile.time_ns, 0, timeline_.covered.start_ns)) {}
 
   // The heaviest first. They are named as in `top --threads`, so a thread that was renamed is there twice.
   std::vector<ThreadParts> threads() {
@@ -124,13 +125,12 @@ class TrackMaker {
   void write_slow_calls() {
     std::vector<profile::RankedCall> calls = slowest_calls(profile_);
     std::ranges::sort(calls, {}, [](const profile::RankedCall& ranked) { return ranked.call.start_ns; });
-    const profile::Interval covered = profile_.timeline->covered;
+    const profile::Interval covered = timeline_.covered;
     std::vector<int64_t> ends_ns;  // by track
     for (const auto& [function, rank, call] : calls) {
       const int64_t start_ns =
-          std::max(interval_of(call).start_ns, profile_.timeline->range ? covered.start_ns : origin_ns_);
-      const int64_t end_ns =
-          std::min(interval_of(call).end_ns, profile_.timeline->range ? covered.end_ns : INT64_MAX);
+          std::max(interval_of(call).start_ns, timeline_.range ? covered.start_ns : origin_ns_);
+      const int64_t end_ns = std::min(interval_of(call).end_ns, timeline_.range ? covered.end_ns : INT64_MAX);
       if (end_ns < start_ns) continue;
       const auto track = static_cast<uint32_t>(
           std::ranges::find_if(ends_ns, [&](int64_t ns) { return ns <= start_ns; }) - ends_ns.begin());
@@ -164,6 +164,7 @@ class TrackMaker {
   const profile::Profile& profile_;
   profile::SliceWriter& slices_;
   const profile::FrameTable table_;
+  const profile::Timeline timeline_;
   const int64_t origin_ns_;
   absl::flat_hash_set<uint32_t> used_tids_;
   uint32_t next_id_ = kFirstMadeUpId;

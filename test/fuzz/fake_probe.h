@@ -117,13 +117,16 @@ class FakeProbe {
              static_cast<uint32_t>(file.size()),
              1 + (input_.raw<uint16_t>() % 20'000U),
              count - 1,
+             input_.below(2),
              input_.number(),
              input_.below(2),
              input_.below(2),
              input_.below(2),
              input_.below(2),
              input_.below(2),
-             input_.below(2)};
+             input_.below(2),
+             input_.below(2),
+             0};
     (name + file).copy(reinterpret_cast<char*>(info + 1), name.size() + file.size());
   }
 
@@ -136,7 +139,11 @@ class FakeProbe {
     tally.recent_count = tally.kept;
     std::ranges::fill(tally.recent, static_cast<uint32_t>(tally.min));
     for (SlowCall& call : std::span(tally.slowest, input_.below(kSlowCalls + 1))) {
-      call = {input_.number(), input_.number(), input_.number(), {input_.number(), 0}};
+      call = {input_.number(),
+              input_.number(),
+              input_.raw<uint32_t>(),
+              input_.raw<uint32_t>(),
+              {input_.number(), 0}};
       tally.buckets[input_.byte() % kNearBuckets] = std::bit_cast<BucketCount>(input_.number());
     }
   }

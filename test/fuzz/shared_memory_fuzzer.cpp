@@ -28,6 +28,13 @@ struct TemporaryFolder {
   std::string path = std::filesystem::temp_directory_path() / "nexus-fuzz-XXXXXX";
 };
 
+wire::FunctionInfo wall_time() {
+  wire::FunctionInfo options{};
+  options.hz = 1000;
+  options.wall = options.locks = 1;
+  return options;
+}
+
 // The collector's loop without its sampler controller and its writing thread.
 class Loop {
  public:
@@ -40,7 +47,7 @@ class Loop {
   void turn(bool writes) {
     pipeline_.take_in({base::now_ns(), !host_.proc.is_gone(), writes, writes}, [this](const Batch& batch) {
       route_new_functions();
-      traces_.add_calls(batch.calls);
+      traces_.add_calls(batch.calls, batch.lost_calls);
     });
     if (writes) ++host_.memory.header().flush_trace.asked;
     traces_.drain();
@@ -95,9 +102,7 @@ class Loop {
   ProfileBuilder builders_[2] = {{addresses_.main_binary(), code_.names},
                                  {addresses_.main_binary(), code_.names}};
   Recording& file_ = open(Selection(), builders_[0]);
-  Recording& request_ =
-      open(Selection(Selection::Kind::Time, wire::FunctionInfo{0, 0, 0, 1000, 0, 0, 0, 1, 0, 0, 0, 1, 0}),
-           builders_[1]);
+  Recording& request_ = open(Selection(Selection::Kind::Time, wall_time()), builders_[1]);
   size_t routed_ = 0;
 };
 

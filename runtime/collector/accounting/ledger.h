@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <random>
-#include <utility>
 
 #include "collector/accounting/pool.h"
 #include "collector/samples/record.h"

@@ -1,7 +1,5 @@
 #include "collector/recording/ended_calls.h"
 
-#include <algorithm>
-
 #include "collector/accounting/arithmetic.h"
 #include "collector/recording/durations.h"
 

@@ -36,7 +36,8 @@ class LabelLimits {
     size_t& count = counts_[label.key];
     if (count >= kMostValues) {
       if (waiting_ns_.size() >= 8 * kMostValues) waiting_ns_.clear();
-      if (count >= 2 * kMostValues || (waiting_ns_[label] += ns) < base::kSecond) return false;
+      const uint64_t gathered_ns = waiting_ns_[label] += ns;
+      if (count >= 2 * kMostValues || gathered_ns < base::kSecond) return false;
     }
     ++count;
     return admitted_.insert(label).second;

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <random>
 
 #include "collector/recording/pending_calls.h"

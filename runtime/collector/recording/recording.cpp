@@ -23,7 +23,7 @@ void finish_labels(Labels& labels, const absl::flat_hash_map<int64_t, std::strin
   const bool lacks_state = is_wall && profile::find_label(labels, "state") == nullptr;
   for (profile::Label& label : labels) {
     if (label.key == "function" && label.number)
-      label.text = names.at(*std::exchange(label.number, std::nullopt));
+      label.text = names.at(std::exchange(label.number, std::nullopt).value_or(0));
     if (const size_t mark = label.key.find(profile::kFunctionIndexMark); mark != std::string::npos)
       label.key = label.key.substr(0, mark) + names.at(std::stoll(label.key.substr(mark + 1)));
   }

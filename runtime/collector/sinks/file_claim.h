@@ -1,7 +1,6 @@
 // Chooses the names of a process's files, so that it replaces an earlier run's and no others.
 #pragma once
 
-#include <cstdint>
 #include <list>
 #include <map>
 #include <string>

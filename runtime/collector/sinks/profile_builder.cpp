@@ -62,9 +62,9 @@ profile::Profile& ProfileBuilder::build(Snapshot snapshot) {
   profile_ = std::move(snapshot.header);
   SumTable& table = snapshot.sums;
   const std::vector<uint32_t> locations = locate(table.frames);
-  std::vector<Role> roles;
+  std::vector<Role> roles(locations.size());
   for (size_t frame = 0; frame < locations.size(); ++frame)
-    roles.push_back(role_of(table.frames[frame], function_at(locations[frame])));
+    roles[frame] = role_of(table.frames[frame], function_at(locations[frame]));
   absl::flat_hash_map<Labels, uint32_t> known_labels{{Labels(), 0}};
   std::vector<uint32_t> label_sets;
   for (const Labels& labels : table.label_sets) {

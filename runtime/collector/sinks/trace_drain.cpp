@@ -59,8 +59,8 @@ void TraceDrain::define_new_functions() {
     if (host_.functions.traced[known_functions_].info.on_demand != 0 || host_.setup.trace_file[0] == '\0')
       continue;
     const std::string path = expand_pattern(host_.setup.trace_file, host_.setup.pid);
-    tracks_.write_to(file_.emplace(host_, outputs_, path, std::move(stream_)),
-                     options::trace_format_of(path) != options::TraceFormat::Text);
+    file_ = std::make_unique<TraceFile>(host_, outputs_, path, std::move(stream_));
+    tracks_.write_to(*file_, options::trace_format_of(path) != options::TraceFormat::Text);
   }
   tracks_.define_new_functions();
   if (keeper_ != nullptr) threads_.define_new_functions();
@@ -135,7 +135,8 @@ TraceDrain::Tickets TraceDrain::read_tickets() const {
 
 void TraceDrain::begin_pass() {
   // The pass must have all events from before the probe asked, and all calls that had ended by then.
-  pass_ = {wants_calls() ? last_tickets_ : read_tickets(), measure_rings(), host_.clock.now()};
+  pass_ = std::make_unique<Pass>(
+      Pass{wants_calls() ? last_tickets_ : read_tickets(), measure_rings(), host_.clock.now()});
   define_new_functions();
   if (tracks_.lacks_origin()) find_origin(pass_->now);
   if (keeper_ == nullptr) return;
@@ -183,9 +184,9 @@ bool TraceDrain::continue_pass() {
 }
 
 void TraceDrain::end_pass() {
-  const Pass pass = *std::exchange(pass_, std::nullopt);
-  const bool finishes = std::exchange(finish_ticket_, pass.tickets.finish) != pass.tickets.finish;
-  const bool flushes = std::exchange(flush_ticket_, pass.tickets.flush) != pass.tickets.flush;
+  const Tickets tickets = std::exchange(pass_, nullptr)->tickets;
+  const bool finishes = std::exchange(finish_ticket_, tickets.finish) != tickets.finish;
+  const bool flushes = std::exchange(flush_ticket_, tickets.flush) != tickets.flush;
   if (!file_ || !host_.memory.is_intact()) return;
   if (finishes) output().cut_open_calls();
   if (finishes && host_.setup.quiet == 0) {

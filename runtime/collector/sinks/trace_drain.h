@@ -65,7 +65,7 @@ class TraceDrain {
   base::Descriptor stream_;
   OutputFiles& outputs_;
   size_t known_functions_ = 0;
-  std::optional<TraceFile> file_;
+  std::unique_ptr<TraceFile> file_;
   bool is_stalled_ = false;
   bool has_warned_ = false;
   TraceTracks tracks_;                   // of the file
@@ -75,7 +75,7 @@ class TraceDrain {
   bool is_ending_ = false;
   // The traces of requests, each with its position in every ring.
   absl::flat_hash_map<TraceTracks*, std::vector<uint64_t>> requests_;
-  std::optional<Pass> pass_;
+  std::unique_ptr<Pass> pass_;
   uint32_t flush_ticket_ = 0;
   uint32_t finish_ticket_ = 0;
   std::string summary_;  // for the line at exit, until the file is complete

@@ -92,7 +92,8 @@ void LastMomentsKeeper::begin_replay() {
   const uint64_t end = occasion_ == Occasion::Death ? history_.latest() : time_;
   held_ = std::min(duration_, above(end, given_up_until_));
   const bool is_emptied = written_until_ != 0 && empty_file_();
-  replay_.emplace(Replay{history_, tracks_, std::max(above(end, held_), is_emptied ? 0 : written_until_)});
+  replay_ = std::make_unique<Replay>(
+      Replay{history_, tracks_, std::max(above(end, held_), is_emptied ? 0 : written_until_)});
   if (is_emptied) replay_->tracks.repeat_definitions();
   written_until_ = occasion_ == Occasion::Flush ? end : UINT64_MAX;
 }

@@ -102,7 +102,7 @@ class LastMomentsKeeper final : public TraceKeeper {
   uint64_t time_ = 0;
   uint64_t written_until_ = 0;
   uint64_t held_ = 0;  // the part of the duration that was in memory at the last replay
-  std::optional<Replay> replay_;
+  std::unique_ptr<Replay> replay_;
   bool is_replaying_ = false;
 };
 

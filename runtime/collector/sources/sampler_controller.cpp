@@ -156,8 +156,9 @@ void SamplerController::read(const Turn& /*turn*/, Batch& batch) {
   for (const Record& record : batch.records) {
     rate_.count(record);
     const auto found = record.has_cpu_clock() ? tasks_.find(record.context.tid) : tasks_.end();
-    if (found == tasks_.end() || !found->second.switches) continue;
+    if (found == tasks_.end()) continue;
     Task& task = found->second;
+    if (!task.switches) continue;
     task.has_run |= record.readings.cpu_ns > task.switches->latest().cpu_ns;
     if (record.kind == RecordKind::Tick) task.switches->add_tick(record.time_ns);
   }

@@ -61,20 +61,23 @@ void Suspensions::read_tables(bool bills_open_calls, Samples& samples) {
       if (!bills_open_calls && shared.has_ended.load(std::memory_order_relaxed) == 0) continue;
       const std::optional<CoroutineEntry> entry = read_entry(host_, shared);
       if (!entry || entry->address == 0 || !(entry->has_ended || is_kept_so_far(*entry))) continue;
-      if (billed.call != entry->call)
-        billed = {entry->call, 0, entry->function->info.timed != 0 ? entry->call : 0};
-      const uint64_t counts = above(entry->waited.read(sampled_now), billed.counts);
-      billed.counts += counts;
-      // Only the sum of a call's waits is known, and not when each was. It was still open at the reading before.
-      const uint64_t from = std::exchange(billed.until, now);
-      const uint64_t until =
-          entry->has_ended && from != 0 ? std::min(std::max(from + counts, earlier), now) : now;
-      const Span span{host_.clock.to_ns(from != 0 ? from : above(now, counts)), host_.clock.to_ns(until)};
-      if (counts != 0) bill(*entry, counts, span, samples);
+      bill_new_waits(*entry, billed, {earlier, now, sampled_now}, samples);
       if (entry->has_ended) shared.call.store(0, std::memory_order_release);
     }
     host_.memory.check(table.shared);
   }
+}
+
+void Suspensions::bill_new_waits(const CoroutineEntry& entry, Billed& billed, Counts at, Samples& samples) {
+  if (billed.call != entry.call) billed = {entry.call, 0, entry.function->info.timed != 0 ? entry.call : 0};
+  const uint64_t counts = above(entry.waited.read(at.sampled_now), billed.counts);
+  billed.counts += counts;
+  // Only the sum of a call's waits is known, and not when each was. It was still open at the reading before.
+  const uint64_t from = std::exchange(billed.until, at.now);
+  const uint64_t until =
+      entry.has_ended && from != 0 ? std::min(std::max(from + counts, at.earlier), at.now) : at.now;
+  const Span span{host_.clock.to_ns(from != 0 ? from : above(at.now, counts)), host_.clock.to_ns(until)};
+  if (counts != 0) bill(entry, counts, span, samples);
 }
 
 void Suspensions::bill(const CoroutineEntry& entry, uint64_t counts, Span span, Samples& samples) {

@@ -32,8 +32,14 @@ class Suspensions {
   // A function, the call if the function has slower_than, an address and a thread.
   using Key = std::tuple<const Function*, uint64_t, uint64_t, uint32_t, wire::LabelSetId>;
 
+  // Of the reading before and of this one, and the latter by the clock that stands still while nothing is sampled.
+  struct Counts {
+    uint64_t earlier, now, sampled_now;
+  };
+
   bool counts_waits();
   void read_tables(bool bills_open_calls, Samples& samples);
+  void bill_new_waits(const CoroutineEntry& entry, Billed& billed, Counts at, Samples& samples);
   void bill(const CoroutineEntry& entry, uint64_t counts, Span span, Samples& samples);
   std::shared_ptr<const Stack> stack_at(uint64_t address);
 

@@ -28,7 +28,7 @@ class PerfMap {
     uint64_t end;
     std::string name;
   };
-  void add_line(std::string_view line);
+  void add_line(std::string_view text);
 
   std::string path_;
   uid_t user_;

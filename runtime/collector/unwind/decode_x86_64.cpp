@@ -4,7 +4,6 @@
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 
-#include <algorithm>
 #include <cstring>
 #include <string_view>
 

@@ -5,7 +5,6 @@
 #include <sys/resource.h>
 #include <ucontext.h>
 
-#include <cstdlib>
 #include <cstring>
 
 #include "probe/core/demand.h"

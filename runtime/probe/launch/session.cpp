@@ -6,7 +6,6 @@
 #include <sys/file.h>
 #include <sys/resource.h>
 
-#include <cstdlib>
 #include <cstring>
 
 #include "probe/core/clock.h"

@@ -39,7 +39,7 @@ struct note {
 
 int db_note(const struct note* note, struct note copy) { return note->kind + copy.kind; }
 int db_run(const struct query* query) {
-  const int is_there = query != 0;
+  const int is_there = !!query;
   return is_there;
 }
 int db_parse(const char* text) { return text[0]; }
@@ -53,10 +53,12 @@ void db_late(void) {
 int main(void) {
   struct table users = {"users"};
   const struct query insert = {INSERT, &users, {40}};
+  /* NOLINTNEXTLINE(modernize-use-nullptr) */
   const struct query select = {SELECT, 0, {0}};
   struct note* note = memcpy(malloc(16), "\0hello", 7);
   db_note(note, *note);
   free(note);
   db_late();
+  /* NOLINTNEXTLINE(modernize-use-nullptr) */
   return db_run(&insert) + db_run(&select) + db_run(0) + db_parse("select 1") + db_close(0) != 2 + 's';
 }

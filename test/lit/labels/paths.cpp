@@ -110,7 +110,7 @@ LABELS("label=n") void late(int n) {
 LABELS("label=depth") int recursive(int depth) { return depth == 0 ? 0 : 1 + recursive(depth - 1); }
 
 // CHECK-NEXT: renamed declared=6
-LABELS("label=declared") void renamed(int declared);
+LABELS("label=declared") void renamed(int declared);  // NOLINT(readability-inconsistent-*)
 void renamed(int defined) { REQUIRE(defined == 6); }
 
 // CHECK-NEXT: steps r.admin->name=[null] r.code=ok r.fails()=[error] r.flags=5 r.guest()->name={{g+}} r.host()={{h+}} r.user->name=[null] r.version()=1

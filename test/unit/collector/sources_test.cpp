@@ -55,6 +55,7 @@ TEST_F(Sources, SlowCallsComeAsRecordsAndOpenOnesWhenAsked) {
   source.read({}, batch);
   source.read({.lists_open_calls = true}, batch);
   std::vector<std::tuple<CallId, uint32_t, uint64_t, bool, bool>> calls;
+  calls.reserve(batch.calls.size());
   for (const Call& call : batch.calls)
     calls.emplace_back(call.id, call.tid, call.span.from_ns, call.is_open, call.is_slow);
   EXPECT_THAT(calls, testing::UnorderedElementsAre(
