@@ -1,4 +1,6 @@
 // The input serves as NEXUS_OPTIONS, as a quoted value, and line by line as an attribute's arguments.
+#include <csignal>
+
 #include <memory>
 #include <string>
 #include <vector>

@@ -68,13 +68,13 @@ struct Releases {
 
 int main() {
   Row row;
-  db::Cast{"cast"};
-  db::Copies{"copy"};
+  static_cast<void>(db::Cast{"cast"});
+  static_cast<void>(db::Copies{"copy"});
   db::Points{&row};
   db::Counts{&row};
-  db::Generic<string>{"generic"};
-  db::Joins{"joins"};
-  db::MovesOn{"moves"};
+  static_cast<void>(db::Generic<string>{"generic"});
+  static_cast<void>(db::Joins{"joins"});
+  static_cast<void>(db::MovesOn{"moves"});
   db::Releases{std::make_unique<Row>()};
 }
 #endif
