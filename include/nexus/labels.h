@@ -183,7 +183,8 @@ class shield {
   }
   // The standard strings give their text without a call that could throw.
   template <class T>
-  auto raise_for_text(const T& value, rank<1>) -> decltype(void(value.data()), void(value.size())) {
+  auto raise_for_text(const T& value, rank<1>)
+      -> decltype(static_cast<void>(value.data()), static_cast<void>(value.size())) {
     if (!noexcept(value.data()) || !noexcept(value.size())) raise();
   }
   template <class T>

@@ -111,6 +111,13 @@ void await_first_write(const Thread& thread, const Function& function) {
   }
 }
 
+// Without its record, a slow call would be missing from a trace that keeps only slow calls.
+void await_room_for_record(const Thread& thread) {
+  if (program.setup.keeps_slow_traces != 0 && program.setup.drops_trace_events == 0 &&
+      thread.call_records.ring() != nullptr && thread.call_records.room() < wire::kCallRecordWords)
+    await_room(thread.call_records, wire::kCallRecordWords);
+}
+
 // Ends a call that is running. Returns whether it has been counted.
 [[gnu::always_inline]] inline bool end_call(nexus_site* site, ProfiledCall* call, Suspensions& suspensions) {
   const Function& function = *program.profiled.at(state_of(site));
@@ -132,8 +139,9 @@ void await_first_write(const Thread& thread, const Function& function) {
   const bool was_sampled = suspensions.was_sampled(thread);
   // In this order the collector cannot find the call both ended and open.
   suspensions.end(since(call->start, end) >= function.slower_than);
-  if (function.info.timed != 0)
-    add_call(thread, function, *tally, call->id, end - call->start, was_sampled, labels);
+  if (function.info.timed == 0) return true;
+  await_room_for_record(thread);
+  add_call(thread, function, *tally, call->id, end - call->start, was_sampled, labels);
   return true;
 }
 
@@ -202,6 +210,7 @@ void finish_exit(uint64_t duration) {
   } else {
     const Function& function = *program.profiled.at(scope.function);
     report_end(thread, tally, function, reinterpret_cast<uint64_t>(&scope), scope.start + duration);
+    await_room_for_record(thread);
     add_call(thread, function, tally, scope.start, duration, was_sampled_since(thread, scope.start),
              detach_labels(thread, scope));
   }

@@ -4,10 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "probe/core/process.h"
 #include "probe/scopes/call_labels.h"
 #include "probe/scopes/value_tallies.h"
-
-#include "probe/launch/session.h"
 
 namespace nexus::probe {
 namespace {
@@ -34,10 +33,6 @@ wire::LabelsHandle remember_if_slowest(const Thread& thread, wire::Tally& tally,
 
 void send_record(wire::RingWriter& ring, const wire::CallRecord& call) {
   if (ring.ring() == nullptr) return;
-  // Without its record, a slow call would be missing from the trace.
-  if (program.setup.keeps_slow_traces != 0 && program.setup.drops_trace_events == 0 &&
-      ring.room() < wire::kCallRecordWords)
-    await_room(ring, wire::kCallRecordWords);
   ring.rewind_if_empty();
   const size_t room = ring.room();
   if (room < wire::kCallRecordWords) return ring.count_loss();
