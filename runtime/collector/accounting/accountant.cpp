@@ -137,7 +137,7 @@ void Accountant::close(Accounts& accounts, uint64_t time_ns) {
 void Accountant::take_census(const Record& census) {
   for (auto entry = threads_.begin(); entry != threads_.end();) {
     const bool is_gone = !std::exchange(entry->second.was_heard_of, false);
-    if (is_gone) close(entry->second, 0);
+    if (is_gone) close(entry->second, entry->second.off_cpu.likely_end_ns(census.time_ns));
     entry = is_gone ? threads_.erase(entry) : std::next(entry);
   }
   if (census.has_cpu_clock()) {

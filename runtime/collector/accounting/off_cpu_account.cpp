@@ -385,12 +385,21 @@ OffCpuAccount::Held& OffCpuAccount::held_for(const Context& context) {
   return held;
 }
 
+// The part of the time since the last record in which no look was due yet.
+uint64_t OffCpuAccount::unwatched_ns(uint64_t time_ns) const {
+  const uint64_t slept_ns = observation_ ? time_ns_ - observation_->since_ns : 0;
+  return std::min(above(time_ns, time_ns_), wire::gap_between_looks(slept_ns) + look_ns_);
+}
+
+uint64_t OffCpuAccount::likely_end_ns(uint64_t time_ns) const {
+  return time_ns_ + (unwatched_ns(time_ns) / 2);
+}
+
 void OffCpuAccount::close(uint64_t time_ns, Ledger& ledger) {
   if (!running_looks_.empty()) time_ns = std::min(time_ns, running_looks_.front().time_ns);
   flush(ledger);
   if (observation_ && observation_->activity == Activity::Asleep) {
-    const uint64_t due_ns = wire::gap_between_looks(time_ns_ - observation_->since_ns) + look_ns_;
-    const uint64_t ns = std::min(above(time_ns, time_ns_), due_ns);
+    const uint64_t ns = unwatched_ns(time_ns);
     observation_->context.time_ns += ns;
     ledger.bill(observation_->context, Activity::Asleep, ns);
   }

@@ -27,6 +27,8 @@ class OffCpuAccount {
   void flush(Ledger& ledger);
   // Bills all that is held. A sleep that is under way is taken to last until `time_ns`, if the next look was not yet due.
   void close(uint64_t time_ns, Ledger& ledger);
+  // When the thread has most likely ended, if it is found gone at `time_ns`.
+  [[nodiscard]] uint64_t likely_end_ns(uint64_t time_ns) const;
 
  private:
   // What has happened between the record before and this one.
@@ -89,6 +91,7 @@ class OffCpuAccount {
   void release(const Step& step, Ledger& ledger);
   void pay_claims(Held& held, Ledger& ledger);
   void bill_without_observation(Held& held, Ledger& ledger);
+  [[nodiscard]] uint64_t unwatched_ns(uint64_t time_ns) const;
   Held& held_for(const Context& context);
 
   uint64_t time_ns_ = 0;  // of the last record; 0 before the first

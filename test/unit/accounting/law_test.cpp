@@ -1,6 +1,7 @@
 // Whatever the threads and the machine do, what is billed plus the named remainders equals the clocks exactly.
 #include <gtest/gtest.h>
 
+#include "collector/accounting/accountant.h"
 #include "random_history.h"
 
 namespace nexus::collector {
@@ -62,6 +63,31 @@ TEST(Law, HoldsForThousandsOfBriefThreads) {
     }
     ASSERT_NO_FATAL_FAILURE(expect_law(history, history.account())) << "seed " << seed;
   }
+}
+
+// The last look comes at 1,600 ms, so the next is due some 50 ms later.
+TEST(Law, ASleepThatEndsWithItsThreadGetsHalfOfTheTimeUntilTheNextLook) {
+  Accountant accountant(1);
+  Record look;
+  look.kind = RecordKind::Look;
+  look.state = wire::ThreadState::Asleep;
+  look.readings.cpu_ns = 0;
+  look.intervals.look_ns = 2 * kMs;
+  look.context = {1, "", {{.function = 1, .counts_waits = true}}, std::make_shared<const Stack>()};
+  for (const uint64_t ms : {1, 1'600}) {
+    look.time_ns = look.context.time_ns = ms * kMs;
+    accountant.add(look);
+    look.context.stack = nullptr;
+  }
+  for (const uint64_t ms : {1'601, 5'000}) {
+    Record census;
+    census.kind = RecordKind::Census;
+    census.time_ns = ms * kMs;
+    accountant.add(census);
+  }
+  uint64_t until_ns = 0;
+  for (const Sample& sample : accountant.take_samples()) until_ns = std::max(until_ns, sample.span.until_ns);
+  EXPECT_NEAR(until_ns, 1'626 * kMs, kMs);
 }
 
 TEST(Law, TheSameRecordsGiveTheSameSamples) {
