@@ -23,9 +23,15 @@ WatchedThread& WatchedThreads::keep(uint32_t tid, const Round& round) {
 }
 
 void WatchedThreads::list(const Round& round) {
-  listed_in_ = round.start;
+  const uint64_t gap_ns = host_.clock.to_ns(above(round.start, std::exchange(listed_in_, round.start)));
+  const bool follows_on = std::exchange(has_wanted_all_since_listing_, true);
   for (WatchedThread* thread : all_) thread->is_listed = false;
-  for (const uint32_t tid : host_.proc.list_threads()) keep(tid, round).is_listed = true;
+  for (const uint32_t tid : host_.proc.list_threads()) {
+    const bool is_new = follows_on && !threads_.contains(tid);
+    WatchedThread& thread = keep(tid, round);
+    thread.is_listed = true;
+    if (is_new) thread.unlisted_ns = gap_ns;
+  }
 }
 
 void WatchedThreads::begin_round(const Round& round, bool wants_all) {
@@ -39,6 +45,7 @@ void WatchedThreads::begin_round(const Round& round, bool wants_all) {
       left->second.slot = nullptr;
     if (tid != 0) keep(tid, round).slot = &slot;
   }
+  has_wanted_all_since_listing_ &= wants_all;
   if (const uint64_t now_ns = base::now_ns(); wants_all && now_ns >= next_listing_ns_)
     next_listing_ns_ = now_ns + pause_after(kListingShare, [&] { list(round); });
 

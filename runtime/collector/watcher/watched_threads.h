@@ -35,6 +35,8 @@ struct WatchedThread {
   const Slot* slot = nullptr;
   uint64_t kept_in = 0;  // the start of the last round that had a use for it
   bool is_listed = false;
+  // Until its first look, for a thread that began between two listings: the time between those.
+  uint64_t unlisted_ns = 0;
 
   // These are of the last look that a profile wanted.
   wire::ThreadState state = wire::ThreadState::Running;
@@ -68,6 +70,7 @@ class WatchedThreads {
   uint64_t last_round_ = 0;
   uint64_t listed_in_ = 0;
   uint64_t next_listing_ns_ = 0;
+  bool has_wanted_all_since_listing_ = false;
   bool has_changed_ = false;
 };
 

@@ -146,12 +146,15 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
   thread.looked_at = seen.time;
   const Progress earlier = std::exchange(sleep.progress, seen.progress);
   const bool has_run_on = before == ThreadState::Running && earlier.arrivals == seen.progress.arrivals;
+  // Accounting gives a new thread half the time of its first look. It has run for a part of that.
+  const uint64_t unlisted_ns = above(std::exchange(thread.unlisted_ns, 0), 2 * seen.progress.cpu_ns);
   if (seen.state == ThreadState::Running && has_run_on) return;
 
   RawSample look = Looks::make(wire::RecordKind::Look, thread.task);
   wire::RecordHeader& header = look.header;
   // The watcher may have lost its core in mid-round, and a call that began meanwhile must not seem to have been hidden.
-  header.intervals.look_ns = std::max(round.length_ns, host_.clock.to_ns(above(seen.time, round.start)));
+  header.intervals.look_ns =
+      std::max(round.length_ns, unlisted_ns + host_.clock.to_ns(above(seen.time, round.start)));
   const bool has_run = earlier != seen.progress;
   const bool falls_asleep = calls.is_wanted && seen.state == ThreadState::Asleep && (has_run || !was_asleep);
   if (calls.is_wanted) {
