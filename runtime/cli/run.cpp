@@ -33,6 +33,7 @@ struct RunArguments {
   std::optional<std::string> memory;
   bool wall = false;
   bool locks = false;
+  bool waits = false;
   bool whole = false;
   bool no_source = false;
   std::vector<std::string> words;
@@ -60,12 +61,13 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
   }
   if (arguments.no_source) text += " source=off";
   if (arguments.locks) text += " locks=on";
+  if (arguments.waits) text += " waits=on";
   return arguments.wall ? text + " clock=wall" : text;
 }
 
 bool covers_all_cpu_time(const options::Settings& settings) {
   return settings.delay.ns == 0 && settings.duration.ns == 0 && settings.clock == options::Clock::Cpu &&
-         !settings.locks && settings.threads == options::Threads::All;
+         !settings.locks && !settings.waits && settings.threads == options::Threads::All;
 }
 
 // `cpu_ns` is what the profile's total should be, or 0 if that is not known.
@@ -161,6 +163,7 @@ Command run_command() {
            {"--memory", "", "Record allocations too; --memory=all takes every stack", &arguments->memory},
            {"--locks", "", "Count blocked time, and show who held the locks that were waited for",
             &arguments->locks},
+           {"--waits", "", "The same, and show what ended each wait for another thread", &arguments->waits},
            {"--threads", "all|caller", "Sample every thread, or only those inside a profiled function",
             &arguments->threads},
            {"--whole", "", "Profile the whole program, also if functions are annotated", &arguments->whole},

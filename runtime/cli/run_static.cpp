@@ -13,6 +13,7 @@ namespace {
 std::string option_that_needs_runtime(const options::Settings& settings) {
   if (settings.memory.is_on) return "memory";
   if (settings.listen.kind != options::Address::Kind::None) return "listen";
+  if (settings.waits) return "waits=on";
   if (settings.locks) return "locks=on";
   if (settings.clock == options::Clock::Wall) return "clock=wall";
   if (settings.threads == options::Threads::Caller) return "threads=caller";

@@ -7,6 +7,7 @@ NEXUS_OPTION(threads, Attribute, Threads, Threads::All, "all, caller", "sample e
 NEXUS_OPTION(clock, Attribute, Clock, Clock::Cpu, "cpu, wall", "wall also counts time blocked, and makes threads=caller the default")
 NEXUS_OPTION(slower_than, Attribute, Duration, Duration{0}, "unset; a duration", "keep only the samples of calls that took at least this long")
 NEXUS_OPTION(locks, Attribute, bool, false, "off, on", "follow a wait for a lock into its holder; makes clock=wall the default")
+NEXUS_OPTION(waits, Attribute, bool, false, "off, on", "all that locks=on does, and follow a wait for another thread into the one that ended it")
 NEXUS_OPTION(timing, Attribute, bool, true, "on, off", "off reads no clock per call: counts and samples only")
 NEXUS_OPTION(memory, Attribute, Memory, Memory{}, "off; on, all, a size", "also record allocations: sampled, all, or one in so many bytes")
 NEXUS_OPTION(timeline, Attribute, bool, true, "on, off", "samples keep their time, for --from, --to, --during and the page's axis")

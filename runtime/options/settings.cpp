@@ -99,12 +99,14 @@ bool Settings::settle(Key& loser, base::Message& error) {
     if (!is_explicit(Key::clock)) clock = Clock::Wall;
     if (!is_explicit(Key::first_write)) first_write = FirstWrite::Async;
   }
+  locks |= waits;
   if (locks && is_explicit(Key::clock) && clock == Clock::Cpu) {
     if (consistent) {
-      loser = Key::locks;
-      error << "locks=on contradicts clock=cpu, which counts no time that a thread waits";
+      loser = waits ? Key::waits : Key::locks;
+      error << (waits ? "waits" : "locks")
+            << "=on contradicts clock=cpu, which counts no time that a thread waits";
     }
-    consistent = locks = false;
+    consistent = locks = waits = false;
   }
   if (locks) clock = Clock::Wall;
   if (clock == Clock::Wall && !is_explicit(Key::threads)) threads = Threads::Caller;

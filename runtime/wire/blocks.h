@@ -72,6 +72,7 @@ struct FunctionInfo {
   uint32_t hz;
   uint32_t first_of_file;  // the index of the first function with the same file
   uint8_t has_auto_rate;   // `hz` is only the highest
+  uint8_t waits;           // only beside `locks`
   uint64_t slower_than_ns;
   uint8_t all_threads, wall, timed, coroutine, memory, locks;
   uint8_t omits_times;  // timeline=off

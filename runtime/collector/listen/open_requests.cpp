@@ -26,7 +26,7 @@ Selection selection_of(const Query& query, const wire::Setup& setup) {
   wire::FunctionInfo options{};
   options.omits_times = setup.omits_times;
   options.hz = query.rate.hz;
-  options.wall = options.locks = static_cast<uint8_t>(query.kind == Kind::Wall);
+  options.wall = options.locks = options.waits = static_cast<uint8_t>(query.kind == Kind::Wall);
   options.memory = static_cast<uint8_t>(!query.samples_time());
   return Selection(query.samples_time() ? Selection::Kind::Time : Selection::Kind::Memory, options,
                    query.glob);

@@ -26,7 +26,7 @@ class Functions {
   // With `listen`, records also have scopes that stand for HTTP requests. Their functions are in neither list.
   explicit Functions(bool listens) {
     for (Function& function : of_requests_) {
-      function.info.wall = function.info.locks =
+      function.info.wall = function.info.locks = function.info.waits =
           static_cast<uint8_t>(function.index == wire::kWallRequestScope);
       if (listens) by_index_[function.index] = &function;
     }
@@ -43,6 +43,7 @@ class Functions {
     if (info.wall != 0) wall_rates_.ask(rate, info.slower_than_ns);
     if (info.first_of_file == function.index) note_new_recording(rate);
     follows_locks_ |= info.locks != 0;
+    follows_waits_ |= info.waits != 0;
     wants_all_threads_ |= info.all_threads != 0;
     const Function& added = profiled.emplace_back(std::move(function));
     by_index_[added.index] = &added;
@@ -62,6 +63,7 @@ class Functions {
   void note_new_recording(options::Rate rate) { auto_recordings_ += rate.is_auto ? 1 : 0; }
   [[nodiscard]] uint64_t auto_recordings() const { return auto_recordings_; }
   [[nodiscard]] bool follows_locks() const { return follows_locks_; }
+  [[nodiscard]] bool follows_waits() const { return follows_waits_; }
   [[nodiscard]] bool wants_all_threads() const { return wants_all_threads_ || has_request(); }
   // Whether an HTTP request wants samples now.
   [[nodiscard]] bool has_request() const { return request_rates_.shortest_period_ns() != 0; }
@@ -80,6 +82,7 @@ class Functions {
   uint64_t auto_recordings_ = 0;
   bool wants_all_threads_ = false;
   bool follows_locks_ = false;
+  bool follows_waits_ = false;
 };
 
 }  // namespace nexus::collector

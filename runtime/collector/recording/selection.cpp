@@ -60,6 +60,7 @@ void Selection::admit(const Function& function) {
   options_.wall |= function.info.wall;
   options_.omits_times |= function.info.omits_times;
   options_.locks |= function.info.locks;
+  options_.waits |= function.info.waits;
   options_.memory |= function.info.memory;
 }
 

@@ -21,6 +21,10 @@ class CallReader {
   void begin_round();
   // Whether a request counts the waits of all threads, or a function does.
   [[nodiscard]] bool wants_every_thread() const { return request_counts_waits_ || !wanting_all_.empty(); }
+  // Whether a function has waits=on, or a request counts waits.
+  [[nodiscard]] bool follows_waits() const {
+    return request_counts_waits_ || host_.functions.follows_waits();
+  }
 
   // Changes with what is wanted of all threads.
   [[nodiscard]] uint64_t hash_of_round() const {

@@ -170,6 +170,7 @@ Function* make_profiled(const nexus_site& site, std::string_view name) {
   function->info.wall = static_cast<uint8_t>(settings.clock == options::Clock::Wall);
   function->info.omits_times = static_cast<uint8_t>(!settings.timeline);
   function->info.locks = static_cast<uint8_t>(settings.locks);
+  function->info.waits = static_cast<uint8_t>(settings.waits);
   function->info.timed = static_cast<uint8_t>(settings.timing);
   if (settings.slower_than.ns != 0) {
     const double counts = static_cast<double>(settings.slower_than.ns) / program.setup.ns_per_count;

@@ -48,18 +48,20 @@ TEST(ProfileArguments, AnOptionWrittenWithSpacesIsNotTakenForAFile) {
 }
 
 TEST(ProfileArguments, AWrongKeyGetsTheChoicesAndTheNearest) {
-  EXPECT_EQ(verdict({"f.pb", "thread=all"}),
-            "1: unknown option 'thread'; expected hz, threads, clock, slower_than, locks, timing, memory, "
-            "timeline, label or size; "
-            "did you mean "
-            "'threads'?");
+  EXPECT_EQ(
+      verdict({"f.pb", "thread=all"}),
+      "1: unknown option 'thread'; expected hz, threads, clock, slower_than, locks, waits, timing, memory, "
+      "timeline, label or size; "
+      "did you mean "
+      "'threads'?");
   EXPECT_THAT(verdict({"max_depth=9"}),
               HasSubstr("belongs in NEXUS_OPTIONS; an attribute takes hz, threads, "
-                        "clock, slower_than, locks, timing, memory, timeline, label or size"));
+                        "clock, slower_than, locks, waits, timing, memory, timeline, label or size"));
 }
 
 TEST(ProfileArguments, AContradictionIsBlamedOnTheOptionThatLoses) {
   EXPECT_THAT(verdict({"slower_than=1s", "hz=5", "timing=off"}), StartsWith("2: timing=off contradicts"));
+  EXPECT_THAT(verdict({"clock=cpu", "waits=on"}), StartsWith("1: waits=on contradicts clock=cpu"));
   EXPECT_THAT(verdict({"locks=on", "clock=cpu"}), StartsWith("0: locks=on contradicts clock=cpu"));
 }
 

@@ -133,6 +133,13 @@ TEST_F(NexusOptions, LocksNeedTheWallClock) {
   EXPECT_TRUE(!contradicted.locks && contradicted.clock == Clock::Cpu);
 }
 
+TEST_F(NexusOptions, WaitsIncludeLocks) {
+  const Settings waits = read("waits=on");
+  EXPECT_TRUE(waits.waits && waits.locks && waits.clock == Clock::Wall);
+  const Settings contradicted = read("waits=on clock=cpu");
+  EXPECT_TRUE(!contradicted.waits && !contradicted.locks && contradicted.clock == Clock::Cpu);
+}
+
 TEST_F(NexusOptions, SlowerThanWinsAContradiction) {
   const Settings settings = read("slower_than=1ms timing=off");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("contradicts slower_than")));
