@@ -20,7 +20,7 @@ constexpr size_t kLongestFrame = 72;
 constexpr size_t kLongestStretch = 36;
 constexpr size_t kFirstStretch = 15;
 
-std::string quoted(std::string_view name) {
+std::string json_string(std::string_view name) {
   std::string text;
   llvm::raw_string_ostream(text) << llvm::json::Value(base::printable(name));
   return text;
@@ -30,8 +30,8 @@ std::string quoted(std::string_view name) {
 std::string args_and_end(const Arguments& arguments) {
   std::string text = R"(,"args":{)";
   for (const Argument& argument : arguments) {
-    absl::StrAppend(&text, &argument != arguments.data() ? "," : "", quoted(argument.key), ":",
-                    argument.number ? absl::StrCat(*argument.number) : quoted(argument.text));
+    absl::StrAppend(&text, &argument != arguments.data() ? "," : "", json_string(argument.key), ":",
+                    argument.number ? absl::StrCat(*argument.number) : json_string(argument.text));
   }
   return text + "}}";
 }
@@ -139,15 +139,15 @@ class JsonWriter final : public FormatWriter {
   }
 
   [[nodiscard]] std::string spell_function(uint32_t /*id*/, std::string_view name) const override {
-    return absl::StrCat(",\n{\"name\":", quoted(name));
+    return absl::StrCat(",\n{\"name\":", json_string(name));
   }
 
   [[nodiscard]] std::string metadata(const char* kind, uint32_t tid, std::string_view name) const {
     return absl::StrCat(R"({"name":")", kind, R"(","ph":"M","pid":)", pid_, R"(,"tid":)", tid,
-                        R"(,"ts":0,"args":{"name":)", quoted(name), "}}");
+                        R"(,"ts":0,"args":{"name":)", json_string(name), "}}");
   }
 
-  const std::string earlier_key_ = absl::StrCat(",", quoted(kEarlierKey), ":");
+  const std::string earlier_key_ = absl::StrCat(",", json_string(kEarlierKey), ":");
   uint32_t pid_;
   absl::flat_hash_map<uint32_t, std::vector<Gap>> gaps_;  // by thread, one for each call that is open
   std::vector<Call> calls_;
