@@ -95,6 +95,7 @@ config.substitutions += [
     ("%{calls}", f"{bare_python} {support}/calls.py"),
     ("%{check_calls}", f"bash {support}/check_calls.sh {build}/test/trace_check/check-trace {sys.executable}"),
     ("%{judge}", f"{bare_python} {support}/judge.py %s"),
+    ("%{manual}", f"{bare_python} {support}/manual.py"),
     ("%{unprivileged}", f"bash {support}/unprivileged.sh {prefix}"),
     ("%{await}", f"{bare_python} {support}/await_collectors.py"),
     ("%{clang_major}", clang_major),
