@@ -35,7 +35,7 @@ TOOLS = {
     "lld": ["ld.lld"],
     "lto-plugin": ["{root}/lib/LLVMgold.so"],
     "lua": ["lua5.4"],
-    "mimalloc": ["libmimalloc.so.2"],
+    "mimalloc": ["libmimalloc.so"],
     "mold": ["mold"],
     "mpi": ["mpirun", "mpicxx"],
     "openmp": ["{root}/lib/libomp.so"],
