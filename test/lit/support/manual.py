@@ -116,7 +116,7 @@ def run(steps: list[Step]) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         script = "set -e; trap 'kill $(jobs -p) 2> /dev/null || true' EXIT\n"
         for number, step in enumerate(steps):
-            check = f"&& exit 1 || test $? = {step.status}" if step.status else ""
+            check = f"&& exit 1 || test $? = {step.status}" if step.status else "; test $? = 0"
             script += f"{{ {step.command}\n}} > {folder}/{number} 2>&1 {check}\n"
         shell = subprocess.run(["bash", "-c", script], stdin=subprocess.DEVNULL)
         outputs = [Path(folder, str(number)).read_text(errors="replace") for number in range(len(os.listdir(folder)))]
