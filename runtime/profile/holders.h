@@ -13,6 +13,7 @@ constexpr std::string_view kDeadlock = "[deadlock]";
 constexpr std::string_view kLockLabel = "lock";
 constexpr std::string_view kHolderLabel = "holder";
 constexpr std::string_view kWakerLabel = "waker";
+constexpr std::string_view kTargetLabel = "target";
 
 // Whether the frames below one of this name are another thread's.
 constexpr bool leads_to_other_thread(std::string_view name) { return name == kHeldBy || name == kWokenBy; }

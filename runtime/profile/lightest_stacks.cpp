@@ -19,10 +19,11 @@ constexpr double kLabelsPart = 1.0 / 4096;
 
 struct Row {
   Sample* sample;
-  double weight;                 // the sum of its shares in all sample types
-  size_t callers;                // the frames above its leaf, or above its marker
-  double weight_of_leaf = 0;     // in all rows
-  size_t callers_of_holder = 0;  // a leaf below [held by] is another thread's, and needs this many
+  double weight;              // the sum of its shares in all sample types
+  size_t callers;             // the frames above its leaf, or above its marker
+  double weight_of_leaf = 0;  // in all rows
+  size_t callers_of_holder =
+      0;  // a leaf below [held by] or [woken by] is another thread's, and needs this many
   // What the latest threshold leaves of it. Rows with the same callers left have the same `node`.
   size_t kept_callers = 0;
   size_t node = 0;
@@ -51,7 +52,9 @@ std::vector<Row> sorted_rows(std::vector<Sample>& samples, Markers markers) {
     Row& row = rows.emplace_back(Row{
         &sample, 0,
         static_cast<size_t>(std::find(stack.rbegin(), stack.rend() - 1, markers.merged) - stack.rbegin())});
-    row.callers_of_holder = static_cast<size_t>(stack.end() - std::ranges::find(stack, markers.held_by));
+    const uint32_t to_other_thread[] = {markers.held_by, markers.woken_by};
+    row.callers_of_holder =
+        static_cast<size_t>(stack.end() - std::ranges::find_first_of(stack, to_other_thread));
     for (size_t type = 0; type < totals.size(); ++type)
       row.weight += std::abs(static_cast<double>(sample.values[type])) / totals[type];
   }
@@ -163,7 +166,8 @@ void merge_lightest_stacks(std::vector<Sample>& samples, std::vector<std::vector
 }
 
 void merge_lightest_stacks(Profile& profile, size_t most_frames) {
-  const Markers markers{location_named(profile, kMerged), location_named(profile, kHeldBy)};
+  const Markers markers{location_named(profile, kMerged), location_named(profile, kHeldBy),
+                        location_named(profile, kWokenBy)};
   merge_lightest_stacks(profile.samples, profile.label_sets, markers, most_frames);
   SampleSums sums;
   for (Sample& sample : profile.samples) sums.add(std::move(sample));

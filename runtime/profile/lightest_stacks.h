@@ -11,10 +11,11 @@ constexpr std::string_view kMerged = "[merged]";
 // The memory that a sample takes, in units of one frame.
 inline size_t size_in_frames(const Sample& sample) { return 40 + sample.locations.size(); }
 
-// The locations of kMerged and kHeldBy.
+// The locations of kMerged, kHeldBy and kWokenBy.
 struct Markers {
   uint32_t merged;
   uint32_t held_by;
+  uint32_t woken_by;
 };
 
 // Shortens stacks in place, so that the samples take at most `most_frames` once the equal ones are added up. A rare leaf

@@ -98,6 +98,9 @@ void PerfettoReader::read_end(uint32_t tid, int64_t time_ns, std::string_view ev
 }
 
 void PerfettoReader::read_event(Sequence& sequence, const Packet& packet) {
+  // The ends of a wake-up's arrow take no time.
+  if (sequence.track == 0 && number_in(packet.event, perfetto::event::kType) == perfetto::event::kInstant)
+    return;
   const auto thread = threads_.find(sequence.track);
   if (thread == threads_.end()) return status_.Update(foreign_trace_error());
   if (!thread->second) return;

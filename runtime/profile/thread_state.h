@@ -20,8 +20,12 @@ enum class ThreadState : uint8_t {
   Suspended,  // the time of a coroutine, which is no thread's
 };
 
-// `stack` is as FrameTable::frames_of gives it. This leaves out the frames of a lock's holder.
+// `stack` is as FrameTable::frames_of gives it. This leaves out the frames of a holder or a waker.
 std::span<const uint32_t> own_frames(const FrameTable& table, std::span<const uint32_t> stack);
+// The frames of the first holder or waker.
+std::span<const uint32_t> next_threads_frames(const FrameTable& table, std::span<const uint32_t> stack);
+// The innermost frame of the user's own code, or null.
+const Frame* innermost_own_frame(const FrameTable& table, std::span<const uint32_t> stack);
 
 ThreadState state_of(const FrameTable& table, std::span<const uint32_t> stack,
                      const std::vector<Label>& labels);

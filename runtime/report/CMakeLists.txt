@@ -1,7 +1,7 @@
 # The scripts share one scope, in this order.
-set(scripts data.js format.js stacks.js chosen.js spans.js activity.js slow_calls.js locks.js tree.js layout.js address.js
-            history.js search.js palette.js theme.js canvas.js flame.js tooltip.js ruler.js axis.js lanes.js timeline.js
-            functions.js source.js neighbours.js detail.js latency.js calls.js size_plot.js inputs.js filters.js
+set(scripts data.js format.js stacks.js chosen.js spans.js activity.js slow_calls.js waits.js tree.js layout.js address.js
+            history.js search.js palette.js theme.js canvas.js flame.js tooltip.js ruler.js wake_ups.js axis.js lanes.js
+            timeline.js functions.js source.js neighbours.js detail.js latency.js calls.js size_plot.js inputs.js filters.js
             summary.js keys.js shown.js main.js)
 list(TRANSFORM scripts PREPEND viewer/)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/viewer_files.cpp)
@@ -31,10 +31,10 @@ add_library(
   globs.cpp
   hottest.cpp
   listing.cpp
-  locks.cpp
   measures.cpp
   page_sources.cpp
   page_times.cpp
+  page_waits.cpp
   runs.cpp
   short_name.cpp
   sources.cpp
@@ -46,6 +46,9 @@ add_library(
   totals.cpp
   tracks.cpp
   units.cpp
+  wait_table.cpp
+  waits.cpp
+  wake_ups.cpp
   whole.cpp
   write_file.cpp)
 target_link_libraries(nexus_report PUBLIC nexus_profile PRIVATE nexus_options)

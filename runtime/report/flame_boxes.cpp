@@ -94,7 +94,8 @@ std::vector<FlameBox> flame_boxes(const profile::Profile& profile, const profile
       const profile::Frame& frame = table.frames()[stack.frames[depth - 1]];
       if (depth == open.size() || open[depth].frame->name != frame.name) {
         close_beyond(depth - 1);
-        const bool is_holder = open.back().is_holder || table.names()[frame.name] == profile::kHeldBy;
+        const bool is_holder =
+            open.back().is_holder || profile::leads_to_other_thread(table.names()[frame.name]);
         open.push_back({.frame = &frame, .depth = depth, .start = open[0].width, .is_holder = is_holder});
       }
       open[depth].inlined &= frame.inlined;

@@ -17,7 +17,7 @@ struct FlameBox {
   int64_t value = 0;
   int64_t blocked = 0;
   bool inlined = true;     // in every sample
-  bool is_holder = false;  // it is [held by], or lies below that
+  bool is_holder = false;  // it is [held by] or [woken by], or lies below one
   size_t members = 0;      // of a merged box: how many narrow neighbours it stands for
 };
 

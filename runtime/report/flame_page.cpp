@@ -11,6 +11,7 @@
 #include "report/escape.h"
 #include "report/page_sources.h"
 #include "report/page_times.h"
+#include "report/page_waits.h"
 #include "report/short_name.h"
 #include "report/summary.h"
 #include "report/viewer_files.h"
@@ -118,6 +119,7 @@ void write_profile(OStream& json, const Profile& profile, const profile::FrameTa
   const std::vector<const Sample*> samples = samples_by_stack(profile);
   json.attributeArray("samples", [&] { write_samples(json, samples, table); });
   write_sample_times(json, profile, table, samples);
+  write_page_waits(json, profile, table, samples);
 }
 
 // Whoever has recorded memory is looking for it.

@@ -101,7 +101,7 @@ class Drawing {
       text += " · red: more · blue: less";
     } else {
       if (boxes_[0].blocked != 0) text += " · blue: blocked";
-      if (std::ranges::any_of(boxes_, &FlameBox::is_holder)) text += " · green: a lock's holder";
+      if (std::ranges::any_of(boxes_, &FlameBox::is_holder)) text += " · green: a lock's holder or a waker";
     }
     return cut_ ? text + " · deeper rows have nothing above 2% and are left out" : text;
   }

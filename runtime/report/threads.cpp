@@ -29,14 +29,6 @@ int64_t& part_for(ThreadTotal& row, profile::ThreadState state) {
   return state == profile::ThreadState::WaitingForCpu ? row.waiting_for_cpu : row.blocked;
 }
 
-const profile::Frame* innermost_own_frame(const profile::FrameTable& table, std::span<const uint32_t> stack) {
-  for (size_t depth = stack.size(); depth-- > 0;) {
-    const profile::Frame& frame = table.frames()[stack[depth]];
-    if (frame.origin == profile::Origin::Own) return &frame;
-  }
-  return nullptr;
-}
-
 ThreadTotal finish_thread(const std::string& name, ThreadSum sum, const profile::FrameTable& table) {
   sum.row.name = name;
   const bool is_no_thread = name == profile::kSuspended || name == "[unknown]";

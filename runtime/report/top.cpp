@@ -7,40 +7,18 @@
 #include "report/call_tables.h"
 #include "report/globs.h"
 #include "report/hottest.h"
-#include "report/locks.h"
 #include "report/short_name.h"
 #include "report/summary.h"
 #include "report/table.h"
 #include "report/threads.h"
 #include "report/units.h"
+#include "report/wait_table.h"
 #include "report/whole.h"
 
 namespace nexus::report {
 namespace {
 
 using profile::Profile;
-
-std::string locks_table(const Profile& profile, const TopOptions& options) {
-  std::vector<LockTotal> locks = lock_totals(profile);
-  if (locks.empty()) return "";
-  const size_t left_out = options.rows != 0 && locks.size() > options.rows ? locks.size() - options.rows : 0;
-  locks.resize(locks.size() - left_out);
-  const std::string& unit = profile.sample_types[profile.default_type].unit;
-  const int64_t whole = whole_of(profile).value();
-  Table table = {{"waited", "share", "lock", "held longest by", ""}};
-  for (const LockTotal& lock : locks) {
-    std::string holder;
-    if (!lock.holders.empty()) {
-      const LockHolder& longest = lock.holders[0];
-      holder = base::printable(longest.thread) +
-               (longest.function.empty() ? "" : " in " + shown_name(longest.function, options)) + " (" +
-               format_share(longest.waited, lock.whole.value()) + ")";
-    }
-    table.push_back({format_value(lock.waited, unit), format_share(lock.waited, whole),
-                     shown_name(lock.name, options), holder, lock.is_deadlocked ? "deadlock" : ""});
-  }
-  return "\n" + to_plain_text(table, options.colour, 3) + more_line(left_out);
-}
 
 class HottestTables {
  public:
@@ -123,9 +101,7 @@ std::string top_table(const Profile& profile, const TopOptions& options) {
   const auto has_threshold = [](const profile::CallStats& stats) { return stats.kept.has_value(); };
   if (options.slowest || std::ranges::any_of(profile.calls, has_threshold))
     text += slowest_table(profile, options);
-  text += locks_table(profile, options);
-  if (const std::string remark = remark_on_ownerless_locks(profile); !remark.empty()) text += "\n" + remark;
-  return text + hottest_table(profile, options);
+  return text + wait_table(profile, options) + hottest_table(profile, options);
 }
 
 absl::StatusOr<std::string> callers_table(const Profile& profile, std::string_view glob,

@@ -6,10 +6,10 @@
 #include "report/escape.h"
 #include "report/globs.h"
 #include "report/hottest.h"
-#include "report/locks.h"
 #include "report/summary.h"
 #include "report/threads.h"
 #include "report/top.h"
+#include "report/waits.h"
 #include "report/whole.h"
 
 namespace nexus::report {
@@ -101,18 +101,52 @@ class TopJson {
     json.attribute("function", base::printable(thread.function));
   }
 
-  void write_lock(OStream& json, const LockTotal& lock) const {
-    json.attribute("name", base::printable(lock.name));
-    write_value(json, "waited", lock.waited);
-    json.attribute("deadlock", lock.is_deadlocked);
-    json.attributeArray("holders", [&] {
-      for (const LockHolder& holder : lock.holders) {
+  void write_causes(OStream& json, const char* key, const WaitTotal& total) const {
+    json.attributeArray(key, [&] {
+      for (const std::pair<WaitCause, int64_t>& part : total.causes) {
+        const WaitCause& cause = part.first;
         json.object([&] {
-          json.attribute("thread", base::printable(holder.thread));
-          if (!holder.function.empty()) json.attribute("function", base::printable(holder.function));
-          write_value(json, "waited", holder.waited);
+          if (total.wait.kind == WaitKind::Lock || total.wait.kind == WaitKind::Waker)
+            json.attribute("thread", base::printable(cause.thread));
+          if (!cause.function.empty()) json.attribute("function", base::printable(cause.function));
+          if (!cause.call.empty()) json.attribute("call", base::printable(cause.call));
+          write_value(json, "waited", part.second);
         });
       }
+    });
+  }
+
+  void write_wait(OStream& json, const WaitTotal& total, const char* causes_key) const {
+    const Wait& wait = total.wait;
+    if (wait.kind <= WaitKind::CoAwait) json.attribute("name", describe(wait, true));
+    if (wait.line != 0) {
+      json.attribute("file", base::printable(wait.name));
+      json.attribute("line", wait.line);
+    }
+    write_value(json, "waited", total.waited);
+    if (wait.kind == WaitKind::Lock) json.attribute("deadlock", total.is_deadlocked);
+    write_causes(json, causes_key, total);
+  }
+
+  void write_waits(OStream& json) const {
+    std::vector<WaitTotal> totals = wait_totals(profile_);
+    if (totals.empty()) return;
+    json.attributeArray("waits", [&] {
+      for (const WaitTotal& total : totals) {
+        put_on_own_line(json, [&](OStream& line) {
+          line.object([&] {
+            line.attribute("kind", std::string(name_of(total.wait.kind)));
+            write_wait(line, total, "causes");
+          });
+        });
+      }
+    });
+    std::erase_if(totals, [](const WaitTotal& total) { return total.wait.kind != WaitKind::Lock; });
+    if (totals.empty()) return;
+    json.attributeArray("locks", [&] {
+      for (const WaitTotal& lock : totals)
+        put_on_own_line(json,
+                        [&](OStream& line) { line.object([&] { write_wait(line, lock, "holders"); }); });
     });
   }
 
@@ -156,12 +190,7 @@ class TopJson {
       for (const profile::CallStats& stats : profile_.calls)
         put_on_own_line(json, [&](OStream& line) { write_calls(line, stats, false); });
     });
-    if (const std::vector<LockTotal> locks = lock_totals(profile_); !locks.empty()) {
-      json.attributeArray("locks", [&] {
-        for (const LockTotal& lock : locks)
-          put_on_own_line(json, [&](OStream& line) { line.object([&] { write_lock(line, lock); }); });
-      });
-    }
+    write_waits(json);
   }
 
   const profile::Profile& profile_;

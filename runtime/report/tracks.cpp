@@ -9,6 +9,7 @@
 #include "profile/thread_state.h"
 #include "profile/time_range.h"
 #include "report/threads.h"
+#include "report/wake_ups.h"
 
 namespace nexus::report {
 namespace {
@@ -112,6 +113,7 @@ class TrackMaker {
       if (track == tracks.end() && tracks.size() < (thread.tid != 0 ? 1 : kMostTracks)) {
         const uint32_t id = thread.tid != 0 && used_tids_.insert(thread.tid).second ? thread.tid : next_id_++;
         slices_.writer().name_thread(id, thread.name);
+        track_ids_[{thread.name, thread.tid}] = id;
         tracks.emplace_back(slices_, id);
         track = std::prev(tracks.end());
       } else if (track == tracks.end()) {
@@ -120,6 +122,16 @@ class TrackMaker {
       track->add(stack_of(*part.sample), start_ns, part.ns);
     }
     for (StackTrack& track : tracks) track.close();
+  }
+
+  void write_wake_ups() {
+    for (const WakeUp& wake_up : find_wake_ups(profile_, table_)) {
+      const auto waker = track_ids_.find({std::string(wake_up.waker), wake_up.waker_tid});
+      const auto woken = track_ids_.find({std::string(wake_up.thread), wake_up.tid});
+      if (wake_up.waker_tid == 0 || waker == track_ids_.end() || woken == track_ids_.end()) continue;
+      slices_.writer().write_wake_up(waker->second, woken->second,
+                                     static_cast<uint64_t>(wake_up.time_ns - origin_ns_));
+    }
   }
 
   void write_slow_calls() {
@@ -167,6 +179,7 @@ class TrackMaker {
   const profile::Timeline timeline_;
   const int64_t origin_ns_;
   absl::flat_hash_set<uint32_t> used_tids_;
+  std::map<std::pair<std::string, int64_t>, uint32_t> track_ids_;  // by the name and tid of a thread
   uint32_t next_id_ = kFirstMadeUpId;
   std::vector<uint32_t> frames_;
   std::vector<std::string_view> stack_;
@@ -177,6 +190,7 @@ class TrackMaker {
 void write_tracks(const profile::Profile& profile, profile::SliceWriter& slices) {
   TrackMaker maker(profile, slices);
   for (ThreadParts& thread : maker.threads()) maker.write(std::move(thread));
+  maker.write_wake_ups();
   maker.write_slow_calls();
 }
 

@@ -1,4 +1,4 @@
-// A profile as a trace: a track for each thread, with its stacks over time, and tracks for the slowest calls.
+// A profile as a trace: a track for each thread, with its stacks over time and its wake-ups, and tracks for the slowest calls.
 #pragma once
 
 #include "profile/profile.h"

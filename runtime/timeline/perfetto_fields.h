@@ -55,8 +55,12 @@ constexpr int kAnnotations = 4;
 constexpr int kType = 9;
 constexpr int kNameIid = 10;
 constexpr int kTrackUuid = 11;
+constexpr int kName = 23;
+constexpr int kFlowIds = 47;
+constexpr int kTerminatingFlowIds = 48;
 constexpr uint64_t kSliceBegin = 1;
 constexpr uint64_t kSliceEnd = 2;
+constexpr uint64_t kInstant = 3;
 }  // namespace event
 namespace annotation {
 constexpr int kNumberValue = 3;

@@ -72,6 +72,20 @@ class Writer final : public FormatWriter {
   }
   void end_thread(uint32_t tid) override { sequences_.erase(tid); }
 
+  // A flow joins two instants. They go on the process's sequence, whose times are absolute and need no order.
+  void write_wake_up(uint32_t waker, uint32_t woken, uint64_t time_ns) override {
+    const uint64_t flow = uuid_of(++last_flow_);
+    const auto write_instant = [&](uint32_t tid, std::string_view name, int flow_field) {
+      const std::string fields = number_field(event::kType, event::kInstant) +
+                                 number_field(event::kTrackUuid, uuid_of(sequence_of(tid).id)) +
+                                 bytes_field(event::kName, name) + fixed64_field(flow_field, flow);
+      write_packet(kProcessSequence, number_field(packet::kTimestamp, origin_ns() + time_ns) +
+                                         bytes_field(packet::kTrackEvent, fields));
+    };
+    write_instant(waker, "[wakes]", event::kFlowIds);
+    write_instant(woken, "[woken]", event::kTerminatingFlowIds);
+  }
+
   void write(uint32_t tid, std::span<const Event> events) override {
     Sequence& sequence = sequence_of(tid);
     while (!events.empty()) {
@@ -196,6 +210,7 @@ class Writer final : public FormatWriter {
   const std::string ended_by_throw_ = ended_by("throw");
   const std::string ended_by_suspend_ = ended_by("suspend");
   uint32_t pid_;
+  uint32_t last_flow_ = 0;
   uint32_t last_sequence_ = kProcessSequence;
   absl::flat_hash_map<uint32_t, Sequence> sequences_;
 };

@@ -38,6 +38,14 @@ inline std::string number_field(int field, uint64_t value) {
   return {buffer, put_number(buffer, field, value)};
 }
 
+inline std::string fixed64_field(int field, uint64_t value) {
+  using google::protobuf::io::CodedOutputStream;
+  char buffer[kLongestField];
+  char* const at = put_varint(buffer, (static_cast<uint64_t>(field) << 3) | 1);
+  CodedOutputStream::WriteLittleEndian64ToArray(value, reinterpret_cast<uint8_t*>(at));
+  return {buffer, at + sizeof value};
+}
+
 inline std::string bytes_field(int field, std::string_view bytes) {
   char buffer[kLongestField];
   return std::string(buffer, put_header(buffer, field, bytes.size())).append(bytes);

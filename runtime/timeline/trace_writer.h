@@ -78,6 +78,8 @@ class TraceWriter {
   virtual void write(uint32_t tid, std::span<const Event> events) = 0;
   // The same, for a writer that would have to copy the events. It may exchange the batch for another.
   virtual void take(uint32_t tid, EventBatch& batch) { write(tid, batch.events()); }
+  // An arrow between two threads that have not ended. Only Perfetto's format has these.
+  virtual void write_wake_up(uint32_t /*waker*/, uint32_t /*woken*/, uint64_t /*time_ns*/) {}
   // This is called after the thread's last event. The id may come back as another thread.
   virtual void end_thread(uint32_t tid) = 0;
   // Leaves a valid file with all that was written. Both return the first error since the file was opened.

@@ -7,5 +7,6 @@ await import("./views.test.js");
 await import("./differences.test.js");
 await import("./time.test.js");
 await import("./inputs.test.js");
+await import("./waits.test.js");
 await import("./same_sums.test.js");
 await browser.close();

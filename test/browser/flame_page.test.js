@@ -71,7 +71,7 @@ await check(
 
 await check("filters combine, and keep the zoom and the search", "server.html", async (flame, page) => {
   const menus = await page.$$eval("select", (all) => all.map((menu) => menu.ariaLabel));
-  assert.deepEqual(menus.sort(), ["sample type", "state", "thread", "tid"]);
+  assert.deepEqual(menus.sort(), ["sample type", "state", "thread", "tid", "waited for"]);
   await flame.search("malloc");
   await flame.click(2, 0.1);
   await flame.filter("thread", "worker-2");

@@ -168,7 +168,7 @@ await checkInBoth("at 1,280 pixels the toolbar is one row, with every filter a c
   assert.ok(centres.length >= 11 && Math.max(...centres) - Math.min(...centres) < 3, centres.join());
   assert.ok(await page.isHidden("#filters"));
   await flame.filter("holder", "audio");
-  assert.equal(await page.locator("#filters select:visible").count(), 6);
+  assert.equal(await page.locator("#filters select:visible").count(), 7);
   await page.click("#more");
   assert.deepEqual(await page.$$eval("#filters select:visible", (all) => all.map(({ value }) => value)), ["holder: audio"]);
   assert.match(await flame.text("#summary"), /^30.00ms wall/);

@@ -17,6 +17,8 @@ const CASES = [
   ["frames", "from=0.2s&to=1.7s&mine=1"],
   ["shop", "mine=1"],
   ["locks", "label.state=blocked"],
+  ["waits", "mine=1"],
+  ["waits", "from=0.1234s&to=0.8765s&label.thread=main"],
 ];
 
 for (const [name, address, checkWith = check] of CASES) {
@@ -40,13 +42,12 @@ for (const [name, address, checkWith = check] of CASES) {
         );
       assert.deepEqual((await page.$$eval("#functions tbody tr", cellsOf)).sort(), functions.sort());
 
-      const locks = tableOf(text, /held longest by/).map(([waited, share, lock, ...rest]) =>
-        [lock, waited, share, ...rest].join(" "),
-      );
-      assert.deepEqual(
-        await flame.rows("#locks"),
-        locks.map((row) => row.replace(" (deadlock)", "")),
-      );
+      // The page has what was waited for before the two numbers.
+      const waits = tableOf(text, /most of it/).map(([waited, share, kind, ...rest]) => {
+        const name = /^(sleep|cpu|stopped|unknown|all)$/.test(kind) ? [] : rest.splice(0, 1);
+        return [kind, ...name, waited, share, ...rest].join(" ");
+      });
+      assert.deepEqual(await flame.texts("#waits :is(tbody, tfoot) tr:visible"), waits);
 
       if ((await page.isHidden("#axis")) || /label|type/.test(address)) return;
       await page.click("#show-threads");

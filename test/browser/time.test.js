@@ -12,6 +12,10 @@ async function pointAtBar(flame, lane, row, across) {
   return flame.text("#status");
 }
 
+async function locksIn(flame) {
+  return (await flame.rows("#waits")).filter((row) => row.startsWith("lock "));
+}
+
 await checkInBoth("a profile without times has no axis", "server.html#from=1s&view=timeline", async (flame, page) => {
   assert.ok((await page.isHidden("#axis")) && (await page.isHidden("#show-timeline")));
   assert.equal(await flame.pointAt(1, 0.5), "1.00s (100.0%) main");
@@ -46,18 +50,18 @@ await checkInBoth(
     const [from, to] = (await flame.range()).map(parseFloat);
     assert.ok(Math.abs(from - 0.45) < 0.002 && Math.abs(to - 0.7) < 0.002, `${from} ${to}`);
     assert.match(page.url(), new RegExp(`#from=${from}s&to=${to}s$`));
-    const locks = [`assets 80.00ms 16.0% loader in ${DECODE} (100.0%)`];
+    const locks = [`lock assets 80.00ms 16.0% held by loader in ${DECODE} (100.0%)`];
     for (const show of [() => flame.press("3"), () => page.reload()]) {
       await show();
       assert.deepEqual(
-        (await flame.rows("#locks")).map((row) => row.replace(/1[56]\.\d%/, "16.0%")),
+        (await locksIn(flame)).map((row) => row.replace(/1[56]\.\d%/, "16.0%")),
         locks,
       );
       assert.match((await flame.rows("#functions"))[0], /^174.00ms .*decode_texture/);
     }
     await flame.drag("#strip", to, 0.9);
     assert.equal((await flame.range())[0], `${from}s`, "an edge moves by itself");
-    assert.match((await flame.rows("#locks"))[0], /^assets 110.00ms/);
+    assert.match((await locksIn(flame))[0], /^lock assets 110.00ms/);
     await flame.step(-1);
     assert.deepEqual(await flame.range(), [`${from}s`, `${to}s`], "a drag is one step");
     await flame.drag("#strip", 0.1, 0.1);
@@ -118,12 +122,12 @@ await checkInBoth("one click on the slowest call shows the thread that caused it
   assert.deepEqual(await flame.range(), ["0.5s", "0.584s"]);
 });
 
-await checkInBoth("the locks and the other views follow the open call", "game.html", async (flame, page) => {
-  assert.deepEqual(await flame.rows("#locks"), [`assets 110.00ms 5.1% loader in ${DECODE} (72.7%)`]);
+await checkInBoth("the waits and the other views follow the open call", "game.html", async (flame, page) => {
+  assert.deepEqual(await locksIn(flame), [`lock assets 110.00ms 5.1% held by loader in ${DECODE} (72.7%)`]);
   await flame.press("4");
   await page.click("#slowest >> text=40.00ms");
   assert.equal(await flame.text("#call-name"), "The 2nd slowest call of frame");
-  assert.deepEqual(await flame.rows("#locks"), ["assets 30.00ms 75.0% audio in mix (100.0%)"]);
+  assert.deepEqual(await flame.rows("#waits"), ["lock assets 30.00ms 75.0% held by audio in mix (100.0%)"]);
   await flame.press("1");
   await page.reload();
   assert.equal(await flame.pointAt(1, 0.5), "40.00ms (100.0%) main");

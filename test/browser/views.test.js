@@ -171,12 +171,12 @@ await check("repeated runs have means, and noise judged between them", "five-run
 });
 
 await check("locks are listed by time waited, and holders have their own colour", "locks.html", async (flame, page) => {
-  assert.deepEqual(await flame.rows("#locks"), [
-    "sessions 600.00ms 60.0% saver in save (75.0%)",
-    "<b>queue 200.00ms 20.0% mover in swap (100.0%) deadlock",
+  assert.deepEqual(await flame.rows("#waits"), [
+    "lock sessions 600.00ms 60.0% held by saver in save (75.0%)",
+    "lock <b>queue 200.00ms 20.0% held by mover in swap (100.0%) deadlock",
   ]);
   assert.deepEqual([await flame.colourAt(3, 0.5), await flame.colourAt(5, 0.5)], ["blue", "green"]);
-  await page.click("#locks >> text=queue");
+  await page.click("#waits button >> text=queue");
   assert.match(await flame.pointAt(5, 0.5), /^200.00ms \(100.0%\) swap/);
   await flame.press("i");
   assert.deepEqual([await flame.colourAt(6, 0.5), await flame.colourAt(7, 0.5)], ["green", "blue"]);
@@ -210,7 +210,7 @@ await checkInBoth("the graph starts at the first frame that matters", "game.html
   assert.equal(await flame.search("start_thread"), "Matched 1.28s (59.1%)");
   assert.equal(await flame.pointAt(2, 0.9), "1.17s (54.0%) start_thread");
   await flame.search("");
-  await page.click("#locks >> text=assets >> nth=0");
+  await page.click("#waits button >> text=assets");
   assert.equal(await flame.pointAt(5, 0.1), "80.00ms (72.7%) load_assets", "so does a holder's stack");
   await flame.press("s");
   assert.equal(await flame.pointAt(1, 0.1), "110.00ms (100.0%) _start");
@@ -241,14 +241,14 @@ await checkInBoth("code of the user's that has no lines gets the advice", "serve
 
 await checkInBoth("the locks follow the filters", "locks.html", async (flame) => {
   await flame.filter("holder", "compactor");
-  assert.deepEqual(await flame.rows("#locks"), ["sessions 100.00ms 100.0% compactor in compact (100.0%)"]);
+  assert.deepEqual(await flame.rows("#waits"), ["lock sessions 100.00ms 100.0% held by compactor in compact (100.0%)"]);
 });
 
 await checkInBoth("a long holder is not cut off", "game.html", async (flame, page) => {
   for (const width of [1280, 800]) {
     await page.setViewportSize({ width, height: 720 });
-    assert.match(await flame.text("#locks .holder"), /::TextureCache::decode_texture \(72.7%\)$/);
+    assert.match(await flame.text("#waits .cause:has-text('held by')"), /::TextureCache::decode_texture \(72.7%\)$/);
     const fits = (cell) => cell.scrollWidth <= cell.clientWidth && cell.getBoundingClientRect().right <= innerWidth;
-    assert.ok(await page.$eval("#locks .holder", fits), `${width}`);
+    assert.ok(await page.$eval("#waits .cause:has-text('held by')", fits), `${width}`);
   }
 });

@@ -3,6 +3,7 @@
 #include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <google/protobuf/util/delimited_message_util.h>
 
+#include <iostream>
 #include <unordered_map>
 
 #include "perfetto_trace.pb.h"
@@ -50,6 +51,7 @@ class Decoder {
       start(packet);
       return;
     }
+    if (packet.track_event().type() == TrackEvent::TYPE_INSTANT) return read_flow(packet);
     const auto sequence = sequences_.find(packet.trusted_packet_sequence_id());
     require(sequence != sequences_.end() && packet.sequence_flags() == kNeedsState,
             "a sequence has no state");
@@ -94,6 +96,16 @@ class Decoder {
             "a sequence has no clock of its own");
   }
 
+  void read_flow(const TracePacket& packet) {
+    const TrackEvent& event = packet.track_event();
+    const uint32_t tid = tids_.at(event.track_uuid());
+    for (const uint64_t flow : event.flow_ids())
+      require(flow_starts_.emplace(flow, tid).second, "two flows share an id");
+    for (const uint64_t flow : event.terminating_flow_ids())
+      std::cout << "flow from=" << flow_starts_.at(flow) << " to=" << tid << " at_ns=" << packet.timestamp()
+                << "\n";
+  }
+
   void read_event(Sequence& sequence, const TracePacket& packet) {
     const TrackEvent& event = packet.track_event();
     require(packet.has_timestamp() && sequence.time.has_value(), "an event has no time on the trace's clock");
@@ -114,7 +126,8 @@ class Decoder {
   Replay& replay_;
   int32_t pid_ = 0;
   uint64_t process_track_ = 0;
-  std::unordered_map<uint64_t, uint32_t> tids_;  // by track
+  std::unordered_map<uint64_t, uint32_t> tids_;         // by track
+  std::unordered_map<uint64_t, uint32_t> flow_starts_;  // the tid of each
   std::unordered_map<uint32_t, Sequence> sequences_;
 };
 

@@ -116,7 +116,8 @@ bool Sums::are_over_budget() { return total_size > kBudget; }
 bool Sums::keep_within_budget() {
   if (total_size <= budget_ || size_ * count_in_use < total_size || size_ < budget_ / 256) return false;
   const profile::Markers markers{frame_index({.name = std::string(profile::kMerged)}),
-                                 frame_index({.name = std::string(profile::kHeldBy)})};
+                                 frame_index({.name = std::string(profile::kHeldBy)}),
+                                 frame_index({.name = std::string(profile::kWokenBy)})};
   // Sets of labels take room too, so the rows may be the smaller part.
   size_t of_rows = 0;
   for (const profile::Sample& row : table_.rows) of_rows += profile::size_in_frames(row);

@@ -19,6 +19,7 @@ class TimeAxis {
       ruler: latest(),
       marks: latest(),
       times: latest(),
+      arrows: latest(),
     };
     this.names = tracks.map((track) => this.trackButton(track));
     byId("track-names").append(...this.names);
@@ -211,6 +212,15 @@ class TimeAxis {
     });
   }
 
+  /** A track stands for all threads of one name, so a wake-up among those has no arrow. @param {number} width */
+  renderWakeUps(width) {
+    const { threads, labels } = this.page.state;
+    const middles = new Map(tracks.map(({ name }, track) => [name, (track + 0.5) * TRACK_HEIGHT + 1]));
+    const heightsOf = (/** @type {WakeUp} */ wakeUp) =>
+      [wakerOf(wakeUp), threadNameOf(wakeUp.sample)].map((name) => middles.get(name));
+    byId("track-arrows").replaceChildren(...(threads ? wakeUpArrows(this.shown(), width, labels, heightsOf) : []));
+  }
+
   draw() {
     const width = byId("plot").clientWidth;
     if (width === 0) return;
@@ -219,6 +229,7 @@ class TimeAxis {
     this.latest.ruler(keys, () => byId("ruler").replaceChildren(...rulerTicks(shown, width)));
     const all = this.latest.all(keys, () => activityOf(shown, width, () => true));
     const lit = this.litActivity(keys, width);
+    this.latest.arrows([all, lit, this.page.state.threads], () => this.renderWakeUps(width));
     this.latest.drawing([all, lit, palette, this.page.state.threads], () => {
       const headings = knownStates.map((state) =>
         legendEntry(["Running", "Waiting", "Blocked"][state], palette.states[state]),

@@ -60,6 +60,13 @@
  *     32 says that more follow.
  * @property {TimedCall[]} calls the slowest first
  *
+ * @typedef {object} WaitsData report/waits.h decides what each sample waited for
+ * @property {[string, string, string][]} rows the kind, the shown name and the whole name of each
+ * @property {{row: number, cause: number, text: string, deadlock: boolean, ownerless: boolean}[]} cases the text is
+ *     that of the cause, or empty
+ * @property {number[]} bySample its case, or -1
+ * @property {[number, number, number][]} wakeUps the time, the wait's last sample, and the waker's tid or 0
+ *
  * @typedef {object} PageData
  * @property {string} title
  * @property {number} timeNs since the epoch, or 0
@@ -78,6 +85,7 @@
  * @property {SourceFile[]} [sources] absent if the page was made without them
  * @property {Calls[]} calls
  * @property {TimesData} [times] absent if the samples have none
+ * @property {WaitsData} [waits] absent if no sample waited
  * @property {DiffData} [diff]
  */
 
@@ -136,6 +144,30 @@ function unpackSamples() {
 }
 
 const samples = unpackSamples();
+
+/** The key of a label that only the page has. It names a sample's row in the table of waits. */
+const WAIT_KEY = "waited for";
+
+/** @param {WaitsData["rows"][0]} row */
+function waitLabelOf([kind, , name]) {
+  return name ? `${kind} ${name}` : kind;
+}
+
+/** Gives each wait that label, so that every view can filter by a row. @param {WaitsData} waits */
+function labelWaits({ rows, cases, bySample }) {
+  /** @type {Map<number, number>} by the old set and the row */
+  const sets = new Map();
+  bySample.forEach((found, sample) => {
+    if (found < 0) return;
+    const [old, { row }] = [samples.labelSets[sample], cases[found]];
+    const key = old * rows.length + row;
+    const set = sets.get(key) ?? data.labelSets.push([...data.labelSets[old], [WAIT_KEY, waitLabelOf(rows[row])]]) - 1;
+    sets.set(key, (samples.labelSets[sample] = set));
+  });
+}
+
+if (data.waits) labelWaits(data.waits);
+
 const frameNames = Int32Array.from({ length: data.frames.length / 4 }, (_, frame) => data.frames[4 * frame]);
 const frameFlags = frameNames.map((_, frame) => data.frames[4 * frame + 3]);
 

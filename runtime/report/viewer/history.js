@@ -12,7 +12,7 @@ const SCROLLED = [
   "inputs",
   "tracks",
   "calls",
-  "locks",
+  "waits",
 ];
 
 class Steps {

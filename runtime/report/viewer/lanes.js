@@ -247,11 +247,12 @@ function describeLane({ pieces, times, slices }, from, period) {
   const functionOf = (/** @type {number} */ sample) =>
     hardlyRan || sampleStates[sample] !== BLOCKED ? ownFunctionOf(from, sample, holdersStart(from, sample)) : undefined;
   const [hottest] = weightsBy(pieces, functionOf);
-  const [holder] = heldByName < 0 ? [] : weightsBy(pieces, (sample) => holderBySet[samples.labelSets[sample]]);
+  const awaitedBy = (/** @type {number} */ set) => holderBySet[set] ?? wakerBySet[set] ?? targetBySet[set];
+  const [awaited] = times[BLOCKED] > 0 ? weightsBy(pieces, (sample) => awaitedBy(samples.labelSets[sample])) : [];
   const isBlurred = slices.reduce((sum, slice) => sum + lengthOf(slice), 0) > lengthOf(period) / 10;
   const parts = [
     hottest && `most in ${shortName(hottest[0])}`,
-    holder && `waited ${formatDuration(holder[1])} for ${holder[0]}`,
+    awaited && `waited ${formatDuration(awaited[1])} for ${cutTo(awaited[0], 100)}`,
     knownStates
       .flatMap((state) => (times[state] ? [`${STATE_NAMES[state]} ${formatDuration(times[state])}`] : []))
       .join(", "),

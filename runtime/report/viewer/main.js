@@ -178,7 +178,7 @@ class Page extends Shown {
     this.latestTop([chosen], () => {
       renderSummary(chosen);
       renderMemory(chosen, this.go);
-      renderLocks(chosen, (name) => this.go({ labels: withLabel(this.state.labels, "lock", name), zoom: "" }));
+      renderWaits(chosen, this);
     });
   }
 

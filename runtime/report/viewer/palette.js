@@ -114,7 +114,8 @@ function renderLegend(chosen) {
     : [legendEntry("own code", palette.own[0]), legendEntry("system", palette.library[0])];
   if (!showsChange && blockedSets.includes(true)) entries.push(legendEntry("blocked", palette.blocked));
   if (!showsChange && waitingName >= 0) entries.push(legendEntry("waiting for a CPU", palette.waiting));
-  if (!showsChange && heldByName >= 0) entries.push(legendEntry("lock's holder", palette.holder));
+  const others = [heldByName >= 0 && "lock's holder", wokenByName >= 0 && "waker"].filter(Boolean);
+  if (!showsChange && hasHolders) entries.push(legendEntry(others.join(" or "), palette.holder));
   if (hasInlined) {
     entries.push(legendEntry("inlined", `linear-gradient(135deg, ${palette.text} 28%, ${palette.plain} 28%)`));
   }

@@ -6,7 +6,14 @@
  * @property {Int32Array} offsets
  */
 
-const heldByName = data.names.indexOf("[held by]");
+/** The frames below these are another thread's: a lock's holder or a waker. "Holder" stands for both in the scripts. */
+const [heldByName, wokenByName] = ["[held by]", "[woken by]"].map((name) => data.names.indexOf(name));
+const hasHolders = heldByName >= 0 || wokenByName >= 0;
+
+/** @param {number} frame */
+function leadsToHolder(frame) {
+  return frameNames[frame] === heldByName || frameNames[frame] === wokenByName;
+}
 
 /** The frames of a sample, the root first. @param {Stacks} from @param {number} sample */
 function stackOf({ stacks, offsets }, sample) {
@@ -19,8 +26,8 @@ function stackOf({ stacks, offsets }, sample) {
  */
 function holdersStart({ stacks, offsets }, sample) {
   const end = offsets[sample + 1];
-  let at = heldByName < 0 ? end : offsets[sample];
-  while (at < end && frameNames[stacks[at]] !== heldByName) at++;
+  let at = hasHolders ? offsets[sample] : end;
+  while (at < end && !leadsToHolder(stacks[at])) at++;
   return at;
 }
 
@@ -85,7 +92,7 @@ function endOfStartUp(stacks, first, last) {
 }
 
 /**
- * Leaves out how each thread started, also in the stacks of a lock's holders.
+ * Leaves out how each thread started, also in the stacks of holders.
  * @param {Stacks} whole
  * @returns {Stacks & {leftOut: Set<number>}} with the names of those frames
  */
@@ -99,7 +106,7 @@ function withoutStartUp(whole) {
       for (const kept = isRoot ? endOfStartUp(whole.stacks, at, last) : at; at < kept; at++)
         leftOut.add(frameNames[whole.stacks[at]]);
       stacks[end++] = whole.stacks[at];
-      isRoot = frameNames[whole.stacks[at]] === heldByName;
+      isRoot = leadsToHolder(whole.stacks[at]);
     }
     offsets[sample + 1] = end;
   }

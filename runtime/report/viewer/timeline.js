@@ -18,6 +18,9 @@ class Timeline {
     /** @type {{top: number, bars: Bar[]}[]} */
     this.rows = [];
     this.height = 0;
+    /** @type {Map<string, number>} by its title, the height of each laid-out lane's row of states */
+    this.laneTops = new Map();
+    this.latestArrows = latest();
     /** @type {Lane[]} those that have not come into sight yet */
     this.waiting = [];
     /** @type {Set<string>} the titles of the lanes that show only their states */
@@ -62,6 +65,7 @@ class Timeline {
         this.waiting = this.findLanes();
         this.rows = [];
         this.height = 0;
+        this.laneTops = new Map();
         byId("lane-names").replaceChildren();
         byId("lane-remark").textContent = this.remark(this.waiting.length);
         byId("lane-ruler").replaceChildren(...rulerTicks(this.period, width));
@@ -81,6 +85,7 @@ class Timeline {
       heading.style.top = `${this.height}px`;
       byId("lane-names").append(heading);
       this.height += LANE_HEADING;
+      this.laneTops.set(lane.title, this.height + STATE_ROW / 2);
       for (const bars of this.folded.has(lane.title) ? rows.slice(0, 1) : rows) {
         this.rows.push({ top: this.height, bars });
         this.height += heightOf(bars[0]);
@@ -88,6 +93,17 @@ class Timeline {
     }
     byId("lane-remark").style.top = `${this.height}px`;
     byId("lanes").style.height = `${this.height + this.waiting.length * GUESSED_LANE + 2 * LANE_HEADING}px`;
+    this.latestArrows([this.laneTops, this.laneTops.size], () => this.renderWakeUps());
+  }
+
+  renderWakeUps() {
+    const heightsOf = (/** @type {WakeUp} */ wakeUp) =>
+      [`${cutTo(wakerOf(wakeUp), 100)} (${wakeUp.wakerTid})`, laneTitleOf(wakeUp.sample)].map((title) =>
+        this.laneTops.get(title),
+      );
+    byId("lane-arrows").replaceChildren(
+      ...wakeUpArrows(this.period, this.canvas.clientWidth, this.page.state.labels, heightsOf),
+    );
   }
 
   /** Why threads are missing. @param {number} count of lanes */
@@ -222,8 +238,9 @@ class Timeline {
         index === 0 ? term : "",
         element("span", "", cutTo(text, 300), element("span", "faint", ` ${formatDuration(ns)}`)),
       ]);
-    for (const [lock] of sumBy((sample) => lockBySet[samples.labelSets[sample]])) facts.push(["lock", lock]);
-    for (const [holder] of sumBy((sample) => holderBySet[samples.labelSets[sample]])) facts.push(["held by", holder]);
+    const awaited = { lock: lockBySet, "held by": holderBySet, "woken by": wakerBySet, target: targetBySet };
+    for (const [title, bySet] of Object.entries(awaited))
+      for (const [text] of sumBy((sample) => bySet[samples.labelSets[sample]])) facts.push([title, cutTo(text, 300)]);
     return tooltipParts([this.labelOf(bar)], facts, bar.depth < 0 ? -1 : bar.name);
   }
 

@@ -14,7 +14,7 @@
  * @property {number} blocked
  * @property {number[]} sums by type
  * @property {boolean} inlined in every sample
- * @property {boolean} isHolder whether it is [held by] or a holder's frame, in every sample
+ * @property {boolean} isHolder whether it is [held by], [woken by] or a frame below one, in every sample
  * @property {Children | null} children
  * @property {number[] | null} members of a merged box: the children of its parent that it stands for
  *

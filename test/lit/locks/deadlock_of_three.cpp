@@ -9,7 +9,7 @@
 // CHECK-NOT: deadlock
 //
 // RUN: nexus top transfer.pb | FileCheck %s --check-prefix=TOP
-// TOP: b second in take ({{.*}}%) deadlock
+// TOP: lock b held by second in take ({{.*}}%) deadlock
 #include <pthread.h>
 
 #include <csignal>

@@ -9,8 +9,8 @@
 // EXPECT: ms("[deadlock]") == 0 and ms("[incomplete]") < 0.02 * ms() and ms("idle") == 0
 //
 // RUN: nexus top handle.pb | FileCheck %s
-// CHECK: waited share lock held longest by
-// CHECK-NEXT: ms {{.*}}% sessions {{saver in save|compactor in compact}} (
+// CHECK: waited share kind waited for most of it
+// CHECK-NEXT: ms {{.*}}% lock sessions held by {{saver in save|compactor in compact}} (
 //
 // Without the option a wait ends in the lock's function.
 // RUN: NEXUS_OPTIONS='locks=off clock=wall' ./a.out > truth && %{judge} handle.pb OFF

@@ -86,12 +86,14 @@ TEST(LightestStacks, FitWhateverTheLabels) {
 }
 
 TEST(LightestStacks, NeverShowAHoldersLeafAsTheWaitersOwn) {
-  profile::Profile profile = bushy_profile(1, 2000, 10);
-  profile.functions[8].name = profile::kHeldBy;
-  for (profile::Sample& sample : profile.samples) sample.locations.insert(sample.locations.begin(), {9, 8});
-  profile::merge_lightest_stacks(profile, 5000);
-  for (const auto& [stack, value] : stacks_of(profile, "cpu"))
-    EXPECT_TRUE(stack.ends_with("[held by];j") || stack.ends_with("[merged]")) << stack;
+  for (const std::string_view marker : {profile::kHeldBy, profile::kWokenBy}) {
+    profile::Profile profile = bushy_profile(1, 2000, 10);
+    profile.functions[8].name = marker;
+    for (profile::Sample& sample : profile.samples) sample.locations.insert(sample.locations.begin(), {9, 8});
+    profile::merge_lightest_stacks(profile, 5000);
+    for (const auto& [stack, value] : stacks_of(profile, "cpu"))
+      EXPECT_TRUE(stack.ends_with(" by];j") || stack.ends_with("[merged]")) << stack;
+  }
 }
 
 TEST(LightestStacks, LeaveAPageAloneThatFits) {
