@@ -12,14 +12,17 @@ std::string ProcFolder::path(std::string_view name) const {
   return absl::StrCat("/proc/", proc_pid_, "/", std::string(name));
 }
 
-base::Descriptor ProcFolder::open_task_file(uint32_t tid, std::string_view name) const {
+std::string ProcFolder::task_path(uint32_t tid, std::string_view name) const {
   if (proc_pid_ != pid_) {
     if (!proc_tids_.contains(tid)) std::ignore = list_threads();
     // No thread has the number 0, so the path of one that is gone leads nowhere.
     tid = proc_tids_[tid];
   }
-  return base::Descriptor(
-      open(path(absl::StrCat("task/", tid, "/", std::string(name))).c_str(), O_RDONLY | O_CLOEXEC));
+  return path(absl::StrCat("task/", tid, "/", std::string(name)));
+}
+
+base::Descriptor ProcFolder::open_task_file(uint32_t tid, std::string_view name) const {
+  return base::Descriptor(open(task_path(tid, name).c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 std::string ProcFolder::read_task_file(uint32_t tid, std::string_view name) const {

@@ -19,6 +19,7 @@ class ProcFolder {
 
   [[nodiscard]] uint32_t pid() const { return pid_; }
   [[nodiscard]] std::string path(std::string_view name) const;
+  [[nodiscard]] std::string task_path(uint32_t tid, std::string_view name) const;
   [[nodiscard]] base::Descriptor open_task_file(uint32_t tid, std::string_view name) const;
   // The text is empty if the thread is gone, and so is the name.
   [[nodiscard]] std::string read_task_file(uint32_t tid, std::string_view name) const;

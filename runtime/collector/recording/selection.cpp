@@ -3,6 +3,7 @@
 #include <span>
 
 #include "options/glob.h"
+#include "profile/holders.h"
 #include "profile/outer_labels.h"
 #include "profile/slow_calls.h"
 
@@ -105,6 +106,9 @@ void Selection::add_labels_of_thread(const Sample& sample, Labels& labels) const
   const bool runs = sample.activity == Activity::Running || sample.activity == Activity::Allocating;
   // A snapshot adds "running", since a function with clock=wall may join a file late.
   if (!runs) labels.push_back(text_label("state", "blocked"));
+  if (options_.waits != 0 && sample.activity == Activity::Asleep && context.stack != nullptr &&
+      !context.stack->target.empty())
+    labels.push_back({std::string(profile::kTargetLabel), context.stack->target, std::nullopt, {}});
   labels.insert(labels.end(), context.labels.begin(), context.labels.end());
 }
 

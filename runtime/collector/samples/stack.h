@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "collector/symbols/frame.h"
@@ -27,6 +28,7 @@ struct Stack {
   absl::InlinedVector<Frame, 12> frames;  // leaf first
   Root root = Root::None;
   bool is_stopped = false;  // by a signal or a debugger, which is shown as a frame below the leaf
+  std::string target{};     // the file, pipe or socket that the leaf sleeps on, if that is known
 
   bool operator==(const Stack&) const = default;
   template <class Hash>

@@ -68,7 +68,11 @@ Record RingSource::convert(const RawSample& raw) {
   record.is_between_ticks = header.is_between_ticks != 0;
   bound(record.readings, record.intervals);
   Context& context = record.context;
-  if (header.has_stack != 0) context.stack = std::make_shared<const Stack>(finisher_.finish(raw));
+  if (header.has_stack != 0) {
+    Stack stack = finisher_.finish(raw);
+    stack.target = raw.target;
+    context.stack = std::make_shared<const Stack>(std::move(stack));
+  }
   locks_.add_to(record, raw);
   const bool request_counts_waits =
       !raw.scopes.empty() && raw.scopes.back().function == wire::kWallRequestScope;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "collector/process/blocks.h"
@@ -18,7 +19,8 @@ struct RawSample {
   std::vector<uint64_t> tail;
   std::vector<uint64_t> stack;
   std::vector<wire::Fingerprint> fingerprints;
-  HoldNews hold{};  // of a HolderLook
+  std::string target{};  // of a Look
+  HoldNews hold{};       // of a HolderLook
 };
 
 // Takes the next record, which must lie within the next `words`, and subtracts its size from them. A record that

@@ -64,6 +64,7 @@ std::optional<bool> TaskReader::read_system_call() {
   // In a system call the pc is already past the instruction; in a page fault it is not.
   latest_.registers = {words[count - 1] + (text[0] == '-' ? 1 : 0), words[count - 2], 0, 0};
   latest_.system_call = static_cast<long>(words[0]);
+  std::copy_n(words.begin() + 1, latest_.arguments.size(), latest_.arguments.begin());
   if (words[0] == SYS_futex)
     latest_.futex = {words[1], static_cast<uint32_t>(words[2]), static_cast<uint32_t>(words[3]), words[4]};
   return true;

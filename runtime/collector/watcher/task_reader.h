@@ -1,6 +1,7 @@
 // Reads from /proc whether one thread runs, waits for a CPU or sleeps, and where it sleeps. The thread is not disturbed.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -27,7 +28,8 @@ struct TaskState {
   bool is_stopped = false;          // by a signal or a debugger
   wire::Registers registers{};      // all zero where the kernel hides them
   std::optional<long> system_call;  // -1 outside any
-  FutexCall futex{};                // its address is 0 in any other system call
+  std::array<uint64_t, 6> arguments{};
+  FutexCall futex{};  // its address is 0 in any other system call
 };
 
 class TaskReader {

@@ -23,6 +23,7 @@ Watcher::Watcher(const Host& host, const ProcessMemory& memory, Looks& looks, Ha
       calls_(host_, memory),
       threads_(host_),
       holders_(host_, memory, threads_, calls_, looks),
+      targets_(host_.proc, memory),
       old_calls_(host_),
       hasten_(std::move(hasten)),
       random_(base::now_ns()),
@@ -169,6 +170,8 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
   if (falls_asleep) {
     looks_.add_stack(look, thread.task, thread.slot, thread.calls);
     header.awaited = thread.awaited;
+    if (host_.functions.follows_waits() || host_.memory.header().demand.look_period_ns.load() != 0)
+      look.target = targets_.read(thread.task);
   }
   const bool was_sent = looks_.send(std::move(look));
   if (falls_asleep) sleep.has_sent_stack = was_sent;

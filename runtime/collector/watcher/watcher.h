@@ -13,6 +13,7 @@
 #include "collector/watcher/looks.h"
 #include "collector/watcher/old_calls.h"
 #include "collector/watcher/stillness.h"
+#include "collector/watcher/targets.h"
 #include "collector/watcher/watched_threads.h"
 
 namespace nexus::collector {
@@ -42,6 +43,7 @@ class Watcher {
   CallReader calls_;
   WatchedThreads threads_;
   Holders holders_;
+  Targets targets_;
   Stillness stillness_;
   OldCalls old_calls_;
   Hasten hasten_;
