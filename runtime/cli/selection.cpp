@@ -17,7 +17,7 @@ std::vector<Option> with_selection(std::vector<Option> options, Selection& selec
       options.end(),
       {{"--type", "NAME", "Use this sample type instead of the profile's default", &selection.type},
        repeatable("--focus", "GLOB", "Keep the samples that have such a function", selection.focus),
-       repeatable("--hide", "GLOB", "Bill such functions to their caller", selection.hide),
+       repeatable("--hide", "GLOB", "Give the time of such functions to their callers", selection.hide),
        repeatable("--label", "KEY=VALUE", "Keep the samples with this label", selection.labels),
        {"--from", "D", "Keep what happened from this long after the file's start, as in 2.5s",
         &selection.range.from},
@@ -65,7 +65,7 @@ absl::StatusOr<profile::Profile> read_selected(const std::vector<std::string>& p
 }
 
 Option mine_option(bool& mine) {
-  return {"--mine", "", "Bill the system's libraries and headers to your own code that calls them", &mine};
+  return {"--mine", "", "Give the time in system libraries and headers to your code that calls them", &mine};
 }
 
 Option source_folder_option(std::string& folder) {

@@ -129,8 +129,7 @@ bool OpenRequests::has_answered(const Entry& entry) const {
 std::optional<Part> OpenRequests::obstacle_to(const Query& query) {
   const wire::Demand& demand = host_.memory.header().demand;
   if (query.samples_time() && (demand.takes_signals.load() == 0 || !host_.memory.learn_signal()))
-    return missing(
-        "the children of a program that is sampled by a real-time signal are not; leave out signal=");
+    return missing("forked children cannot be sampled with a real-time signal; leave out signal=");
   if (query.duration_ns == 0 && !has_totals())
     return Part{Part::Outcome::NoMatch,
                 "memory is not on, so there are no totals; add memory=on to NEXUS_OPTIONS, or give seconds"};

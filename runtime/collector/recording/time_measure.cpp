@@ -113,12 +113,12 @@ std::string TimeMeasure::explain(Remainder remainder) const {
              " does not reach Nexus on some threads; if the program handles it, choose another with signal=";
     case Remainder::BriefThreads:
       return "threads ended before a signal could reach them; keep them in a pool, or annotate the function "
-             "that they run if it is not yet";
+             "that they run";
     case Remainder::UnseenSleep:
-      return "threads slept while the watcher was not looking; raise hz, or leave it a free core";
+      return "some sleeps fell between two samples; raise hz, or leave a core free for Nexus";
     case Remainder::UnseenHolder:
-      return "no sample met some threads while they held a lock; raise hz or run longer, and see that they "
-             "do not block " +
+      return "some threads were never sampled while they held a lock; raise hz or run longer, and check "
+             "that they do not block " +
              signal;
     case Remainder::BeforeTakeover:
       return "a child of fork is sampled only from its first profiled call, or after 10 ms of CPU time; call "
@@ -136,8 +136,8 @@ Remarks TimeMeasure::remarks() const {
   add_rate(remarks);
   if (status_.in_lockstep_ns > total_ns_ / 50 && total_ns_ != 0) {
     remarks.notes.push_back(
-        "shares may be far off: a thread keeps step with the kernel's tick, and could not be sampled between "
-        "ticks; allow perf events, as `nexus doctor` tells");
+        "shares may be far off: a thread runs in step with the kernel's tick, and could not be sampled "
+        "between ticks; allow perf events (`nexus doctor` says how)");
   }
   const auto largest =
       std::ranges::max_element(unsampled_ns_, {}, [](const auto& entry) { return entry.second; });

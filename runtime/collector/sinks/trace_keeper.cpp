@@ -69,9 +69,7 @@ std::string SlowCallKeeper::describe() const {
          (lost_calls_ != 0
               ? "; " + counted(lost_calls_, "slow call") + (lost_calls_ == 1 ? " is" : " are") + " missing"
               : "") +
-         (lacks_events_
-              ? "; some lack their first events, which outgrew the memory for them, so lower slower_than"
-              : "");
+         (lacks_events_ ? "; the first events of some did not fit into memory; lower slower_than" : "");
 }
 
 void LastMomentsKeeper::begin_pass(Occasion occasion, uint64_t time) {

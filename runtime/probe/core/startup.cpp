@@ -27,7 +27,7 @@ constinit options::Settings settings;
 
 void print_help() {
   say(
-      {"NEXUS_OPTIONS holds key=value items, parted by spaces or commas. "
+      {"NEXUS_OPTIONS holds key=value items, separated by spaces or commas. "
        "key@GLOB=value applies to some functions."});
   for (const options::Description& option : options::descriptions()) {
     say({"  ", option.key, option.reach == options::Reach::Process ? "" : "[@GLOB]", " (", option.values,

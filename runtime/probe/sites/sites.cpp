@@ -116,7 +116,7 @@ void join_heap_file(Function& function, Function& first, const options::Memory& 
   }
   if (first.heap_of_file->interval != memory.interval)
     say({function.name,
-         " shares a file with another function but not its value of memory; the other's holds"});
+         " shares its file with a function that has another value of memory=; that value is used"});
   function.heap = first.heap_of_file;
   function.info.memory = 1;
 }

@@ -9,7 +9,7 @@
 // WAITS: stat("rate_hz") > 500 and waits > 1000
 // A static program has no hooks, so it is not signalled between ticks, and the line at exit says so.
 // RUN: %{cxx} -O2 -static %s %{build}/lib/libnexus_rt.a -o static && ./static 125 1 2>&1 | FileCheck %s
-// CHECK: shares may be far off: a thread keeps step with the kernel's tick
+// CHECK: shares may be far off: a thread runs in step with the kernel's tick
 #include <linux/futex.h>
 #include <poll.h>
 #include <semaphore.h>

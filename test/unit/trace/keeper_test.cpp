@@ -77,7 +77,7 @@ TEST_F(Keeper, ASlowCallThatHasLostEventsToTheBoundSaysSo) {
   EXPECT_EQ(pass(keeper, Occasion::Flush, 160, {open(100, false)}), Lines{});
   EXPECT_EQ(pass(keeper, Occasion::Flush, 400, {ended(100, 300)}),
             (Lines{"7 131 resume f 21", "7 140 .enter g", "7 150 .exit g 10", "7 300 suspend f 190"}));
-  EXPECT_THAT(keeper.describe(), testing::HasSubstr("lack their first events"));
+  EXPECT_THAT(keeper.describe(), testing::HasSubstr("first events of some did not fit"));
 }
 
 TEST_F(Keeper, EachFlushStartsTheFileAnewWithTheLastMoments) {
