@@ -45,7 +45,7 @@ add_library(
   process/task_status.cpp
   watcher/between_ticks.cpp watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp
   watcher/old_calls.cpp watcher/watched_threads.cpp watcher/watcher.cpp
-  watcher/socket_names.cpp watcher/socket_tables.cpp watcher/targets.cpp
+  watcher/socket_names.cpp watcher/socket_tables.cpp watcher/targets.cpp watcher/waker_looks.cpp
   sources/blocked_threads.cpp sources/clock_source.cpp sources/heap_rings.cpp sources/lock_names.cpp sources/open_calls.cpp
   sources/outside_sampler.cpp sources/paced_threads.cpp sources/perf_event.cpp sources/perf_limits.cpp sources/perf_rings.cpp
   sources/ring_source.cpp sources/sampler_controller.cpp sources/slow_calls.cpp sources/suspensions.cpp sources/timer_requests.cpp
@@ -53,6 +53,7 @@ add_library(
   recording/call_totals.cpp recording/ended_calls.cpp recording/function_names.cpp recording/heap_ledger.cpp
   recording/live_blocks.cpp recording/other_threads.cpp recording/pending_calls.cpp recording/recorder.cpp
   recording/recording.cpp recording/selection.cpp recording/sums.cpp recording/time_measure.cpp recording/value_totals.cpp
+  recording/thread_history.cpp recording/wakers.cpp
   sinks/file_claim.cpp sinks/file_sink.cpp sinks/lifetime.cpp sinks/output_files.cpp sinks/profile_builder.cpp sinks/summary.cpp
   sinks/slice_labels.cpp sinks/trace_drain.cpp sinks/trace_file.cpp sinks/trace_history.cpp sinks/trace_keeper.cpp sinks/trace_tracks.cpp
   listen/answer.cpp listen/arc4random.cpp listen/connections.cpp listen/handover.cpp listen/listener.cpp listen/open_requests.cpp

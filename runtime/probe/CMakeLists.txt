@@ -38,6 +38,7 @@ nexus_probe_part(
   calls/label_keys.cpp calls/labels.cpp calls/suspensions.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_labels.cpp trace/trace_lines.cpp trace/trace_ring.cpp
   hooks/libc_hooks.cpp hooks/locked_memory.cpp hooks/redirect.cpp hooks/seccomp.cpp hooks/wait_hooks.cpp
+  hooks/libcxx_waits.cpp hooks/wake_hooks.cpp
   lifecycle/copies.cpp lifecycle/fork.cpp lifecycle/lifecycle.cpp lifecycle/listen.cpp lifecycle/unmatched_globs.cpp
   lifecycle/whole_program.cpp)
 nexus_probe_part(nexus_static_hook hooks/static_hook.cpp)

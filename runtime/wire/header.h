@@ -14,12 +14,13 @@
 #include "wire/record.h"
 #include "wire/stopwatch.h"
 #include "wire/unwind_rule.h"
+#include "wire/waits.h"
 
 namespace nexus::wire {
 
 constexpr uint64_t kMagic = 0x3165'7269'7773'786e;
 // A collector works only with a probe of its own version.
-constexpr uint32_t kVersion = 5;
+constexpr uint32_t kVersion = 6;
 
 // The descriptors that the collector is started with.
 constexpr int kMemoryDescriptor = 3;
@@ -162,13 +163,14 @@ struct Header {
 
   alignas(64) AwaitedLocks awaited_locks;
   alignas(64) Demand demand;
+  WaitEnds wait_ends;
 
   alignas(64) RuleTable rules;
   uint64_t end_magic;
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 543232 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 224);
+static_assert(sizeof(Header) == 676416 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 224);
 
 // A child of fork that runs this long inside its parent's call is not just about to exec.
 constexpr uint64_t kBusyChild = 10'000'000;

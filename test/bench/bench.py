@@ -15,8 +15,8 @@ from figures import Results, markdown_table
 from tree import ROOT, Tree, build_commit
 
 ROWS = ["calls", "labels", "tracing", "sustained", "unwinding", "slowdown", "whole_program", "handover", "pgbench",
-        "attach", "workloads", "memory", "waiting", "blocked", "collector", "listen", "first_call", "growth",
-        "large_program", "compile_time"]
+        "attach", "workloads", "memory", "waiting", "wakers", "blocked", "collector", "listen", "first_call",
+        "growth", "large_program", "compile_time"]
 
 
 def measure(row: ModuleType, trees: list[Tree], rounds: int) -> list[Results]:

@@ -118,6 +118,7 @@ class FakeProbe {
              1 + (input_.raw<uint16_t>() % 20'000U),
              count - 1,
              input_.below(2),
+             static_cast<uint8_t>(count % 2),
              input_.number(),
              input_.below(2),
              input_.below(2),

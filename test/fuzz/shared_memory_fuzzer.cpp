@@ -31,7 +31,7 @@ struct TemporaryFolder {
 wire::FunctionInfo wall_time() {
   wire::FunctionInfo options{};
   options.hz = 1000;
-  options.wall = options.locks = 1;
+  options.wall = options.locks = options.waits = 1;
   return options;
 }
 

@@ -41,6 +41,7 @@ void CpuMeter::add(const Record& record, Ledger& ledger) {
     signalled_at_ns_ += record.intervals.perf_ns;
     return pass_skipped_ticks(record, ledger);
   }
+  const bool stands_still = record.readings.cpu_ns == clock_ns_;
   read_clock(record.readings.cpu_ns);
   if (window_start_ns_ && record.time_ns >= *window_start_ns_) {
     const uint64_t earlier_ns = above(owed_ns_, record.time_ns - *window_start_ns_);
@@ -49,6 +50,8 @@ void CpuMeter::add(const Record& record, Ledger& ledger) {
   }
   if (record.is_sampled_from_outside) return add_poll_of_outside_samples(record, ledger);
   if (record.kind == RecordKind::Poll) {
+    // A thread that has gone to sleep may send no record for long, and the poll is not behind its clock.
+    if (stands_still) pay_perf_samples(ledger);
     // A loss is named by the record that ends it. A silence may never end, and must show meanwhile.
     if (record.silence == Remainder::None || record.silence == Remainder::Lost) return;
     pay_perf_samples(ledger);

@@ -7,7 +7,6 @@
 namespace nexus::collector {
 namespace {
 
-constexpr size_t kLongestChain = 64;
 // An awaited lock is looked at far more often than this, unless its looks have been lost.
 constexpr uint64_t kOverdue = 250'000'000;
 // A program may get out of a cycle by a time-out, or by unlocking a mutex from another thread. Such a cycle is a
@@ -178,6 +177,7 @@ Contention LockHistory::contention_at(uint64_t lock, uint32_t waiter, uint64_t t
     }
     tids.push_back(holder.tid);
     contention.chain.push_back(holder_at(link, time_ns));
+    contention.last_wait = link.hold->state == wire::ThreadState::Asleep ? holder.wait.marked : WaitId();
   }
   return contention;
 }

@@ -17,7 +17,7 @@ constexpr uint64_t kGatherFor = 500'000'000;
 constexpr size_t kMostClaims = 4096;
 
 bool belongs_to(const Scopes& scopes, const Owners& owners) {
-  if (owners.empty()) return scopes.empty();
+  if (owners.empty()) return owners_of(scopes).empty();
   return std::ranges::find_first_of(scopes, owners, {}, &Scope::function, &Owners::value_type::first) !=
          scopes.end();
 }
@@ -26,7 +26,9 @@ bool belongs_to(const Scopes& scopes, const Owners& owners) {
 
 Owners owners_of(const Scopes& scopes) {
   Owners owners;
-  for (const Scope& scope : scopes) owners.emplace_back(scope.function, scope.relation);
+  for (const Scope& scope : scopes) {
+    if (scope.function != wire::kWakerScope) owners.emplace_back(scope.function, scope.relation);
+  }
   return owners;
 }
 

@@ -9,6 +9,7 @@
 #include "collector/process/rates.h"
 #include "wire/blocks.h"
 #include "wire/demand.h"
+#include "wire/waits.h"
 
 namespace nexus::collector {
 
@@ -30,6 +31,8 @@ class Functions {
           static_cast<uint8_t>(function.index == wire::kWallRequestScope);
       if (listens) by_index_[function.index] = &function;
     }
+    of_wakers_.info.wall = 1;
+    by_index_[wire::kWakerScope] = &of_wakers_;
   }
 
   // Both lists only grow.
@@ -44,7 +47,7 @@ class Functions {
     if (info.first_of_file == function.index) note_new_recording(rate);
     follows_locks_ |= info.locks != 0;
     follows_waits_ |= info.waits != 0;
-    wants_all_threads_ |= info.all_threads != 0;
+    wants_all_threads_ |= info.all_threads != 0 || info.waits != 0;
     const Function& added = profiled.emplace_back(std::move(function));
     by_index_[added.index] = &added;
   }
@@ -75,6 +78,7 @@ class Functions {
  private:
   absl::flat_hash_map<uint32_t, const Function*> by_index_;
   Function of_requests_[2] = {{wire::kRequestScope, {}}, {wire::kWallRequestScope, {}}};
+  Function of_wakers_{wire::kWakerScope, {}};
   Rates rates_;
   Rates wall_rates_;
   Rates request_rates_;

@@ -4,7 +4,7 @@ namespace nexus::collector {
 
 Recording& Recorder::open(Selection selection, uint64_t from_ns, Recording::Sink sink) {
   Recording& recording = recordings_.emplace_back(std::move(selection), from_ns, std::move(sink),
-                                                  TimeMeasure(status_, ++seed_), generated_);
+                                                  TimeMeasure(status_, ++seed_), generated_, wakers_);
   if (!recording.selection().is_of_process()) return recording;
   of_process_.push_back(&recording);
   for (size_t index = 0; index < known_functions_; ++index) recording.admit(functions_.profiled[index]);
@@ -68,7 +68,7 @@ Span Recorder::span_in_call(const Sample& sample) const {
   return {inside(sample.span.from_ns), inside(sample.span.until_ns)};
 }
 
-void Recorder::add(const Sample& sample) {
+void Recorder::add(const Sample& sample, const std::shared_ptr<const Wake>& wake) {
   for (Recording* recording : candidates_for(sample)) {
     std::optional<Selection::Choice> choice = choose(*recording, sample);
     const bool is_wanted = choice && choice->awaited.empty();
@@ -76,6 +76,10 @@ void Recorder::add(const Sample& sample) {
         is_wanted ? std::nullopt : recording->selection().choose_as_other(sample, functions_);
     const Values values = choice || as_other ? recording->weigh(sample) : Values();
     if (values == Values{}) continue;
+    if (recording->selection().options().waits != 0) {
+      if (choice) choice->key.wake = wake;
+      if (as_other) as_other->wake = wake;
+    }
     if (as_other) {
       others_.hold(*recording, {*std::move(as_other), choice ? choice->awaited : CallIds()}, sample, values);
       grown_.insert(recording);
@@ -84,6 +88,24 @@ void Recorder::add(const Sample& sample) {
     Amount amount = Amount::of(values, span_in_call(sample));
     is_wanted ? recording->add(std::move(choice->key), std::move(amount))
               : pending_.hold(*recording, *std::move(choice), amount);
+  }
+}
+
+void Recorder::add_samples(const Batch& batch) {
+  const bool follows_waits = std::ranges::any_of(
+      recordings_, [](const Recording& recording) { return recording.selection().options().waits != 0; });
+  // A wait is divided as soon as its time has come, so the history takes the whole batch first.
+  std::vector<std::shared_ptr<const Wake>> wakes(batch.samples.size());
+  if (follows_waits) {
+    std::ranges::transform(batch.samples, wakes.begin(),
+                           [this](const Sample& each) { return wakers_.add(each); });
+    for (const WaitEnd& end : batch.wait_ends) wakers_.add(end);
+    wakers_.advance(batch.listed_at_ns);
+  } else {
+    wakers_.clear();
+  }
+  for (size_t index = 0; index < wakes.size(); ++index) {
+    if (is_shown(batch.samples[index].remainder)) add(batch.samples[index], wakes[index]);
   }
 }
 
@@ -110,9 +132,7 @@ void Recorder::add(const Batch& batch) {
     add(call);
     if (call.is_open) open.insert(call.id);
   }
-  for (const Sample& sample : batch.samples) {
-    if (is_shown(sample.remainder)) add(sample);
-  }
+  add_samples(batch);
   ended_.clear();
   blocks_.bill_kept(pending_);
   for (const HeapEvent& event : batch.heap) add(event);

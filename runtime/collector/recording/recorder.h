@@ -35,7 +35,8 @@ class Recorder {
   std::optional<Selection::Choice> choose(Recording& recording, const Sample& sample);
   void add(const Call& call);
   [[nodiscard]] Span span_in_call(const Sample& sample) const;
-  void add(const Sample& sample);
+  void add(const Sample& sample, const std::shared_ptr<const Wake>& wake);
+  void add_samples(const Batch& batch);
   void add(const HeapEvent& event);
 
   const Functions& functions_;
@@ -43,6 +44,7 @@ class Recorder {
   PerfMap generated_;
   bool is_generated_fresh_ = false;
   uint64_t seed_;
+  Wakers wakers_{seed_};
   std::list<Recording> recordings_;
   std::vector<Recording*> of_process_;
   absl::flat_hash_map<uint32_t, std::vector<Recording*>> by_function_;

@@ -63,12 +63,13 @@ profile::Timeline place_spans(std::vector<profile::Sample>& rows, const Coverage
 }  // namespace
 
 Recording::Recording(Selection selection, uint64_t from_ns, Sink sink, TimeMeasure measure,
-                     PerfMap& generated)
+                     PerfMap& generated, const Wakers& wakers)
     : selection_(std::move(selection)),
       span_{from_ns, UINT64_MAX},
       sink_(std::move(sink)),
       measure_(std::move(measure)),
-      generated_(generated) {
+      generated_(generated),
+      wakers_(wakers) {
   measure_.ask_for(selection_.options().hz);
 }
 
@@ -102,7 +103,7 @@ void Recording::add_frames(const Stack& stack, std::vector<uint32_t>& frames) {
   }
 }
 
-// The leaf comes first. Below a wait for a lock come its holders, so that is the last holder's leaf.
+// The leaf comes first. Below a wait come its holders and wakers, so that is the leaf of the last of those.
 std::vector<uint32_t> Recording::frames_of(const RowKey& key) {
   const Stack& stack = *key.stack;
   std::vector<uint32_t> frames;
@@ -118,7 +119,7 @@ std::vector<uint32_t> Recording::frames_of(const RowKey& key) {
     add_frames(holder->stack, frames);
     if (holder->stack.root != Stack::Root::None && !(holder->waits_for_cpu && holder->stack.frames.empty()))
       mark_root(holder->stack);
-    mark(profile::kHeldBy);
+    mark(holder->is_waker ? profile::kWokenBy : profile::kHeldBy);
   }
   const bool waits_for_cpu = key.activity == Activity::WaitingForCpu;
   if (key.activity == Activity::Suspended) mark(profile::kSuspended);
@@ -144,6 +145,8 @@ uint32_t Recording::add_row(RowKey key, Amount amount) {
   };
   add_label(profile::kLockLabel, key.contention.lock);
   add_label(profile::kHolderLabel, key.contention.holder);
+  add_label(profile::kWakerLabel, key.contention.waker);
+  if (selection_.options().omits_times != 0) amount.spans.clear();
   if (!sums_.has(key.labels)) limits_.apply(key.labels, values[kTime]);
   return sums_.add({frames_of(key),
                     {values.begin(), values.end()},
@@ -155,19 +158,31 @@ void Recording::add(RowKey key, Amount amount) {
   const uint64_t observations = std::exchange(amount.values[kObservations], 0);
   if (key.activity == Activity::Running && key.stack->root < Stack::Root::Unsampled)
     measure_.count_kept(observations, amount.values[kTime]);
-  if (selection_.options().omits_times != 0) amount.spans.clear();
   for (profile::Span& span : amount.spans) {
     for (int64_t* ns : {&span.start_ns, &span.end_ns})
       *ns =
           static_cast<int64_t>(std::min(std::max(static_cast<uint64_t>(*ns), span_.from_ns), span_.until_ns));
   }
   has_changed_ = true;
-  key.contention.revise();
-  if (key.contention.premises.empty()) {
+  if (key.contention.revise()) key.wake = nullptr;
+  if (key.wake != nullptr && wakers_.is_settled(*key.wake)) {
+    for (auto& [part_key, part] : divide_by_waker(key, amount)) add(std::move(part_key), std::move(part));
+  } else if (key.wake == nullptr && key.contention.premises.empty()) {
     add_row(std::move(key), std::move(amount));
   } else {
     claimed_[std::move(key)].add(amount);
   }
+}
+
+Recording::Rows Recording::divide_by_waker(const RowKey& key, const Amount& amount) {
+  if (key.wake == nullptr) return {{key, amount}};
+  Rows rows;
+  for (Wakers::Part& part : wakers_.divide(*key.wake, key.contention, amount)) {
+    measure_.note_chain(part.contention, part.amount.values[kTime]);
+    rows.emplace_back(RowKey{key.stack, key.labels, key.activity, key.inside, std::move(part.contention)},
+                      std::move(part.amount));
+  }
+  return rows;
 }
 
 Sums::RowHandle Recording::allocate(RowKey key, HeapAmount amount) {
@@ -188,13 +203,25 @@ void Recording::settle_claims() {
   const auto is_settled = [](const Contention::Premise& premise) {
     return *premise.claim != HoldClaim::Open;
   };
-  std::vector<std::pair<RowKey, Amount>> settled;
+  Rows settled;
   absl::erase_if(claimed_, [&](const auto& entry) {
-    const bool has_news = std::ranges::any_of(entry.first.contention.premises, is_settled);
+    const RowKey& key = entry.first;
+    const bool has_news = std::ranges::any_of(key.contention.premises, is_settled) ||
+                          (key.wake != nullptr && wakers_.is_settled(*key.wake));
     if (has_news) settled.emplace_back(entry);
     return has_news;
   });
   for (auto& [key, amount] : settled) add(std::move(key), std::move(amount));
+}
+
+// A snapshot shows them as far as they are known.
+Recording::Rows Recording::unsettled_rows() {
+  settle_claims();
+  Rows rows;
+  for (const auto& [key, amount] : claimed_)
+    std::ranges::move(divide_by_waker(key, amount), std::back_inserter(rows));
+  for (auto& [key, amount] : rows) key.contention.revise();
+  return rows;
 }
 
 void Recording::keep_within_budget() {
@@ -229,6 +256,7 @@ Remarks Recording::remarks() const {
 }
 
 Snapshot Recording::snapshot(const Coverage& coverage, const Baseline& baseline) {
+  const Rows unsettled = unsettled_rows();
   Snapshot snapshot{{}, {}, remarks()};
   profile::Profile& header = snapshot.header;
   const std::vector<ValueType> types = selection_.types();
@@ -269,10 +297,9 @@ Snapshot Recording::snapshot(const Coverage& coverage, const Baseline& baseline)
   calls_.note_wanted(sums_.table(), wanted);
   if (calls_.forget(sums_, 0)) heap_.find_changed_rows();
 
-  settle_claims();
   sums_.name_generated_code(generated_);
   std::vector<std::pair<uint32_t, const Amount*>> claimed;
-  for (const auto& [key, amount] : claimed_) claimed.emplace_back(add_row(key, {}), &amount);
+  for (const auto& [key, amount] : unsettled) claimed.emplace_back(add_row(key, {}), &amount);
   SumTable& table = snapshot.sums = sums_.table();
   for (const auto& [row, amount] : claimed) {
     std::ranges::transform(amount->values, table.rows[row].values, table.rows[row].values.begin(),

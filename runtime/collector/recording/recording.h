@@ -10,6 +10,7 @@
 #include "collector/recording/labelled_calls.h"
 #include "collector/recording/selection.h"
 #include "collector/recording/time_measure.h"
+#include "collector/recording/wakers.h"
 #include "profile/call_stats.h"
 
 namespace nexus::collector {
@@ -36,7 +37,8 @@ class Recording {
   using Sink = std::function<void(Snapshot)>;
 
   // `generated` names generated code.
-  Recording(Selection selection, uint64_t from_ns, Sink sink, TimeMeasure measure, PerfMap& generated);
+  Recording(Selection selection, uint64_t from_ns, Sink sink, TimeMeasure measure, PerfMap& generated,
+            const Wakers& wakers);
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
   void admit(const Function& function);
@@ -72,7 +74,10 @@ class Recording {
   uint32_t add_row(RowKey key, Amount amount);
   void add_frames(const Stack& stack, std::vector<uint32_t>& frames);
   std::vector<uint32_t> frames_of(const RowKey& key);
+  using Rows = std::vector<std::pair<RowKey, Amount>>;
+  Rows divide_by_waker(const RowKey& key, const Amount& amount);
   void settle_claims();
+  Rows unsettled_rows();
 
   Selection selection_;
   Span span_;
@@ -81,10 +86,11 @@ class Recording {
   Sink sink_;
   TimeMeasure measure_;
   PerfMap& generated_;
+  const Wakers& wakers_;
   LabelLimits limits_;
   Sums sums_;
   HeapLedger heap_{sums_};
-  // Waits whose holder may yet turn out to be none. They stay out of the sums until that is settled.
+  // Waits whose holder may yet turn out to be none, or whose waker is yet to be known. They stay out of the sums until that is settled.
   absl::flat_hash_map<RowKey, Amount> claimed_;
   LabelledCalls calls_;
   bool has_changed_ = false;

@@ -115,6 +115,7 @@ void Selection::add_labels_of_thread(const Sample& sample, Labels& labels) const
 RowKey Selection::key_without_labels(const Sample& sample) const {
   RowKey key{stack_of(sample), {}, sample.activity, nullptr, {}};
   if (sample.contention != nullptr && options_.locks != 0) key.contention = *sample.contention;
+  key.contention.last_wait = {};
   key.labels.reserve(6);
   return key;
 }

@@ -9,6 +9,8 @@
 
 namespace nexus::collector {
 
+struct Wake;
+
 // All that tells one row of a recording from another. Only Selection::choose makes one.
 struct RowKey {
   SharedStack stack;
@@ -16,11 +18,12 @@ struct RowKey {
   Activity activity;
   const Function* inside;  // the innermost wanted function that the thread itself is in, or null
   Contention contention;
+  std::shared_ptr<const Wake> wake{};  // the wait that the stack ends in, until it is divided
 
   bool operator==(const RowKey&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const RowKey& key) {  // NOLINT(readability-identifier-naming)
-    return Hash::combine(std::move(hash), key.stack, key.labels, key.activity, key.contention);
+    return Hash::combine(std::move(hash), key.stack, key.labels, key.activity, key.contention, key.wake);
   }
 };
 

@@ -50,12 +50,15 @@ void TimeMeasure::weigh(const Sample& sample, Values& values) {
     incomplete_ns_ += weight_ns;
     if (stack->frames.empty()) unreadable_ns_ += weight_ns;
   }
-  if (sample.contention != nullptr && !sample.contention->chain.empty()) {
-    const Holder& last = sample.contention->chain.back();
-    if (last.stack.root == Stack::Root::Unsampled && !last.waits_for_cpu)
-      unsampled_ns_[Remainder::UnseenHolder] += weight_ns;
-  }
+  if (sample.contention != nullptr) note_chain(*sample.contention, weight_ns);
   values[kObservations] = sample.observations;
+}
+
+void TimeMeasure::note_chain(const Contention& contention, uint64_t ns) {
+  if (contention.chain.empty()) return;
+  const Holder& last = contention.chain.back();
+  if (last.stack.root == Stack::Root::Unsampled && !last.waits_for_cpu)
+    unsampled_ns_[last.is_waker ? Remainder::UnseenWaker : Remainder::UnseenHolder] += ns;
 }
 
 void TimeMeasure::count_kept(uint64_t observations, uint64_t ns) {
@@ -120,6 +123,9 @@ std::string TimeMeasure::explain(Remainder remainder) const {
       return "some threads were never sampled while they held a lock; raise hz or run longer, and check "
              "that they do not block " +
              signal;
+    case Remainder::UnseenWaker:
+      return "threads that ended waits lived too briefly to be sampled, or block " + signal +
+             "; keep them in a pool";
     case Remainder::BeforeTakeover:
       return "a child of fork is sampled only from its first profiled call, or after 10 ms of CPU time; call "
              "a profiled function as it starts";

@@ -31,6 +31,8 @@ class TimeMeasure {
   // Sets the count and the time in `values`, which has the part of the sample that the recording wants. A recording that asks for a
   // lower rate than another leaves most samples out, and weighs the rest the more.
   void weigh(const Sample& sample, Values& values);
+  // Tells of a wait that goes on with the stacks of other threads.
+  void note_chain(const Contention& contention, uint64_t ns);
   // Tells of running time on a stack that the recording has kept.
   void count_kept(uint64_t observations, uint64_t ns);
   [[nodiscard]] Remarks remarks() const;

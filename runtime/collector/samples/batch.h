@@ -22,6 +22,7 @@ struct Batch {
   uint64_t listed_at_ns = 0;  // no later than the listing of those
   uint64_t lost = 0;          // samples that a source had to drop
   uint64_t lost_calls = 0;    // slow calls whose records found no room
+  std::vector<WaitEnd> wait_ends{};
 };
 
 }  // namespace nexus::collector

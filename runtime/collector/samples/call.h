@@ -1,6 +1,7 @@
 // One call of a profiled function.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -10,7 +11,14 @@ namespace nexus::collector {
 struct Span {
   uint64_t from_ns = 0;
   uint64_t until_ns = 0;
+
+  [[nodiscard]] uint64_t length_ns() const { return until_ns > from_ns ? until_ns - from_ns : 0; }
 };
+
+// It has no length if they do not overlap.
+inline Span common_part(Span one, Span other) {
+  return {std::max(one.from_ns, other.from_ns), std::min(one.until_ns, other.until_ns)};
+}
 
 // The function's index and wire::call_id(). No two calls with slower_than in a process have the same.
 using CallId = std::pair<uint32_t, uint64_t>;

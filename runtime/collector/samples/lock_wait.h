@@ -1,4 +1,4 @@
-// What a sample tells of a wait for a lock.
+// What a sample tells of a wait for a lock, or for another thread.
 #pragma once
 
 #include <algorithm>
@@ -9,10 +9,14 @@
 #include <vector>
 
 #include "collector/samples/stack.h"
+#include "collector/samples/wait_end.h"
 
 namespace nexus::collector {
 
-// A sleep that the watcher has found to be a wait for a lock.
+// The most threads that a stack shows below a wait.
+constexpr size_t kLongestChain = 64;
+
+// What the watcher has found a sleep to be a wait for.
 struct LockWait {
   uint64_t lock = 0;  // its address; 0 for any other sleep
   bool has_timeout = false;
@@ -21,6 +25,7 @@ struct LockWait {
   uint64_t until_ns = 0;
   // The kernel has found that the thread can never get its mutex. `lock` then only stands for that mutex.
   bool is_refused = false;
+  WaitId marked{};  // only without a lock
 };
 
 // What has become of the hold that the watcher's last look at a lock had found.
@@ -41,15 +46,16 @@ struct HoldNews {
 // That a thread holds a lock. Only the end of the hold shows whether the thread is the one who unlocks it.
 enum class HoldClaim : uint8_t { Open, Stands, Refuted };
 
-// Where a lock's holder was.
+// Where a lock's holder was, or the thread that went on to end a wait.
 struct Holder {
   Stack stack;
   bool waits_for_cpu = false;
+  bool is_waker = false;
 
   bool operator==(const Holder&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const Holder& holder) {  // NOLINT(readability-identifier-naming)
-    return Hash::combine(std::move(hash), holder.stack, holder.waits_for_cpu);
+    return Hash::combine(std::move(hash), holder.stack, holder.waits_for_cpu, holder.is_waker);
   }
 };
 
@@ -57,7 +63,7 @@ struct Holder {
 struct Contention {
   std::string lock;           // empty if the thread waited for none
   std::string holder;         // the thread's name; empty while the lock passes from one thread to the next
-  std::vector<Holder> chain;  // each but the first holds the lock that the one before waits for
+  std::vector<Holder> chain;  // each but the first keeps the one before waiting
   bool is_deadlock = false;   // the last one waits for a thread of the chain, or for the waiter
 
   // If the claim is refuted, only the first `holders` of the chain are true.
@@ -72,6 +78,8 @@ struct Contention {
     }
   };
   std::vector<Premise> premises{};  // in the order of the chain
+  WaitId last_wait{};               // that the last holder is in
+  std::string waker{};              // the name of the first thread of the chain, if that is a waker
 
   // Drops the premises that are settled, and what rests on a refuted one. Returns whether there was such a one.
   bool revise() {
@@ -82,6 +90,7 @@ struct Contention {
       chain.resize(refuted->holders);
       if (chain.empty()) holder.clear();
       is_deadlock = false;
+      last_wait = {};
       premises.erase(refuted, premises.end());
     }
     std::erase_if(premises, [](const Premise& each) { return *each.claim == HoldClaim::Stands; });
@@ -91,8 +100,8 @@ struct Contention {
   bool operator==(const Contention&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const Contention& each) {  // NOLINT(readability-identifier-naming)
-    return Hash::combine(std::move(hash), each.lock, each.holder, each.chain, each.is_deadlock,
-                         each.premises);
+    return Hash::combine(std::move(hash), each.lock, each.holder, each.chain, each.is_deadlock, each.premises,
+                         each.last_wait, each.waker);
   }
 };
 

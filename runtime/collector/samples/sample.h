@@ -73,6 +73,7 @@ enum class Remainder : uint8_t {
   OtherCpu,        // such a thread ran on a CPU that had no ring yet
   Throttled,       // the kernel held back such a thread's samples
   UnseenHolder,    // of the stack below [held by] only: the holder ran, and took no sample with the lock held
+  UnseenWaker,     // of the stack below [woken by] only: no sample tells of that part of the waker's time
 };
 
 // Where `ns` of running time lie that were billed to the context: on both sides of the moment, as far as there is room.

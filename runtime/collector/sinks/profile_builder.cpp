@@ -12,7 +12,7 @@ namespace {
 enum class Role : uint8_t {
   Code,
   Marker,
-  HeldBy,
+  OtherThread,  // the frames below it are another thread's
   Annotated,    // it is shown only if no other frame of its thread has that function
   OperatorNew,  // one that is linked statically or replaced is seen as it calls malloc
   Thunk,        // the stack of a call's start or end is taken where the plugin's thunk calls the runtime
@@ -20,12 +20,13 @@ enum class Role : uint8_t {
 };
 
 constexpr std::string_view kHooksOnWaits[] = {"nexus::probe::(anonymous namespace)::hooked_wait",
+                                              "nexus::probe::(anonymous namespace)::hooked_wake",
                                               "nexus::probe::(anonymous namespace)::hooked_syscall",
                                               "nexus::probe::enter_gate", "nexus::probe::leave_gate"};
 
 Role role_of(const NamedFrame& frame, std::string_view name) {
   if (frame.is_annotated) return Role::Annotated;
-  if (frame.code == Frame{}) return name == profile::kHeldBy ? Role::HeldBy : Role::Marker;
+  if (frame.code == Frame{}) return profile::leads_to_other_thread(name) ? Role::OtherThread : Role::Marker;
   if (name.starts_with("operator new")) return Role::OperatorNew;
   if (name.starts_with("nexus_") && name.ends_with("_cold")) return Role::Thunk;
   const bool is_hook =
@@ -78,7 +79,7 @@ profile::Profile& ProfileBuilder::build(Snapshot snapshot) {
   for (profile::Sample& row : table.rows) {
     std::vector<uint32_t>& stack = row.locations;
     const auto own = std::find_if(stack.rbegin(), stack.rend(), [&](uint32_t frame) {
-                       return roles[frame] == Role::HeldBy;
+                       return roles[frame] == Role::OtherThread;
                      }).base();
     const auto stands_in =
         std::find_if(own, stack.end(), [&](uint32_t frame) { return roles[frame] == Role::Annotated; });

@@ -176,6 +176,7 @@ void BlockedThreads::add_samples(OutsideSampler& sampler, Batch& batch) {
     if (!is_paused) sample.context.scopes = scopes_of(sample, now);
     if (host_.functions.has_request())
       sample.context.scopes.push_back({wire::kRequestScope, wire::Relation::Other});
+    if (host_.functions.follows_waits()) sample.context.scopes.push_back(kScopeOfWakers);
     batch.records.push_back(std::move(sample));
   }
   last_poll_ = std::move(now);

@@ -10,6 +10,9 @@
 
 namespace nexus::collector {
 
+// See wire::kWakerScope.
+inline const Scope kScopeOfWakers{wire::kWakerScope, wire::Relation::Other, false, true};
+
 struct OpenCalls {
   absl::flat_hash_map<uint32_t, Scopes> by_slot;
   Scopes of_all_threads;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "collector/sources/open_calls.h"
+
 namespace nexus::collector {
 namespace {
 
@@ -38,6 +40,10 @@ void RingSource::read(const Turn& turn, Batch& batch) {
     if (lost != lost_) host_.memory.check(ring.shared);
   }
   for (const RawSample& look : looks) batch.records.push_back(convert(look));
+  wait_ends_.read(host_.memory.header().wait_ends, [&](const wire::WaitEnd& end) {
+    batch.wait_ends.push_back(
+        {{end.tid, host_.clock.to_ns(end.start)}, end.waker, host_.clock.to_ns(end.time)});
+  });
   if (!looks.empty()) looks_.set_reused_starts(addresses_.reused_starts());
   if (!is_credible(lost, lost_)) host_.memory.note_damage();
   if (host_.memory.is_intact()) batch.lost += lost - std::exchange(lost_, lost);
@@ -74,6 +80,8 @@ Record RingSource::convert(const RawSample& raw) {
     context.stack = std::make_shared<const Stack>(std::move(stack));
   }
   locks_.add_to(record, raw);
+  if (raw.wait_start != 0 && context.wait.lock == 0)
+    context.wait.marked = {header.tid, host_.clock.to_ns(raw.wait_start)};
   const bool request_counts_waits =
       !raw.scopes.empty() && raw.scopes.back().function == wire::kWallRequestScope;
   auto next_labels = raw.labels.begin();
@@ -90,6 +98,8 @@ Record RingSource::convert(const RawSample& raw) {
                               host_.clock.to_ns(scope.start),
                               ids != nullptr ? host_.blocks.labels.labels(scope.function, *ids) : nullptr});
   }
+  if (host_.functions.follows_waits() && record.kind != RecordKind::Allocation)
+    context.scopes.push_back(kScopeOfWakers);
   return record;
 }
 

@@ -36,6 +36,7 @@ class RingSource : public Source {
   LockNames locks_;
   Suspensions suspensions_;
   HeapRings heap_{host_};
+  wire::WaitEnds::Reader wait_ends_;
   RawSample raw_;
   uint64_t lost_ = 0;
   absl::flat_hash_set<const Function*> located_;

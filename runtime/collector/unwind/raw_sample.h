@@ -19,8 +19,9 @@ struct RawSample {
   std::vector<uint64_t> tail;
   std::vector<uint64_t> stack;
   std::vector<wire::Fingerprint> fingerprints;
-  std::string target{};  // of a Look
-  HoldNews hold{};       // of a HolderLook
+  std::string target{};     // of a Look
+  HoldNews hold{};          // of a HolderLook
+  uint64_t wait_start = 0;  // from the mark in the stack of a look, if it has one
 };
 
 // Takes the next record, which must lie within the next `words`, and subtracts its size from them. A record that

@@ -70,10 +70,11 @@ void CallReader::begin_round() {
 }
 
 CallReader::Summary CallReader::summarise(const Slot* slot) const {
-  Summary summary{wants_every_thread(), hash_for_all_};
+  Summary summary{wants_every_thread(), records_every_thread(), hash_for_all_};
   if (slot == nullptr) return summary;
   const auto add = [&](const Function& function, uint64_t call, wire::LabelSetId /*labels*/ = 0) {
     summary.is_wanted |= function.info.wall != 0;
+    summary.is_recorded |= function.info.wall != 0;
     summary.hash = mix(summary.hash, call ^ function.index);
   };
   for_each_open_tally(*slot, add);

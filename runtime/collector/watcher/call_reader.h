@@ -19,8 +19,10 @@ class CallReader {
 
   // A round starts with this.
   void begin_round();
-  // Whether a request counts the waits of all threads, or a function does.
-  [[nodiscard]] bool wants_every_thread() const { return request_counts_waits_ || !wanting_all_.empty(); }
+  // Whether the waits of all threads are recorded, or any thread may turn out to be a waker.
+  [[nodiscard]] bool wants_every_thread() const {
+    return records_every_thread() || (files_want_samples_ && host_.functions.follows_waits());
+  }
   // Whether a function has waits=on, or a request counts waits.
   [[nodiscard]] bool follows_waits() const {
     return request_counts_waits_ || host_.functions.follows_waits();
@@ -32,8 +34,9 @@ class CallReader {
   }
 
   struct Summary {
-    bool is_wanted = false;  // some profile counts the thread's waits now
-    uint64_t hash = 0;       // changes when the calls that do so change
+    bool is_wanted = false;    // some profile counts the thread's waits now, or may show it as a waker
+    bool is_recorded = false;  // the first of those
+    uint64_t hash = 0;         // changes when the calls that do so change
   };
 
   // These three take null for a thread that has no slot.
@@ -52,6 +55,7 @@ class CallReader {
   };
   using Tallies = absl::InlinedVector<Calls, 1>;
 
+  [[nodiscard]] bool records_every_thread() const { return request_counts_waits_ || !wanting_all_.empty(); }
   template <class Visit>
   void for_each_open_tally(const Slot& slot, Visit visit) const;
   template <class Visit>

@@ -14,6 +14,14 @@ constexpr size_t kLongestCopy = size_t{256} << 10;
 constexpr size_t kCopyWithoutEnd = size_t{64} << 10;
 constexpr uint64_t kDeepestStack = uint64_t{1} << 30;
 
+// The start of the innermost marked wait in a copy of a stack, or 0.
+uint64_t find_marked_wait(std::span<const uint64_t> words, uint64_t address) {
+  for (size_t index = 0; index + 1 < std::min(words.size(), wire::kWordsBelowMark); ++index) {
+    if (words[index] == wire::check_of_mark_at(address + (index * 8))) return words[index + 1];
+  }
+  return 0;
+}
+
 }  // namespace
 
 RawSample Looks::make(wire::RecordKind kind, const TaskReader& task) {
@@ -47,7 +55,13 @@ void Looks::add_stack(RawSample& look, TaskReader& task, const Slot* slot,
   const size_t copied =
       memory_.read(header.stack_start, {reinterpret_cast<uint8_t*>(copy_.data()), size / 8 * 8}).size();
   add_fingerprints(look);
-  if (!task.has_moved()) look.stack.assign(copy_.data(), copy_.data() + (copied / 8));
+  const std::span words(copy_.data(), copied / 8);
+  const uint64_t wait_start = header.is_stopped == 0 ? find_marked_wait(words, header.stack_start) : 0;
+  // In this order, a thread that has not moved will find the note when it does.
+  if (wait_start != 0) task.note_look_at_wait(wait_start);
+  if (task.has_moved()) return;
+  look.stack.assign(words.begin(), words.end());
+  look.wait_start = wait_start;
 }
 
 void Looks::add_fingerprints(RawSample& look) {

@@ -44,6 +44,10 @@ class TaskReader {
   bool update(bool is_brief = false);
   // Whether the thread has run since the last update.
   bool has_moved() { return read_progress() != latest_.progress; }
+  // Has the thread report the end of the marked wait with this start.
+  void note_look_at_wait(uint64_t start) const {
+    host_.memory.header().wait_ends.note_look(start, host_.clock.now());
+  }
   // The CPU that the thread has last been on or now waits for, or -1.
   int read_cpu();
 

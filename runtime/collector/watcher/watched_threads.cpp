@@ -22,6 +22,11 @@ WatchedThread& WatchedThreads::keep(uint32_t tid, const Round& round) {
   return entry->second;
 }
 
+WatchedThread* WatchedThreads::find(uint32_t tid) {
+  const auto found = threads_.find(tid);
+  return found != threads_.end() ? &found->second : nullptr;
+}
+
 void WatchedThreads::list(const Round& round) {
   const uint64_t gap_ns = host_.clock.to_ns(above(round.start, std::exchange(listed_in_, round.start)));
   const bool follows_on = std::exchange(has_wanted_all_since_listing_, true);

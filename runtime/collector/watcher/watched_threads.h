@@ -45,6 +45,9 @@ struct WatchedThread {
   std::vector<nexus_scope> calls;
   Sleep sleep;
   wire::LockWait awaited{};
+  bool has_mark = false;  // on the last stack that was taken
+
+  [[nodiscard]] bool is_in_marked_wait() const { return state == wire::ThreadState::Asleep && has_mark; }
 };
 
 class WatchedThreads {
@@ -59,6 +62,8 @@ class WatchedThreads {
   [[nodiscard]] uint64_t listed_in() const { return listed_in_; }
   // Any thread, such as a lock's holder. It is not in all() before the next round.
   WatchedThread& keep(uint32_t tid, const Round& round);
+  // Null for a thread that is not watched.
+  WatchedThread* find(uint32_t tid);
 
  private:
   void list(const Round& round);

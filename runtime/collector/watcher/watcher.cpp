@@ -111,11 +111,13 @@ void Watcher::make_round(const Round& round) {
   look_at_threads(round);
   std::vector<uint32_t> tids = old_calls_.find_threads(round.start);
   if (!tids.empty()) holders_.add_running(tids);
+  if (calls_.follows_waits()) wakers_.add_running(tids);
   if (std::exchange(has_hastened_, !tids.empty()) || has_hastened_) hasten_(host_, tids);
 }
 
 void Watcher::look_at_threads(const Round& round) {
   threads_.begin_round(round, calls_.wants_every_thread());
+  wakers_.note_ended_waits();
   uint64_t oldest_look = calls_.wants_every_thread() ? threads_.listed_in() : round.start;
   for (WatchedThread* thread : threads_.all()) {
     const CallReader::Summary calls = calls_.summarise(thread->slot);
@@ -124,12 +126,14 @@ void Watcher::look_at_threads(const Round& round) {
     // A thread that has left its calls gets one more look, if that ends a wait.
     if (calls.is_wanted ? !can_wait : thread->state != ThreadState::Running) look(*thread, calls, round);
     holders_.follow(*thread, round);
+    if (calls.is_recorded) wakers_.follow(*thread);
     // A kernel that counts no arrivals, as gVisor, has clocks that are too coarse to show every run.
     const bool sleeps = thread->state == ThreadState::Asleep && thread->sleep.has_sent_stack &&
                         thread->sleep.progress.arrivals != 0;
     if (calls.is_wanted) oldest_look = std::min(oldest_look, sleeps ? thread->looked_at : 0);
   }
   holders_.end_round(round);
+  wakers_.end_round(round);
   // A thread that has woken and waits for a CPU shows in no clock, which matters only beside a short sleep.
   if (!holders_.follows_any()) stillness_.note_all_asleep(oldest_look, host_.clock.to_counts(kLongSleep));
 }
@@ -170,8 +174,8 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
   if (falls_asleep) {
     looks_.add_stack(look, thread.task, thread.slot, thread.calls);
     header.awaited = thread.awaited;
-    if (host_.functions.follows_waits() || host_.memory.header().demand.look_period_ns.load() != 0)
-      look.target = targets_.read(thread.task);
+    if (calls_.follows_waits()) look.target = targets_.read(thread.task);
+    thread.has_mark = look.wait_start != 0;
   }
   const bool was_sent = looks_.send(std::move(look));
   if (falls_asleep) sleep.has_sent_stack = was_sent;

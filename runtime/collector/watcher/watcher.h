@@ -14,13 +14,14 @@
 #include "collector/watcher/old_calls.h"
 #include "collector/watcher/stillness.h"
 #include "collector/watcher/targets.h"
+#include "collector/watcher/waker_looks.h"
 #include "collector/watcher/watched_threads.h"
 
 namespace nexus::collector {
 
 class Watcher {
  public:
-  // Is told at each round which threads are in old calls, or hold a lock beside one.
+  // Is told at each round which threads are in old calls, or may keep one waiting.
   using Hasten = std::function<void(const Host& host, const std::vector<uint32_t>& tids)>;
 
   // Starts the thread. It reads the shared memory by itself, and so never waits for the session's thread.
@@ -44,6 +45,7 @@ class Watcher {
   WatchedThreads threads_;
   Holders holders_;
   Targets targets_;
+  WakerLooks wakers_{host_, threads_};
   Stillness stillness_;
   OldCalls old_calls_;
   Hasten hasten_;

@@ -73,12 +73,16 @@ bool widen_sampling(const Function& function) {
   const uint64_t period = sys::kSecond / function.info.hz;
   const bool more_waits = function.info.wall != 0 && lower(sampling->wall_period_ns, period);
   const bool more_locks = function.info.locks != 0 && !std::exchange(sampling->follows_locks, true);
-  const bool more_threads = function.info.all_threads != 0 && !std::exchange(sampling->has_all_threads, true);
+  // Any thread may turn out to be a waker.
+  const bool more_wakers = function.info.waits != 0 && !process().follows_waits.exchange(true);
+  const bool more_threads =
+      (function.info.all_threads != 0 || more_wakers) && !std::exchange(sampling->has_all_threads, true);
   // A new file must not begin at the low rate that hz=auto has come to.
   const bool is_new_file =
       function.published_in != program.generation && function.info.first_of_file == function.index;
   const bool more_samples = is_new_file && settled(&wire::Periods::sample_ns) > period;
-  return lower(sampling->period_ns, period) || more_samples || more_waits || more_locks || more_threads;
+  return lower(sampling->period_ns, period) || more_samples || more_waits || more_locks || more_wakers ||
+         more_threads;
 }
 
 // Under a ProcessLock. Returns null if there is no memory.
@@ -94,6 +98,7 @@ wire::Tally* make_tally(Thread& thread, Function& function, bool& collector_must
   void* caller = nullptr;
   uint64_t spill_offset = 0;
   watch_heap_for(function);
+  if (function.info.waits != 0) program.hook_wakes();
   {
     const ProcessLock locked;
     if (function.info.all_threads != 0) caller = make_room_for_caller(function);

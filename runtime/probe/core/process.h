@@ -15,6 +15,7 @@ struct Process {
   std::atomic<wire::Header*> shared;  // null until there is a collector
   std::atomic<bool> has_forked;
   std::atomic<bool> exiting;
+  std::atomic<bool> follows_waits;  // a function with waits=on has been called
 
   // A child of vfork sees its parent's memory, and so its parent's Process.
   [[nodiscard]] bool is_callers() const { return pid != 0 && pid == sys::process_id(); }

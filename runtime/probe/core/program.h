@@ -83,6 +83,7 @@ struct Program {
   std::atomic<bool> handler_installed;
   KernelAction host_action;  // the program's, which Nexus's replaced; under Signals::action_lock
   int (*find_object)(void*, dl_find_object*);     // null before glibc 2.35
+  void (*hook_wakes)();                           // see hooks/wake_hooks.h
   void (*on_busy_child)(const wire::Registers&);  // see SignalValue::Forked
 };
 

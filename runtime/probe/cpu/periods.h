@@ -26,6 +26,12 @@ inline uint64_t demanded(std::atomic<uint64_t> wire::Demand::* period) {
 
 inline bool request_wants_samples() { return demanded(&wire::Demand::period_ns) != 0; }
 
+// Whether a function has waits=on, or a request counts waits.
+inline bool follows_waits() {
+  return process().follows_waits.load(std::memory_order_acquire) ||
+         demanded(&wire::Demand::look_period_ns) != 0;
+}
+
 // The shortest that any function or request asks for, or 0.
 inline uint64_t sampling_period_ns() {
   return wire::shorter_period(sampling->period_ns.load(std::memory_order_relaxed),

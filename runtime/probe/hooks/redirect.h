@@ -16,7 +16,11 @@ Redirection redirection(const char* symbol, Original& original_function, Hook* h
   return {symbol, reinterpret_cast<void**>(&original_function), reinterpret_cast<void*>(hook)};
 }
 
-// Returns whether every call of those that exist now goes to its hook. The loader must not be relocating on another thread.
-bool redirect_functions(std::span<const Redirection> redirections);
+// Whether another thread may be loading a library. Only the libraries that are known to be complete are changed then.
+enum class Loader : bool { IsIdle, MayBeBusy };
+
+// Returns whether every call of those that exist now goes to its hook. Of a function with several versions, the default
+// one is hooked. A function that has a hook already gets the new one in front of that.
+bool redirect_functions(std::span<const Redirection> redirections, Loader loader = Loader::IsIdle);
 
 }  // namespace nexus::probe

@@ -13,6 +13,7 @@
 #include "probe/cpu/signal_stack.h"
 #include "probe/heap/heap.h"
 #include "probe/hooks/libc_hooks.h"
+#include "probe/hooks/wake_hooks.h"
 #include "probe/launch/session.h"
 #include "probe/launch/spawn.h"
 #include "probe/modules/namespaces.h"
@@ -89,6 +90,7 @@ constinit bool is_second_copy = false;
   add_exit_handler();
   at_quick_exit(finish_recording);
   hook_libc();
+  hook_wakes_if_asked();
   hook_heap_if_asked();
   enter_whole_program();
   listen_if_asked();
@@ -104,6 +106,7 @@ constinit bool is_second_copy = false;
 
 void watch_lifecycle() {
   program.has_thread_key = pthread_key_create(&program.thread_key, on_thread_end) == 0;
+  program.hook_wakes = hook_wakes_now;
   watch_forks();
   locate_runtime();
 }

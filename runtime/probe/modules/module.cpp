@@ -46,6 +46,7 @@ Module::Module(const dl_phdr_info& info)
   dynamic_ = reinterpret_cast<const Elf64_Dyn*>(bias_ + dynamic->p_vaddr);
   for (const Elf64_Dyn* entry = dynamic_; entry->d_tag != DT_NULL; ++entry) {
     if (entry->d_tag > 0 && entry->d_tag <= DT_JMPREL) values[entry->d_tag] = entry->d_un.d_val;
+    if (entry->d_tag == DT_VERSYM) versions_ = static_cast<const Elf64_Versym*>(at(entry->d_un.d_ptr));
     if (entry->d_tag == DT_GNU_HASH) gnu_hash_ = static_cast<const uint32_t*>(at(entry->d_un.d_ptr));
   }
   symbols_ = static_cast<Elf64_Sym*>(at(values[DT_SYMTAB]));
@@ -111,6 +112,15 @@ Elf64_Sym* Module::find(std::string_view symbol, const Elf64_Sym* after) const {
     if ((chains[index - first_hashed] & 1) != 0) break;
   }
   return nullptr;
+}
+
+Elf64_Sym* Module::find_default(std::string_view symbol) const {
+  constexpr Elf64_Versym kHidden = 0x8000;
+  Elf64_Sym* const first = find(symbol);
+  for (Elf64_Sym* each = first; each != nullptr && versions_ != nullptr; each = find(symbol, each)) {
+    if ((versions_[each - symbols_] & kHidden) == 0) return each;
+  }
+  return first;
 }
 
 bool Module::stores_address(const Elf64_Rela& relocation) {

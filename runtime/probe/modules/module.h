@@ -36,6 +36,8 @@ class Module {
 
   // Null unless the module defines it. A symbol can have several versions, and `after` asks for the next.
   [[nodiscard]] Elf64_Sym* find(std::string_view symbol, const Elf64_Sym* after = nullptr) const;
+  // The version that a program gets if it is linked now, or else any.
+  [[nodiscard]] Elf64_Sym* find_default(std::string_view symbol) const;
   [[nodiscard]] const char* name_of(const Elf64_Sym& symbol) const { return strings_ + symbol.st_name; }
   [[nodiscard]] uint64_t address_of(const Elf64_Sym& symbol) const { return bias_ + symbol.st_value; }
 
@@ -72,6 +74,7 @@ class Module {
   const Elf64_Dyn* dynamic_ = nullptr;
   std::string_view soname_;
   Elf64_Sym* symbols_ = nullptr;
+  const Elf64_Versym* versions_ = nullptr;
   const char* strings_ = nullptr;
   const uint32_t* gnu_hash_ = nullptr;
   const uint32_t* old_hash_ = nullptr;

@@ -82,10 +82,13 @@ void capture(Thread& thread, const wire::Registers& registers, const Observation
   close_left_scopes(thread, registers);
   for (;;) {
     RecordBuilder record(thread.outlet, observation.kind, thread.tid, observation.time);
-    const bool is_wanted = record.add_scopes(thread, sampling_is_on(), observation.ended);
+    const bool files_want_samples = sampling_is_on();
+    const bool is_wanted = record.add_scopes(thread, files_want_samples, observation.ended);
+    const bool may_be_waker = files_want_samples && process().follows_waits.load(std::memory_order_relaxed);
     if (is_wanted) last_sampled(thread).store(count_in_handler(), std::memory_order_relaxed);
     if (observation.wants_stack &&
-        (is_wanted || observation.kind == wire::RecordKind::Start || observation.held_lock != 0)) {
+        (is_wanted || may_be_waker || observation.kind == wire::RecordKind::Start ||
+         observation.held_lock != 0)) {
       if (!add_stack(thread, record, registers)) continue;
       refresh_name(thread, observation);
     }

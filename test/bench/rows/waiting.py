@@ -1,12 +1,18 @@
 """What slower_than takes from the example server's ordinary requests, and how well it sees a slow one."""
 
 from figures import Line, Results, Trial
-from tree import PROGRAMS, Tree, options
+from tree import PROGRAMS, Tree, Word, options
 from turns import Player, in_turns
 
 ROUNDS = 3
 TURNS = 40
 REQUESTS = 200  # in a turn, which so lasts for several samples
+
+
+def handler_words(tree: Tree) -> list[Word]:
+    """Each tree has its own example, since a later one may use options that an earlier tree lacks."""
+    return [PROGRAMS / "handler.cpp", tree.source / "examples/server/handler.cpp", f"-I{tree.source}", "-g",
+            *tree.flags]
 
 
 def trials(tree: Tree) -> list[Trial]:
@@ -16,10 +22,7 @@ def trials(tree: Tree) -> list[Trial]:
         return {"samples": report["total"] / 1e9 * report["rate_hz"] / report["calls"][0]["kept"],
                 "off": tree.percent_off("kept.pb", slow_ns)}
 
-    # Each tree has its own example, since a later one may use options that an earlier tree lacks.
-    handler = [PROGRAMS / "handler.cpp", tree.source / "examples/server/handler.cpp", f"-I{tree.source}"]
-    flags = ["-g", *tree.flags]
-    tree.compile_all({"handler": [*handler, *flags], "slow_calls": [PROGRAMS / "slow_calls.cpp", *flags]})
+    tree.compile_all({"handler": handler_words(tree), "slow_calls": [PROGRAMS / "slow_calls.cpp", "-g", *tree.flags]})
     settings = {"base": "profile=off", "profiled": "", "fixed": "hz=1000"}
     command = ["./handler", str(REQUESTS)]
     players = {label: Player(command, options(text), ["handle"]) for label, text in settings.items()}
