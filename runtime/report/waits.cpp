@@ -142,9 +142,9 @@ std::string describe(const Wait& wait, bool is_whole) {
 }
 
 std::string describe(WaitKind kind, const WaitCause& cause, bool is_whole) {
-  const std::string who = kind == WaitKind::Lock    ? "held by " + base::printable(cause.thread)
-                          : kind == WaitKind::Waker ? "woken by " + base::printable(cause.thread)
-                                                    : shown_function(cause.call, is_whole);
+  std::string who = kind == WaitKind::Lock    ? "held by " + base::printable(cause.thread)
+                    : kind == WaitKind::Waker ? "woken by " + base::printable(cause.thread)
+                                              : shown_function(cause.call, is_whole);
   if (cause.function.empty()) return who;
   return who + (who.empty() ? "in " : " in ") + shown_function(cause.function, is_whole);
 }

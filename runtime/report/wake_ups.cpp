@@ -124,7 +124,8 @@ class WakeUpFinder {
     constexpr int kMostLooks = 16;
     auto stretch = std::ranges::upper_bound(stretches, time_ns, {}, &Stretch::start_ns);
     for (int looks = 0; looks < kMostLooks && stretch != stretches.begin(); ++looks) {
-      if ((--stretch)->end_ns >= time_ns - kSlackNs && function_of(*stretch->sample, false) == function)
+      --stretch;
+      if (stretch->end_ns >= time_ns - kSlackNs && function_of(*stretch->sample, false) == function)
         return true;
     }
     return false;
