@@ -42,6 +42,7 @@ nexus_probe_part(
   lifecycle/copies.cpp lifecycle/fork.cpp lifecycle/lifecycle.cpp lifecycle/listen.cpp lifecycle/unmatched_globs.cpp
   lifecycle/whole_program.cpp)
 nexus_probe_part(nexus_static_hook hooks/static_hook.cpp)
+nexus_probe_part(nexus_tls_end core/tls_end.cpp)
 
 # On their own, these cannot have their slow paths inlined into them.
 set_source_files_properties(calls/profile_fast_path.cpp trace/trace_fast_path.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -52,7 +53,7 @@ function(nexus_runtime_libraries name prefix folder)
   target_compile_definitions(${name}_finder PRIVATE "NEXUS_BUILT_PREFIX=\"${prefix}\"")
   set(objects $<TARGET_OBJECTS:nexus_signal_safe> $<TARGET_OBJECTS:nexus_probe> $<TARGET_OBJECTS:${name}_finder>
               $<TARGET_OBJECTS:nexus_options_objects>)
-  add_library(${name} SHARED ${objects})
+  add_library(${name} SHARED ${objects} $<TARGET_OBJECTS:nexus_tls_end>)
   add_library(${name}_static STATIC ${objects} $<TARGET_OBJECTS:nexus_static_hook>)
   target_link_options(${name} PRIVATE -fno-sanitize=all
                       "LINKER:-z,now,--as-needed,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -162,8 +162,8 @@ struct Thread : FastPathState {
 };
 static_assert(sizeof(Thread) <= kPage, "one page of it is wiped in a child of fork");
 
-// __thread, unlike thread_local, never calls an initialiser.
-#define NEXUS_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
+// __thread, unlike thread_local, never calls an initialiser. tls_end.cpp says why the alignment is fixed.
+#define NEXUS_THREAD_LOCAL __attribute__((tls_model("initial-exec"), aligned(8))) __thread
 extern NEXUS_THREAD_LOCAL Thread* current_thread;  // never null
 extern NEXUS_THREAD_LOCAL bool thread_has_ended;
 

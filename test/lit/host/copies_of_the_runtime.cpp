@@ -14,6 +14,10 @@
 // RUN: %{library} %{link} -o two.so
 // RUN: clang++ -O2 %{includes} %s -Wl,-u,nexus_flush %{build}/lib/libnexus_rt.a -Wl,--no-as-needed ./two.so && ./a.out %{check}
 //
+// Each copy takes static TLS, of which glibc has about 1,600 bytes for all that is loaded late.
+// RUN: llvm-readelf -lW %{build}/lib/libnexus_rt.so | awk '$1 == "TLS" { print $6, $NF }' > tls && read size alignment < tls
+// RUN: test $((size <= 256 && size % 8 == 0 && alignment == 8)) = 1
+//
 // A copy hands over every function that it exports.
 // RUN: nm -D --defined-only --format=just-symbols %{build}/lib/libnexus_rt.so | sort > exported
 // RUN: grep -oP 'NEXUS_ENTRY_POINT\(\Knexus_\w+' %{source}/runtime/probe/lifecycle/copies.cpp | sort | diff - exported
