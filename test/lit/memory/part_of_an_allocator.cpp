@@ -1,8 +1,9 @@
 // A library defines only some of the allocator's functions, or builds some on the others. The program runs, and each block
 // counts once, whether the hooks go in at the start or later.
 // RUN: %{cxx} -O2 -fno-builtin %s %{link}
+// RUN: aligned_new=$(nm -D $(clang++ -print-file-name=libstdc++.so) | grep -o 'aligned_alloc\|posix_memalign')
 // RUN: for kind in TAGGED ALIGNED STRINGS; do \
-// RUN:   clang -O2 -fno-builtin -D$kind -shared -fPIC %S/Inputs/parts.c -o parts.so && \
+// RUN:   clang -O2 -fno-builtin -D$kind -DNEW_CALLS_$aligned_new -shared -fPIC %S/Inputs/parts.c -o parts.so && \
 // RUN:   for options in memory=all quiet; do \
 // RUN:     rm -f work.pb && NEXUS_OPTIONS=$options LD_PRELOAD=./parts.so ./a.out && %{judge} work.pb || exit; done; done
 // EXPECT: stat("allocs") == total("alloc_objects") == 500 and total("alloc_space") == 100 * (128 + 256 + 60 + 70 + 4)

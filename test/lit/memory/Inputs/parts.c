@@ -6,7 +6,7 @@ void* __libc_memalign(size_t alignment, size_t size);
 void __libc_free(void* block);
 
 #if defined(TAGGED)
-// It lacks posix_memalign, and stops at a block that is not its own. Its functions call each other.
+// It lacks posix_memalign unless libstdc++ needs it, and stops at a block that is not its own. Its functions call each other.
 struct header {
   void* start;
   size_t size;
@@ -25,6 +25,13 @@ void* aligned_alloc(size_t alignment, size_t size) {
   ((struct header*)(start + offset))[-1] = (struct header){start, size, ~(uintptr_t)(start + offset)};
   return start + offset;
 }
+
+#ifdef NEW_CALLS_posix_memalign
+int posix_memalign(void** block, size_t alignment, size_t size) {
+  *block = aligned_alloc(alignment, size);
+  return 0;
+}
+#endif
 
 void* malloc(size_t size) { return aligned_alloc(16, size); }
 void* calloc(size_t count, size_t size) { return memset(malloc(count * size), 0, count * size); }
