@@ -45,7 +45,7 @@ add_library(
   process/task_status.cpp
   watcher/between_ticks.cpp watcher/call_reader.cpp watcher/holders.cpp watcher/looks.cpp watcher/task_reader.cpp
   watcher/old_calls.cpp watcher/watched_threads.cpp watcher/watcher.cpp
-  watcher/socket_names.cpp watcher/socket_tables.cpp watcher/targets.cpp watcher/waker_looks.cpp
+  watcher/socket_names.cpp watcher/socket_tables.cpp watcher/targets.cpp watcher/unix_peers.cpp watcher/waker_looks.cpp
   sources/blocked_threads.cpp sources/clock_source.cpp sources/heap_rings.cpp sources/lock_names.cpp sources/open_calls.cpp
   sources/outside_sampler.cpp sources/paced_threads.cpp sources/perf_event.cpp sources/perf_limits.cpp sources/perf_rings.cpp
   sources/ring_source.cpp sources/sampler_controller.cpp sources/slow_calls.cpp sources/suspensions.cpp sources/timer_requests.cpp

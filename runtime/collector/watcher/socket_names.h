@@ -1,9 +1,10 @@
 // Names the program's sockets for the label `target`. It reads and writes none of them.
 #pragma once
 
-#include <sys/un.h>
+#include <absl/functional/function_ref.h>
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "collector/process/proc_folder.h"
@@ -11,12 +12,16 @@
 
 namespace nexus::collector {
 
-// A descriptor in a thread's table that was found to be a socket.
+// A socket that a thread waits on.
 struct OpenSocket {
   uint32_t tid;
-  int descriptor;
   uint64_t inode;
   std::string protocol;  // the kernel's name for it in lower case, such as "tcpv6" or "unix-stream"
+};
+
+struct Target {
+  std::string name;
+  bool is_partial = false;  // a socket's address is missing only because its table may not be read yet
 };
 
 class SocketNames {
@@ -24,23 +29,24 @@ class SocketNames {
   explicit SocketNames(const ProcFolder& proc) : proc_(proc) {}
 
   // "tcp 127.0.0.1:5432". It is the protocol alone where the kernel does not tell more.
-  std::string name_of(const OpenSocket& socket);
+  // A long wait may use the half of the budget for reading tables that others must leave.
+  Target name_of(const OpenSocket& socket, bool is_long_wait);
 
  private:
   struct Table {
     SocketTable sockets;
     uint64_t next_read_ns = 0;
+
+    // Calls `read` if the table's budget allows it, and returns whether it did.
+    bool spend(bool is_long_wait, absl::FunctionRef<void()> read);
   };
 
-  const ListedSocket* find(const OpenSocket& socket, const std::string& table_name);
-  std::string peer_of_unix(const OpenSocket& socket);
+  const ListedSocket* find(const OpenSocket& socket, const std::string& table_name, bool is_long_wait);
+  std::optional<std::string> peer_of_unix(const OpenSocket& socket, bool is_long_wait);
 
   const ProcFolder& proc_;
   std::map<std::string, Table> tables_;               // by their names in /proc/PID/net
   absl::flat_hash_map<uint64_t, std::string> peers_;  // by the inode of a Unix socket
 };
-
-// The path in an address of `size` bytes. An abstract name has @ for each zero, as in /proc/net/unix.
-std::string path_in(const sockaddr_un& address, size_t size);
 
 }  // namespace nexus::collector

@@ -17,6 +17,8 @@
 #include <utility>
 #include <vector>
 
+#include "collector/watcher/unix_peers.h"
+
 namespace nexus::collector {
 namespace {
 
@@ -136,21 +138,21 @@ std::string name_of_file(std::string link) {
 
 }  // namespace
 
-std::string Targets::read(TaskReader& task) {
+Target Targets::read(TaskReader& task, bool is_long_wait) {
   const TaskState& seen = task.latest();
   const int descriptor = seen.is_stopped ? kNoDescriptor : awaited_descriptor(seen, memory_);
-  if (descriptor < 0) return "";
+  if (descriptor < 0) return {};
   const std::string path = proc_.task_path(task.tid(), "fd/" + std::to_string(descriptor));
   const std::string link = read_descriptor_link(path);
   const bool is_socket = link.starts_with(kSocketLink);
   const std::string protocol = is_socket ? protocol_at(path) : "";
   const std::string destination = is_socket ? unix_destination(seen, memory_) : "";
-  if (is_reused(path, proc_.read_task_file(task.tid(), "wchan")) || task.has_moved()) return "";
-  if (!is_socket) return name_of_file(link);
-  if (!destination.empty()) return "unix " + destination;
+  if (is_reused(path, proc_.read_task_file(task.tid(), "wchan")) || task.has_moved()) return {};
+  if (!is_socket) return {name_of_file(link)};
+  if (!destination.empty()) return {"unix " + destination};
   // The inode tells the socket from here on, whatever the thread does next.
   const uint64_t inode = std::strtoull(link.c_str() + kSocketLink.size(), nullptr, 10);
-  return sockets_.name_of({task.tid(), descriptor, inode, protocol});
+  return sockets_.name_of({task.tid(), inode, protocol}, is_long_wait);
 }
 
 }  // namespace nexus::collector

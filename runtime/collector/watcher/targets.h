@@ -14,9 +14,9 @@ class Targets {
   Targets(const ProcFolder& proc, const ProcessMemory& memory)
       : proc_(proc), memory_(memory), sockets_(proc) {}
 
-  // It is empty unless the thread, as it was last read, still sleeps in a system call with one descriptor.
+  // The name is empty unless the thread, as it was last read, still sleeps in a system call with one descriptor.
   // Descriptors are reused, so each sleep is read anew.
-  std::string read(TaskReader& task);
+  Target read(TaskReader& task, bool is_long_wait);
 
  private:
   const ProcFolder& proc_;

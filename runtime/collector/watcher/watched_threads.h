@@ -23,6 +23,8 @@ struct Sleep {
   Progress progress;          // at the last look
   uint64_t since = 0;         // a count
   uint64_t next_look_at = 0;  // likewise
+  // When to send the stack again, because its target was named only in part.
+  uint64_t target_due_at = UINT64_MAX;
 
   // The longer the sleep has lasted by the count `now`, the later the next look.
   void plan_next_look(const Host& host, uint64_t now);

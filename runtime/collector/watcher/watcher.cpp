@@ -12,6 +12,7 @@ namespace {
 using wire::ThreadState;
 
 constexpr uint64_t kLongSleep = 32 * base::kMillisecond;
+constexpr uint64_t kLongWaitForTarget = 5 * base::kMillisecond;
 constexpr uint64_t kStillRoundPerThread = 100'000;
 constexpr uint64_t kLongestStillRound = 100 * base::kMillisecond;
 
@@ -129,7 +130,7 @@ void Watcher::look_at_threads(const Round& round) {
     if (calls.is_recorded) wakers_.follow(*thread);
     // A kernel that counts no arrivals, as gVisor, has clocks that are too coarse to show every run.
     const bool sleeps = thread->state == ThreadState::Asleep && thread->sleep.has_sent_stack &&
-                        thread->sleep.progress.arrivals != 0;
+                        thread->sleep.target_due_at == UINT64_MAX && thread->sleep.progress.arrivals != 0;
     if (calls.is_wanted) oldest_look = std::min(oldest_look, sleeps ? thread->looked_at : 0);
   }
   holders_.end_round(round);
@@ -161,7 +162,8 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
   header.intervals.look_ns =
       std::max(round.length_ns, unlisted_ns + host_.clock.to_ns(above(seen.time, round.start)));
   const bool has_run = earlier != seen.progress;
-  const bool falls_asleep = calls.is_wanted && seen.state == ThreadState::Asleep && (has_run || !was_asleep);
+  const bool falls_asleep = calls.is_wanted && seen.state == ThreadState::Asleep &&
+                            (has_run || !was_asleep || seen.time >= sleep.target_due_at);
   if (calls.is_wanted) {
     if (thread.slot != nullptr) thread.slot->shared->last_sampled.store(host_.clock.now());
     if (has_run || falls_asleep || !has_same_calls) thread.calls = calls_.read_own_calls(thread.slot);
@@ -174,7 +176,10 @@ void Watcher::look(WatchedThread& thread, const CallReader::Summary& calls, cons
   if (falls_asleep) {
     looks_.add_stack(look, thread.task, thread.slot, thread.calls);
     header.awaited = thread.awaited;
-    if (calls_.follows_waits()) look.target = targets_.read(thread.task);
+    const Target target = calls_.follows_waits() ? targets_.read(thread.task, !has_run) : Target();
+    look.target = target.name;
+    sleep.target_due_at =
+        target.is_partial ? seen.time + host_.clock.to_counts(kLongWaitForTarget) : UINT64_MAX;
     thread.has_mark = look.wait_start != 0;
   }
   const bool was_sent = looks_.send(std::move(look));

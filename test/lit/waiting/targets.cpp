@@ -7,6 +7,8 @@
 // EXPECT: ms("accept_client", target=f"tcp 127.0.0.1:{port:.0f} (listening)") > 20 and ms("read_datagram", target=f"udp 127.0.0.1:{udp_port:.0f}") > 20
 // EXPECT: ms("read_request", target="unix db.sock (accepted)") > 20 and ms("accept_client", target="unix db.sock (listening)") > 20
 // EXPECT: ms("read_reply", target="unix db.sock" if sees_peers else "unix") > 20 and ms("connect_full", target=f"unix @nexus-test-{pid:.0f}") > 20
+// EXPECT: ms("poll_unaccepted", target=f"unix @nexus-test-{pid:.0f}" if sees_peers else "unix") > 20
+// EXPECT: ms("poll_after_many", target=f"tcp 127.0.0.1:{busy_port:.0f}") > 120
 // EXPECT: sum(each.ms for each in select("lock_file") if each.labels.get("target", "").endswith("/<b>lock (deleted)")) > 20
 // EXPECT: all(ms(name) > 20 and all("target" not in each.labels for each in select(name)) for name in ["poll_two", "select_two", "nap"])
 // EXPECT: all("target" not in each.labels for each in select("[waiting for a CPU]") + select(state="running"))
@@ -16,12 +18,16 @@
 // RUN: NEXUS_OPTIONS='waits=off locks=on' ./a.out > truth && %{judge} waits.pb OFF
 // OFF: ms("read_pipe") > 20 and all("target" not in each.labels for each in samples)
 #include <fcntl.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 
@@ -31,7 +37,6 @@
 #include <string>
 #include <thread>
 
-#include "base/system_calls.h"
 #include "truth.h"
 
 constexpr int kWaitMs = 60;
@@ -131,11 +136,33 @@ void exchange(const Server& server) {
 
 OWN_FRAME void connect_full(const Server& server) { close(server.connect_client()); }
 
+OWN_FRAME void poll_unaccepted(int client) {
+  pollfd entry{client, POLLIN, 0};
+  REQUIRE(poll(&entry, 1, kWaitMs) == 0);
+}
+
+// Each new connection would have the table of sockets read again, and its budget does not last for that.
+OWN_FRAME void poll_many_connections(const Server& server) {
+  for (const double start = wall_ms(); wall_ms() - start < 400;) {
+    pollfd entry{server.connect_client(), POLLIN, 0};
+    const int accepted = accept(server.descriptor, nullptr, nullptr);
+    REQUIRE(poll(&entry, 1, 2) == 0 && close(entry.fd) == 0 && close(accepted) == 0);
+  }
+}
+OWN_FRAME void poll_after_many(const Server& server) {
+  pollfd entry{server.connect_client(), POLLIN, 0};
+  REQUIRE(poll(&entry, 1, 4 * kWaitMs) == 0);
+}
+
 void wait_on_sockets() {
   const sockaddr_in loopback{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
   const Server tcp(loopback, sizeof loopback, SOCK_STREAM);
   tell("port", tcp.port());
   exchange(tcp);
+  const Server busy(loopback, sizeof loopback, SOCK_STREAM);
+  tell("busy_port", busy.port());
+  poll_many_connections(busy);
+  poll_after_many(busy);
   unlink("db.sock");
   exchange(unix_server("db.sock"));
 
@@ -147,7 +174,7 @@ void wait_on_sockets() {
   wait_for_word(read_datagram, udp.descriptor, peer.descriptor);
 
   const Server full = unix_server('\0' + ("nexus-test-" + std::to_string(getpid())));
-  std::ignore = full.connect_client();
+  poll_unaccepted(full.connect_client());
   const std::jthread accepting = later([&] { accept_client(full.descriptor); });
   connect_full(full);
 }
@@ -184,6 +211,20 @@ void wait_on_files() {
   wait_on_sockets();
 }
 
+// Whether the kernel answers a question about a Unix socket.
+bool has_unix_diag() {
+  struct stat own{};
+  REQUIRE(fstat(socket(AF_UNIX, SOCK_STREAM, 0), &own) == 0);
+  struct Message {
+    nlmsghdr header;
+    unix_diag_req query;
+  } message{{sizeof message, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST, 0, 0},
+            {AF_UNIX, 0, 0, 0, static_cast<uint32_t>(own.st_ino), 0, {UINT32_MAX, UINT32_MAX}}};
+  const int link = socket(AF_NETLINK, SOCK_RAW, NETLINK_SOCK_DIAG);
+  return write(link, &message, sizeof message) > 0 && read(link, &message, sizeof message) > 0 &&
+         message.header.nlmsg_type == SOCK_DIAG_BY_FAMILY;
+}
+
 int main() {
   // This wait begins before Nexus does, and its descriptor is a file by then.
   int ends[2] = {};
@@ -203,7 +244,7 @@ int main() {
   dup2(open("other", O_CREAT | O_RDWR, 0600), ends[0]);
 
   tell("pid", getpid());
-  tell("sees_peers", syscall(SYS_pidfd_getfd, syscall(SYS_pidfd_open, getpid(), 0), STDOUT_FILENO, 0) >= 0);
+  tell("sees_peers", has_unix_diag());
   wait_on_everything();
   put(ends[1]);
 }
