@@ -14,7 +14,7 @@
 namespace nexus::probe {
 namespace {
 
-enum class Use : uint8_t { Wait, SemaphoreWait, Join, WakeOne, WakeAll };
+enum class Use : uint8_t { Wait, SemaphoreWait, Join, WakeOne, WakeAll, Post };
 
 struct HookedFunction {
   const char* symbol;
@@ -34,7 +34,7 @@ constexpr HookedFunction kThreadFunctions[] = {{"pthread_cond_wait", Use::Wait},
                                                {"sem_wait", Use::SemaphoreWait},
                                                {"sem_timedwait", Use::SemaphoreWait},
                                                {"sem_clockwait", Use::SemaphoreWait},
-                                               {"sem_post", Use::WakeOne},
+                                               {"sem_post", Use::Post},
                                                {"pthread_join", Use::Join},
                                                {"pthread_timedjoin_np", Use::Join},
                                                {"pthread_clockjoin_np", Use::Join},
@@ -76,6 +76,12 @@ bool is_posted(uint64_t semaphore) {
   return __atomic_load_n(reinterpret_cast<const uint32_t*>(semaphore), __ATOMIC_RELAXED) != 0;
 }
 
+// A thread that did not wait can take a post. If the value is 0, no earlier post is left for the sleepers.
+[[gnu::noinline]] int hooked_wake_by_post(uint64_t semaphore, ThreadFunction original) {
+  if (!is_posted(semaphore)) wake_list_of(semaphore).withdraw({semaphore});
+  return hooked_wake_of_sleeper(semaphore, 1, original);
+}
+
 // Every path ends in a jump. A wake without a sleeper, and a semaphore that need not be waited for, need no frame.
 template <size_t Index>
 int hooked_wake_or_wait(uint64_t object, long b, long c, long d) {
@@ -84,6 +90,9 @@ int hooked_wake_or_wait(uint64_t object, long b, long c, long d) {
   if constexpr (kUse == Use::WakeOne || kUse == Use::WakeAll) {
     if (wake_list_of(object).has_waiters()) [[unlikely]]
       return hooked_wake_of_sleeper(object, kUse == Use::WakeOne ? 1 : WakeList::kAll, original);
+  } else if constexpr (kUse == Use::Post) {
+    if (wake_list_of(object).has_waiters()) [[unlikely]]
+      return hooked_wake_by_post(object, original);
   } else if constexpr (kUse == Use::Join) {
     return hooked_wait_for_end(object, b, c, d, original);
   } else if (kUse == Use::Wait || !is_posted(object)) {
@@ -139,7 +148,7 @@ void hook_wakes(Loader loader) {
 }  // namespace
 
 void hook_wakes_if_asked() {
-  bool is_asked = options_mention("waits") || options_mention("listen");
+  bool is_asked = (options_mention("waits=") && !options_mention("waits=off")) || options_mention("listen");
   for_each_site([&](const nexus_site& site) {
     for (const std::string_view argument : arguments_of(site)) is_asked |= argument == "waits=on";
   });

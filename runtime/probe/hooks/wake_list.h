@@ -65,6 +65,14 @@ class alignas(64) WakeList {
                       std::memory_order_release);
   }
 
+  // The listed wakes of the key have turned out to reach nobody.
+  void withdraw(WaitKey key) {
+    for_each_wake(key, next() - kCapacity, [](Entry& entry, State state) {
+      change(entry, state.number, [](State& each) { each = {each.number, 0, 0, 0}; });
+      return true;
+    });
+  }
+
   // For a waiter that has been woken. `first` is what arrive() has returned.
   //
   // The first wake that reached all waiters has woken this one, unless there is an earlier one for only some. Nothing tells

@@ -120,17 +120,20 @@ OWN_FRAME void behind_a_job() {
   pool->submit(nexus::carry([] { answer(); })).get();
 }
 
-// Returns once the holder has the table.
+// Returns once the holder has the table. Its work starts only after that.
 void hold_table_for(void (*work)()) {
   static std::atomic<bool> is_held;
-  is_held = false;
+  static std::atomic<bool> has_returned;
+  is_held = has_returned = false;
   holder->submit([work] {
     const std::scoped_lock lock(table);
     is_held = true;
+    while (!has_returned) usleep(1000);
     usleep(20'000);
     work();
   });
   while (!is_held) usleep(1000);
+  has_returned = true;
 }
 
 OWN_FRAME void waker_needs_a_lock() {

@@ -4,6 +4,8 @@
 // EXPECT: ms("[woken by]", "hands_over") > 10
 // RUN: %{cxx} -O1 %s %{link} && NEXUS_OPTIONS=profile=off ./a.out && %{check} && %{judge} all.pb
 // RUN: NEXUS_OPTIONS='quiet sampler=timer' ./a.out && %{judge} all.pb
+// RUN: NEXUS_OPTIONS=collector=/nowhere ./a.out 2> said
+// RUN: %{cxx} -O1 -DSANITIZED %s %{build}/lib/libnexus_rt.a -static && NEXUS_OPTIONS=quiet ./a.out && %{calls} all.pb | grep -x "1 all"
 // RUN: %{cxx} -O1 -DSANITIZED -fsanitize=address,undefined %s %{link} && %{check} && %{judge} all.pb
 // RUN: %{cxx} -O1 -DSANITIZED -fsanitize=thread %s %{link} && %{check}
 #include <linux/futex.h>

@@ -1,6 +1,7 @@
 // Every kind of wait goes on with what its waker did meanwhile, in both standard libraries. The wakers never call Nexus.
 // REQUIRES: libc++
-// RUN: %{cxx} -O2 %s %{link} && %{unprivileged} ./a.out > truth && %{judge} all_kinds.pb
+// RUN: %{cxx} -O2 %s %{link} -labsl_synchronization && %{unprivileged} ./a.out > truth && %{judge} all_kinds.pb
+// RUN: %{judge} all_kinds.pb ABSL
 // RUN: %{cxx} -stdlib=libc++ -O2 %s %{link} && NEXUS_OPTIONS=sampler=timer ./a.out > truth && %{judge} all_kinds.pb
 //
 // On a busy machine, a wait for a CPU at the edge of a function may show beside it. libc++'s barrier polls, so its waiter
@@ -14,6 +15,11 @@
 //
 // A lock shows the thread that kept it, as its holder or as a waker.
 // EXPECT: all(near(ms("load", f"by_{kind}"), truth[f"{kind}_load"], 0.1) for kind in ["timed_mutex", "shared_mutex"])
+// ABSL: near(ms("load", "[woken by]", "by_absl_mutex", waker="waker"), absl_mutex_load, 0.1)
+//
+// A post that another thread takes first has not ended the wait.
+// EXPECT: near(ms("load", "[woken by]", "by_second_post", waker="waker"), second_post_load, 0.1)
+// EXPECT: ms("by_second_post", waker="taker") == 0
 //
 // A wait that timed out stays as it is, though its condition variable was notified for another waiter.
 // EXPECT: ms("by_timeout") > 90 and ms("by_timeout", "[woken by]") == 0
@@ -23,6 +29,7 @@
 #include <atomic>
 #include <barrier>
 #include <condition_variable>
+#include <csignal>
 #include <future>
 #include <latch>
 #include <semaphore>
@@ -31,6 +38,11 @@
 #include <thread>
 
 #include "truth.h"
+
+// The system's Abseil is built for libstdc++.
+#ifdef __GLIBCXX__
+#include <absl/synchronization/mutex.h>
+#endif
 
 using namespace std::chrono_literals;
 
@@ -43,18 +55,20 @@ OWN_FRAME void bystander(const std::atomic<bool>* ends) {
   while (!*ends) usleep(5000);
 }
 
-// The thread runs `begin`, works, and runs `wake`. It has begun when this returns.
+// The thread runs `begin`, works, and runs `wake`. It has begun when this returns, and works only after that.
 template <class Wake, class Begin = void (*)()>
 std::thread start_waker(const std::string& kind, Wake wake, Begin begin = [] {}) {
   static std::atomic<bool> has_begun;
-  has_begun = false;
+  static std::atomic<bool> has_returned;
+  has_begun = has_returned = false;
   std::thread waker([=] {
     pthread_setname_np(pthread_self(), "waker");
     begin();
     has_begun = true;
+    while (!has_returned) usleep(1000);
     usleep(30'000);
     const double start = wall_ms();
-    if (!kind.ends_with("mutex")) compute();
+    if (!kind.ends_with("mutex") && kind != "second_post") compute();
     const double middle = wall_ms();
     load();
     const double end = wall_ms();
@@ -64,6 +78,7 @@ std::thread start_waker(const std::string& kind, Wake wake, Begin begin = [] {})
     if (kind != "join") afterwards();
   });
   while (!has_begun) usleep(1000);
+  has_returned = true;
   return waker;
 }
 
@@ -146,6 +161,43 @@ OWN_FRAME std::thread by_shared_mutex() {
   return waker;
 }
 
+OWN_FRAME std::thread by_absl_mutex() {
+#ifdef __GLIBCXX__
+  static absl::Mutex mutex;
+  std::thread waker = start_waker("absl_mutex", [] { mutex.Unlock(); }, [] { mutex.Lock(); });
+  mutex.Lock();
+  mutex.Unlock();
+  return waker;
+#else
+  return {};
+#endif
+}
+
+// A signal handler keeps the waiter from the first post until the taker has it back.
+OWN_FRAME std::thread by_second_post() {
+  static sem_t semaphore;
+  static std::atomic<int> step;
+  sem_init(&semaphore, 0, 0);
+  signal(SIGUSR1, [](int) {
+    for (step = 1; step != 2;) usleep(100);
+  });
+  std::thread waker = start_waker("second_post", [] {
+    while (step != 2) usleep(1000);
+    sem_post(&semaphore);
+  });
+  std::thread taker([waiter = pthread_self()] {
+    pthread_setname_np(pthread_self(), "taker");
+    usleep(60'000);
+    pthread_kill(waiter, SIGUSR1);
+    while (step != 1) usleep(100);
+    REQUIRE(sem_post(&semaphore) == 0 && sem_trywait(&semaphore) == 0);
+    step = 2;
+  });
+  REQUIRE(sem_wait(&semaphore) == 0);
+  taker.join();
+  return waker;
+}
+
 std::mutex timeout_mutex;
 std::condition_variable timeout_condition;
 
@@ -171,12 +223,13 @@ std::thread time_out_beside_a_wake() {
   return earlier;
 }
 
-std::thread wakers[11];
+std::thread wakers[13];
 
 [[nexus::profile("waits=on", "hz=1000")]] void all_kinds() {
   std::thread* next = wakers;
-  for (const auto wait : {by_condition, by_future, by_semaphore, by_latch, by_barrier, by_atomic, by_join,
-                          by_sem_t, by_timed_mutex, by_shared_mutex, time_out_beside_a_wake})
+  for (const auto wait :
+       {by_condition, by_future, by_semaphore, by_latch, by_barrier, by_atomic, by_join, by_sem_t,
+        by_timed_mutex, by_shared_mutex, by_absl_mutex, by_second_post, time_out_beside_a_wake})
     *next++ = wait();
 }
 

@@ -65,6 +65,15 @@ TEST_F(WakeLists, TwoWakesOfOneFromTwoThreadsNameNobody) {
   EXPECT_EQ(waker_of(waiters[3]), 3);
 }
 
+TEST_F(WakeLists, AWakeThatWasWithdrawnMakesWayForTheNext) {
+  const uint32_t waiter = list.arrive();
+  wake(1);
+  list.withdraw(kKey);
+  wake(2);
+  list.withdraw({0x2000});
+  EXPECT_EQ(waker_of(waiter), 2);
+}
+
 TEST_F(WakeLists, OtherAddressesAndOtherBitsWakeNobody) {
   const uint32_t waiter = list.arrive();
   wake(1, WakeList::kAll, {0x2000});
