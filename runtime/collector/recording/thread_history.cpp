@@ -16,6 +16,9 @@ constexpr uint64_t kSlackOfSpans = 20 * base::kMillisecond;
 constexpr size_t kMostMisses = 16;
 // A thread that has had no sample for this long has most likely ended.
 constexpr uint64_t kQuietThread = 2 * base::kSecond;
+constexpr size_t kMostSpares = 1024;
+// A sample stands for other waits only if they are this close to it.
+constexpr uint64_t kReachOfSpare = 2 * base::kSecond;
 
 uint64_t end_of_stretch(const Stretch& stretch) { return stretch.span.until_ns; }
 
@@ -23,24 +26,48 @@ auto first_after(std::span<const Stretch> stretches, uint64_t time_ns) {
   return std::ranges::upper_bound(stretches, time_ns, {}, end_of_stretch);
 }
 
-// A marked wait has exact times, unlike the span of its sample.
-bool may_lie_in(const Stretch& stretch, Span span) {
-  return stretch.wake == nullptr || stretch.contention != nullptr ||
-         common_part(stretch.wake->span, span).length_ns() != 0;
+bool touches(Span one, Span other) { return one.from_ns <= other.until_ns && other.from_ns <= one.until_ns; }
+
+// The span of a sample reaches a little beyond what the thread really did. But a marked wait has exact times, and so have
+// the looks at any sleep.
+bool may_lie_in(const Stretch& stretch, const Wake& wake, Span span) {
+  if (stretch.wake != nullptr && stretch.contention == nullptr)
+    return common_part(stretch.wake->span, span).length_ns() != 0;
+  return !stretch.is_asleep || touches(stretch.seen, wake.span) ||
+         common_part(stretch.span, wake.span).length_ns() > kSlackOfSpans;
 }
 
-const Stretch* nearest_stretch(std::span<const Stretch> stretches, Span span) {
+bool is_brief(const Wake& wake) { return wake.span.length_ns() <= kSlackOfSpans; }
+bool is_running(const Stretch& stretch) { return !stretch.is_asleep && !stretch.waits_for_cpu; }
+
+// Whether the stack is one that the waker had during the wait. A wait for a CPU has that of the thread's next sample.
+bool has_stack_of_wait(const Stretch& stretch, const Wake& wake) {
+  if (stretch.is_asleep || stretch.stack == nullptr || touches(stretch.seen, wake.span)) return true;
+  return stretch.waits_for_cpu ? !is_brief(wake) : stretch.span.length_ns() > kSlackOfSpans;
+}
+
+template <class Predicate>
+const Stretch* nearest_stretch(std::span<const Stretch> stretches, Span span, Predicate is_wanted) {
   const size_t middle = static_cast<size_t>(first_after(stretches, span.from_ns) - stretches.begin());
   const size_t first = above(middle, kMostMisses);
   const Stretch* nearest = nullptr;
   uint64_t least_ns = kSlackOfSpans;
   for (const Stretch& each : stretches.subspan(first, std::min(2 * kMostMisses, stretches.size() - first))) {
     const uint64_t ns = above(each.span.from_ns, span.until_ns) + above(span.from_ns, each.span.until_ns);
-    if (ns >= least_ns || !may_lie_in(each, span)) continue;
+    if (ns >= least_ns || !is_wanted(each)) continue;
     least_ns = ns;
     nearest = &each;
   }
   return nearest;
+}
+
+// A brief wait with one look stands for the moment of that look. The same round has looked at the waker, so this is
+// its sleep at that moment, or null.
+const Stretch* sleep_at_only_look(std::span<const Stretch> stretches, const Wake& wake) {
+  if (wake.seen.from_ns != wake.seen.until_ns || !is_brief(wake)) return nullptr;
+  return nearest_stretch(stretches, wake.seen, [&](const Stretch& each) {
+    return each.is_asleep && touches(each.seen, wake.span) && may_lie_in(each, wake, wake.span);
+  });
 }
 
 }  // namespace
@@ -51,11 +78,13 @@ void ThreadHistory::add(uint32_t tid, Stretch stretch) {
   Stretches& stretches = threads_[tid];
   const auto place = std::ranges::upper_bound(stretches, stretch.span.until_ns, {}, end_of_stretch);
   stretches.insert(place, std::move(stretch));
+  if (spares_.size() > kMostSpares) spares_.clear();
   if (++size_ > kMostStretches) make_room();
 }
 
 void ThreadHistory::clear() {
   threads_ = {};
+  spares_ = {};
   size_ = 0;
 }
 
@@ -70,9 +99,28 @@ const std::string* ThreadHistory::name_at(uint32_t tid, uint64_t time_ns) const 
   return &std::min(first_after(stretches, time_ns), stretches.end() - 1)->thread;
 }
 
-std::vector<ThreadHistory::Overlap> ThreadHistory::during(uint32_t tid, Span span) const {
+// A sample from before or after the wait shows what the waker did then, so its time goes to one from within the wait. A wait
+// may be too brief to have one. It then gets a sample of another such wait at the same place, or null.
+const Stretch* ThreadHistory::stand_in_for(const Stretch& stretch, const Wake& wake) const {
+  if (has_stack_of_wait(stretch, wake)) {
+    if (is_running(stretch) && stretch.ns > wake.span.length_ns() && touches(stretch.seen, wake.span))
+      spares_.insert_or_assign({wake.waker, wake.place}, stretch);
+    return &stretch;
+  }
+  const Stretch* inside = nearest_stretch(of(wake.waker), stretch.span, [&](const Stretch& each) {
+    return is_running(each) && touches(each.seen, wake.span);
+  });
+  if (inside != nullptr) return inside;
+  const auto spare = spares_.find({wake.waker, wake.place});
+  const Span reach{above(wake.span.from_ns, kReachOfSpare), wake.span.until_ns + kReachOfSpare};
+  return spare != spares_.end() && touches(spare->second.seen, reach) ? &spare->second : nullptr;
+}
+
+std::vector<ThreadHistory::Overlap> ThreadHistory::during(const Wake& wake, Span span) const {
   span.until_ns = std::max(span.until_ns, span.from_ns + 1);
-  const std::span<const Stretch> stretches = of(tid);
+  const std::span<const Stretch> stretches = of(wake.waker);
+  if (const Stretch* sleep = sleep_at_only_look(stretches, wake)) return {{sleep, span, span.length_ns()}};
+  const auto may_count = [&](const Stretch& each) { return may_lie_in(each, wake, span); };
   std::vector<Overlap> overlaps;
   uint64_t known_ns = 0;
   size_t misses = 0;
@@ -81,13 +129,19 @@ std::vector<ThreadHistory::Overlap> ThreadHistory::during(uint32_t tid, Span spa
     const Span common = common_part(each->span, span);
     misses += common.length_ns() == 0 ? 1 : 0;
     const uint64_t ns = Shares(each->ns, each->span.length_ns()).take(common.length_ns());
-    if (ns == 0 || !may_lie_in(*each, span)) continue;
-    overlaps.push_back({&*each, common, ns});
+    if (ns == 0 || !may_count(*each)) continue;
+    const Stretch* shown = stand_in_for(*each, wake);
+    if (shown == nullptr && !is_brief(wake)) continue;
+    overlaps.push_back({shown, common, ns, each->waits_for_cpu});
     known_ns += ns;
   }
   const uint64_t unknown_ns = above(span.length_ns(), known_ns);
   const bool is_slack = unknown_ns <= std::max(kSlackOfSpans, span.length_ns() / 16);
-  if (overlaps.empty()) return {{is_slack ? nearest_stretch(stretches, span) : nullptr, span, unknown_ns}};
+  if (overlaps.empty()) {
+    const Stretch* nearest = is_slack ? nearest_stretch(stretches, span, may_count) : nullptr;
+    if (nearest == nullptr) return {{nullptr, span, unknown_ns}};
+    return {{stand_in_for(*nearest, wake), span, unknown_ns, nearest->waits_for_cpu}};
+  }
   if (is_slack) return overlaps;
   const bool is_at_start =
       overlaps.front().span.from_ns - span.from_ns > span.until_ns - overlaps.back().span.until_ns;
@@ -110,7 +164,7 @@ void ThreadHistory::merge_old(Stretches& stretches, uint64_t detail) {
     Stretch& last = merged.back();
     const uint64_t ns = last.ns + next.ns;
     if (random_() % std::max<uint64_t>(ns, 1) < next.ns) last = std::move(next);
-    last.span = both;
+    last.span = last.seen = both;
     last.ns = ns;
   }
   size_ -= stretches.size() - merged.size();

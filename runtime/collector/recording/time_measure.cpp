@@ -124,8 +124,9 @@ std::string TimeMeasure::explain(Remainder remainder) const {
              "that they do not block " +
              signal;
     case Remainder::UnseenWaker:
-      return "threads that ended waits lived too briefly to be sampled, or block " + signal +
-             "; keep them in a pool";
+      return "threads that ended waits were not sampled during them; raise hz, and check that they do not "
+             "block " +
+             signal;
     case Remainder::BeforeTakeover:
       return "a child of fork is sampled only from its first profiled call, or after 10 ms of CPU time; call "
              "a profiled function as it starts";

@@ -1,5 +1,7 @@
 #include "collector/recording/wakers.h"
 
+#include <absl/hash/hash.h>
+
 #include <algorithm>
 
 #include "base/system.h"
@@ -31,10 +33,10 @@ WaitId last_wait_of(const Sample& sample) {
 }
 
 // The chain goes on with a waker, and with the holders of the lock that the waker waits for.
-void extend_chain(Contention& contention, const ThreadHistory::Stretch* stretch) {
+void extend_chain(Contention& contention, const ThreadHistory::Stretch* stretch, bool waits_for_cpu) {
   const bool has_stack = stretch != nullptr && stretch->stack != nullptr;
-  contention.chain.push_back({has_stack ? *stretch->stack : Stack{{}, Stack::Root::Unsampled},
-                              stretch != nullptr && stretch->waits_for_cpu, true});
+  contention.chain.push_back(
+      {has_stack ? *stretch->stack : Stack{{}, Stack::Root::Unsampled}, waits_for_cpu, true});
   if (stretch == nullptr || stretch->contention == nullptr) return;
   const Contention& more = *stretch->contention;
   for (const Contention::Premise& premise : more.premises)
@@ -78,10 +80,15 @@ std::shared_ptr<const Wake> Wakers::add(const Sample& sample) {
   const WaitId wait = last_wait_of(sample);
   const std::shared_ptr<Wake> wake = wait.tid != 0 ? find(wait) : nullptr;
   if (wake != nullptr && !wake->has_ended()) wake->due_ns = now_ns_ + kTimeForEnd;
-  if (wake != nullptr && sample.contention == nullptr)
-    wake->seen_until_ns = std::max(wake->seen_until_ns, context.wait.until_ns);
+  const Span seen = sample.activity == Activity::Running ? Span{context.time_ns, context.time_ns}
+                                                         : Span{context.wait.from_ns, context.wait.until_ns};
+  if (wake != nullptr && sample.contention == nullptr) {
+    wake->seen = {std::min(wake->seen.from_ns, seen.from_ns), std::max(wake->seen.until_ns, seen.until_ns)};
+    if (wake->place == 0) wake->place = absl::HashOf(*context.stack);
+  }
   history_.add(context.tid, {sample.span, sample.values[kTime], context.thread, context.stack,
-                             sample.activity == Activity::WaitingForCpu, sample.contention, wake});
+                             sample.activity == Activity::WaitingForCpu, sample.contention, wake,
+                             sample.activity == Activity::Asleep, seen});
   return wake;
 }
 
@@ -114,7 +121,7 @@ void Wakers::follow_wake(const Wake& wake, Span span, uint64_t count, const Chai
     return slices.push_back({chain.contention, count});
   }
   // A sample's span is rough, and it may stand for other waits like the one that was seen.
-  const Span whole{wake.span.from_ns, std::max(wake.span.until_ns, wake.seen_until_ns)};
+  const Span whole{wake.span.from_ns, std::max(wake.span.until_ns, wake.seen.until_ns)};
   span = common_part(span, whole).length_ns() != 0 ? common_part(span, whole) : whole;
   // A thread that polls sleeps on for a while, which is not its waker's doing.
   const Span before_wake = common_part(span, wake.span);
@@ -123,22 +130,22 @@ void Wakers::follow_wake(const Wake& wake, Span span, uint64_t count, const Chai
     Chain longer = chain;
     if (chain.contention.chain.empty()) longer.contention.waker = *name;
     longer.tids.push_back(wake.waker);
-    follow_waker(wake.waker, before_wake, woken, longer, slices);
+    follow_waker(wake, before_wake, woken, longer, slices);
   }
   if (woken != count) slices.push_back({chain.contention, count - woken});
 }
 
-void Wakers::follow_waker(uint32_t waker, Span span, uint64_t count, const Chain& chain,
+void Wakers::follow_waker(const Wake& wake, Span span, uint64_t count, const Chain& chain,
                           std::vector<Slices>& slices) const {
-  const std::vector<ThreadHistory::Overlap> overlaps = history_.during(waker, span);
+  const std::vector<ThreadHistory::Overlap> overlaps = history_.during(wake, span);
   uint64_t total_ns = 0;
   for (const ThreadHistory::Overlap& overlap : overlaps) total_ns += overlap.ns;
   SliceDealer dealer(count, total_ns, span);
-  for (const auto& [stretch, common, ns] : overlaps) {
+  for (const auto& [stretch, common, ns, waits_for_cpu] : overlaps) {
     const uint64_t own = dealer.take(ns);
     if (own == 0) continue;
     Chain longer = chain;
-    extend_chain(longer.contention, stretch);
+    extend_chain(longer.contention, stretch, waits_for_cpu);
     if (stretch == nullptr || stretch->wake == nullptr) {
       slices.push_back({std::move(longer.contention), own});
     } else {

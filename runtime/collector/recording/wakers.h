@@ -45,7 +45,7 @@ class Wakers {
   std::shared_ptr<Wake> find(const WaitId& wait);
   void follow_wake(const Wake& wake, Span span, uint64_t count, const Chain& chain,
                    std::vector<Slices>& slices) const;
-  void follow_waker(uint32_t waker, Span span, uint64_t count, const Chain& chain,
+  void follow_waker(const Wake& wake, Span span, uint64_t count, const Chain& chain,
                     std::vector<Slices>& slices) const;
 
   ThreadHistory history_;

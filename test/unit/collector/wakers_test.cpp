@@ -14,6 +14,7 @@ struct WokenWaits : testing::Test, RecordedProcess {
     sample.context.tid = tid;
     sample.context.thread = "t" + std::to_string(tid);
     sample.span = {from * kPeriod, until * kPeriod};
+    sample.context.time_ns = (from + until) * kPeriod / 2;
     return sample;
   }
   // A part of the wait that began at `start`.
@@ -23,6 +24,12 @@ struct WokenWaits : testing::Test, RecordedProcess {
     sample.context.wait.until_ns = until * kPeriod;
     sample.context.wait.marked = {tid, start * kPeriod};
     if (tid == kWaiter) sample.context.scopes.insert(sample.context.scopes.begin(), call);
+    return sample;
+  }
+  // The watcher has looked at the thread only once in this sleep.
+  static Sample seen_at(uint64_t time, Sample sample) {
+    sample.activity = Activity::Asleep;
+    sample.context.wait.from_ns = sample.context.wait.until_ns = time * kPeriod;
     return sample;
   }
   void end(uint32_t tid, uint64_t start, uint32_t waker, uint64_t time) {
@@ -96,9 +103,34 @@ TEST_F(WokenWaits, AChainGoesThroughWaitsAndLocks) {
 
 TEST_F(WokenWaits, AWakersOwnWaitCountsOnlyWhereItReallyLay) {
   // The sample of that wait reaches back into the waiter's, though it began after the wake.
-  add({of_thread(1, "a", 0, 9), waiting(1, "v", 13, 9, 20), waiting(kWaiter, "w", 10, 10, 12)});
+  add({of_thread(1, "a", 10, 11), waiting(1, "v", 13, 11, 20), waiting(kWaiter, "w", 10, 10, 12)});
   end(kWaiter, 10, 1, 12);
   EXPECT_EQ(in_ms(), (Stacks{{"w;[woken by];a t1", 2}}));
+}
+
+TEST_F(WokenWaits, WhatTheWakerWasSeenToDoBeforeAndAfterTheWaitIsNotShown) {
+  add({seen_at(5, of_thread(1, "s", 0, 14)), of_thread(1, "a", 14, 24), of_thread(1, "b", 24, 34),
+       waiting(kWaiter, "w", 10, 10, 27)});
+  end(kWaiter, 10, 1, 27);
+  EXPECT_EQ(in_ms(), (Stacks{{"w;[woken by];a t1", 17}}));
+}
+
+TEST_F(WokenWaits, ABriefWaitWithOneLookShowsTheSleepThatItsWakerWasInAtThatLook) {
+  add({of_thread(1, "a", 3, 13), seen_at(14, of_thread(1, "s", 13, 18)),
+       seen_at(14, waiting(kWaiter, "w", 10, 10, 15))});
+  end(kWaiter, 10, 1, 15);
+  EXPECT_EQ(in_ms(), (Stacks{{"w;[woken by];s t1", 5}}));
+}
+
+TEST_F(WokenWaits, AWaitWithoutASampleTakesThatOfAnotherAtTheSamePlaceAndNeverANeighbour) {
+  add({of_thread(1, "a", 0, 10), waiting(kWaiter, "w", 4, 4, 6)});
+  end(kWaiter, 4, 1, 6);
+  add({of_thread(99, "z", 1000, 1001)});
+  add({of_thread(1, "b", 1000, 1010), waiting(kWaiter, "w", 1000, 1000, 1003),
+       waiting(kWaiter, "v", 1006, 1006, 1010)});
+  end(kWaiter, 1000, 1, 1003);
+  end(kWaiter, 1006, 1, 1010);
+  EXPECT_EQ(in_ms(), (Stacks{{"w;[woken by];a t1", 5}, {"v;[woken by];[unsampled] t1", 4}}));
 }
 
 TEST_F(WokenWaits, AWaitOfMinutesKeepsItsSharesAndItsSum) {
@@ -128,7 +160,8 @@ TEST(ThreadHistory, StaysBoundedAndKeepsABusyThreadWhileOthersComeAndGo) {
       history.add(tid, {{ms * kPeriod, (ms + 1) * kPeriod}, kPeriod, "t", stack, false, nullptr, nullptr});
     ASSERT_LE(history.size(), ThreadHistory::kMostStretches);
   }
-  const std::vector<ThreadHistory::Overlap> all = history.during(1, {0, 30'000 * kPeriod});
+  const Span whole{0, 30'000 * kPeriod};
+  const std::vector<ThreadHistory::Overlap> all = history.during({2, whole, 1}, whole);
   uint64_t ns = 0;
   for (const ThreadHistory::Overlap& each : all) ns += each.stretch != nullptr ? each.ns : 0;
   EXPECT_EQ(ns, 30'000 * kPeriod);
