@@ -19,7 +19,8 @@ endfunction()
 # Clang's and LLVM's symbols come from the compiler that loads the plugin.
 function(nexus_plugin_module name major)
   add_library(${name} MODULE ${only_on_demand})
-  target_link_libraries(${name} PRIVATE nexus_source_${major} nexus_ir_${major} nexus_driver_${major} nexus_options)
+  target_link_libraries(${name} PRIVATE nexus_source_${major} nexus_ir_${major} nexus_count_${major}
+                                        nexus_driver_${major} nexus_options)
   target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
 endfunction()
 
@@ -27,6 +28,8 @@ foreach(major IN LISTS NEXUS_CLANG_MAJORS)
   nexus_clang_library(nexus_source_${major} ${major} source/annotation.cpp source/attribute.cpp source/checks.cpp
                       source/labelled_functions.cpp source/names.cpp source/path_reader.cpp source/reader_code.cpp
                       source/selection.cpp)
+  nexus_clang_library(nexus_count_${major} ${major} count/costs.cpp count/count.cpp count/counters.cpp count/places.cpp
+                      count/stretches.cpp)
   nexus_clang_library(nexus_ir_${major} ${major} ir/awake_copy.cpp ir/coroutine_scope.cpp ir/fast_path.cpp
                       ir/function_scope.cpp ir/instrument.cpp ir/labels.cpp ir/longjmp.cpp ir/notes.cpp
                       ir/runtime_calls.cpp ir/site.cpp ir/steps.cpp ir/verify.cpp ir/verify_fast_path.cpp)

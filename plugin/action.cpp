@@ -61,7 +61,9 @@ class Preparer : public Checker {
   void HandleTranslationUnit(clang::ASTContext& context) override {
     Checker::HandleTranslationUnit(context);
     const bool has_precompiled_parts = context.getExternalSource() != nullptr;
-    if (annotated_.list().empty() && !arguments_.globs.can_select() && !has_precompiled_parts) return;
+    if (annotated_.list().empty() && !arguments_.globs.can_select() && !has_precompiled_parts &&
+        !arguments_.count)
+      return;
 
     if (has_precompiled_parts && compiler_.getPreprocessor().isMacroDefined("NEXUS_DETAIL_WITHOUT_PLUGIN")) {
       report_warning(compiler_.getDiagnostics(), {},

@@ -37,7 +37,8 @@ bool Arguments::read(std::string_view argument, base::Message& error) {
       {"trace", &globs.trace},
       {"exclude", &globs.exclude},
       {"print-target", &debug.print_targets}};
-  const std::pair<std::string_view, bool*> flags[] = {{"disable", &disable}, {"skip-inlined", &skip_inlined}};
+  const std::pair<std::string_view, bool*> flags[] = {
+      {"disable", &disable}, {"skip-inlined", &skip_inlined}, {"count", &count}};
   std::vector<std::string_view> keys;
   for (const auto& [name, list] : lists) {
     keys.push_back(name);

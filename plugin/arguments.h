@@ -13,6 +13,7 @@ struct Arguments {
   Globs globs;
   bool disable = false;
   bool skip_inlined = false;
+  bool count = false;
   DebugOptions debug;
 
   // Reads one KEY[=VALUE]. On failure `error` gets the cause.

@@ -6,7 +6,9 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 
+#include "count/count.h"
 #include "determinism.h"
 #include "ir/fast_path.h"
 #include "ir/labels.h"
@@ -33,7 +35,11 @@ class Instrumenter {
     std::vector<Target> targets = plan(module, arguments_, *readers_);
     bool changes = !targets.empty() || arguments_.globs.can_select();
     // A file without a profiled function needs no runtime.
-    if (llvm::any_of(targets, is_profiled)) report_longjmps(module);
+    reports_longjmps_ = llvm::any_of(targets, is_profiled);
+    if (reports_longjmps_) report_longjmps(module);
+    if (arguments_.count && !optimizer_follows && !std::exchange(has_refused_count_, true))
+      report_error(diagnostics_, {},
+                   "-fplugin-arg-nexus-count counts optimized code, so it cannot go with -save-temps");
     if (arguments_.skip_inlined && optimizer_follows) {
       std::erase_if(targets, [&](const Target& target) { return postpone(target); });
     }
@@ -53,10 +59,24 @@ class Instrumenter {
       if (!function.isDeclaration()) targets.push_back({&function, {point}, is_cxx_, /*is_optimized=*/true});
     }
     run(module, targets);
-    return inline_common_paths(module) || !targets.empty();
+    if (arguments_.count) count(module);
+    return inline_common_paths(module) || !targets.empty() || arguments_.count;
   }
 
  private:
+  void count(llvm::Module& module) {
+    if (!can_count_for(module))
+      return report_error(diagnostics_, {}, "-fplugin-arg-nexus-count needs Linux on x86-64 or aarch64");
+    count_work(module);
+    // The work of a call that longjmp has left ends here, whichever file has the call.
+    if (!std::exchange(reports_longjmps_, true)) report_longjmps(module);
+    if (!arguments_.debug.verify) return;
+    for (llvm::Function& function : module) {
+      if (!function.isDeclaration())
+        reject(llvm::demangle(function.getName()), function, find_fault(function, {}));
+    }
+  }
+
   static bool is_profiled(const Target& target) {
     return llvm::any_of(target.points, [](const Point& point) { return point.kind == Kind::Profile; });
   }
@@ -130,6 +150,8 @@ class Instrumenter {
   clang::DiagnosticsEngine& diagnostics_;
   bool is_cxx_ = true;
   bool has_sites_ = false;
+  bool reports_longjmps_ = false;
+  bool has_refused_count_ = false;
 };
 
 struct NexusPass : llvm::PassInfoMixin<NexusPass> {

@@ -99,6 +99,17 @@ NEXUS_API unsigned nexus_key_of(const char* name, __SIZE_TYPE__ most);
  * they end when the thread is next sampled or makes a profiled call. */
 NEXUS_API void nexus_after_longjmp(void* frame);
 
+/* Counting work. Each thread has this many signed 64-bit counters. Code subtracts its work from any one of them, at the
+ * latest before it returns or makes a call that may not return, and calls nexus_work_sample if the result is negative. */
+#define NEXUS_WORK_COUNTERS 32
+/* Returns how far the counters are from the thread pointer. A module's constructor asks; earlier code counts nothing. */
+NEXUS_API __UINT64_TYPE__ nexus_work_offset(void);
+NEXUS_API void nexus_work_sample(void);
+/* These sections list the functions that count. An entry is the function's distance from the entry, in 32 bits or in
+ * the second section in 64, and then its size in 32 bits. */
+#define NEXUS_COUNTED_SECTION "nexus_counted"
+#define NEXUS_COUNTED_FAR_SECTION "nexus_counted_far"
+
 /* The profiles that were open somewhere, as plain data that may be copied and kept for any time. */
 #define NEXUS_CONTEXT_CAPACITY 8
 struct nexus_context {

@@ -51,27 +51,6 @@ void continue_only_if_linked(llvm::IRBuilder<>& builder, llvm::Function& target)
   builder.SetCurrentDebugLocation(line);
 }
 
-// Saves the general registers itself, so that a caller needs no spill or push for a call that it seldom makes.
-llvm::Function& thunk_for(llvm::Function& target) {
-  llvm::Module& module = *target.getParent();
-  const std::string name = (target.getName() + kThunkSuffix).str();
-  if (llvm::Function* existing = module.getFunction(name)) return *existing;
-
-  llvm::Function* thunk = llvm::Function::createWithDefaultAttr(
-      target.getFunctionType(), llvm::GlobalValue::LinkOnceODRLinkage, 0, name, &module);
-  thunk->setVisibility(llvm::GlobalValue::HiddenVisibility);
-  thunk->setComdat(module.getOrInsertComdat(name));
-  thunk->setCallingConv(llvm::CallingConv::PreserveMost);
-  thunk->addFnAttr(llvm::Attribute::NoInline);
-  thunk->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
-  thunk->setDoesNotThrow();
-  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", thunk));
-  builder.SetInsertPoint(builder.CreateRetVoid());
-  continue_only_if_linked(builder, target);
-  builder.CreateCall(&target, llvm::SmallVector<llvm::Value*>(llvm::make_pointer_range(thunk->args())));
-  return *thunk;
-}
-
 bool can_store(const llvm::Type& type) { return type.isSized() && !type.isScalableTy(); }
 
 // A nexus_call, then room for the function's result.
@@ -112,6 +91,26 @@ llvm::Instruction& branch_if(llvm::Value* awake, llvm::Instruction& position, bo
 }
 
 }  // namespace
+
+llvm::Function& thunk_for(llvm::Function& target) {
+  llvm::Module& module = *target.getParent();
+  const std::string name = (target.getName() + kThunkSuffix).str();
+  if (llvm::Function* existing = module.getFunction(name)) return *existing;
+
+  llvm::Function* thunk = llvm::Function::createWithDefaultAttr(
+      target.getFunctionType(), llvm::GlobalValue::LinkOnceODRLinkage, 0, name, &module);
+  thunk->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  thunk->setComdat(module.getOrInsertComdat(name));
+  thunk->setCallingConv(llvm::CallingConv::PreserveMost);
+  thunk->addFnAttr(llvm::Attribute::NoInline);
+  thunk->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
+  thunk->setDoesNotThrow();
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", thunk));
+  builder.SetInsertPoint(builder.CreateRetVoid());
+  continue_only_if_linked(builder, target);
+  builder.CreateCall(&target, llvm::SmallVector<llvm::Value*>(llvm::make_pointer_range(thunk->args())));
+  return *thunk;
+}
 
 std::optional<Report> report_of(const llvm::CallBase& call) {
   const llvm::Function* callee = call.getCalledFunction();

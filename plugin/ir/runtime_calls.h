@@ -33,6 +33,10 @@ bool suits_fast_path(const llvm::Function& function);
 // Marks the slot in which some functions keep whether their site was awake at enter.
 inline constexpr llvm::StringLiteral kAwakeFlagMetadata = "nexus.awake";
 
+// A function that calls `target`. It saves the general registers itself, so that a caller needs no spill or push for a
+// call that it seldom makes.
+llvm::Function& thunk_for(llvm::Function& target);
+
 llvm::DebugLoc opening_location(const llvm::Function& function);
 
 // Splits the block at `position`, and returns the end of a new block that runs only if `site` is not dormant.

@@ -1,4 +1,4 @@
-# nexus_instrument(TARGET [PROFILE glob...] [TRACE glob...] [EXCLUDE glob...] [OPTIONS key=value...] [STATIC])
+# nexus_instrument(TARGET [PROFILE glob...] [TRACE glob...] [EXCLUDE glob...] [OPTIONS key=value...] [COUNT] [STATIC])
 # Makes the attributes and the globs work in the C and C++ sources of TARGET, and links the runtime: through the
 # plugin if the compiler is Clang, and through nexus-rewrite if it is GCC.
 cmake_policy(VERSION 3.21)
@@ -75,12 +75,12 @@ function(nexus_link_runtime target runtime file)
 endfunction()
 
 function(nexus_instrument target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC" "" "PROFILE;TRACE;EXCLUDE;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COUNT;STATIC" "" "PROFILE;TRACE;EXCLUDE;OPTIONS")
   if(NOT TARGET ${target})
     message(FATAL_ERROR "nexus_instrument: there is no target '${target}'.")
   elseif(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "nexus_instrument(${target}): unexpected '${arg_UNPARSED_ARGUMENTS}'; expected PROFILE, TRACE, "
-                        "EXCLUDE, OPTIONS or STATIC.")
+                        "EXCLUDE, OPTIONS, COUNT or STATIC.")
   elseif(DEFINED arg_OPTIONS AND NOT DEFINED arg_PROFILE)
     message(FATAL_ERROR "nexus_instrument(${target}): OPTIONS apply to the functions of PROFILE, which is missing.")
   endif()
@@ -95,6 +95,9 @@ function(nexus_instrument target)
     list(TRANSFORM arg_${keyword} PREPEND ${key}=)
   endforeach()
   set(selection ${arg_PROFILE} ${arg_TRACE} ${arg_EXCLUDE} ${arg_OPTIONS})
+  if(arg_COUNT)
+    list(APPEND selection count)
+  endif()
 
   # project() enables C by default, and a C compiler that the target does not use may be any.
   get_target_property(sources ${target} SOURCES)
@@ -106,6 +109,9 @@ function(nexus_instrument target)
   foreach(language IN LISTS languages)
     if(CMAKE_${language}_COMPILER_ID STREQUAL "Clang")
       nexus_use_plugin(${target} ${language} "${selection}")
+    elseif(CMAKE_${language}_COMPILER_ID AND arg_COUNT)
+      message(FATAL_ERROR "nexus_instrument(${target}): COUNT needs Clang, since its plugin does the counting, but the "
+                          "${language} compiler is ${CMAKE_${language}_COMPILER_ID}.")
     elseif(CMAKE_${language}_COMPILER_ID STREQUAL "GNU")
       nexus_use_rewriter(${target} ${language} "${selection}")
     elseif(CMAKE_${language}_COMPILER_ID)

@@ -44,6 +44,7 @@ struct CommandLine {
                                 cl::desc("The attribute's options, for the functions of --profile"),
                                 cl::cat(own)};
   cl::opt<bool> list{"list", cl::desc("Print what would get a scope, and write nothing"), cl::cat(own)};
+  cl::opt<bool> count{"count", cl::Hidden, cl::cat(own)};
   cl::opt<bool> compile{"compile", cl::desc("All that follows is a compiler's command: run it on the copies"),
                         cl::cat(own)};
   std::vector<std::string> rest;  // after -- or --compile
@@ -91,6 +92,8 @@ void print(const Listing& listing) {
 }
 
 llvm::Expected<int> run(const CommandLine& line) {
+  if (line.count || llvm::is_contained(line.rest, "-fplugin-arg-nexus-count"))
+    return failure("counting work needs Clang and the Nexus plugin; rewritten sources cannot count");
   const plugin::Globs globs = line.globs();
   if (base::Message error; !globs.check_options(error))
     return failure(llvm::Twine("--options: ") + error.c_str());

@@ -9,6 +9,7 @@
 #include "cli/label_keys.h"
 #include "cli/rows.h"
 #include "cli/selection.h"
+#include "profile/memory_types.h"
 #include "profile/read_file.h"
 #include "report/by_label.h"
 #include "report/diff_table.h"
@@ -57,7 +58,28 @@ std::string describe_side(const std::vector<std::string>& paths) {
   return paths.size() == 1 ? paths[0] : absl::StrCat(paths[0], " and ", paths.size() - 1, " more");
 }
 
+bool has_limit_on(const std::vector<report::Gate>& gates, std::string_view measure) {
+  return std::ranges::count(gates, measure, &report::Gate::measure) != 0;
+}
+
+// Readies a run for a limit on work. The tables then show work too, unless another type is asked for or limited.
+absl::Status choose_work(profile::Profile& run, const Selection& selection,
+                         const std::vector<report::Gate>& gates) {
+  const std::optional<size_t> type = profile::find_type(run, profile::kWork);
+  if (!type)
+    return absl::NotFoundError(
+        "it has no work for --fail-above work; build with nexus flags --count or nexus run --count");
+  if (std::ranges::none_of(run.calls,
+                           [](const profile::CallStats& stats) { return stats.work.value_or(0) != 0; }))
+    return absl::NotFoundError(
+        "it has no work for --fail-above work, since no counted code ran in its functions");
+  if (selection.type.empty() && !has_limit_on(gates, "total") && !has_limit_on(gates, "per_call"))
+    run.default_type = *type;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& arguments,
+                                      const std::vector<report::Gate>& gates,
                                       std::vector<std::string>& notes) {
   const absl::StatusOr<report::Filter> filter = filter_of(arguments.selection);
   if (!filter.ok()) return filter.status();
@@ -71,6 +93,11 @@ absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& a
     absl::StatusOr<profile::Profile> run = read_input(path, arguments.selection.type, *range, notes);
     if (!run.ok()) return run.status();
     if (!range->is_whole() && run->samples.empty()) ++runs_without_match[range->text];
+    if (const absl::Status status = has_limit_on(gates, profile::kWork)
+                                        ? choose_work(*run, arguments.selection, gates)
+                                        : absl::OkStatus();
+        !status.ok())
+      return profile::about_file(path, status);
     runs.push_back(*std::move(run));
     if (const absl::Status status = report::check_comparable(runs[0], runs.back()); !status.ok())
       return profile::about_file(path, status);
@@ -144,7 +171,7 @@ int run_diff(const DiffArguments& arguments) {
 
   // An error stands alone and writes nothing, so all that can be wrong with the inputs is found first.
   std::vector<std::string> notes;
-  absl::StatusOr<Comparison> comparison = read_sides(*sides, arguments, notes);
+  absl::StatusOr<Comparison> comparison = read_sides(*sides, arguments, *gates, notes);
   if (!comparison.ok()) return fail_with(comparison.status());
   const absl::StatusOr<std::vector<report::Excess>> excesses = check_gates(*gates, *comparison);
   if (!excesses.ok()) return fail_with(excesses.status());
@@ -171,18 +198,20 @@ int run_diff(const DiffArguments& arguments) {
 
 Command diff_command() {
   const auto arguments = std::make_shared<DiffArguments>();
-  const Option fail_above{.names = "--fail-above",
-                          .value_name = "[MEASURE[@GLOB]=]PERCENT",
-                          .help =
-                              "Exit 1 if this grew by more: total (the default), per_call, calls, mean, p50, "
-                              "p90, p99, allocs or alloc_bytes",
-                          .target = &arguments->fail_above,
-                          .one_at_a_time = true};
+  const Option fail_above{
+      .names = "--fail-above",
+      .value_name = "[MEASURE[@GLOB]=]PERCENT",
+      .help =
+          "Exit 1 if this grew by more: total (the default), work, per_call, calls, mean, p50, "
+          "p90, p99, allocs or alloc_bytes",
+      .target = &arguments->fail_above,
+      .one_at_a_time = true};
   return {
       .name = "diff",
       .summary = "Compare two profiles, or repeated runs of two builds, in a Markdown table",
       .examples =
           "  nexus diff before.pb after.pb -o diff.html\n"
+          "  nexus diff main.pb branch.pb --fail-above work=1%\n"
           "  nexus diff main.pb branch.pb --fail-above 5%\n"
           "  nexus diff main.pb branch.pb --mine --by request.path\n"
           "  nexus diff --base main/*.pb --new branch/*.pb --fail-above p50=10% --fail-above total@parse=20%",

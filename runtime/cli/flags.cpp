@@ -15,6 +15,7 @@ struct FlagsArguments {
   bool compile = false;
   bool link = false;
   bool compiler = false;
+  bool count = false;
 };
 
 // One word for a POSIX shell, quoted only if it needs to be.
@@ -44,7 +45,7 @@ int run_flags(const FlagsArguments& arguments) {
   const absl::StatusOr<Compiler> compiler = matching_compiler();
   if (!compiler.ok()) return fail_with(compiler.status());
   if (arguments.compiler) return print(compiler->path + "\n");
-  std::vector<std::string> words = compile_flags(compiler->major);
+  std::vector<std::string> words = compile_flags(compiler->major, arguments.count);
   if (arguments.compile == arguments.link) {
     for (std::string& flag : link_flags()) words.push_back(std::move(flag));
   }
@@ -63,6 +64,8 @@ Command flags_command() {
           "  $(nexus flags --compiler) -O2 -g -c app.cpp $(nexus flags --compile)",
       .options = {{"--compile", "", "Only the flags for compiling", &arguments->compile},
                   {"--link", "", "Only the flags for linking", &arguments->link},
+                  {"--count", "", "Make the code count its work, for diff --fail-above work",
+                   &arguments->count},
                   {"--compiler", "", "The path of the clang++ that the flags are for", &arguments->compiler}},
       .run = [arguments] { return run_flags(*arguments); }};
 }

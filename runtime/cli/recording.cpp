@@ -17,13 +17,16 @@
 namespace nexus::cli {
 namespace {
 
-std::string tables_of(profile::Profile profile) {
+std::string tables_of(profile::Profile profile, size_t first_type) {
+  profile.default_type = first_type;
   const report::TopOptions options{.rows = 10, .mine = true, .colour = use_colour(STDERR_FILENO)};
   std::string text = report::top_table(profile, options);
-  if (const std::optional<size_t> bytes = profile::find_type(profile, "alloc_space")) {
-    profile.default_type = *bytes;
+  for (const auto& [name, heading] : {std::pair("alloc_space", "\nAllocated:"), {"work", "\nWork:"}}) {
+    const std::optional<size_t> type = profile::find_type(profile, name);
+    if (!type) continue;
+    profile.default_type = *type;
     if (const std::string table = report::hottest_table(profile, options); !table.empty())
-      text += "\nAllocated:" + table;
+      text += heading + table;
   }
   return text;
 }
@@ -61,10 +64,14 @@ void add_note_on_missing_time(const profile::Profile& profile, uint64_t cpu_ns, 
 
 absl::Status report_recording(const profile::Profile& profile, const std::vector<std::string>& notes,
                               const ReportPlan& plan) {
-  if (absl::Status status = report::write_file(profile, plan.output, plan.title, plan.source); !status.ok())
+  profile::Profile written = profile;
+  const report::Format format = report::format_of(plan.output);
+  if (plan.shows_work && format != report::Format::Pprof && format != report::Format::GzipPprof)
+    written.default_type = profile::find_type(profile, profile::kWork).value_or(profile.default_type);
+  if (absl::Status status = report::write_file(written, plan.output, plan.title, plan.source); !status.ok())
     return status;
   // Stdout is the program's.
-  print_aside("\n" + tables_of(profile));
+  print_aside("\n" + tables_of(std::move(written), profile.default_type));
   for (const std::string& text : notes) note(text);
   note("wrote " + plan.output);
   return absl::OkStatus();

@@ -23,6 +23,7 @@ struct ReportPlan {
   std::string output;
   std::string title;
   report::PageSource source;
+  bool shows_work = false;  // a flame graph opens on the work, and folded stacks hold it
 };
 
 // No collector can tell of a process that never had one, but the kernel can. `unsampled` names those, with its verb.

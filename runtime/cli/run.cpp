@@ -18,6 +18,7 @@
 #include "cli/selection.h"
 #include "cli/stragglers.h"
 #include "options/settings.h"
+#include "profile/memory_types.h"
 #include "wire/header.h"
 
 namespace nexus::cli {
@@ -35,6 +36,7 @@ struct RunArguments {
   bool locks = false;
   bool waits = false;
   bool whole = false;
+  bool count = false;
   bool no_source = false;
   std::vector<std::string> words;
   std::vector<std::string> program_arguments;
@@ -65,6 +67,10 @@ absl::StatusOr<std::string> runtime_options(const RunArguments& arguments, optio
   return arguments.wall ? text + " clock=wall" : text;
 }
 
+constexpr const char* kNothingCounted =
+    "--count: no code that ran counts its work; give the sources, or build the program with Clang and nexus "
+    "flags --count";
+
 bool covers_all_cpu_time(const options::Settings& settings) {
   return settings.delay.ns == 0 && settings.duration.ns == 0 && settings.clock == options::Clock::Cpu &&
          !settings.locks && !settings.waits && settings.threads == options::Threads::All;
@@ -87,7 +93,7 @@ int write_report(RunFolder& folder, RunMessages& messages, const ReportPlan& pla
     folder.keep();
     return fail(std::string(status.message()) + "; the profile is kept in " + folder.path());
   }
-  return 0;
+  return plan.shows_work && !profile::find_type(*profile, profile::kWork) ? fail(kNothingCounted) : 0;
 }
 
 int build_and_run(const RunArguments& arguments) {
@@ -100,7 +106,7 @@ int build_and_run(const RunArguments& arguments) {
   RunFolder folder;
   if (folder.path().empty())
     return fail(std::string("cannot make a temporary folder: ") + std::strerror(errno));
-  absl::StatusOr<RunTarget> target = choose_target(arguments.words, folder.path());
+  absl::StatusOr<RunTarget> target = choose_target(arguments.words, folder.path(), arguments.count);
   if (!target.ok()) return fail_with(target.status());
   for (const std::vector<std::string>& command : target->compile_commands) {
     const absl::StatusOr<int> compiled = foreground.run(command[0], command);
@@ -114,7 +120,8 @@ int build_and_run(const RunArguments& arguments) {
   variables[wire::kRunFolderVariable] = folder.path();
   std::ranges::copy(arguments.program_arguments, std::back_inserter(target->arguments));
   const options::Settings in_effect = settings_in(variables["NEXUS_OPTIONS"]);
-  const ReportPlan plan{arguments.output, target->title, {.is_included = in_effect.source}};
+  const ReportPlan plan{arguments.output, target->title, {.is_included = in_effect.source}, arguments.count};
+  if (arguments.count && linkage.is_static && !linkage.holds_runtime) return fail(kNothingCounted);
   if (linkage.is_static && !linkage.holds_runtime) return run_static(*target, in_effect, plan, foreground);
   const bool covers_all = variables.contains(wire::kRunWholeVariable) && covers_all_cpu_time(in_effect);
   std::optional<int> reported;
@@ -164,6 +171,8 @@ Command run_command() {
            {"--locks", "", "Count blocked time, and show who held the locks that were waited for",
             &arguments->locks},
            {"--waits", "", "The same, and show what ended each wait for another thread", &arguments->waits},
+           {"--count", "", "Compile the sources so that they count their work, and show that",
+            &arguments->count},
            {"--threads", "all|caller", "Sample every thread, or only those inside a profiled function",
             &arguments->threads},
            {"--whole", "", "Profile the whole program, also if functions are annotated", &arguments->whole},

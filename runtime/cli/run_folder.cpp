@@ -67,11 +67,13 @@ absl::StatusOr<profile::Profile> RunFolder::read_sum() const {
   if (sum.ok()) return sum;
   bool has_wall = false;
   bool has_memory = false;
+  bool has_work = false;
   for (const std::string& path : paths) {
     const absl::StatusOr<profile::Reading> reading = profile::read_file(path);
     if (!reading.ok()) return reading.status();
     has_wall |= profile::find_type(reading->profile, "wall").has_value();
     has_memory |= profile::find_type(reading->profile, "alloc_space").has_value();
+    has_work |= profile::find_type(reading->profile, profile::kWork).has_value();
   }
   profile::Merger merger(true);
   for (const std::string& path : paths) {
@@ -79,6 +81,7 @@ absl::StatusOr<profile::Profile> RunFolder::read_sum() const {
     if (!reading.ok()) return reading.status();
     if (has_wall) profile::widen_to_wall_time(reading->profile);
     if (has_memory) profile::add_memory_types(reading->profile);
+    if (has_work) profile::add_work_type(reading->profile);
     if (!merger.add(reading->profile).ok()) return sum;
   }
   return std::move(merger).finish();

@@ -49,7 +49,7 @@ std::vector<Words> compile_c_apart(const Words& compiler, Words& words, const st
 }
 
 absl::StatusOr<RunTarget> from_sources(Words words, const std::filesystem::path& source,
-                                       const std::string& folder) {
+                                       const std::string& folder, bool counts_work) {
   const absl::StatusOr<Compiler> compiler = matching_compiler();
   if (!compiler.ok()) return compiler.status();
   const std::string path = folder + "/build/" + source.stem().string();
@@ -58,7 +58,7 @@ absl::StatusOr<RunTarget> from_sources(Words words, const std::filesystem::path&
 
   // The user's flags come later, and so win.
   Words command = {compiler->path, "-O2", "-g", "-pthread"};
-  std::ranges::copy(compile_flags(compiler->major), std::back_inserter(command));
+  std::ranges::copy(compile_flags(compiler->major, counts_work), std::back_inserter(command));
   std::vector<Words> commands;
   if (std::ranges::any_of(words, is_cxx_source)) {
     commands = compile_c_apart(command, words, path);
@@ -80,7 +80,8 @@ std::string appended(const char* variable, const std::string& value) {
 
 }  // namespace
 
-absl::StatusOr<RunTarget> choose_target(const std::vector<std::string>& words, const std::string& folder) {
+absl::StatusOr<RunTarget> choose_target(const std::vector<std::string>& words, const std::string& folder,
+                                        bool counts_work) {
   if (words.empty())
     return absl::InvalidArgumentError("sources or a program are required; see 'nexus run --help'");
   const auto source = std::ranges::find_if(words, is_source);
@@ -90,7 +91,7 @@ absl::StatusOr<RunTarget> choose_target(const std::vector<std::string>& words, c
     if (path.empty()) path = find_program("./" + first);
     if (!path.empty()) return RunTarget{std::filesystem::path(first).filename().string(), {}, path, words};
   }
-  if (source != words.end()) return from_sources(words, *source, folder);
+  if (source != words.end()) return from_sources(words, *source, folder, counts_work);
   return absl::InvalidArgumentError(first + (first.starts_with('-')
                                                  ? ": not an option of 'nexus run', and no source follows"
                                                  : ": neither a source file nor a program that can be run"));

@@ -19,7 +19,8 @@ struct RunTarget {
 };
 
 // `words` are sources and flags, or a program. A program from sources is to be built in `folder`.
-absl::StatusOr<RunTarget> choose_target(const std::vector<std::string>& words, const std::string& folder);
+absl::StatusOr<RunTarget> choose_target(const std::vector<std::string>& words, const std::string& folder,
+                                        bool counts_work);
 
 // What the built program needs in its environment to profile all of itself, if no function of it is annotated
 // or `is_whole` asks for that.

@@ -10,6 +10,7 @@
 #include "options/values.h"
 #include "profile/flaws.h"
 #include "profile/time_range.h"
+#include "profile/work.h"
 #include "report/globs.h"
 #include "report/units.h"
 
@@ -119,9 +120,12 @@ absl::Status apply_range(const TimeRange& range, profile::Profile& profile, std:
     say(absl::StrCat(range.text, ": that call of ", base::cut_to(call->function, 200),
                      " was faster than its slower_than, so its samples were not kept"));
   }
-  const size_t types = profile.sample_types.size();
+  for (size_t type = 0; type < profile.sample_types.size(); ++type) {
+    const bool is_work = profile.sample_types[type] == profile::work_type();
+    if (!has_times(profile, type))
+      say(absl::StrCat(is_work ? "work" : "memory", " has no times, and is left out of a range"));
+  }
   const profile::RangeBlur blur = keep_range(profile, *interval);
-  if (profile.sample_types.size() != types) say("memory has no times, and is left out of a range");
   if (blur.share > profile::kNotableFlawShare) {
     say(absl::StrFormat("%.0f%% of %s is an estimate, from samples that were merged into slices of about %s",
                         100 * blur.share, range.text,

@@ -86,8 +86,11 @@ absl::StatusOr<Compiler> matching_compiler() {
       absl::StrCat("clang++-", majors[0], " is not on the PATH; install it, or set CXX"));
 }
 
-std::vector<std::string> compile_flags(int clang_major) {
-  return {"-fplugin=" + plugin_for(clang_major), "-I" + install_prefix() + "/include"};
+std::vector<std::string> compile_flags(int clang_major, bool counts_work) {
+  std::vector<std::string> flags = {"-fplugin=" + plugin_for(clang_major),
+                                    "-I" + install_prefix() + "/include"};
+  if (counts_work) flags.emplace_back("-fplugin-arg-nexus-count");
+  return flags;
 }
 
 std::vector<std::string> link_flags() {

@@ -27,7 +27,7 @@ int clang_major_of(const std::string& command);
 // the error names both versions.
 absl::StatusOr<Compiler> matching_compiler();
 
-std::vector<std::string> compile_flags(int clang_major);
+std::vector<std::string> compile_flags(int clang_major, bool counts_work = false);
 std::vector<std::string> link_flags();
 
 }  // namespace nexus::cli

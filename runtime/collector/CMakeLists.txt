@@ -15,7 +15,7 @@ add_library(nexus_llvm_users OBJECT symbols/code_index.cpp symbols/debug_info.cp
                                    symbols/gcc_names.cpp)
 add_library(
   nexus_symbols OBJECT
-  symbols/binary.cpp symbols/debug_files.cpp symbols/debuginfod.cpp symbols/dynamic_section.cpp symbols/elf_file.cpp
+  symbols/binary.cpp symbols/counted_code.cpp symbols/debug_files.cpp symbols/debuginfod.cpp symbols/dynamic_section.cpp symbols/elf_file.cpp
   symbols/function_ranges.cpp symbols/module_names.cpp symbols/perf_map.cpp symbols/plt_stubs.cpp symbols/symbol_table.cpp
   symbols/symbolizer.cpp symbols/variable_names.cpp)
 add_library(
@@ -24,7 +24,7 @@ add_library(
   unwind/instructions.cpp unwind/memory_map.cpp unwind/module_files.cpp unwind/process_memory.cpp unwind/raw_sample.cpp
   unwind/stack_finisher.cpp unwind/step.cpp unwind/unwind_table.cpp)
 foreach(part nexus_llvm_users nexus_symbols nexus_unwind)
-  target_link_libraries(${part} PRIVATE nexus_base absl::flat_hash_map)
+  target_link_libraries(${part} PRIVATE nexus_base nexus_headers absl::flat_hash_map)
   set_target_properties(${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
 

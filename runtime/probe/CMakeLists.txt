@@ -19,6 +19,7 @@ nexus_probe_part(
   nexus_signal_safe
   core/messages.cpp core/process.cpp core/shared_memory.cpp core/thread.cpp
   scopes/call_labels.cpp scopes/callers.cpp scopes/durations.cpp scopes/scopes.cpp scopes/value_tallies.cpp
+  scopes/work_sums.cpp
   unwind/capture.cpp unwind/record_builder.cpp unwind/stack_copy.cpp
   cpu/actions.cpp cpu/handler.cpp cpu/held_locks.cpp cpu/readings.cpp cpu/signal_stack.cpp cpu/timers.cpp)
 # Sanitizers intercept memcpy and memset, so loops must stay loops.
@@ -35,7 +36,7 @@ nexus_probe_part(
   heap/allocations.cpp heap/allocator_names.cpp heap/events.cpp heap/general_hooks.cpp heap/heap.cpp heap/hooks.cpp
   heap/module_hooks.cpp heap/rates.cpp
   calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
-  calls/label_keys.cpp calls/labels.cpp calls/suspensions.cpp
+  calls/label_keys.cpp calls/labels.cpp calls/suspensions.cpp calls/work.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_labels.cpp trace/trace_lines.cpp trace/trace_ring.cpp
   hooks/libc_hooks.cpp hooks/locked_memory.cpp hooks/redirect.cpp hooks/seccomp.cpp hooks/wait_hooks.cpp
   hooks/libcxx_waits.cpp hooks/wake_hooks.cpp

@@ -41,7 +41,8 @@ add_library(
   times.cpp
   trace_line.cpp
   trace_log_reader.cpp
-  unused.cpp)
+  unused.cpp
+  work.cpp)
 target_include_directories(nexus_profile PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_include_directories(nexus_profile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/..)
 target_compile_definitions(nexus_profile PRIVATE ZLIB_CONST)

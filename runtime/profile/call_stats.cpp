@@ -60,7 +60,12 @@ void add_counts_and_times(Calls& sum, const Calls& more) {
     add_saturating(kept, more.kept.value_or(more.calls));
     sum.kept = kept;
   }
-  // Times that cover only some of the calls would pass for those of all.
+  // Work or times that cover only some of the calls would pass for those of all.
+  if (sum.work && more.work) {
+    add_saturating(*sum.work, *more.work);
+  } else if (more.calls != 0 || more.work) {
+    sum.work = sum.calls == 0 ? more.work : std::nullopt;
+  }
   if (sum.timing && more.timing) {
     add_timing(*sum.timing, *more.timing);
   } else if (sum.calls == 0 && more.timing) {

@@ -28,6 +28,7 @@ struct SlowCall {
   uint64_t id = 0;  // by which the collector knows the call's samples; no file has it
   std::map<std::string, std::string> labels{};
   std::optional<uint64_t> size{};
+  std::optional<uint64_t> work{};
   bool operator==(const SlowCall&) const = default;
 };
 
@@ -67,6 +68,7 @@ struct CallGroup {
   uint64_t calls = 0;
   std::optional<uint64_t> kept{};
   std::optional<Timing> timing{};  // it lists no slowest calls
+  std::optional<uint64_t> work{};
   bool operator==(const CallGroup&) const = default;
 };
 using CallsByValue = std::map<std::string, CallGroup>;
@@ -81,6 +83,7 @@ struct CallStats {
   std::optional<Allocations> allocations = std::nullopt;
   std::map<std::string, CallsByValue> by_label{};  // by key
   CallsBySize by_size{};
+  std::optional<uint64_t> work{};  // absent unless the program counts it
   bool operator==(const CallStats&) const = default;
 };
 

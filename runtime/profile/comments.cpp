@@ -54,6 +54,7 @@ std::string to_comment(const CallStats& stats) {
   }
   if (stats.allocations)
     absl::StrAppend(&line, " allocs=", stats.allocations->count, " alloc_bytes=", stats.allocations->bytes);
+  if (stats.work) absl::StrAppend(&line, " work=", *stats.work);
   return line.append(kFunctionKey).append(base::printable(stats.function));
 }
 
@@ -71,7 +72,8 @@ std::optional<CallStats> parse_calls_comment(std::string_view line) {
                    .calls = *calls,
                    .kept = number_after(fields, "kept="),
                    .timing = parse_timing(fields),
-                   .allocations = parse_allocations(fields)};
+                   .allocations = parse_allocations(fields),
+                   .work = number_after(fields, "work=")};
 }
 
 std::optional<Sampling> parse_sampling_comment(std::string_view line) {

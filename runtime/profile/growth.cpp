@@ -22,7 +22,20 @@ struct SizePoint {
   const LatencyHistogram* durations;
 };
 
+// Here the mean work stands for both times.
+std::vector<SizePoint> points_of_work(const CallStats& stats) {
+  std::vector<SizePoint> points;
+  for (const auto& [size, group] : stats.by_size) {
+    if (size == 0 || group.calls == 0 || group.work.value_or(0) == 0) continue;
+    const double log_work =
+        std::log2(static_cast<double>(group.work.value_or(0)) / static_cast<double>(group.calls));
+    points.push_back({size, std::log2(static_cast<double>(size)), log_work, log_work, nullptr});
+  }
+  return points;
+}
+
 std::vector<SizePoint> points_of(const CallStats& stats) {
+  if (grows_by_work(stats)) return points_of_work(stats);
   std::vector<SizePoint> points;
   for (const auto& [size, group] : stats.by_size) {
     if (size == 0 || !group.timing) continue;
@@ -111,15 +124,20 @@ bool lie_on_a_line(const std::vector<SizePoint>& points, double slope) {
 
 }  // namespace
 
+bool grows_by_work(const CallStats& stats) {
+  return std::ranges::any_of(stats.by_size,
+                             [](const auto& size) { return size.second.work.value_or(0) != 0; });
+}
+
 std::optional<double> growth_of(const CallStats& stats) {
   const std::vector<SizePoint> points = points_of(stats);
   if (points.empty() || points.back().size / kLeastSpan < points.front().size) return std::nullopt;
   const std::vector<double> slopes = slopes_between(points, &SizePoint::log_median);
   const double slope = without_delays(points, typical_slope(slopes));
   const auto rising = static_cast<double>(slopes.end() - std::ranges::upper_bound(slopes, 0.0));
-  const bool follows_size = slope >= kLeastExponent &&
-                            rising >= kLeastAgreement * static_cast<double>(slopes.size()) &&
-                            are_large_calls_slower(points) && lie_on_a_line(points, slope);
+  const bool follows_size =
+      slope >= kLeastExponent && rising >= kLeastAgreement * static_cast<double>(slopes.size()) &&
+      (grows_by_work(stats) || are_large_calls_slower(points)) && lie_on_a_line(points, slope);
   return follows_size ? std::optional(slope) : std::nullopt;
 }
 

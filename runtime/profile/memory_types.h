@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profile/profile.h"
+#include "profile/work.h"
 
 namespace nexus::profile {
 
@@ -25,17 +26,25 @@ inline std::optional<size_t> find_type(const Profile& profile, std::string_view 
   return std::nullopt;
 }
 
-// The type that counts the samples behind the default one. Samples of time say nothing of memory.
+// Memory and work have samples of their own, of which those of time say nothing.
+inline bool is_memory_or_work(const ValueType& type) {
+  static const std::vector<ValueType> of_memory = memory_types();
+  return std::ranges::count(of_memory, type) != 0 || type == work_type();
+}
+
+// The type that counts the samples behind the default one.
 inline std::optional<size_t> count_type_of_default(const Profile& profile) {
-  const bool is_memory = std::ranges::count(memory_types(), profile.sample_types[profile.default_type]) != 0;
-  return is_memory ? std::nullopt : sample_count_type(profile);
+  return is_memory_or_work(profile.sample_types[profile.default_type]) ? std::nullopt
+                                                                       : sample_count_type(profile);
 }
 
 // Lets a profile of time alone be added to one with memory.
 inline void add_memory_types(Profile& profile) {
   if (find_type(profile, "alloc_space")) return;
-  for (const ValueType& type : memory_types()) profile.sample_types.push_back(type);
-  for (Sample& sample : profile.samples) sample.values.resize(profile.sample_types.size());
+  const std::vector<ValueType> types = memory_types();
+  const auto place = static_cast<ptrdiff_t>(find_type(profile, kWork).value_or(profile.sample_types.size()));
+  profile.sample_types.insert(profile.sample_types.begin() + place, types.begin(), types.end());
+  for (Sample& sample : profile.samples) sample.values.insert(sample.values.begin() + place, types.size(), 0);
 }
 
 }  // namespace nexus::profile

@@ -271,6 +271,7 @@ class Reader {
                   .thread = text(in.thread())};
     for (const pprof::Label& label : in.label()) call.labels[text(label.key())] = text(label.str());
     if (!in.size().empty()) call.size = in.size(0);
+    if (!in.work().empty()) call.work = in.work(0);
     charge(call.labels.size() * kOverhead);
     return call;
   }
@@ -285,6 +286,7 @@ class Reader {
   void read_group(const pprof::CallGroup& in) {
     CallGroup group{.calls = in.calls()};
     if (!in.kept().empty()) group.kept = in.kept(0);
+    if (!in.work().empty()) group.work = in.work(0);
     if (in.is_timed()) {
       Timing& timing = group.timing.emplace();
       timing.total_ns = in.total_ns();

@@ -104,6 +104,7 @@ class Writer {
     out.set_comment(comment);
     out.set_calls(group.calls);
     if (group.kept) out.add_kept(*group.kept);
+    if (group.work) out.add_work(*group.work);
     if (!group.timing) return out;
     out.set_is_timed(true);
     out.set_total_ns(group.timing->total_ns);
@@ -137,6 +138,7 @@ class Writer {
       for (const auto& [key, value] : call.labels)
         write_label({.key = key, .text = value, .number = std::nullopt, .unit = ""}, *slow.add_label());
       if (const auto size = call.size) slow.add_size(*size);
+      if (const auto work = call.work) slow.add_work(*work);
     }
   }
 

@@ -112,8 +112,7 @@ void narrow_header(Profile& profile, Timeline& timeline, Interval range) {
 }  // namespace
 
 bool has_times(const Profile& profile, size_t type) {
-  static const std::vector<ValueType> of_memory = memory_types();
-  return profile.timeline && std::ranges::count(of_memory, profile.sample_types[type]) == 0;
+  return profile.timeline && !is_memory_or_work(profile.sample_types[type]);
 }
 
 void drop_times(Profile& profile) {

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "profile/growth.h"
 #include "profile/time_range.h"
+#include "profile/work.h"
 #include "report/by_label.h"
 #include "report/hottest.h"
 #include "report/short_name.h"
@@ -44,14 +45,16 @@ std::vector<std::string> allocation_cells(const CallStats& stats) {
           format_value(static_cast<int64_t>(bytes), "bytes")};
 }
 
+std::string work_cell(const std::optional<uint64_t>& work) { return work ? format_count(*work) : ""; }
+
 std::string growth_lines(const std::vector<const CallStats*>& rows, const TopOptions& options) {
   std::string text;
   for (const CallStats* stats : rows) {
     if (const std::optional<double> exponent = growth_of(*stats)) {
       const auto [least, greatest] = fitted_sizes(*stats);
-      absl::StrAppendFormat(&text, "%s grows as size^%.1f, for sizes from %s to %s\n",
-                            shown_name(stats->function, options), *exponent, format_count(least),
-                            format_count(greatest));
+      absl::StrAppendFormat(
+          &text, "%s grows as size^%.1f%s, for sizes from %s to %s\n", shown_name(stats->function, options),
+          *exponent, grows_by_work(*stats) ? " in work" : "", format_count(least), format_count(greatest));
     }
   }
   return text.empty() ? "" : "\n" + text;
@@ -80,16 +83,22 @@ std::string counted_values_table(const Profile& profile, const std::string& key,
   const profile::ValueType& type = profile.sample_types[profile.default_type];
   const bool any_kept =
       std::ranges::any_of(rows, [](const ValueRow& row) { return row.calls && row.calls->kept; });
+  const bool any_work =
+      std::ranges::any_of(rows, [](const ValueRow& row) { return row.calls && row.calls->work; });
+  // The samples of work would only repeat the exact column.
+  const bool shows_samples = !any_work || type != profile::work_type();
   Table table = {{"calls", any_kept ? "kept" : "", "time", "min", "p50", "p90", "p99", "max",
-                  short_name(type.type), "function", base::printable(key)}};
+                  any_work ? "work" : "", shows_samples ? short_name(type.type) : "", "function",
+                  base::printable(key)}};
   for (const ValueRow& row : rows) {
     const profile::CallGroup none;
     const profile::CallGroup& group = row.calls != nullptr ? *row.calls : none;
     auto& cells = table.emplace_back(1, format_count(group.calls));
     cells.push_back(any_kept ? format_count(group.kept.value_or(group.calls)) : "");
     std::ranges::move(duration_cells(group.timing), std::back_inserter(cells));
-    cells.insert(cells.end(), {format_value(row.sampled, type.unit), shown_name(row.name.function, options),
-                               shown_value(row.name.value)});
+    cells.insert(cells.end(),
+                 {work_cell(group.work), shows_samples ? format_value(row.sampled, type.unit) : "",
+                  shown_name(row.name.function, options), shown_value(row.name.value)});
   }
   return to_plain_text(table, options.colour, 2);
 }
@@ -123,10 +132,12 @@ std::string calls_table(const Profile& profile, const TopOptions& options) {
   std::vector<const CallStats*> rows;
   bool any_kept = false;
   bool any_allocations = false;
+  bool any_work = false;
   for (const CallStats& stats : profile.calls) {
     rows.push_back(&stats);
     any_kept |= stats.kept.has_value();
     any_allocations |= stats.allocations.has_value();
+    any_work |= stats.work.has_value();
   }
   const auto weight = [](const CallStats* stats) {
     return std::pair(stats->timing ? stats->timing->total_ns : 0, stats->calls);
@@ -138,11 +149,13 @@ std::string calls_table(const Profile& profile, const TopOptions& options) {
   Table table = {{"calls", "time", "min", "p50", "p90", "p99", "max", "function"}};
   if (any_kept) table[0].insert(table[0].begin() + 1, "kept");
   if (any_allocations) table[0].insert(table[0].end() - 1, {"allocs/call", "bytes/call"});
+  if (any_work) table[0].insert(table[0].end() - 1, "work");
   for (const CallStats* stats : rows) {
     auto& row = table.emplace_back(1, format_count(stats->calls));
     if (any_kept) row.push_back(format_count(stats->kept.value_or(stats->calls)));
     for (std::string& cell : duration_cells(stats->timing)) row.push_back(std::move(cell));
     if (any_allocations) std::ranges::move(allocation_cells(*stats), std::back_inserter(row));
+    if (any_work) row.push_back(work_cell(stats->work));
     row.push_back(shown_name(stats->function, options));
   }
   return "\n" + to_plain_text(table, options.colour) + more_line(left_out) + growth_lines(rows, options);
@@ -153,16 +166,17 @@ std::string slowest_table(const Profile& profile, const TopOptions& options) {
   if (calls.empty()) return "";
   calls.resize(std::min(calls.size(), profile::kSlowestCalls));
   const int64_t zero_ns = profile.time_ns;
-  Table table = {{"slowest", "start", "", "function", "thread", ""}};
+  Table table = {{"slowest", "start", "", "", "function", "thread", ""}};
   for (const auto& [function, rank, call] : calls) {
     if (call.size) table[0][2] = "size";
-    if (!call.labels.empty()) table[0][5] = "labels";
+    if (call.work) table[0][3] = "work";
+    if (!call.labels.empty()) table[0][6] = "labels";
     table.push_back(
         {format_duration(call.duration_ns),
          format_duration(call.start_ns > zero_ns
                              ? static_cast<uint64_t>(call.start_ns) - static_cast<uint64_t>(zero_ns)
                              : 0),
-         call.size ? format_count(*call.size) : "", shown_name(function, options),
+         call.size ? format_count(*call.size) : "", work_cell(call.work), shown_name(function, options),
          call.thread.empty() ? std::to_string(call.tid) : base::printable(call.thread), labels_cell(call)});
   }
   return "\n" + to_plain_text(table, options.colour, 3);

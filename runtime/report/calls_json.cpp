@@ -67,11 +67,13 @@ void write_thread_and_inputs(llvm::json::OStream& json, const profile::SlowCall&
     for (const auto& [key, value] : call.labels) json.attribute(base::printable(key), base::printable(value));
   });
   if (call.size) json.attribute("size", *call.size);
+  if (call.work) json.attribute("work", *call.work);
 }
 
 void write_group(llvm::json::OStream& json, const profile::CallGroup& group) {
   json.attribute("calls", group.calls);
   if (group.kept) json.attribute("kept", *group.kept);
+  if (group.work) json.attribute("work", *group.work);
   if (group.timing) write_times(json, *group.timing);
 }
 
@@ -80,6 +82,7 @@ void write_calls(llvm::json::OStream& json, const profile::CallStats& stats, boo
     json.attribute("function", base::printable(stats.function));
     json.attribute("calls", stats.calls);
     if (stats.kept) json.attribute("kept", *stats.kept);
+    if (stats.work) json.attribute("work", *stats.work);
     if (stats.allocations) {
       json.attribute("allocs", stats.allocations->count);
       json.attribute("alloc_bytes", stats.allocations->bytes);

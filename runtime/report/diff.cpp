@@ -116,7 +116,10 @@ absl::StatusOr<Comparison> compare(std::vector<Profile> runs, size_t base_runs) 
   if (absl::Status status = use_one_unit(runs); !status.ok()) return status;
   Comparison comparison;
   comparison.base_runs = base_runs;
-  for (Profile& run : runs) comparison.calls.push_back(take_calls(run));
+  for (Profile& run : runs) {
+    comparison.uncounted.push_back(profile::uncounted_of(run));
+    comparison.calls.push_back(take_calls(run));
+  }
   if (!comparison.is_repeated()) comparison.variance_unit = variance_unit_of(runs[0], runs[1]);
 
   profile::Merger merger(/*keep_thread_ids=*/false);
@@ -127,6 +130,13 @@ absl::StatusOr<Comparison> compare(std::vector<Profile> runs, size_t base_runs) 
   }
   comparison.stacks = std::move(merger).finish();
   return comparison;
+}
+
+Runs uncounted_shares(const Comparison& comparison) {
+  return comparison.measure([&](size_t run) {
+    const std::optional<profile::Uncounted>& uncounted = comparison.uncounted[run];
+    return uncounted ? std::optional(uncounted->share) : std::nullopt;
+  });
 }
 
 bool is_within_noise(const Comparison& comparison, const Runs& runs, int64_t variance) {

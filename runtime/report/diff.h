@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "profile/profile.h"
+#include "profile/work.h"
 #include "report/runs.h"
 
 namespace nexus::report {
@@ -29,6 +30,7 @@ struct Comparison {
   size_t base_runs = 0;
   // By run. A slow call's start counts from the start of its own run.
   std::vector<std::vector<profile::CallStats>> calls;
+  std::vector<std::optional<profile::Uncounted>> uncounted;  // by run
 
   [[nodiscard]] size_t new_runs() const { return calls.size() - base_runs; }
   [[nodiscard]] bool is_repeated() const { return calls.size() > 2; }
@@ -44,6 +46,9 @@ absl::Status check_comparable(const profile::Profile& first, const profile::Prof
 
 // The first `base_runs` profiles are the base's. Each side has from 1 to kMostRuns.
 absl::StatusOr<Comparison> compare(std::vector<profile::Profile> runs, size_t base_runs);
+
+// The share of each run's CPU time in code that does not count its work.
+Runs uncounted_shares(const Comparison& comparison);
 
 // Whether chance alone gives such a change one time in twenty or more. Repeated runs are judged against each other,
 // and single ones by `variance`, a sum of kVariance.

@@ -19,6 +19,12 @@ class DiffJson {
     json.attribute("base_runs", comparison_.base_runs);
     json.attribute("new_runs", comparison_.new_runs());
     json.attributeObject("total", [&] { write_sampled(json, total_of_runs(comparison_)); });
+    if (const Runs shares = uncounted_shares(comparison_); !shares.base.empty() || !shares.changed.empty()) {
+      json.attributeObject("uncounted", [&] {
+        json.attribute("base", side(shares.base, 1));
+        json.attribute("new", side(shares.changed, 1));
+      });
+    }
     write_list(json, "functions", most_changed_functions(comparison_, frames_, options_.rows),
                &DiffJson::write_function);
     write_list(json, "calls", compared_functions(comparison_, options_.rows), &DiffJson::write_calls);

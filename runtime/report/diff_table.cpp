@@ -52,6 +52,21 @@ std::string note_on_noise(const Comparison& comparison) {
           : "(the sides overlap; 95% confidence takes four runs on each)");
 }
 
+std::string note_on_work(const Comparison& comparison) {
+  const auto share = [](const std::vector<double>& shares) {
+    return shares.empty() ? "an unknown share" : absl::StrFormat("%.1f%%", 100 * median_of(shares));
+  };
+  std::string text;
+  if (comparison.stacks.sample_types[Comparison::kBase] == profile::work_type())
+    text = "\nThe work above is sampled by stack. That of the profiled functions below is exact.\n";
+  if (const Runs shares = uncounted_shares(comparison); !shares.base.empty() || !shares.changed.empty()) {
+    absl::StrAppendFormat(&text,
+                          "%sUncounted code took %s of the CPU time in the base, and %s in the new build.\n",
+                          text.empty() ? "\n" : "", share(shares.base), share(shares.changed));
+  }
+  return text;
+}
+
 // A caller's wait and the work that it carried to another thread are both in the total, so their parts are shown.
 void append_scopes(Table& table, const Comparison& comparison) {
   const std::map<std::string, SampledValue> scopes = values_by_scope(comparison);
@@ -77,7 +92,7 @@ std::string functions_table(const Comparison& comparison, size_t rows) {
     append_cells(row, comparison, function.total);
     append_cells(row, comparison, function.self);
   }
-  return to_markdown(table, 1) + note_on_noise(comparison);
+  return to_markdown(table, 1) + note_on_noise(comparison) + note_on_work(comparison);
 }
 
 void append_measures(Table& table, const std::vector<std::string>& names, const ComparedCalls& calls) {

@@ -14,8 +14,8 @@
 namespace nexus::report {
 namespace {
 
-constexpr std::string_view kMeasures[] = {"total", "per_call", "calls",  "mean",       "p50",
-                                          "p90",   "p99",      "allocs", "alloc_bytes"};
+constexpr std::string_view kMeasures[] = {"total", "per_call", "calls",  "mean",        "p50",
+                                          "p90",   "p99",      "allocs", "alloc_bytes", "work"};
 
 std::optional<double> parse_percent(std::string_view text) {
   if (text.ends_with('%')) text.remove_suffix(1);

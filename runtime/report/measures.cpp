@@ -40,8 +40,13 @@ Value allocations_in(const CallStats* stats) {
   return static_cast<double>((*stats->allocations).*Part);
 }
 
+Value work_in(const CallStats* stats) {
+  return stats != nullptr && stats->work ? Value(static_cast<double>(*stats->work)) : std::nullopt;
+}
+
 constexpr CallMeasure kCallMeasures[] = {
     {"calls", "count", calls_in},
+    {"work", "count", work_in},
     {"time", "nanoseconds", time_in},
     {"mean", "nanoseconds", mean_in},
     {"p50", "nanoseconds", percentile_in<&Percentiles::p50_ns>},
@@ -177,7 +182,7 @@ std::vector<FunctionValues> most_changed_functions(const Comparison& comparison,
 }
 
 std::vector<ComparedCalls> compared_functions(const Comparison& comparison, size_t rows) {
-  constexpr const char* kNames[] = {"calls", "p50", "p99", "allocs", "alloc_bytes"};
+  constexpr const char* kNames[] = {"calls", "work", "p50", "p99", "allocs", "alloc_bytes"};
   const CallsByRun functions = calls_by_run(comparison);
   std::vector<ComparedCalls> all;
   for (const auto& [function, by_run] : functions)
@@ -192,7 +197,7 @@ std::vector<ComparedCalls> compared_functions(const Comparison& comparison, size
 
 std::vector<ComparedCalls> compared_values(const Comparison& comparison, const std::string& key,
                                            size_t rows) {
-  constexpr const char* kNames[] = {"calls", "time", "p50", "p99"};
+  constexpr const char* kNames[] = {"calls", "work", "time", "p50", "p99"};
   std::map<FunctionAndValue, std::map<size_t, CallStats>> counted;  // by run
   std::set<std::string> functions;
   for (size_t run = 0; run < comparison.calls.size(); ++run) {
@@ -201,7 +206,11 @@ std::vector<ComparedCalls> compared_values(const Comparison& comparison, const s
       if (values == stats.by_label.end()) continue;
       functions.insert(stats.function);
       for (const auto& [value, group] : values->second)
-        counted[{stats.function, value}][run] = {stats.function, group.calls, group.kept, group.timing};
+        counted[{stats.function, value}][run] = {.function = stats.function,
+                                                 .calls = group.calls,
+                                                 .kept = group.kept,
+                                                 .timing = group.timing,
+                                                 .work = group.work};
     }
   }
   auto sampled = sums_by_value(comparison.stacks, key, {functions.begin(), functions.end()});

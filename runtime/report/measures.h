@@ -21,7 +21,7 @@ struct CallMeasure {
   // `stats` is null for a run in which the function was not called.
   std::optional<double> (*value)(const profile::CallStats* stats);
 };
-// Null unless the name is calls, time, mean, p50, p90, p99, allocs or alloc_bytes.
+// Null unless the name is calls, work, time, mean, p50, p90, p99, allocs or alloc_bytes.
 const CallMeasure* find_call_measure(std::string_view name);
 
 // Each annotated function with its calls by run.
@@ -64,7 +64,7 @@ struct ComparedCalls {
 };
 // The first `rows` (0: all) annotated functions, by their time.
 std::vector<ComparedCalls> compared_functions(const Comparison& comparison, size_t rows);
-// The first `rows` (0: all) values of a label, by how much their time has changed.
+// The first `rows` (0: all) values of a label, by how much their work, or else their time, has changed.
 std::vector<ComparedCalls> compared_values(const Comparison& comparison, const std::string& key, size_t rows);
 
 // The value of each annotated function's samples over its calls.

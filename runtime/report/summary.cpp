@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
+#include <span>
+
 #include "base/strings.h"
 #include "profile/flaws.h"
 #include "profile/memory_types.h"
@@ -50,6 +52,17 @@ std::string describe_memory(const profile::Profile& profile) {
             format_value(total_of(profile, *type), profile.sample_types[*type].unit) + words;
   }
   return text;
+}
+
+std::string describe_uncounted(const std::optional<profile::Uncounted>& uncounted) {
+  constexpr size_t kMostFiles = 3;
+  if (!uncounted) return "";
+  std::string files;
+  for (const auto& [file, share] :
+       std::span(uncounted->files).first(std::min(uncounted->files.size(), kMostFiles)))
+    absl::StrAppendFormat(&files, "%s%s %.1f%%", files.empty() ? " (" : ", ", short_name(file), 100 * share);
+  return absl::StrFormat("%.1f%% of the CPU time%s", 100 * uncounted->share,
+                         files.empty() ? "" : files + ")");
 }
 
 std::string describe_flaws(const profile::Profile& profile, size_t type) {
@@ -122,6 +135,7 @@ std::string summary_lines(const profile::Profile& profile) {
   };
   return line("Total: ", describe_total(profile)) + line("Range: ", describe_range(profile)) +
          line("Memory: ", describe_memory(profile)) + line("Difference: ", describe_difference(profile)) +
+         line("Uncounted: ", describe_uncounted(profile::uncounted_of(profile))) +
          line("Flaws: ", describe_flaws(profile, profile.default_type)) +
          line("By scope: ", describe_scopes(profile), "; --label scope=inside leaves out the other threads");
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profile/profile.h"
+#include "profile/work.h"
 
 namespace nexus::report {
 
@@ -14,6 +15,8 @@ namespace nexus::report {
 std::string describe_total(const profile::Profile& profile);
 // "12.00MiB allocated, 3.00MiB at the peak, 1.00KiB in use", as far as the profile has these types.
 std::string describe_memory(const profile::Profile& profile);
+// As in "12.0% of the CPU time (libc.so.6 11.0%, libm.so.6 1.0%)". Empty if it is absent.
+std::string describe_uncounted(const std::optional<profile::Uncounted>& uncounted);
 
 // "21.0% [incomplete] (stacks that lack their callers), 3.1% unnamed (…)". Empty if no flaw is notable.
 std::string describe_flaws(const profile::Profile& profile, size_t type);
@@ -30,7 +33,7 @@ std::vector<std::pair<std::string, int64_t>> split_by_scope(const profile::Profi
 // "inside 400.00ms (50.0%), carried 400.00ms (50.0%)". Empty if there is no such split.
 std::string describe_scopes(const profile::Profile& profile);
 
-// A line for the total, and one each for a range, the memory, a difference, the flaws and the split by scope where there are any.
+// A line for the total, and one each for a range, the memory, a difference, uncounted code, the flaws and the split by scope where there are any.
 std::string summary_lines(const profile::Profile& profile);
 
 }  // namespace nexus::report

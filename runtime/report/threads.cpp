@@ -54,8 +54,7 @@ std::string thread_name_in(const std::vector<profile::Label>& labels) {
 }
 
 KnownStates known_states(const profile::Profile& profile) {
-  if (std::ranges::count(profile::memory_types(), profile.sample_types[profile.default_type]) != 0)
-    return KnownStates::None;
+  if (profile::is_memory_or_work(profile.sample_types[profile.default_type])) return KnownStates::None;
   if (std::ranges::any_of(profile.label_sets,
                           [](const auto& labels) { return find_label(labels, "state") != nullptr; }))
     return KnownStates::All;

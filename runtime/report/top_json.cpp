@@ -181,6 +181,7 @@ class TopJson {
         for (const profile::Flaw flaw : profile::kFlaws) json.attribute(name_of(flaw), flaws.share(flaw));
       });
     }
+    if (const auto uncounted = profile::uncounted_of(profile_)) json.attribute("uncounted", uncounted->share);
     if (const auto scopes = split_by_scope(profile_); !scopes.empty()) {
       json.attributeObject("scopes", [&] {
         for (const auto& [name, value] : scopes) write_value(json, name, value);

@@ -45,6 +45,7 @@ enum class BlockKind : uint32_t {
   ValueBuckets,  // an array of ValueBucket
   LabelTally,
   LabelSets,
+  WorkTally,
 };
 
 // The payload follows, and then another Guard.
@@ -182,6 +183,8 @@ constexpr uint64_t kSlowClock = 2;
 constexpr uint64_t kAfterSleep = 4;
 // The thread may have been dropped from the function's callers; see probe/scopes/callers.h.
 constexpr uint64_t kQuiet = 8;
+// The program counts its work, which only the slow path bills. This bit stays.
+constexpr uint64_t kCountsWork = 16;
 
 // The calls of one function in one slot. Times are counts. Only the slot's thread writes, but for `slow_path_flags`.
 struct Tally {
@@ -202,6 +205,12 @@ struct Tally {
   uint64_t spill;  // its offset
   uint64_t has_spilled;
   BucketCount buckets[kNearBuckets];
+};
+
+// The work that one slot's threads have counted inside one function, or carried for it.
+struct WorkTally {
+  uint64_t work;
+  uint64_t billed_as;  // the probe's own
 };
 
 }  // namespace nexus::wire

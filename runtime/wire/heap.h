@@ -1,4 +1,5 @@
-// What the probe tells of the heap: exact sums, and the events of sampled blocks.
+// What the probe tells of the heap: exact sums, and the events of sampled blocks. Samples of work go the same way, since
+// none of them may be dropped either.
 //
 // A thread puts an event into whichever heap ring no other is using, with a number from HeapOrder. A block's free is
 // numbered after its allocation is in a ring, and the next allocation at its address after the free is. So a reader that
@@ -33,8 +34,13 @@ enum class HeapEventKind : uint8_t {
   Free,          // of a sampled block, sent before the allocator gets it back
   Resize,        // the same by realloc, which may yet fail
   ResizeFailed,  // the block lives on
+  Work,          // a record follows, which stands for `weight` units of work
   Gap,           // in no ring: frees were lost, so any earlier block may be gone
 };
+
+constexpr bool has_record(HeapEventKind kind) {
+  return kind == HeapEventKind::Allocation || kind == HeapEventKind::Work;
+}
 
 struct HeapEvent {
   HeapEventKind kind;
@@ -42,7 +48,7 @@ struct HeapEvent {
   uint64_t size;    // as it was asked for
   uint64_t weight;  // how many bytes the sample stands for; an empty block counts as one
 
-  // In an event other than an allocation, `weight` holds a number that no other living thread has.
+  // In an event without a record, `weight` holds a number that no other living thread has.
   [[nodiscard]] uint64_t thread() const { return weight; }
 };
 // In a ring it is its number, and then a word for each field.

@@ -61,6 +61,7 @@ struct ValueTally {
   uint64_t max;
   uint64_t kept;
   uint64_t size;  // for kSizeKey: one of the sizes of that class, or 0
+  uint64_t work;  // also of open calls, which take theirs back if they get another value
 };
 using ValueTallies = ValuePage<ValueTally>;
 
@@ -86,7 +87,7 @@ struct ValueBucket {
 using LabelsHandle = uint32_t;
 constexpr size_t kHandleUnit = alignof(Block);
 
-// The labels of one call.
+// The labels of one call. In a program that counts its work, every call has such a record.
 struct CallLabels {
   LabelIds ids;      // these come first, so the record's offset is theirs
   uint64_t start;    // the count at the call's first start; 0 in a record that is free
@@ -94,6 +95,8 @@ struct CallLabels {
   uint64_t size;     // if it has one
   LabelsHandle own_values;
   LabelsHandle next_free;
+  uint64_t work;
+  uint64_t carried_work;  // other threads add to it
 };
 // The values of a call that are kOtherValue among its ids, in case it is one of the slowest.
 struct OwnValues {

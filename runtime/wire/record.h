@@ -49,7 +49,7 @@ enum class RecordKind : uint8_t {
   Inherited,    // a child of fork has been inside these calls since its birth
   CallStart,    // a wall-clock call is about to begin
   CallEnd,      // the innermost call has ended
-  Allocation,   // a sampled block; it follows its HeapEvent, and has no readings
+  Allocation,   // a sampled block, or work; it follows its HeapEvent, and has no readings
   Look,         // the watcher has looked at the thread from outside
   HolderLook,   // it has looked at the holder of `held_lock`; the id is 0 if no thread of the process is that
   Holding,      // the thread has held `held_lock` at a sample

@@ -16,7 +16,7 @@ from tree import ROOT, Tree, build_commit
 
 ROWS = ["calls", "labels", "tracing", "sustained", "unwinding", "slowdown", "whole_program", "handover", "pgbench",
         "attach", "workloads", "memory", "waiting", "wakers", "blocked", "collector", "listen", "first_call",
-        "growth", "large_program", "compile_time"]
+        "growth", "large_program", "compile_time", "counting"]
 
 
 def measure(row: ModuleType, trees: list[Tree], rounds: int) -> list[Results]:

@@ -216,14 +216,15 @@ class FakeProbe {
     RingWriter& writer = heap_[input_.below(2)];
     if (writer.ring() == nullptr) {
       add_block<HeapTally>(BlockKind::HeapTally, input_.byte() % profiled_)->allocs = input_.number();
+      add_block<WorkTally>(BlockKind::WorkTally, input_.byte() % profiled_)->work = input_.number();
       return add_ring(writer, BlockKind::HeapRing);
     }
     HeapOrder& order = header().heap;
-    const HeapEventKind kind{input_.below(5)};
+    const HeapEventKind kind{input_.below(6)};
     if (kind == HeapEventKind::Gap) return order.gap_before.store(order.next);
     std::vector<uint64_t> words = {order.next++, static_cast<uint64_t>(kind), input_.below(4),
                                    input_.number(), input_.number() >> 16};
-    if (kind == HeapEventKind::Allocation) std::ranges::copy(take_record(), std::back_inserter(words));
+    if (has_record(kind)) std::ranges::copy(take_record(), std::back_inserter(words));
     push(writer, words);
   }
 

@@ -87,6 +87,10 @@ bool Blocks::add_block(wire::Block& shared, const wire::Block& copy) {
       if (copy.size != sizeof(wire::HeapTally) || functions_.find(copy.function) == nullptr) return false;
       heap_tallies.push_back({{&shared, copy.size}, functions_.find(copy.function)});
       return true;
+    case wire::BlockKind::WorkTally:
+      if (copy.size != sizeof(wire::WorkTally) || functions_.find(copy.function) == nullptr) return false;
+      work_tallies.push_back({{&shared, copy.size}, functions_.find(copy.function)});
+      return true;
     case wire::BlockKind::HeapRing:
       return add_ring(heap_rings, shared, copy.size);
     case wire::BlockKind::Coroutines:

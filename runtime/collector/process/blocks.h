@@ -27,6 +27,11 @@ struct HeapTally {
   const Function* function;
 };
 
+struct WorkTally {
+  Guarded<wire::WorkTally> shared;
+  const Function* function;
+};
+
 struct CoroutineTable {
   Guarded<wire::CoroutineEntry> shared;
 
@@ -58,6 +63,7 @@ class Blocks {
   std::deque<Ring> call_rings;
   std::deque<Ring> trace_rings;
   std::vector<HeapTally> heap_tallies;
+  std::vector<WorkTally> work_tallies;
   std::deque<Ring> heap_rings;
   std::vector<CoroutineTable> coroutine_tables;
   LabelBlocks labels;

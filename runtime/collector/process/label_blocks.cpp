@@ -11,9 +11,9 @@ constexpr size_t kMostKnownLabels = 16384;
 
 // A program's label must not pass for one of those that Nexus gives to samples.
 std::string key_for(std::string name) {
-  constexpr std::string_view kBuiltIn[] = {"call",   "call start", "function",   "holder",
-                                           "lock",   "scope",      "state",      "target",
-                                           "thread", "tid",        "waited for", "waker"};
+  constexpr std::string_view kBuiltIn[] = {"call",      "call start", "function", "holder", "lock",
+                                           "scope",     "state",      "target",   "thread", "tid",
+                                           "uncounted", "waited for", "waker"};
   return std::ranges::count(kBuiltIn, name) != 0 ? "user." + name : std::move(name);
 }
 

@@ -22,6 +22,9 @@ absl::flat_hash_set<const Function*> CallTotals::refresh(bool open_calls_age) {
   for (; known_heap_tallies_ < host_.blocks.heap_tallies.size(); ++known_heap_tallies_)
     totals_[host_.blocks.heap_tallies[known_heap_tallies_].function].heap_tallies.push_back(
         known_heap_tallies_);
+  for (; known_work_tallies_ < host_.blocks.work_tallies.size(); ++known_work_tallies_)
+    totals_[host_.blocks.work_tallies[known_work_tallies_].function].work_tallies.push_back(
+        known_work_tallies_);
   absl::flat_hash_map<const Function*, Reading> readings = read_changed(open_calls_age);
   // These are read after the tallies, so that a call which ends meanwhile is not counted twice.
   for (const auto& [id, entry] : find_open_coroutines(host_)) {
@@ -67,6 +70,8 @@ absl::flat_hash_map<const Function*, CallTotals::Reading> CallTotals::read_chang
     }
     for (const size_t index : total.heap_tallies)
       version += load(host_.blocks.heap_tallies[index].shared->allocs);
+    for (const size_t index : total.work_tallies)
+      version = absl::HashOf(version, load(host_.blocks.work_tallies[index].shared->work));
     if (version == total.version && !(is_open && open_calls_age)) continue;
     Reading& reading = readings[function];
     reading.version = version;
@@ -81,6 +86,11 @@ void CallTotals::add_up(const Function& function, const Total& total, Reading& r
   reading.values = ValueTotals(host_, function);
   if (function.info.slower_than_ns != 0) stats.kept = 0;
   if (function.info.timed != 0) stats.timing.emplace().min_ns = UINT64_MAX;
+  for (const size_t index : total.work_tallies) {
+    const Guarded<wire::WorkTally>& shared = host_.blocks.work_tallies[index].shared;
+    stats.work = stats.work.value_or(0) + load(shared->work);
+    host_.memory.check(shared);
+  }
   for (const size_t index : total.tallies) {
     const Tally& tally = host_.blocks.tallies[index];
     if (stats.timing) add_timing(tally, reading);
@@ -107,11 +117,19 @@ profile::SlowCall CallTotals::describe(const Function& function, const OneCall& 
 }
 
 // Only a call that makes the list needs its thread's name and its labels.
-void CallTotals::note_call(const Function& function, const OneCall& call, profile::Timing& timing) const {
+void CallTotals::note_call(const Function& function, const OneCall& call, profile::CallStats& stats) const {
+  profile::Timing& timing = *stats.timing;  // NOLINT(bugprone-unchecked-optional-access)
   const uint64_t duration_ns = host_.clock.to_ns(call.duration);
   timing.max_ns = std::max(timing.max_ns, duration_ns);
-  if (timing.slowest.size() < profile::kSlowestCalls || duration_ns > timing.slowest.back().duration_ns)
-    profile::note_slow_call(timing.slowest, describe(function, call));
+  if (timing.slowest.size() >= profile::kSlowestCalls && duration_ns <= timing.slowest.back().duration_ns)
+    return;
+  profile::SlowCall described = describe(function, call);
+  // A record without a start has been made up from the labels of a suspended coroutine.
+  if (stats.work && call.labels && call.labels->start != 0)
+    described.work = call.labels->work + call.labels->carried_work;
+  // The one call of a whole program has the work of all threads.
+  if (function.file.empty()) described.work = stats.work;
+  profile::note_slow_call(timing.slowest, described);
 }
 
 // A coroutine that is running has shown its labels through a tally. Of a suspended one only the numbers are known.
@@ -134,7 +152,7 @@ void CallTotals::add_timing(const Tally& tally, Reading& reading) {
     note_call(*tally.function,
               {tally.call_id(call.start), call.start, call.duration, call.tid, call.thread,
                host_.blocks.labels.of_call(call.labels, call.start)},
-              timing);
+              stats);
   }
   const Durations durations(tally);
   if (!durations.is_empty()) timing.min_ns = std::min(timing.min_ns, host_.clock.to_ns(durations.shortest()));
@@ -161,7 +179,7 @@ void CallTotals::add_open_call(const Function& function, const OneCall& call, Re
   if (!stats.timing) return;
   profile::Timing& timing = *stats.timing;
   const uint64_t open_ns = host_.clock.to_ns(call.duration);
-  note_call(function, call, timing);
+  note_call(function, call, stats);
   timing.min_ns = std::min(timing.min_ns, open_ns);
   timing.total_ns += open_ns;
   timing.histogram.add(open_ns, 1);

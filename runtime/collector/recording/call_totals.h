@@ -32,6 +32,7 @@ class CallTotals {
   struct Total {
     std::vector<size_t> tallies;
     std::vector<size_t> heap_tallies;
+    std::vector<size_t> work_tallies;
     uint64_t version = 0;
     profile::CallStats stats;
     std::vector<uint64_t> open;
@@ -58,12 +59,13 @@ class CallTotals {
   void add_timing(const Tally& tally, Reading& reading);
   void add_open_call(const Function& function, const OneCall& call, Reading& reading);
   void add_open_coroutine(const CoroutineEntry& entry, Reading& reading) const;
-  void note_call(const Function& function, const OneCall& call, profile::Timing& timing) const;
+  void note_call(const Function& function, const OneCall& call, profile::CallStats& stats) const;
   [[nodiscard]] profile::SlowCall describe(const Function& function, const OneCall& call) const;
 
   Host& host_;
   size_t known_tallies_ = 0;
   size_t known_heap_tallies_ = 0;
+  size_t known_work_tallies_ = 0;
   absl::flat_hash_map<const Function*, Total> totals_;
 };
 

@@ -36,6 +36,8 @@ void LiveBlocks::add(const wire::HeapEvent& event) {
       return restore(event);
     case wire::HeapEventKind::Gap:
       return write_off_all();
+    case wire::HeapEventKind::Work:
+      return;
   }
 }
 

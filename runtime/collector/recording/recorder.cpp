@@ -110,6 +110,11 @@ void Recorder::add_samples(const Batch& batch) {
 }
 
 void Recorder::add(const HeapEvent& event) {
+  if (event.kind == wire::HeapEventKind::Work) {
+    Sample sample{.context = event.context, .activity = Activity::Counting};
+    sample.values[kWork] = event.weight;
+    return add(sample);
+  }
   blocks_.add(event);
   if (event.kind != wire::HeapEventKind::Allocation) return;
   const Sample sample{event.context, Activity::Allocating};

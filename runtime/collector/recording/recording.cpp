@@ -259,7 +259,9 @@ Snapshot Recording::snapshot(const Coverage& coverage, const Baseline& baseline)
   const Rows unsettled = unsettled_rows();
   Snapshot snapshot{{}, {}, remarks()};
   profile::Profile& header = snapshot.header;
-  const std::vector<ValueType> types = selection_.types();
+  std::vector<ValueType> types = selection_.types();
+  if (std::ranges::any_of(coverage.calls, [](const auto& calls) { return calls.second.work.has_value(); }))
+    types.push_back(kWork);
   const bool is_wall = selection_.options().wall != 0;
   const bool has_time = types.front() == kSampleCount;
   for (const ValueType type : types)

@@ -78,7 +78,9 @@ std::vector<ValueType> Selection::types() const {
 // Whether the sample is of the kind that is wanted of all threads.
 bool Selection::covers(const Sample& sample, const Functions& all) const {
   const Scopes& scopes = sample.context.scopes;
-  if ((sample.activity == Activity::Allocating) == (kind_ == Kind::Time)) return false;
+  if (sample.activity == Activity::Counting ||
+      (sample.activity == Activity::Allocating) == (kind_ == Kind::Time))
+    return false;
   if (kind_ != Kind::Time)
     return options_.memory != 0 || std::ranges::any_of(scopes, [&](const Scope& scope) {
              return all.find(scope.function)->info.memory != 0;
@@ -93,6 +95,8 @@ bool Selection::covers(const Sample& sample, const Functions& all) const {
 bool Selection::follows(const Scope& scope, const Function& function, Activity activity) const {
   if (!indices_.contains(scope.function)) return false;
   if (is_of_process()) return scope.relation != wire::Relation::Other;
+  // Which calls are open on other threads is a matter of timing. Only the scope around a whole program always is.
+  if (activity == Activity::Counting) return scope.relation != wire::Relation::Other || function.file.empty();
   return activity == Activity::Running ||
          (activity == Activity::Allocating ? function.info.memory : function.info.wall) != 0;
 }
@@ -103,7 +107,8 @@ void Selection::add_labels_of_thread(const Sample& sample, Labels& labels) const
   // Scrapers pair the samples of two answers about memory, while threads come and go.
   if (context.tid != 0 && (kind_ == Kind::Functions || kind_ == Kind::Time))
     labels.push_back(number_label("tid", context.tid));
-  const bool runs = sample.activity == Activity::Running || sample.activity == Activity::Allocating;
+  const bool runs = sample.activity == Activity::Running || sample.activity == Activity::Allocating ||
+                    sample.activity == Activity::Counting;
   // A snapshot adds "running", since a function with clock=wall may join a file late.
   if (!runs) labels.push_back(text_label("state", "blocked"));
   if (options_.waits != 0 && sample.activity == Activity::Asleep && context.stack != nullptr &&
@@ -121,7 +126,8 @@ RowKey Selection::key_without_labels(const Sample& sample) const {
 }
 
 std::optional<RowKey> Selection::choose_as_other(const Sample& sample, const Functions& all) const {
-  if (is_of_process() || sample.activity == Activity::Suspended) return std::nullopt;
+  if (is_of_process() || sample.activity == Activity::Suspended || sample.activity == Activity::Counting)
+    return std::nullopt;
   for (const Scope& scope : sample.context.scopes) {
     const Function& function = *all.find(scope.function);
     if (!keeps_other_threads(function.info) || !follows(scope, function, sample.activity)) continue;

@@ -52,10 +52,11 @@ void ValueTotals::read_tallies(const wire::ValueTallies& page) {
   size_t id = page.number % wire::kValuePages * wire::kValuesPerPage;
   for (const wire::ValueTally& tally : page.items) {
     const KeyAndValue name(key, static_cast<wire::ValueId>(id++));
-    if (read_word(tally.calls) == 0 && read_word(tally.size) == 0) continue;
+    if (read_word(tally.calls) == 0 && read_word(tally.size) == 0 && read_word(tally.work) == 0) continue;
     Sums& sums = sums_[name];
     sums.calls += read_word(tally.calls);
     sums.kept += read_word(tally.kept);
+    sums.work += read_word(tally.work);
     sums.total += read_word(tally.total);
     sums.min = std::min(sums.min, ~read_word(tally.inverted_min));
     sums.max = std::max(sums.max, read_word(tally.max));
@@ -122,6 +123,7 @@ void ValueTotals::add_to(const Host& host, const Function& function, profile::Ca
     if (sums.calls == 0 || sums.calls > INT64_MAX || id == wire::kNoValue) continue;
     profile::CallGroup group = group_of(sums, host, function);
     if (function.info.slower_than_ns != 0 && !is_difference_) group.kept = sums.kept;
+    if (stats.work) group.work = sums.work > INT64_MAX ? 0 : sums.work;
     if (key == wire::kSizeKey) {
       const size_t size_class = std::min<size_t>(id - 1, base::size_class(INT64_MAX));
       const bool is_known = base::size_class(sums.size) == size_class;

@@ -32,6 +32,7 @@ class ValueTotals {
     uint64_t min = UINT64_MAX;
     uint64_t max = 0;
     uint64_t size = 0;
+    uint64_t work = 0;
     absl::flat_hash_map<size_t, uint64_t> buckets;
 
     void add(uint64_t duration);

@@ -6,10 +6,10 @@
 
 namespace nexus::collector {
 
-// What has happened to a sampled block of memory.
+// What has happened to a sampled block of memory, or a sample of work.
 struct HeapEvent : wire::HeapEvent {
   uint64_t number;
-  Context context;  // of an allocation
+  Context context;  // of an allocation or of work
 };
 
 struct Batch {

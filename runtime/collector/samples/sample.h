@@ -52,7 +52,7 @@ struct Context {
   Span around{};                       // the longest stretch for which a sample of running time can stand
 };
 
-enum class Activity : uint8_t { Running, Asleep, WaitingForCpu, Suspended, Allocating };
+enum class Activity : uint8_t { Running, Asleep, WaitingForCpu, Suspended, Allocating, Counting };
 
 // Why time is on no stack.
 enum class Remainder : uint8_t {

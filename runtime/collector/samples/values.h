@@ -16,6 +16,7 @@ enum ValueType : uint8_t {
   kObjectsInUse,
   kBytesInUse,
   kPeakBytes,
+  kWork,
   kObservations,  // how often a running thread was interrupted for the time; no profile lists it
 };
 
@@ -24,10 +25,10 @@ struct ValueName {
   const char* unit;
 };
 // A profile by the wall clock says "wall" in place of "cpu".
-constexpr ValueName kValueNames[] = {{"samples", "count"},       {"cpu", "nanoseconds"},
-                                     {"alloc_objects", "count"}, {"alloc_space", "bytes"},
-                                     {"inuse_objects", "count"}, {"inuse_space", "bytes"},
-                                     {"peak_space", "bytes"},    {"observations", "count"}};
+constexpr ValueName kValueNames[] = {
+    {"samples", "count"},     {"cpu", "nanoseconds"},     {"alloc_objects", "count"},
+    {"alloc_space", "bytes"}, {"inuse_objects", "count"}, {"inuse_space", "bytes"},
+    {"peak_space", "bytes"},  {"work", "count"},          {"observations", "count"}};
 
 using Values = std::array<uint64_t, std::size(kValueNames)>;
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/text.h"
 #include "profile/holders.h"
 #include "profile/memory_types.h"
 #include "profile/origin.h"
@@ -75,6 +76,8 @@ profile::Profile& ProfileBuilder::build(Snapshot snapshot) {
   }
 
   const std::optional<size_t> objects = profile::find_type(profile_, "alloc_objects");
+  const bool has_work = profile::find_type(profile_, profile::kWork).has_value();
+  profile::UncountedLabels uncounted(profile_.label_sets);
   profile::SampleSums sums;
   for (profile::Sample& row : table.rows) {
     std::vector<uint32_t>& stack = row.locations;
@@ -91,12 +94,22 @@ profile::Profile& ProfileBuilder::build(Snapshot snapshot) {
     auto leaf = std::ranges::find_if(stack, [&](uint32_t frame) { return roles[frame] != Role::Marker; });
     while (stack.end() - leaf > 1 && roles[*leaf] == unwanted) leaf = stack.erase(leaf);
     std::erase_if(stack, [&](uint32_t frame) { return roles[frame] == Role::Hook; });
-    for (uint32_t& frame : stack) frame = locations[frame];
     row.label_set = label_sets[row.label_set];
+    const bool has_run = has_work && row.values[kTime] != 0 && !stack.empty() &&
+                         !profile::is_blocked(profile_.label_sets[row.label_set]);
+    if (const std::string_view name = has_run ? name_if_uncounted(table.frames[stack[0]]) : ""; !name.empty())
+      uncounted.add(row, name);
+    for (uint32_t& frame : stack) frame = locations[frame];
     sums.add(std::exchange(row, {}));
   }
   profile_.samples = std::move(sums).take();
   return profile_;
+}
+
+std::string_view ProfileBuilder::name_if_uncounted(const NamedFrame& leaf) {
+  if (leaf.code.binary != nullptr)
+    return counted_.holds(leaf.code) ? "" : base::file_name(leaf.code.binary->path);
+  return leaf.code.address != 0 || leaf.name.empty() ? std::string_view("[generated]") : leaf.name;
 }
 
 // In the order of their addresses, lookups stay within the CPU's caches.

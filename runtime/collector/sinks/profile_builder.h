@@ -6,6 +6,7 @@
 #include <map>
 
 #include "collector/recording/recording.h"
+#include "collector/symbols/counted_code.h"
 #include "collector/symbols/symbolizer.h"
 
 namespace nexus::collector {
@@ -32,7 +33,11 @@ class ProfileBuilder {
   uint32_t function_index(const profile::Function* function);
   uint32_t mapping_index(const Binary& binary);
 
+  // The file or the marker that `leaf` lies in. Empty if its code counts its work.
+  std::string_view name_if_uncounted(const NamedFrame& leaf);
+
   Symbolizer& symbolizer_;
+  CountedCode counted_;
   bool keeps_addresses_;
   size_t revision_ = 0;
   profile::Profile profile_;

@@ -153,6 +153,8 @@ std::string summarise(const std::string& path, const profile::Profile& profile, 
     absl::StrAppend(&line, "; ", why_no_samples(profile, longest_ns, is_timed, kept, filters));
   }
   if (!memory.empty()) absl::StrAppend(&line, "; ", memory);
+  if (profile.calls.size() == 1 && profile.calls[0].work)
+    absl::StrAppend(&line, "; work=", profile.calls[0].work.value_or(0));
   for (const std::string& note : notes) absl::StrAppend(&line, "; ", note);
   return line;
 }

@@ -43,7 +43,7 @@ void HeapRings::read_ring(Ring& ring, uint64_t end, ContextOf context_of, std::v
     // No writer may be left waiting behind a number that never comes.
     if (is_later && ring.reader.peek(0) >= host_.memory.header().heap.next.load())
       return host_.memory.note_damage();
-    const bool has_record = ring.reader.peek(1) == static_cast<uint64_t>(wire::HeapEventKind::Allocation);
+    const bool has_record = wire::has_record(static_cast<wire::HeapEventKind>(ring.reader.peek(1)));
     // A record that is not there is on its way, or its thread was killed.
     if (is_later || (has_record && words == wire::kHeapEventWords)) break;
     uint64_t fields[wire::kHeapEventWords];

@@ -6,6 +6,7 @@
 
 #include "probe/calls/label_keys.h"
 #include "probe/calls/sampling.h"
+#include "probe/calls/scope_edits.h"
 #include "probe/calls/suspensions.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
@@ -34,24 +35,40 @@ static_assert(wire::kMaxProfiledFunctions <= 1U << kLabelsShift);
 uint32_t function_in(uint32_t word) { return word % (1U << kLabelsShift); }
 uint32_t count_of(const nexus_context& context) { return context.count % (1U << kGenerationShift); }
 
-wire::LabelSetId labels_in(const nexus_context& context, uint32_t index) {
-  const bool is_of_this_process = context.count - count_of(context) == program.generation << kGenerationShift;
-  return is_of_this_process ? static_cast<wire::LabelSetId>(context.functions[index] >> kLabelsShift) : 0;
+bool is_of_this_process(const nexus_context& context) {
+  return context.count - count_of(context) == program.generation << kGenerationShift;
 }
 
-void add(nexus_context& context, uint32_t function, uint64_t call, wire::LabelSetId labels) {
+wire::LabelSetId labels_in(const nexus_context& context, uint32_t index) {
+  return is_of_this_process(context) ? static_cast<wire::LabelSetId>(context.functions[index] >> kLabelsShift)
+                                     : 0;
+}
+
+// While a context is at most half full, the other half has the records of its calls, which take carried work.
+constexpr uint32_t kFirstRecord = NEXUS_CONTEXT_CAPACITY / 2;
+
+wire::LabelsHandle record_in(const nexus_context& context, uint32_t index) {
+  return count_of(context) <= kFirstRecord && is_of_this_process(context)
+             ? context.functions[kFirstRecord + index]
+             : 0;
+}
+
+void add(nexus_context& context, uint32_t function, uint64_t call, wire::LabelSetId labels,
+         wire::LabelsHandle record) {
   const uint32_t count = count_of(context);
   const std::span known(context.functions, count);
   if (count == NEXUS_CONTEXT_CAPACITY || std::ranges::find(known, function, function_in) != known.end())
     return;
   context.functions[count] = function | (uint32_t{labels} << kLabelsShift);
   context.calls[count] = call;
+  if (count < kFirstRecord) context.functions[kFirstRecord + count] = record;
   context.count = (program.generation << kGenerationShift) + count + 1;
 }
 
 void add_carried(nexus_context& context, const CallState& calls) {
   for (uint32_t i = 0; i < calls.carried.count; ++i)
-    add(context, calls.carried.functions[i], calls.carried.calls[i], calls.carried_labels[i]);
+    add(context, calls.carried.functions[i], calls.carried.calls[i], calls.carried_labels[i],
+        calls.carried_records[i]);
 }
 
 // Returns false if this process samples nothing, as in a child that has only inherited the context.
@@ -69,6 +86,17 @@ bool prepare_to_carry() {
   return thread->shared != nullptr;
 }
 
+// Carried work is also counted by the values of its call's labels.
+void prepare_to_count(Thread& thread, uint32_t index) {
+  Function* function = program.profiled.find(index);
+  if (function == nullptr || function == program.whole || thread.labels.find(index) != nullptr) return;
+  if (thread.tallies.find(index) == nullptr) {
+    const SettingUp setting_up;
+    prepare_calls(thread, *function);
+  }
+  if (thread.tallies.find(index) != nullptr) prepare_counts(thread, *function);
+}
+
 }  // namespace
 }  // namespace nexus::probe
 
@@ -76,9 +104,10 @@ using namespace nexus::probe;
 
 NEXUS_API int nexus_flush() {
   if (is_setting_up) return 0;
-  if (Thread& thread = *current_thread; thread.calls.inherited) {
+  if (Thread& thread = *current_thread; thread.calls.inherited || counts_work()) {
     const SettingUp setting_up;
     take_over_inherited(thread);
+    if (thread.calls.editing == 0) bill_work(thread);
   }
   const nexus::wire::Header* header = process().shared.load();
   if (header == nullptr) return static_cast<int>(!session->has_failed);
@@ -98,7 +127,7 @@ NEXUS_API void nexus_context_capture(nexus_context* context) {
     if (!scope->is_open()) continue;
     add(*context, scope->function,
         nexus::wire::call_id(program.profiled.at(scope->function)->info, thread.slot, scope->call_id()),
-        label_set_of(labels_at(labels_of(thread, *scope))));
+        label_set_of(labels_at(labels_of(thread, *scope))), labels_of(thread, *scope));
     // The carried work's samples will wait for this call's record.
     if (scope->start > last_sampled(thread).load(std::memory_order_relaxed))
       last_sampled(thread).store(scope->start);
@@ -114,6 +143,10 @@ NEXUS_API void nexus_context_switch(const nexus_context* context, nexus_context*
   if (previous != nullptr) add_carried(*previous = {}, thread.calls);
   if (thread.shared == nullptr) return;
 
+  for (uint32_t i = 0; counts_work() && i < count; ++i)
+    prepare_to_count(thread, function_in(next.functions[i]));
+  const Editing editing(thread, reinterpret_cast<uint64_t>(__builtin_frame_address(0)));
+  const WorkBoundary boundary(thread, editing.is_nested());
   thread.calls.carried.count = 0;
   sys::signal_fence();
   static_assert(NEXUS_CONTEXT_CAPACITY == nexus::wire::kMaxCarried);
@@ -122,6 +155,7 @@ NEXUS_API void nexus_context_switch(const nexus_context* context, nexus_context*
     thread.calls.carried.functions[i] = call.function;
     thread.calls.carried.calls[i] = call.call;
     thread.calls.carried_labels[i] = call.labels;
+    thread.calls.carried_records[i] = record_in(next, i);
     thread.shared->carried[i] = call;
   }
   sys::signal_fence();

@@ -9,6 +9,7 @@
 #include "probe/core/lock.h"
 #include "probe/scopes/call_labels.h"
 #include "probe/scopes/value_tallies.h"
+#include "probe/scopes/work_sums.h"
 
 namespace nexus::probe {
 namespace {
@@ -55,6 +56,7 @@ struct Size {
                                           uint32_t key, wire::ValueId id) {
   const wire::ValueId before = labels.ids.of[key];
   labels.ids.of[key] = id;
+  if (!is_sole && counts_work()) move_work(counts, key, before, id, labels.work + labels.carried_work);
   if (counts.tally->timed == 0) [[unlikely]]
     return count_untimed(counts, key, before, id);
   // Inline code will put the call's duration at this place of Tally::recent.
@@ -88,7 +90,7 @@ LabelCounts* counts_for(Thread& thread, const Scope* scope) {
 }
 
 wire::CallLabels* own_labels(Thread& thread, Scope& scope) {
-  if (scope.labels == 0) attach_labels(thread, scope, take_labels());
+  attach_labels(thread, scope, scope.labels != 0 ? scope.labels : take_labels());
   return labels_at(scope.labels);
 }
 

@@ -260,5 +260,6 @@ NEXUS_API void nexus_after_longjmp(void* frame) {
   Thread& thread = *current_thread;
   if (thread.top == thread.scopes || thread.calls.inherited) return;
   const Editing editing(thread, own_frame());
+  const WorkBoundary boundary(thread, editing.is_nested());
   if (!editing.is_nested()) close_stale(thread, nullptr, reinterpret_cast<uint64_t>(frame));
 }

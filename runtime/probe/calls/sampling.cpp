@@ -13,6 +13,7 @@
 #include "probe/heap/heap.h"
 #include "probe/launch/session.h"
 #include "probe/scopes/callers.h"
+#include "probe/scopes/work_sums.h"
 #include "probe/sites/sites.h"
 #include "probe/unwind/capture.h"
 
@@ -171,7 +172,9 @@ wire::Tally* prepare_calls(Thread& thread, Function& function) {
   if (tally == nullptr) tally = make_tally(thread, function, collector_must_catch_up);
   if (tally == nullptr) return nullptr;
   // Only the CPU's counter is read on the fast path.
-  tally->slow_path_flags.store(function.info.timed != 0 && program.setup.counter == 0 ? wire::kSlowClock : 0);
+  tally->slow_path_flags.store(
+      (function.info.timed != 0 && program.setup.counter == 0 ? wire::kSlowClock : 0) |
+      (counts_work() ? wire::kCountsWork : 0));
   if (Caller* caller = thread.callers.find(function.index)) list_caller(*caller);
   sample_thread(thread);
   if (collector_must_catch_up) {

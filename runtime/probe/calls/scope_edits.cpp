@@ -2,6 +2,7 @@
 
 #include "probe/core/clock.h"
 #include "probe/scopes/call_labels.h"
+#include "probe/scopes/work_sums.h"
 
 namespace nexus::probe {
 namespace {
@@ -72,10 +73,7 @@ bool join_open_calls(Thread& thread, const Function& function, uint64_t frame, b
     interrupts |= scope->call == 0;
     if (!scope->is_open() || scope->function != function.index) continue;
     if (function.info.coroutine == 0 && runs_within(thread, *scope, frame)) return false;
-    scope->id = scope->call_id();
-    scope->labels = detach_labels(thread, *scope);
-    sys::signal_fence();
-    scope->call |= Scope::kSlowExit;
+    take_slow_exit(thread, *scope);
     found = true;
   }
   // With no scope to show for the open call, this is a signal handler that has interrupted its enter or exit,
@@ -132,6 +130,7 @@ uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function
     return 0;
   }
 
+  const WorkBoundary boundary(thread, editing.is_nested());
   const uint64_t now = function.info.timed != 0 ? read_count() : 1;
   if (suspension == ProfiledCall::kDeferred) call->id = call->start = now;
   if (suspension == ProfiledCall::kDeferred && function.info.coroutine != 0 && function.slower_than != 0)
@@ -156,6 +155,7 @@ uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function
 
 bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top, wire::LabelsHandle& labels) {
   labels = 0;
+  const WorkBoundary boundary(thread, only_from_top);
   Scope* scope = find_scope(thread, call);
   if (scope == nullptr) {
     if (call->owner == ProfiledCall::kUnlisted) return true;

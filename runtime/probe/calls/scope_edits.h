@@ -5,6 +5,7 @@
 
 #include "probe/calls/profile_calls.h"
 #include "probe/scopes/scopes.h"
+#include "probe/scopes/work_sums.h"
 
 namespace nexus::probe {
 
@@ -32,6 +33,22 @@ class Editing {
  private:
   Thread& thread_;
   uint64_t was_editing_;
+};
+
+// Surrounds a change of the calls that a thread works for, inside an Editing. A nested one leaves the work to the outer.
+class WorkBoundary {
+ public:
+  WorkBoundary(Thread& thread, bool is_nested) : thread_(counts_work() && !is_nested ? &thread : nullptr) {
+    if (thread_ != nullptr) bill_work(*thread_);
+  }
+  ~WorkBoundary() {
+    if (thread_ != nullptr) follow_work(*thread_);
+  }
+  WorkBoundary(const WorkBoundary&) = delete;
+  WorkBoundary& operator=(const WorkBoundary&) = delete;
+
+ private:
+  Thread* thread_;
 };
 
 // Ends the calls that longjmp has left, as seen from `frame`, and an earlier one at the address of `call`, which may

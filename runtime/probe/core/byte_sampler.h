@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "probe/core/random.h"
+
 namespace nexus::probe {
 
 // The length of a stretch, in units of which one byte has `rate`. So a higher rate samples more often.
@@ -52,7 +54,7 @@ class ByteSampler {
         after_point = 0;
       } else {
         choice.may_change_rate = true;
-        left = next_random() % kStretch;
+        left = next_random(random_) % kStretch;
         after_point = kStretch - left;
       }
     }
@@ -62,14 +64,6 @@ class ByteSampler {
   }
 
  private:
-  // SplitMix64.
-  uint64_t next_random() {
-    uint64_t bits = random_ += 0x9e37'79b9'7f4a'7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58'476d'1ce4'e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d0'49bb'1331'11eb;
-    return bits ^ bits >> 31;
-  }
-
   uint64_t left_;         // to the stretch's point, or once that is passed to its end
   uint64_t after_point_;  // the rest of the stretch; 0 once the point is passed
   uint64_t random_;

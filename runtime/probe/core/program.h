@@ -62,6 +62,8 @@ struct Program {
   bool guards;
   bool forks_wipe;  // the kernel gives a child an empty Process; gVisor does not
   std::atomic<bool> paused;
+  std::atomic<bool> counts_work;  // some of its code does
+  const Function* whole;          // the function around a whole program, or null
 
   uint64_t page_size;
   uint64_t signal_stack_size;

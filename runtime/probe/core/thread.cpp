@@ -59,6 +59,7 @@ void clear(Thread& thread) {
   thread.cpu = {};
   thread.wall = {};
   thread.heap.interrupt();
+  if (thread.work.counters != nullptr) thread.work.counters->live = nullptr;
   // The next thread must take the slow path once for each function, to start its own sampling.
   for (uint32_t i = 0; i < program.profiled_count; ++i) {
     if (wire::Tally* tally = thread.tallies.find(kFirstFunction + i))

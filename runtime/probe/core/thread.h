@@ -14,6 +14,7 @@
 #include "probe/core/process.h"
 #include "probe/core/recent_modules.h"
 #include "probe/core/shared_memory.h"
+#include "probe/core/work_state.h"
 #include "probe/system/stack_memory.h"
 #include "probe/system/table.h"
 #include "wire/ring.h"
@@ -76,6 +77,7 @@ struct CallState {
   bool inherited;    // the scopes are the parent's, and not yet counted here
   nexus_context carried;
   wire::LabelSetId carried_labels[NEXUS_CONTEXT_CAPACITY];
+  wire::LabelsHandle carried_records[NEXUS_CONTEXT_CAPACITY];  // each may since have gone to another call
   KnownDescent descent;
   // A call that another thread ended while this one was rearranging its scopes. The other thread writes it.
   uint64_t departed;
@@ -149,6 +151,7 @@ struct Thread : FastPathState {
   wire::RingWriter call_records;
   CoroutineTable coroutines;
   HeapState heap;
+  WorkState work;
 
   // These are set as a thread takes the slot.
   uint32_t tid;

@@ -105,6 +105,15 @@ void ensure_signal_stack(ucontext_t* context) {
   if (!accept(stack)) stand_in_for(stack, context);
 }
 
+void run_on_signal_stack(void (*function)(void*), void* argument) {
+  const stack_t stack = sys::alternate_stack();
+  // Valgrind would take the jump to a stack nearby for a large frame.
+  if (stack.ss_flags != 0 || stack.ss_size < kSmallestUsable || program.setup.under_valgrind != 0)
+    return function(argument);
+  cpu::call_on_stack(function, argument,
+                     (reinterpret_cast<uint64_t>(stack.ss_sp) + stack.ss_size) & ~uint64_t{15});
+}
+
 void release_signal_stack() {
   has_released_stack = true;
   if (own_stack == nullptr) return;

@@ -5,6 +5,8 @@
 
 #include <csignal>
 
+#include "probe/core/work_points.h"
+
 namespace nexus::probe {
 
 // The top of a stack's memory. A new thread finds there what it is to run.
@@ -13,6 +15,7 @@ struct SignalStack {
   size_t size;
   void* (*start)(void*);
   void* argument;
+  Lineage lineage;
 };
 
 // A stack for a thread that is about to be made, or null. The second gives it back if the thread never comes to be.
@@ -24,6 +27,8 @@ void adopt_signal_stack(SignalStack& stack);
 // Makes sure that the calling thread has an alternate stack. A handler passes its context, since the return from a
 // handler restores the stack that is noted there.
 void ensure_signal_stack(ucontext_t* context = nullptr);
+// Runs `function` where a sample would run. Signals must be blocked.
+void run_on_signal_stack(void (*function)(void*), void* argument);
 // Gives the stack back as the thread ends. The thread gets no other.
 void release_signal_stack();
 

@@ -133,6 +133,11 @@ void send_allocation(Thread& thread, const wire::HeapEvent& event, const wire::R
   }
 }
 
+void send_work(Thread& thread, uint64_t weight, const wire::Registers& caller) {
+  if (!send_record(thread, {wire::HeapEventKind::Work, 0, 0, weight}, caller, /*is_sampling=*/true))
+    shared().heap.lost_allocations.fetch_add(1);
+}
+
 void send_block_event(wire::HeapEventKind kind, uint64_t address) {
   kind == wire::HeapEventKind::ResizeFailed ? (void)sampled_blocks.set(address)
                                             : sampled_blocks.clear(address);

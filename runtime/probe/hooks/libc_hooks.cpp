@@ -14,6 +14,7 @@
 #include "probe/hooks/redirect.h"
 #include "probe/hooks/seccomp.h"
 #include "probe/hooks/wait_hooks.h"
+#include "probe/scopes/work_sums.h"
 #include "probe/system/stack_memory.h"
 
 namespace nexus::probe {
@@ -48,6 +49,7 @@ constinit Originals originals{};
 // Returns a copy, since the stack itself may have been given back.
 [[gnu::noinline]] SignalStack prepare_thread(SignalStack& stack) {
   const SignalStack start = stack;
+  lineage = start.lineage;
   adopt_signal_stack(stack);
   meet_new_thread();
   return start;
@@ -172,6 +174,7 @@ int create_thread(CreateThread create, pthread_t* thread, const pthread_attr_t* 
   ensure_signal_stack();
   stack->start = start;
   stack->argument = argument;
+  stack->lineage = lineage.next_child();
   const int error = create(thread, attributes, run_thread, stack);
   if (error != 0) give_back(*stack);
   return error;

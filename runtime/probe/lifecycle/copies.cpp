@@ -57,6 +57,7 @@ const EntryPoint* own_entry_points() {
       NEXUS_ENTRY_POINT(nexus_put_uint),        NEXUS_ENTRY_POINT(nexus_put_text),
       NEXUS_ENTRY_POINT(nexus_put_string),      NEXUS_ENTRY_POINT(nexus_put_size),
       NEXUS_ENTRY_POINT(nexus_key_of),          NEXUS_ENTRY_POINT(nexus_trace_expect_labels),
+      NEXUS_ENTRY_POINT(nexus_work_offset),     NEXUS_ENTRY_POINT(nexus_work_sample),
   };
   static constinit EntryPoint own[std::size(all) + 1]{};
   const Module module = own_module();

@@ -9,6 +9,7 @@
 #include "probe/cpu/timers.h"
 #include "probe/launch/session.h"
 #include "probe/lifecycle/lifecycle.h"
+#include "probe/scopes/work_sums.h"
 
 namespace nexus::probe {
 namespace {
@@ -69,6 +70,8 @@ void start_child() {
   if (process().pid != 0 || process().has_forked.load()) wipe_process();
   end_fork();
   if (was_known) std::memset(static_cast<void*>(&parent), 0, sizeof parent);
+  // The child's work counts from here.
+  std::ranges::fill(work_counters, 0);
   inherit_scopes(was_known ? scopes_of(parent) : nullptr);
   listen_in_child();
 }

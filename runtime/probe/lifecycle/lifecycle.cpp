@@ -18,6 +18,7 @@
 #include "probe/launch/spawn.h"
 #include "probe/modules/namespaces.h"
 #include "probe/scopes/scopes.h"
+#include "probe/scopes/work_sums.h"
 #include "probe/trace/trace_calls.h"
 
 namespace nexus::probe {
@@ -26,6 +27,7 @@ namespace {
 // A call on a fiber's stack may go on after its thread has ended, and is then timed where it ends.
 void close_all_scopes(Thread& thread, bool fibers_go_on) {
   close_departed(thread);
+  bill_work(thread);
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
     if (!scope->is_open() || (fibers_go_on && is_whole_program(*scope))) continue;
     fibers_go_on && !thread.stack.contains(scope->frame) ? mark_closed(thread, *scope)
@@ -56,6 +58,7 @@ void finish_recording() {
     if (thread.cpu.armed) stop_sampling(thread);
     close_all_scopes(thread, false);
   }
+  if (counts_work() && process().is_callers()) bill_work_of_other_threads();
   process().exiting.store(true);
   if (process().shared.load() == nullptr || !process().is_callers()) return;
   if (traces_to_file()) ask_collector(&wire::Header::finish_trace);

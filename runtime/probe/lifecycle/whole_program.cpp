@@ -25,7 +25,9 @@ void enter_whole_program() {
   nexus_profile_enter(&whole_program.site, &whole_program_call, frame);
   program.setup.earlier_cpu_ns = 0;
   const Scope* scope = innermost_scope(*current_thread);
-  if (scope != nullptr && is_whole_program(*scope)) whole_program_copy = *scope;
+  if (scope == nullptr || !is_whole_program(*scope)) return;
+  whole_program_copy = *scope;
+  program.whole = program.profiled.at(scope->function);
 }
 
 bool is_whole_program(const Scope& scope) {

@@ -59,6 +59,13 @@ wire::LabelsHandle copy_of(const wire::CallLabels& from) {
 
 wire::CallLabels* labels_at(wire::LabelsHandle handle) { return record_at<wire::CallLabels>(handle); }
 
+const wire::LabelIds* ids_of(wire::LabelSetId set) {
+  const uint64_t offset = label_sets_offset->load() + (set * sizeof(wire::LabelIds));
+  return set != 0
+             ? reinterpret_cast<const wire::LabelIds*>(shared_memory->find(offset, sizeof(wire::LabelIds)))
+             : nullptr;
+}
+
 wire::LabelsHandle take_labels() {
   uint64_t list = free_labels->load(std::memory_order_acquire);
   while (wire::CallLabels* first = labels_at(static_cast<wire::LabelsHandle>(list))) {
@@ -66,6 +73,7 @@ wire::LabelsHandle take_labels() {
             list, with_first(list, __atomic_load_n(&first->next_free, __ATOMIC_RELAXED))))
       continue;
     first->ids = {};
+    first->work = first->carried_work = 0;
     return static_cast<wire::LabelsHandle>(list);
   }
   return allocate_record(sizeof(wire::CallLabels));

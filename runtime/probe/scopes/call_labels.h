@@ -14,6 +14,7 @@ wire::LabelsHandle take_labels();
 void release_labels(wire::LabelsHandle handle);
 // Null for 0, and for a handle that the program has overwritten.
 wire::CallLabels* labels_at(wire::LabelsHandle handle);
+const wire::LabelIds* ids_of(wire::LabelSetId set);
 // Makes them if the record has none yet. Null if there is no memory.
 wire::OwnValues* own_values_of(wire::CallLabels& labels);
 void copy_value(const wire::LabelValue& from, wire::LabelValue& to);

@@ -6,6 +6,7 @@
 #include "probe/scopes/call_labels.h"
 #include "probe/scopes/callers.h"
 #include "probe/scopes/durations.h"
+#include "probe/scopes/work_sums.h"
 
 namespace nexus::probe {
 namespace {
@@ -78,6 +79,13 @@ void mark_closed(Thread& thread, Scope& scope) {
     tally->open_since.store(oldest_start(thread, scope.function), std::memory_order_release);
 }
 
+void take_slow_exit(Thread& thread, Scope& scope) {
+  scope.id = scope.call_id();
+  scope.labels = detach_labels(thread, scope);
+  sys::signal_fence();
+  scope.call |= Scope::kSlowExit;
+}
+
 wire::LabelsHandle close_from_afar(Thread& owner, uint64_t call) {
   wire::LabelsHandle labels = 0;
   const auto may_be_undone = [&] { return __atomic_load_n(&owner.calls.editing, __ATOMIC_SEQ_CST) != 0; };
@@ -100,6 +108,7 @@ wire::LabelsHandle close_from_afar(Thread& owner, uint64_t call) {
 }
 
 void abandon(Thread& thread, Scope& scope) {
+  bill_work(thread);
   const Function& function = *program.profiled.at(scope.function);
   wire::Tally* tally = thread.tallies.find(scope.function);
   const wire::LabelsHandle labels = detach_labels(thread, scope);

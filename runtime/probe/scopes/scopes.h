@@ -11,6 +11,8 @@ namespace nexus::probe {
 
 // Takes the scope out of the open ones, and leaves its entry for the thread to remove.
 void mark_closed(Thread& thread, Scope& scope);
+// Makes a call that began on the fast path end on the slow one.
+void take_slow_exit(Thread& thread, Scope& scope);
 // Closes the scope of a call that began on `owner` and has ended on the calling thread, as a fiber's may. The owner
 // may be asleep for good, so this cannot be left to it.
 // Returns its labels.

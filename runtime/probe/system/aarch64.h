@@ -24,6 +24,18 @@ inline long system_call(long number, long a, long b, long c, long d, long e, lon
 
 using wire::strip_signature;
 
+// The frame pointer leads an unwinder back to the first stack.
+[[gnu::noinline]] inline void call_on_stack(void (*function)(void*), void* argument, uint64_t top) {
+  register void* x0 asm("x0") = argument;
+  register void (*x1)(void*) asm("x1") = function;
+  register uint64_t x2 asm("x2") = top;
+  register void* x3 asm("x3") = __builtin_frame_address(0);
+  asm volatile("mov x19, sp; mov sp, x2; blr x1; mov sp, x19"
+               : "+r"(x0), "+r"(x1), "+r"(x2), "+r"(x3)
+               :
+               : "x19", "x30", "cc", "memory");
+}
+
 inline wire::Registers interrupted(const ucontext_t& context) {
   const mcontext_t& state = context.uc_mcontext;
   return {state.pc + 1, state.sp, state.regs[29], strip_signature(state.regs[30])};

@@ -27,6 +27,14 @@ inline wire::Registers interrupted(const ucontext_t& context) {
   return {value(REG_RIP) + 1, value(REG_RSP), value(REG_RBP), 0};
 }
 
+// The frame pointer leads an unwinder back to the first stack.
+[[gnu::noinline]] inline void call_on_stack(void (*function)(void*), void* argument, uint64_t top) {
+  asm volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%1; mov %%rbx, %%rsp"
+               : "+D"(argument), "+S"(function), "+d"(top)
+               : "r"(__builtin_frame_address(0))
+               : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "cc", "memory");
+}
+
 using wire::strip_signature;
 
 // These bytes below the stack pointer stay valid. An unwind table may point there, to what an epilogue has just popped.

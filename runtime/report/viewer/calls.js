@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{name: string, calls?: Calls, base?: Calls}} CallsPair only a comparison has a base
- * @typedef {"calls" | "kept" | "allocs" | "alloc_bytes" | `${"total" | "min" | "p50" | "p90" | "p99" | "max"}_ns`} Measure
+ * @typedef {"calls" | "kept" | "work" | "allocs" | "alloc_bytes" | `${"total" | "min" | "p50" | "p90" | "p99" | "max"}_ns`} Measure
  */
 
 const MOST_CALL_ROWS = 500;
@@ -18,6 +18,7 @@ const MEASURES = [
   ["Max", "max_ns"],
   ["Allocs/call", "allocs"],
   ["Bytes/call", "alloc_bytes"],
+  ["Work", "work"],
 ];
 
 /** The functions of both sides, those with the most time first. */
@@ -41,7 +42,7 @@ const timedPairs = callPairs.filter(({ calls, base }) => hasHistogram(calls) || 
 function measureOfRun(calls, key, runs = 1) {
   const value = calls?.[key];
   if (calls && value !== undefined && key.startsWith("alloc")) return value / Math.max(calls.calls, 1);
-  return value !== undefined && ["calls", "kept", "total_ns"].includes(key) ? value / runs : value;
+  return value !== undefined && ["calls", "kept", "work", "total_ns"].includes(key) ? value / runs : value;
 }
 
 /** @param {number | undefined} value @param {Measure} key */

@@ -9,6 +9,7 @@
  * @property {number} [kept]
  * @property {number} [allocs]
  * @property {number} [alloc_bytes]
+ * @property {number} [work]
  * @property {number} [total_ns]
  * @property {number} [min_ns]
  * @property {number} [p50_ns]
@@ -105,13 +106,18 @@ function isMemory(type) {
   return /^(alloc|inuse|peak)_(objects|space)$/.test(data.types[type].type);
 }
 
+/** @param {number} type */
+function isWork(type) {
+  return data.types[type].type === "work";
+}
+
 /**
- * The type that counts the samples behind another, or -1. Samples of time say nothing of memory.
+ * The type that counts the samples behind another, or -1. Samples of time say nothing of memory or work.
  * @param {number} type
  */
 function countTypeOf(type) {
   const counts = data.types.findIndex((candidate) => candidate.type === "samples");
-  return counts === type || isMemory(type) ? -1 : counts;
+  return counts === type || isMemory(type) || isWork(type) ? -1 : counts;
 }
 
 /** Sample s has the frames stacks[offsets[s]] up to stacks[offsets[s + 1]], the root first. */

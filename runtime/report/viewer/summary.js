@@ -68,7 +68,7 @@ function renderSummary(chosen) {
   const parts = [
     `${total(type)} ${cutTo(typeName, 40)}`,
     counts >= 0 && `${total(counts)} samples`,
-    !isMemory(type) && data.rateHz && `${formatCount(data.rateHz)} Hz`,
+    !isMemory(type) && !isWork(type) && data.rateHz && `${formatCount(data.rateHz)} Hz`,
     data.lost && `${formatCount(data.lost)} lost`,
     describeDifference(chosen),
     scopes,
