@@ -101,7 +101,7 @@ NEXUS_API void nexus_after_longjmp(void* frame);
 
 /* Counting work. Each thread has this many signed 64-bit counters. Code subtracts its work from any one of them, at the
  * latest before it returns or makes a call that may not return, and calls nexus_work_sample if the result is negative. */
-#define NEXUS_WORK_COUNTERS 32
+#define NEXUS_WORK_COUNTERS 8
 /* Returns how far the counters are from the thread pointer. A module's constructor asks; earlier code counts nothing. */
 NEXUS_API __UINT64_TYPE__ nexus_work_offset(void);
 NEXUS_API void nexus_work_sample(void);

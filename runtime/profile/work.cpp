@@ -49,7 +49,8 @@ std::optional<Uncounted> uncounted_of(const Profile& profile) {
   Uncounted uncounted;
   for (const auto& [file, ns] : by_file)
     uncounted.share += uncounted.files.emplace_back(file, ns / whole).second;
-  std::ranges::sort(uncounted.files, {}, [](const auto& file) { return std::pair(-file.second, file.first); });
+  std::ranges::sort(uncounted.files, {},
+                    [](const auto& file) { return std::pair(-file.second, file.first); });
   return uncounted;
 }
 

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 ./bootstrap.sh --install git golang-go libbenchmark-dev "libclang-rt-{clang}-dev" libgoogle-perftools-dev libunwind8 \
-  linux-perf nlohmann-json3-dev postgresql python3 uftrace
+  linux-perf nlohmann-json3-dev postgresql python3 tcl uftrace valgrind
 ./bootstrap.sh
 if [[ ! -d build/bench/tracy/include ]] && command -v micromamba > /dev/null; then
   micromamba create --quiet --yes --prefix "$PWD/build/bench/tracy" --override-channels --channel conda-forge \

@@ -16,8 +16,14 @@ build_and_check() {
 build_and_check with-clang
 # GNU ld's dependency file does not escape the prefix's space, so CMake 3.27 and later would link at every build.
 build_and_check with-gcc -DCMAKE_CXX_COMPILER=g++ -DCMAKE_LINK_DEPENDS_USE_LINKER=OFF
+build_and_check with-clang -DKEYWORD=COUNT
+"$prefix/bin/nexus" top --json restock.pb | grep '"work": *[1-9]'
+if cmake -S consumer -B counted -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER=g++ -DKEYWORD=COUNT 2> error.txt; then
+  fail "COUNT was accepted with GCC"
+fi
+grep 'COUNT needs Clang' error.txt
 # A static runtime has no library to look beside.
-NEXUS_OPTIONS="collector='$prefix/bin/nexus'" build_and_check static -DLINKAGE=STATIC
+NEXUS_OPTIONS="collector='$prefix/bin/nexus'" build_and_check static -DKEYWORD=STATIC
 if readelf --dynamic static/app | grep nexus_rt; then fail "STATIC linked the shared runtime"; fi
 if grep -F "$BUILD" < <(strings --data "$prefix/lib/libnexus_rt.so"); then fail "the runtime knows the build tree"; fi
 

@@ -113,7 +113,7 @@ void Recorder::add(const HeapEvent& event) {
   if (event.kind == wire::HeapEventKind::Work) {
     Sample sample{.context = event.context, .activity = Activity::Counting};
     sample.values[kWork] = event.weight;
-    return add(sample);
+    return add(sample, nullptr);
   }
   blocks_.add(event);
   if (event.kind != wire::HeapEventKind::Allocation) return;

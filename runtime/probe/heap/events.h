@@ -1,6 +1,6 @@
 // Tells the collector of the allocation and the freeing of sampled blocks, and of samples of work. The events wait for
-// room, as long as the collector makes progress. It takes no lock and
-// as a rule no system call, and is safe in signal handlers, also in one that interrupts it.
+// room, as long as the collector makes progress. It takes no lock and as a rule no system call, and is safe in signal
+// handlers, also in one that interrupts it.
 #pragma once
 
 #include <cstdint>

@@ -5,16 +5,16 @@
 
 // The sources come at the benchmark's run, so the few functions that are used are declared here.
 extern "C" {
-void* luaL_newstate();                                    // NOLINT(readability-identifier-naming)
-void luaL_openlibs(void* state);                          // NOLINT(readability-identifier-naming)
-int luaL_loadstring(void* state, const char* script);     // NOLINT(readability-identifier-naming)
+void* luaL_newstate();                                 // NOLINT(readability-identifier-naming)
+void luaL_openlibs(void* state);                       // NOLINT(readability-identifier-naming)
+int luaL_loadstring(void* state, const char* script);  // NOLINT(readability-identifier-naming)
 int lua_pcallk(void* state, int arguments, int results, int handler, long context, void* continuation);
 long long lua_tointegerx(void* state, int index, int* is_number);
 const char* lua_tolstring(void* state, int index, size_t* size);
 void lua_close(void* state);
 int sqlite3_open(const char* name, void** database);
-int sqlite3_exec(void* database, const char* statements, int (*row)(void*, int, char**, char**), void* argument,
-                 char** error);
+int sqlite3_exec(void* database, const char* statements, int (*row)(void*, int, char**, char**),
+                 void* argument, char** error);
 int sqlite3_close(void* database);
 }
 

@@ -1,13 +1,13 @@
 // Counted code runs where little else could, and its work arrives however it was compiled and linked.
 // REQUIRES: lld, compiler-rt
 // DEFINE: %{counted} = %{cxx} -O2 -fplugin-arg-nexus-count -fplugin-arg-nexus-debug=verify
-// DEFINE: %{runs} = rm -f *.pb && ./a.out && %{judge} work.pb
+// DEFINE: %{runs} = rm -f *.pb && timeout 60 ./a.out && %{judge} work.pb
 // RUN: %{counted} -c -fPIC %s -o counted.o
 // RUN: clang++ counted.o %{link} -Wl,--gc-sections && %{runs}
 // RUN: clang++ counted.o -static %{link} && %{runs}
 // RUN: clang++ counted.o -shared -fuse-ld=lld -Wl,-z,now %{link} -o libearly.so
 // RUN: clang -x c /dev/null -L. -learly -Wl,-rpath,. && %{runs}
-// RUN: for lto in full thin; do %{counted} -flto=$lto -fuse-ld=lld %s %{link} && %{runs} || exit; done
+// RUN: for lto in full thin; do %{counted} -flto=$lto -fuse-ld=lld -DLTO %s %{link} && %{runs} || exit; done
 // RUN: for sanitizer in address,undefined thread; do \
 // RUN:   %{counted} -fsanitize=$sanitizer -DSANITIZED %s %{link} && %{runs} || exit; done
 // EXPECT: stat("calls") == 1 and stat("work") > 10_000_000 and near(total("work"), stat("work"), 0.05)
@@ -16,6 +16,7 @@
 #include <sys/time.h>
 #include <ucontext.h>
 
+#include <atomic>
 #include <csignal>
 #include <thread>
 
@@ -31,10 +32,9 @@ volatile unsigned sink;
   return value;
 }
 
-#ifdef SANITIZED
+// LLVM 19's LTO crashes on this ifunc, also without the plugin.
+#if defined(SANITIZED) || defined(LTO)
 int chosen() { return 0; }
-int bare() { return 7; }
-bool fiber_survives() { return true; }
 #else
 // This runs before the thread has storage of its own.
 int right() { return 0; }
@@ -42,7 +42,12 @@ int wrong() { return 1; }
 using Choice = int (*)();
 extern "C" Choice resolve() { return spin(100'000) == 2 ? right : wrong; }
 [[gnu::ifunc("resolve")]] int chosen();
+#endif
 
+#ifdef SANITIZED
+int bare() { return 7; }
+bool fiber_survives() { return true; }
+#else
 #ifdef __x86_64__
 [[gnu::naked]] int bare() { asm("mov $7, %eax; ret"); }
 #else
@@ -79,9 +84,10 @@ bool fiber_survives() {
 #endif
 
 int (*volatile pointer)() = chosen;
-volatile sig_atomic_t handled;
+// ThreadSanitizer holds signals back until an atomic operation or a call of libc.
+std::atomic<int> handled;
 
-void handle(int /*signal*/) { handled = handled + (spin(3000) == 2 ? 1 : 0); }
+void handle(int /*signal*/) { handled += spin(3000) == 2 ? 1 : 0; }
 
 }  // namespace
 
@@ -100,7 +106,7 @@ int pong(int left);
   itimerval often{{0, 100}, {0, 100}};
   setitimer(ITIMER_REAL, &often, nullptr);
   bool is_right = true;
-  while (handled < 200) is_right &= spin(100) == 2, std::this_thread::yield();
+  while (handled < 200) is_right &= spin(100) == 2;
   often = {};
   setitimer(ITIMER_REAL, &often, nullptr);
   return is_right && fiber_survives();

@@ -18,8 +18,9 @@
 // RUN: %{judge} base/work.pb
 // EXPECT: near(total("work"), stat("work"), 0.01) and total("work", "work < main") == total("work")
 // EXPECT: near(total("work", "^grows < work"), total("work", "^stays < work"), 0.1)
-// Each round of the loop is the same, and the stacks do not keep step with it.
-// EXPECT: near(total("work", "^shared < left"), total("work", "^shared < right"), 0.2)
+// If the stacks kept step with the loop, one caller would have them all. Some 300 fair ones give each 50% with a
+// standard deviation of 3.3%.
+// EXPECT: 0.4 < total("work", "^shared < left") / total("work", "^shared") < 0.6
 //
 // RUN: NEXUS_OPTIONS=dir=more ./a.out 108
 // RUN: not nexus diff base/work.pb more/work.pb --fail-above work=1% 2>&1 | FileCheck %s --check-prefix=GREW

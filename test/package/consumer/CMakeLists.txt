@@ -11,7 +11,7 @@ endif()
 
 # The program gets the runtime through the library.
 add_library(shop STATIC shop.cpp)
-nexus_instrument(shop PROFILE shop::restock OPTIONS slower_than=1h hz=100 TRACE "shop::operator>" ${LINKAGE})
+nexus_instrument(shop PROFILE shop::restock OPTIONS slower_than=1h hz=100 TRACE "shop::operator>" ${KEYWORD})
 
 add_executable(app main.cpp)
 target_link_libraries(app shop)
