@@ -1,7 +1,7 @@
 // Waits of about one sampling period show what the waker did during them, and not what it does between them.
 // RUN: %{cxx} -O2 %s %{link} && ./a.out > truth && %{judge} request.pb
 // RUN: NEXUS_OPTIONS=sampler=timer ./a.out > truth && %{judge} request.pb
-// EXPECT: ms("compute_between") + ms("sleep_between") < 0.1 * ms("[woken by]")
+// EXPECT: sum(ms(name) - ms("[waiting for a CPU]", name) for name in ["compute_between", "sleep_between"]) < 0.03 * ms("[woken by]")
 // EXPECT: ms("compute", "[woken by]") > 0.2 * computed and ms("load", "[woken by]") > 0.2 * loaded
 // EXPECT: near(ms(), stat("total_ns") / 1e6, 0.15)
 #include <semaphore.h>
