@@ -22,6 +22,8 @@ class FormatWriter : public TraceWriter {
   void define_function(uint32_t id, std::string_view name) final {
     if (id >= functions_.size()) functions_.resize(size_t{id} + 1);
     functions_[id] = Piece(spell_function(id, name));
+    names_.resize(functions_.size());
+    names_[id] = name;
   }
   void add_arguments(std::vector<Arguments> lists) final {
     arguments_ = std::move(lists);
@@ -39,6 +41,9 @@ class FormatWriter : public TraceWriter {
     }
     return functions_[function];
   }
+  [[nodiscard]] std::string name_of(uint32_t function) const {
+    return function < names_.size() ? names_[function] : "";
+  }
   Arguments take_arguments() {
     return next_arguments_ < arguments_.size() ? std::move(arguments_[next_arguments_++]) : Arguments();
   }
@@ -49,6 +54,7 @@ class FormatWriter : public TraceWriter {
   Output output_;
   uint64_t origin_ns_ = 0;
   std::vector<Piece> functions_;
+  std::vector<std::string> names_;
   std::vector<Arguments> arguments_;
   size_t next_arguments_ = 0;
 };

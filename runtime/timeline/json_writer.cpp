@@ -71,7 +71,24 @@ class JsonWriter final : public FormatWriter {
     }
   }
 
+  // Viewers pair the two events by their category, name and id.
+  void write_async(const std::vector<AsyncSlice>& slices) override {
+    for (const AsyncSlice& slice : slices) {
+      const std::string common = absl::StrCat(
+          std::string(spelling_of(slice.function).view()), R"(,"cat":"coroutine","id2":{"local":"0x)",
+          absl::Hex(++async_count_), R"("},"pid":)", pid_, R"(,"tid":)", slice.tid);
+      output().append(absl::StrCat(common, R"(,"ph":"b","ts":)", microseconds(slice.from_ns),
+                                   slice.arguments.empty() ? "}" : args_and_end(slice.arguments), common,
+                                   R"(,"ph":"e","ts":)", microseconds(slice.until_ns), "}"));
+    }
+  }
+
  private:
+  [[nodiscard]] std::string microseconds(uint64_t time_ns) const {
+    const uint64_t ns = origin_ns() + time_ns;
+    return absl::StrCat(ns / 1000, ".", absl::Dec(ns % 1000, absl::kZeroPad3));
+  }
+
   struct Gap {
     std::optional<off_t> place;
     size_t size = 0;
@@ -149,6 +166,7 @@ class JsonWriter final : public FormatWriter {
 
   const std::string earlier_key_ = absl::StrCat(",", json_string(kEarlierKey), ":");
   uint32_t pid_;
+  uint64_t async_count_ = 0;
   absl::flat_hash_map<uint32_t, std::vector<Gap>> gaps_;  // by thread, one for each call that is open
   std::vector<Call> calls_;
   Timestamps starts_;

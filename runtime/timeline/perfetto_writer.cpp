@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <map>
 
 #include "timeline/format_writer.h"
 #include "timeline/perfetto_fields.h"
@@ -99,7 +100,29 @@ class Writer final : public FormatWriter {
     }
   }
 
+  void write_async(const std::vector<AsyncSlice>& slices) override {
+    for (const AsyncSlice& slice : slices) {
+      const Event events[] = {
+          {slice.from_ns, 0, slice.function, 0, EventKind::Enter, true, false, !slice.arguments.empty()},
+          {slice.until_ns, 0, slice.function, 0, EventKind::Exit, true}};
+      add_arguments({slice.arguments});
+      write(take_lane(slice), events);
+    }
+  }
+
  private:
+  // Slices on one track must not overlap, so each function has as many tracks as it has calls at once. Perfetto shows
+  // tracks of one name as one.
+  uint32_t take_lane(const AsyncSlice& slice) {
+    std::multimap<uint64_t, uint32_t>& lanes = lanes_[slice.function];
+    const auto later = lanes.lower_bound(slice.from_ns);
+    const bool is_new = later == lanes.begin();
+    const uint32_t lane = is_new ? ++last_lane_ : lanes.extract(std::prev(later)).mapped();
+    if (is_new) name_track(lane, name_of(slice.function).append(kAsyncTrackSuffix));
+    lanes.emplace(slice.until_ns, lane);
+    return lane;
+  }
+
   // Stops before an event that has arguments or whose function is not interned, and returns how many it has written. A store of a byte may
   // change any member, for all that the compiler knows, so the loop works on copies.
   size_t write_some(Sequence& sequence, std::span<const Event> events) {
@@ -211,6 +234,9 @@ class Writer final : public FormatWriter {
   const std::string ended_by_suspend_ = ended_by("suspend");
   uint32_t pid_;
   uint32_t last_flow_ = 0;
+  uint32_t last_lane_ = 1U << 31;  // no thread has such an id
+  absl::flat_hash_map<uint32_t, std::multimap<uint64_t, uint32_t>>
+      lanes_;  // by function, and by their last slice's end
   uint32_t last_sequence_ = kProcessSequence;
   absl::flat_hash_map<uint32_t, Sequence> sequences_;
 };

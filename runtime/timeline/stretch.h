@@ -7,5 +7,7 @@ namespace nexus::timeline {
 
 // The key of Event::earlier_ns.
 constexpr std::string_view kEarlierKey = "earlier_ns";
+// Ends the name of a track that holds whole calls.
+constexpr std::string_view kAsyncTrackSuffix = " (coroutine)";
 
 }  // namespace nexus::timeline

@@ -38,6 +38,15 @@ struct Event {
 // Every event passes from one thread's cache to another's.
 static_assert(sizeof(Event) == 32);
 
+// A whole call of a coroutine, which belongs to no thread. Its running stretches are events of their threads.
+struct AsyncSlice {
+  uint32_t function;
+  uint32_t tid;  // of its last stretch
+  uint64_t from_ns;
+  uint64_t until_ns;
+  Arguments arguments;
+};
+
 // A list of events whose room can be filled through a pointer, and is not cleared between uses.
 class EventBatch {
  public:
@@ -80,6 +89,8 @@ class TraceWriter {
   virtual void take(uint32_t tid, EventBatch& batch) { write(tid, batch.events()); }
   // An arrow between two threads that have not ended. Only Perfetto's format has these.
   virtual void write_wake_up(uint32_t /*waker*/, uint32_t /*woken*/, uint64_t /*time_ns*/) {}
+  // Only the timeline formats show these.
+  virtual void write_async(const std::vector<AsyncSlice>& /*slices*/) {}
   // This is called after the thread's last event. The id may come back as another thread.
   virtual void end_thread(uint32_t tid) = 0;
   // Leaves a valid file with all that was written. Both return the first error since the file was opened.

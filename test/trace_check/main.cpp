@@ -13,6 +13,10 @@ void print_summary(const trace_check::Replay& replay) {
     std::cout << "calls=" << totals.calls << " throws=" << totals.throws << " suspends=" << totals.suspends
               << " total_ns=" << totals.total_ns << " function=" << name << '\n';
   }
+  for (const auto& [name, totals] : replay.async) {
+    std::cout << "async slices=" << totals.calls << " ns=" << totals.total_ns
+              << " arguments=" << totals.arguments << " of " << name << '\n';
+  }
   size_t threads = 0;
   for (const auto& [tid, thread] : replay.threads) {
     std::cout << "tid=" << tid << " calls=" << thread.calls << " thread=" << thread.name << '\n';

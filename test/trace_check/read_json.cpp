@@ -3,6 +3,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <tuple>
+#include <utility>
 
 #include "replay.h"
 
@@ -47,6 +48,7 @@ void replay_thread(uint32_t tid, std::vector<Slice>& slices, bool callers_first,
 void read_json(const std::string& path, Replay& replay) {
   const nlohmann::json trace = nlohmann::json::parse(std::ifstream(path));
   std::map<uint32_t, std::vector<Slice>> slices;
+  std::map<nlohmann::json, const nlohmann::json*> begun;  // by category, name and id
   for (const nlohmann::json& event : trace.at("traceEvents")) {
     // Viewers need these five fields on every event, metadata included.
     const auto name = event.at("name").get<std::string>();
@@ -57,12 +59,20 @@ void read_json(const std::string& path, Replay& replay) {
     if (phase == "X") {
       slices[tid].push_back({slices[tid].size(), start_ns, start_ns + nanoseconds(event.at("dur")), name,
                              event.value("cat", "exit")});
+    } else if (phase == "b" || phase == "e") {
+      const nlohmann::json key = nlohmann::json::array({event.at("cat"), name, event.at("id2").at("local")});
+      const nlohmann::json* begin = std::exchange(begun[key], phase == "b" ? &event : nullptr);
+      require((begin == nullptr) == (phase == "b"), "the events of an async slice do not pair");
+      if (begin != nullptr)
+        replay.add_async(name, nanoseconds(begin->at("ts")), start_ns,
+                         begin->value("args", nlohmann::json()).size());
     } else {
       require(phase == "M" && (name == "thread_name" || name == "process_name"),
               "an event is of no known kind");
       (name == "thread_name" ? replay.threads[tid].name : replay.process_name) = event.at("args").at("name");
     }
   }
+  for (const auto& [key, begin] : begun) require(begin == nullptr, "an async slice has no end");
   // Of two slices that coincide, release 0.1.0 wrote the caller later.
   const bool callers_first = trace.contains("otherData") && trace["otherData"].at("order") == "callers first";
   for (auto& [tid, thread_slices] : slices) replay_thread(tid, thread_slices, callers_first, replay);

@@ -26,6 +26,12 @@ struct Sequence {
   std::unordered_map<uint64_t, std::string> names;
 };
 
+struct AsyncBegin {
+  std::string name;
+  uint64_t time_ns;
+  size_t arguments;
+};
+
 bool is_fully_known(const google::protobuf::Message& message) {
   const std::unique_ptr<google::protobuf::Message> known(message.New());
   known->CopyFrom(message);
@@ -72,6 +78,10 @@ class Decoder {
     }
     if (track.has_name()) {
       require(track.parent_uuid() == process_track_, "a track is not of the process");
+      if (track.name().ends_with(" (coroutine)")) {
+        async_tracks_[track.uuid()];
+        return;
+      }
       // It passes for a thread, with an id that none has.
       replay_.threads[tids_[track.uuid()] = UINT32_MAX - static_cast<uint32_t>(tids_.size())].name =
           track.name();
@@ -110,6 +120,8 @@ class Decoder {
     const TrackEvent& event = packet.track_event();
     require(packet.has_timestamp() && sequence.time.has_value(), "an event has no time on the trace's clock");
     sequence.time = sequence.time.value_or(0) + packet.timestamp();
+    if (const auto track = async_tracks_.find(sequence.track); track != async_tracks_.end())
+      return read_async_event(sequence, event, track->second);
     const uint32_t tid = tids_.at(sequence.track);
     if (event.type() == TrackEvent::TYPE_SLICE_BEGIN) {
       replay_.open(tid, sequence.names.at(event.name_iid()), sequence.time);
@@ -123,7 +135,21 @@ class Decoder {
     replay_.close(tid, verb, sequence.time);
   }
 
+  void read_async_event(const Sequence& sequence, const TrackEvent& event, std::optional<AsyncBegin>& open) {
+    const uint64_t time_ns = sequence.time.value_or(0);
+    require(open.has_value() == (event.type() == TrackEvent::TYPE_SLICE_END),
+            "async slices overlap on a track");
+    if (open) {
+      replay_.add_async(open->name, open->time_ns, time_ns, open->arguments);
+      open.reset();
+    } else {
+      open = {sequence.names.at(event.name_iid()), time_ns,
+              static_cast<size_t>(event.debug_annotations_size())};
+    }
+  }
+
   Replay& replay_;
+  std::unordered_map<uint64_t, std::optional<AsyncBegin>> async_tracks_;
   int32_t pid_ = 0;
   uint64_t process_track_ = 0;
   std::unordered_map<uint64_t, uint32_t> tids_;         // by track

@@ -22,6 +22,14 @@ void Replay::open(uint32_t tid, std::string_view name, Time time) {
   log(tid, thread, "enter", time);
 }
 
+void Replay::add_async(std::string_view name, uint64_t start_ns, uint64_t end_ns, size_t arguments) {
+  require(start_ns <= end_ns, "an async slice ends before it begins");
+  AsyncTotals& totals = async[std::string(name)];
+  ++totals.calls;
+  totals.total_ns += end_ns - start_ns;
+  totals.arguments += arguments;
+}
+
 void Replay::close(uint32_t tid, std::string_view verb, Time time) {
   Thread& thread = advance(tid, time);
   require(!thread.open.empty(), "a call ends that never began");

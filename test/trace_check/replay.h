@@ -44,6 +44,15 @@ class Replay {
   void open(uint32_t tid, std::string_view name, Time time);
   void close(uint32_t tid, std::string_view verb, Time time);
 
+  // A whole call of a coroutine, on a track of no thread.
+  void add_async(std::string_view name, uint64_t start_ns, uint64_t end_ns, size_t arguments);
+
+  struct AsyncTotals {
+    uint64_t calls = 0;
+    uint64_t total_ns = 0;
+    uint64_t arguments = 0;
+  };
+  std::map<std::string, AsyncTotals> async;
   std::string process_name;
   Functions functions;
   std::map<uint32_t, Thread> threads;

@@ -8,6 +8,16 @@
 #include "collector/system/threads.h"
 
 namespace nexus::collector {
+namespace {
+
+size_t size_of(const timeline::Arguments& arguments) {
+  size_t bytes = 0;
+  for (const timeline::Argument& argument : arguments)
+    bytes += (2 * sizeof argument) + argument.key.size() + argument.text.size();
+  return bytes;
+}
+
+}  // namespace
 
 TraceFile::TraceFile(const Host& host, OutputFiles& outputs, std::string path, base::Descriptor stream)
     : memory_(host.memory),
@@ -58,10 +68,7 @@ void TraceFile::name_thread(uint32_t tid, std::string_view name) {
 
 void TraceFile::add_arguments(std::vector<timeline::Arguments> lists) {
   size_t bytes = 0;
-  for (const timeline::Arguments& arguments : lists) {
-    for (const timeline::Argument& argument : arguments)
-      bytes += (2 * sizeof argument) + argument.key.size() + argument.text.size();
-  }
+  for (const timeline::Arguments& arguments : lists) bytes += size_of(arguments);
   post(bytes, [this, lists = std::move(lists)]() mutable { writer_->add_arguments(std::move(lists)); });
 }
 
@@ -83,6 +90,12 @@ void TraceFile::take(uint32_t tid, timeline::EventBatch& batch) {
     const std::scoped_lock lock(spares_mutex_);
     if (spares_.size() * bytes <= kUsualBacklog) spares_.push_back(std::move(full));
   });
+}
+
+void TraceFile::write_async(const std::vector<timeline::AsyncSlice>& slices) {
+  size_t bytes = 0;
+  for (const timeline::AsyncSlice& slice : slices) bytes += sizeof slice + size_of(slice.arguments);
+  post(bytes, [this, slices] { writer_->write_async(slices); });
 }
 
 void TraceFile::end_thread(uint32_t tid) {

@@ -22,6 +22,7 @@ class TraceFile final : public timeline::TraceWriter {
   void add_arguments(std::vector<timeline::Arguments> lists) override;
   void write(uint32_t tid, std::span<const timeline::Event> events) override;
   void take(uint32_t tid, timeline::EventBatch& batch) override;
+  void write_async(const std::vector<timeline::AsyncSlice>& slices) override;
   void end_thread(uint32_t tid) override;
   // These two never fail. The thread says the first error on stderr.
   absl::Status flush() override;

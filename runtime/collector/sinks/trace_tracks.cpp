@@ -108,7 +108,7 @@ size_t TraceTracks::convert_plain(Track& track, std::span<const uint64_t> words,
     const uint64_t time_ns = std::max(last_ns, scaled(wire::count_of(words[i], now), origin, scale));
     if (kind == wire::EventKind::Exit) {
       if (depth == 0 || track.open.back().function != function || track.open.back().open_dropped != 0 ||
-          track.open.back().has_arguments)
+          track.open.back().has_arguments || track.open.back().coroutine != 0)
         break;
       *next++ = end_of(track.open.back(), last_ns = time_ns, --depth, EventKind::Exit);
       track.open.pop_back();
@@ -165,15 +165,14 @@ bool TraceTracks::convert_word(Track& track, uint64_t word, uint64_t now) {
       batch_.events().back().has_arguments = track.open.back().has_arguments = true;
       track.unsent_arguments.push_back(track.open_arguments.emplace_back(labels.arguments()));
     }
+    if (notes.call != 0 && notes.start != 0 && timed) resume_coroutine(track, notes, count);
   } else if (depth != 0 && track.open.back().function == function) {
     batch_.push_back(end_of(track.open.back(), track.last_ns, depth - 1, kind));
+    if (timed) end_stretch(track, notes);
     track.open_dropped = track.open.back().open_dropped;
     if (track.open.back().has_arguments) track.open_arguments.pop_back();
     track.open.pop_back();
-  } else {
-    return true;
   }
-  if (notes.call != 0 && timed) apply_notes(track, notes, count);
   return true;
 }
 
@@ -199,23 +198,37 @@ void TraceTracks::handle_note(Track& track, uint64_t word) {
   }
 }
 
-void TraceTracks::apply_notes(Track& track, const Notes& notes, uint64_t count) {
+void TraceTracks::resume_coroutine(Track& track, const Notes& notes, uint64_t count) {
   timeline::Event& event = batch_.events().back();
-  if (event.kind == EventKind::Resume && notes.start != 0) {
-    // The counters of two CPUs may differ by a little.
-    const uint64_t counts = (count - notes.start) & wire::kNoteMask;
-    event.is_stretch = true;
-    event.earlier_ns = track.open.back().earlier_ns =
-        counts > wire::kNoteMask / 2 ? 1 : std::max<uint64_t>(host_.clock.to_ns(counts), 1);
-    if (!has_dropped_events_) suspended_.resume(notes.call);
-  } else if (event.kind == EventKind::Suspend && notes.how != wire::Note::Resumes) {
-    event.is_stretch = true;
-    const auto so_far = wire::Stopwatch::stopped_at(event.earlier_ns + event.duration_ns);
-    if (has_dropped_events_) return;
-    suspended_.suspend(
-        notes.call, {event.time_ns, notes.how == wire::Note::Awaits ? so_far.started(event.time_ns) : so_far,
-                     event.function, track.tid, notes.how != wire::Note::Defers});
+  // The counters of two CPUs may differ by a little.
+  const uint64_t counts = (count - notes.start) & wire::kNoteMask;
+  event.is_stretch = true;
+  event.earlier_ns = track.open.back().earlier_ns =
+      counts > wire::kNoteMask / 2 ? 1 : std::max<uint64_t>(host_.clock.to_ns(counts), 1);
+  track.open.back().coroutine = notes.call;
+  if (!has_dropped_events_) suspended_.resume(notes.call);
+}
+
+void TraceTracks::end_stretch(Track& track, const Notes& notes) {
+  timeline::Event& event = batch_.events().back();
+  const OpenCall& call = track.open.back();
+  const bool suspends = event.kind == EventKind::Suspend;
+  if (suspends ? notes.call == 0 || notes.how == wire::Note::Resumes : call.coroutine == 0) return;
+  event.is_stretch = true;
+  const auto so_far = wire::Stopwatch::stopped_at(event.earlier_ns + event.duration_ns);
+  const SuspendedCalls::Stretch stretch{
+      call.start_ns,  event.time_ns, notes.how == wire::Note::Awaits ? so_far.started(event.time_ns) : so_far,
+      event.function, track.tid,     notes.how != wire::Note::Defers};
+  SuspendedCalls::Whole whole;
+  if (!suspends) {
+    whole = has_dropped_events_ ? SuspendedCalls::slice_of(stretch) : suspended_.end(call.coroutine, stretch);
+  } else if (!has_dropped_events_) {
+    std::optional<timeline::Arguments> arguments;
+    if (call.coroutine == 0)
+      arguments = call.has_arguments ? track.open_arguments.back() : timeline::Arguments();
+    whole = suspended_.suspend(notes.call, stretch, std::move(arguments));
   }
+  if (whole && is_timeline_ && !is_hidden_) unsent_slices_.push_back(*std::move(whole));
 }
 
 uint64_t TraceTracks::dropped_count() const {
@@ -234,7 +247,12 @@ void TraceTracks::look_for_dropped_events() {
 void TraceTracks::end_suspended_calls(uint64_t time_ns) {
   look_for_dropped_events();
   for (const Track& track : tracks_) time_ns = std::max(time_ns, track.last_ns);
-  for (const SuspendedCalls::Call& call : suspended_.take()) {
+  const SuspendedCalls::Rest rest = suspended_.take(time_ns);
+  if (!rest.slices.empty() && is_timeline_) {
+    writer_->write_async(rest.slices);
+    is_flushed_ = false;
+  }
+  for (const SuspendedCalls::Stretch& call : rest.suspended) {
     // Viewers would nest slices that have the same time.
     ++time_ns;
     uint32_t depth = 0;
@@ -256,6 +274,7 @@ void TraceTracks::end_suspended_calls(uint64_t time_ns) {
 // A thread is in the trace from its first event that is wanted.
 void TraceTracks::send(Track& track) {
   std::vector<timeline::Arguments> arguments = std::exchange(track.unsent_arguments, {});
+  if (!unsent_slices_.empty()) writer_->write_async(std::exchange(unsent_slices_, {}));
   if (is_hidden_) batch_.clear();
   if (batch_.events().empty()) return;
   if (!track.is_named) begin_thread(track);

@@ -68,6 +68,7 @@ class TraceTracks {
     uint64_t earlier_ns = 0;
     uint32_t open_dropped = 0;  // the track's, as this call began
     bool has_arguments = false;
+    uint64_t coroutine = 0;  // the id of the call, if this stretch has resumed one
   };
   // What the words before a coroutine's Resume or Suspend have told of it.
   struct Notes {
@@ -99,8 +100,9 @@ class TraceTracks {
   bool convert_word(Track& track, uint64_t word, uint64_t now);
   void handle_thread_event(Track& track, uint64_t word);
   void handle_note(Track& track, uint64_t word);
-  // Completes the event that has just been made.
-  void apply_notes(Track& track, const Notes& notes, uint64_t count);
+  // These two complete the event that has just been made. The stretch is still the track's innermost open call.
+  void resume_coroutine(Track& track, const Notes& notes, uint64_t count);
+  void end_stretch(Track& track, const Notes& notes);
   void look_for_dropped_events();
   void end_suspended_calls(uint64_t time_ns);
   void begin_thread(Track& track);
@@ -124,6 +126,7 @@ class TraceTracks {
   std::vector<Track> tracks_;
   absl::flat_hash_map<uint32_t, size_t> named_;  // the tracks that the writer knows, by thread id
   SuspendedCalls suspended_;
+  std::vector<timeline::AsyncSlice> unsent_slices_;
   bool is_hidden_ = false;
   bool is_dropping_ = false;
   bool has_dropped_events_ = false;
