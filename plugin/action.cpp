@@ -4,6 +4,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 
 #include "arguments.h"
 #include "empty_destructors.h"
@@ -47,6 +48,8 @@ class Preparer : public Checker {
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    // The pass tells a coroutine's variables from its temporaries by this metadata.
+    if (has_coroutines()) compiler_.getCodeGenOpts().EmitDeclMetadata = true;
     for (const clang::Decl* declaration : group) {
       destructors_.keep(*declaration);
       readers_->mark_parameters(*declaration, annotated_);
@@ -62,7 +65,7 @@ class Preparer : public Checker {
     Checker::HandleTranslationUnit(context);
     const bool has_precompiled_parts = context.getExternalSource() != nullptr;
     if (annotated_.list().empty() && !arguments_.globs.can_select() && !has_precompiled_parts &&
-        !arguments_.count)
+        !arguments_.count && !has_coroutines())
       return;
 
     if (has_precompiled_parts && compiler_.getPreprocessor().isMacroDefined("NEXUS_DETAIL_WITHOUT_PLUGIN")) {
@@ -81,6 +84,10 @@ class Preparer : public Checker {
   void handle_labels() override { readers_->generate(compiler_); }
 
  private:
+  [[nodiscard]] bool has_coroutines() const {
+    return compiler_.hasSema() && compiler_.getSema().StdCoroutineTraitsCache != nullptr;
+  }
+
   Arguments arguments_;
   EmptyDestructors destructors_;
   std::shared_ptr<LabelReaders> readers_;

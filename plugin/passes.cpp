@@ -10,6 +10,7 @@
 
 #include "count/count.h"
 #include "determinism.h"
+#include "ir/coroutine_calls.h"
 #include "ir/fast_path.h"
 #include "ir/labels.h"
 #include "ir/longjmp.h"
@@ -44,6 +45,7 @@ class Instrumenter {
       std::erase_if(targets, [&](const Target& target) { return postpone(target); });
     }
     run(module, targets);
+    changes |= follow_coroutines(module);
     changes |= remove_label_scaffolding(module);
     if (!optimizer_follows) inline_common_paths(module);
     return changes;
@@ -111,6 +113,16 @@ class Instrumenter {
     }
     if (!targets.empty()) add_sites_note(module);
     has_sites_ |= !targets.empty();
+  }
+
+  bool follow_coroutines(llvm::Module& module) {
+    bool changes = false;
+    for (llvm::Function& function : module) {
+      if (!function.isPresplitCoroutine() || !add_coroutine_calls(function)) continue;
+      changes = true;
+      if (arguments_.debug.verify) verify(llvm::demangle(function.getName()), {&function, {}});
+    }
+    return changes;
   }
 
   // Returns whether it may have changed anything.

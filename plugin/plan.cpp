@@ -11,6 +11,7 @@
 
 #include "ir/labels.h"
 #include "ir/notes.h"
+#include "ir/suspensions.h"
 #include "options/glob.h"
 #include "options/spelling.h"
 #include "source/diagnostics.h"
@@ -36,7 +37,10 @@ Declarations take_declarations(llvm::Module& module) {
   const unsigned on_locals = module.getMDKindID("clang.decl.ptr");
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (llvm::isa<llvm::AllocaInst>(instruction)) instruction.setMetadata(on_locals, nullptr);
+      if (!llvm::isa<llvm::AllocaInst>(instruction) || !instruction.hasMetadata(on_locals)) continue;
+      instruction.setMetadata(on_locals, nullptr);
+      if (function.isPresplitCoroutine())
+        instruction.setMetadata(kVariableMetadata, llvm::MDNode::get(module.getContext(), {}));
     }
   }
   return declarations;

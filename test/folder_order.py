@@ -11,7 +11,7 @@ from pathlib import Path
 ORDER = """
 base options wire
 probe/system probe/modules probe/core probe/launch probe/sites probe/scopes probe/unwind probe/cpu probe/heap
-probe/calls probe/trace probe/hooks probe/lifecycle
+probe/calls probe/coroutines probe/trace probe/hooks probe/lifecycle
 timeline profile report
 collector/system collector/process collector/symbols collector/samples collector/unwind collector/accounting
 collector/watcher collector/sources collector/recording collector/sinks collector/listen

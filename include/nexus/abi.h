@@ -21,9 +21,8 @@ extern "C" {
 #define NEXUS_SITE_COROUTINE 1   /* its calls may suspend and resume */
 #define NEXUS_SITE_PRETTY_NAME 2 /* `name` is a __PRETTY_FUNCTION__, from which the runtime takes the name */
 #define NEXUS_SITE_INLINE 4      /* required: it starts a nexus_inline_site; see <nexus/inline.h> */
-#define NEXUS_SITE_AWAITS \
-  8 /* a coroutine whose calls are nexus_coroutine_calls, and may also await and defer */
-#define NEXUS_SITE_LABELS 16 /* its code puts the values of its label= and size= arguments */
+#define NEXUS_SITE_AWAITS 8      /* a coroutine whose traced calls may also await and defer */
+#define NEXUS_SITE_LABELS 16     /* its code puts the values of its label= and size= arguments */
 
 /* One writable static object per attribute of a function. Sites that agree in all strings are one function. */
 struct nexus_site {
@@ -51,25 +50,18 @@ struct nexus_call {
   __UINT64_TYPE__ private0, private1, private2;
 };
 
-/* The caller sets the last word to 0 before enter, and leaves a traced call's enter to the runtime. */
-struct nexus_coroutine_call {
-  struct nexus_call call;
-  __UINT64_TYPE__ private3;
-};
-
 #define NEXUS_API __attribute__((visibility("default"), nothrow))
 
-/* `frame` is __builtin_frame_address(0) of the caller. A call is: enter, any number of suspend and resume pairs,
- * then one exit or throw. A coroutine that is destroyed while suspended resumes and exits.
- * Suspend stops the call's clock, as at co_yield. In its place, await lets the clock run, and its return address is that
- * of the co_await; defer is the initial suspension, after which the clock starts anew. */
+/* `frame` is __builtin_frame_address(0) of the caller. A call is: enter, then one exit or throw. */
 NEXUS_API void nexus_profile_enter(struct nexus_site* site, struct nexus_call* call, void* frame);
 NEXUS_API void nexus_profile_exit(struct nexus_site* site, struct nexus_call* call);
+/* A coroutine without NEXUS_SITE_AWAITS has any number of these pairs in between. Its clock stops at each suspension. */
 NEXUS_API void nexus_profile_suspend(struct nexus_site* site, struct nexus_call* call);
-NEXUS_API void nexus_profile_await(struct nexus_site* site, struct nexus_call* call);
-NEXUS_API void nexus_profile_defer(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_profile_resume(struct nexus_site* site, struct nexus_call* call, void* frame);
 
+/* A traced coroutine has any number of suspend and resume pairs in between, and leaves its enter to the runtime. One that is
+ * destroyed while suspended resumes and exits. Suspend stops the call's clock, as at co_yield. In its place, await lets the
+ * clock run; defer is the initial suspension, after which the clock starts anew. */
 NEXUS_API void nexus_trace_enter(struct nexus_site* site, struct nexus_call* call, void* frame);
 NEXUS_API void nexus_trace_exit(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_throw(struct nexus_site* site, struct nexus_call* call);
@@ -77,6 +69,39 @@ NEXUS_API void nexus_trace_suspend(struct nexus_site* site, struct nexus_call* c
 NEXUS_API void nexus_trace_await(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_defer(struct nexus_site* site, struct nexus_call* call);
 NEXUS_API void nexus_trace_resume(struct nexus_site* site, struct nexus_call* call, void* frame);
+
+/* Every coroutine has one of these in its frame, profiled or not, and sets it to zero before enter. */
+struct nexus_coroutine {
+  __UINT64_TYPE__ record;  /* the runtime's; while it is 0, the caller skips await, suspend, defer and exit */
+  __UINT64_TYPE__ operand; /* the number of the co_await whose operand is being evaluated, from 1; else 0 */
+};
+
+/* The low bits of `traits`. Above them is the size of the coroutine's frame. */
+#define NEXUS_COROUTINE_STARTS 1    /* it resumes from its initial suspension */
+#define NEXUS_COROUTINE_YIELDS 2    /* it has a co_yield, and does not resume from a co_await */
+#define NEXUS_COROUTINE_DESTROYED 4 /* it resumes only to be destroyed */
+#define NEXUS_COROUTINE_DETACHED 8  /* at enter: it frees itself at its end */
+#define NEXUS_COROUTINE_SIZE_SHIFT 8
+
+/* The distance from the thread pointer to a word of each thread, or 0 if it is too early to tell. While that word is 0, the
+ * caller skips suspended, an enter without an awake site, and a resume without a record. A file that has no profiled
+ * coroutine refers to all of these functions weakly, and calls none unless this one exists. */
+NEXUS_API __UINT64_TYPE__ nexus_coroutine_offset(void);
+/* The events are those of a traced coroutine. A `place` is an address whose symbol and line are those of the co_await, or in
+ * enter and resume of the coroutine's opening line. `site` is its profile site, or null. Enter returns 1 if the caller is to
+ * put the call's labels, for which `coroutine` stands in as the nexus_call. */
+NEXUS_API int nexus_coroutine_enter(struct nexus_coroutine* coroutine, void* frame, void* handle,
+                                    __UINT64_TYPE__ traits, const void* place, struct nexus_site* site);
+NEXUS_API void nexus_coroutine_resume(struct nexus_coroutine* coroutine, void* frame, void* handle,
+                                      __UINT64_TYPE__ traits, const void* place);
+NEXUS_API void nexus_coroutine_defer(struct nexus_coroutine* coroutine);
+NEXUS_API void nexus_coroutine_suspend(struct nexus_coroutine* coroutine);
+NEXUS_API void nexus_coroutine_exit(struct nexus_coroutine* coroutine);
+/* `awaiter` is the object whose await_suspend is called next, and has `size` bytes. Unless it is null, suspended follows
+ * when that has returned or thrown. */
+NEXUS_API void nexus_coroutine_await(struct nexus_coroutine* coroutine, const void* place,
+                                     __UINT64_TYPE__ number, const void* awaiter, __SIZE_TYPE__ size);
+NEXUS_API void nexus_coroutine_suspended(void);
 
 /* A site's label= arguments have the keys 0, 1 and so on. The caller puts their values just after a profiled call's
  * enter, unless that has left the call's second word 0. It puts those of a traced call just before its enter, if

@@ -1,6 +1,7 @@
 #include "ir/instrument.h"
 
 #include "ir/awake_copy.h"
+#include "ir/coroutine_calls.h"
 #include "ir/runtime_calls.h"
 #include "ir/scopes.h"
 
@@ -36,10 +37,19 @@ Scopes instrument(const Target& target) {
       remove_here_and_at_calls(function, llvm::Attribute::AlwaysInline);  // from [[gnu::flatten]]
       function.addFnAttr(llvm::Attribute::NoInline);
     }
+    if (point.kind == Kind::Profile && function.isPresplitCoroutine()) {
+      add_coroutine_calls(function, &point);
+      continue;
+    }
     RuntimeCalls calls(*scopes.function, point, copy == nullptr && is_mostly_dormant(point));
     scopes.sites.push_back(&calls.site());
     if (function.isPresplitCoroutine()) {
-      add_coroutine_scope(function, calls);
+      add_coroutine_scope(
+          function, find_suspensions(function),
+          [&](llvm::Instruction& position, const CoroutineEvent& event) {
+            calls.insert_before(position, event.event);
+          },
+          /*needs_flag=*/true);
     } else {
       // Functions with different personalities are not inlined into each other.
       add_function_scope(*scopes.function, calls,

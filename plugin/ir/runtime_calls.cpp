@@ -56,9 +56,8 @@ bool can_store(const llvm::Type& type) { return type.isSized() && !type.isScalab
 // A nexus_call, then room for the function's result.
 llvm::AllocaInst* allocate_call(llvm::Function& function) {
   llvm::IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
-  const size_t size = function.isPresplitCoroutine() ? sizeof(nexus_coroutine_call) : sizeof(nexus_call);
   llvm::SmallVector<llvm::Type*> fields = {
-      llvm::ArrayType::get(builder.getInt64Ty(), size / sizeof(uint64_t))};
+      llvm::ArrayType::get(builder.getInt64Ty(), sizeof(nexus_call) / sizeof(uint64_t))};
   if (can_store(*function.getReturnType())) fields.push_back(function.getReturnType());
   auto* type = llvm::StructType::get(function.getContext(), fields, /*isPacked=*/true);
   llvm::AllocaInst* call = builder.CreateAlloca(type, nullptr, "nexus.call");
@@ -227,25 +226,18 @@ void RuntimeCalls::insert_before(llvm::Instruction& position, Event event, llvm:
                                call_->getAlign());
   }
   const bool starts_coroutine = event == Event::Enter && function_.isPresplitCoroutine();
-  if (starts_coroutine) {
-    builder.CreateStore(builder.getInt64(0),
-                        builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), call_,
-                                                           offsetof(nexus_coroutine_call, private3)));
-  }
   llvm::SmallVector<llvm::Value*> arguments = {&site_, call_};
   if (takes_frame(event)) {
     arguments.push_back(
         builder.CreateIntrinsic(llvm::Intrinsic::frameaddress, {builder.getPtrTy()}, {builder.getInt32(0)}));
   }
   const bool gets_fast_path = !expect_dormant_ && (event == Event::Enter || event == Event::Exit) &&
-                              suits_fast_path(function_) && !(starts_coroutine && kind_ == Kind::Trace);
+                              suits_fast_path(function_) && !starts_coroutine;
   llvm::Function& callee = callee_for(event, expect_dormant_ || gets_fast_path);
   if (!callee.getName().ends_with(kThunkSuffix)) continue_only_if_linked(builder, callee);
   llvm::CallInst* call = builder.CreateCall(&callee, arguments);
   call->setCallingConv(callee.getCallingConv());
   call->setDoesNotThrow();
-  // Its return address tells one co_await from another.
-  if (event == Event::Await) call->addFnAttr(llvm::Attribute::NoMerge);
   if (gets_fast_path) call->addFnAttr(llvm::Attribute::get(builder.getContext(), kWantsFastPath));
   // Refunds the test as well, so that a traced function is inlined about where it would be untraced.
   call->addFnAttr(llvm::Attribute::get(builder.getContext(), "call-inline-cost", "-15"));

@@ -49,7 +49,7 @@ add_library(
   sources/blocked_threads.cpp sources/clock_source.cpp sources/heap_rings.cpp sources/lock_names.cpp sources/open_calls.cpp
   sources/outside_sampler.cpp sources/paced_threads.cpp sources/perf_event.cpp sources/perf_limits.cpp sources/perf_rings.cpp
   sources/ring_source.cpp sources/sampler_controller.cpp sources/slow_calls.cpp sources/suspensions.cpp sources/timer_requests.cpp
-  sources/sampling_rate.cpp sources/thread_events.cpp sources/unresponsive_threads.cpp
+  sources/sampling_rate.cpp sources/thread_events.cpp sources/unresponsive_threads.cpp sources/wait_tree.cpp
   recording/call_totals.cpp recording/ended_calls.cpp recording/function_names.cpp recording/heap_ledger.cpp
   recording/live_blocks.cpp recording/other_threads.cpp recording/pending_calls.cpp recording/recorder.cpp
   recording/recording.cpp recording/selection.cpp recording/sums.cpp recording/time_measure.cpp recording/value_totals.cpp

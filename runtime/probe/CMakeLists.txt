@@ -29,14 +29,16 @@ target_compile_options(nexus_signal_safe PRIVATE -fno-builtin-memcpy -fno-builti
 nexus_probe_part(
   nexus_probe
   modules/detour.cpp modules/module.cpp modules/namespaces.cpp
-  core/clock.cpp core/coroutine_table.cpp core/file_name.cpp core/lock.cpp core/readiness.cpp core/startup.cpp
+  core/clock.cpp core/file_name.cpp core/lock.cpp core/pool.cpp core/readiness.cpp core/startup.cpp
   launch/join.cpp launch/session.cpp launch/spawn.cpp
   sites/pretty_name.cpp sites/sites.cpp sites/waking.cpp
   cpu/install_handler.cpp
   heap/allocations.cpp heap/allocator_names.cpp heap/events.cpp heap/general_hooks.cpp heap/heap.cpp heap/hooks.cpp
   heap/module_hooks.cpp heap/rates.cpp
   calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
-  calls/label_keys.cpp calls/labels.cpp calls/suspensions.cpp calls/work.cpp
+  calls/label_keys.cpp calls/labels.cpp calls/work.cpp
+  coroutines/await_tree.cpp coroutines/events.cpp coroutines/released_code.cpp coroutines/stretches.cpp
+  coroutines/waits.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_labels.cpp trace/trace_lines.cpp trace/trace_ring.cpp
   hooks/libc_hooks.cpp hooks/locked_memory.cpp hooks/redirect.cpp hooks/seccomp.cpp hooks/wait_hooks.cpp
   hooks/libcxx_waits.cpp hooks/wake_hooks.cpp

@@ -38,7 +38,8 @@ enum class BlockKind : uint32_t {
   Scratch,  // where the unwinder builds a sample; the collector ignores it
   HeapTally,
   HeapRing,
-  Coroutines,  // an array of CoroutineEntry
+  CoroutineCalls,  // these two are arrays; see coroutine.h
+  CoroutineWaits,
   // These are in labels.h.
   ValueNames,
   ValueTallies,
@@ -128,10 +129,11 @@ struct ThreadSlot {
   // A count, at which a record last listed the thread's scopes. The watcher writes it too.
   std::atomic<uint64_t> last_sampled;
 
-  // These are for the watcher. The first three are addresses in the program.
+  // These are for the watcher. The first four are addresses in the program.
   alignas(64) uint64_t inline_state;  // the thread's nexus_thread
   uint64_t scopes;                    // the sentinel of its list of open calls
   uint64_t stack_top;
+  uint64_t coroutine;                // its RunningCoroutine; 0 until it has run a profiled one
   CarriedCall carried[kMaxCarried];  // up to the first with a function of 0
 
   alignas(64) std::atomic<uint64_t> perf_period_ns;  // from the collector; 0 without a perf event

@@ -1,5 +1,5 @@
-// What the probe has seen of one thread at one moment: a RecordHeader, then scopes, frames, tail frames, stack words
-// and fingerprints. A record holds readings and no weight; the collector's accounting works out what it stands for.
+// What the probe has seen of one thread at one moment: a RecordHeader, then scopes, frames, tail frames, stack words,
+// awaiters and fingerprints. A record holds readings and no weight; the collector's accounting works out what it stands for.
 #pragma once
 
 #include <algorithm>
@@ -121,7 +121,8 @@ struct RecordHeader {
   // If not 0, only this many stack words are from `stack_start` on, in an alternate signal stack. The rest are from
   // `interrupted_start` on.
   uint16_t alternate_words;
-  uint64_t time;  // a count
+  uint8_t await_words;  // see coroutine.h
+  uint64_t time;        // a count
   Readings readings;
   Intervals intervals;
   ThreadName thread;

@@ -18,19 +18,22 @@ constexpr size_t kMaxScopes = 1024;
 constexpr uint64_t kClosedScope = 1;
 // Added to the address in nexus_scope::call: the exit must take the slow path, and `reserved` holds the count at the call's first start.
 constexpr uint64_t kSlowExit = 1;
+// Also added to it: the frame is that of a coroutine which the call awaits.
+constexpr uint64_t kAwaitedScope = 2;
 
 // One of the thread's own calls.
 inline RecordScope own_scope(const nexus_scope& call, const FunctionInfo& function, uint32_t slot,
                              bool is_slow, uint64_t labels = 0) {
   // A call that is known only from its tally has no address. A tally does not tell when a coroutine resumed.
   const bool has_start = function.timed != 0 && (call.call != 0 || function.coroutine == 0);
+  const bool has_frame = (call.call & kAwaitedScope) == 0;
   return {call.state,
           Relation::Inside,
           static_cast<uint8_t>(is_slow),
           call_id(function, slot, (call.call & kSlowExit) != 0 ? call.reserved : call.start),
           has_start ? call.start : 0,
-          call.frame,
-          call.return_address,
+          has_frame ? call.frame : 0,
+          has_frame ? call.return_address : 0,
           labels};
 }
 

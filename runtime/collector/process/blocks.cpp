@@ -93,8 +93,11 @@ bool Blocks::add_block(wire::Block& shared, const wire::Block& copy) {
       return true;
     case wire::BlockKind::HeapRing:
       return add_ring(heap_rings, shared, copy.size);
-    case wire::BlockKind::Coroutines:
-      coroutine_tables.push_back({{&shared, copy.size}});
+    case wire::BlockKind::CoroutineCalls:
+      coroutine_calls.push_back({{&shared, copy.size}});
+      return true;
+    case wire::BlockKind::CoroutineWaits:
+      coroutine_waits.push_back({{&shared, copy.size}});
       return true;
     case wire::BlockKind::LabelTally:
       return labels.add(shared, copy, find_tally(copy.thread, copy.function));

@@ -32,12 +32,11 @@ struct WorkTally {
   const Function* function;
 };
 
-struct CoroutineTable {
-  Guarded<wire::CoroutineEntry> shared;
+template <class Entry>
+struct EntryTable {
+  Guarded<Entry> shared;
 
-  [[nodiscard]] std::span<wire::CoroutineEntry> entries() const {
-    return {&*shared, shared.size / sizeof(wire::CoroutineEntry)};
-  }
+  [[nodiscard]] std::span<Entry> entries() const { return {&*shared, shared.size / sizeof(Entry)}; }
 };
 
 struct Slot {
@@ -65,7 +64,8 @@ class Blocks {
   std::vector<HeapTally> heap_tallies;
   std::vector<WorkTally> work_tallies;
   std::deque<Ring> heap_rings;
-  std::vector<CoroutineTable> coroutine_tables;
+  std::vector<EntryTable<wire::CoroutineCall>> coroutine_calls;
+  std::vector<EntryTable<wire::CoroutineWait>> coroutine_waits;
   LabelBlocks labels;
   uint64_t earlier_cpu_ns = 0;  // Setup's, as it was when the first profiled function was published
 

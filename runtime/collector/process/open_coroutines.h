@@ -10,17 +10,16 @@
 
 namespace nexus::collector {
 
-// A copy of a wire::CoroutineEntry that is in use.
+// A copy of a wire::CoroutineCall that is in use.
 struct CoroutineEntry {
   const Function* function;
   uint64_t call;
   wire::Stopwatch duration;
   wire::Stopwatch waited;
-  uint64_t address;
+  uint64_t ended_at;
   uint32_t tid;
   wire::ThreadName thread;
-  bool is_first;
-  bool has_ended;
+  uint32_t number;
   wire::LabelSetId labels;
 
   // `now` is a count.
@@ -31,9 +30,9 @@ struct CoroutineEntry {
 };
 
 // Nothing for an entry that is free, or that changes hands meanwhile.
-std::optional<CoroutineEntry> read_entry(const Host& host, const wire::CoroutineEntry& shared);
+std::optional<CoroutineEntry> read_entry(const Host& host, const wire::CoroutineCall& shared);
 
-// The first entries of the timed calls that are open, by the function's index and the call's id.
+// The entries of the timed calls that are open, by the function's index and the call's id.
 using OpenCoroutines = absl::flat_hash_map<std::pair<uint32_t, uint64_t>, CoroutineEntry>;
 OpenCoroutines find_open_coroutines(Host& host);
 

@@ -6,6 +6,7 @@
 #include "profile/holders.h"
 #include "profile/outer_labels.h"
 #include "profile/slow_calls.h"
+#include "wire/coroutine.h"
 
 namespace nexus::collector {
 namespace {
@@ -45,6 +46,20 @@ void add_missing_labels(const Scopes& scopes, Labels& labels) {
       if (find_label(labels, label.key) == nullptr) labels.push_back(label);
     }
   }
+}
+
+// The stack in the order of awaiting, from the outermost call of `function` on. Whatever has resumed the coroutine is left out.
+SharedStack awaited_stack(const Stack& stack, uint32_t function) {
+  Stack awaited{{stack.frames.begin(), stack.frames.begin() + stack.coroutine_frames},
+                Stack::Root::None,
+                stack.is_stopped};
+  const auto end =
+      std::ranges::find(stack.awaiters.rbegin(), stack.awaiters.rend(), function, &Awaiter::function).base();
+  const bool is_cut = end == stack.awaiters.begin() && stack.awaiters.size() >= wire::kMostAwaiters;
+  for (const Awaiter& awaiter : std::span(stack.awaiters.begin(), is_cut ? stack.awaiters.end() : end))
+    awaited.frames.push_back(awaiter.frame);
+  if (is_cut) awaited.root = Stack::Root::Truncated;
+  return SharedStack(std::make_shared<const Stack>(std::move(awaited)));
 }
 
 }  // namespace
@@ -153,6 +168,12 @@ std::optional<Selection::Choice> Selection::choose(const Sample& sample, const F
 
   Choice choice{key_without_labels(sample), {}};
   RowKey& key = choice.key;
+  if (key.stack->coroutine_frames != 0 && !(is_of_process() && glob_.empty())) {
+    const auto outermost = std::ranges::find(calls.rbegin(), calls.rend(), wire::Relation::Inside,
+                                             [](const WantedCall& call) { return call.first.relation; });
+    if (outermost != calls.rend() && outermost->second->info.coroutine != 0)
+      key.stack = awaited_stack(*key.stack, outermost->second->index);
+  }
   // The innermost call labels the sample, but carried work stays so in the functions that it calls.
   const bool is_carried = std::ranges::any_of(
       calls, [](const auto& call) { return call.first.relation == wire::Relation::Carried; });

@@ -7,10 +7,19 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "collector/symbols/frame.h"
 
 namespace nexus::collector {
+
+// A coroutine that is suspended at a co_await.
+struct Awaiter {
+  Frame frame;
+  uint32_t function;  // its index if it is profiled, and else 0
+
+  bool operator==(const Awaiter&) const = default;
+};
 
 struct Stack {
   // Anything but None is shown as a frame, above the outermost one.
@@ -29,6 +38,9 @@ struct Stack {
   Root root = Root::None;
   bool is_stopped = false;  // by a signal or a debugger, which is shown as a frame below the leaf
   std::string target{};     // the file, pipe or socket that the leaf sleeps on, if that is known
+  // If a coroutine is running: how many frames there are up to its own, and the coroutines that await it, the innermost first.
+  uint32_t coroutine_frames = 0;
+  std::vector<Awaiter> awaiters{};
 
   bool operator==(const Stack&) const = default;
   template <class Hash>

@@ -1,5 +1,6 @@
 #include "collector/sources/suspensions.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "collector/accounting/arithmetic.h"
@@ -8,9 +9,20 @@ namespace nexus::collector {
 namespace {
 
 // A large table is read less often, so that reading takes a few percent of a core at most.
-constexpr uint64_t kPausePerEntry = 500;
+constexpr uint64_t kPausePerEntry = 200;
 // A file that is written unasked may lack this much of each open call's waits.
 constexpr uint64_t kBetweenOpenCalls = 200 * base::kMillisecond;
+// It lacks all of a young call's, since a wait is best divided once it has ended. That goes all the more for a wait for several
+// coroutines.
+constexpr uint64_t kYoungCall = base::kSecond;
+constexpr uint64_t kLongestUndecided = 5 * base::kSecond;
+
+template <class Tables>
+size_t entries_in(const Tables& tables) {
+  size_t count = 0;
+  for (const auto& table : tables) count += table.entries().size();
+  return count;
+}
 
 }  // namespace
 
@@ -25,89 +37,149 @@ bool Suspensions::counts_waits() {
 void Suspensions::read(const Turn& turn, Batch& batch) {
   if (!host_.memory.is_intact() || !counts_waits()) return;
   if (!exit_count_ && host_.memory.header().finish.asked.load() != 0) exit_count_ = host_.clock.now();
-  const bool has_grown = billed_.size() < host_.blocks.coroutine_tables.size();
+  const Blocks& blocks = host_.blocks;
+  const size_t tables = blocks.coroutine_calls.size() + blocks.coroutine_waits.size();
+  const bool has_grown = std::exchange(known_tables_, tables) != tables;
   if (!turn.flushes && !has_grown && turn.now_ns < next_reading_ns_) return;
-  while (billed_.size() < host_.blocks.coroutine_tables.size()) {
-    const size_t size = host_.blocks.coroutine_tables[billed_.size()].entries().size();
-    entry_count_ += billed_.emplace_back(size).size();
-  }
-  const bool bills_open_calls = turn.flushes || turn.now_ns >= next_open_calls_ns_;
-  if (bills_open_calls)
-    next_open_calls_ns_ = turn.now_ns + kBetweenOpenCalls + (8 * entry_count_ * kPausePerEntry);
-  next_reading_ns_ = turn.now_ns + (entry_count_ * kPausePerEntry);
+  const uint64_t pause_ns =
+      (entries_in(blocks.coroutine_calls) + entries_in(blocks.coroutine_waits)) * kPausePerEntry;
+  const Reading reading{exit_count_.value_or(host_.clock.now()),
+                        turn.flushes || turn.now_ns >= next_open_calls_ns_, turn.flushes};
+  if (reading.bills_open_calls) next_open_calls_ns_ = turn.now_ns + kBetweenOpenCalls + (8 * pause_ns);
+  next_reading_ns_ = turn.now_ns + pause_ns;
 
-  const size_t earlier = batch.samples.size();
-  read_tables(bills_open_calls, batch.samples);
-  if (!host_.memory.is_intact()) batch.samples.resize(earlier);
+  const std::vector<DueCall> calls = find_due_calls(reading);
+  if (calls.empty()) return;
+  const std::vector<CoroutineWait> waits = take_waits(calls);
+  if (!host_.memory.is_intact()) return;
+  for (const DueCall& call : calls) {
+    const auto own = std::ranges::equal_range(waits, call.entry.number, {}, &CoroutineWait::owner);
+    bill_new_waits(call, times_of(own, call.waited), reading, batch.samples);
+    if (call.entry.ended_at != 0) call.shared->call.store(0, std::memory_order_release);
+  }
   places_.clear();
   stacks_.clear();
 }
 
-void Suspensions::read_tables(bool bills_open_calls, Samples& samples) {
-  const OpenCoroutines open = bills_open_calls ? find_open_coroutines(host_) : OpenCoroutines();
-  const uint64_t now = exit_count_.value_or(host_.clock.now());
-  const uint64_t sampled_now = wire::sampled_count(
-      host_.memory.header(), wire::count_in_window(host_.memory.header(), host_.setup, now));
-  const uint64_t earlier = std::exchange(read_at_, now);
-  const auto is_kept_so_far = [&](const CoroutineEntry& entry) {
-    const auto first = open.find({entry.function->index, entry.call});
-    return entry.function->info.slower_than_ns == 0 ||
-           (first != open.end() && first->second.is_slow(host_, now));
+std::vector<Suspensions::DueCall> Suspensions::find_due_calls(const Reading& reading) {
+  const wire::Header& header = host_.memory.header();
+  const uint64_t sampled_now =
+      wire::sampled_count(header, wire::count_in_window(header, host_.setup, reading.now));
+  const auto is_due = [&](const CoroutineEntry& entry) {
+    if (entry.function->info.wall == 0 || entry.ended_at != 0) return entry.ended_at != 0;
+    return (entry.function->info.slower_than_ns == 0 || entry.is_slow(host_, reading.now)) &&
+           (reading.flushes || host_.clock.to_ns(above(reading.now, entry.call)) >= kYoungCall);
   };
-  for (size_t index = 0; index < billed_.size(); ++index) {
-    const CoroutineTable& table = host_.blocks.coroutine_tables[index];
-    for (size_t place = 0; wire::CoroutineEntry & shared : table.entries()) {
-      Billed& billed = billed_[index][place++];
-      if (!bills_open_calls && shared.has_ended.load(std::memory_order_relaxed) == 0) continue;
+  std::vector<DueCall> calls;
+  for (const auto& table : host_.blocks.coroutine_calls) {
+    for (wire::CoroutineCall& shared : table.entries()) {
+      if (!reading.bills_open_calls && shared.ended_at.load(std::memory_order_relaxed) == 0) continue;
       const std::optional<CoroutineEntry> entry = read_entry(host_, shared);
-      if (!entry || entry->address == 0 || !(entry->has_ended || is_kept_so_far(*entry))) continue;
-      bill_new_waits(*entry, billed, {earlier, now, sampled_now}, samples);
-      if (entry->has_ended) shared.call.store(0, std::memory_order_release);
+      if (entry && is_due(*entry)) calls.push_back({*entry, &shared, entry->waited.read(sampled_now)});
     }
     host_.memory.check(table.shared);
   }
+  std::ranges::sort(calls, {}, [](const DueCall& call) { return call.entry.number; });
+  return calls;
 }
 
-void Suspensions::bill_new_waits(const CoroutineEntry& entry, Billed& billed, Counts at, Samples& samples) {
-  if (billed.call != entry.call) billed = {entry.call, 0, entry.function->info.timed != 0 ? entry.call : 0};
-  const uint64_t counts = above(entry.waited.read(at.sampled_now), billed.counts);
-  billed.counts += counts;
-  // Only the sum of a call's waits is known, and not when each was. It was still open at the reading before.
-  const uint64_t from = std::exchange(billed.until, at.now);
-  const uint64_t until =
-      entry.has_ended && from != 0 ? std::min(std::max(from + counts, at.earlier), at.now) : at.now;
-  const Span span{host_.clock.to_ns(from != 0 ? from : above(at.now, counts)), host_.clock.to_ns(until)};
-  if (counts != 0) bill(entry, counts, span, samples);
+std::vector<CoroutineWait> Suspensions::take_waits(const std::vector<DueCall>& calls) {
+  absl::flat_hash_map<EntryId, bool> has_ended;
+  for (const DueCall& call : calls)
+    has_ended[{call.entry.number, call.entry.call}] = call.entry.ended_at != 0;
+  std::vector<CoroutineWait> waits;
+  for (const auto& table : host_.blocks.coroutine_waits) {
+    for (wire::CoroutineWait& shared : table.entries()) {
+      const uint64_t id = shared.call.load(std::memory_order_acquire);
+      if (id == 0) continue;
+      const CoroutineWait wait{shared.owner,  shared.outer.load(), shared.branch.load(),
+                               shared.number, shared.place,        shared.waited.load()};
+      const auto call = has_ended.find({wait.owner, id});
+      if (call == has_ended.end() || shared.call.load() != id) continue;
+      waits.push_back(wait);
+      if (call->second) shared.call.store(0, std::memory_order_release);
+    }
+    host_.memory.check(table.shared);
+  }
+  std::ranges::sort(
+      waits, {}, [](const CoroutineWait& wait) { return std::tuple(wait.owner, wait.outer, wait.branch); });
+  return waits;
 }
 
-void Suspensions::bill(const CoroutineEntry& entry, uint64_t counts, Span span, Samples& samples) {
+// The call's own clock says how much is new, and the paths share that. So the total holds even where a path has been billed for
+// a coroutine that did not end last after all, or the program has changed the tree while it was read.
+void Suspensions::bill_new_waits(const DueCall& call, const WaitTimes& times, const Reading& reading,
+                                 Samples& samples) {
+  const CoroutineEntry& entry = call.entry;
+  auto known = billed_.extract({entry.number, entry.call});
+  Billed billed = known ? std::move(known.mapped()) : Billed{0, entry.call};
+  const bool has_ended = entry.ended_at != 0;
+  const uint64_t until = has_ended ? entry.ended_at : reading.now;
+  const bool may_wait = !has_ended && !reading.flushes;
+  if (!may_wait || !times.is_undecided ||
+      host_.clock.to_ns(above(until, billed.until)) >= kLongestUndecided) {
+    // Only the sum of a call's waits is known, and not when each was.
+    const Span span{host_.clock.to_ns(std::min(std::exchange(billed.until, until), until)),
+                    host_.clock.to_ns(until)};
+    const auto unbilled = [&](const AwaitPath& path, uint64_t counts) {
+      const auto earlier = billed.paths.find(path);
+      return above(counts, earlier != billed.paths.end() ? earlier->second : 0);
+    };
+    uint64_t weights = 0;
+    for (const auto& [path, counts] : times.counts) weights += unbilled(path, counts);
+    uint64_t left = above(call.waited, billed.counts);
+    if (weights == 0 && may_wait) left = 0;
+    billed.counts += left;
+    if (weights == 0 && left != 0) bill(entry, {}, left, span, samples);
+    for (const auto& [path, counts] : times.counts) {
+      const uint64_t weight = unbilled(path, counts);
+      if (weight == 0) continue;
+      const auto share = static_cast<uint64_t>(__uint128_t{left} * weight / weights);
+      left -= share;
+      weights -= weight;
+      if (!has_ended) billed.paths[path] += share;
+      if (share != 0) bill(entry, path, share, span, samples);
+    }
+  }
+  if (!has_ended) billed_[{entry.number, entry.call}] = std::move(billed);
+}
+
+void Suspensions::bill(const CoroutineEntry& entry, const AwaitPath& path, uint64_t counts, Span span,
+                       Samples& samples) {
   const bool has_threshold = entry.function->info.slower_than_ns != 0;
   const uint64_t call = has_threshold ? entry.call : 0;
   const auto [place, is_new] =
-      places_.try_emplace(Key(entry.function, call, entry.address, entry.tid, entry.labels), samples.size());
+      places_.try_emplace(Key(entry.function, call, entry.tid, entry.labels, path), samples.size());
   if (is_new) {
     const LabelBlocks& labels = host_.blocks.labels;
     Scope scope{entry.function->index, wire::Relation::Inside, has_threshold, true, call};
     scope.labels = labels.labels(scope.function, labels.of_set(entry.labels));
     samples.push_back(
-        {{entry.tid, name_of(entry.thread), {scope}, stack_at(entry.address)}, Activity::Suspended});
+        {{entry.tid, name_of(entry.thread), {scope}, stack_of_path(path)}, Activity::Suspended});
+    if (!path.empty() && path.back() == wire::kBusyLoop)
+      samples.back().context.labels.push_back({"loop", "busy", std::nullopt, {}});
   }
   // Damaged memory can give any time, and sums of them must not overflow.
   constexpr uint64_t kLargest = uint64_t{1} << 58;
   uint64_t& amount = samples[place->second].values[kTime];
-  amount = std::min(amount + host_.clock.to_ns(counts), kLargest);
+  amount = std::min(amount + std::min(host_.clock.to_ns(counts), kLargest), kLargest);
   Span& all = samples[place->second].span;
   all = is_new ? span : Span{std::min(all.from_ns, span.from_ns), std::max(all.until_ns, span.until_ns)};
 }
 
-// A suspended coroutine has no caller, so it is the whole of its stack.
-std::shared_ptr<const Stack> Suspensions::stack_at(uint64_t address) {
-  std::shared_ptr<const Stack>& stack = stacks_[address];
-  if (stack != nullptr) return stack;
-  const Place place = addresses_.find(address - 1, {});
-  const bool is_known = place.frame.binary != nullptr || place.kind == Place::Kind::Generated;
-  return stack = std::make_shared<const Stack>(is_known ? Stack{{place.frame}}
-                                                        : Stack{{}, Stack::Root::Incomplete});
+// A suspended coroutine has no caller, so its stack is those that await it.
+std::shared_ptr<const Stack> Suspensions::stack_of_path(const AwaitPath& path) {
+  std::shared_ptr<const Stack>& known = stacks_[path];
+  if (known != nullptr) return known;
+  Stack stack{{}, path.empty() ? Stack::Root::Incomplete : Stack::Root::None};
+  for (auto address = path.rbegin(); address != path.rend() && stack.root == Stack::Root::None; ++address) {
+    if (*address == wire::kBusyLoop) continue;
+    const Place place = addresses_.find(*address - 1, {});
+    const bool is_known = place.frame.binary != nullptr || place.kind == Place::Kind::Generated;
+    if (is_known) stack.frames.push_back(place.frame);
+    if (!is_known) stack.root = Stack::Root::Incomplete;
+  }
+  return known = std::make_shared<const Stack>(std::move(stack));
 }
 
 }  // namespace nexus::collector

@@ -12,6 +12,7 @@
 
 #include "collector/process/open_coroutines.h"
 #include "collector/sources/source.h"
+#include "collector/sources/wait_tree.h"
 #include "collector/unwind/address_space.h"
 
 namespace nexus::collector {
@@ -23,39 +24,48 @@ class Suspensions {
   void read(const Turn& turn, Batch& batch);
 
  private:
-  // What has been passed on of one entry.
+  // What has been passed on of a call that is open.
   struct Billed {
-    uint64_t call = 0;
     uint64_t counts = 0;
     uint64_t until = 0;  // the count at which that was
+    absl::flat_hash_map<AwaitPath, uint64_t> paths{};
   };
-  // A function, the call if the function has slower_than, an address and a thread.
-  using Key = std::tuple<const Function*, uint64_t, uint64_t, uint32_t, wire::LabelSetId>;
-
-  // Of the reading before and of this one, and the latter by the clock that stands still while nothing is sampled.
-  struct Counts {
-    uint64_t earlier, now, sampled_now;
+  // The number of a call's entry, and its id.
+  using EntryId = std::pair<uint32_t, uint64_t>;
+  struct DueCall {
+    CoroutineEntry entry;
+    wire::CoroutineCall* shared;
+    uint64_t waited;
   };
+  struct Reading {
+    uint64_t now;  // a count
+    bool bills_open_calls;
+    bool flushes;
+  };
+  // A function, the call if the function has slower_than, a thread and labels.
+  using Key = std::tuple<const Function*, uint64_t, uint32_t, wire::LabelSetId, AwaitPath>;
 
   bool counts_waits();
-  void read_tables(bool bills_open_calls, Samples& samples);
-  void bill_new_waits(const CoroutineEntry& entry, Billed& billed, Counts at, Samples& samples);
-  void bill(const CoroutineEntry& entry, uint64_t counts, Span span, Samples& samples);
-  std::shared_ptr<const Stack> stack_at(uint64_t address);
+  // The calls that have ended and are kept, and those open ones that are, by their numbers.
+  std::vector<DueCall> find_due_calls(const Reading& reading);
+  // It frees the waits of the calls that have ended.
+  std::vector<CoroutineWait> take_waits(const std::vector<DueCall>& calls);
+  void bill_new_waits(const DueCall& call, const WaitTimes& times, const Reading& reading, Samples& samples);
+  void bill(const CoroutineEntry& entry, const AwaitPath& path, uint64_t counts, Span span, Samples& samples);
+  std::shared_ptr<const Stack> stack_of_path(const AwaitPath& path);
 
   Host& host_;
   AddressSpace& addresses_;
-  std::vector<std::vector<Billed>> billed_;  // by table and entry
-  size_t entry_count_ = 0;
+  absl::flat_hash_map<EntryId, Billed> billed_;
+  size_t known_tables_ = 0;
   size_t known_functions_ = 0;
   bool counts_waits_ = false;
   uint64_t next_reading_ns_ = 0;
   uint64_t next_open_calls_ns_ = 0;
-  uint64_t read_at_ = 0;  // a count
   std::optional<uint64_t> exit_count_;
   // These two last for one reading.
   absl::flat_hash_map<Key, size_t> places_;
-  absl::flat_hash_map<uint64_t, std::shared_ptr<const Stack>> stacks_;
+  absl::flat_hash_map<AwaitPath, std::shared_ptr<const Stack>> stacks_;
 };
 
 }  // namespace nexus::collector

@@ -142,7 +142,7 @@ std::string_view without_c_suffix(std::string_view symbol) {
   const std::string_view rest = symbol.substr(std::min(dot, symbol.size()));
   const std::string_view first = rest.substr(0, rest.find('.', 1));
   for (const std::string_view suffix : {".cold", ".part", ".isra", ".constprop", ".llvm", ".lto_priv",
-                                        ".traced", ".localalias", ".specialized", ".__uniq"}) {
+                                        ".traced", ".await", ".localalias", ".specialized", ".__uniq"}) {
     if (first == suffix) return symbol.substr(0, dot);
   }
   return symbol;

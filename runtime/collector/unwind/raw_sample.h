@@ -22,6 +22,7 @@ struct RawSample {
   std::string target{};     // of a Look
   HoldNews hold{};          // of a HolderLook
   uint64_t wait_start = 0;  // from the mark in the stack of a look, if it has one
+  std::vector<uint64_t> await_words{};
 };
 
 // Takes the next record, which must lie within the next `words`, and subtracts its size from them. A record that

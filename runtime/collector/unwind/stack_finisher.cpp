@@ -276,6 +276,30 @@ Stack::Root StackFinisher::recover_fp(const RawSample& sample, const Step& rule,
 }
 
 Stack StackFinisher::finish(const RawSample& sample) {
+  Stack stack = find_frames(sample);
+  if (sample.await_words.size() >= 2) add_awaiters(sample, stack);
+  return stack;
+}
+
+// The running coroutine's frame is the one below its return address. One function may have resumed several coroutines
+// on this stack, and then the code tells which.
+void StackFinisher::add_awaiters(const RawSample& sample, Stack& stack) {
+  const auto is_caller = is_caller_of(sample, sample.await_words[0]);
+  const auto is_own = [&, code = place_of(sample, sample.await_words[1]).frame](const Frame& frame) {
+    return frame.binary == code.binary && facts_.function_start(frame) == facts_.function_start(code);
+  };
+  for (uint32_t count = 1; count < stack.frames.size(); ++count) {
+    if (!is_caller(stack.frames[count])) continue;
+    if (stack.coroutine_frames != 0 && is_own(stack.frames[stack.coroutine_frames - 1])) break;
+    if (stack.coroutine_frames == 0 || is_own(stack.frames[count - 1])) stack.coroutine_frames = count;
+  }
+  if (stack.coroutine_frames == 0) return;
+  for (const uint64_t word : std::span(sample.await_words).subspan(2))
+    stack.awaiters.push_back(
+        {place_of(sample, wire::address_in(word)).frame, static_cast<uint32_t>(word >> wire::kPlaceBits)});
+}
+
+Stack StackFinisher::find_frames(const RawSample& sample) {
   Stack stack;
   stack.is_stopped = sample.header.is_stopped != 0;
   last_sp_ = 0;
@@ -297,8 +321,8 @@ Stack StackFinisher::finish(const RawSample& sample) {
 
 // The frame of a fiber's root or of a signal's return is at the return address itself, and any other just before.
 std::function<bool(const Frame&)> StackFinisher::is_caller_of(const RawSample& sample,
-                                                              const wire::RecordScope& scope) {
-  return [caller = place_of(sample, strip(scope.return_address)).frame](const Frame& frame) {
+                                                              uint64_t return_address) {
+  return [caller = place_of(sample, strip(return_address)).frame](const Frame& frame) {
     return frame.binary == caller.binary && frame.address - caller.address <= 1;
   };
 }
@@ -306,12 +330,12 @@ std::function<bool(const Frame&)> StackFinisher::is_caller_of(const RawSample& s
 bool StackFinisher::rules_out(const RawSample& sample, const Stack& stack, const wire::RecordScope& scope) {
   if (stack.root != Root::None || scope.frame <= sample.header.registers.sp || scope.frame >= last_sp_)
     return false;
-  return std::ranges::none_of(stack.frames, is_caller_of(sample, scope));
+  return std::ranges::none_of(stack.frames, is_caller_of(sample, scope.return_address));
 }
 
 std::optional<Frame> StackFinisher::frame_of(const RawSample& sample, const Stack& stack,
                                              const wire::RecordScope& scope) {
-  const auto is_caller = is_caller_of(sample, scope);
+  const auto is_caller = is_caller_of(sample, scope.return_address);
   const auto caller = std::ranges::find_if(stack.frames, is_caller);
   // A call through a pointer may be on the stack twice, for different functions.
   if (caller == stack.frames.begin() || std::ranges::count_if(stack.frames, is_caller) != 1)

@@ -45,6 +45,8 @@ class StackFinisher {
     Place::Kind place{};
   };
 
+  Stack find_frames(const RawSample& sample);
+  void add_awaiters(const RawSample& sample, Stack& stack);
   Admission admit(const RawSample& sample, const Cursor& cursor, Stack& stack);
   [[nodiscard]] bool is_root(const RawSample& sample, const Cursor& cursor, const FrameFacts& facts) const;
   void publish(uint64_t key, Place::Kind place, const Step& step);
@@ -58,7 +60,7 @@ class StackFinisher {
   std::optional<Step> choose_step(const RawSample& sample, const Admission& admitted, Cursor& cursor);
   bool is_return_address(const RawSample& sample, uint64_t word);
   Stack::Root recover_fp(const RawSample& sample, const Step& rule, const Cursor& cursor, Stack& stack);
-  std::function<bool(const Frame&)> is_caller_of(const RawSample& sample, const wire::RecordScope& scope);
+  std::function<bool(const Frame&)> is_caller_of(const RawSample& sample, uint64_t return_address);
   Place place_of(const RawSample& sample, uint64_t key);
   [[nodiscard]] uint64_t strip(uint64_t return_address) const;
 

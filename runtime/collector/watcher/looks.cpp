@@ -55,6 +55,7 @@ void Looks::add_stack(RawSample& look, TaskReader& task, const Slot* slot,
   const size_t copied =
       memory_.read(header.stack_start, {reinterpret_cast<uint8_t*>(copy_.data()), size / 8 * 8}).size();
   add_fingerprints(look);
+  if (slot != nullptr && !calls.empty()) add_awaiters(look, *slot);
   const std::span words(copy_.data(), copied / 8);
   const uint64_t wait_start = header.is_stopped == 0 ? find_marked_wait(words, header.stack_start) : 0;
   // In this order, a thread that has not moved will find the note when it does.
@@ -62,6 +63,18 @@ void Looks::add_stack(RawSample& look, TaskReader& task, const Slot* slot,
   if (task.has_moved()) return;
   look.stack.assign(words.begin(), words.end());
   look.wait_start = wait_start;
+}
+
+void Looks::add_awaiters(RawSample& look, const Slot& slot) {
+  wire::RunningCoroutine running{};
+  if (slot.shared->coroutine == 0 || !memory_.read_all(slot.shared->coroutine, std::span(&running, 1)))
+    return;
+  std::array<uint64_t, wire::kMostAwaitWords> words{};
+  const size_t count = wire::list_awaiters(running, words.data(), [&](uint64_t address) {
+    wire::Awaiter awaiter{};
+    return memory_.read_all(address, std::span(&awaiter, 1)) ? awaiter : wire::Awaiter{};
+  });
+  look.await_words.assign(words.data(), words.data() + count);
 }
 
 void Looks::add_fingerprints(RawSample& look) {

@@ -30,6 +30,7 @@ class Looks {
   void set_reused_starts(std::vector<uint64_t> starts);
 
  private:
+  void add_awaiters(RawSample& look, const Slot& slot);
   void add_fingerprints(RawSample& look);
 
   const ProcessMemory& memory_;

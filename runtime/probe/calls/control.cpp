@@ -7,8 +7,8 @@
 #include "probe/calls/label_keys.h"
 #include "probe/calls/sampling.h"
 #include "probe/calls/scope_edits.h"
-#include "probe/calls/suspensions.h"
 #include "probe/core/clock.h"
+#include "probe/core/demand.h"
 #include "probe/core/lock.h"
 #include "probe/core/startup.h"
 #include "probe/cpu/periods.h"
@@ -23,7 +23,12 @@ void set_paused(bool paused) {
   wire::Header* header = process().shared.load();
   if (header == nullptr) return;
   header->paused.store(static_cast<uint32_t>(paused));
-  pause_waits(*header, paused);
+  // The waits of coroutines are measured by a clock that stands still meanwhile.
+  const uint64_t now =
+      window->is_set ? wire::count_in_window(*header, program.setup, read_count()) : read_count();
+  wire::Stopwatch time = header->time_paused.load();
+  while (!header->time_paused.compare_exchange_weak(time, paused ? time.started(now) : time.stopped(now))) {
+  }
 }
 
 // Programs keep a nexus_context, so it cannot grow. Each function's word has the call's set of labels in its upper half,

@@ -142,7 +142,7 @@ wire::LabelSetId find_or_add_set(wire::LabelSets& table, const wire::LabelIds& i
 
 }  // namespace
 
-LabelCounts* prepare_counts(Thread& thread, const Function& function) {
+[[gnu::noinline]] LabelCounts* prepare_counts(Thread& thread, const Function& function) {
   if (LabelCounts* known = thread.labels.find(function.index); known != nullptr || is_setting_up)
     return known;
   const SettingUp setting_up;
@@ -200,7 +200,7 @@ wire::ValueId find_or_add_value(const Function& function, uint32_t key, const Te
 
 // Keys with many values can have more combinations than the table holds. Its last quarter is kept for sets in which such
 // keys, one after another, have become [other].
-wire::LabelSetId label_set_of(const wire::CallLabels* labels) {
+[[gnu::noinline]] wire::LabelSetId label_set_of(const wire::CallLabels* labels) {
   wire::LabelSets* table = labels != nullptr ? prepare_label_sets() : nullptr;
   if (table == nullptr) return 0;
   wire::LabelIds ids = labels->ids;

@@ -1,5 +1,7 @@
 #include "probe/calls/scope_edits.h"
 
+#include <utility>
+
 #include "probe/core/clock.h"
 #include "probe/scopes/call_labels.h"
 #include "probe/scopes/work_sums.h"
@@ -7,7 +9,7 @@
 namespace nexus::probe {
 namespace {
 
-void remove_closed(Thread& thread, bool only_from_top) {
+[[gnu::noinline]] void remove_closed(Thread& thread, bool only_from_top) {
   while (thread.top->call == Scope::kClosed) {
     thread.top->call = 0;
     sys::signal_fence();
@@ -31,7 +33,7 @@ void remove_closed(Thread& thread, bool only_from_top) {
 
 }  // namespace
 
-void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
+[[gnu::noinline]] void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame) {
   close_departed(thread);
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
     // A handler has left by siglongjmp in the middle of this entry's enter or exit.
@@ -99,64 +101,72 @@ Scope& push_scope(Thread& thread, uint32_t function, uint64_t frame) {
   return scope;
 }
 
-Scope* find_scope(Thread& thread, const ProfiledCall* call) {
+}  // namespace
+
+Scope* find_scope(Thread& thread, uint64_t key) {
   for (Scope* scope = thread.top; scope > thread.scopes; --scope) {
-    if ((scope->call & ~Scope::kSlowExit) == reinterpret_cast<uint64_t>(call)) return scope;
+    if ((scope->call & ~Scope::kSlowExit) == key) return scope;
   }
   return nullptr;
 }
 
-// See wire::call_id.
-uint64_t unused_count(const Function& function, uint64_t now) {
-  uint64_t latest = function.latest_id.load(std::memory_order_relaxed);
-  while (!function.latest_id.compare_exchange_weak(latest, std::max(now, latest + 1),
-                                                   std::memory_order_relaxed)) {
-  }
-  return std::max(now, latest + 1);
-}
-
-}  // namespace
-
-uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
-                    uint64_t frame, bool resumes) {
-  const uint64_t suspension = resumes ? call->suspension() : ProfiledCall::kDeferred;
-  const wire::LabelsHandle labels = resumes ? call->suspended_labels() : 0;
+void open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
+                uint64_t frame) {
   call->owner = ProfiledCall::kIgnored;
   const Editing editing(thread, frame);
   if (!editing.is_nested()) close_stale(thread, call, frame);
   const bool is_sole = tally.open_since.load(std::memory_order_relaxed) == 0;
-  if (!is_sole && !join_open_calls(thread, function, frame, editing.is_nested())) {
-    release_labels(labels);
-    return 0;
-  }
+  if (!is_sole && !join_open_calls(thread, function, frame, editing.is_nested())) return;
 
   const WorkBoundary boundary(thread, editing.is_nested());
   const uint64_t now = function.info.timed != 0 ? read_count() : 1;
-  if (suspension == ProfiledCall::kDeferred) call->id = call->start = now;
-  if (suspension == ProfiledCall::kDeferred && function.info.coroutine != 0 && function.slower_than != 0)
-    call->id = unused_count(function, now);
-  if (suspension == ProfiledCall::kSuspended) call->start = now - call->start;
-  if (!resumes) ++tally.calls;
+  call->id = call->start = now;
+  ++tally.calls;
   if (thread.top >= thread.last) {
     call->owner = ProfiledCall::kUnlisted;
-    release_labels(labels);
-    return now;
+    return;
   }
   call->owner = reinterpret_cast<uint64_t>(&thread);
   Scope& scope = push_scope(thread, function.index, frame);
-  scope.start = now;
-  scope.id = call->id;
-  if (labels != 0) attach_labels(thread, scope, labels);
-  if (is_sole) tally.open_since.store(call->id, std::memory_order_relaxed);
+  scope.id = scope.start = now;
+  if (is_sole) tally.open_since.store(now, std::memory_order_relaxed);
   sys::signal_fence();
   scope.call = reinterpret_cast<uint64_t>(call) | Scope::kSlowExit;
-  return now;
+}
+
+void open_stretch(Thread& thread, wire::Tally& tally, const Scope& stretch) {
+  if (thread.top != thread.scopes) close_stale(thread, nullptr, stretch.frame);
+  if (thread.top >= thread.last) return;
+  Scope& scope = push_scope(thread, stretch.function, stretch.frame);
+  scope.start = stretch.start;
+  scope.id = stretch.id;
+  if (stretch.labels != 0) attach_labels(thread, scope, stretch.labels);
+  if (tally.open_since.load(std::memory_order_relaxed) == 0)
+    tally.open_since.store(stretch.id, std::memory_order_relaxed);
+  sys::signal_fence();
+  scope.call = stretch.call | Scope::kSlowExit;
+}
+
+wire::LabelsHandle close_stretch(Thread& thread, uint64_t key) {
+  Scope* scope = find_scope(thread, key);
+  if (scope == nullptr) return 0;
+  const wire::LabelsHandle labels = std::exchange(scope->labels, 0);
+  if (scope == thread.top && scope == thread.scopes + 1) {
+    scope->call = 0;
+    thread.tallies.at(scope->function)->open_since.store(0, std::memory_order_release);
+    sys::signal_fence();
+    --thread.top;
+  } else {
+    mark_closed(thread, *scope);
+    remove_closed(thread, false);
+  }
+  return labels;
 }
 
 bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top, wire::LabelsHandle& labels) {
   labels = 0;
   const WorkBoundary boundary(thread, only_from_top);
-  Scope* scope = find_scope(thread, call);
+  Scope* scope = find_scope(thread, reinterpret_cast<uint64_t>(call));
   if (scope == nullptr) {
     if (call->owner == ProfiledCall::kUnlisted) return true;
     Thread& owner = *reinterpret_cast<Thread*>(call->owner);

@@ -54,11 +54,18 @@ class WorkBoundary {
 // Ends the calls that longjmp has left, as seen from `frame`, and an earlier one at the address of `call`, which may
 // be null. Inside an Editing that is not nested.
 void close_stale(Thread& thread, const ProfiledCall* call, uint64_t frame);
-// Lists a new call, or a suspended one that `resumes`. A recursive call is not listed. Returns the scope's start.
-uint64_t open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
-                    uint64_t frame, bool resumes);
+// Lists a new call, unless it is recursive.
+void open_scope(Thread& thread, wire::Tally& tally, const Function& function, ProfiledCall* call,
+                uint64_t frame);
 // Closes the call's scope, wherever it is in the list. Returns false if the call has no time to record. Inside an Editing.
 // The caller takes over `labels`.
 bool close_scope(Thread& thread, ProfiledCall* call, bool only_from_top, wire::LabelsHandle& labels);
+
+// These two are for a running stretch of a coroutine, inside an Editing that is not nested. The first takes all from
+// `stretch` but its return address. The second returns the labels of the scope whose `call` was `key`.
+void open_stretch(Thread& thread, wire::Tally& tally, const Scope& stretch);
+wire::LabelsHandle close_stretch(Thread& thread, uint64_t key);
+// Null if the thread has no open scope with that `call`.
+Scope* find_scope(Thread& thread, uint64_t key);
 
 }  // namespace nexus::probe

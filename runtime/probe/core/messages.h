@@ -33,7 +33,8 @@ enum class Warning : uint8_t {
   Guard,
   Version,
   Marks,
-  LabelKeys
+  LabelKeys,
+  Coroutines
 };
 // Says the line, unless this process has had a warning of that kind. An empty text only counts as one.
 void warn_once(Warning warning, std::string_view text, std::string_view detail = {});

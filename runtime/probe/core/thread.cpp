@@ -58,6 +58,7 @@ void clear(Thread& thread) {
   thread.calls = {};
   thread.cpu = {};
   thread.wall = {};
+  thread.coroutines.forget_thread();
   thread.heap.interrupt();
   if (thread.work.counters != nullptr) thread.work.counters->live = nullptr;
   // The next thread must take the slow path once for each function, to start its own sampling.

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "probe/core/clock.h"
-#include "probe/core/coroutine_table.h"
+#include "probe/core/coroutine_state.h"
 #include "probe/core/heap_state.h"
 #include "probe/core/label_state.h"
 #include "probe/core/process.h"
@@ -149,7 +149,7 @@ struct Thread : FastPathState {
   std::atomic<uint64_t> sampled_unshared;  // stands in for ThreadSlot::last_sampled until then
   RecordOutlet outlet;
   wire::RingWriter call_records;
-  CoroutineTable coroutines;
+  CoroutineState coroutines;
   HeapState heap;
   WorkState work;
 

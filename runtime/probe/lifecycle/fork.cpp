@@ -49,7 +49,10 @@ void inherit_scopes(const Scope* parents) {
   const Scope* whole = whole_program_scope();
   if (whole != nullptr) inherit(*whole);
   for (size_t index = 1; parents != nullptr && parents[index].call != 0; ++index) {
-    if (parents[index].is_open() && !is_whole_program(parents[index])) inherit(parents[index]);
+    const Scope& scope = parents[index];
+    // A call that awaits the forking coroutine is suspended, and counts in the child from where it resumes.
+    if (scope.is_open() && !is_whole_program(scope) && (scope.call & wire::kAwaitedScope) == 0)
+      inherit(scope);
   }
   Thread& thread = *current_thread;
   if (!thread.calls.inherited) return;

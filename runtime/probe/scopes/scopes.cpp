@@ -111,9 +111,10 @@ void abandon(Thread& thread, Scope& scope) {
   bill_work(thread);
   const Function& function = *program.profiled.at(scope.function);
   wire::Tally* tally = thread.tallies.find(scope.function);
+  // A coroutine's call goes on without this scope, and keeps its labels.
+  if (function.info.coroutine != 0) return mark_closed(thread, scope);
   const wire::LabelsHandle labels = detach_labels(thread, scope);
-  // A coroutine that has suspended stays open in its entry, which alone knows its duration.
-  if (tally != nullptr && function.info.timed != 0 && !scope.was_resumed()) {
+  if (tally != nullptr && function.info.timed != 0) {
     add_call(thread, function, *tally, scope.start, count_in_handler() - scope.start,
              was_sampled_since(thread, scope.start), labels);
   } else {

@@ -72,6 +72,7 @@ bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& reg
   if (ending == wire::Ending::NoRule) {
     add_stack_copy(thread, record, stack, unwinder.position(), max_depth - unwinder.count());
   }
+  record.add_awaiters(thread.coroutines.shown);
   record.add_fingerprints();
   return true;
 }

@@ -58,7 +58,7 @@ bool open_deep_stacks(RecordOutlet& outlet) {
 bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words) {
   if (outlet.scratch == nullptr) {
     outlet.scratch_words = wire::kRecordHeaderWords + (wire::kMaxRecordScopes * (kScopeWords + kLabelWords)) +
-                           (2 * size_t{program.setup.max_depth}) + kInlineStackWords +
+                           (2 * size_t{program.setup.max_depth}) + kInlineStackWords + wire::kMostAwaitWords +
                            (wire::kMaxFingerprints * kFingerprintWords) + wire::kFingerprintedWords;
     wire::Block* block = allocate_block(wire::BlockKind::Scratch, outlet.scratch_words * 8, slot);
     if (block == nullptr) return false;
@@ -108,6 +108,14 @@ void RecordBuilder::add_tail(size_t count, wire::Ending ending) {
 void RecordBuilder::add_stack(size_t words) {
   header_.stack_words = static_cast<uint32_t>(words);
   end_ += words;
+}
+
+void RecordBuilder::add_awaiters(const wire::RunningCoroutine& running) {
+  const size_t count = wire::list_awaiters(running, end_, [](uint64_t address) {
+    return wire::Awaiter{StackReader::word(address), StackReader::word(address + 8)};
+  });
+  header_.await_words = static_cast<uint8_t>(count);
+  end_ += count;
 }
 
 wire::DeepStack& RecordBuilder::deep_stack() const {
@@ -188,7 +196,8 @@ bool RecordBuilder::send_or_thin_out() {
   if (header_.has_stack != 0) {
     outlet_.ring.count_loss();
     end_ = code_;
-    header_.deep_stack = header_.stack_words = header_.tail_frames = header_.fingerprints = 0;
+    header_.deep_stack = header_.stack_words = header_.tail_frames = header_.fingerprints =
+        header_.await_words = 0;
     add_frames(0, wire::Ending::Lost);
   }
   const bool is_edge = header_.kind == wire::RecordKind::Start || header_.kind == wire::RecordKind::Stop ||

@@ -76,7 +76,8 @@ def has(sample, pattern):
 MARKERS = {"[truncated]", "[incomplete]", "[unsampled]", "[lost]", "[loading]",
            "[waiting for a CPU]", "[held by]", "[woken by]", "[deadlock]", "[suspended]", "[kernel]", "[merged]", "?"}
 LABELS = {"scope": {"inside", "carried", "other"}, "state": {"running", "blocked"}, "function": None, "thread": None,
-          "tid": None, "call": None, "lock": None, "holder": None, "waker": None, "target": None}
+          "tid": None, "call": None, "lock": None, "holder": None, "waker": None, "target": None,
+          "loop": {"busy"}}
 
 
 @functools.cache

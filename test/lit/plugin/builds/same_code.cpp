@@ -17,6 +17,13 @@
 // RUN:     llvm-objcopy -R .note.nexus.globs -R .llvm_addrsig $file || exit; done && cmp plain.o alone.o || exit; \
 // RUN: done
 
+// That holds with and without a generator in the file. Any other coroutine reports its events, and needs no runtime.
+// RUN: %{plain} -O2 -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -DNO_COROUTINE -o plain.o && \
+// RUN:   %{with_plugin} -O2 -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -DNO_COROUTINE -o beside.o && \
+// RUN:   cmp plain.o beside.o
+// RUN: %{with_plugin} -DAWAITS -o awaits.o && llvm-nm awaits.o > symbols
+// RUN: grep 'w nexus_coroutine_await' symbols && not grep 'U nexus' symbols
+
 // Two builds of annotated code are the same, as objects and as bitcode.
 // RUN: for output in -O2 -flto; do \
 // RUN:   %{with_plugin} $output -DANNOTATED -fplugin-arg-nexus-trace='*' -o first.o && \
@@ -48,4 +55,10 @@ MARKED T doubled(T value) {
 }
 
 MARKED int leaf(int n) { return n * 3; }
+#if defined(NO_COROUTINE)
+void resume(Task task) { doubled(leaf(1)), task.handle.resume(); }
+#elif defined(AWAITS)
+Task waits() { co_await std::suspend_always(); }
+#else
 MARKED Task generate() { co_yield doubled(leaf(1)); }
+#endif
