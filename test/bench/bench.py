@@ -14,8 +14,8 @@ from types import ModuleType
 from figures import Results, markdown_table
 from tree import ROOT, Tree, build_commit
 
-ROWS = ["calls", "labels", "tracing", "sustained", "unwinding", "slowdown", "whole_program", "handover", "pgbench",
-        "attach", "workloads", "memory", "waiting", "wakers", "blocked", "collector", "listen", "first_call",
+ROWS = ["calls", "labels", "coroutines", "tracing", "sustained", "unwinding", "slowdown", "whole_program", "handover",
+        "pgbench", "attach", "workloads", "memory", "waiting", "wakers", "blocked", "collector", "listen", "first_call",
         "growth", "large_program", "compile_time", "counting"]
 
 
