@@ -16,6 +16,7 @@ NPM_PACKAGES = Path(__file__).parent / "node_modules" / ".package-lock.json"
 
 # Each tool is these programs, libraries ("lib...") and absolute paths. {root} is Clang's prefix.
 TOOLS = {
+    "asio": ["/usr/include/asio.hpp"],
     "boost-context": ["libboost_context.so"],
     "browser": ["chromium", "node", str(NPM_PACKAGES)],
     "ccache": ["ccache"],
