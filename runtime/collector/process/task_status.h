@@ -11,7 +11,7 @@ namespace nexus::collector {
 struct TaskStatus {
   bool handles_signal;  // the process has a handler for the sampling signal
   bool blocks_signal;
-  // Even glibc's own signals, which pthread_sigmask leaves out. The probe's handler does that, and glibc for moments.
+  // The probe and glibc do that for moments, with a mask that pthread_sigmask cannot set.
   bool blocks_everything;
 };
 
