@@ -118,6 +118,8 @@ std::string compared_values_table(const Comparison& comparison, const std::strin
     std::vector<std::string> names = {markdown_code(shown_value(value.name.value))};
     if (has_calls) names.insert(names.begin(), markdown_code(short_name(value.name.function)));
     append_measures(table, names, value);
+    // Calls have their exact work among the measures.
+    if (has_calls && comparison.stacks.sample_types[0] == profile::work_type()) continue;
     table.emplace_back(names).push_back(markdown_code(short_name(comparison.stacks.sample_types[0].type)));
     append_cells(table.back(), comparison, value.sampled);
   }

@@ -5,6 +5,10 @@
 // BY: calls {{.*}} max {{ *}}work {{ *}}cpu {{ *}}function {{ *}}kind
 // BY: slowest {{ *}}start {{.*}} work {{ *}}function
 // RUN: nexus top --json --by kind all.pb | %{python} %S/Inputs/check_whose.py by
+// RUN: nexus diff --type work --by kind all.pb all.pb | FileCheck %s --check-prefix=DIFF
+// DIFF: | `kind`
+// DIFF: | work
+// DIFF-NOT: `work`
 // RUN: nexus top all.pb | grep 'sized grows as size^2.0 in work'
 // RUN: %{judge} all.pb
 // EXPECT: near(total("work", function="carries", scope="carried"), 5 * stat("work", "reference"), 0.1)
