@@ -180,6 +180,7 @@ class FakeProbe {
     header.is_stopped = header.time & 1;
     header.is_between_ticks = header.time >> 1 & 1;
     header.alternate_words = header.time >> 2 & 7;
+    header.await_words = header.frames != 0 ? header.time >> 5 & 7 : 0;
     header.interrupted_start = kStack + 64;
     header.readings = {reading(), reading(), reading(), reading(), reading()};
     header.intervals = {input_.number(), input_.number(), input_.number()};
@@ -200,11 +201,15 @@ class FakeProbe {
                                 i < header.labelled_scopes ? 1U : 0U});
     }
     for (size_t i = 0; i < header.labelled_scopes * sizeof(LabelIds) / 8; ++i) words.push_back(header.time);
+    const size_t first_frame = words.size();
     for (int i = 0; i < header.frames + header.tail_frames; ++i) {
       const uint64_t mark = input_.flag() ? kGuessed : 0;
       words.push_back(FakeModules::take_address(input_) | mark);
     }
     for (uint32_t i = 0; i < header.stack_words; ++i) words.push_back(take_word());
+    // A coroutine's return address matters only if it is one of the frames.
+    for (int i = 0; i < header.await_words; ++i)
+      words.push_back(words[first_frame + ((i + 1) % header.frames)]);
     for (int i = 0; i < header.fingerprints; ++i) append(words, modules_.take_fingerprint(input_));
     header.words = static_cast<uint32_t>(words.size());
     std::memcpy(words.data(), &header, sizeof header);
