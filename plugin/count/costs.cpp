@@ -20,7 +20,8 @@ bool belongs_to_nexus(const llvm::Value& value) {
   if (const auto* function = llvm::dyn_cast_or_null<llvm::Function>(object))
     return is_nexus_function(*function) || function->getName() == "__cxa_get_globals";
   if (const auto* global = llvm::dyn_cast_or_null<llvm::GlobalVariable>(object))
-    return global->getSection() == NEXUS_SITES_SECTION || global->getName().contains("nexus_site_");
+    return global->getSection() == NEXUS_SITES_SECTION || global->getName().contains("nexus_site_") ||
+           global->getName() == "nexus.coroutine.offset";
   const auto* slot = llvm::dyn_cast_or_null<llvm::AllocaInst>(object);
   return slot != nullptr && slot->hasMetadata(kAwakeFlagMetadata);
 }
@@ -62,7 +63,7 @@ llvm::Value* variable_length_of(const llvm::Instruction& instruction) {
 
 bool is_nexus_function(const llvm::Function& function) {
   const llvm::StringRef name = function.getName();
-  return name.contains("nexus_detail_") ||
+  return name.contains("nexus_detail_") || name.contains(".await") ||
          llvm::any_of(kRuntimePrefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
 }
 
