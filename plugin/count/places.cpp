@@ -72,7 +72,9 @@ auto heaviest(const std::vector<WeighedPlace>& places, KeyOf key_of) {
   std::pair<Key, double> best{nullptr, 0};
   for (const WeighedPlace& place : places) {
     const Key key = key_of(place);
-    if (key != nullptr && (sums[key] += place.weight) >= best.second) best = {key, sums[key]};
+    if (key == nullptr) continue;
+    const double sum = sums[key] += place.weight;
+    if (sum >= best.second) best = {key, sum};
   }
   return best;
 }

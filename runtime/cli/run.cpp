@@ -96,6 +96,11 @@ int write_report(RunFolder& folder, RunMessages& messages, const ReportPlan& pla
   return plan.shows_work && !profile::find_type(*profile, profile::kWork) ? fail(kNothingCounted) : 0;
 }
 
+int run_without_runtime(const RunTarget& target, const options::Settings& settings, const ReportPlan& plan,
+                        Foreground& foreground) {
+  return plan.shows_work ? fail(kNothingCounted) : run_static(target, settings, plan, foreground);
+}
+
 int build_and_run(const RunArguments& arguments) {
   options::Settings settings;
   const absl::StatusOr<std::string> options = runtime_options(arguments, settings);
@@ -121,8 +126,8 @@ int build_and_run(const RunArguments& arguments) {
   std::ranges::copy(arguments.program_arguments, std::back_inserter(target->arguments));
   const options::Settings in_effect = settings_in(variables["NEXUS_OPTIONS"]);
   const ReportPlan plan{arguments.output, target->title, {.is_included = in_effect.source}, arguments.count};
-  if (arguments.count && linkage.is_static && !linkage.holds_runtime) return fail(kNothingCounted);
-  if (linkage.is_static && !linkage.holds_runtime) return run_static(*target, in_effect, plan, foreground);
+  if (linkage.is_static && !linkage.holds_runtime)
+    return run_without_runtime(*target, in_effect, plan, foreground);
   const bool covers_all = variables.contains(wire::kRunWholeVariable) && covers_all_cpu_time(in_effect);
   std::optional<int> reported;
   RunMessages messages(folder.path());

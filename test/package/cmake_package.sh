@@ -17,7 +17,7 @@ build_and_check with-clang
 # GNU ld's dependency file does not escape the prefix's space, so CMake 3.27 and later would link at every build.
 build_and_check with-gcc -DCMAKE_CXX_COMPILER=g++ -DCMAKE_LINK_DEPENDS_USE_LINKER=OFF
 build_and_check with-clang -DKEYWORD=COUNT
-"$prefix/bin/nexus" top --json restock.pb | grep '"work": *[1-9]'
+"$prefix/bin/nexus" top --json checkout.pb | grep '"work": *[1-9]'
 if cmake -S consumer -B counted -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER=g++ -DKEYWORD=COUNT 2> error.txt; then
   fail "COUNT was accepted with GCC"
 fi

@@ -60,6 +60,14 @@ profile::Timeline place_spans(std::vector<profile::Sample>& rows, const Coverage
   return {{start_ns, end_ns}};
 }
 
+// Only the calls tell whether the program counts its work.
+std::vector<ValueType> types_of(const Selection& selection, const Coverage& coverage) {
+  std::vector<ValueType> types = selection.types();
+  if (std::ranges::any_of(coverage.calls, [](const auto& calls) { return calls.second.work.has_value(); }))
+    types.push_back(kWork);
+  return types;
+}
+
 }  // namespace
 
 Recording::Recording(Selection selection, uint64_t from_ns, Sink sink, TimeMeasure measure,
@@ -259,9 +267,7 @@ Snapshot Recording::snapshot(const Coverage& coverage, const Baseline& baseline)
   const Rows unsettled = unsettled_rows();
   Snapshot snapshot{{}, {}, remarks()};
   profile::Profile& header = snapshot.header;
-  std::vector<ValueType> types = selection_.types();
-  if (std::ranges::any_of(coverage.calls, [](const auto& calls) { return calls.second.work.has_value(); }))
-    types.push_back(kWork);
+  const std::vector<ValueType> types = types_of(selection_, coverage);
   const bool is_wall = selection_.options().wall != 0;
   const bool has_time = types.front() == kSampleCount;
   for (const ValueType type : types)
