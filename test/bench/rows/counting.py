@@ -17,6 +17,8 @@ CASES = ["Lua", "SQLite", *WORKLOADS]
 CACHEGRIND = ["valgrind", "-q", "--tool=cachegrind", "--cache-sim=no", "--demangle=no", "--cachegrind-out-file=counts"]
 # A fixed seed for Lua's hashes of strings.
 C_FLAGS = ["-x", "c", "-O2", "-w", "-falign-functions=64", "-Dluai_makeseed(L)=0", "-DSQLITE_OMIT_LOAD_EXTENSION"]
+# Each workload is one profiled call. The glob that selects them would also take their lambdas.
+CXX_SELECTION = ["-fplugin-arg-nexus-exclude=*lambda*"]
 changes: list[str] = []
 
 
@@ -24,6 +26,7 @@ def compile_once(tree: Tree, source: Path, flags: list[str], folder: Path) -> Pa
     """SQLite takes a minute, so an object is kept for as long as its source, its flags and the plugin stay the same."""
     words = [tree.compiler, *(C_FLAGS if source.suffix == ".c" else FLAGS), *flags, "-c", str(source)]
     plugins = [Path(flag.removeprefix("-fplugin=")) for flag in flags if flag.startswith("-fplugin=")]
+    words += CXX_SELECTION if plugins and source.suffix != ".c" else []
     inputs = [source, *plugins, *(PROGRAMS.glob("*.h") if source.suffix != ".c" else [])]
     key = hashlib.sha256(repr(words).encode() + b"".join(path.read_bytes() for path in inputs)).hexdigest()
     made = folder / f"{source.stem}-{key[:16]}.o"
@@ -80,7 +83,8 @@ def trials(tree: Tree) -> list[Trial]:
     build(tree, "base", [], [])
     build(tree, "counted", [*tree.plugin_flags, "-fplugin-arg-nexus-count", "-fplugin-arg-nexus-profile=workload::*"],
           tree.flags)
-    timing = in_turns(tree, {name: Player([f"./{name}"], options(""), CASES) for name in ["base", "counted"]}, TURNS)
+    players = {name: Player([f"./{name}"], options(""), CASES) for name in ["base", "counted"]}
+    timing = in_turns(tree, {**players, "unsampled": Player(["./counted"], options("hz=1"), CASES)}, TURNS)
     if not tree.has_peer("valgrind"):
         return [timing]
     # Neither count varies, so these are taken once.
@@ -114,8 +118,9 @@ def lines(results: Results) -> list[Line]:
 
 def appendix(results: Results) -> str:
     times = [[case, (results[f"base:{case}"] / 1e6).show("ms"),
-              *(slowdown(results, variant, case).show("×") for variant in ["counted", "cachegrind"])] for case in CASES]
+              *(slowdown(results, variant, case).show("×") for variant in ["counted", "unsampled", "cachegrind"])]
+             for case in CASES]
     counts = [[name, *(f"{results[f'{measure}:{name}'].median:+.1f}%" for measure in ["work", "instructions"])]
               for name in changes]
-    return "\n\n".join([markdown_table(["program", "base", "counted", "Cachegrind"], times),
+    return "\n\n".join([markdown_table(["program", "base", "counted", "counted, `hz=1`", "Cachegrind"], times),
                         markdown_table(["change", "work", "Cachegrind's instructions"], counts)])
