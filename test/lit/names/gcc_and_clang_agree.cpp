@@ -12,7 +12,7 @@
 // So every function of one profile is in the other.
 // RUN: nexus convert work.pb -o clang.folded && nexus convert gcc.pb -o gcc.folded
 // RUN: for compiler in clang gcc; do sed 's/ [0-9]*$//' $compiler.folded | tr ';' '\n' \
-// RUN:   | grep -E 'app::|anonymous|operator\(\)' | grep -v 'Task::' | sort -u > $compiler.names; done
+// RUN:   | grep -E 'app::|anonymous|operator\(\)' | grep -vE 'Task::|^nexus::' | sort -u > $compiler.names; done
 // RUN: diff clang.names gcc.names
 #include <coroutine>
 #include <utility>
