@@ -39,6 +39,6 @@ def lines(results: Results) -> list[Line]:
     return [
         Line("collector at 1 kHz on two busy threads", share, "% of a core", "", "2%", share.median <= 2),
         Line(f"its memory after {WARM_SECONDS} s", results["first"], "MB"),
-        Line(f"its memory after {2 * FILL_SECONDS} s at 20 kHz", late, "MB", f"{early.show('MB')} after {FILL_SECONDS} s",
-             "flat: within 10%", late.percent_above(early).median <= 10),
+        Line(f"its memory after {2 * FILL_SECONDS} s at 20 kHz", late, "MB",
+             f"{early.show('MB')} after {FILL_SECONDS} s", "flat: within 10%", late.percent_above(early).median <= 10),
     ]
