@@ -30,8 +30,10 @@ bool has_all_calls(const Scopes& scopes, const Scopes& wanted) {
   return std::ranges::all_of(wanted, [&](const Scope& each) { return has_call(scopes, each); });
 }
 
+// With threads=all, a thread has a scope between the function's calls too.
 bool is_in_same_function(const Context& one, const Context& other) {
-  return !one.scopes.empty() && !other.scopes.empty() && one.scopes[0].function == other.scopes[0].function;
+  return !one.scopes.empty() && !other.scopes.empty() && one.scopes[0].function == other.scopes[0].function &&
+         one.scopes[0].relation == other.scopes[0].relation;
 }
 
 // Whether a sleep that was seen can stand for others that were not.
