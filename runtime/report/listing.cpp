@@ -41,7 +41,10 @@ class Lister {
     std::string text = "\n" + (colour_ ? "\x1b[36m" + name + "\x1b[0m" : name) + ": self " +
                        part(function.self) + ", total " + part(function.total) + "\n";
     for (const auto& [file, in_file] : files_[function.name]) {
-      if (!in_file.lines.empty()) text += heading(file, in_file.text) + lines_table(in_file);
+      // Beside code that has lines, a frame without them is one that Nexus has added to a stack.
+      const bool is_added = file == 0 && files_[function.name].size() > 1;
+      if (!in_file.lines.empty())
+        text += (is_added ? "Time that has no line:\n" : heading(file, in_file.text)) + lines_table(in_file);
     }
     return text;
   }

@@ -21,6 +21,13 @@ std::string longest_cause(const WaitTotal& total, const TopOptions& options) {
          format_share(waited, total.whole.value()) + ")";
 }
 
+// The last waits are left out while each is under a thousandth of the profile.
+size_t count_notable(std::span<const WaitTotal> totals, int64_t whole) {
+  size_t count = totals.size();
+  while (count > 1 && totals[count - 1].waited < whole / 1000 && !totals[count - 1].is_deadlocked) --count;
+  return totals.size() - count > 1 ? count : totals.size();
+}
+
 // viewer/waits.js has the same remark.
 std::string remark_on_ownerless_locks(int64_t waited, int64_t whole) {
   if (waited <= whole / 50) return "";
@@ -42,7 +49,8 @@ std::string wait_table(const profile::Profile& profile, const TopOptions& option
     const int64_t waited = sum_of_waits(some, &WaitTotal::waited);
     table.push_back({format_value(waited, unit), format_share(waited, whole), kind, name, "", ""});
   };
-  const size_t shown = options.rows == 0 ? totals.size() : std::min(totals.size(), options.rows);
+  const size_t shown =
+      options.rows == 0 ? totals.size() : std::min(count_notable(totals, whole), options.rows);
   for (const WaitTotal& total : std::span(totals).first(shown)) {
     table.push_back({format_value(total.waited, unit), format_share(total.waited, whole),
                      std::string(name_of(total.wait.kind)), describe(total.wait, options.full_names),
