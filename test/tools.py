@@ -60,9 +60,15 @@ def exists(part: str, root: str) -> bool:
     return shutil.which(part, path=f"{root}/bin{os.pathsep}{os.environ['PATH']}") is not None
 
 
+def firefox_is_recent() -> bool:
+    """Playwright needs commands that Firefox 140 lacks. Debian 12 has a later one only among its security updates."""
+    version = subprocess.check_output(["firefox-esr", "--version"], text=True).split()[-1]
+    return int(version.split(".")[0]) > 140
+
+
 def is_there(tool: str, root: str) -> bool:
     """Whether it is installed for the Clang in `root`."""
-    return all(exists(part, root) for part in TOOLS[tool])
+    return all(exists(part, root) for part in TOOLS[tool]) and (tool != "firefox" or firefox_is_recent())
 
 
 def main() -> None:
