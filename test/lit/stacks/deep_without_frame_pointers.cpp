@@ -1,8 +1,6 @@
 // A stack of 400 KB with no frame pointers is whole from the first sample on, though no call site is met twice.
 // RUN: clang++ -std=c++20 -O1 -fomit-frame-pointer %{includes} %s && nexus run -o deep.pb ./a.out && %{judge} deep.pb
 // EXPECT: ms("bottom") > 100 and ms("bottom") == ms("bottom", "descend<100> < main")
-#include <unistd.h>
-
 #include "truth.h"
 
 OWN_FRAME void bottom() { burn(2); }
@@ -18,9 +16,5 @@ OWN_FRAME void descend(int stop_at) {
 }
 
 int main() {
-  for (int stop_at = 0; stop_at < 100; ++stop_at) {
-    descend<100>(stop_at);
-    // A thread has room for 20 such stacks, and on a busy machine the collector may wait that long for a core.
-    usleep(10'000);
-  }
+  for (int stop_at = 0; stop_at < 100; ++stop_at) descend<100>(stop_at);
 }
