@@ -1,6 +1,9 @@
 #include "count/count.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include <map>
 
 #include "compat.h"
 #include "count/counters.h"
@@ -23,6 +26,14 @@ struct RunningSum {
   }
 };
 
+struct Flush {
+  llvm::Instruction* has_run_out;
+  llvm::Value* units;
+  Places places;
+  llvm::Value* before_loop = nullptr;  // the units that the sum had as it entered the loop of `places`
+  uint64_t after_loop = 0;
+};
+
 class FunctionCounter {
  public:
   FunctionCounter(llvm::Function& function, const Counters& counters)
@@ -32,7 +43,7 @@ class FunctionCounter {
     for (const llvm::BasicBlock& block : function_) {
       if (stretches_.ends_flushed(block)) at_end_[&block] = {};
       if (llvm::any_of(stretches_.of(block), [](const Stretch& each) { return each.flushes; }))
-        places_[&block] = place_of_sum(block, stretches_);
+        places_[&block] = places_of_sum(block, stretches_);
     }
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
       RunningSum sum = sum_at_start(*block);
@@ -41,7 +52,11 @@ class FunctionCounter {
     }
     for (const RunningSum& merged : merged_)
       fill(*llvm::cast<llvm::PHINode>(merged.variable), merged.constant);
-    for (llvm::Instruction* has_run_out : llvm::reverse(tests_)) counters_.sample_if(*has_run_out);
+    for (Flush& flush : flushes_) {
+      if (flush.places.loop != nullptr)
+        flush.before_loop = sum_before(*flush.places.loop, *flush.has_run_out->getParent());
+    }
+    for (const Flush& flush : llvm::reverse(flushes_)) sample(flush);
   }
 
  private:
@@ -85,14 +100,61 @@ class FunctionCounter {
           builder.CreateLShr(builder.CreateZExt(stretch.length, builder.getInt64Ty()), kBytesPerUnitShift);
       sum.variable = sum.variable != nullptr ? builder.CreateAdd(sum.variable, units) : units;
     }
-    if (!stretch.flushes || sum == RunningSum{}) return;
-    const llvm::DILocation* place = places_.lookup(stretch.start->getParent());
-    builder.SetCurrentDebugLocation(place);
-    tests_.push_back(&counters_.subtract(builder, *std::exchange(sum, {}).value(builder), name_at(place)));
+    if (!stretch.flushes) return;
+    // Only a block's first flush has work of earlier blocks.
+    Places& of_block = places_[stretch.start->getParent()];
+    const Places places = std::exchange(of_block, {.rest = of_block.rest});
+    if (sum == RunningSum{}) return;
+    builder.SetCurrentDebugLocation(places.rest);
+    llvm::Value* units = std::exchange(sum, {}).value(builder);
+    const bool follows_loop = places.loop != nullptr && !places.loop->contains(stretch.start);
+    flushes_.push_back({.has_run_out = &counters_.subtract(builder, *units, name_of(places)),
+                        .units = units,
+                        .places = places,
+                        .after_loop = follows_loop ? stretch.units : 0});
+  }
+
+  // The part of the sum at the start of `block` that does not come from the loop. The block is in the loop or follows it.
+  llvm::Value* sum_before(const llvm::Loop& loop, llvm::BasicBlock& block) {
+    const auto [entry, is_new] = sums_before_.try_emplace(&loop);
+    llvm::SSAUpdater& sums = entry->second;
+    const auto add_entries = [&](llvm::BasicBlock& entered) {
+      for (llvm::BasicBlock* before : llvm::predecessors(&entered)) {
+        if (loop.contains(before)) continue;
+        llvm::IRBuilder<> builder(before->getTerminator());
+        sums.AddAvailableValue(before, at_end_.lookup(before).value(builder));
+      }
+    };
+    if (is_new) {
+      llvm::Type* word = llvm::Type::getInt64Ty(function_.getContext());
+      sums.Initialize(word, "nexus.work.before");
+      for (llvm::BasicBlock* inside : loop.blocks()) {
+        if (places_.contains(inside)) sums.AddAvailableValue(inside, llvm::ConstantInt::get(word, 0));
+      }
+      add_entries(*loop.getHeader());
+    }
+    if (!loop.contains(&block)) add_entries(block);
+    return sums.GetValueInMiddleOfBlock(&block);
+  }
+
+  // A sum with two places is flushed again in two parts, once the counter has run out. Each part gets the stacks that
+  // fall within it.
+  void sample(const Flush& flush) const {
+    if (flush.places.loop == nullptr) return counters_.sample_if(*flush.has_run_out);
+    llvm::IRBuilder<> builder(&Counters::branch_on(*flush.has_run_out));
+    builder.SetCurrentDebugLocation(flush.places.rest);
+    llvm::Value* rest = builder.CreateAdd(flush.before_loop, builder.getInt64(flush.after_loop));
+    llvm::Value* in_loop = builder.CreateSub(flush.units, rest);
+    const llvm::StringRef name = name_of(flush.places);
+    llvm::Instruction& in_rest = counters_.subtract(builder, *builder.CreateNeg(in_loop), name);
+    builder.SetCurrentDebugLocation(flush.places.in_loop);
+    counters_.sample_if(counters_.subtract(builder, *in_loop, name));
+    counters_.sample_if(in_rest);
   }
 
   // The work of one function goes to one counter, also where it is inlined.
-  [[nodiscard]] llvm::StringRef name_at(const llvm::DILocation* place) const {
+  [[nodiscard]] llvm::StringRef name_of(const Places& places) const {
+    const llvm::DILocation* place = places.loop != nullptr ? places.in_loop : places.rest;
     if (place == nullptr || place->getInlinedAt() == nullptr) return function_.getName();
     const llvm::DISubprogram& inlined = *place->getScope()->getSubprogram();
     return inlined.getLinkageName().empty() ? inlined.getName() : inlined.getLinkageName();
@@ -101,10 +163,11 @@ class FunctionCounter {
   llvm::Function& function_;
   const Counters& counters_;
   Stretches stretches_;
-  llvm::DenseMap<const llvm::BasicBlock*, const llvm::DILocation*> places_;
+  llvm::DenseMap<const llvm::BasicBlock*, Places> places_;  // of the blocks that flush
   llvm::DenseMap<const llvm::BasicBlock*, RunningSum> at_end_;
   std::vector<RunningSum> merged_;
-  std::vector<llvm::Instruction*> tests_;
+  std::vector<Flush> flushes_;
+  std::map<const llvm::Loop*, llvm::SSAUpdater> sums_before_;
 };
 
 // An interrupt handler and a naked function cannot make a call.

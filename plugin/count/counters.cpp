@@ -104,10 +104,14 @@ llvm::Instruction& Counters::subtract(llvm::IRBuilder<>& builder, llvm::Value& u
   return *unsanitized(llvm::cast<llvm::Instruction>(has_run_out));
 }
 
+llvm::Instruction& Counters::branch_on(llvm::Instruction& has_run_out) {
+  return *llvm::SplitBlockAndInsertIfThen(
+      &has_run_out, std::next(has_run_out.getIterator()), false,
+      compat::branch_weights(has_run_out.getContext(), /*is_likely=*/false));
+}
+
 void Counters::sample_if(llvm::Instruction& has_run_out) const {
-  llvm::IRBuilder<> builder(
-      llvm::SplitBlockAndInsertIfThen(&has_run_out, std::next(has_run_out.getIterator()), false,
-                                      compat::branch_weights(has_run_out.getContext(), /*is_likely=*/false)));
+  llvm::IRBuilder<> builder(&branch_on(has_run_out));
   builder.SetCurrentDebugLocation(has_run_out.getDebugLoc());
   llvm::CallInst* call = builder.CreateCall(&sample_);
   call->setCallingConv(sample_.getCallingConv());

@@ -15,6 +15,8 @@ class Counters {
   llvm::Instruction& subtract(llvm::IRBuilder<>& builder, llvm::Value& units, llvm::StringRef function) const;
   // Splits the block after `has_run_out`, which subtract has made.
   void sample_if(llvm::Instruction& has_run_out) const;
+  // Splits it likewise, and returns the end of the new block that runs if the counter has run out.
+  static llvm::Instruction& branch_on(llvm::Instruction& has_run_out);
 
  private:
   llvm::GlobalVariable& offset_;

@@ -3,6 +3,8 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 
+#include <functional>
+
 #include "ir/runtime_calls.h"
 
 namespace nexus::plugin {
@@ -10,22 +12,39 @@ namespace {
 
 using BlockSet = llvm::SmallSetVector<const llvm::BasicBlock*, 16>;
 
+constexpr size_t kMostBlocks = 48;
+
 struct WeighedPlace {
   llvm::SmallVector<const llvm::DILocation*, 4> calls;  // the outermost first, and the place itself last
   double weight;
 };
 
-// The nearest of the blocks whose work may still be in the sum at `last`.
-BlockSet blocks_in_sum(const llvm::BasicBlock& last, const Stretches& stretches) {
-  constexpr size_t kMostBlocks = 48;
+// The nearest of the blocks whose work may still be in the sum at `last`. With a loop, only its blocks follow `last`.
+BlockSet blocks_in_sum(const llvm::BasicBlock& last, const Stretches& stretches,
+                       const llvm::Loop* loop = nullptr) {
   BlockSet blocks;
   blocks.insert(&last);
   for (size_t next = 0; next < blocks.size(); ++next) {
     for (const llvm::BasicBlock* before : llvm::predecessors(blocks[next])) {
-      if (!stretches.ends_flushed(*before) && blocks.size() < kMostBlocks) blocks.insert(before);
+      if (!stretches.ends_flushed(*before) && blocks.size() < kMostBlocks &&
+          (loop == nullptr || loop->contains(before)))
+        blocks.insert(before);
     }
   }
   return blocks;
+}
+
+// The loop that `block` follows, or else the one that it is in.
+const llvm::Loop* last_loop(const llvm::BasicBlock& block, const Stretches& stretches) {
+  const llvm::BasicBlock* last = &block;
+  for (const llvm::BasicBlock* before : llvm::predecessors(&block)) {
+    const llvm::Loop* loop = stretches.loops().getLoopFor(before);
+    if (loop != nullptr && !loop->contains(&block) && !stretches.ends_flushed(*before) &&
+        stretches.of(block).front().flushes &&
+        (last == &block || stretches.frequency(*before) > stretches.frequency(*last)))
+      last = before;
+  }
+  return stretches.loops().getLoopFor(last);
 }
 
 // How often `block` runs for each run of the first of `blocks`.
@@ -44,9 +63,10 @@ double runs_in_sum(const llvm::BasicBlock& block, const BlockSet& blocks, const 
   return repeats ? kLongLoop * runs : std::min(runs, 1.0);
 }
 
-std::vector<WeighedPlace> weigh_places(const BlockSet& blocks, const Stretches& stretches) {
+std::vector<WeighedPlace> weigh_places(const BlockSet& blocks, const Stretches& stretches,
+                                       llvm::function_ref<bool(const llvm::BasicBlock*)> is_wanted) {
   llvm::MapVector<const llvm::DILocation*, double> weights;
-  for (const llvm::BasicBlock* block : blocks) {
+  for (const llvm::BasicBlock* block : llvm::make_filter_range(blocks, is_wanted)) {
     const double runs = runs_in_sum(*block, blocks, stretches);
     for (const llvm::Instruction& instruction : *block) {
       const llvm::DILocation* place = instruction.getDebugLoc().get();
@@ -64,39 +84,52 @@ std::vector<WeighedPlace> weigh_places(const BlockSet& blocks, const Stretches& 
   return places;
 }
 
-// The key that has the most weight, and that weight. Null keys are left out.
-template <class KeyOf>
-auto heaviest(const std::vector<WeighedPlace>& places, KeyOf key_of) {
-  using Key = decltype(key_of(places.front()));
-  llvm::MapVector<Key, double> sums;
-  std::pair<Key, double> best{nullptr, 0};
-  for (const WeighedPlace& place : places) {
-    const Key key = key_of(place);
-    if (key == nullptr) continue;
-    const double sum = sums[key] += place.weight;
-    if (sum >= best.second) best = {key, sum};
+// How many inlined calls all places are inside. It is 0 if `blocks` may lack some of the sum's.
+size_t common_depth(const std::vector<WeighedPlace>& places, const BlockSet& blocks) {
+  if (places.empty() || blocks.size() == kMostBlocks) return 0;
+  const auto function_at = [](const WeighedPlace& place, size_t depth) -> const llvm::DISubprogram* {
+    return depth < place.calls.size() ? place.calls[depth]->getScope()->getSubprogram() : nullptr;
+  };
+  for (size_t depth = 0;; ++depth) {
+    const llvm::DISubprogram* callee = function_at(places.front(), depth + 1);
+    const auto is_inside = [&](const WeighedPlace& place) { return function_at(place, depth + 1) == callee; };
+    if (callee == nullptr || !llvm::all_of(places, is_inside)) return depth;
   }
-  return best;
+}
+
+// Null if there are no places.
+const llvm::DILocation* heaviest_line(const std::vector<WeighedPlace>& places, size_t depth) {
+  llvm::DenseMap<const llvm::DILocation*, double> sums;
+  std::pair<const llvm::DILocation*, double> best{nullptr, 0};
+  for (const WeighedPlace& place : places) {
+    const double sum = sums[place.calls[depth]] += place.weight;
+    if (sum >= best.second) best = {place.calls[depth], sum};
+  }
+  return best.first;
 }
 
 }  // namespace
 
-const llvm::DILocation* place_of_sum(const llvm::BasicBlock& block, const Stretches& stretches) {
-  constexpr double kLeastShare = 0.75;
-  if (block.getParent()->getSubprogram() == nullptr) return nullptr;
-  std::vector<WeighedPlace> places = weigh_places(blocks_in_sum(block, stretches), stretches);
-  if (places.empty()) return opening_location(*block.getParent()).get();
-  double whole = 0;
-  for (const WeighedPlace& place : places) whole += place.weight;
-  for (size_t depth = 0;; ++depth) {
-    const auto callee_of = [&](const WeighedPlace& place) -> const llvm::DISubprogram* {
-      return depth + 1 < place.calls.size() ? place.calls[depth + 1]->getScope()->getSubprogram() : nullptr;
-    };
-    const auto callee = heaviest(places, callee_of);
-    if (callee.first == nullptr || callee.second < kLeastShare * whole)
-      return heaviest(places, [&](const WeighedPlace& place) { return place.calls[depth]; }).first;
-    std::erase_if(places, [&](const WeighedPlace& place) { return callee_of(place) != callee.first; });
-  }
+Places places_of_sum(const llvm::BasicBlock& block, const Stretches& stretches) {
+  if (block.getParent()->getSubprogram() == nullptr) return {};
+  const BlockSet blocks = blocks_in_sum(block, stretches);
+  const auto all = weigh_places(blocks, stretches, [](const llvm::BasicBlock*) { return true; });
+  if (all.empty()) return {.rest = opening_location(*block.getParent()).get()};
+  const size_t depth = common_depth(all, blocks);
+  const Places whole{.rest = heaviest_line(all, depth)};
+  const llvm::Loop* loop = last_loop(block, stretches);
+  if (loop == nullptr) return whole;
+
+  const BlockSet loop_blocks = blocks_in_sum(block, stretches, loop);
+  const auto is_in_loop = [&](const llvm::BasicBlock* each) { return loop->contains(each); };
+  const auto in_loop = weigh_places(loop_blocks, stretches, is_in_loop);
+  const size_t loop_depth = common_depth(in_loop, loop_blocks);
+  if (loop_depth <= depth) return whole;
+  const llvm::DILocation* rest =
+      heaviest_line(weigh_places(blocks, stretches, std::not_fn(is_in_loop)), depth);
+  return {.rest = rest != nullptr ? rest : whole.rest,
+          .loop = loop,
+          .in_loop = heaviest_line(in_loop, loop_depth)};
 }
 
 }  // namespace nexus::plugin
