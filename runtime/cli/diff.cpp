@@ -15,6 +15,7 @@
 #include "report/diff_table.h"
 #include "report/flame_page.h"
 #include "report/gate.h"
+#include "report/work_coverage.h"
 #include "report/write_file.h"
 
 namespace nexus::cli {
@@ -62,6 +63,13 @@ bool has_limit_on(const std::vector<report::Gate>& gates, std::string_view measu
   return std::ranges::count(gates, measure, &report::Gate::measure) != 0;
 }
 
+// A check of work needs one run a side, and the times of so few runs say nothing.
+bool shows_times(const std::vector<report::Gate>& gates) {
+  const auto is_timed = [&](std::string_view measure) { return has_limit_on(gates, measure); };
+  constexpr std::string_view kTimes[] = {"total", "per_call", "mean", "p50", "p90", "p99"};
+  return !has_limit_on(gates, profile::kWork) || std::ranges::any_of(kTimes, is_timed);
+}
+
 // Readies a run for a limit on work. The tables then show work too, unless another type is asked for or limited.
 absl::Status choose_work(profile::Profile& run, const Selection& selection,
                          const std::vector<report::Gate>& gates) {
@@ -78,6 +86,20 @@ absl::Status choose_work(profile::Profile& run, const Selection& selection,
   return absl::OkStatus();
 }
 
+// `widest` keeps the largest gap of all runs.
+absl::Status check_coverage(const profile::Profile& run, const std::string& path,
+                            const std::vector<report::Gate>& gates, report::CoverageGap& widest) {
+  for (const report::Gate& gate : gates) {
+    if (gate.measure != profile::kWork) continue;
+    const absl::StatusOr<std::optional<report::CoverageGap>> checked =
+        report::check_work_coverage(run, gate.glob);
+    if (!checked.ok()) return checked.status();
+    if (const std::optional<report::CoverageGap>& gap = *checked; gap && gap->share > widest.share)
+      widest = {.share = gap->share, .message = path + ": " + gap->message};
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& arguments,
                                       const std::vector<report::Gate>& gates,
                                       std::vector<std::string>& notes) {
@@ -89,15 +111,15 @@ absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& a
   paths.insert(paths.end(), sides.changed.begin(), sides.changed.end());
   std::vector<profile::Profile> runs;
   std::map<std::string, size_t> runs_without_match;
+  report::CoverageGap gap;
   for (const std::string& path : paths) {
     absl::StatusOr<profile::Profile> run = read_input(path, arguments.selection.type, *range, notes);
     if (!run.ok()) return run.status();
     if (!range->is_whole() && run->samples.empty()) ++runs_without_match[range->text];
-    if (const absl::Status status = has_limit_on(gates, profile::kWork)
-                                        ? choose_work(*run, arguments.selection, gates)
-                                        : absl::OkStatus();
-        !status.ok())
-      return profile::about_file(path, status);
+    absl::Status ready = has_limit_on(gates, profile::kWork) ? choose_work(*run, arguments.selection, gates)
+                                                             : absl::OkStatus();
+    if (ready.ok()) ready = check_coverage(*run, path, gates, gap);
+    if (!ready.ok()) return profile::about_file(path, ready);
     runs.push_back(*std::move(run));
     if (const absl::Status status = report::check_comparable(runs[0], runs.back()); !status.ok())
       return profile::about_file(path, status);
@@ -111,6 +133,7 @@ absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& a
       return absl::NotFoundError(part + " matches nothing");
     notes.push_back(part + " matches nothing");
   }
+  if (!gap.message.empty()) notes.push_back(gap.message);
   return report::compare(std::move(runs), sides.base.size());
 }
 
@@ -175,7 +198,7 @@ int run_diff(const DiffArguments& arguments) {
   if (!comparison.ok()) return fail_with(comparison.status());
   const absl::StatusOr<std::vector<report::Excess>> excesses = check_gates(*gates, *comparison);
   if (!excesses.ok()) return fail_with(excesses.status());
-  report::DiffOptions options{.rows = *rows, .by = arguments.by};
+  report::DiffOptions options{.rows = *rows, .by = arguments.by, .shows_times = shows_times(*gates)};
   if (const absl::Status known = settle_key(*comparison, options.by, notes); !known.ok())
     return fail_with(known);
   for (const std::string& line : notes) note(line);

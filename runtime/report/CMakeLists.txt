@@ -50,6 +50,7 @@ add_library(
   waits.cpp
   wake_ups.cpp
   whole.cpp
+  work_coverage.cpp
   write_file.cpp)
 target_link_libraries(nexus_report PUBLIC nexus_profile PRIVATE nexus_options)
 # The files are small and their headers are not.

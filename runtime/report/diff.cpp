@@ -1,10 +1,12 @@
 #include "report/diff.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "profile/fractions.h"
+#include "profile/frame_table.h"
 #include "profile/memory_types.h"
 #include "profile/merger.h"
 #include "profile/slow_calls.h"
@@ -71,6 +73,41 @@ double variance_unit_of(const Profile& base, const Profile& changed) {
   return (total_variance(base, *base_counts) + total_variance(changed, *new_counts)) / 0x1p40;
 }
 
+// A change moves the stacks of all functions that share a counter with it. So a function whose own work is the same on
+// both sides has no part in the noise.
+void find_moved_work(Comparison& comparison) {
+  const profile::FrameTable table(comparison.stacks);
+  const auto leaf_of = [&](const Sample& sample) -> size_t {
+    return sample.locations.empty() ? table.names().size() : table.frames_at(sample.locations[0]).back().name;
+  };
+  std::vector<std::array<double, 2>> own(table.names().size() + 1);
+  for (const Sample& sample : comparison.stacks.samples) {
+    for (const size_t side : {Comparison::kBase, Comparison::kNew})
+      own[leaf_of(sample)][side] += static_cast<double>(sample.values[side]);
+  }
+  for (Sample& sample : comparison.stacks.samples) {
+    const auto [base, changed] = own[leaf_of(sample)];
+    if (base * static_cast<double>(comparison.new_runs()) ==
+        changed * static_cast<double>(comparison.base_runs))
+      continue;
+    sample.values[Comparison::kVariance] =
+        std::abs(sample.values[Comparison::kBase] + sample.values[Comparison::kNew]);
+    comparison.moved_work += sample.values[Comparison::kVariance];
+  }
+}
+
+// The variance of the change in a part of the moved work, at worst: as if one counter had all of that work. Each stack
+// falls in the part or not, and the last one of each side stands for more or less than the work that was left.
+double variance_of_work(const Comparison& comparison, int64_t part) {
+  // After some work, the probe's stacks are at most the square root of this times that work apart.
+  constexpr double kGapSquaredPerUnit = 2048;
+  const double per_run =
+      static_cast<double>(comparison.moved_work) / static_cast<double>(comparison.calls.size());
+  const double gap = std::sqrt(kGapSquaredPerUnit * per_run);
+  const double share = static_cast<double>(part) / static_cast<double>(comparison.moved_work);
+  return 2 * share * (((1 - share) * per_run * gap) + (gap * gap / 4));
+}
+
 std::vector<profile::CallStats> take_calls(Profile& profile) {
   for (profile::CallStats& stats : profile.calls) {
     if (!stats.timing) continue;
@@ -129,6 +166,7 @@ absl::StatusOr<Comparison> compare(std::vector<Profile> runs, size_t base_runs) 
     if (absl::Status status = merger.add(runs.back()); !status.ok()) return status;
   }
   comparison.stacks = std::move(merger).finish();
+  if (comparison.stacks.sample_types[Comparison::kBase] == profile::work_type()) find_moved_work(comparison);
   return comparison;
 }
 
@@ -140,8 +178,11 @@ Runs uncounted_shares(const Comparison& comparison) {
 }
 
 bool is_within_noise(const Comparison& comparison, const Runs& runs, int64_t variance) {
-  if (comparison.is_repeated()) return differ_by_chance(runs);
   constexpr double kDeviations = 1.96;
+  if (comparison.moved_work != 0 &&
+      std::abs(change_of(runs)) <= kDeviations * std::sqrt(variance_of_work(comparison, variance)))
+    return true;
+  if (comparison.is_repeated()) return differ_by_chance(runs);
   const double deviation = std::sqrt(static_cast<double>(variance) * comparison.variance_unit);
   return comparison.variance_unit != 0 && std::abs(runs.changed[0] - runs.base[0]) <= kDeviations * deviation;
 }

@@ -26,6 +26,9 @@ struct Comparison {
   // What 1 of kVariance stands for, in the square of the values' unit. It is 0 if the profiles were not sampled,
   // and for repeated runs, whose noise shows between them.
   double variance_unit = 0;
+  // Stacks of work repeat, and vary only where a change has moved them. There kVariance holds their work, and this is
+  // its sum over all runs.
+  int64_t moved_work = 0;
   // Runs are numbered from 0, those of the base first.
   size_t base_runs = 0;
   // By run. A slow call's start counts from the start of its own run.
@@ -51,7 +54,7 @@ absl::StatusOr<Comparison> compare(std::vector<profile::Profile> runs, size_t ba
 Runs uncounted_shares(const Comparison& comparison);
 
 // Whether chance alone gives such a change one time in twenty or more. Repeated runs are judged against each other,
-// and single ones by `variance`, a sum of kVariance.
+// and single ones by `variance`, a sum of kVariance. Work is judged by both.
 bool is_within_noise(const Comparison& comparison, const Runs& runs, int64_t variance);
 
 }  // namespace nexus::report

@@ -41,8 +41,9 @@ void append_cells(std::vector<std::string>& row, const Comparison& comparison, c
 
 std::string note_on_noise(const Comparison& comparison) {
   if (!comparison.is_repeated())
-    return comparison.variance_unit != 0 ? "\n≈ marks a change within sampling noise (95% confidence).\n"
-                                         : "";
+    return comparison.variance_unit != 0 || comparison.moved_work != 0
+               ? "\n≈ marks a change within sampling noise (95% confidence).\n"
+               : "";
   return absl::StrFormat(
       "\nValues are medians of %d and %d runs, and ± reaches the furthest run. ≈ marks a change within noise "
       "%s.\n",
@@ -95,29 +96,32 @@ std::string functions_table(const Comparison& comparison, size_t rows) {
   return to_markdown(table, 1) + note_on_noise(comparison) + note_on_work(comparison);
 }
 
-void append_measures(Table& table, const std::vector<std::string>& names, const ComparedCalls& calls) {
+void append_measures(Table& table, const std::vector<std::string>& names, const ComparedCalls& calls,
+                     const DiffOptions& options) {
   for (const auto& [measure, runs, is_noise] : calls.measures) {
+    if (!options.shows_times && measure->unit == "nanoseconds") continue;
     table.emplace_back(names).emplace_back(measure->name);
     append_cells(table.back(), runs, measure->unit, is_noise);
   }
 }
 
-std::string compared_calls_table(const Comparison& comparison, size_t rows) {
+std::string compared_calls_table(const Comparison& comparison, const DiffOptions& options) {
   Table table = {{"Function", "Measure", "Base", "New", "Change"}};
-  for (const ComparedCalls& calls : compared_functions(comparison, rows))
-    append_measures(table, {markdown_code(short_name(calls.name.function))}, calls);
+  for (const ComparedCalls& calls : compared_functions(comparison, options.rows))
+    append_measures(table, {markdown_code(short_name(calls.name.function))}, calls, options);
   return table.size() == 1 ? "" : "\n" + to_markdown(table, 2);
 }
 
-std::string compared_values_table(const Comparison& comparison, const std::string& key, size_t rows) {
-  const std::vector<ComparedCalls> values = compared_values(comparison, key, rows);
+std::string compared_values_table(const Comparison& comparison, const std::string& key,
+                                  const DiffOptions& options) {
+  const std::vector<ComparedCalls> values = compared_values(comparison, key, options.rows);
   const bool has_calls = !values.empty() && !values.front().name.function.empty();
   Table table = {{markdown_code(key), "Measure", "Base", "New", "Change"}};
   if (has_calls) table[0].insert(table[0].begin(), "Function");
   for (const ComparedCalls& value : values) {
     std::vector<std::string> names = {markdown_code(shown_value(value.name.value))};
     if (has_calls) names.insert(names.begin(), markdown_code(short_name(value.name.function)));
-    append_measures(table, names, value);
+    append_measures(table, names, value, options);
     // Calls have their exact work among the measures.
     if (has_calls && comparison.stacks.sample_types[0] == profile::work_type()) continue;
     table.emplace_back(names).push_back(markdown_code(short_name(comparison.stacks.sample_types[0].type)));
@@ -129,8 +133,8 @@ std::string compared_values_table(const Comparison& comparison, const std::strin
 }  // namespace
 
 std::string diff_table(const Comparison& comparison, const DiffOptions& options) {
-  return functions_table(comparison, options.rows) + compared_calls_table(comparison, options.rows) +
-         (options.by ? compared_values_table(comparison, *options.by, options.rows) : "");
+  return functions_table(comparison, options.rows) + compared_calls_table(comparison, options) +
+         (options.by ? compared_values_table(comparison, *options.by, options) : "");
 }
 
 }  // namespace nexus::report

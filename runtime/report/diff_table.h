@@ -13,6 +13,7 @@ namespace nexus::report {
 struct DiffOptions {
   size_t rows = 20;                 // of each table; 0: all
   std::optional<std::string> by{};  // also compare the values of this label
+  bool shows_times = true;          // the tables have the durations of calls
 };
 
 // Markdown tables of the total and the functions that changed most, and of their calls.

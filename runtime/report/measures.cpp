@@ -174,9 +174,13 @@ std::vector<FunctionValues> most_changed_functions(const Comparison& comparison,
   const auto beyond_noise = [&](const SampledValue& value) {
     return is_within_noise(comparison, value.runs, value.variance) ? 0 : std::abs(change_of(value.runs));
   };
+  std::vector<bool> is_system(table.names().size());
+  for (const profile::Frame& frame : table.frames())
+    is_system[frame.name] = frame.origin == profile::Origin::System;
   return first_rows(function_values(comparison, table), rows, [&](const FunctionValues& function) {
     return std::tuple(-beyond_noise(function.self), -std::abs(change_of(function.self.runs)),
-                      -std::abs(change_of(function.total.runs)), -median_of(function.total.runs.changed),
+                      static_cast<bool>(is_system[function.name]), -std::abs(change_of(function.total.runs)),
+                      -median_of(function.total.runs.changed),
                       std::string_view(table.names()[function.name]));
   });
 }

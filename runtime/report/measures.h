@@ -45,7 +45,7 @@ struct FunctionValues {
 std::vector<FunctionValues> function_values(const Comparison& comparison, const profile::FrameTable& table);
 
 // The first `rows` (0: all) of them. A change in a function's own time comes first, since every caller above it shows
-// the same change in its total.
+// the same change in its total. Among those callers, the user's own come before the system's.
 std::vector<FunctionValues> most_changed_functions(const Comparison& comparison,
                                                    const profile::FrameTable& table, size_t rows);
 

@@ -8,6 +8,10 @@
 // RUN: nexus diff --type work --json 1/work.pb 8/work.pb | %{python} -c 'import json, sys; \
 // RUN:   own = {each["name"]: each["self"] for each in json.load(sys.stdin)["functions"]}; \
 // RUN:   assert all(abs(own[name]["change"]) < 0.15 and own[name]["noise"] for name in ("spins", "calls")), own'
+#ifndef ROUNDS
+#define ROUNDS 1
+#endif
+
 volatile unsigned sink;
 volatile int turns = 6;
 
