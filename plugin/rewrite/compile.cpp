@@ -3,6 +3,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include "rewrite/dependency_lists.h"
 #include "rewrite/parse.h"
@@ -160,7 +161,12 @@ llvm::Expected<int> compile_copies(Words command, const plugin::Globs& globs) {
   Words changed;
   for (const std::string& source : candidates) {
     Findings findings;
-    if (!parse_sources(clangs_view, {source}, globs, copies, findings)) return 1;
+    if (!parse_sources(clangs_view, {source}, globs, copies, findings)) {
+      llvm::errs() << "nexus-rewrite: these errors are from Clang, with which Nexus reads " << source
+                   << ". If GCC alone accepts the code, or to profile coroutines, build with Clang"
+                      " (in CMake, -DCMAKE_CXX_COMPILER=clang++).\n";
+      return 1;
+    }
     if (findings.has_attributes || !findings.scopes.empty()) changed.push_back(source);
   }
   if (changed.empty()) return execute(command);
