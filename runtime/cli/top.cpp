@@ -47,6 +47,8 @@ int run_top(const TopArguments& arguments) {
           options.by ? report::check_key(*profile, profile->calls, *options.by) : absl::OkStatus();
       !known.ok())
     return fail_with(known);
+  if (options.by == report::kLoopLabel && report::value_rows(*profile, *options.by).empty())
+    note("--by loop: no coroutine waited for a busy thread");
   if (options.slowest && report::slowest_table(*profile, options).empty())
     note("--slowest: there are no timed calls");
   if (!arguments.callers)

@@ -70,7 +70,7 @@ absl::Status check_key(const profile::Profile& profile, std::span<const profile:
   for (const std::vector<profile::Label>& labels : profile.label_sets) {
     for (const profile::Label& label : labels) keys.insert(label.key);
   }
-  if (keys.contains(key)) return absl::OkStatus();
+  if (keys.contains(key) || key == kLoopLabel) return absl::OkStatus();
   base::Message choices;
   if (!keys.empty()) options::append_choices(choices, key, std::vector(keys.begin(), keys.end()));
   return absl::NotFoundError(base::printable("--by: nothing has the label '" + key + "'" + choices.c_str()));

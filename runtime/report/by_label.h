@@ -7,11 +7,15 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/profile.h"
 
 namespace nexus::report {
+
+// A profile lacks this label when no event loop was held up, which is an answer and not a mistake.
+constexpr std::string_view kLoopLabel = "loop";
 
 // What the rows of a key are made of. The function is empty for a label that only samples have.
 struct FunctionAndValue {

@@ -44,6 +44,28 @@ ThreadTotal finish_thread(const std::string& name, ThreadSum sum, const profile:
   return std::move(sum.row);
 }
 
+std::string shown_function(const ThreadTotal& row, const TopOptions& options) {
+  return options.full_names ? base::printable(row.function) : short_name(row.function);
+}
+
+// Takes out the rows that are no thread's, and returns a line for each. A file that names no thread keeps its one row.
+std::string take_other_rows(std::vector<ThreadTotal>& rows, const std::string& unit,
+                            const TopOptions& options) {
+  const auto is_no_thread = [](const ThreadTotal& row) { return row.count == 0; };
+  if (std::ranges::all_of(rows, is_no_thread)) return "";
+  std::string lines;
+  for (const ThreadTotal& row : rows) {
+    if (!is_no_thread(row)) continue;
+    lines += format_value(row.total, unit);
+    lines += row.name == profile::kSuspended ? " in suspended coroutines, on no thread"
+                                             : " on threads that were not identified";
+    if (!row.function.empty()) lines += "; the largest part in " + shown_function(row, options);
+    lines += '\n';
+  }
+  std::erase_if(rows, is_no_thread);
+  return lines.empty() ? "" : "\n" + lines;
+}
+
 }  // namespace
 
 std::string thread_name_in(const std::vector<profile::Label>& labels) {
@@ -91,10 +113,11 @@ std::vector<ThreadTotal> thread_totals(const profile::Profile& profile) {
 }
 
 std::string threads_table(const profile::Profile& profile, const TopOptions& options) {
-  const std::vector<ThreadTotal> rows = thread_totals(profile);
+  std::vector<ThreadTotal> rows = thread_totals(profile);
   if (rows.empty()) return "";
   const KnownStates known = known_states(profile);
   const std::string& unit = profile.sample_types[profile.default_type].unit;
+  const std::string other_rows = take_other_rows(rows, unit, options);
   const auto wait_cell = [&](int64_t value) {
     return known == KnownStates::All ? format_value(value, unit) : "-";
   };
@@ -103,7 +126,7 @@ std::string threads_table(const profile::Profile& profile, const TopOptions& opt
   for (const ThreadTotal& row : std::span(rows).first(shown)) {
     table.push_back({row.count == 0 ? "-" : format_count(row.count), format_value(row.running, unit),
                      wait_cell(row.waiting_for_cpu), wait_cell(row.blocked), base::printable(row.name),
-                     options.full_names ? base::printable(row.function) : short_name(row.function)});
+                     shown_function(row, options)});
   }
   if (known == KnownStates::None) {
     for (std::vector<std::string>& cells : table) cells.erase(cells.begin() + 2, cells.begin() + 4);
@@ -111,6 +134,7 @@ std::string threads_table(const profile::Profile& profile, const TopOptions& opt
   }
   std::string text = "\n" + to_plain_text(table, options.colour, 2);
   if (shown != rows.size()) text += "… and " + format_count(rows.size() - shown) + " more\n";
+  text += other_rows;
   if (known == KnownStates::Running)
     text += "\nThis profile has CPU time only; clock=wall records the waits too.\n";
   return text;
