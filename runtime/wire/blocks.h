@@ -188,7 +188,8 @@ constexpr uint64_t kQuiet = 8;
 // The program counts its work, which only the slow path bills. This bit stays.
 constexpr uint64_t kCountsWork = 16;
 
-// The calls of one function in one slot. Times are counts. Only the slot's thread writes, but for `slow_path_flags`.
+// The calls of one function in one slot. Times are counts. Only the slot's thread writes, but for `slow_path_flags`
+// and `open_coroutines`.
 struct Tally {
   std::atomic<uint64_t> open_since;       // 0 if no call is open; 1 for an open call that is not timed
   std::atomic<uint64_t> slow_path_flags;  // nonzero sends the next call down the slow path
@@ -207,6 +208,13 @@ struct Tally {
   uint64_t spill;  // its offset
   uint64_t has_spilled;
   BucketCount buckets[kNearBuckets];
+  // With threads=all: the calls of a coroutine that have started in this slot and are running or waiting, on whichever thread.
+  std::atomic<uint64_t> open_coroutines;
+
+  [[nodiscard]] bool has_open_call() const {
+    return open_since.load(std::memory_order_relaxed) != 0 ||
+           open_coroutines.load(std::memory_order_relaxed) != 0;
+  }
 };
 
 // The work that one slot's threads have counted inside one function, or carried for it.

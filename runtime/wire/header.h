@@ -20,7 +20,7 @@ namespace nexus::wire {
 
 constexpr uint64_t kMagic = 0x3165'7269'7773'786e;
 // A collector works only with a probe of its own version.
-constexpr uint32_t kVersion = 7;
+constexpr uint32_t kVersion = 8;
 
 // The descriptors that the collector is started with.
 constexpr int kMemoryDescriptor = 3;
@@ -170,7 +170,7 @@ struct Header {
 };
 
 // A program may have an older probe linked in. Unless both sides can ignore a change, it needs a new kVersion.
-static_assert(sizeof(Header) == 676416 && sizeof(Tally) == 1704 && sizeof(RecordHeader) == 224);
+static_assert(sizeof(Header) == 676416 && sizeof(Tally) == 1712 && sizeof(RecordHeader) == 224);
 
 // A child of fork that runs this long inside its parent's call is not just about to exec.
 constexpr uint64_t kBusyChild = 10'000'000;

@@ -13,6 +13,7 @@ Scopes OpenCalls::scopes_of(const Slot* slot) const {
 }
 
 bool OpenCalls::is_open_elsewhere(uint32_t function, const Slot* slot) const {
+  if (coroutines.contains(function)) return true;
   return std::ranges::any_of(by_slot, [&](const auto& entry) {
     return (slot == nullptr || entry.first != slot->number) &&
            std::ranges::find(entry.second, function, &Scope::function) != entry.second.end();
@@ -26,6 +27,9 @@ OpenCalls find_open_calls(const Host& host) {
   if (host.memory.header().paused.load() != 0) return open;
   std::vector<uint32_t> of_all_threads;
   for (const Tally& tally : host.blocks.tallies) {
+    if (tally.function->info.all_threads != 0 && tally.shared->has_open_call())
+      of_all_threads.push_back(tally.function->index);
+    if (tally.shared->open_coroutines.load() != 0) open.coroutines.insert(tally.function->index);
     const uint64_t start = tally.shared->open_since.load();
     if (start == 0) continue;
     const uint32_t function = tally.function->index;
@@ -35,7 +39,6 @@ OpenCalls find_open_calls(const Host& host) {
         {.function = function,
          .call = tally.call_id(start),
          .labels = own ? host.blocks.labels.labels(function, own->ids) : nullptr});
-    if (tally.function->info.all_threads != 0) of_all_threads.push_back(tally.function->index);
   }
   for (auto& [slot, scopes] : open.by_slot) std::ranges::sort(scopes, std::greater{}, &Scope::call);
   std::ranges::sort(of_all_threads);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
 
@@ -16,6 +17,7 @@ inline const Scope kScopeOfWakers{wire::kWakerScope, wire::Relation::Other, fals
 struct OpenCalls {
   absl::flat_hash_map<uint32_t, Scopes> by_slot;
   Scopes of_all_threads;
+  absl::flat_hash_set<uint32_t> coroutines;  // the functions that have some of wire::Tally::open_coroutines
 
   // These two take null for a thread that has no slot.
   [[nodiscard]] Scopes scopes_of(const Slot* slot) const;

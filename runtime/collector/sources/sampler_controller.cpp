@@ -219,7 +219,7 @@ bool SamplerController::is_in_use(uint64_t now_ns) {
         now_ns + std::max(kSlowCheck, pause_after(500, [&] {
                             for (const Tally& tally : host_.blocks.tallies) {
                               activity += __atomic_load_n(&tally.shared->calls, __ATOMIC_RELAXED);
-                              is_open |= tally.shared->open_since.load() != 0;
+                              is_open |= tally.shared->has_open_call();
                             }
                             for (const Slot& slot : host_.blocks.slots) {
                               activity += slot.shared->carries.load();

@@ -58,7 +58,7 @@ void CallReader::begin_round() {
   for (const size_t place :
        std::span(for_all_threads_).first(files_want_samples_ ? for_all_threads_.size() : 0)) {
     const Tally& tally = host_.blocks.tallies[place];
-    const bool is_open = tally.shared->open_since.load(std::memory_order_relaxed) != 0;
+    const bool is_open = tally.shared->has_open_call();
     if (is_open) open_for_all_.push_back(tally.function);
     if (is_open || keeps_other_threads(tally.function->info)) wanting_all_.push_back(tally.function);
   }

@@ -30,9 +30,10 @@ struct CoroutineState {
 
   wire::RunningCoroutine shown;
   Coroutine* running;  // the innermost
-  // The thread has run profiled calls without a pause from the first of these counts to the second.
+  // From the first of these counts to the second, the thread has slept only inside profiled coroutines.
   uint64_t busy_since;
   uint64_t busy_until;
+  uint64_t sleeps;          // its voluntary switches, as last read
   uint64_t shortest_pause;  // in counts; 0 until the thread has run such a call
 
   uint64_t depth;                   // how many calls of await_suspend are open

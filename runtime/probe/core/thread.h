@@ -110,6 +110,7 @@ struct WallState {
   uint64_t counted_at;
   uint64_t cpu_ns;
   uint64_t sleeps;
+  uint64_t awake_since;  // the time of the first record with that many sleeps, or 0
 };
 
 // Where records are built and sent.

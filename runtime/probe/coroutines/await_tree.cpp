@@ -32,11 +32,21 @@ void set_aside(PartList& list, CoroutineCall& call) {
   }
 }
 
-// Takes the part out of the root's tree. Its waits become those of its awaiter's present wait if it `wins`.
-void hand_over_waits(Part& part, bool wins) {
+// Whether `waits` are hardly longer than those of a coroutine that was awaited beside theirs and has ended before. The loser
+// of a race is cancelled as the winner ends, so all that it adds is one more pass through the loop's queue.
+[[gnu::noinline]] bool has_only_followed(const Wait* waits, const Part& awaiter) {
+  constexpr uint64_t kWakeUpNs = 250'000;
+  const uint64_t earlier = total_of(awaiter.last_ended);
+  const uint64_t added = since(earlier, total_of(waits));
+  return added < earlier / 2 && added < awaiter.call->busy - awaiter.busy_by_then + ns_to_counts(kWakeUpNs);
+}
+
+// Takes the part out of the root's tree. If it `may_win`, its waits become those of its awaiter's present wait.
+void hand_over_waits(Part& part, bool may_win) {
   Wait* waits = std::exchange(part.waits, nullptr);
-  if (wins) {
+  if (may_win && (part.awaiter->last_ended == nullptr || !has_only_followed(waits, *part.awaiter))) {
     std::swap(waits, part.awaiter->last_ended);
+    part.awaiter->busy_by_then = part.call->busy;
     part.awaiter->last_was_argument = part.is_argument;
   }
   if (waits != nullptr) release_waits(waits);

@@ -43,10 +43,13 @@ struct CoroutineCall : PoolItem {
   uint64_t changed_at;  // a count: its latest event
   wire::Stopwatch duration;
   wire::Stopwatch waited;  // as in wire::CoroutineCall
+  uint64_t waiting_since;  // a count, at which that last started
+  uint64_t busy;           // how much of it has been marked as wire::kBusyLoop
   uint32_t running;        // how many of its parts are
   uint32_t branches;       // so far
   PartList unawaited;      // the parts that no other awaits, the oldest first
   PoolItem* link;          // to its wire::CoroutineCall, or null
+  wire::Tally* open_in;    // the one that has it among its open_coroutines, or null
 
   [[nodiscard]] wire::CoroutineCall& shared() const {
     return *reinterpret_cast<wire::CoroutineCall*>(link->entry);
@@ -71,9 +74,10 @@ struct Part {
   PartList awaited;
   PartList created;  // by the operands of co_awaits that it has not reached yet
 
-  Wait* waits;       // since its awaiter began to wait for it
-  Wait* waiting;     // the one of them that is running
-  Wait* last_ended;  // those of the awaited coroutine that is to have the present wait
+  Wait* waits;            // since its awaiter began to wait for it
+  Wait* waiting;          // the one of them that is running
+  Wait* last_ended;       // those of the awaited coroutine that is to have the present wait
+  uint64_t busy_by_then;  // CoroutineCall::busy as that one ended
 
   uint8_t bit;       // in Coroutine::used
   uint32_t operand;  // in a list of created parts: the number of the co_await

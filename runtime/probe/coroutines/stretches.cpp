@@ -1,5 +1,7 @@
 #include "probe/coroutines/stretches.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -50,6 +52,21 @@ uint64_t unused_count(const Function& function, uint64_t now) {
 void start_clock(CoroutineCall& call, uint64_t now) {
   call.id = call.function->slower_than != 0 ? unused_count(*call.function, now) : now;
   call.duration = Stopwatch::running_since(now);
+}
+
+// With threads=all, every thread is sampled from here until mark_not_open, also while the call is on none.
+void mark_open(const Thread& thread, CoroutineCall& call) {
+  const wire::FunctionInfo& info = call.function->info;
+  // A plain CPU profile has only the running stretches, and what runs beside them.
+  if (info.all_threads == 0 || (info.wall == 0 && info.slower_than_ns == 0) || call.open_in != nullptr)
+    return;
+  call.open_in = thread.tallies.find(call.function->index);
+  if (call.open_in != nullptr) call.open_in->open_coroutines.fetch_add(1, std::memory_order_relaxed);
+}
+
+void mark_not_open(CoroutineCall& call) {
+  if (call.open_in != nullptr)
+    std::exchange(call.open_in, nullptr)->open_coroutines.fetch_sub(1, std::memory_order_relaxed);
 }
 
 // Lets the collector see the call while it is on no thread.
@@ -105,12 +122,41 @@ bool is_covered(const Coroutine& coroutine, const Part& part) {
   if (innermost->waiting != nullptr) add_busy_time(thread, *part.call, *innermost->waiting, counts);
 }
 
+// A thread that sleeps inside a call holds up its loop. One that sleeps elsewhere most likely has nothing to do.
+// The kernel counts a thread's sleeps but does not time them. The first sample with the present count came after the last.
+[[gnu::noinline]] void look_for_sleep(Thread& thread, uint64_t now, bool was_in_call) {
+  CoroutineState& state = thread.coroutines;
+  rusage usage{};
+  const bool is_known = sys::call(SYS_getrusage, RUSAGE_THREAD, &usage) == 0;
+  const auto sleeps = static_cast<uint64_t>(usage.ru_nvcsw);
+  const bool has_slept = std::exchange(state.sleeps, sleeps) != sleeps || !is_known;
+  if (state.busy_until != 0 && (was_in_call || !has_slept)) return;
+  const bool was_sampled = is_known && thread.wall.sleeps == sleeps;
+  sys::signal_fence();
+  const uint64_t awake_since = was_sampled ? thread.wall.awake_since : 0;
+  if (awake_since == 0 || awake_since > state.busy_until)
+    state.busy_since = awake_since != 0 ? awake_since : now;
+}
+
+// Whether the thread's last event is long enough ago for a sleep.
+bool may_have_slept(const CoroutineState& state, uint64_t now) {
+  return since(state.busy_until, now) > state.shortest_pause;
+}
+
+[[gnu::noinline]] bool was_called_in_call(const Coroutine& coroutine) {
+  return coroutine.is_called && std::ranges::any_of(coroutine.outer->parts, [](const Part& part) {
+           return part.is_running && part.function->info.wall != 0;
+         });
+}
+
 // Nobody tells when a coroutine became ready. It cannot have been before its thread last had nothing to do.
 [[gnu::flatten]] void note_busy_time(Thread& thread, const Part& part, uint64_t now) {
   CoroutineState& state = thread.coroutines;
-  if (since(state.busy_until, now) > state.shortest_pause) state.busy_since = now;
-  const uint64_t from = std::max(state.busy_since, part.call->changed_at);
-  if (since(from, state.busy_until) > 2 * state.shortest_pause && part.call->waited.is_running())
+  if (may_have_slept(state, now)) [[unlikely]]
+    look_for_sleep(thread, now, was_called_in_call(*part.coroutine));
+  state.busy_until = now;
+  const uint64_t from = std::max(state.busy_since, part.call->waiting_since);
+  if (since(from, now) > 2 * state.shortest_pause && part.call->waited.is_running())
     add_busy_time_to(thread, part, since(sampled(from), sampled(now)));
 }
 
@@ -133,6 +179,7 @@ bool is_covered(const Coroutine& coroutine, const Part& part) {
   if (&part == &coroutine.own() && !call.duration.is_running()) {
     coroutine.has_run ? set_duration(call, call.duration.started(event.now()))
                       : start_clock(call, event.now());
+    mark_open(event.thread, call);
   }
   ++call.running;
   part.is_running = true;
@@ -179,6 +226,7 @@ EndedCall end_call(CoroutineEvent& event, Part& root) {
   const uint64_t duration = call.duration.read(event.now());
   const bool is_kept = root.waits != nullptr && duration >= function.slower_than;
   release_waits(root.waits, is_kept);
+  mark_not_open(call);
   // The tally gets the call only after this, so the collector cannot find it both ended and open.
   if (is_kept) {
     share_labels(call);
@@ -215,6 +263,7 @@ EndedCall end_call(CoroutineEvent& event, Part& root) {
   call.was_sampled |= was_sampled_since(thread, coroutine.resumed_at);
   const bool is_root = &part == &coroutine.own();
   const bool waits = !is_root || cause == Cause::Awaits || cause == Cause::Interrupted;
+  if (!waits) mark_not_open(call);
   if (is_root && cause == Cause::Defers) call.duration = Stopwatch::stopped_at(0);
   if (is_root && cause == Cause::Yields) set_duration(call, call.duration.stopped(event.now()));
   if (is_root && cause != Cause::Defers && cause != Cause::Exits && call.link == nullptr)
@@ -222,10 +271,14 @@ EndedCall end_call(CoroutineEvent& event, Part& root) {
   if (cause != Cause::Exits) share_labels(call);
   --call.running;
   if (part.function->info.wall == 0) return;
+  if (may_have_slept(thread.coroutines, event.now())) [[unlikely]]
+    look_for_sleep(thread, event.now(), true);
   thread.coroutines.busy_until = event.now();
   // A coroutine that the call has given up may still be running after the call has yielded.
-  if (call.running == 0 && waits && call.duration.is_running() && !is_covered(coroutine, part))
-    set_waited(call, call.waited.started(sampled(advance(call, event.now()))));
+  if (call.running == 0 && waits && call.duration.is_running() && !is_covered(coroutine, part)) {
+    call.waiting_since = advance(call, event.now());
+    set_waited(call, call.waited.started(sampled(call.waiting_since)));
+  }
 }
 
 [[gnu::flatten]] void suspend_part(CoroutineEvent& event, Coroutine& coroutine, Part& part,
@@ -286,10 +339,12 @@ bool begin_call(Thread& thread, Coroutine& coroutine, const Function& function, 
   call->function = &function;
   call->changed_at = start;
   call->waited = Stopwatch::stopped_at(0);
-  call->running = call->branches = 0;
+  call->busy = call->running = call->branches = 0;
   call->unawaited = {};
   call->link = nullptr;
+  call->open_in = nullptr;
   start_clock(*call, start);
+  mark_open(thread, *call);
   begin_part(coroutine.own(), coroutine, *call);
   coroutine.own().is_inside = true;
   return true;

@@ -93,10 +93,17 @@ void end_wait(Part& part, uint64_t now) {
   if (part.last_ended != nullptr) merge(std::exchange(part.last_ended, nullptr), *wait);
 }
 
-void add_busy_time(Thread& thread, const CoroutineCall& call, Wait& wait, uint64_t counts) {
+void add_busy_time(Thread& thread, CoroutineCall& call, Wait& wait, uint64_t counts) {
+  call.busy += counts;
   Wait* busy = find_wait(wait.inner, wire::kBusyLoop);
   if (busy == nullptr) busy = add_wait(thread, call, wait.inner, wire::kBusyLoop, &wait, 0);
   if (busy != nullptr) set_time(*busy, Stopwatch::stopped_at(busy->waited.read(0) + counts));
+}
+
+uint64_t total_of(const Wait* waits) {
+  uint64_t total = 0;
+  for (; waits != nullptr; waits = waits->next) total += waits->waited.read(0);
+  return total;
 }
 
 [[gnu::noinline]] void release_waits(Wait* waits, bool are_kept) {

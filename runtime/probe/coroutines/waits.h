@@ -9,8 +9,11 @@ namespace nexus::probe {
 void begin_wait(Thread& thread, Part& part, uint64_t now);
 // Stops it, and moves the waits of the coroutine that has ended last into it.
 void end_wait(Part& part, uint64_t now);
-// Marks `counts` of a wait as spent behind other calls.
-void add_busy_time(Thread& thread, const CoroutineCall& call, Wait& wait, uint64_t counts);
+// Marks `counts` of a wait as spent while its thread was busy.
+void add_busy_time(Thread& thread, CoroutineCall& call, Wait& wait, uint64_t counts);
+
+// The sum of a list of waits that have ended.
+uint64_t total_of(const Wait* waits);
 
 // Gives back a list of waits with all that lie in them. If they are `kept`, the collector frees their entries.
 void release_waits(Wait* waits, bool are_kept = false);

@@ -23,7 +23,9 @@ void add_switches(Thread& thread, Observation& observation) {
   readings.sleeps = static_cast<uint64_t>(usage.ru_nvcsw);
   readings.preemptions = static_cast<uint64_t>(usage.ru_nivcsw);
   WallState& wall = thread.wall;
-  wall.has_slept |= std::exchange(wall.sleeps, readings.sleeps) != readings.sleeps;
+  const bool has_slept = std::exchange(wall.sleeps, readings.sleeps) != readings.sleeps;
+  wall.has_slept |= has_slept;
+  if (has_slept || wall.awake_since == 0) wall.awake_since = observation.time;
   wall.counted_at = observation.time;
   wall.cpu_ns = readings.cpu_ns;
 }

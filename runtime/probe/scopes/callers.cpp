@@ -10,7 +10,8 @@ namespace {
 constexpr size_t kMostSteps = wire::kMaxThreads;
 
 bool is_inside(const Caller& caller, const Thread* self) {
-  return caller.thread != self && caller.tally->open_since.load(std::memory_order_relaxed) != 0;
+  return caller.thread != self ? caller.tally->has_open_call()
+                               : caller.tally->open_coroutines.load(std::memory_order_relaxed) != 0;
 }
 
 // Returns whether the caller was taken out of the list. Only one thread at a time does this, while any may add to the front.

@@ -33,7 +33,7 @@ extern constinit PerProcess<Table<CallerList>> caller_lists;
 // Called by the caller's own thread, after it has cleared wire::kQuiet and before its call begins.
 void list_caller(Caller& caller);
 
-// A function of the list that is open on another thread than `self`, or null.
+// A function of the list that is open on another thread than `self`, or a coroutine that is open anywhere, or null.
 const Function* find_open_elsewhere(CallerList& list, const Thread* self);
 
 }  // namespace nexus::probe

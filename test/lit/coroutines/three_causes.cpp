@@ -10,9 +10,10 @@
 // EXPECT: near(ms("compute < render < handle"), compute_ms, 0.1)
 // EXPECT: near(ms("[suspended] < take_lock < handle"), lock_ms, 0.1)
 
-// One thread is held up by each computation, and so are the requests whose backends answer meanwhile.
+// One thread is held up by each computation, and so are the requests whose backends answer meanwhile. The program does not
+// measure how much of a wait for the lock is due to that.
 // RUN: %{judge} slow.pb ALONE
-// ALONE: ms(loop="busy") > 0.5 * late_ms and ms(loop="busy") < 1.1 * late_ms
+// ALONE: 0.5 * late_ms < ms(loop="busy") - ms("take_lock", loop="busy") < 1.1 * late_ms
 #include <deque>
 #include <functional>
 #include <thread>

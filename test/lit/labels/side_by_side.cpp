@@ -18,7 +18,7 @@
 // SERVE-NEXT: serve status=90 calls=3
 // RUN: %{judge} serve.pb
 // EXPECT: ms("[suspended]", name="long") >= 3 * 85 and ms("[suspended]", name="short") >= 3 * 18
-// EXPECT: ms("[suspended]", name="long") + ms("[suspended]", name="short") == ms("[suspended]")
+// EXPECT: abs(ms("[suspended]", name="long") + ms("[suspended]", name="short") - ms("[suspended]")) < 1e-7
 #include <nexus/nexus.h>
 #include <sys/wait.h>
 #include <ucontext.h>
