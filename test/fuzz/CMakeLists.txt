@@ -10,7 +10,9 @@ function(nexus_fuzzer name)
     if(NOT corpus)
       message(FATAL_ERROR "The fuzzer ${name} has no inputs in ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name}")
     endif()
-    nexus_add_test(fuzz.${name} "${sanitizer_tools}" ${PROJECT_BINARY_DIR}/sanitized/bin/${name}_fuzzer ${corpus})
+    # By default libFuzzer reports a crash with the status that means "skipped".
+    nexus_add_test(fuzz.${name} "${sanitizer_tools}" ${PROJECT_BINARY_DIR}/sanitized/bin/${name}_fuzzer
+                   -error_exitcode=1 ${corpus})
     set_tests_properties(fuzz.${name} PROPERTIES FIXTURES_REQUIRED sanitized)
     return()
   endif()

@@ -33,8 +33,7 @@ void check_environment(std::string_view text) {
   require(settings.hz.hz >= 1 && settings.hz.hz <= kMaxRate, "the rate is in range");
   require(settings.max_depth.frames >= 1 && settings.max_depth.frames <= kMaxDepth, "the depth is in range");
   require(settings.signal.number > 0 && settings.signal.number != SIGKILL, "the signal can be caught");
-  require(settings.slower_than.ns == 0 || (settings.timing && settings.threads == Threads::Caller),
-          "slower_than has what it needs");
+  require(settings.slower_than.ns == 0 || settings.timing, "slower_than has what it needs");
 }
 
 void check_quoting(std::string_view path) {
