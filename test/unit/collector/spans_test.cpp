@@ -53,12 +53,14 @@ class Replay : RecordedProcess {
   };
 
   explicit Replay(History& history) : history_(history) {
-    add_function("own", kWall, nullptr);
-    add_function("elsewhere", kWall, nullptr);
     chain.push_back(begin(0));
     std::vector<Record> turn;
     for (Record& record : history.records()) {
       const uint64_t now_ns = record.time_ns;
+      // The sources pass on only the scopes of known functions.
+      for (const Scope& scope : record.context.scopes) {
+        while (functions.find(scope.function) == nullptr) add_function("work", kWall, nullptr);
+      }
       turn.push_back(std::move(record));
       if (history.happens(0.1)) take_turn(turn, now_ns + 1);
     }
