@@ -17,8 +17,9 @@ OtherThreads::Part OtherThreads::Part::take_until(uint64_t time_ns) {
     if (until_ns == span.until_ns) return value;
     return static_cast<uint64_t>(((__uint128_t{value} * (until_ns - span.from_ns)) + (whole / 2)) / whole);
   };
-  const Part taken{{span.from_ns, until_ns}, share_of(count), share_of(ns), 0};
-  *this = {{until_ns, span.until_ns}, count - taken.count, ns - taken.ns, 0};
+  const Part taken{{span.from_ns, until_ns}, share_of(count), share_of(ns), share_of(observations), 0};
+  *this = {
+      {until_ns, span.until_ns}, count - taken.count, ns - taken.ns, observations - taken.observations, 0};
   return taken;
 }
 
@@ -31,7 +32,7 @@ void OtherThreads::hold(Recording& recording, Selection::Choice choice, const Sa
   const uint64_t moment_ns =
       std::max<uint64_t>(std::clamp(sample.context.time_ns, span.from_ns, span.until_ns), 1);
   held_[{&recording, std::move(choice.key), std::move(choice.awaited), sample.context.tid}].push_back(
-      {span, values[kSampleCount], values[kTime], is_moment ? moment_ns : 0});
+      {span, values[kSampleCount], values[kTime], values[kObservations], is_moment ? moment_ns : 0});
   ++part_count_;
 }
 
@@ -60,7 +61,9 @@ std::vector<OtherThreads::Part> OtherThreads::keep_in(const Stretches& stretches
                     std::min(part.span.until_ns, in.span.until_ns)};
     // The first label names the function.
     key.labels.front().number = in.function;
-    if (part.ns != 0) recording.add(key, Amount::of({part.count, part.ns}, span));
+    Values values{part.count, part.ns};
+    values[kObservations] = part.observations;
+    if (part.ns != 0) recording.add(key, Amount::of(values, span));
   });
 }
 

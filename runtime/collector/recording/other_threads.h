@@ -30,6 +30,7 @@ class OtherThreads {
     Span span;
     uint64_t count;
     uint64_t ns;
+    uint64_t observations;
     uint64_t moment_ns;  // if it is not 0, the part is one sample, which lies in a call if this moment does
 
     // Takes off what lies before `time_ns`.
