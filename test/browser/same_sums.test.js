@@ -53,9 +53,10 @@ for (const [name, address, checkWith = check] of CASES) {
       await page.click("#show-threads");
       const times = await flame.texts("#track-times div");
       const names = await flame.texts("#track-names button :first-child");
-      const threads = tableOf(top(...words, "--threads"), /hottest function/).map((cells) =>
-        cells.slice(1, 5).join(" "),
-      );
+      const byThread = top(...words, "--threads");
+      const threads = tableOf(byThread, /hottest function/).map((cells) => cells.slice(1, 5).join(" "));
+      const suspended = /^(\S+) in suspended coroutines/m.exec(byThread);
+      if (suspended) threads.push(`0 0 ${suspended[1]} [suspended]`);
       const tracks = times.map((row, track) => `${row} ${names[track]}`).filter((row) => !row.startsWith("0 0 0"));
       assert.deepEqual(tracks.sort(), threads.sort());
     },

@@ -10,8 +10,7 @@
 namespace nexus::collector {
 namespace {
 
-// pthread_sigmask never blocks signal 32. The probe does, and all above it but 33.
-constexpr uint64_t kSignals32And64 = (uint64_t{1} << 31) | (uint64_t{1} << 63);
+constexpr uint64_t kSignalsOfGlibc = uint64_t{3} << 31;  // 32 and 33
 
 std::optional<uint64_t> read_stat_ns(const ProcFolder& proc, uint32_t tid, StatField field) {
   const std::string text = proc.read_task_file(tid, "stat");
@@ -27,7 +26,7 @@ std::optional<TaskStatus> read_status(const ProcFolder& proc, uint32_t tid, uint
   const uint64_t blocked = status_number(text, "SigBlk", 16);
   const uint64_t bit = uint64_t{1} << (signal - 1);
   return TaskStatus{(status_number(text, "SigCgt", 16) & bit) != 0, (blocked & bit) != 0,
-                    (blocked & kSignals32And64) == kSignals32And64};
+                    (blocked & kSignalsOfGlibc) == kSignalsOfGlibc};
 }
 
 std::optional<uint64_t> read_cpu_ns(const ProcFolder& proc, uint32_t tid) {

@@ -11,7 +11,7 @@ namespace nexus::collector {
 struct TaskStatus {
   bool handles_signal;  // the process has a handler for the sampling signal
   bool blocks_signal;
-  // The probe and glibc do that for moments, with a mask that pthread_sigmask cannot set.
+  // Even glibc's own signals, which pthread_sigmask leaves out. The probe's handler does that, and glibc for moments.
   bool blocks_everything;
 };
 

@@ -46,6 +46,7 @@ NEXUS_API void nexus_work_sample() {
   if (thread.tid != 0 && Editing(thread, reinterpret_cast<uint64_t>(__builtin_frame_address(0))).is_nested())
     return;
   nexus::wire::Registers caller = callers_registers();
-  const sys::BlockedSignals blocked;
+  // With the sampling handler's mask, the collector does not take this for a thread that blocks the signal.
+  const sys::BlockedSignals blocked(~sys::ignored_signals.load(std::memory_order_relaxed));
   run_on_signal_stack(sample_work, &caller);
 }

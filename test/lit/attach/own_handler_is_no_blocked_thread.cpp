@@ -1,6 +1,5 @@
 // The sampling handler runs with all signals blocked. A thread that is found there is not one that blocks the signal,
-// and is not sampled from outside, which would show the handler. These threads spend most of their time with its mask,
-// or with that of the probe's other work, which leaves out signal 33.
+// and is not sampled from outside, which would show the handler. These threads spend most of their time with its mask.
 // REQUIRES: perf
 // RUN: %{cxx} -O2 %s %{link} && NEXUS_OPTIONS=hz=100 ./a.out && %{judge} work.pb
 // EXPECT: ms("like_a_slow_handler") > 400 and ms("nexus::probe::handle_signal") == 0
@@ -12,8 +11,8 @@
 
 #include "collector.h"
 
-OWN_FRAME void like_a_slow_handler(double ms, bool blocks_33 = true) {
-  const uint64_t all = ~(blocks_33 ? 0 : uint64_t{1} << 32);
+OWN_FRAME void like_a_slow_handler(double ms) {
+  const uint64_t all = ~uint64_t{0};
   uint64_t before = 0;
   REQUIRE(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all) == 0);
   burn(ms);
@@ -22,8 +21,8 @@ OWN_FRAME void like_a_slow_handler(double ms, bool blocks_33 = true) {
 
 [[nexus::profile]] void work() {
   for (int i = 0; i < 20; ++i) {
-    std::thread([i] {
-      for (const double end = thread_ms() + 40; thread_ms() < end;) like_a_slow_handler(0.5, i % 2 == 0);
+    std::thread([] {
+      for (const double end = thread_ms() + 40; thread_ms() < end;) like_a_slow_handler(0.5);
     }).join();
     REQUIRE(!collector_has_rings());
   }
