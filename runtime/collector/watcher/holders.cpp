@@ -127,8 +127,9 @@ void Holders::look_at(Lock& lock, const Round& round) {
   if (std::exchange(lock.ownership, now).owner != now.owner || !is_asleep) lock.sleep = {};
   lock.looked_in = round.start;
   lock.awaited = {};
-  // A thread that has ended since the lock was read may have unlocked it first.
-  lock.has_owner_ended = holder == nullptr && now.owner == lock.last_met && is_held_as_before(lock);
+  // A thread that has ended since the lock was read may have unlocked it first, unless an earlier look found it gone.
+  lock.has_owner_ended =
+      holder == nullptr && now.owner == lock.last_met && (lock.has_owner_ended || is_held_as_before(lock));
   if (holder != nullptr) lock.last_met = now.owner;
   if (is_asleep) return look_at_sleeper(lock, std::move(look), *holder);
   if (holder != nullptr && lock.wait.kind != wire::LockKind::Refused) ask_for_samples(lock.wait, now.owner);
