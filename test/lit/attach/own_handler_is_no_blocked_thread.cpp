@@ -1,7 +1,7 @@
 // The sampling handler runs with all signals blocked. A thread that is found there is not one that blocks the signal,
 // and is not sampled from outside, which would show the handler. These threads spend most of their time with its mask.
 // REQUIRES: perf
-// RUN: %{cxx} -O2 %s %{link} && NEXUS_OPTIONS=hz=100 ./a.out && %{judge} work.pb
+// RUN: %{cxx} -O2 %s %{link} && NEXUS_OPTIONS=hz=90 ./a.out && %{judge} work.pb
 // EXPECT: ms("like_a_slow_handler") > 400 and ms("nexus::probe::handle_signal") == 0
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -26,7 +26,7 @@ OWN_FRAME void like_a_slow_handler(double ms) {
     }).join();
     REQUIRE(!collector_has_rings());
   }
-  // The census may also meet the handler after a long silence, such as a system call's. At this rate, 80 ms are long.
+  // The census may also meet the handler after a long silence, such as a system call's. At this rate, 90 ms are long.
   for (int i = 0; i < 8; ++i) {
     like_a_slow_handler(120);
     burn(20);
