@@ -14,6 +14,12 @@ uint64_t longest_gap_ns(const Record& record, const Ledger& ledger) {
   return std::max(ledger.tick_ns(), record.intervals.perf_ns * 5 / 4);
 }
 
+const Scope* outermost_call(const Scopes& scopes) {
+  const auto found =
+      std::ranges::find(scopes.rbegin(), scopes.rend(), wire::Relation::Inside, &Scope::relation);
+  return found != scopes.rend() ? &*found : nullptr;
+}
+
 }  // namespace
 
 void CpuMeter::read_clock(uint64_t cpu_ns) {
@@ -27,7 +33,21 @@ void CpuMeter::note_tick_counts(const wire::Readings& readings) {
   system_ns_ = readings.system_ns;
 }
 
+void CpuMeter::follow_call(const Record& record) {
+  owed_before_call_ns_ = std::min(owed_before_call_ns_, owed_ns_);
+  if (record.kind == RecordKind::Poll || record.kind == RecordKind::Look) return;
+  // A call began after the thread's last reading outside it. What polls have read since may lie in the call.
+  uint64_t earliest_start_ns = own_reading_ns_;
+  if (record.has_cpu_clock()) own_reading_ns_ = record.readings.cpu_ns;
+  if (record.kind == RecordKind::CallStart) earliest_start_ns = own_reading_ns_;
+  const Scope* call = outermost_call(record.context.scopes);
+  if (call != nullptr && call_ && call_->is_same_call(*call)) return;
+  call_ = call != nullptr ? std::optional(*call) : std::nullopt;
+  owed_before_call_ns_ = above(owed_ns_ + earliest_start_ns, clock_ns_ + periods_unpaid());
+}
+
 void CpuMeter::add(const Record& record, Ledger& ledger) {
+  follow_call(record);
   if (record.silence != Remainder::None) silence_ = record.silence;
   // A thread gets its event back when ticks fail to meet it, so that silence has its cause.
   if (record.kind == RecordKind::PerfSample && longest_period_ns_ == 0 && spare_ && record.has_cpu_clock())
@@ -169,6 +189,10 @@ void CpuMeter::add_tick(const Record& tick, Ledger& ledger) {
 }
 
 void CpuMeter::bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Ledger& ledger) {
+  // Among many calls, time that is billed late evens out. A slow call is looked at alone, so it gets none from before it.
+  if (const Scope* call = outermost_call(context.scopes);
+      call != nullptr && call->is_slow && call_ && call_->is_same_call(*call))
+    kept_ns = std::max(kept_ns, owed_before_call_ns_);
   ledger.bill(context, Activity::Running, take_from(owed_ns_, above(owed_ns_, kept_ns)), observations);
   owed_to_spare_ns_ = std::min(owed_to_spare_ns_, owed_ns_);
 }
@@ -194,6 +218,7 @@ void CpuMeter::close(const Context& context, Ledger& ledger) {
   if (silence_ != Remainder::None) {
     write_off_all_but(0, context, ledger);
   } else if (spare_) {
+    call_.reset();
     bill_all_but(0, *spare_, 0, ledger);
   }
 }

@@ -34,6 +34,7 @@ class CpuMeter {
   [[nodiscard]] uint64_t system_ns() const { return system_ns_; }
 
  private:
+  void follow_call(const Record& record);
   void add_perf_sample(const Record& sample, Ledger& ledger);
   void add_tick(const Record& tick, Ledger& ledger);
   void pass_skipped_ticks(const Record& sample, const Ledger& ledger);
@@ -59,6 +60,10 @@ class CpuMeter {
   uint64_t user_ns_ = wire::kUnread;
   uint64_t system_ns_ = wire::kUnread;
   std::optional<uint64_t> window_start_ns_;
+
+  std::optional<Scope> call_;         // the outermost one of the thread's last record
+  uint64_t own_reading_ns_ = 0;       // the clock in its last record that had it
+  uint64_t owed_before_call_ns_ = 0;  // this part of what is owed is surely not that call's
 
   std::optional<Context> latest_;  // of the last perf sample
   // The sample that gets what is owed at the end. It is drawn from those near which that time has built up.
