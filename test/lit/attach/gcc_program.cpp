@@ -37,7 +37,10 @@ OWN_FRAME double with_large_frame() {
 
 OWN_FRAME double in_kernel(int zeros) {
   static char buffer[1 << 20];
-  return repeat_for(300, [&] { REQUIRE(read(zeros, buffer, sizeof buffer) > 0); });
+  // Reading the clock is a system call too, and must be a small part of the time.
+  return repeat_for(300, [&] {
+    for (int i = 0; i < 16; ++i) REQUIRE(read(zeros, buffer, sizeof buffer) > 0);
+  });
 }
 
 // What a tracer, a signal or a new descriptor would change.
