@@ -41,7 +41,12 @@ void CpuMeter::follow_call(const Record& record) {
   if (record.has_cpu_clock()) own_reading_ns_ = record.readings.cpu_ns;
   if (record.kind == RecordKind::CallStart) earliest_start_ns = own_reading_ns_;
   const Scope* call = outermost_call(record.context.scopes);
-  if (call != nullptr && call_ && call_->is_same_call(*call)) return;
+  const uint64_t period_ns = record.intervals.perf_ns != 0 ? record.intervals.perf_ns : UINT64_MAX;
+  const bool is_faster = period_ns < std::exchange(last_period_ns_, period_ns);
+  const bool is_same = call != nullptr && call_ && call_->is_same_call(*call);
+  // The rate rises in a call that is about to become slow.
+  is_call_old_ = call != nullptr && (call->is_slow || is_faster || (is_same && is_call_old_));
+  if (is_same) return;
   call_ = call != nullptr ? std::optional(*call) : std::nullopt;
   owed_before_call_ns_ = above(owed_ns_ + earliest_start_ns, clock_ns_ + periods_unpaid());
 }
@@ -191,7 +196,7 @@ void CpuMeter::add_tick(const Record& tick, Ledger& ledger) {
 void CpuMeter::bill_all_but(uint64_t kept_ns, const Context& context, uint64_t observations, Ledger& ledger) {
   // Among many calls, time that is billed late evens out. A slow call is looked at alone, so it gets none from before it.
   if (const Scope* call = outermost_call(context.scopes);
-      call != nullptr && call->is_slow && call_ && call_->is_same_call(*call))
+      call != nullptr && is_call_old_ && call_ && call_->is_same_call(*call))
     kept_ns = std::max(kept_ns, owed_before_call_ns_);
   ledger.bill(context, Activity::Running, take_from(owed_ns_, above(owed_ns_, kept_ns)), observations);
   owed_to_spare_ns_ = std::min(owed_to_spare_ns_, owed_ns_);

@@ -61,7 +61,9 @@ class CpuMeter {
   uint64_t system_ns_ = wire::kUnread;
   std::optional<uint64_t> window_start_ns_;
 
-  std::optional<Scope> call_;         // the outermost one of the thread's last record
+  std::optional<Scope> call_;  // the outermost one of the thread's last record
+  bool is_call_old_ = false;
+  uint64_t last_period_ns_ = 0;       // of the perf event in that record; the maximum without one
   uint64_t own_reading_ns_ = 0;       // the clock in its last record that had it
   uint64_t owed_before_call_ns_ = 0;  // this part of what is owed is surely not that call's
 
