@@ -20,7 +20,7 @@ namespace nexus::wire {
 
 constexpr uint64_t kMagic = 0x3165'7269'7773'786e;
 // A collector works only with a probe of its own version.
-constexpr uint32_t kVersion = 8;
+constexpr uint32_t kVersion = 9;
 
 // The descriptors that the collector is started with.
 constexpr int kMemoryDescriptor = 3;

@@ -1,5 +1,5 @@
 // What the probe has seen of one thread at one moment: a RecordHeader, then scopes, frames, tail frames, stack words,
-// awaiters and fingerprints. A record holds readings and no weight; the collector's accounting works out what it stands for.
+// general registers, awaiters and fingerprints. A record holds readings and no weight; the collector's accounting works out what it stands for.
 #pragma once
 
 #include <algorithm>
@@ -31,6 +31,9 @@ struct Registers {
   uint64_t fp;
   uint64_t link;  // 0 where there is none, or it is not known
 };
+
+// The general registers are sent in the order of their DWARF numbers, and no CPU has more than this.
+constexpr size_t kMostGeneralRegisters = 31;
 
 enum class Ending : uint8_t {
   Complete,
@@ -122,7 +125,9 @@ struct RecordHeader {
   // `interrupted_start` on.
   uint16_t alternate_words;
   uint8_t await_words;  // see coroutine.h
-  uint64_t time;        // a count
+  uint8_t
+      general_registers;  // of the first frame, if a signal has interrupted it and the walk ends with NoRule
+  uint64_t time;          // a count
   Readings readings;
   Intervals intervals;
   ThreadName thread;

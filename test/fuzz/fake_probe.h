@@ -181,6 +181,7 @@ class FakeProbe {
     header.is_between_ticks = header.time >> 1 & 1;
     header.alternate_words = header.time >> 2 & 7;
     header.await_words = header.frames != 0 ? header.time >> 5 & 7 : 0;
+    header.general_registers = header.time >> 8 & 31;
     header.interrupted_start = kStack + 64;
     header.readings = {reading(), reading(), reading(), reading(), reading()};
     header.intervals = {input_.number(), input_.number(), input_.number()};
@@ -206,7 +207,7 @@ class FakeProbe {
       const uint64_t mark = input_.flag() ? kGuessed : 0;
       words.push_back(FakeModules::take_address(input_) | mark);
     }
-    for (uint32_t i = 0; i < header.stack_words; ++i) words.push_back(take_word());
+    for (uint32_t i = 0; i < header.stack_words + header.general_registers; ++i) words.push_back(take_word());
     // A coroutine's return address matters only if it is one of the frames.
     for (int i = 0; i < header.await_words; ++i)
       words.push_back(words[first_frame + ((i + 1) % header.frames)]);

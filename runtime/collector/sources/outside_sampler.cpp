@@ -155,6 +155,7 @@ Stack OutsideSampler::unwind(PerfReport& sample, Thread& thread, StackFinisher& 
   raw.header.registers = sample.registers;
   raw.header.stack_start = sp;
   raw.stack = std::move(sample.stack);
+  raw.general_registers = std::move(sample.general_registers);
   Stack stack = finisher.finish(raw);
   if (stack.root == Stack::Root::None) thread.own_sp = sp;
   if (stack.root != Stack::Root::Incomplete ||

@@ -23,17 +23,20 @@ namespace {
 
 // The kernel writes registers in the order of their numbers.
 #if defined(__x86_64__)
-constexpr uint64_t kRegisterMask = 1U << PERF_REG_X86_BP | 1U << PERF_REG_X86_SP | 1U << PERF_REG_X86_IP;
+constexpr uint64_t kRegisterMask = ((2U << PERF_REG_X86_IP) - 1) | 0xffU << PERF_REG_X86_R8;
 struct UserRegisters {
-  uint64_t fp, sp, pc;
+  uint64_t ax, bx, cx, dx, si, di, fp, sp, pc, r8, r9, r10, r11, r12, r13, r14, r15;
   [[nodiscard]] wire::Registers interrupted() const { return {pc + 1, sp, fp, 0}; }
+  [[nodiscard]] std::vector<uint64_t> general() const {
+    return {ax, dx, cx, bx, si, di, fp, sp, r8, r9, r10, r11, r12, r13, r14, r15};
+  }
 };
 #else
-constexpr uint64_t kRegisterMask = uint64_t{1} << PERF_REG_ARM64_X29 | uint64_t{1} << PERF_REG_ARM64_LR |
-                                   uint64_t{1} << PERF_REG_ARM64_SP | uint64_t{1} << PERF_REG_ARM64_PC;
+constexpr uint64_t kRegisterMask = (uint64_t{2} << PERF_REG_ARM64_PC) - 1;
 struct UserRegisters {
-  uint64_t fp, link, sp, pc;
+  uint64_t x[29], fp, link, sp, pc;
   [[nodiscard]] wire::Registers interrupted() const { return {pc + 1, sp, fp, wire::strip_signature(link)}; }
+  [[nodiscard]] std::vector<uint64_t> general() const { return {std::begin(x), std::end(x)}; }
 };
 #endif
 
@@ -113,7 +116,9 @@ PerfReport read_sample(RecordReader& record) {
   PerfReport sample = report_of(PerfReport::Kind::Sample, record.next<Identity>());
   sample.period_ns = record.next<uint64_t>();
   if (record.next<uint64_t>() != PERF_SAMPLE_REGS_ABI_64) return sample;
-  sample.registers = record.next<UserRegisters>().interrupted();
+  const auto registers = record.next<UserRegisters>();
+  sample.registers = registers.interrupted();
+  sample.general_registers = registers.general();
   // All the room that was asked for is there, and then how much of it is filled.
   const auto room = record.next<uint64_t>();
   sample.stack.resize(room != 0 ? std::min(room, record.after(room).next<uint64_t>()) / 8 : 0);

@@ -29,8 +29,9 @@ struct PerfReport {
   uint32_t ring = 0;
   uint64_t event = 0;  // an inherited event has the id of the one that was opened
   uint64_t period_ns = 0;
-  wire::Registers registers{};  // of user code; all zero if the thread has none, as while it ends
-  std::vector<uint64_t> stack;  // from the stack pointer up
+  wire::Registers registers{};              // of user code; all zero if the thread has none, as while it ends
+  std::vector<uint64_t> general_registers;  // by DWARF number
+  std::vector<uint64_t> stack;              // from the stack pointer up
 
   uint32_t parent = 0;  // of a Birth
   std::string name;     // of a Rename or an Exec

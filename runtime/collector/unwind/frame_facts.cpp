@@ -67,7 +67,7 @@ FrameFacts FrameFactsCache::work_out(const Frame& frame, Pause pause, const Surr
     if (table != nullptr) arrival = arrival_without_call(*table, key);
     if (arrival != Arrival::AfterCall && table->step_at(key))
       return {{.kind = Step::Kind::Outermost}, arrival};
-  } else if (listed && listed->kind != Step::Kind::Unknown) {
+  } else if (listed && listed->kind != Step::Kind::Unknown && listed->kind != Step::Kind::FromRegister) {
     return {*listed, arrival, true};
   }
   const bool is_past_instruction =
@@ -75,9 +75,14 @@ FrameFacts FrameFactsCache::work_out(const Frame& frame, Pause pause, const Surr
   const Code source{machine_, frame.binary == nullptr, [&](uint64_t address, std::span<uint8_t> buffer) {
                       return read(frame.binary, address, buffer);
                     }};
-  return {step_by_following(source, is_past_instruction ? key : frame.address, pause == Pause::Call,
-                            frame.binary != nullptr ? kBudgetInFiles : kBudgetInGeneratedCode),
-          arrival};
+  const Step followed =
+      step_by_following(source, is_past_instruction ? key : frame.address, pause == Pause::Call,
+                        frame.binary != nullptr ? kBudgetInFiles : kBudgetInGeneratedCode);
+  // A step that needs another register comes last, since that register is not always known.
+  if (followed.kind != Step::Kind::Steps && arrival == Arrival::AfterCall && listed &&
+      listed->kind == Step::Kind::FromRegister)
+    return {*listed, arrival, true};
+  return {followed, arrival};
 }
 
 bool FrameFactsCache::follows_fp_prologue(uint64_t address) const {
@@ -124,6 +129,12 @@ FrameFacts FrameFactsCache::of(const Frame& frame, Pause pause) {
 std::optional<uint64_t> FrameFactsCache::function_start(const Frame& frame) {
   const std::scoped_lock lock(files_.mutex_);
   return frame.binary != nullptr ? table_of(*frame.binary).functions().start_of(frame.address) : std::nullopt;
+}
+
+std::optional<Step::Saved> FrameFactsCache::place_of_register(const Frame& frame, unsigned number) {
+  if (frame.binary == nullptr) return std::nullopt;
+  const std::scoped_lock lock(files_.mutex_);
+  return table_of(*frame.binary).place_of_register(frame.address, number);
 }
 
 }  // namespace nexus::collector

@@ -60,6 +60,7 @@ class FrameFactsCache {
   // Cheaper than `of`, for words that may not be return addresses at all.
   [[nodiscard]] bool may_return_to(const Frame& frame) const;
   std::optional<uint64_t> function_start(const Frame& frame);
+  std::optional<Step::Saved> place_of_register(const Frame& frame, unsigned number);
 
  private:
   struct Generated {

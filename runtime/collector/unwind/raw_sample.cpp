@@ -19,7 +19,7 @@ void take_deep_stack(SharedMemory& memory, RawSample& sample) {
 bool is_well_formed(const wire::RecordHeader& header, uint64_t words) {
   const uint64_t parts = wire::kRecordHeaderWords + (header.scopes * sizeof(wire::RecordScope) / 8) +
                          (header.labelled_scopes * sizeof(wire::LabelIds) / 8) + header.frames +
-                         header.tail_frames + header.await_words +
+                         header.tail_frames + header.general_registers + header.await_words +
                          uint64_t{header.deep_stack == 0 ? header.stack_words : 0} +
                          (header.fingerprints * sizeof(wire::Fingerprint) / 8);
   return header.words == parts && parts <= words && header.stack_words <= wire::kMostStackWords &&
@@ -51,6 +51,7 @@ bool pop_sample(SharedMemory& memory, Ring& ring, uint64_t& words, RawSample& sa
   } else {
     pop_items(ring.reader, sample.stack, header.stack_words);
   }
+  pop_items(ring.reader, sample.general_registers, header.general_registers);
   pop_items(ring.reader, sample.await_words, header.await_words);
   pop_items(ring.reader, sample.fingerprints, header.fingerprints);
   return memory.check(ring.shared);

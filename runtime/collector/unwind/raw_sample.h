@@ -23,6 +23,7 @@ struct RawSample {
   HoldNews hold{};          // of a HolderLook
   uint64_t wait_start = 0;  // from the mark in the stack of a look, if it has one
   std::vector<uint64_t> await_words{};
+  std::vector<uint64_t> general_registers{};  // of the first frame, by DWARF number
 };
 
 // Takes the next record, which must lie within the next `words`, and subtracts its size from them. A record that

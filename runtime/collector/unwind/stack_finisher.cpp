@@ -198,9 +198,35 @@ std::optional<Step> StackFinisher::guess_step(const RawSample& sample, const Cur
   return Step{};
 }
 
+// Returns the register's value in the stack's last frame. Its callee has saved that, or else has left it as it was at the signal.
+std::optional<uint64_t> StackFinisher::read_register(const RawSample& sample, const Cursor& cursor,
+                                                     const Stack& stack, unsigned number) {
+  if (const size_t depth = stack.frames.size(); depth > 1) {
+    const std::optional<Step::Saved> place = facts_.place_of_register(stack.frames[depth - 2], number);
+    if (place && place->origin == Step::Origin::Base) {
+      const uint64_t slot = address_of(*place, cursor.at, cursor.at.sp);
+      const bool was_popped = depth == 2 && sample.frames.empty() && slot < sample.header.stack_start;
+      if (!was_popped) return read_word(sample, slot);
+    } else if (!place || place->origin != Step::Origin::Register || depth > 2) {
+      return std::nullopt;
+    }
+  }
+  if (number >= sample.general_registers.size()) return std::nullopt;
+  return sample.general_registers[number];
+}
+
 std::optional<Step> StackFinisher::choose_step(const RawSample& sample, const Admission& admitted,
-                                               Cursor& cursor) {
+                                               Cursor& cursor, const Stack& stack) {
   const FrameFacts& facts = admitted.facts;
+  if (facts.step.kind == Step::Kind::FromRegister) {
+    const std::optional<uint64_t> value = read_register(sample, cursor, stack, facts.step.base_register);
+    if (!value) return std::nullopt;
+    Step rule = facts.step;
+    rule.base = {Step::Origin::Sp,
+                 static_cast<int64_t>(*value - cursor.at.sp + static_cast<uint64_t>(rule.base.offset))};
+    cursor.was_guessed = false;
+    return rule;
+  }
   const bool has_step = facts.step.kind == Step::Kind::Steps;
   // The callees of generated code may pop its arguments, and then its way to a return misleads.
   const bool is_in_doubt = admitted.place == Place::Kind::Generated && !facts.is_from_table &&
@@ -219,7 +245,7 @@ Root StackFinisher::walk(const RawSample& sample, Cursor& cursor, Stack& stack) 
     if (admitted.facts.step.kind == Step::Kind::NeverReturns && cursor.pause == Pause::Call &&
         header.is_on_fiber != 0)
       return Root::None;
-    const std::optional<Step> rule = choose_step(sample, admitted, cursor);
+    const std::optional<Step> rule = choose_step(sample, admitted, cursor, stack);
     if (!rule) return Root::Incomplete;
     if (!cursor.knows_fp && rule->base.origin == Step::Origin::Fp)
       return recover_fp(sample, *rule, cursor, stack);

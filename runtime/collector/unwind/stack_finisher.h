@@ -57,7 +57,10 @@ class StackFinisher {
   std::optional<Stack::Root> step(const RawSample& sample, const Step& rule, Cursor& cursor) const;
   bool leads_to_caller(const RawSample& sample, const Step& rule, Cursor cursor);
   std::optional<Step> guess_step(const RawSample& sample, const Cursor& cursor, bool seems_to_keep_fp);
-  std::optional<Step> choose_step(const RawSample& sample, const Admission& admitted, Cursor& cursor);
+  std::optional<uint64_t> read_register(const RawSample& sample, const Cursor& cursor, const Stack& stack,
+                                        unsigned number);
+  std::optional<Step> choose_step(const RawSample& sample, const Admission& admitted, Cursor& cursor,
+                                  const Stack& stack);
   bool is_return_address(const RawSample& sample, uint64_t word);
   Stack::Root recover_fp(const RawSample& sample, const Step& rule, const Cursor& cursor, Stack& stack);
   std::function<bool(const Frame&)> is_caller_of(const RawSample& sample, uint64_t return_address);

@@ -13,6 +13,7 @@ struct Step {
     Steps,
     Outermost,     // the frame has no caller
     NeverReturns,  // its code ends in a trap, and so does not show where the return address is
+    FromRegister,  // the base is `base.offset` above `base_register`, which a walk does not carry along
     Unknown,
   };
   enum class Origin : uint8_t { Register, Base, Sp, Fp };
@@ -31,6 +32,7 @@ struct Step {
   Saved fp{Origin::Base, -16};
   Saved return_address{Origin::Base, -8};
   bool is_signal_frame = false;
+  uint8_t base_register = 0;  // a DWARF number
 
   auto operator<=>(const Step&) const = default;
   [[nodiscard]] bool is_plain() const { return *this == Step{}; }

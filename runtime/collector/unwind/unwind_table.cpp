@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <span>
 
+#include "wire/record.h"
+
 namespace nexus::collector {
 namespace {
 
@@ -17,13 +19,21 @@ RegisterNumbers registers_of(const Binary& binary) {
   return binary.machine == EM_AARCH64 ? RegisterNumbers{31, 29} : RegisterNumbers{7, 6};
 }
 
+struct RegisterPlusOffset {
+  Dwarf_Word number;
+  int64_t offset;
+};
+
+std::optional<RegisterPlusOffset> decode(const Dwarf_Op& op) {
+  if (op.atom == DW_OP_bregx) return RegisterPlusOffset{op.number, static_cast<int64_t>(op.number2)};
+  if (op.atom < DW_OP_breg0 || op.atom > DW_OP_breg31) return std::nullopt;
+  return RegisterPlusOffset{Dwarf_Word{op.atom} - DW_OP_breg0, static_cast<int64_t>(op.number)};
+}
+
 std::optional<Step::Saved> register_plus_offset(const Dwarf_Op& op, RegisterNumbers numbers) {
-  const bool is_extended = op.atom == DW_OP_bregx;
-  if (!is_extended && (op.atom < DW_OP_breg0 || op.atom > DW_OP_breg31)) return std::nullopt;
-  const Dwarf_Word number = is_extended ? op.number : op.atom - DW_OP_breg0;
-  if (number != numbers.sp && number != numbers.fp) return std::nullopt;
-  return Step::Saved{number == numbers.sp ? Step::Origin::Sp : Step::Origin::Fp,
-                     static_cast<int64_t>(is_extended ? op.number2 : op.number)};
+  const std::optional<RegisterPlusOffset> sum = decode(op);
+  if (!sum || (sum->number != numbers.sp && sum->number != numbers.fp)) return std::nullopt;
+  return Step::Saved{sum->number == numbers.sp ? Step::Origin::Sp : Step::Origin::Fp, sum->offset};
 }
 
 bool read_base(Dwarf_Frame* frame, RegisterNumbers numbers, uint64_t address, Step& step) {
@@ -32,7 +42,14 @@ bool read_base(Dwarf_Frame* frame, RegisterNumbers numbers, uint64_t address, St
   if (dwarf_frame_cfa(frame, &first, &count) != 0 || count == 0) return false;
   const std::span ops(first, count);
   const std::optional<Step::Saved> base = register_plus_offset(ops[0], numbers);
-  if (!base) return false;
+  if (!base) {
+    const std::optional<RegisterPlusOffset> sum = decode(ops[0]);
+    if (!sum || count != 1 || sum->number >= wire::kMostGeneralRegisters) return false;
+    step.kind = Step::Kind::FromRegister;
+    step.base = {Step::Origin::Register, sum->offset};
+    step.base_register = static_cast<uint8_t>(sum->number);
+    return true;
+  }
   step.base = *base;
   // Code that realigns its stack keeps the old stack pointer in memory.
   if (count == 2 && ops[1].atom == DW_OP_deref) step.offset_of_stored_base = 0;
@@ -73,10 +90,24 @@ UnwindTable::UnwindTable(const Binary& binary)
       elf_(binary.is_unchanged() ? binary.file.get() : -1),
       entries_(elf_.get() != nullptr ? dwarf_getcfi_elf(elf_.get()) : nullptr, &dwarf_cfi_end) {}
 
-std::optional<Step> UnwindTable::step_at(uint64_t address) const {
+UnwindTable::Row UnwindTable::row_at(uint64_t address) const {
   Dwarf_Frame* found = nullptr;
-  if (entries_ == nullptr || dwarf_cfi_addrframe(entries_.get(), address, &found) != 0) return std::nullopt;
-  const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> frame(found, &std::free);
+  const bool exists = entries_ != nullptr && dwarf_cfi_addrframe(entries_.get(), address, &found) == 0;
+  return {exists ? found : nullptr, &std::free};
+}
+
+std::optional<Step::Saved> UnwindTable::place_of_register(uint64_t address, unsigned number) const {
+  const Row row = row_at(address);
+  Step::Saved saved{};
+  if (row == nullptr || read_saved(row.get(), number, registers_of(binary_), saved) == Step::Kind::Unknown)
+    return std::nullopt;
+  return saved;
+}
+
+std::optional<Step> UnwindTable::step_at(uint64_t address) const {
+  const Row row = row_at(address);
+  Dwarf_Frame* const found = row.get();
+  if (found == nullptr) return std::nullopt;
   const RegisterNumbers numbers = registers_of(binary_);
   Step step;
   const int return_register = dwarf_frame_info(found, nullptr, nullptr, &step.is_signal_frame);

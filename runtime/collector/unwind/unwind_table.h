@@ -21,11 +21,17 @@ class UnwindTable {
  public:
   explicit UnwindTable(const Binary& binary);
 
-  // Absent if no entry covers the address. The step is Unknown if its entry needs other registers.
+  // Absent if no entry covers the address. The step is Unknown if its entry is too intricate.
   [[nodiscard]] std::optional<Step> step_at(uint64_t address) const;
+  // Where the code at the address keeps its caller's value of the register with this DWARF number.
+  [[nodiscard]] std::optional<Step::Saved> place_of_register(uint64_t address, unsigned number) const;
   const FunctionRanges& functions();
 
  private:
+  using Row = std::unique_ptr<Dwarf_Frame, void (*)(void*)>;
+
+  [[nodiscard]] Row row_at(uint64_t address) const;
+
   const Binary& binary_;
   ElfFile elf_;
   std::unique_ptr<Dwarf_CFI, decltype(&dwarf_cfi_end)> entries_;

@@ -15,9 +15,15 @@
 #include "wire/blocks.h"
 #include "wire/header.h"
 
-struct dl_find_object;
-
 namespace nexus::probe {
+
+// What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
+struct FoundObject {
+  uint64_t flags;
+  uint64_t start;
+  uint64_t end;
+  uint64_t rest[13];
+};
 
 struct HeapFile;
 
@@ -84,7 +90,7 @@ struct Program {
   bool sees_action_changes;  // the hooks on libc are in place
   std::atomic<bool> handler_installed;
   KernelAction host_action;  // the program's, which Nexus's replaced; under Signals::action_lock
-  int (*find_object)(void*, dl_find_object*);     // null before glibc 2.35
+  int (*find_object)(const void*, FoundObject*);  // null before glibc 2.35
   void (*hook_wakes)();                           // see hooks/wake_hooks.h
   void (*on_busy_child)(const wire::Registers&);  // see SignalValue::Forked
 };

@@ -102,6 +102,7 @@ struct CpuState {
   uint64_t perf_signalled_at;   // likewise, also by a signal that was passed over
   uint64_t read_at;             // a count, at which the CPU clock was last read
   wire::TickPace pace;
+  const ucontext_t* interrupted;  // while the handler samples the thread
 };
 
 struct WallState {

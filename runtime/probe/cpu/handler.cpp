@@ -134,9 +134,11 @@ void handle_signal(int signal, siginfo_t* info, void* context) {
   if (source == Source::RequestedTimer) delete_requested_timer(info->si_timerid);
   Thread* thread = meet_thread();
   if (thread == nullptr || (source == Source::Perf && was_queued(*thread))) return;
+  thread->cpu.interrupted = &interrupted;
   (thread->cpu.armed ? take_sample : take_first_sample)(*thread, source, cpu::interrupted(interrupted));
   if (!thread->cpu.armed) stand_by(*thread);
   report_held_locks(*thread, cpu::interrupted(interrupted));
+  thread->cpu.interrupted = nullptr;
   if (auto held = wire::WaitGate::Signalling; source == Source::BetweenTicks && thread->shared != nullptr)
     thread->shared->gate.compare_exchange_strong(held, wire::WaitGate::Open);
 }

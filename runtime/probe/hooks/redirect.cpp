@@ -46,11 +46,9 @@ bool redirect_slots(const Module& module, std::span<const Redirection> redirecti
 
 // The loader lets _dl_find_object find a module once it has relocated and protected it.
 bool is_complete(const Module& module) {
-  uint64_t found[16];
+  FoundObject found;
   return is_lasting_address(word_of(module.dynamic())) ||
-         (program.find_object != nullptr &&
-          program.find_object(const_cast<Elf64_Dyn*>(module.dynamic()),
-                              reinterpret_cast<dl_find_object*>(found)) == 0);
+         (program.find_object != nullptr && program.find_object(module.dynamic(), &found) == 0);
 }
 
 }  // namespace

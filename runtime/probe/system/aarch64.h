@@ -41,6 +41,13 @@ inline wire::Registers interrupted(const ucontext_t& context) {
   return {state.pc + 1, state.sp, state.regs[29], strip_signature(state.regs[30])};
 }
 
+// Stores them in the order of their DWARF numbers, and returns how many there are.
+inline size_t copy_general_registers(const ucontext_t& context, uint64_t* words) {
+  // The volatile keeps the loop from becoming a call of memcpy.
+  for (const volatile auto& value : context.uc_mcontext.regs) *words++ = value;
+  return wire::kMostGeneralRegisters;
+}
+
 constexpr uint64_t kRedZone = 0;
 
 // The code that a signal handler returns to: mov x8, 139; svc 0.

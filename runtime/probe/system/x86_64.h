@@ -27,6 +27,15 @@ inline wire::Registers interrupted(const ucontext_t& context) {
   return {value(REG_RIP) + 1, value(REG_RSP), value(REG_RBP), 0};
 }
 
+// Stores them in the order of their DWARF numbers, and returns how many there are.
+inline size_t copy_general_registers(const ucontext_t& context, uint64_t* words) {
+  static constexpr uint8_t kOrder[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                       REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                       REG_R12, REG_R13, REG_R14, REG_R15};
+  for (const uint8_t name : kOrder) *words++ = static_cast<uint64_t>(context.uc_mcontext.gregs[name]);
+  return sizeof kOrder;
+}
+
 // The frame pointer leads an unwinder back to the first stack.
 [[gnu::noinline]] inline void call_on_stack(void (*function)(void*), void* argument, uint64_t top) {
   asm volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%1; mov %%rbx, %%rsp"

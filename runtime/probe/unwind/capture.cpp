@@ -71,6 +71,7 @@ bool add_stack(Thread& thread, RecordBuilder& record, const wire::Registers& reg
   record.header().ends_at_null = static_cast<uint8_t>(unwinder.position().key == 0);
   if (ending == wire::Ending::NoRule) {
     add_stack_copy(thread, record, stack, unwinder.position(), max_depth - unwinder.count());
+    if (thread.cpu.interrupted != nullptr) record.add_general_registers(*thread.cpu.interrupted);
   }
   record.add_awaiters(thread.coroutines.shown);
   record.add_fingerprints();

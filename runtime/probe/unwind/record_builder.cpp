@@ -1,7 +1,5 @@
 #include "probe/unwind/record_builder.h"
 
-#include <dlfcn.h>
-
 #include "probe/core/demand.h"
 #include "probe/core/messages.h"
 #include "probe/scopes/scopes.h"
@@ -20,14 +18,6 @@ constexpr size_t kNearStackWords = 2048;
 constexpr size_t kNearLibraries = 16;
 constexpr uint32_t kMostThreadsWithDeepStacks = 256;
 NEXUS_PER_PROCESS PerProcess<std::atomic<uint32_t>> threads_with_deep_stacks;
-
-// What _dl_find_object fills in, with room to spare for the fields that differ between architectures.
-struct FoundObject {
-  uint64_t flags;
-  uint64_t start;
-  uint64_t end;
-  uint64_t rest[13];
-};
 
 // Another thread may be unloading the module, so the kernel does the copying where it is willing to.
 bool copy_module_start(uint64_t start, uint64_t* words) {
@@ -58,7 +48,8 @@ bool open_deep_stacks(RecordOutlet& outlet) {
 bool open_outlet(RecordOutlet& outlet, uint32_t slot, size_t ring_words) {
   if (outlet.scratch == nullptr) {
     outlet.scratch_words = wire::kRecordHeaderWords + (wire::kMaxRecordScopes * (kScopeWords + kLabelWords)) +
-                           (2 * size_t{program.setup.max_depth}) + kInlineStackWords + wire::kMostAwaitWords +
+                           (2 * size_t{program.setup.max_depth}) + kInlineStackWords +
+                           wire::kMostGeneralRegisters + wire::kMostAwaitWords +
                            (wire::kMaxFingerprints * kFingerprintWords) + wire::kFingerprintedWords;
     wire::Block* block = allocate_block(wire::BlockKind::Scratch, outlet.scratch_words * 8, slot);
     if (block == nullptr) return false;
@@ -110,6 +101,11 @@ void RecordBuilder::add_stack(size_t words) {
   end_ += words;
 }
 
+void RecordBuilder::add_general_registers(const ucontext_t& context) {
+  header_.general_registers = static_cast<uint8_t>(cpu::copy_general_registers(context, end_));
+  end_ += header_.general_registers;
+}
+
 void RecordBuilder::add_awaiters(const wire::RunningCoroutine& running) {
   const size_t count = wire::list_awaiters(running, end_, [](uint64_t address) {
     return wire::Awaiter{StackReader::word(address), StackReader::word(address + 8)};
@@ -139,8 +135,7 @@ void RecordBuilder::add_deep_stack(size_t words) {
 void RecordBuilder::fingerprint(uint64_t address, std::span<wire::Fingerprint> fingerprints) {
   // Unlike the rest of the loader, this function takes no lock and is made for signal handlers.
   FoundObject found;
-  if (program.find_object(reinterpret_cast<void*>(address), reinterpret_cast<dl_find_object*>(&found)) != 0)
-    return;
+  if (program.find_object(reinterpret_cast<void*>(address), &found) != 0) return;
   if (is_lasting_address(found.start)) return outlet_.lasting.add({found.start, found.end - found.start});
   unloadable_.add({found.start, found.end - found.start});
   for (const wire::Fingerprint& earlier : fingerprints.first(header_.fingerprints)) {
@@ -197,7 +192,7 @@ bool RecordBuilder::send_or_thin_out() {
     outlet_.ring.count_loss();
     end_ = code_;
     header_.deep_stack = header_.stack_words = header_.tail_frames = header_.fingerprints =
-        header_.await_words = 0;
+        header_.general_registers = header_.await_words = 0;
     add_frames(0, wire::Ending::Lost);
   }
   const bool is_edge = header_.kind == wire::RecordKind::Start || header_.kind == wire::RecordKind::Stop ||

@@ -36,6 +36,7 @@ class RecordBuilder {
   // These two do the same for a copy that lies outside the record. The first returns null if there is no room.
   uint64_t* room_for_deep_stack(size_t words);
   void add_deep_stack(size_t words);
+  void add_general_registers(const ucontext_t& context);
   void add_awaiters(const wire::RunningCoroutine& running);
 
   // Fingerprints the modules that can be unloaded among those that any word so far points into.
