@@ -24,6 +24,7 @@ add_library(
   diff_table.cpp
   escape.cpp
   filter.cpp
+  filter_calls.cpp
   flame_boxes.cpp
   flame_page.cpp
   flame_svg.cpp

@@ -6,6 +6,7 @@
 
 #include "profile/frame_table.h"
 #include "profile/unused.h"
+#include "report/filter_calls.h"
 #include "report/globs.h"
 
 namespace nexus::report {
@@ -112,6 +113,7 @@ std::vector<std::string> apply_filter(const Filter& filter, Profile& profile) {
   std::vector<std::string> unmatched;
   if (filter.focus.empty() && filter.hide.empty() && filter.labels.empty()) return unmatched;
   for (const auto& [key, values] : filter.labels) keep_labelled(profile, key, values, unmatched);
+  keep_labelled_calls(filter, profile);
   const FrameTable table(profile);
   if (!filter.focus.empty()) {
     const std::vector<bool> names = names_of_globs(table, filter.focus, "--focus", unmatched);
