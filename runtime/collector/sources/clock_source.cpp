@@ -75,10 +75,7 @@ void ClockSource::take_census(bool is_first, Batch& batch) {
 }
 
 // A thread's time is settled by the second census after it has gone to sleep. Later ones can wait for news.
-bool ClockSource::has_news(const Turn& turn) {
-  // Reading the process's clock costs something for each thread.
-  if (was_still_) return quiet_censuses_++ < 2;
-  was_still_ = turn.is_still;
+bool ClockSource::has_news() {
   const uint64_t process_ns = read_process_clock();
   if (process_ns == wire::kUnread || process_ns >= news_at_process_ns_) {
     news_at_process_ns_ = process_ns + host_.setup.tick_ns;
@@ -125,7 +122,6 @@ void ClockSource::mark_window_start(uint64_t now_ns, Batch& batch) {
 }
 
 void ClockSource::read(const Turn& turn, Batch& batch) {
-  was_still_ &= turn.is_still;
   const bool can_read = host_.memory.is_intact() && !host_.proc.is_gone();
   if (can_read) mark_window_start(turn.now_ns, batch);
   const bool was_sampling = std::exchange(is_sampling_, turn.is_sampling);
@@ -138,7 +134,7 @@ void ClockSource::read(const Turn& turn, Batch& batch) {
     const bool is_needed = is_first || stops || turn.flushes;
     if (is_needed || turn.now_ns >= next_census_ns_) {
       const uint64_t pause_ns = pause_after(kReadingShare, [&] {
-        if (is_needed || has_news(turn)) take_census(is_first, batch);
+        if (is_needed || has_news()) take_census(is_first, batch);
       });
       next_census_ns_ = turn.now_ns + std::max(kCensusInterval, pause_ns);
     } else if (counts_all_threads_ && turn.now_ns >= next_calls_poll_ns_) {

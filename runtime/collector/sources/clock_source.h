@@ -22,7 +22,7 @@ class ClockSource : public Source {
   [[nodiscard]] Record make_record(RecordKind kind) const;
   [[nodiscard]] absl::flat_hash_map<uint32_t, const Slot*> list_threads() const;
   [[nodiscard]] uint64_t read_process_clock() const;
-  bool has_news(const Turn& turn);
+  bool has_news();
   bool claim_process();
   void report_earlier_time(Batch& batch);
   void mark_window_start(uint64_t now_ns, Batch& batch);
@@ -38,7 +38,6 @@ class ClockSource : public Source {
   uint64_t next_census_ns_ = 0;
   uint64_t news_at_process_ns_ = 0;
   uint64_t quiet_censuses_ = 0;
-  bool was_still_ = false;
   uint64_t next_calls_poll_ns_ = 0;
   absl::flat_hash_map<uint32_t, base::Descriptor> polled_;  // in the last census, with their clocks' files
 };
