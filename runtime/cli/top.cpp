@@ -9,6 +9,7 @@
 #include "cli/label_keys.h"
 #include "cli/rows.h"
 #include "cli/selection.h"
+#include "profile/label_names.h"
 #include "report/by_label.h"
 #include "report/call_tables.h"
 
@@ -47,7 +48,7 @@ int run_top(const TopArguments& arguments) {
           options.by ? report::check_key(*profile, profile->calls, *options.by) : absl::OkStatus();
       !known.ok())
     return fail_with(known);
-  if (options.by == report::kLoopLabel && report::value_rows(*profile, *options.by).empty())
+  if (options.by == profile::kLoopLabel && report::value_rows(*profile, *options.by).empty())
     note("--by loop: no coroutine waited for a busy thread");
   if (options.slowest && report::slowest_table(*profile, options).empty())
     note("--slowest: there are no timed calls");

@@ -9,11 +9,6 @@ namespace nexus::profile {
 constexpr std::string_view kHeldBy = "[held by]";
 constexpr std::string_view kWokenBy = "[woken by]";
 constexpr std::string_view kDeadlock = "[deadlock]";
-// The keys of labels.
-constexpr std::string_view kLockLabel = "lock";
-constexpr std::string_view kHolderLabel = "holder";
-constexpr std::string_view kWakerLabel = "waker";
-constexpr std::string_view kTargetLabel = "target";
 
 // Whether the frames below one of this name are another thread's.
 constexpr bool leads_to_other_thread(std::string_view name) { return name == kHeldBy || name == kWokenBy; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "profile/label_names.h"
 #include "profile/sample_sums.h"
 
 namespace nexus::profile {

@@ -9,9 +9,6 @@
 
 namespace nexus::profile {
 
-constexpr std::string_view kCallLabel = "call";             // 1 is the slowest
-constexpr std::string_view kCallStartLabel = "call start";  // as in SlowCall::start_ns; it is in no file
-
 // Replaces a rank among `calls` by the call's start, or removes it if the call is not among those of `sum`. A label
 // `call` of a function that `calls` does not have is another tool's, and stays.
 void label_call_by_start(std::vector<Label>& labels, const std::vector<CallStats>& calls,

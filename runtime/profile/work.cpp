@@ -1,6 +1,7 @@
 #include "profile/work.h"
 
 #include "base/text.h"
+#include "profile/label_names.h"
 #include "profile/memory_types.h"
 
 namespace nexus::profile {

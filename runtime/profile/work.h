@@ -14,10 +14,8 @@ namespace nexus::profile {
 constexpr std::string_view kWork = "work";
 inline ValueType work_type() { return {std::string(kWork), "count"}; }
 
-// The label of running time in code that does not count. Its text is the name of the file that holds the code.
-constexpr std::string_view kUncountedLabel = "uncounted";
-
-// Gives the sample that label. A set that is added may equal an earlier one.
+// Gives the sample the label of running time in code that does not count. Its text is the name of the file that holds the code.
+// A set that is added may equal an earlier one.
 class UncountedLabels {
  public:
   explicit UncountedLabels(std::vector<std::vector<Label>>& sets) : sets_(sets) {}

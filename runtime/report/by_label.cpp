@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "options/spelling.h"
 #include "profile/frame_table.h"
+#include "profile/label_names.h"
 #include "profile/outer_labels.h"
 
 namespace nexus::report {
@@ -70,7 +71,8 @@ absl::Status check_key(const profile::Profile& profile, std::span<const profile:
   for (const std::vector<profile::Label>& labels : profile.label_sets) {
     for (const profile::Label& label : labels) keys.insert(label.key);
   }
-  if (keys.contains(key) || key == kLoopLabel) return absl::OkStatus();
+  // A profile lacks the label `loop` when no event loop was held up, which is an answer and not a mistake.
+  if (keys.contains(key) || key == profile::kLoopLabel) return absl::OkStatus();
   base::Message choices;
   if (!keys.empty()) options::append_choices(choices, key, std::vector(keys.begin(), keys.end()));
   return absl::NotFoundError(base::printable("--by: nothing has the label '" + key + "'" + choices.c_str()));

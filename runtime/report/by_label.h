@@ -14,9 +14,6 @@
 
 namespace nexus::report {
 
-// A profile lacks this label when no event loop was held up, which is an answer and not a mistake.
-constexpr std::string_view kLoopLabel = "loop";
-
 // What the rows of a key are made of. The function is empty for a label that only samples have.
 struct FunctionAndValue {
   std::string function;

@@ -7,6 +7,7 @@
 
 #include "profile/fractions.h"
 #include "profile/frame_table.h"
+#include "profile/label_names.h"
 #include "profile/memory_types.h"
 #include "profile/merger.h"
 #include "profile/slow_calls.h"

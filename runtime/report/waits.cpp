@@ -6,6 +6,7 @@
 
 #include "base/strings.h"
 #include "profile/holders.h"
+#include "profile/label_names.h"
 #include "profile/thread_state.h"
 #include "report/short_name.h"
 

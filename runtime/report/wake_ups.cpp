@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "profile/holders.h"
+#include "profile/label_names.h"
 #include "profile/thread_state.h"
 #include "profile/time_range.h"
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "profile/frame_table.h"
+#include "profile/label_names.h"
 #include "profile/memory_types.h"
 #include "report/globs.h"
 #include "report/short_name.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "profile/label_names.h"
 
 namespace nexus::collector {
 namespace {
@@ -11,10 +12,7 @@ constexpr size_t kMostKnownLabels = 16384;
 
 // A program's label must not pass for one of those that Nexus gives to samples.
 std::string key_for(std::string name) {
-  constexpr std::string_view kBuiltIn[] = {"call",      "call start", "function", "holder", "lock",
-                                           "scope",     "state",      "target",   "thread", "tid",
-                                           "uncounted", "waited for", "waker"};
-  return std::ranges::count(kBuiltIn, name) != 0 ? "user." + name : std::move(name);
+  return std::ranges::count(profile::kOwnLabels, name) != 0 ? "user." + name : std::move(name);
 }
 
 std::string printable_text(const wire::LabelValue& value) {

@@ -7,6 +7,7 @@
 #include <queue>
 
 #include "collector/recording/sums.h"
+#include "profile/label_names.h"
 #include "profile/slow_calls.h"
 
 namespace nexus::collector {

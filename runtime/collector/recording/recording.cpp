@@ -3,6 +3,7 @@
 #include "collector/recording/function_names.h"
 #include "collector/system/log.h"
 #include "profile/holders.h"
+#include "profile/label_names.h"
 #include "profile/outer_labels.h"
 #include "profile/slow_calls.h"
 #include "profile/thread_state.h"

@@ -4,6 +4,7 @@
 
 #include "options/glob.h"
 #include "profile/holders.h"
+#include "profile/label_names.h"
 #include "profile/outer_labels.h"
 #include "profile/slow_calls.h"
 #include "wire/coroutine.h"

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "collector/accounting/arithmetic.h"
+#include "profile/label_names.h"
 
 namespace nexus::collector {
 namespace {
@@ -131,12 +132,11 @@ void Suspensions::bill_new_waits(const DueCall& call, const WaitTimes& times, co
     if (weights == 0 && may_wait) left = 0;
     billed.counts += left;
     if (weights == 0 && left != 0) bill(entry, {}, left, span, samples);
+    Shares shares(left, weights);
     for (const auto& [path, counts] : times.counts) {
       const uint64_t weight = unbilled(path, counts);
       if (weight == 0) continue;
-      const auto share = static_cast<uint64_t>(__uint128_t{left} * weight / weights);
-      left -= share;
-      weights -= weight;
+      const uint64_t share = shares.take(weight);
       if (!has_ended) billed.paths[path] += share;
       if (share != 0) bill(entry, path, share, span, samples);
     }
@@ -157,7 +157,7 @@ void Suspensions::bill(const CoroutineEntry& entry, const AwaitPath& path, uint6
     samples.push_back(
         {{entry.tid, name_of(entry.thread), {scope}, stack_of_path(path)}, Activity::Suspended});
     if (!path.empty() && path.back() == wire::kBusyLoop)
-      samples.back().context.labels.push_back({"loop", "busy", std::nullopt, {}});
+      samples.back().context.labels.push_back({std::string(profile::kLoopLabel), "busy", std::nullopt, {}});
   }
   // Damaged memory can give any time, and sums of them must not overflow.
   constexpr uint64_t kLargest = uint64_t{1} << 58;
