@@ -101,6 +101,14 @@ int run_without_runtime(const RunTarget& target, const options::Settings& settin
   return plan.shows_work ? fail(kNothingCounted) : run_static(target, settings, plan, foreground);
 }
 
+// As with perf, the program may come after the dashes.
+RunArguments with_program_first(RunArguments arguments) {
+  if (!arguments.words.empty() || arguments.program_arguments.empty()) return arguments;
+  arguments.words = {arguments.program_arguments.front()};
+  arguments.program_arguments.erase(arguments.program_arguments.begin());
+  return arguments;
+}
+
 int build_and_run(const RunArguments& arguments) {
   options::Settings settings;
   const absl::StatusOr<std::string> options = runtime_options(arguments, settings);
@@ -184,7 +192,7 @@ Command run_command() {
            {"--listen", "ADDRESS", "Also serve profiles over HTTP, on PORT, HOST:PORT or unix:PATH",
             &arguments->listen},
            no_source_option(arguments->no_source)},
-      .run = [arguments] { return build_and_run(*arguments); },
+      .run = [arguments] { return build_and_run(with_program_first(*arguments)); },
       .other_arguments = &arguments->words,
       .after_dashes = &arguments->program_arguments};
 }

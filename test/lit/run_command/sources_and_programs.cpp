@@ -11,6 +11,7 @@
 // A built program that knows nothing of Nexus or of frame pointers, also behind a script.
 // RUN: g++ -O2 -fomit-frame-pointer -I%{support} %s -o built && nexus run -o built.pb ./built && %{judge} built.pb
 // RUN: nexus run -o script.pb sh -- -c './built; true' && %{judge} script.pb
+// RUN: nexus run -o dashes.pb -- sh -c 'echo "$@"' sh --hz a.cpp -- b | grep -x -e '--hz a.cpp -- b'
 // EXPECT: near(ms("hot < main"), 200, 0.1) and near(ms("cold < main"), 50, 0.2)
 //
 // RUN: echo 'int main(void) { char* new = 0; return new != 0; }' > plain.c && nexus run -o c.svg plain.c
