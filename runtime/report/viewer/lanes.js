@@ -71,11 +71,14 @@ function lanesIn(period, labels) {
     lane.sets.push(samples.labelSets[sample]);
     return lane;
   };
-  for (const piece of allPieces) {
+  // An index is faster than an iterator until the browser has compiled the loop.
+  for (let at = 0; at < allPieces.length; at++) {
+    const piece = allPieces[at];
     const { span, sample, start, end } = piece;
     const set = samples.labelSets[sample];
     if (start >= period.to || end < period.from || !allowed[set]) continue;
-    piece.weight = weightBefore(span, period.to) - weightBefore(span, period.from);
+    const isWhole = start >= period.from && end <= period.to;
+    piece.weight = isWhole ? spans.weights[span] : weightBefore(span, period.to) - weightBefore(span, period.from);
     if (piece.weight <= 0) continue;
     piece.from = Math.max(start, period.from);
     piece.to = Math.min(end, period.to);
@@ -229,8 +232,13 @@ const weightBySample = new Float64Array(samples.count);
 function weightsBy(pieces, keyOf) {
   /** @type {Map<Key, number>} */
   const sums = new Map();
-  for (const { sample, weight } of pieces) weightBySample[sample] += weight;
-  for (const { sample } of pieces) {
+  const met = [];
+  for (let at = 0; at < pieces.length; at++) {
+    const { sample, weight } = pieces[at];
+    if (weightBySample[sample] === 0) met.push(sample);
+    weightBySample[sample] += weight;
+  }
+  for (const sample of met) {
     const key = weightBySample[sample] > 0 ? keyOf(sample) : undefined;
     if (key !== undefined && key !== "") sums.set(key, (sums.get(key) ?? 0) + weightBySample[sample]);
     weightBySample[sample] = 0;

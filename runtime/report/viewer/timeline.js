@@ -28,6 +28,9 @@ class Timeline {
     /** @type {Bar | null} under the mouse, or picked with the arrow keys */
     this.current = null;
     this.latestLanes = latest();
+    this.width = 0;
+    /** What `sizeNow` gave when the view was last rendered. */
+    this.size = "";
 
     const drag = new Drag(byId("lanes"), {
       shown: () => this.period,
@@ -40,7 +43,12 @@ class Timeline {
     );
     byId("lanes").addEventListener("mouseleave", () => this.pointAt(null));
     this.area.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.area.hidden || this.render()).observe(this.area);
+    // Showing the view resizes it too, and has drawn it already.
+    new ResizeObserver(() => this.area.hidden || this.size === this.sizeNow() || this.render()).observe(this.area);
+  }
+
+  sizeNow() {
+    return `${this.area.clientWidth} ${this.area.clientHeight}`;
   }
 
   /** The open call's thread comes first, then those that worked for it, and then those that ran the most. */
@@ -55,7 +63,8 @@ class Timeline {
 
   render() {
     const { range, labels, call } = this.page.state;
-    const width = byId("lanes").clientWidth;
+    const width = (this.width = byId("lanes").clientWidth);
+    this.size = this.sizeNow();
     this.period = range ?? this.page.axis.shown();
     this.stacks = this.page.laneStacks();
     this.latestLanes(
@@ -131,7 +140,7 @@ class Timeline {
 
   /** @param {Period} period */
   extentOf({ from, to }) {
-    const scale = this.canvas.clientWidth / lengthOf(this.period);
+    const scale = this.width / lengthOf(this.period);
     const [left, right] = [from, to].map((time) => Math.round((time - this.period.from) * scale));
     return { left, width: Math.max(1, right - left - Number(right - left > 3)) };
   }
