@@ -103,8 +103,6 @@ absl::Status check_coverage(const profile::Profile& run, const std::string& path
 absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& arguments,
                                       const std::vector<report::Gate>& gates,
                                       std::vector<std::string>& notes) {
-  const absl::StatusOr<report::Filter> filter = filter_of(arguments.selection);
-  if (!filter.ok()) return filter.status();
   const absl::StatusOr<TimeRange> range = range_of(arguments.selection);
   if (!range.ok()) return range.status();
   std::vector<std::string> paths = sides.base;
@@ -123,7 +121,8 @@ absl::StatusOr<Comparison> read_sides(const Sides& sides, const DiffArguments& a
     runs.push_back(*std::move(run));
     if (const absl::Status status = report::check_comparable(runs[0], runs.back()); !status.ok())
       return profile::about_file(path, status);
-    for (const std::string& part : apply_filter(with_meant_keys(*filter, runs.back(), notes), runs.back()))
+    for (const std::string& part :
+         apply_filter(with_meant_keys(range->filter, runs.back(), notes), runs.back()))
       ++runs_without_match[part];
   }
   for (const auto& [part, count] : runs_without_match) {

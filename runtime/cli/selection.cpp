@@ -26,39 +26,29 @@ std::vector<Option> with_selection(std::vector<Option> options, Selection& selec
   return options;
 }
 
-absl::StatusOr<report::Filter> filter_of(const Selection& selection) {
-  report::Filter filter{.focus = selection.focus, .hide = selection.hide, .labels = {}};
+absl::StatusOr<TimeRange> range_of(const Selection& selection) {
+  absl::StatusOr<TimeRange> range = parse_range(selection.range);
+  if (!range.ok()) return range;
+  range->filter = {.focus = selection.focus, .hide = selection.hide, .labels = {}};
   for (const std::string& label : selection.labels) {
     const size_t equals = label.find('=');
     if (equals == 0 || equals == std::string::npos)
       return absl::InvalidArgumentError("--label: expected KEY=VALUE, such as thread=main, not '" + label +
                                         "'");
-    filter.labels[label.substr(0, equals)].push_back(label.substr(equals + 1));
-  }
-  return filter;
-}
-
-absl::StatusOr<TimeRange> range_of(const Selection& selection) {
-  absl::StatusOr<TimeRange> range = parse_range(selection.range);
-  constexpr std::string_view kFunction = "function=";
-  for (const std::string& label : selection.labels) {
-    if (range.ok() && label.starts_with(kFunction))
-      range->functions.push_back(label.substr(kFunction.size()));
+    range->filter.labels[label.substr(0, equals)].push_back(label.substr(equals + 1));
   }
   return range;
 }
 
 absl::StatusOr<profile::Profile> read_selected(const std::vector<std::string>& paths,
                                                const Selection& selection, const CopyTrace& copy) {
-  const absl::StatusOr<report::Filter> filter = filter_of(selection);
-  if (!filter.ok()) return filter.status();
   const absl::StatusOr<TimeRange> range = range_of(selection);
   if (!range.ok()) return range.status();
   absl::StatusOr<profile::Profile> profile = read_inputs(paths, selection.type, *range, copy);
   if (!profile.ok()) return profile;
   if (!range->is_whole() && profile->samples.empty()) note(range->text + " matches nothing");
   std::vector<std::string> notes;
-  for (const std::string& part : apply_filter(with_meant_keys(*filter, *profile, notes), *profile))
+  for (const std::string& part : apply_filter(with_meant_keys(range->filter, *profile, notes), *profile))
     notes.push_back(part + " matches nothing");
   for (const std::string& line : notes) note(line);
   return profile;

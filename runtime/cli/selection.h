@@ -24,7 +24,6 @@ struct Selection {
 
 // Appends --type, --focus, --hide, --label, --from, --to and --during.
 std::vector<Option> with_selection(std::vector<Option> options, Selection& selection);
-absl::StatusOr<report::Filter> filter_of(const Selection& selection);
 absl::StatusOr<TimeRange> range_of(const Selection& selection);
 
 // Reads and sums the files, then filters the sum. It says on stderr which filters matched nothing.

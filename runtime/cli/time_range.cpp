@@ -7,10 +7,12 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "cli/label_keys.h"
 #include "options/values.h"
 #include "profile/flaws.h"
 #include "profile/time_range.h"
 #include "profile/work.h"
+#include "report/filter_calls.h"
 #include "report/globs.h"
 #include "report/units.h"
 
@@ -35,22 +37,29 @@ absl::StatusOr<TimeRange> parse_during(const std::string& text) {
         "--during: expected the rank of a slow call, such as 1 for the slowest, not '" +
         base::cut_to(text, 60) + "'");
   }
-  return TimeRange{.from_start = {}, .call = rank, .functions = {}, .text = absl::StrCat("--during ", rank)};
+  return TimeRange{.from_start = {}, .call = rank, .filter = {}, .text = absl::StrCat("--during ", rank)};
 }
 
 absl::StatusOr<profile::RankedCall> call_for(const TimeRange& range, const profile::Profile& profile) {
   std::vector<profile::RankedCall> calls = slowest_calls(profile);
+  const size_t listed = calls.size();
+  // The filter itself gives these notes later.
+  std::vector<std::string> notes;
+  const report::Filter filter = with_meant_keys(range.filter, profile, notes);
+  const auto functions = filter.labels.find("function");
   std::erase_if(calls, [&](const profile::RankedCall& call) {
     const auto matches = [&](const std::string& glob) { return report::name_matches(glob, call.function); };
-    return !range.functions.empty() && std::ranges::none_of(range.functions, matches);
+    return !has_labels(filter, call.call) ||
+           (functions != filter.labels.end() && std::ranges::none_of(functions->second, matches));
   });
   // Each function keeps its own ten, so further down the list of all there may be gaps.
   const size_t known = std::min(calls.size(), profile::kSlowestCalls);
   const size_t rank = range.call.value_or(1);
   if (rank <= known) return calls[rank - 1];
-  if (known == 0) return absl::NotFoundError(range.text + ": it lists no slow calls");
+  const char* which = calls.size() < listed ? " for that --label" : "";
+  if (known == 0) return absl::NotFoundError(range.text + ": it lists no slow calls" + which);
   return absl::NotFoundError(
-      absl::StrCat(range.text, ": it lists only ", known, known == 1 ? " slow call" : " slow calls"));
+      absl::StrCat(range.text, ": it lists only ", known, known == 1 ? " slow call" : " slow calls", which));
 }
 
 absl::StatusOr<profile::Interval> interval_for(const TimeRange& range, const profile::Profile& profile) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "profile/reading.h"
+#include "report/filter.h"
 
 namespace nexus::cli {
 
@@ -21,7 +22,7 @@ struct RangeArguments {
 struct TimeRange {
   std::optional<profile::Interval> from_start;  // counted from the start of each input
   std::optional<size_t> call;                   // 1 is the slowest
-  std::vector<std::string> functions;           // globs; if there are any, the call is one of theirs
+  report::Filter filter;                        // applied afterwards; the call is one with its labels
   std::string text;                             // as the user typed it
 
   [[nodiscard]] bool is_whole() const { return !from_start && !call; }

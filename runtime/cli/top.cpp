@@ -51,7 +51,8 @@ int run_top(const TopArguments& arguments) {
   if (options.by == profile::kLoopLabel && report::value_rows(*profile, *options.by).empty())
     note("--by loop: no coroutine waited for a busy thread");
   if (options.slowest && report::slowest_table(*profile, options).empty())
-    note("--slowest: there are no timed calls");
+    note(arguments.selection.labels.empty() ? "--slowest: there are no timed calls"
+                                            : "--slowest: none of the ten slowest calls has that --label");
   if (!arguments.callers)
     return print(arguments.json ? report::top_json(*profile, options) : report::top_table(*profile, options));
   const absl::StatusOr<std::string> text =

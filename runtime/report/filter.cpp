@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "profile/frame_table.h"
+#include "profile/outer_labels.h"
 #include "profile/unused.h"
 #include "report/filter_calls.h"
 #include "report/globs.h"
@@ -76,21 +77,32 @@ std::vector<bool> names_of_globs(const FrameTable& table, const std::vector<std:
   return names;
 }
 
-bool has_label(const std::vector<profile::Label>& labels, const std::string& key, const std::string& value) {
+// A sample also has the values of the calls around its innermost one.
+bool has_label(const std::vector<profile::Label>& labels, const std::string& key, const std::string& glob) {
+  const std::string of_outer_call = profile::outer_key(key, "");
   return std::ranges::any_of(labels, [&](const profile::Label& label) {
-    return label.key == key && name_matches(value, label.number ? std::to_string(*label.number) : label.text);
+    return (label.key == key || label.key.starts_with(of_outer_call)) &&
+           label_matches(key, glob, label.number ? std::to_string(*label.number) : label.text);
   });
 }
 
-void keep_labelled(Profile& profile, const std::string& key, const std::vector<std::string>& values,
-                   std::vector<std::string>& unmatched) {
+// Short calls are counted by their values, although they meet no sample.
+bool anything_has_label(const Profile& profile, const std::string& key, const std::string& glob) {
+  const auto counts_it = [&](const profile::CallStats& stats) {
+    const auto values = stats.by_label.find(key);
+    return values != stats.by_label.end() && std::ranges::any_of(values->second, [&](const auto& value) {
+             return label_matches(key, glob, value.first);
+           });
+  };
+  return std::ranges::any_of(profile.calls, counts_it) ||
+         std::ranges::any_of(profile.label_sets, [&](const auto& set) { return has_label(set, key, glob); });
+}
+
+void keep_labelled(Profile& profile, const std::string& key, const std::vector<std::string>& globs) {
   std::vector<bool> kept(profile.label_sets.size());
-  for (const std::string& value : values) {
-    bool is_found = false;
-    for (size_t set = 0; set < kept.size(); ++set) {
-      if (has_label(profile.label_sets[set], key, value)) kept[set] = is_found = true;
-    }
-    if (!is_found) unmatched.push_back(std::string("--label ").append(key).append("=").append(value));
+  for (size_t set = 0; set < kept.size(); ++set) {
+    kept[set] = std::ranges::any_of(
+        globs, [&](const std::string& glob) { return has_label(profile.label_sets[set], key, glob); });
   }
   std::erase_if(profile.samples, [&](const Sample& sample) { return !kept[sample.label_set]; });
 }
@@ -112,8 +124,15 @@ void hide_names(Profile& profile, const FrameTable& table, const std::vector<boo
 std::vector<std::string> apply_filter(const Filter& filter, Profile& profile) {
   std::vector<std::string> unmatched;
   if (filter.focus.empty() && filter.hide.empty() && filter.labels.empty()) return unmatched;
-  for (const auto& [key, values] : filter.labels) keep_labelled(profile, key, values, unmatched);
+  for (const auto& [key, globs] : filter.labels) {
+    for (const std::string& glob : globs) {
+      if (!anything_has_label(profile, key, glob))
+        unmatched.push_back(std::string("--label ").append(key).append("=").append(glob));
+    }
+  }
+  // The calls go first, so that the label `call` ranks those that are left.
   keep_labelled_calls(filter, profile);
+  for (const auto& [key, globs] : filter.labels) keep_labelled(profile, key, globs);
   const FrameTable table(profile);
   if (!filter.focus.empty()) {
     const std::vector<bool> names = names_of_globs(table, filter.focus, "--focus", unmatched);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "profile/label_names.h"
 #include "profile/slow_calls.h"
 #include "report/globs.h"
 
@@ -10,26 +11,25 @@ namespace {
 
 using profile::CallStats;
 
-// Absent if none of the function's calls has such a value.
-std::optional<CallStats> calls_with(const CallStats& all, const std::string& key,
-                                    const std::vector<std::string>& globs) {
+bool is_own_key(const std::string& key) { return std::ranges::count(profile::kOwnLabels, key) != 0; }
+
+bool is_wanted(const Filter& filter, const std::string& key, const std::string& value) {
+  return std::ranges::any_of(filter.labels.at(key),
+                             [&](const std::string& glob) { return label_matches(key, glob, value); });
+}
+
+// Absent if none of the function's calls has a wanted value of the key.
+std::optional<CallStats> calls_with(const Filter& filter, const std::string& key, const CallStats& all) {
   const auto values = all.by_label.find(key);
   if (values == all.by_label.end()) return std::nullopt;
-  const auto is_wanted = [&](const std::string& value) {
-    return std::ranges::any_of(globs, [&](const std::string& glob) { return name_matches(glob, value); });
-  };
   profile::CallsByValue wanted = values->second;
-  std::erase_if(wanted, [&](const auto& entry) { return !is_wanted(entry.first); });
+  std::erase_if(wanted, [&](const auto& entry) { return !is_wanted(filter, key, entry.first); });
   if (wanted.empty()) return std::nullopt;
   profile::CallGroup sum = wanted.begin()->second;
   for (auto more = std::next(wanted.begin()); more != wanted.end(); ++more) add_calls(sum, more->second);
-  if (sum.calls == all.calls) return all;
   if (sum.timing && all.timing) {
     std::ranges::copy_if(all.timing->slowest, std::back_inserter(sum.timing->slowest),
-                         [&](const profile::SlowCall& call) {
-                           const auto label = call.labels.find(key);
-                           return label != call.labels.end() && is_wanted(label->second);
-                         });
+                         [&](const profile::SlowCall& call) { return has_labels(filter, call); });
   }
   return CallStats{.function = all.function,
                    .calls = sum.calls,
@@ -39,20 +39,37 @@ std::optional<CallStats> calls_with(const CallStats& all, const std::string& key
                    .work = sum.work};
 }
 
+std::optional<CallStats> labelled_calls(const Filter& filter, const CallStats& all) {
+  std::optional<CallStats> fewer;
+  for (const auto& [key, globs] : filter.labels) {
+    if (is_own_key(key)) continue;
+    std::optional<CallStats> some = calls_with(filter, key, all);
+    if (some && some->calls == all.calls) continue;
+    if (!some || fewer) return std::nullopt;
+    fewer = std::move(some);
+  }
+  return fewer.value_or(all);
+}
+
 }  // namespace
 
-void keep_labelled_calls(const Filter& filter, profile::Profile& profile) {
-  auto labels = filter.labels;
-  std::erase_if(labels, [&](const auto& label) {
-    return std::ranges::none_of(profile.calls,
-                                [&](const CallStats& stats) { return stats.by_label.contains(label.first); });
+bool has_labels(const Filter& filter, const profile::SlowCall& call) {
+  return std::ranges::all_of(filter.labels, [&](const auto& wanted) {
+    const auto label = call.labels.find(wanted.first);
+    return is_own_key(wanted.first) ||
+           (label != call.labels.end() && is_wanted(filter, label->first, label->second));
   });
-  if (labels.empty()) return;
+}
+
+void keep_labelled_calls(const Filter& filter, profile::Profile& profile) {
+  if (std::ranges::all_of(filter.labels, [](const auto& wanted) { return is_own_key(wanted.first); })) return;
+  if (profile.timeline) {
+    std::erase_if(profile.timeline->calls_in_range,
+                  [&](const profile::RankedCall& ranked) { return !has_labels(filter, ranked.call); });
+  }
   std::vector<CallStats> kept;
   for (const CallStats& all : profile.calls) {
-    std::optional<CallStats> some = all;
-    for (const auto& [key, globs] : labels) some = some ? calls_with(*some, key, globs) : std::nullopt;
-    if (some) kept.push_back(*std::move(some));
+    if (std::optional<CallStats> some = labelled_calls(filter, all)) kept.push_back(*std::move(some));
   }
   for (std::vector<profile::Label>& set : profile.label_sets) label_call_by_start(set, profile.calls, kept);
   profile.calls = std::move(kept);

@@ -4,6 +4,7 @@
 
 #include "options/glob.h"
 #include "options/spelling.h"
+#include "profile/label_names.h"
 #include "profile/namesakes.h"
 #include "report/short_name.h"
 
@@ -26,6 +27,11 @@ bool name_matches(std::string_view glob, std::string_view name) {
     return glob == text || options::glob_matches(glob, text);
   };
   return matches(name) || matches(short_name(name)) || matches(profile::without_suffix(name));
+}
+
+bool label_matches(std::string_view key, std::string_view glob, std::string_view value) {
+  if (key == "function" || key == profile::kLockLabel) return name_matches(glob, value);
+  return glob == value || options::glob_matches(glob, value);
 }
 
 std::vector<bool> matching_names(const profile::FrameTable& table, std::string_view glob) {

@@ -6,6 +6,7 @@
 // NESTED-DAG: {{ (1[6-9].|2[0-4].)\.[0-9]+}}ms handle /whole
 // NESTED-DAG: {{ 1[2-8].\.[0-9]+}}ms parse /same
 // NESTED-DAG: {{ 1[2-8].\.[0-9]+}}ms parse /part
+// RUN: nexus top --label path=/whole nested.pb | grep -E '^Total: (1[6-9].|2[0-4].)\.[0-9]+ms'
 // RUN: nexus diff nested.pb nested.pb --by path | FileCheck %s --check-prefix=DIFF
 // DIFF: | `handle` | `/whole` | `cpu` | {{(1[6-9].|2[0-4].)\.[0-9]+}}ms |
 
