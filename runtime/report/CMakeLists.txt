@@ -2,7 +2,7 @@
 set(scripts data.js format.js stacks.js chosen.js spans.js activity.js slow_calls.js waits.js tree.js layout.js address.js
             history.js search.js palette.js theme.js canvas.js flame.js tooltip.js ruler.js wake_ups.js axis.js lanes.js
             timeline.js functions.js source.js neighbours.js detail.js latency.js calls.js size_plot.js inputs.js filters.js
-            summary.js keys.js shown.js main.js)
+            noise.js summary.js keys.js shown.js main.js)
 list(TRANSFORM scripts PREPEND viewer/)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/viewer_files.cpp)
 add_custom_command(

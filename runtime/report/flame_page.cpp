@@ -5,6 +5,7 @@
 
 #include "base/strings.h"
 #include "profile/frame_table.h"
+#include "profile/label_names.h"
 #include "profile/lightest_stacks.h"
 #include "profile/memory_types.h"
 #include "report/calls_json.h"
@@ -112,6 +113,9 @@ void write_profile(OStream& json, const Profile& profile, const profile::FrameTa
     }
   });
   write_names(json, table);
+  json.attributeArray("ownLabels", [&] {
+    for (const std::string_view key : profile::kOwnLabels) json.value(llvm::StringRef(key));
+  });
   json.attributeArray("labelSets", [&] {
     for (const std::vector<profile::Label>& labels : profile.label_sets) write_labels(json, labels);
   });
@@ -199,6 +203,7 @@ std::string diff_page_of(const Profile& stacks, const Comparison& comparison, st
     write_all_calls(json, "calls", calls_of_runs(comparison, comparison.base_runs, comparison.calls.size()));
     json.attributeObject("diff", [&] {
       json.attribute("varianceUnit", comparison.variance_unit);
+      json.attribute("movedWork", comparison.moved_work);
       json.attribute("baseRuns", comparison.base_runs);
       json.attribute("newRuns", comparison.new_runs());
       json.attribute("criticalU", critical_u(comparison.base_runs, comparison.new_runs()));

@@ -1,6 +1,6 @@
 // Calls by their labels and their size. lit/cli/Inputs/inputs.cpp has the numbers.
 import assert from "node:assert/strict";
-import { checkInBoth } from "./check.js";
+import { check, checkInBoth } from "./check.js";
 import { tableOf, top } from "./top.js";
 
 const MARKUP = "</script><img src=x onerror=window.injected=1>";
@@ -36,6 +36,22 @@ await checkInBoth(
     assert.deepEqual(await page.evaluate(() => [window.injected, document.querySelector("img")]), [undefined, null]);
   },
 );
+
+await check("a label of the program narrows the calls, as in top", "inputs.html", async (flame) => {
+  const callsOfTop = (...words) =>
+    tableOf(top("inputs.pb", ...words), /p99/).map((cells) => [cells.pop(), ...cells].join(" "));
+  await flame.filter("state", "blocked");
+  assert.deepEqual(await flame.rows("#calls"), callsOfTop());
+  await flame.filter("request.path", MARKUP);
+  assert.deepEqual(await flame.rows("#calls"), callsOfTop("--label", `request.path=${MARKUP}`));
+  assert.match((await flame.rows("#calls"))[0], /^handle 1 /);
+});
+
+await check("a value has the calls within its own", "nested.html#view=inputs&latency=outer", async (flame, page) => {
+  await page.click(".values td >> text=whole");
+  assert.equal((await flame.text("#summary")).split(" ")[0], /^Total: (\S+)/.exec(top("nested.pb"))[1]);
+  assert.match((await flame.rows("#calls")).join(), /^outer [^,]*$/);
+});
 
 await checkInBoth(
   "a slow call has its labels and its size beside it",

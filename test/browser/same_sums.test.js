@@ -1,5 +1,6 @@
 // The page's script makes sums that `nexus top` makes in C++. These checks hold the two together.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { check, checkInBoth } from "./check.js";
 import { tableOf, top } from "./top.js";
 
@@ -61,4 +62,26 @@ for (const [name, address, checkWith = check] of CASES) {
       assert.deepEqual(tracks.sort(), threads.sort());
     },
   );
+}
+
+await check("the page counts the samples that top counts", "half-rate.html", async (flame) => {
+  assert.match(top("--type", "cpu", "work-new.pb"), /^Total: 300.00ms cpu, 150 samples/);
+  assert.match(await flame.text("#summary"), /^300.00ms cpu · 150 samples/);
+});
+
+await check("a growth of work does not pass for one of time", "half-rate.html#view=inputs", async (flame) => {
+  assert.match(top("work-new.pb"), /grows as size\^2.0 in work/);
+  assert.equal(await flame.text(".sizes h3"), "Time by size: grows as size^2.0 in work");
+});
+
+for (const file of ["work.html", "work-twice.html"]) {
+  await check(`${file} has the noise of diff`, `${file}#view=functions`, async (flame) => {
+    const words = ["diff", "--json", "--type", "work", "work-base.pb", "work-new.pb"];
+    const { functions } = JSON.parse(execFileSync("nexus", words, { encoding: "utf8" }));
+    const rows = await flame.rows("#functions");
+    for (const [name, isNoise] of Object.entries({ changed: false, moved: true })) {
+      assert.equal(functions.find((row) => row.name === name).noise, isNoise);
+      assert.equal(rows.find((row) => row.endsWith(name)).includes("≈"), isNoise);
+    }
+  });
 }

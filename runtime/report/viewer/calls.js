@@ -61,19 +61,38 @@ function measureCell(pair, key) {
   return element("td", "", formatMeasure(value, key), element("span", "faint", change));
 }
 
-/** @param {Go} go */
-function renderCalls(go) {
-  const columns = MEASURES.filter(([, key]) => data.calls.some((calls) => calls[key] !== undefined));
+/** A function's calls by their value of a label. @param {Calls | undefined} calls @param {string} key */
+function groupsOf(calls, key) {
+  return new Map(new Map(Object.entries(calls?.by ?? {})).get(key)?.map((group) => [group.value, group]));
+}
+
+/**
+ * The calls that have these labels of the program, as report/filter_calls.h has it.
+ * @param {Calls | undefined} calls @param {Labels} labels @returns {CallGroup | undefined}
+ */
+function callsWith(calls, labels) {
+  const groups = labels.map(([key, value]) => groupsOf(calls, key).get(value));
+  const fewer = groups.filter((group) => group?.calls !== calls?.calls);
+  if (fewer.length === 0) return calls;
+  return fewer.length === 1 ? fewer[0] : undefined;
+}
+
+/** @param {Labels} labels of the program @param {Go} go */
+function renderCalls(labels, go) {
+  const shown = callPairs
+    .map((pair) => ({ pair, calls: callsWith(pair.calls, labels), base: callsWith(pair.base, labels) }))
+    .filter(({ calls, base }) => calls ?? base);
+  const columns = MEASURES.filter(([, key]) => shown.some(({ calls }) => calls?.[key] !== undefined));
   const timed = new Set(timedPairs);
-  const rows = callPairs.slice(0, MOST_CALL_ROWS).map((pair) => {
+  const rows = shown.slice(0, MOST_CALL_ROWS).map(({ pair, ...sides }) => {
     const name = cutTo(pair.name, 200);
     const showLatency = () => go({ view: "latency", latency: pair.name });
     const cells = [
       element("td", "name", timed.has(pair) ? button(name, showLatency) : name),
-      ...columns.map(([, key]) => measureCell(pair, key)),
+      ...columns.map(([, key]) => measureCell(sides, key)),
     ];
     cells[0].title = cutTo(pair.name, LONGEST_SHOWN_NAME);
-    if (!pair.calls || !hasHistogram(pair.calls)) return cells;
+    if (!pair.calls || sides.calls !== pair.calls || !hasHistogram(pair.calls)) return cells;
     const bars = histogramBars(pair.calls, axisOf([pair.calls]), 24);
     bars.addEventListener("click", showLatency);
     return [...cells, element("td", "", bars)];

@@ -19,9 +19,14 @@ function labelBySet(key) {
   return data.labelSets.map((set) => set.find((label) => label[0] === key)?.[1]);
 }
 
-/** Whether each label set has all these labels. @param {Labels} labels */
+/**
+ * Whether each label set has all these labels. The value of a call around the innermost one is under "KEY in FUNCTION".
+ * @param {Labels} labels
+ */
 function setsWith(labels) {
-  return data.labelSets.map((set) => labels.every(([key, value]) => set.some(([k, v]) => k === key && v === value)));
+  return data.labelSets.map((set) =>
+    labels.every(([key, value]) => set.some(([k, v]) => v === value && (k === key || k.startsWith(`${key} in `)))),
+  );
 }
 
 const blockedSets = setsWith([["state", "blocked"]]);

@@ -35,6 +35,7 @@
  *
  * @typedef {object} DiffData
  * @property {number} varianceUnit
+ * @property {number} movedWork report/diff.h describes both
  * @property {Calls[]} baseCalls
  * @property {number} baseRuns
  * @property {number} newRuns
@@ -78,6 +79,7 @@
  * @property {string[]} names
  * @property {string[]} shortNames empty where the name is short already
  * @property {string[]} files
+ * @property {string[]} ownLabels the keys that are Nexus's and not the program's
  * @property {[string, string][][]} labelSets
  * @property {number[]} frames four numbers each: name, file, line, and the sum of its flags
  * @property {number[]} samples each: how many frames it shares with the one before, how many more it has, those,
@@ -227,17 +229,4 @@ function placeOf(frame) {
 /** @param {number} name */
 function shortName(name) {
   return data.shortNames[name] || data.names[name];
-}
-
-/** Whether chance alone gives such a change one time in twenty or more. @param {number[]} sums by type */
-function isWithinNoise(sums) {
-  if (data.diff && hasRepeatedRuns) {
-    const firstNew = FIRST_RUN + data.diff.baseRuns;
-    let u = 0;
-    for (let base = FIRST_RUN; base < firstNew; base++)
-      for (let run = firstNew; run < sums.length; run++) u += (Math.sign(sums[base] - sums[run]) + 1) / 2;
-    return Math.min(u, data.diff.baseRuns * data.diff.newRuns - u) > data.diff.criticalU;
-  }
-  const unit = data.diff?.varianceUnit ?? 0;
-  return Math.abs(sums[NEW] - sums[BASE]) <= 1.96 * Math.sqrt(sums[VARIANCE] * unit);
 }

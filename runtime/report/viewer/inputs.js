@@ -11,9 +11,7 @@ const pairsWithInputs = callPairs.filter(({ calls, base }) => hasInputs(calls) |
 
 /** The values of a key on both sides of a comparison. @param {CallsPair} pair @param {string} key */
 function pairValues({ calls, base }, key) {
-  const groupsOf = (/** @type {Calls | undefined} */ side) =>
-    new Map(new Map(Object.entries(side?.by ?? {})).get(key)?.map((group) => [group.value, group]));
-  const [groups, baseGroups] = [groupsOf(calls), groupsOf(base)];
+  const [groups, baseGroups] = [groupsOf(calls, key), groupsOf(base, key)];
   const values = [...new Set([...groups.keys(), ...baseGroups.keys()])];
   return values.map((name) => ({ name, calls: groups.get(name), base: baseGroups.get(name) }));
 }
@@ -24,7 +22,9 @@ function pairValues({ calls, base }, key) {
  */
 function choosingValue({ labels }, name, [key, value]) {
   const isShared = pairsWithInputs.some((pair) => pair.name !== name && pairValues(pair, key).length > 0);
-  const ofFunction = isShared ? withLabel(labels, "function", name) : labels;
+  // The label `function` names only the innermost call.
+  const isOuter = labelBySet(`${key} in ${name}`).some((outer) => outer !== undefined);
+  const ofFunction = isShared ? withLabel(labels, "function", isOuter ? undefined : name) : labels;
   return { view: "flame", labels: withLabel(ofFunction, key, value), call: null, zoom: "" };
 }
 

@@ -25,6 +25,7 @@ class Page extends Shown {
     /** The typing or dragging that made the latest step of the history, if it is still going on. */
     this.gesture = "";
     this.latestTop = latest();
+    this.latestCalls = latest();
     this.latestInputs = latest();
     this.theme = new Theme(() => this.render());
     this.filters = new Filters(this.go);
@@ -46,7 +47,6 @@ class Page extends Shown {
     byId("show-latency").hidden = timedPairs.length === 0;
     byId("show-inputs").hidden = pairsWithInputs.length === 0;
     byId("show-source").hidden = Boolean(data.diff) || namesWithLines.size === 0;
-    renderCalls(this.go);
     this.listen();
     this.render();
     this.steps.restoreScrolling();
@@ -174,6 +174,8 @@ class Page extends Shown {
   }
 
   renderTop() {
+    const labels = this.state.labels.filter(([key]) => !data.ownLabels.includes(key));
+    this.latestCalls([JSON.stringify(labels)], () => renderCalls(labels, this.go));
     const chosen = this.chosen();
     this.latestTop([chosen], () => {
       renderSummary(chosen);

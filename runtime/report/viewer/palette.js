@@ -103,7 +103,7 @@ function legendEntry(text, background) {
 
 /** @param {Sums} chosen */
 function renderLegend(chosen) {
-  const unchanged = data.diff?.varianceUnit || hasRepeatedRuns ? "within noise (≈)" : "unchanged";
+  const unchanged = data.diff?.varianceUnit || data.diff?.movedWork || hasRepeatedRuns ? "within noise (≈)" : "unchanged";
   const showsChange = data.diff || isDifference(chosen);
   const entries = showsChange
     ? [

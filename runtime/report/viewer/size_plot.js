@@ -15,7 +15,8 @@ function svgElement(tag, attributes, ...children) {
 
 /** As `nexus top` has it. @param {Calls | undefined} calls */
 function describeGrowth(calls) {
-  return calls?.growth === undefined ? "" : `grows as size^${fixed(calls.growth, 1)}`;
+  if (calls?.growth === undefined) return "";
+  return `grows as size^${fixed(calls.growth, 1)}${calls.sizes?.some(({ work }) => work) ? " in work" : ""}`;
 }
 
 /** "250", "1.5k" or "2M". @param {number} size */

@@ -45,6 +45,15 @@ function renderMemory({ sums, type: shown }, go) {
   byId("memory").hidden = !typeNames.some((name) => /^(alloc|inuse)_space$/.test(name));
 }
 
+/**
+ * As `nexus top` has it. Counts follow time, so a sample that was taken at a lower rate counts as several.
+ * @param {number[]} sums by type @param {number} type @param {number} counts the type that counts the samples
+ */
+function samplesTaken(sums, type, counts) {
+  const taken = data.types[type].type === "cpu" ? (sums[type] / 1e9) * (data.rateHz ?? 0) : 0;
+  return taken >= 1 && taken < 0.8 * sums[counts] ? Math.floor(taken) : sums[counts];
+}
+
 /** @param {Chosen} chosen */
 function renderSummary(chosen) {
   const { sums, type } = chosen;
@@ -67,7 +76,7 @@ function renderSummary(chosen) {
   const held = data.sources?.filter(({ lines }) => lines.length > 0).length;
   const parts = [
     `${total(type)} ${cutTo(typeName, 40)}`,
-    counts >= 0 && `${total(counts)} samples`,
+    counts >= 0 && `${formatCount(samplesTaken(sums, type, counts))} samples`,
     !isMemory(type) && !isWork(type) && data.rateHz && `${formatCount(data.rateHz)} Hz`,
     data.lost && `${formatCount(data.lost)} lost`,
     describeDifference(chosen),

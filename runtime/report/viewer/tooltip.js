@@ -38,7 +38,7 @@ function factsOf(tree, box) {
     facts.push([measureOf(tree, box), formatPart(box.value, chosen)]);
     if (!tree.inverted) facts.push(["self", formatPart(tree.selfOf(box), chosen)]);
     const counts = countTypeOf(chosen.type);
-    if (counts >= 0) facts.push(["samples", formatCount(box.sums[counts])]);
+    if (counts >= 0) facts.push(["samples", formatCount(samplesTaken(box.sums, chosen.type, counts))]);
   }
   if (box.blocked !== 0) facts.push(["blocked", formatPart(box.blocked, chosen)]);
   const weights = box.parent?.children?.weights ?? [];

@@ -1,4 +1,5 @@
 // Writes inputs.pb: calls of a quadratic function, labelled with odd text. The last call is the slowest by far.
+// Also writes nested.pb, in which one call is within another that has the same key.
 #include <chrono>
 #include <string>
 #include <thread>
@@ -23,7 +24,14 @@ struct Request {
   if (request.path.starts_with("</script>")) wait_for_disk();
 }
 
+[[nexus::profile("nested.pb", "clock=wall", "label=path")]] void inner(const char* path) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+}
+
+[[nexus::profile("nested.pb", "clock=wall", "label=path")]] void outer(const char* path) { inner("/part"); }
+
 int main() {
+  outer("/whole");
   using std::operator""s;
   for (int round = 0; round < 8; ++round) {
     for (int rows = 64; rows <= 2048; rows *= 2) handle({rows < 1024 ? "/list" : "/report", rows});

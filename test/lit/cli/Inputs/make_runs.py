@@ -1,6 +1,9 @@
-"""Writes five runs each of three builds: base-N.pb, noisy-N.pb, whose median is higher by chance, and slow-N.pb."""
+"""Writes five runs each of three builds: base-N.pb, noisy-N.pb, whose median is higher by chance, and slow-N.pb.
 
-from pprof import MS, Profile, field
+Also writes work-base.pb and work-new.pb.
+"""
+
+from pprof import MS, Profile, field, message
 
 STARTED_NS = 1_700_000_000_000_000_000
 PARSE_MS = {"base": [100, 96, 104, 128, 98], "noisy": [97, 120, 125, 115, 99], "slow": [130, 135, 129, 131, 160]}
@@ -16,3 +19,14 @@ for build, runs in PARSE_MS.items():
         durations = [parse_ms * MS // 10] * 9 + [slowest[0][1]]
         profile.calls("handle", durations, slowest, more=f" allocs={allocs} alloc_bytes=4096")
         profile.calls("idle", [MS]).write(f"{build}-{run}.pb")
+
+# A change of work moves the stacks of its neighbours a little. Each of these counts stands for half a sample.
+for build, changed, moved in ("base", 1_000_000, 50_000_000), ("new", 9_000_000, 50_100_000):
+    profile = Profile((("samples", "count"), ("cpu", "nanoseconds"), ("work", "count")))
+    for name, work in ("changed", changed), ("moved", moved), ("same", 7_000_000):
+        profile.sample(["main", name], [100, 100 * MS, work])
+    # The work of these calls grows with their size, and their time does not.
+    line = "calls=3 function=main"
+    groups = [message(profile.text(line), 0, 0, size, 1, [], 1, MS, MS, MS, MS, 1, size**2) for size in (10, 100, 1000)]
+    profile.comment(line).raw(field(11, b"".join(field(20058, group) for group in groups)))
+    profile.comment("rate_hz=500 lost=0").write(f"work-{build}.pb")
