@@ -36,7 +36,7 @@ nexus_probe_part(
   heap/allocations.cpp heap/allocator_names.cpp heap/events.cpp heap/general_hooks.cpp heap/heap.cpp heap/hooks.cpp
   heap/module_hooks.cpp heap/rates.cpp
   calls/control.cpp calls/profile_calls.cpp calls/profile_fast_path.cpp calls/sampling.cpp calls/scope_edits.cpp
-  calls/label_keys.cpp calls/labels.cpp calls/work.cpp
+  calls/inherited_labels.cpp calls/label_keys.cpp calls/labels.cpp calls/work.cpp
   coroutines/await_tree.cpp coroutines/events.cpp coroutines/released_code.cpp coroutines/stretches.cpp
   coroutines/waits.cpp
   trace/trace_calls.cpp trace/trace_fast_path.cpp trace/trace_labels.cpp trace/trace_lines.cpp trace/trace_ring.cpp

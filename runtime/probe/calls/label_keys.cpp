@@ -19,20 +19,30 @@ struct Keys {
   Table<FunctionKeys> by_function;
   SetIndex* set_index;  // it is set before `sets`
   std::atomic<wire::LabelSets*> sets;
+  bool lacks_memory;
 };
 NEXUS_PER_PROCESS PerProcess<Keys> all_keys;
 
-// The next four need a ProcessLock.
+// The next five need a ProcessLock.
+//
+// Private memory is never freed. So none is taken once the shared memory has run out, or each further try would leak some.
 template <class Made>
 Made* make_private() {
   // The memory is zero, and pages that are not written cost nothing.
-  return static_cast<Made*>(allocate(sizeof(Made)));
+  return all_keys->lacks_memory ? nullptr : static_cast<Made*>(allocate(sizeof(Made)));
+}
+
+template <class Shared>
+Shared* note_lack(Shared* made) {
+  all_keys->lacks_memory |= made == nullptr;
+  return made;
 }
 
 wire::LabelValue* place_for_value(LabelKey& key, uint32_t function, uint32_t index, uint32_t id) {
   wire::LabelValue*& items = key.pages[id / wire::kValuesPerPage];
   if (items == nullptr) {
-    wire::Block* block = allocate_block(wire::BlockKind::ValueNames, sizeof(wire::ValueNames), 0, function);
+    wire::Block* block =
+        note_lack(allocate_block(wire::BlockKind::ValueNames, sizeof(wire::ValueNames), 0, function));
     if (block == nullptr) return nullptr;
     auto* page = block->payload<wire::ValueNames>();
     page->key = index;
@@ -46,9 +56,9 @@ wire::LabelValue* place_for_value(LabelKey& key, uint32_t function, uint32_t ind
 bool add_key(FunctionKeys& keys, uint32_t function, const Text& name) {
   const uint32_t index = keys.count.load();
   auto* key = make_private<LabelKey>();
-  auto* copy = static_cast<char*>(allocate(base::kLongestLabel));
+  auto* copy = key != nullptr ? static_cast<char*>(allocate(base::kLongestLabel)) : nullptr;
   wire::LabelValue* shared_name =
-      key != nullptr && copy != nullptr ? place_for_value(*key, function, index, wire::kNoValue) : nullptr;
+      copy != nullptr ? place_for_value(*key, function, index, wire::kNoValue) : nullptr;
   if (shared_name == nullptr) return false;
   name.store(*shared_name);
   key->name = {copy, std::ranges::copy(name.view(), copy).out};
@@ -86,7 +96,7 @@ wire::ValueId number_of_value(const Function& function, uint32_t index, const Va
   wire::ValueId id = wire::kNoValue;
   find_slot(key, value, id);
   if (id != wire::kNoValue) return id;
-  if (was_full || is_setting_up) return wire::kOtherValue;
+  if (was_full) return wire::kOtherValue;
 
   const SettingUp setting_up;
   const ProcessLock locked;
@@ -97,7 +107,7 @@ wire::ValueId number_of_value(const Function& function, uint32_t index, const Va
   wire::LabelValue* place = has_room ? place_for_value(key, function.index, index, key.next_id) : nullptr;
   if (place == nullptr) return wire::kOtherValue;
   value.store(*place);
-  id = static_cast<wire::ValueId>(key.next_id++);
+  id = static_cast<wire::ValueId>(__atomic_fetch_add(&key.next_id, 1, __ATOMIC_RELAXED));
   slot.store(id, std::memory_order_release);
   if (counts_to_limit) key.counted_values.fetch_add(1);
   return id;
@@ -142,31 +152,35 @@ wire::LabelSetId find_or_add_set(wire::LabelSets& table, const wire::LabelIds& i
 
 }  // namespace
 
-[[gnu::noinline]] LabelCounts* prepare_counts(Thread& thread, const Function& function) {
-  if (LabelCounts* known = thread.labels.find(function.index); known != nullptr || is_setting_up)
-    return known;
-  const SettingUp setting_up;
+LabelCounts* set_up_counts(Thread& thread, const Function& function) {
   const ProcessLock locked;
   // A signal handler may have got here first.
   if (LabelCounts* known = thread.labels.find(function.index)) return known;
   const FunctionKeys* keys = make_keys(function);
   auto* counts = keys != nullptr ? make_private<LabelCounts>() : nullptr;
-  wire::Block* block =
-      counts != nullptr
-          ? allocate_block(wire::BlockKind::LabelTally, sizeof(wire::LabelTally), thread.slot, function.index)
-          : nullptr;
+  wire::Block* block = counts != nullptr
+                           ? note_lack(allocate_block(wire::BlockKind::LabelTally, sizeof(wire::LabelTally),
+                                                      thread.slot, function.index))
+                           : nullptr;
   if (block == nullptr) return nullptr;
   counts->tally = thread.tallies.at(function.index);
   counts->shared = block->payload<wire::LabelTally>();
   counts->function_keys = keys;
   counts->sole_handle = take_labels();
-  counts->sole = labels_at(counts->sole_handle);
+  counts->sole = note_lack(labels_at(counts->sole_handle));
   counts->slot = thread.slot;
   counts->function = function.index;
   if (counts->sole == nullptr) return nullptr;
   counts->sole->ordinal = 0;
   publish_block(*block);
   return thread.labels.set(function.index, counts) ? counts : nullptr;
+}
+
+[[gnu::noinline]] LabelCounts* prepare_counts(Thread& thread, const Function& function) {
+  if (LabelCounts* known = thread.labels.find(function.index); known != nullptr || is_setting_up)
+    return known;
+  const SettingUp setting_up;
+  return set_up_counts(thread, function);
 }
 
 void prepare_counts_if_labelled(Thread& thread, const Function& function) {
@@ -176,7 +190,7 @@ void prepare_counts_if_labelled(Thread& thread, const Function& function) {
 uint32_t find_or_add_key(const Function& function, const Text& name) {
   FunctionKeys& keys = *all_keys->by_function.at(function.index);
   const bool was_full = keys.count.load(std::memory_order_acquire) == base::kMostLabelKeys;
-  if (const uint32_t index = find_key(keys, name); index != wire::kSizeKey || is_setting_up) return index;
+  if (const uint32_t index = find_key(keys, name); index != wire::kSizeKey) return index;
   if (!was_full) {
     const SettingUp setting_up;
     const ProcessLock locked;

@@ -1,5 +1,5 @@
 // Sets up what labels need: a function's keys, the numbers of their values, and each slot's counts.
-// These take a ProcessLock the first time, and do nothing while the thread is setting anything else up.
+// These take a ProcessLock the first time. The two `find_or_add` functions must not be called under one.
 #pragma once
 
 #include "probe/calls/label_values.h"
@@ -7,8 +7,10 @@
 
 namespace nexus::probe {
 
-// The thread has a tally for the function. Null if there is no memory.
+// The thread has a tally for the function. Null if there is no memory, or if the thread is setting anything else up.
 LabelCounts* prepare_counts(Thread& thread, const Function& function);
+// The same, for a caller that is under SettingUp.
+LabelCounts* set_up_counts(Thread& thread, const Function& function);
 // For a call that may have got its labels on another thread.
 void prepare_counts_if_labelled(Thread& thread, const Function& function);
 

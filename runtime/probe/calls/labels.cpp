@@ -1,4 +1,6 @@
 // The entry points that give a call its labels and its size.
+#include "probe/calls/labels.h"
+
 #include <nexus/abi.h>
 
 #include <cstring>
@@ -104,6 +106,27 @@ bool put_traced(TraceState& trace, const nexus_call* call, uint32_t key, const V
 }
 
 template <class Value>
+[[gnu::always_inline]] inline void put_to_scope(Thread& thread, Scope& scope, LabelCounts& counts,
+                                                uint32_t key, Value value) {
+  const bool is_sole = (scope.call & Scope::kSlowExit) == 0;
+  wire::CallLabels* labels = is_sole ? &sole_labels(counts, scope) : own_labels(thread, scope);
+  if (labels == nullptr) return;
+  wire::ValueId id = wire::kNoValue;
+  if constexpr (std::is_same_v<Value, Size>) {
+    id = value.id();
+    set_size(counts, *labels, value);
+  } else {
+    id = find_or_add_value(*program.profiled.at(scope.function), key, value);
+    wire::OwnValues* own = id == wire::kOtherValue ? own_values_of(*labels) : nullptr;
+    if (own != nullptr) value.store(own->of[key]);
+    if (own != nullptr && is_sole) counts.sole_values = own;
+    counts.keys[key] = counts.function_keys->keys[key];
+  }
+  counts.used_keys |= 1U << key;
+  set_id(counts, *labels, is_sole, key, id);
+}
+
+template <class Value>
 [[gnu::noinline]] void put_slowly(const nexus_call* call, uint32_t key, Value value) {
   constexpr bool kIsSize = std::is_same_v<Value, Size>;
   Thread& thread = *current_thread;
@@ -112,22 +135,7 @@ template <class Value>
   LabelCounts* counts = counts_for(thread, scope);
   if (counts == nullptr || (!kIsSize && key >= counts->function_keys->count.load(std::memory_order_acquire)))
     return;
-  const bool is_sole = (scope->call & Scope::kSlowExit) == 0;
-  wire::CallLabels* labels = is_sole ? &sole_labels(*counts, *scope) : own_labels(thread, *scope);
-  if (labels == nullptr) return;
-  wire::ValueId id = wire::kNoValue;
-  if constexpr (kIsSize) {
-    id = value.id();
-    set_size(*counts, *labels, value);
-  } else {
-    id = find_or_add_value(*program.profiled.at(scope->function), key, value);
-    wire::OwnValues* own = id == wire::kOtherValue ? own_values_of(*labels) : nullptr;
-    if (own != nullptr) value.store(own->of[key]);
-    if (own != nullptr && is_sole) counts->sole_values = own;
-    counts->keys[key] = counts->function_keys->keys[key];
-  }
-  counts->used_keys |= 1U << key;
-  set_id(*counts, *labels, is_sole, key, id);
+  put_to_scope(thread, *scope, *counts, key, value);
 }
 
 // The second reading of the counter waits for every load here, so the common case has the shortest chain of them.
@@ -195,6 +203,16 @@ template <class Value>
 }
 
 }  // namespace
+
+void put_value(Thread& thread, Scope& scope, LabelCounts& counts, uint32_t key,
+               const wire::LabelValue& value) {
+  if (key == wire::kSizeKey)
+    return put_to_scope(thread, scope, counts, key, Size{static_cast<uint64_t>(value.number)});
+  if (value.size == wire::LabelValue::kIsNumber)
+    return put_to_scope(thread, scope, counts, key, Number{value.number});
+  put_to_scope(thread, scope, counts, key, Text(value.text, std::min(value.size, base::kLongestLabel)));
+}
+
 }  // namespace nexus::probe
 
 using namespace nexus::probe;
@@ -237,7 +255,8 @@ NEXUS_API unsigned nexus_key_of(const char* name, size_t most) {
   Thread& thread = *current_thread;
   const LabelCounts* counts = counts_of_sole_call(thread, nullptr);
   if (counts == nullptr) counts = counts_for(thread, find_open_scope(thread, nullptr));
-  if (counts == nullptr || name == nullptr || most == 0 || name[0] == '\0') return NEXUS_LABEL_KEYS;
+  if (counts == nullptr || is_setting_up || name == nullptr || most == 0 || name[0] == '\0')
+    return NEXUS_LABEL_KEYS;
   return find_or_add_key(*program.profiled.at(counts->function),
                          Text(name, strnlen(name, std::min(most, nexus::base::kLongestLabel))));
 }

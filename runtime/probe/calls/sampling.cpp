@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "probe/calls/inherited_labels.h"
 #include "probe/core/clock.h"
 #include "probe/core/lock.h"
 #include "probe/core/startup.h"
@@ -201,6 +202,7 @@ void take_over_inherited(Thread& thread, const wire::Registers* interrupted) {
     tally->open_since.store(scope->start);
     ++tally->calls;
   }
+  restore_inherited_labels(thread);
   program.setup.earlier_cpu_ns = 0;
   thread.cpu.awaits_first_call = false;
   if (!thread.cpu.armed) return;

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "probe/calls/inherited_labels.h"
 #include "probe/calls/sampling.h"
 #include "probe/core/lock.h"
 #include "probe/core/startup.h"
@@ -19,7 +20,13 @@ void before_fork() {
   if (is_setting_up || !make_process()) return;
   process().has_forked.store(true);
   program.forking_pid.store(sys::process_id(), std::memory_order_relaxed);
+  save_labels_for_child();
   begin_fork();
+}
+
+void resume_parent() {
+  end_fork();
+  drop_labels_for_child();
 }
 
 // This may be a signal handler, or a fork handler under the allocator's lock.
@@ -39,7 +46,7 @@ void inherit(const Scope& scope) {
   if (thread == nullptr || thread->top >= thread->last) return;
   Scope& own = *++thread->top = scope;
   own.call |= Scope::kSlowExit;
-  own.labels = 0;  // They are in the parent's shared memory.
+  own.labels = 0;  // It gets them again as it is taken over.
   own.id = own.start = program.profiled.at(scope.function)->info.timed != 0 ? count_in_handler() : 1;
   thread->calls.inherited = true;
 }
@@ -83,7 +90,7 @@ void start_child() {
 
 void watch_forks() {
   program.on_busy_child = on_busy_child;
-  pthread_atfork(before_fork, end_fork, start_child);
+  pthread_atfork(before_fork, resume_parent, start_child);
 }
 
 void take_over_before_exit() {
