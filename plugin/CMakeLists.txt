@@ -27,7 +27,7 @@ endfunction()
 foreach(major IN LISTS NEXUS_CLANG_MAJORS)
   nexus_clang_library(nexus_source_${major} ${major} source/annotation.cpp source/attribute.cpp source/checks.cpp
                       source/labelled_functions.cpp source/names.cpp source/path_reader.cpp source/reader_code.cpp
-                      source/selection.cpp)
+                      source/selection.cpp source/trial.cpp)
   nexus_clang_library(nexus_count_${major} ${major} count/costs.cpp count/count.cpp count/counters.cpp count/places.cpp
                       count/stretches.cpp)
   nexus_clang_library(nexus_ir_${major} ${major} ir/awake_copy.cpp ir/coroutine_calls.cpp ir/coroutine_scope.cpp

@@ -4,7 +4,6 @@
 #include <clang/AST/Attr.h>
 
 #include "ir/labels.h"
-#include "source/diagnostics.h"
 #include "source/labelled_functions.h"
 
 namespace nexus::plugin {
@@ -21,20 +20,6 @@ void mark(const clang::FunctionDecl& function) {
   }
 }
 
-// A getter of a template may prove ill-formed only as it is instantiated. No line of the source then shows who asked for it.
-void instantiate_getters(clang::Sema& sema, const clang::FunctionDecl& function, const Point& point) {
-  const unsigned errors = sema.getDiagnostics().getNumErrors();
-  sema.PerformPendingInstantiations();
-  if (sema.getDiagnostics().getNumErrors() == errors) return;
-  std::string inputs;
-  for (const std::string& argument : point.arguments) {
-    if (options::input_of(argument)) inputs += " " + argument;
-  }
-  report(sema.getDiagnostics(), clang::DiagnosticsEngine::Note, function.getLocation(),
-         "Nexus uses this code to read the option" + inputs + " in '" + point.name +
-             "'; change the option, or the glob that selects the function");
-}
-
 }  // namespace
 
 void LabelReaders::mark_parameters(const clang::Decl& declaration,
@@ -49,12 +34,13 @@ void LabelReaders::mark_parameters(const clang::Decl& declaration,
   if (annotated.has_labels(*function) || !labelled_points(*function, globs_).empty()) mark(*function);
 }
 
-void LabelReaders::generate_for(clang::CompilerInstance& compiler, const clang::FunctionDecl& function) {
+void LabelReaders::generate_for(clang::CompilerInstance& compiler, const clang::FunctionDecl& function,
+                                Trial& trial) {
   for (Point& point : labelled_points(function, globs_)) {
     const std::string prefix = kReaderPrefix.str() + std::to_string(points_.size()) + ".";
     const auto [entry, is_new] = points_.try_emplace({function.getCanonicalDecl(), point.kind});
     if (!is_new) continue;
-    for (const PathReader& reader : make_readers(compiler.getSema(), function, point, prefix)) {
+    for (const PathReader& reader : make_readers(compiler.getSema(), function, point, prefix, trial)) {
       const clang::ParmVarDecl* parameter = reader.start.parameter;
       point.readers.push_back(
           {reader.function->getName().str(),
@@ -62,7 +48,6 @@ void LabelReaders::generate_for(clang::CompilerInstance& compiler, const clang::
       mark(function);
       compiler.getASTConsumer().HandleTopLevelDecl(clang::DeclGroupRef(reader.function));
     }
-    if (point.from_glob) instantiate_getters(compiler.getSema(), function, point);
     entry->second = std::move(point);
   }
 }
@@ -71,14 +56,13 @@ void LabelReaders::generate(clang::CompilerInstance& compiler) {
   clang::Sema& sema = compiler.getSema();
   // A precompiled header has no code yet.
   if (sema.TUKind == clang::TU_Prefix) return check_labels(sema);
+  Trial trial(sema);
   // A reader may be the first to use a template, whose instance may have labels in turn.
   for (size_t known = 0;; known = points_.size()) {
     for_each_definition_if_labelled(
-        sema, globs_, [&](const clang::FunctionDecl& function) { generate_for(compiler, function); });
+        sema, globs_, [&](const clang::FunctionDecl& function) { generate_for(compiler, function, trial); });
     if (points_.size() == known) return;
-    do {
-      sema.PerformPendingInstantiations();
-    } while (sema.DefineUsedVTables());
+    instantiate_what_is_used(sema);
   }
 }
 

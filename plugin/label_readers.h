@@ -9,6 +9,7 @@
 #include "point.h"
 #include "source/annotation.h"
 #include "source/selection.h"
+#include "source/trial.h"
 
 namespace nexus::plugin {
 
@@ -25,7 +26,7 @@ class LabelReaders {
   bool complete(const clang::FunctionDecl& function, Point& point) const;
 
  private:
-  void generate_for(clang::CompilerInstance& compiler, const clang::FunctionDecl& function);
+  void generate_for(clang::CompilerInstance& compiler, const clang::FunctionDecl& function, Trial& trial);
 
   Globs globs_;
   std::map<std::pair<const clang::FunctionDecl*, Kind>, Point> points_;  // by canonical declaration

@@ -2,8 +2,6 @@
 
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <set>
-
 #include "rewrite/string_literal.h"
 
 namespace nexus::rewrite {

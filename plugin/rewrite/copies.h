@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 #include "rewrite/files.h"
@@ -33,6 +34,9 @@ class Copy {
   const std::string& settle(size_t offset, const std::string& text) {
     return settled_.try_emplace(offset, text).first->second;
   }
+  // The label= and size= that some source could not read in the function at `offset`.
+  std::set<std::string>& unreadable_at(size_t offset) { return unreadable_[offset]; }
+  void withdraw(size_t offset) { edits_.erase(offset); }
   void mark_as_source(bool uses_base_file);
   // Gives the copy the time of its original, for __TIMESTAMP__.
   void keep_time() { keeps_time_ = true; }
@@ -54,6 +58,7 @@ class Copy {
   std::string text_;
   std::map<size_t, Edit> edits_;
   std::map<size_t, std::string> settled_;
+  std::map<size_t, std::set<std::string>> unreadable_;
   bool is_source_ = false;
   bool uses_base_file_ = false;
   bool keeps_time_ = false;

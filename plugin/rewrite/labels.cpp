@@ -5,6 +5,7 @@
 #include "base/labels.h"
 #include "rewrite/initializers.h"
 #include "rewrite/string_literal.h"
+#include "source/annotation.h"
 #include "source/labelled_functions.h"
 
 namespace nexus::rewrite {
@@ -70,9 +71,9 @@ class StatementWriter {
     std::string text = "const auto& nexus_step = " + start + "; ";
     int variables = 0;
     // Each result has a variable, so that a temporary lasts until the value is put.
-    const auto keep = [&](const std::string& expression) {
+    const auto keep = [&](const std::string& expression, bool is_copy = false) {
       value = "nexus_step" + std::to_string(variables++);
-      text += "const auto& " + value + " = " + expression + "; ";
+      text += (is_copy ? "const auto " : "const auto& ") + value + " = " + expression + "; ";
     };
     const auto end_if_null = [&] {
       text += end_if("::nexus::detail::is_null(" + value + ", ::nexus::detail::rank<1>())", put_null());
@@ -87,7 +88,8 @@ class StatementWriter {
         end_if_null();
       }
       if (step.is_call) text += "nexus_shield.raise(); ";
-      keep(member_in_cxx(value, step));
+      // A reference to a static constant would need its definition, which the program may lack.
+      keep(member_in_cxx(value, step), &step == &steps.back() && !type_.isNull() && type_->isScalarType());
     }
     if (!type_.isNull() && type_->isIncompleteArrayType()) keep("static_cast<const char*>(" + value + ")");
     text += "nexus_shield.raise_for_text(" + value + ", ::nexus::detail::rank<1>()); ";
@@ -159,6 +161,14 @@ class StatementWriter {
   clang::QualType type_;
 };
 
+// Whether the function has the start of the path, and knows its type. A template may know that of a parameter.
+bool is_known_now(clang::Sema& sema, const clang::FunctionDecl& function, std::string_view path) {
+  std::string ignored;
+  const std::optional<plugin::PathStart> start = plugin::find_start(sema, function, path, ignored);
+  return start && !(start->parameter != nullptr ? start->parameter->getType()->isDependentType()
+                                                : function.isDependentContext());
+}
+
 // Empty if the input cannot be read. `error` then has the cause, unless the path's start is missing.
 std::string statement_for(clang::Sema& sema, const clang::FunctionDecl& function, const plugin::Point& point,
                           options::Input input, unsigned key, const std::string& call, std::string& error) {
@@ -166,9 +176,7 @@ std::string statement_for(clang::Sema& sema, const clang::FunctionDecl& function
   const std::optional<plugin::PathStart> start = plugin::find_start(sema, function, input.path, ignored);
   if (!start) return "";
   const clang::LangOptions& language = sema.getLangOpts();
-  // A template's parameter of a known type can be checked at once.
-  const bool is_generic = start->parameter != nullptr ? start->parameter->getType()->isDependentType()
-                                                      : function.isDependentContext();
+  const bool is_generic = !is_known_now(sema, function, input.path);
   clang::QualType type;
   if (!is_generic) {
     const std::optional<PathReader> reader = plugin::make_reader(sema, function, input, key, "unused", error);
@@ -190,15 +198,43 @@ std::string statement_for(clang::Sema& sema, const clang::FunctionDecl& function
 
 }  // namespace
 
+IllFormedPaths find_ill_formed_paths(clang::Sema& sema, const plugin::Globs& globs) {
+  IllFormedPaths found;
+  plugin::Trial trial(sema);
+  llvm::DenseSet<const clang::FunctionDecl*> tried;
+  const auto try_paths = [&](const clang::FunctionDecl& function) {
+    if (!tried.insert(&function).second) return;
+    for (const plugin::Point& point : plugin::labelled_points(function, globs)) {
+      for (const std::string& argument : point.arguments) {
+        const options::Input input = options::input_of(argument);
+        std::string ignored;
+        if (point.from_glob && input && is_known_now(sema, function, input.path) &&
+            !trial.run_if_well_formed(
+                [&] { plugin::make_reader(sema, function, input, 0, "unused", ignored); }))
+          found.emplace(plugin::written_form(function).getCanonicalDecl(), argument);
+      }
+    }
+  };
+  // A path may be the first to use a template, whose instance may have labels in turn.
+  for (size_t known = SIZE_MAX; std::exchange(known, tried.size()) != tried.size();)
+    plugin::for_each_definition_if_labelled(sema, globs, try_paths);
+  return found;
+}
+
 std::string reading_statements(clang::Sema& sema, const clang::FunctionDecl& function, plugin::Point& point,
-                               const std::string& call) {
+                               const std::string& call, const IllFormedPaths& ill_formed,
+                               std::set<std::string>& unreadable) {
   std::string text;
   unsigned key = 0;
   for (const std::string& argument : std::exchange(point.arguments, {})) {
     if (const options::Input input = options::input_of(argument)) {
+      if (unreadable.contains(argument)) continue;
       std::string error;
-      const std::string statement = statement_for(sema, function, point, input, key, call, error);
+      if (ill_formed.contains({function.getCanonicalDecl(), argument})) error = plugin::kIllFormedPath;
+      const std::string statement =
+          error.empty() ? statement_for(sema, function, point, input, key, call, error) : "";
       if (!error.empty()) plugin::report_wrong_path(function, point, argument, error, /*has_start=*/true);
+      if (!error.empty()) unreadable.insert(argument);
       if (statement.empty()) continue;
       text += statement + " ";
       key += input.kind == options::Input::Kind::Label ? 1 : 0;

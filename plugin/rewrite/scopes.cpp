@@ -31,7 +31,11 @@ std::string scope_statement(const Point& point, size_t id, const std::string& or
   if (point.kind == Kind::Profile)
     text += ", " + string_literal(origin) + ", " + string_literal(point.default_file);
   for (const std::string& argument : point.arguments) text += ", " + string_literal(argument);
-  return text + ");";
+  text += ");";
+  if (reads.empty()) return text;
+  // A path may name a deprecated member, as it may with the plugin.
+  return R"x( _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\""))x" +
+         text + R"x( _Pragma("GCC diagnostic pop"))x";
 }
 
 // Null for a function-try-block that goes into the scope as a whole.
@@ -53,7 +57,8 @@ class ScopeWriter {
         files_(files),
         observed_(observed),
         listing_(listing),
-        symbols_(context_) {}
+        symbols_(context_),
+        ill_formed_(find_ill_formed_paths(sema, globs)) {}
 
   // Local classes and lambdas are among the declarations of their function, so no statement needs a visit.
   void visit(const clang::Decl* declaration) {
@@ -138,14 +143,19 @@ class ScopeWriter {
     const Place end = files_.place_of(body.getEndLoc());
     std::string scopes;
     const std::string& origin = start.copy->settle(start.offset, origin_of(function, points.front()));
+    std::set<std::string>& unreadable = start.copy->unreadable_at(start.offset);
+    const size_t known_unreadable = unreadable.size();
     for (Point point : points) {
       const std::string call =
           llvm::formatv("NEXUS_LABELLED_CALL({0}, {1})", name_of(point.kind), start.offset);
-      const std::string reads = reading_statements(sema_, function, point, call);
+      const std::string reads = reading_statements(sema_, function, point, call, ill_formed_, unreadable);
       scopes += scope_statement(point, start.offset, origin, reads);
     }
     const BodyStart place = block != nullptr ? find_body_start(function, *block, files_, observed_)
                                              : BodyStart{BodyStart::Kind::AroundBody};
+    // Sources share the copy of a header, so it gets only the paths that all of them can read.
+    if (unreadable.size() != known_unreadable)
+      start.copy->withdraw(place.kind == BodyStart::Kind::BeforeStatement ? place.statement : start.offset);
     if (place.kind == BodyStart::Kind::BeforeStatement)
       return start.copy->replace(place.statement, 0, scopes + " ");
     if (place.kind == BodyStart::Kind::AfterBrace)
@@ -182,6 +192,7 @@ class ScopeWriter {
   const Observed& observed_;
   Listing& listing_;
   clang::ASTNameGenerator symbols_;
+  IllFormedPaths ill_formed_;
 };
 
 // Leaves [[ ]] or __attribute__(( )), which are valid. In a macro, this changes its definition.

@@ -106,19 +106,24 @@ void report_wrong_path(const clang::FunctionDecl& function, const Point& point, 
 }
 
 std::vector<PathReader> make_readers(clang::Sema& sema, const clang::FunctionDecl& function, Point& point,
-                                     const std::string& prefix) {
+                                     const std::string& prefix, Trial& trial) {
   std::vector<PathReader> readers;
   unsigned key = 0;
   for (auto argument = point.arguments.begin(); argument != point.arguments.end();) {
     const options::Input input = options::input_of(*argument);
     std::string error;
     const bool has_start = input && find_start(sema, function, input.path, error).has_value();
-    if (has_start && !function.isDependentContext()) {
+    const auto add_reader = [&] {
       if (auto reader =
               make_reader(sema, function, input, key, prefix + std::to_string(readers.size()), error)) {
         readers.push_back(std::move(*reader));
         key += input.kind == options::Input::Kind::Label ? 1 : 0;
       }
+    };
+    if (has_start && !function.isDependentContext()) {
+      // An attribute's author gets the compiler's own error.
+      if (!point.from_glob) add_reader();
+      if (point.from_glob && !trial.run_if_well_formed(add_reader)) error = kIllFormedPath;
     }
     if (error.empty()) {
       ++argument;
@@ -134,8 +139,9 @@ std::vector<PathReader> make_readers(clang::Sema& sema, const clang::FunctionDec
 }
 
 void check_labels(clang::Sema& sema) {
+  Trial trial(sema);
   for_each_definition_if_labelled(sema, {}, [&](const clang::FunctionDecl& function) {
-    for (Point& point : labelled_points(function, {})) make_readers(sema, function, point, "unused");
+    for (Point& point : labelled_points(function, {})) make_readers(sema, function, point, "unused", trial);
   });
 }
 

@@ -9,6 +9,7 @@
 #include "point.h"
 #include "source/path_reader.h"
 #include "source/selection.h"
+#include "source/trial.h"
 
 namespace nexus::plugin {
 
@@ -31,7 +32,7 @@ void report_wrong_path(const clang::FunctionDecl& function, const Point& point, 
 // Makes a reader for each of the point's inputs, in their order. It reports the wrong ones and removes them from the
 // point. Each reader's symbol is `prefix` and a number. A template is only checked, and gets none.
 std::vector<PathReader> make_readers(clang::Sema& sema, const clang::FunctionDecl& function, Point& point,
-                                     const std::string& prefix);
+                                     const std::string& prefix, Trial& trial);
 
 // Reports the wrong paths of all attributes.
 void check_labels(clang::Sema& sema);

@@ -295,8 +295,15 @@ std::optional<PathStart> find_start(clang::Sema& sema, const clang::FunctionDecl
     return start;
   } else if (owner != nullptr && (says_this || owner->hasAnyDependentBases() ||
                                   find_member(sema, *owner, first.name) != nullptr)) {
-    if (!llvm::isa<clang::CXXConstructorDecl>(function)) return start;
-    error = "a member has no value yet as a constructor begins; start at a parameter";
+    if (llvm::isa<clang::CXXConstructorDecl>(function)) {
+      error = "a member has no value yet as a constructor begins; start at a parameter";
+    } else if (llvm::isa<clang::CXXDestructorDecl>(function) && start.steps.front().is_call) {
+      error =
+          "a member function may need a derived class, which is gone as a destructor begins; start at a data "
+          "member";
+    } else {
+      return start;
+    }
   } else {
     if (owner != nullptr) add_member_names(*owner, /*with_hidden=*/true, names);
     error = in_quotes(qualified_name(function)) + " has no " +

@@ -6,15 +6,6 @@
 // CHECK-NEXT: db::store
 // CHECK-NEXT: db::store item.id=5
 
-// RUN: not %{cxx} -c %s -DBOX -fplugin-arg-nexus-profile='db::*' '-fplugin-arg-nexus-options=size=item.size()' 2>&1 | FileCheck %s --check-prefix=BOX
-// BOX: error: no member named 'size' in 'Row'
-// BOX: note: Nexus uses this code to read the option size=item.size() in 'db::store'
-template <class T>
-struct Box {
-  [[nodiscard]] int size() const { return content.size(); }
-  T content;
-};
-
 struct Row {
   int id;
 };
@@ -34,8 +25,5 @@ struct Table {
 int main() {
   db::store(Row{5});
   db::store(1.5);
-#ifdef BOX
-  db::store(Box<Row>{});
-#endif
   db::Table<long>{8}.count();
 }

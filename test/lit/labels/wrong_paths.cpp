@@ -26,6 +26,9 @@ class Request {
 
   // expected-error@+1 {{a member has no value yet as a constructor begins}}
   [[nexus::profile("label=path")]] Request() {}
+  // expected-error@+1 {{a member function may need a derived class, which is gone as a destructor begins}}
+  [[nexus::profile("label=this->name()")]] ~Request() {}
+  [[nodiscard]] const char* name() const;
   // expected-error@+1 {{has no parameter or member 'secre'; did you mean 'secret'?}}
   [[nexus::profile("label=secre")]] void method() {}
 
