@@ -82,9 +82,10 @@ bool is_pack(const clang::FunctionDecl& function, std::string_view name) {
   });
 }
 
+// The runtime reads text more than once, and by words, so it must not be volatile.
 bool is_character(QualType type) {
-  return type->isSpecificBuiltinType(clang::BuiltinType::Char_S) ||
-         type->isSpecificBuiltinType(clang::BuiltinType::Char_U);
+  return !type.isVolatileQualified() && (type->isSpecificBuiltinType(clang::BuiltinType::Char_S) ||
+                                         type->isSpecificBuiltinType(clang::BuiltinType::Char_U));
 }
 
 bool points_to_characters(QualType type) {

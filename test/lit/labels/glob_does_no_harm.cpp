@@ -1,5 +1,5 @@
 // A glob's path is left out where it would break the build or the program.
-// DEFINE: %{options} = 'all.pb,size=item.size(),label=item.front(),label=item->id,label=item.old,label=item.kind,label=name()'
+// DEFINE: %{options} = 'all.pb,size=item.size(),label=item.front(),label=item->id,label=item.old,label=item.kind,label=item.port,label=name()'
 // DEFINE: %{check} = ./a.out && %{python} %S/Inputs/show.py all.pb | FileCheck %s --match-full-lines
 // RUN: %{cxx} -Wall -Wextra -Werror %s %{link} -fplugin-arg-nexus-profile='db::*' \
 // RUN:   -fplugin-arg-nexus-options=%{options} -DWARNS && %{check} --check-prefixes=CHECK,PLUGIN
@@ -55,6 +55,7 @@ struct Handle {
 
 struct Legacy {
   [[deprecated]] int old;
+  volatile char port[4];
   static const int kind = 5;  // It has no definition.
 };
 
