@@ -56,9 +56,11 @@ void SwitchMeter::begin_test() {
   next_verdict_ = kShortTest;
 }
 
-void SwitchMeter::add_tick(uint64_t time_ns) {
-  if (switches_often_ && time_ns >= tested_from_.time_ns && tick_times_ns_.size() < 16 * kWholeTest)
-    tick_times_ns_.push_back(time_ns);
+void SwitchMeter::add_tick(uint64_t time_ns, uint64_t system_ns) {
+  if (!switches_often_ || time_ns < tested_from_.time_ns || tick_times_ns_.size() >= 16 * kWholeTest) return;
+  if (tick_times_ns_.empty()) first_system_ns_ = system_ns;
+  last_system_ns_ = system_ns;
+  tick_times_ns_.push_back(time_ns);
 }
 
 // A thread that queues for its CPU runs when the scheduler lets it. That is often just after a tick, so it meets fewer
@@ -66,6 +68,15 @@ void SwitchMeter::add_tick(uint64_t time_ns) {
 bool SwitchMeter::queues() const {
   return 4 * above(latest_.queued_ns, tested_from_.queued_ns) >
          3 * above(latest_.cpu_ns, tested_from_.cpu_ns);
+}
+
+// Other programs make this thread switch, since it never sleeps and hardly enters the kernel. Ticks meet it whatever it does,
+// so their number cannot show whether its work keeps step with them.
+bool SwitchMeter::is_only_preempted() const {
+  const uint64_t ran_ns = above(latest_.cpu_ns, tested_from_.cpu_ns);
+  const uint64_t awake_ns = ran_ns + above(latest_.queued_ns, tested_from_.queued_ns);
+  return !tick_times_ns_.empty() && 16 * above(latest_.time_ns, tested_from_.time_ns + awake_ns) < ran_ns &&
+         4 * above(last_system_ns_, first_system_ns_) < ran_ns;
 }
 
 // If a loop repeats after some number of the kernel's ticks, each place in that cycle meets the thread always or never,
@@ -108,7 +119,7 @@ void SwitchMeter::test_ticks() {
   // In a queue, a lack of ticks says nothing of lockstep. Only a thread whose event costs much takes that risk.
   const bool takes_risk = above(latest_.cpu_ns, tested_from_.cpu_ns) <
                           above(latest_.switches, tested_from_.switches) * kVeryShortRun;
-  const double score = queues() && !takes_risk ? 2 : unfairness();
+  const double score = (queues() && !takes_risk) || is_only_preempted() ? 2 : unfairness();
   if (score > 1) {
     ticks_ = Ticks::Unfair;
   } else if (expected >= kWholeTest || (ticks_ != Ticks::Unfair && score < 0.3)) {

@@ -28,7 +28,8 @@ class SwitchMeter {
       : tick_ns_(tick_ns), latest_(first), counted_from_(first), tested_from_(first) {}
 
   void add_reading(const SwitchReading& reading);
-  void add_tick(uint64_t time_ns);
+  // `system_ns` is the thread's time in the kernel since its birth.
+  void add_tick(uint64_t time_ns, uint64_t system_ns);
   // Tests the ticks against the latest reading. Those that came before it must have been added.
   void test_ticks();
 
@@ -45,6 +46,7 @@ class SwitchMeter {
 
   void begin_test();
   [[nodiscard]] bool queues() const;
+  [[nodiscard]] bool is_only_preempted() const;
   [[nodiscard]] double unfairness() const;
 
   uint64_t tick_ns_;
@@ -55,7 +57,9 @@ class SwitchMeter {
   Ticks ticks_ = Ticks::Untested;
   SwitchReading tested_from_;
   std::vector<uint64_t> tick_times_ns_;  // since then
-  uint64_t ticked_at_cpu_ns_ = 0;        // the first reading after the last tick
+  uint64_t first_system_ns_ = 0;         // at the first of those ticks
+  uint64_t last_system_ns_ = 0;
+  uint64_t ticked_at_cpu_ns_ = 0;  // the first reading after the last tick
   size_t known_ticks_ = 0;
   uint64_t next_verdict_ = 0;  // in expected ticks
 };

@@ -160,7 +160,7 @@ void SamplerController::read(const Turn& /*turn*/, Batch& batch) {
     Task& task = found->second;
     if (!task.switches) continue;
     task.has_run |= record.readings.cpu_ns > task.switches->latest().cpu_ns;
-    if (record.kind == RecordKind::Tick) task.switches->add_tick(record.time_ns);
+    if (record.kind == RecordKind::Tick) task.switches->add_tick(record.time_ns, record.readings.system_ns);
   }
   if (is_still_) return;
   for (auto& [tid, task] : tasks_) {

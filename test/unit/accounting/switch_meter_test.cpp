@@ -19,7 +19,7 @@ class Metered {
     ++now_.switches;
     const uint64_t end_ns = now_.time_ns + ns;
     for (uint64_t tick_ns = ((now_.time_ns / kTick) + 1) * kTick; tick_ns <= end_ns; tick_ns += kTick)
-      meter_.add_tick(tick_ns);
+      meter_.add_tick(tick_ns, static_cast<uint64_t>(kernel_share * static_cast<double>(now_.cpu_ns)));
     now_.time_ns = end_ns;
     now_.cpu_ns += ns;
     (meter_.prefers_ticks() ? on_ticks_ns : on_event_ns) += ns;
@@ -31,8 +31,8 @@ class Metered {
     meter_.test_ticks();
   }
   // Other threads have its CPU until just after a tick.
-  void queue() {
-    const uint64_t ns = (2 * kTick) - (now_.time_ns % kTick) + kUs;
+  void queue() { be_preempted((2 * kTick) - (now_.time_ns % kTick) + kUs); }
+  void be_preempted(uint64_t ns) {
     now_.queued_ns += ns;
     sleep(ns);
   }
@@ -47,6 +47,7 @@ class Metered {
   }
 
   std::mt19937_64 random;
+  double kernel_share = 0;
   uint64_t on_ticks_ns = 0;
   uint64_t on_event_ns = 0;
 
@@ -99,6 +100,22 @@ TEST(SwitchMeter, LeavesTheEventToThreadsThatRunForLong) {
   EXPECT_LT(thread.on_event_ns, 25 * kMs);
   thread.switch_for(2'000 * kMs, 5 * kMs, 100 * kUs);
   EXPECT_LT(thread.on_ticks_ns, 50 * kMs);
+}
+
+TEST(SwitchMeter, GivesTheEventBackToAThreadThatIsOnlyPreempted) {
+  Metered thread(1);
+  const auto step = [&] { thread.run(thread.about(40 * kUs)), thread.be_preempted(thread.about(5 * kUs)); };
+  thread.repeat_for(2'000 * kMs, step);
+  EXPECT_LT(thread.on_ticks_ns, 100 * kMs);
+}
+
+// On one core, the thread that it wakes may take over at once, and answer before it has to wait.
+TEST(SwitchMeter, TakesTheEventFromAThreadThatItsOwnWakesPreempt) {
+  Metered thread(1);
+  thread.kernel_share = 0.8;
+  thread.repeat_for(2'000 * kMs,
+                    [&] { thread.run(thread.about(4 * kUs)), thread.be_preempted(thread.about(4 * kUs)); });
+  EXPECT_LT(thread.on_event_ns, thread.on_ticks_ns / 20);
 }
 
 TEST(SwitchMeter, LeavesTheEventToLoopsThatKeepStepWithTheTick) {
