@@ -30,10 +30,10 @@ foreach(major IN LISTS NEXUS_CLANG_MAJORS)
                       source/selection.cpp source/trial.cpp)
   nexus_clang_library(nexus_count_${major} ${major} count/costs.cpp count/count.cpp count/counters.cpp count/places.cpp
                       count/stretches.cpp)
-  nexus_clang_library(nexus_ir_${major} ${major} ir/awake_copy.cpp ir/coroutine_calls.cpp ir/coroutine_scope.cpp
-                      ir/fast_path.cpp ir/function_scope.cpp ir/instrument.cpp ir/labels.cpp ir/longjmp.cpp ir/notes.cpp
-                      ir/runtime_calls.cpp ir/site.cpp ir/steps.cpp ir/suspensions.cpp ir/verify.cpp
-                      ir/verify_fast_path.cpp)
+  nexus_clang_library(nexus_ir_${major} ${major} ir/awake_copy.cpp ir/combinators.cpp ir/coroutine_calls.cpp
+                      ir/coroutine_scope.cpp ir/fast_path.cpp ir/function_scope.cpp ir/instrument.cpp ir/labels.cpp
+                      ir/longjmp.cpp ir/notes.cpp ir/runtime_calls.cpp ir/site.cpp ir/steps.cpp ir/suspensions.cpp
+                      ir/verify.cpp ir/verify_fast_path.cpp)
   nexus_clang_library(nexus_driver_${major} ${major} action.cpp arguments.cpp determinism.cpp
                       empty_destructors.cpp label_readers.cpp passes.cpp plan.cpp version_check.cpp)
   nexus_plugin_module(nexus_plugin_${major} ${major})

@@ -97,6 +97,9 @@ NEXUS_API void nexus_coroutine_resume(struct nexus_coroutine* coroutine, void* f
 NEXUS_API void nexus_coroutine_defer(struct nexus_coroutine* coroutine);
 NEXUS_API void nexus_coroutine_suspend(struct nexus_coroutine* coroutine);
 NEXUS_API void nexus_coroutine_exit(struct nexus_coroutine* coroutine);
+/* `number` is that of the co_await. One of these is added where a name such as operator|| or when_all tells what it waits for. */
+#define NEXUS_AWAITS_FIRST 0x100000000
+#define NEXUS_AWAITS_ALL 0x200000000
 /* `awaiter` is the object whose await_suspend is called next, and has `size` bytes. Unless it is null, suspended follows
  * when that has returned or thrown. */
 NEXUS_API void nexus_coroutine_await(struct nexus_coroutine* coroutine, const void* place,

@@ -6,6 +6,7 @@
 #include <nexus/abi.h>
 
 #include "compat.h"
+#include "ir/combinators.h"
 #include "ir/labels.h"
 #include "ir/scopes.h"
 #include "ir/site.h"
@@ -249,7 +250,7 @@ class CoroutineCalls {
   void await(GuardedCode& code, const Suspension& await) {
     const bool is_known = has_awaiter(await);
     code.call("await", {state_, &define_place(coroutine_, code.getCurrentDebugLocation()),
-                        code.getInt64(number_of(await)),
+                        code.getInt64(number_of(await) | what_is_awaited(coroutine_, await)),
                         is_known ? await.awaiter : llvm::ConstantPointerNull::get(code.getPtrTy()),
                         code.getInt64(is_known ? await.await_suspend->getParamDereferenceableBytes(0) : 0)});
   }

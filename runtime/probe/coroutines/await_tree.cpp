@@ -1,5 +1,6 @@
 #include "probe/coroutines/await_tree.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "probe/coroutines/waits.h"
@@ -32,13 +33,27 @@ void set_aside(PartList& list, CoroutineCall& call) {
   }
 }
 
+// A combinator may await its coroutines through helpers of its own.
+Awaits what_is_awaited(const Part* part) {
+  while (part->awaits == Awaits::Unknown) {
+    part = part->awaiter;
+    if (part == nullptr || part->awaited.first != part->awaited.last || part->last_ended != nullptr)
+      return Awaits::Unknown;
+  }
+  return part->awaits;
+}
+
 // Whether `waits` are hardly longer than those of a coroutine that was awaited beside theirs and has ended before. The loser
-// of a race is cancelled as the winner ends, so all that it adds is one more pass through the loop's queue.
+// of a race is cancelled as the winner ends, so all that it adds is a pass through the loop's queue, and its cleanup.
 [[gnu::noinline]] bool has_only_followed(const Wait* waits, const Part& awaiter) {
-  constexpr uint64_t kWakeUpNs = 250'000;
+  const uint64_t wake_up = ns_to_counts(250'000);
   const uint64_t earlier = total_of(awaiter.last_ended);
   const uint64_t added = since(earlier, total_of(waits));
-  return added < earlier / 2 && added < awaiter.call->busy - awaiter.busy_by_then + ns_to_counts(kWakeUpNs);
+  const uint64_t added_while_idle = since(awaiter.call->busy - awaiter.busy_by_then, added);
+  const Awaits awaits = what_is_awaited(&awaiter);
+  if (awaits == Awaits::First) return added_while_idle < std::max(earlier / 2, wake_up);
+  // A failure cancels the others too, where all are awaited.
+  return added < earlier / 2 && (awaits == Awaits::All ? added : added_while_idle) < wake_up;
 }
 
 // Takes the part out of the root's tree. If it `may_win`, its waits become those of its awaiter's present wait.
@@ -120,6 +135,7 @@ void begin_part(Part& part, Coroutine& coroutine, CoroutineCall& call) {
   part.awaited = part.created = {};
   part.waits = part.waiting = part.last_ended = nullptr;
   part.branch = 0;
+  part.awaits = Awaits::Unknown;
   part.is_inside = part.is_running = part.is_argument = part.last_was_argument = false;
 }
 
@@ -145,10 +161,13 @@ void add_created(Part& part, Part& creator, uint64_t operand) {
 [[gnu::flatten]] void begin_await(Thread& thread, Part& part, uint64_t number,
                                   std::span<const uint64_t> words, uint64_t now) {
   if (part.is_inside) begin_wait(thread, part, now);
+  static_assert(NEXUS_AWAITS_FIRST >> 32 == static_cast<int>(Awaits::First) &&
+                NEXUS_AWAITS_ALL >> 32 == static_cast<int>(Awaits::All));
+  part.awaits = static_cast<Awaits>(number >> 32);
   bool is_found = false;
   while (Part* created = part.created.first) {
     move_to(part.call->unawaited, *created);
-    if (created->operand != number) continue;
+    if (created->operand != static_cast<uint32_t>(number)) continue;
     attach(thread, *created, part, now);
     created->is_argument = !points_to(words, created->coroutine->handle);
     is_found |= !created->is_argument;

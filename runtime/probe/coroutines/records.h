@@ -15,6 +15,9 @@ namespace nexus::probe {
 
 struct Part;
 
+// What a co_await of several coroutines waits for. The numbers are those of NEXUS_AWAITS_FIRST and NEXUS_AWAITS_ALL.
+enum class Awaits : uint8_t { Unknown, First, All };
+
 struct PartList {
   Part* first;
   Part* last;
@@ -79,7 +82,8 @@ struct Part {
   Wait* last_ended;       // those of the awaited coroutine that is to have the present wait
   uint64_t busy_by_then;  // CoroutineCall::busy as that one ended
 
-  uint8_t bit;       // in Coroutine::used
+  uint8_t bit;  // in Coroutine::used
+  Awaits awaits;
   uint32_t operand;  // in a list of created parts: the number of the co_await
   uint32_t branch;
   wire::LabelsHandle labels;  // that its scope has opened with

@@ -9,6 +9,11 @@
 // One that goes on waiting for something of its own does, also if the thread is busy all the while.
 // EXPECT: ms("[suspended] < slower < needs_both") > 390 and ms("[suspended] < slower < needs_both_when_busy") > 290
 // EXPECT: ms("[suspended] < faster") == 0
+
+// A name tells a race from a wait for all, where timing cannot.
+// EXPECT: ms("[suspended] < slower", "all_by_name") > 190 and ms("[suspended] < slower", "all_in_operand") > 190
+// EXPECT: near(ms("[suspended] < answers", "first_by_name"), first_by_name_ms, 0.1) and ms("[suspended] < cleans_up") == 0
+// EXPECT: ms("[suspended] < slower", "all_inside_first") > 190
 #include "event_loop.h"
 #include "task.h"
 
@@ -62,20 +67,54 @@ PROFILED Detached needs_both() {
   std::vector<Lazy> tasks = both(slower(400), faster(280));
   co_await WhenAll(tasks);
 }
-Detached keeps_busy() {
-  for (const double end = wall_ms() + 320; wall_ms() < end;) co_await loop.sleep(0);
+Detached keeps_busy(double ms) {
+  for (const double end = wall_ms() + ms; wall_ms() < end;) co_await loop.sleep(0);
 }
 PROFILED Detached needs_both_when_busy() {
   std::vector<Lazy> tasks = both(faster(20), slower(300));
   co_await WhenAll(tasks);
 }
 
+// Like Asio's, these operators await each coroutine through helpers.
+Lazy wraps(Lazy task) { co_await task; }
+Lazy awaits_both(Lazy first, Lazy second) {
+  std::vector<Lazy> tasks = both(wraps(std::move(first)), wraps(std::move(second)));
+  co_await WhenAll(tasks);
+}
+Lazy operator&&(Lazy first, Lazy second) { co_await awaits_both(std::move(first), std::move(second)); }
+Lazy operator||(Lazy first, Lazy second) { co_await awaits_both(std::move(first), std::move(second)); }
+WhenAll when_all(std::vector<Lazy>& tasks) { return WhenAll(tasks); }
+
+Lazy cleans_up() {
+  co_await Parks();
+  co_await loop.sleep(2);
+}
+Lazy cancels_after(Lazy task) {
+  co_await task;
+  loop.resume_in(0, Parks::parked);
+}
+
+PROFILED Detached all_by_name() { co_await (faster(160) && slower(200)); }
+PROFILED Detached all_in_operand() {
+  std::vector<Lazy> tasks = both(faster(160), slower(200));
+  co_await when_all(tasks);
+}
+PROFILED Detached first_by_name() { co_await (answers("first_by_name_ms") || cleans_up()); }
+PROFILED Detached all_inside_first() {
+  co_await (cancels_after(faster(160) && slower(200)) || is_cancelled());
+}
+
 int main() {
-  for (Detached (*call)() : {winner_first, winner_last, behind_other_work, needs_both}) {
+  for (Detached (*call)() : {winner_first, winner_last, behind_other_work, needs_both, first_by_name}) {
     call();
     loop.run();
   }
   needs_both_when_busy();
-  keeps_busy();
+  keeps_busy(320);
   loop.run();
+  for (Detached (*call)() : {all_by_name, all_in_operand, all_inside_first}) {
+    call();
+    keeps_busy(220);
+    loop.run();
+  }
 }
