@@ -35,7 +35,10 @@ void LockNames::add_to(Record& record, const RawSample& raw) {
   const wire::RecordHeader& header = raw.header;
   const wire::LockWait& wait = header.awaited;
   Context& context = record.context;
-  if (wait.kind != wire::LockKind::None && context.stack != nullptr && is_lock_wait(*context.stack, raw)) {
+  // A writer that has found readers inside marks its wait, since they are no holders.
+  const bool has_waker = wait.kind == wire::LockKind::SharedMutex && raw.wait_start != 0;
+  if (wait.kind != wire::LockKind::None && !has_waker && context.stack != nullptr &&
+      is_lock_wait(*context.stack, raw)) {
     context.wait = {wait.lock, wait.has_timeout != 0, record.time_ns, record.time_ns,
                     wait.kind == wire::LockKind::Refused};
   }

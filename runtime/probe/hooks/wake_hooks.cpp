@@ -14,7 +14,7 @@
 namespace nexus::probe {
 namespace {
 
-enum class Use : uint8_t { Wait, SemaphoreWait, Join, WakeOne, WakeAll, Post };
+enum class Use : uint8_t { Wait, SemaphoreWait, Join, WriteLock, WakeOne, WakeAll, Post, Unlock };
 
 struct HookedFunction {
   const char* symbol;
@@ -35,6 +35,10 @@ constexpr HookedFunction kThreadFunctions[] = {{"pthread_cond_wait", Use::Wait},
                                                {"sem_timedwait", Use::SemaphoreWait},
                                                {"sem_clockwait", Use::SemaphoreWait},
                                                {"sem_post", Use::Post},
+                                               {"pthread_rwlock_wrlock", Use::WriteLock},
+                                               {"pthread_rwlock_timedwrlock", Use::WriteLock},
+                                               {"pthread_rwlock_clockwrlock", Use::WriteLock},
+                                               {"pthread_rwlock_unlock", Use::Unlock},
                                                {"pthread_join", Use::Join},
                                                {"pthread_timedjoin_np", Use::Join},
                                                {"pthread_clockjoin_np", Use::Join},
@@ -82,7 +86,20 @@ bool is_posted(uint64_t semaphore) {
   return hooked_wake_of_sleeper(semaphore, 1, original);
 }
 
-// Every path ends in a jump. A wake without a sleeper, and a semaphore that need not be waited for, need no frame.
+// glibc counts a lock's readers above three flags in its first word. The lowest says that they wait for a writer, who is then
+// known as the holder.
+uint32_t readers_inside(uint64_t lock) {
+  const uint32_t word = __atomic_load_n(reinterpret_cast<const uint32_t*>(lock), __ATOMIC_RELAXED);
+  return (word & 1) == 0 ? word >> 3 : 0;
+}
+
+// Another thread has taken the lock after each earlier unlock.
+[[gnu::noinline]] int hooked_wake_by_unlock(uint64_t lock, ThreadFunction original) {
+  wake_list_of(lock).withdraw({lock});
+  return hooked_wake_of_sleeper(lock, 1, original);
+}
+
+// Every path ends in a jump. A wake without a sleeper, and a semaphore or lock that need not be waited for, need no frame.
 template <size_t Index>
 int hooked_wake_or_wait(uint64_t object, long b, long c, long d) {
   constexpr Use kUse = kThreadFunctions[Index].use;
@@ -93,6 +110,11 @@ int hooked_wake_or_wait(uint64_t object, long b, long c, long d) {
   } else if constexpr (kUse == Use::Post) {
     if (wake_list_of(object).has_waiters()) [[unlikely]]
       return hooked_wake_by_post(object, original);
+  } else if constexpr (kUse == Use::Unlock) {
+    if (wake_list_of(object).has_waiters() && readers_inside(object) <= 1) [[unlikely]]
+      return hooked_wake_by_unlock(object, original);
+  } else if constexpr (kUse == Use::WriteLock) {
+    if (readers_inside(object) != 0) return hooked_wait_on(object, b, c, d, original);
   } else if constexpr (kUse == Use::Join) {
     return hooked_wait_for_end(object, b, c, d, original);
   } else if (kUse == Use::Wait || !is_posted(object)) {

@@ -14,7 +14,7 @@
 // EXPECT: ms("bystander") == 0 and ms("afterwards") < 0.02 * ms() and ms(scope="other") == 0
 //
 // A lock shows the thread that kept it, as its holder or as a waker.
-// EXPECT: all(near(ms("load", f"by_{kind}"), truth[f"{kind}_load"], 0.1) for kind in ["timed_mutex", "shared_mutex"])
+// EXPECT: all(near(ms("load", f"by_{kind}"), truth[f"{kind}_load"], 0.1) for kind in ["timed_mutex", "shared_mutex", "read_mutex"])
 // ABSL: near(ms("load", "[woken by]", "by_absl_mutex", waker="waker"), absl_mutex_load, 0.1)
 //
 // A post that another thread takes first has not ended the wait.
@@ -161,6 +161,22 @@ OWN_FRAME std::thread by_shared_mutex() {
   return waker;
 }
 
+// The reader that leaves last has ended the wait.
+OWN_FRAME std::thread by_read_mutex() {
+  static std::shared_mutex mutex;
+  std::latch is_inside(1);
+  std::thread earlier([&] {
+    const std::shared_lock lock(mutex);
+    is_inside.count_down();
+    usleep(10'000);
+  });
+  is_inside.wait();
+  std::thread waker = start_waker("read_mutex", [] { mutex.unlock_shared(); }, [] { mutex.lock_shared(); });
+  const std::scoped_lock lock(mutex);
+  earlier.join();
+  return waker;
+}
+
 OWN_FRAME std::thread by_absl_mutex() {
 #ifdef __GLIBCXX__
   static absl::Mutex mutex;
@@ -223,13 +239,13 @@ std::thread time_out_beside_a_wake() {
   return earlier;
 }
 
-std::thread wakers[13];
+std::thread wakers[14];
 
 [[nexus::profile("waits=on", "hz=1000")]] void all_kinds() {
   std::thread* next = wakers;
-  for (const auto wait :
-       {by_condition, by_future, by_semaphore, by_latch, by_barrier, by_atomic, by_join, by_sem_t,
-        by_timed_mutex, by_shared_mutex, by_absl_mutex, by_second_post, time_out_beside_a_wake})
+  for (const auto wait : {by_condition, by_future, by_semaphore, by_latch, by_barrier, by_atomic, by_join,
+                          by_sem_t, by_timed_mutex, by_shared_mutex, by_read_mutex, by_absl_mutex,
+                          by_second_post, time_out_beside_a_wake})
     *next++ = wait();
 }
 
