@@ -184,9 +184,12 @@ std::optional<Step> StackFinisher::guess_step(const RawSample& sample, const Cur
                                               bool seems_to_keep_fp) {
   const wire::Registers& at = cursor.at;
   const bool is_leaf = cursor.pause != Pause::Call;
-  if (is_leaf && program_.setup.machine == EM_X86_64 &&
-      is_return_address(sample, read_word(sample, at.sp).value_or(0)))
-    return Step{.base = {Step::Origin::Sp, 8}, .fp = {Step::Origin::Register, 0}};
+  if (is_leaf && program_.setup.machine == EM_X86_64) {
+    // The prologue may have done nothing yet, or only have pushed the caller's frame pointer.
+    const int64_t pushed = cursor.knows_fp && read_word(sample, at.sp) == at.fp ? 8 : 0;
+    if (is_return_address(sample, read_word(sample, at.sp + static_cast<uint64_t>(pushed)).value_or(0)))
+      return Step{.base = {Step::Origin::Sp, pushed + 8}, .fp = {Step::Origin::Register, 0}};
+  }
   const std::optional<uint64_t> return_address = read_word(sample, at.fp + 8);
   if (!cursor.knows_fp || at.fp - at.sp > kLargestGuessedFrame || !return_address ||
       (is_leaf && at.link != 0 && at.link != strip(*return_address))) {

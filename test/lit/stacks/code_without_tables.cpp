@@ -61,6 +61,10 @@ calls_back:
 
 interprets:
   push %rbp
+  mov %rdi, %rax
+1:
+  dec %rax
+  jnz 1b
   mov %rsp, %rbp
   push $0
   lea 2f(%rip), %rax
