@@ -86,7 +86,7 @@ class Run:
                 events = json.loads(path.read_text())["traceEvents"]
                 calls["traced"] = sum(event["ph"] == "X" for event in events)
             else:
-                require(re.fullmatch(r"\w+(\.\d+)?\.pb", path.name) is not None, f"{path} was left behind")
+                require(re.fullmatch(r"\w+(\.\d+){0,2}\.pb", path.name) is not None, f"{path} was left behind")
                 profiles.append(path)
         for name in sorted({path.name.split(".")[0] for path in profiles}):
             own = [path for path in profiles if path.name.split(".")[0] == name]
