@@ -85,7 +85,10 @@ int main(int argc, char** argv) {
     const double start = thread_ms();
     frame(1e3 / static_cast<double>(hz), how == "waits");
     cpu += thread_ms() - start;
-    due += std::chrono::nanoseconds(1'000'000'000 / hz);
+    // On a busy machine, frames with many waits are late. A loop that hurried to catch up would be in step with nothing.
+    do {
+      due += std::chrono::nanoseconds(1'000'000'000 / hz);
+    } while (how == "waits" && due <= std::chrono::steady_clock::now());
     const long due_ns = due.time_since_epoch().count();
     const timespec next{due_ns / 1'000'000'000, due_ns % 1'000'000'000};
     std::unique_lock lock(mutex);
