@@ -52,7 +52,8 @@ int run_top(const TopArguments& arguments) {
     note("--by loop: no coroutine waited for a busy thread");
   if (options.slowest && report::slowest_table(*profile, options).empty())
     note(arguments.selection.labels.empty() ? "--slowest: there are no timed calls"
-                                            : "--slowest: none of the ten slowest calls has that --label");
+                                            : "--slowest: none of the ten slowest calls has that --label; "
+                                              "the time axis of `nexus flame` shows when the others came");
   if (!arguments.callers)
     return print(arguments.json ? report::top_json(*profile, options) : report::top_table(*profile, options));
   const absl::StatusOr<std::string> text =

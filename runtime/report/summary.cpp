@@ -13,9 +13,7 @@
 #include "report/whole.h"
 
 namespace nexus::report {
-namespace {
 
-// Counts follow time, so a sample that was taken at a lower rate than the highest counts as several.
 int64_t samples_taken(const profile::Profile& profile, size_t count_type) {
   const int64_t count = total_of(profile, count_type);
   if (!profile.sampling || profile.sample_types[profile.default_type].type != "cpu") return count;
@@ -23,8 +21,6 @@ int64_t samples_taken(const profile::Profile& profile, size_t count_type) {
                        static_cast<double>(profile.sampling->rate_hz);
   return taken >= 1 && taken < 0.8 * static_cast<double>(count) ? static_cast<int64_t>(taken) : count;
 }
-
-}  // namespace
 
 std::string describe_total(const profile::Profile& profile) {
   const profile::ValueType& type = profile.sample_types[profile.default_type];

@@ -11,6 +11,8 @@
 
 namespace nexus::report {
 
+// Counts follow time, so a sample that was taken at a lower rate than the highest counts as several. This undoes that.
+int64_t samples_taken(const profile::Profile& profile, size_t count_type);
 // "2.01s cpu, 2,008 samples at 999 Hz"
 std::string describe_total(const profile::Profile& profile);
 // "12.00MiB allocated, 3.00MiB at the peak, 1.00KiB in use", as far as the profile has these types.

@@ -65,7 +65,8 @@ def report_growth(history: dict[str, list[Usage]]) -> list[str]:
 
 
 def soak(program: Program, folder: Path, seconds: int) -> list[str]:
-    run = Run(program, folder, seconds)
+    # The times of samples grow towards their bound for longer than the run lasts, which would hide a leak.
+    run = Run(program, folder, seconds, "timeline=off")
     try:
         history = watch(run, seconds)
         run.wait(0)

@@ -145,7 +145,7 @@ std::string summarise(const std::string& path, const profile::Profile& profile, 
   }
   std::string line = absl::StrCat(path, ": ", counted(calls, "call"), times_of(profile.calls));
   if (filters) absl::StrAppend(&line, ", ", kept, " kept");
-  absl::StrAppend(&line, ", ", counted(static_cast<uint64_t>(profile::total_of(profile, 0)), "sample"));
+  absl::StrAppend(&line, ", ", counted(static_cast<uint64_t>(report::samples_taken(profile, 0)), "sample"));
   const std::string memory = report::describe_memory(profile);
   if (profile::total_of(profile, profile.default_type) != 0) {
     absl::StrAppend(&line, " (", sampled_time(profile), ")");

@@ -1,9 +1,12 @@
 // A loop that keeps step with the nominal period by the wall clock. It runs for long enough that hz=auto lowers the
 // rate, which must change neither the total nor the proportion of counts to time.
 // REQUIRES: perf
-// RUN: %{cxx} -O2 %s %{link} && ./a.out > truth && %{judge} lockstep.pb
+// RUN: %{cxx} -O2 %s %{link} && ./a.out > truth 2> said && %{judge} lockstep.pb
 // EXPECT: abs(share("first_quarter") - first / (first + rest)) <= 0.04
 // EXPECT: near(ms(), first + rest, 0.01) and near(count(), ms(), 0.03) and 400 < stat("rate_hz") < 850
+//
+// The line at exit gives the number of samples that `top` does.
+// RUN: nexus top lockstep.pb | tr -d , | grep -q "cpu $(grep -o '[0-9]* samples' said) at"
 #include <cmath>
 
 #include "truth.h"
