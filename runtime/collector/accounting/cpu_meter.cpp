@@ -55,7 +55,8 @@ void CpuMeter::add(const Record& record, Ledger& ledger) {
   follow_call(record);
   if (record.silence != Remainder::None) silence_ = record.silence;
   // A thread gets its event back when ticks fail to meet it, so that silence has its cause.
-  if (record.kind == RecordKind::PerfSample && longest_period_ns_ == 0 && spare_ && record.has_cpu_clock())
+  if (record.kind == RecordKind::PerfSample && longest_period_ns_ == 0 && spares_[0] != nullptr &&
+      record.has_cpu_clock())
     signalled_at_ns_ = record.readings.cpu_ns;
   if (!record.is_from_outside()) longest_period_ns_ = std::max(longest_period_ns_, record.intervals.perf_ns);
   if (record.kind == RecordKind::PerfSample || record.kind == RecordKind::OutsideSample) {
@@ -186,7 +187,10 @@ void CpuMeter::add_tick(const Record& tick, Ledger& ledger) {
     longest_period_ns_ = tick.intervals.perf_ns;
   } else if (in_kernel || ends_silence ||
              blocked_ns > longest_gap_ns(tick, ledger) + (is_mixed ? tick.intervals.perf_ns : 0)) {
-    bill_all_but(earned_by_events(tick.intervals.perf_ns), context, 1, ledger);
+    // A hypervisor's time is owed too, and no tick meets it. One tick must not get all of that.
+    const uint64_t most_ns = std::max(system_ns, silence_ns) + (2 * ledger.tick_ns());
+    bill_all_but(std::max(earned_by_events(tick.intervals.perf_ns), above(owed_ns_, most_ns)), context, 1,
+                 ledger);
     offer_as_spare(context, ledger);
   } else {
     bill_all_but(patience_ns(ledger), context, 0, ledger);
@@ -211,8 +215,12 @@ void CpuMeter::write_off_all_but(uint64_t kept_ns, const Context& context, Ledge
 void CpuMeter::offer_as_spare(const Context& context, Ledger& ledger) {
   // What builds up beyond the patience is billed at once.
   const uint64_t owed_ns = std::min(owed_ns_, patience_ns(ledger));
-  if (!spare_ || (owed_ns > owed_to_spare_ns_ && ledger.random_below(owed_ns) >= owed_to_spare_ns_))
-    spare_ = context;
+  std::shared_ptr<const Context> copy;
+  for (std::shared_ptr<const Context>& spare : spares_) {
+    if (spare == nullptr ||
+        (owed_ns > owed_to_spare_ns_ && ledger.random_below(owed_ns) >= owed_to_spare_ns_))
+      spare = copy != nullptr ? copy : copy = std::make_shared<const Context>(context);
+  }
   owed_to_spare_ns_ = std::max(owed_to_spare_ns_, owed_ns);
 }
 
@@ -222,9 +230,15 @@ void CpuMeter::close(const Context& context, Ledger& ledger) {
   pay_perf_samples(ledger);
   if (silence_ != Remainder::None) {
     write_off_all_but(0, context, ledger);
-  } else if (spare_) {
+  } else if (spares_[0] != nullptr) {
     call_.reset();
-    bill_all_but(0, *spare_, 0, ledger);
+    // Samples that were drawn several times get their parts at once.
+    std::ranges::sort(spares_, {}, &Context::time_ns);
+    const uint64_t part_ns = owed_ns_ / spares_.size();
+    for (size_t left = spares_.size(); left-- > 0;) {
+      if (left == 0 || spares_[left] != spares_[left - 1])
+        bill_all_but(left * part_ns, *spares_[left], 0, ledger);
+    }
   }
 }
 

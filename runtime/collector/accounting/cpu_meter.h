@@ -5,7 +5,9 @@
 // A thread that is sampled from outside has no ticks, and is settled at each poll.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -24,7 +26,7 @@ class CpuMeter {
   // Nothing that the thread did before this moment is wanted.
   void start_window(uint64_t time_ns) { window_start_ns_ = time_ns; }
 
-  // Gives the time that is owed to one of the thread's samples. If it has had none, the time stays owed.
+  // Gives the time that is owed to some of the thread's samples. If it has had none, the time stays owed.
   void close(const Context& context, Ledger& ledger);
   // Starts again at this reading of the clock, with no samples. Returns the time that was owed until then.
   uint64_t restart(uint64_t cpu_ns);
@@ -68,8 +70,8 @@ class CpuMeter {
   uint64_t owed_before_call_ns_ = 0;  // this part of what is owed is surely not that call's
 
   std::optional<Context> latest_;  // of the last perf sample
-  // The sample that gets what is owed at the end. It is drawn from those near which that time has built up.
-  std::optional<Context> spare_;
+  // The samples that share what is owed at the end. Each is drawn from those near which that time has built up.
+  std::array<std::shared_ptr<const Context>, 8> spares_;
   uint64_t owed_to_spare_ns_ = 0;
 };
 

@@ -83,6 +83,27 @@ TEST(LowestAutoRate, LeavesUserCodeAndTheKernelTheirShares) {
   }
 }
 
+TEST(Hypervisor, ItsTimeDoesNotPileUpOnOneStack) {
+  constexpr Place kPlaces = 26;
+  for (const uint64_t in_kernel_ns : {0 * kUs, 150 * kUs}) {
+    for (uint64_t seed = 0; seed < 50; ++seed) {
+      History history({}, seed);
+      SimulatedThread thread(history, 0);
+      thread.enter();
+      for (Place place = 1; place <= kPlaces; ++place) {
+        thread.compute(place, history.between(10 * kMs, 20 * kMs));
+        thread.lose_cpu(place, kMs);
+        thread.system_call(place, in_kernel_ns);
+      }
+      thread.leave();
+      thread.end();
+      const Totals billed = history.account();
+      for (Place place = 1; place <= kPlaces; ++place)
+        EXPECT_LT(billed.at(place) - history.truth.at(place), 5.0 * kTick) << seed;
+    }
+  }
+}
+
 TEST(TickPace, IsSlowOnlyWithoutTimeInTheKernel) {
   for (const uint64_t in_kernel_ns : {0 * kUs, 20 * kUs}) {
     History history({}, 1);

@@ -174,6 +174,12 @@ void SimulatedThread::system_call(Place place, uint64_t ns) {
   deliver_signals();
 }
 
+void SimulatedThread::lose_cpu(Place place, uint64_t ns) {
+  has_lost_cpu_ = true;
+  system_call(place, ns);
+  has_lost_cpu_ = false;
+}
+
 void SimulatedThread::sleep(Place place, uint64_t ns) {
   ++counters_.sleeps;
   pass(place, ns, Activity::Asleep, true);
@@ -229,7 +235,8 @@ void SimulatedThread::pass(Place place, uint64_t ns, Activity activity, bool in_
 
 void SimulatedThread::meet_events(Activity activity, bool in_kernel) {
   if (activity != Activity::Running || time_ns_ % kTick == 0) cpu_in_proc_ns_ = cpu_ns_;
-  if (activity == Activity::Running && time_ns_ % kTick == 0 && !history_.happens(machine_.missed_ticks)) {
+  if (activity == Activity::Running && time_ns_ % kTick == 0 && !has_lost_cpu_ &&
+      !history_.happens(machine_.missed_ticks)) {
     (in_kernel ? counters_.system_ns : counters_.user_ns) += kTick;
     tick_is_pending_ |= is_armed_ && machine_.has_timers && cpu_ns_ >= next_tick_cpu_ns_;
   }

@@ -84,6 +84,8 @@ class SimulatedThread {
   void compute(Place place, uint64_t ns) { pass(place, ns, Activity::Running, false); }
   // Signals wait until it returns.
   void system_call(Place place, uint64_t ns);
+  // A hypervisor has the CPU. The thread's clock runs on, and neither ticks nor samples come.
+  void lose_cpu(Place place, uint64_t ns);
   void sleep(Place place, uint64_t ns);
   void sleep_on(uint64_t ns) { pass(place_, ns, Activity::Asleep, true); }
   void wait_for_cpu(Place place, uint64_t ns);
@@ -132,6 +134,7 @@ class SimulatedThread {
   bool tick_is_pending_ = false;
   bool perf_is_pending_ = false;
   bool had_perf_sample_ = false;
+  bool has_lost_cpu_ = false;
   bool is_losing_ = false;
   bool is_in_first_call_ = false;
   bool reports_start_ = false;
