@@ -58,7 +58,7 @@ uint64_t Pool::share(uint64_t ns, const std::vector<Claim*>& claims) {
   return ns - paid_ns;
 }
 
-void Pool::pay_claims(uint64_t tick_ns, Samples& samples) {
+void Pool::pay_claims(uint64_t tick_ns, Samples& samples, uint64_t observations) {
   if (static_cast<size_t>(std::ranges::count_if(claims_, &Claim::is_unbiased)) >= kEnoughUnbiased) {
     std::erase_if(claims_, [](const Claim& claim) { return !claim.is_unbiased; });
     for (Claim& claim : claims_) claim.weight_ns = tick_ns;
@@ -76,7 +76,7 @@ void Pool::pay_claims(uint64_t tick_ns, Samples& samples) {
     if (claim.paid_ns == 0) continue;
     const Span span = span_of_running(claim.context, claim.paid_ns);
     samples.push_back({std::move(claim.context), Activity::Running, Remainder::None,
-                       values_of_time(claim.paid_ns), kind_ == Kind::Armed ? 1U : 0U, nullptr, span});
+                       values_of_time(claim.paid_ns), observations, nullptr, span});
   }
   std::erase_if(time_, [](const auto& entry) { return entry.second == 0; });
 }
@@ -86,7 +86,14 @@ void Pool::pay(uint64_t time_ns, uint64_t tick_ns, Occasion occasion, Samples& s
   if (occasion == Occasion::Census && time_ns < paid_at_ns_ + kGatherFor && claims_.size() < kMostClaims)
     return;
   const uint64_t earlier_ns = std::exchange(paid_at_ns_, time_ns);
-  pay_claims(tick_ns, samples);
+  // A flush or the end cuts a gathering short, so it may have met no sample by chance. The last one's then stand in.
+  const bool reuses = occasion != Occasion::Census && claims_.empty();
+  if (reuses) claims_ = std::move(earlier_);
+  earlier_.clear();
+  // A recording may begin at a flush, and must not lose its time to a sample from before.
+  if (occasion == Occasion::Census && kind_ == Kind::Armed)
+    earlier_.assign(claims_.end() - std::min<ptrdiff_t>(std::ssize(claims_), kEnoughUnbiased), claims_.end());
+  pay_claims(tick_ns, samples, kind_ == Kind::Armed && !reuses ? 1 : 0);
 
   // A little time without a sample is chance, and waits for the next one.
   const uint64_t left_ns = sum_of(time_);

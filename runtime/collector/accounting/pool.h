@@ -38,7 +38,7 @@ class Pool {
   void add_claim(Context context, uint64_t weight_ns, bool is_unbiased);
 
   void pay(uint64_t time_ns, uint64_t tick_ns, Occasion occasion, Samples& samples);
-  [[nodiscard]] bool is_empty() const { return claims_.empty() && time_.empty(); }
+  [[nodiscard]] bool is_empty() const { return claims_.empty() && time_.empty() && earlier_.empty(); }
 
  private:
   struct Claim {
@@ -51,11 +51,12 @@ class Pool {
   static uint64_t share(uint64_t ns, const std::vector<Claim*>& claims);
   template <class Predicate>
   std::vector<Claim*> claims_that(Predicate predicate);
-  void pay_claims(uint64_t tick_ns, Samples& samples);
+  void pay_claims(uint64_t tick_ns, Samples& samples, uint64_t observations);
 
   Kind kind_;
   std::map<Owners, uint64_t> time_;
   std::vector<Claim> claims_;
+  std::vector<Claim> earlier_;  // some of those that were paid last time
   uint64_t paid_at_ns_ = 0;
 };
 
