@@ -13,6 +13,8 @@ namespace {
 
 constexpr uint64_t kEnoughSwitches = 32;
 constexpr uint64_t kVeryShortRun = kShortRun / 2;
+// A run this short is most likely ended by the thread's own wake of another, and an event would slow it by a tenth.
+constexpr uint64_t kHandOverRun = kShortRun / 8;
 // No timer paces a loop this fast, and its event would take a large part of a core, so it does not wait for a test.
 constexpr uint64_t kHurriedSwitch = 80'000;
 
@@ -75,7 +77,8 @@ bool SwitchMeter::queues() const {
 bool SwitchMeter::is_only_preempted() const {
   const uint64_t ran_ns = above(latest_.cpu_ns, tested_from_.cpu_ns);
   const uint64_t awake_ns = ran_ns + above(latest_.queued_ns, tested_from_.queued_ns);
-  return !tick_times_ns_.empty() && 16 * above(latest_.time_ns, tested_from_.time_ns + awake_ns) < ran_ns &&
+  return !tick_times_ns_.empty() && ran_ns > above(latest_.switches, tested_from_.switches) * kHandOverRun &&
+         16 * above(latest_.time_ns, tested_from_.time_ns + awake_ns) < ran_ns &&
          4 * above(last_system_ns_, first_system_ns_) < ran_ns;
 }
 

@@ -46,7 +46,7 @@ int count_events(int collector) {
     for (char byte = 0; read(there[0], &byte, 1) == 1; REQUIRE(write(back[1], &byte, 1) == 1)) short_step(5);
   });
   int fewest_events = 2;
-  for (int trip = 1; trip <= 40'000; ++trip) {
+  for (int trip = 1; trip <= 120'000; ++trip) {
     char byte = 0;
     long_step(5);
     REQUIRE(write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1);

@@ -111,11 +111,13 @@ TEST(SwitchMeter, GivesTheEventBackToAThreadThatIsOnlyPreempted) {
 
 // On one core, the thread that it wakes may take over at once, and answer before it has to wait.
 TEST(SwitchMeter, TakesTheEventFromAThreadThatItsOwnWakesPreempt) {
-  Metered thread(1);
-  thread.kernel_share = 0.8;
-  thread.repeat_for(2'000 * kMs,
-                    [&] { thread.run(thread.about(4 * kUs)), thread.be_preempted(thread.about(4 * kUs)); });
-  EXPECT_LT(thread.on_event_ns, thread.on_ticks_ns / 20);
+  for (const auto& [run_ns, kernel_share] : {std::pair(60 * kUs, 0.8), std::pair(20 * kUs, 0.1)}) {
+    Metered thread(1);
+    thread.kernel_share = kernel_share;
+    thread.repeat_for(2'000 * kMs,
+                      [&] { thread.run(thread.about(run_ns)), thread.be_preempted(thread.about(4 * kUs)); });
+    EXPECT_LT(thread.on_event_ns, thread.on_ticks_ns / 20) << run_ns;
+  }
 }
 
 TEST(SwitchMeter, LeavesTheEventToLoopsThatKeepStepWithTheTick) {
