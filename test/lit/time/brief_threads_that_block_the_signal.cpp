@@ -11,7 +11,8 @@
 double hearing = 0;
 double deaf = 0;
 
-OWN_FRAME void hears() { hearing += burn(3); }
+// On a busy machine threads start just after a tick, so shorter ones may all miss the next.
+OWN_FRAME void hears() { hearing += burn(5); }
 OWN_FRAME void blocks() { deaf += burn(3); }
 [[nexus::profile("out.pb", "threads=caller")]] void handle(bool is_deaf) { is_deaf ? blocks() : hears(); }
 
