@@ -1,6 +1,7 @@
 // The labels that Nexus gives to samples. A program's label with one of these keys is stored as user.KEY.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 namespace nexus::profile {
@@ -18,5 +19,7 @@ constexpr std::string_view kWakerLabel = "waker";
 constexpr std::string_view kOwnLabels[] = {
     kCallLabel,  kCallStartLabel, kHolderLabel, kLockLabel, kLoopLabel, kTargetLabel, kUncountedLabel,
     kWakerLabel, "function",      "scope",      "state",    "thread",   "tid",        "waited for"};
+
+constexpr bool is_own_label(std::string_view key) { return std::ranges::count(kOwnLabels, key) != 0; }
 
 }  // namespace nexus::profile

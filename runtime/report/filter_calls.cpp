@@ -10,8 +10,7 @@ namespace nexus::report {
 namespace {
 
 using profile::CallStats;
-
-bool is_own_key(const std::string& key) { return std::ranges::count(profile::kOwnLabels, key) != 0; }
+using profile::is_own_label;
 
 bool is_wanted(const Filter& filter, const std::string& key, const std::string& value) {
   return std::ranges::any_of(filter.labels.at(key),
@@ -42,7 +41,7 @@ std::optional<CallStats> calls_with(const Filter& filter, const std::string& key
 std::optional<CallStats> labelled_calls(const Filter& filter, const CallStats& all) {
   std::optional<CallStats> fewer;
   for (const auto& [key, globs] : filter.labels) {
-    if (is_own_key(key)) continue;
+    if (is_own_label(key)) continue;
     std::optional<CallStats> some = calls_with(filter, key, all);
     if (some && some->calls == all.calls) continue;
     if (!some || fewer) return std::nullopt;
@@ -56,13 +55,14 @@ std::optional<CallStats> labelled_calls(const Filter& filter, const CallStats& a
 bool has_labels(const Filter& filter, const profile::SlowCall& call) {
   return std::ranges::all_of(filter.labels, [&](const auto& wanted) {
     const auto label = call.labels.find(wanted.first);
-    return is_own_key(wanted.first) ||
+    return is_own_label(wanted.first) ||
            (label != call.labels.end() && is_wanted(filter, label->first, label->second));
   });
 }
 
 void keep_labelled_calls(const Filter& filter, profile::Profile& profile) {
-  if (std::ranges::all_of(filter.labels, [](const auto& wanted) { return is_own_key(wanted.first); })) return;
+  if (std::ranges::all_of(filter.labels, [](const auto& wanted) { return is_own_label(wanted.first); }))
+    return;
   if (profile.timeline) {
     std::erase_if(profile.timeline->calls_in_range,
                   [&](const profile::RankedCall& ranked) { return !has_labels(filter, ranked.call); });

@@ -12,7 +12,7 @@ constexpr size_t kMostKnownLabels = 16384;
 
 // A program's label must not pass for one of those that Nexus gives to samples.
 std::string key_for(std::string name) {
-  return std::ranges::count(profile::kOwnLabels, name) != 0 ? "user." + name : std::move(name);
+  return profile::is_own_label(name) ? "user." + name : std::move(name);
 }
 
 std::string printable_text(const wire::LabelValue& value) {
