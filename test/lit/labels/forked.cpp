@@ -18,6 +18,7 @@
 #include <coroutine>
 #include <fstream>
 
+#include "task.h"
 #include "truth.h"
 
 bool is_child = false;
@@ -48,18 +49,7 @@ void end_if_child(const char* name) {
   handle(id, 7);
 }
 
-struct Task {
-  struct promise_type {
-    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() {}
-  };
-  std::coroutine_handle<> coroutine;
-};
-
-[[nexus::profile("all.%p.pb", "label=name")]] Task job([[maybe_unused]] const char* name) {
+[[nexus::profile("all.%p.pb", "label=name")]] Resumable job([[maybe_unused]] const char* name) {
   forks();
   co_await std::suspend_always();
 }
@@ -72,6 +62,6 @@ int main() {
   end_if_child("busy");
   serve("/grandchild", 3);
   end_if_child("grandchild");
-  job("resumed").coroutine.resume();
+  job("resumed").handle.resume();
   end_if_child("coroutine");
 }

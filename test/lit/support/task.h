@@ -82,6 +82,18 @@ struct Detached {
   };
 };
 
+// Starts at once and frees itself. Its caller resumes it through `handle`.
+struct Resumable {
+  struct promise_type {
+    Resumable get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_never initial_suspend() { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+  };
+  std::coroutine_handle<> handle;
+};
+
 inline Detached spawn(Lazy task) { co_await task; }
 
 // Its awaiter holds no handle.

@@ -20,6 +20,8 @@
 #include <csetjmp>
 #include <thread>
 
+#include "task.h"
+
 volatile unsigned sink;
 
 [[gnu::always_inline]] inline void spin(int rounds) {
@@ -88,18 +90,7 @@ void has_scope() {
   usleep(2000);
 }
 
-struct Task {
-  struct promise_type {
-    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() {}
-  };
-  std::coroutine_handle<> handle;
-};
-
-[[nexus::profile("all.pb", "label=kind")]] Task moves(int kind) {
+[[nexus::profile("all.pb", "label=kind")]] Resumable moves(int kind) {
   burn(kind);
   co_await std::suspend_always{};
   burn(3);
@@ -126,7 +117,7 @@ int main() {
   carries(1);
   for (const int kind : {1, 2, 1}) relabels(kind), untimed(kind);
   for (int size = 50; size <= 800; size *= 2) sized(size);
-  const Task task = moves(1);
+  const Resumable task = moves(1);
   burn(2);
   std::thread(task.handle).join();
   exits();
